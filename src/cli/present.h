@@ -1,0 +1,38 @@
+/* The options and the last step that all commands that print a table share. */
+#pragma once
+
+#include "cli/options.h"
+#include "render/table.h"
+
+struct hl_presentation {
+    enum hl_format format;
+    const char *path;
+    uint64_t top;            /* 0 when --top was not given */
+    size_t default_text_top; /* the rows that text shows without --top; 0 for all */
+    bool to_standard_error;  /* when there is no path */
+    /* A layout of the command's own, or NULL for hl_text_table. */
+    void (*render_text)(struct hl_output *output, const struct hl_table *table, size_t top);
+};
+
+bool hl_parse_format(const char *value, void *format, struct hl_error *error);
+
+// clang-format off
+#define HL_FORMAT_OPTION(presentation) \
+    {0, "format", "FORMAT", "text (the default), json or csv", .parse = hl_parse_format, \
+     .target = &(presentation)->format}
+
+#define HL_OUTPUT_OPTIONS(presentation) \
+    {'o', "output", "FILE", "write the result to FILE", .text = &(presentation)->path}, \
+    {0, "top", "N", "show only the first N rows", .number = &(presentation)->top}, \
+    {.name = "stdio"}
+
+#define HL_TABLE_OPTIONS(presentation) \
+    HL_FORMAT_OPTION(presentation), HL_OUTPUT_OPTIONS(presentation)
+// clang-format on
+
+/*
+ * Prints the table, says its warnings, frees it and returns the exit status. A NULL table is a
+ * failure that `error` explains.
+ */
+int hl_present(const struct hl_presentation *presentation, struct hl_table *table,
+               struct hl_error *error);
