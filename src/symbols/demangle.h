@@ -1,0 +1,11 @@
+/* C++ and Rust linker names as people write them. This is slow: do it for the rows that are shown.
+ */
+#pragma once
+
+#include "base/arena.h"
+
+/*
+ * The name as perf prints it, without parameters, and with any "@plt" or version kept. Returns
+ * `name` itself when it is not mangled, or when memory runs out.
+ */
+const char *hl_demangle(const char *name, struct hl_arena *arena);

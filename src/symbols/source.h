@@ -1,0 +1,28 @@
+/*
+ * From an object's code addresses to its source, through DWARF. Any thread may ask, but calls for
+ * one object take turns, and the first reads its debug information. Strings live as long as the
+ * set.
+ */
+#pragma once
+
+#include "symbols/symbols.h"
+
+struct hl_source_line {
+    const char *file; /* with its folder; perf's srcline is the base name, ':' and the line */
+    unsigned line;
+};
+
+bool hl_object_line(struct hl_object *object, uint64_t address, struct hl_source_line *line);
+
+struct hl_source_frame {
+    const char *function;        /* demangled; NULL when unknown */
+    struct hl_source_line where; /* zeroed when unknown */
+};
+
+/*
+ * The functions that are running at an address, from the innermost inlined one to the one that
+ * holds the code, each with the line that it has reached. Without DWARF, the symbol alone. Returns
+ * how many were stored; when there is no room for all, the innermost are left out.
+ */
+size_t hl_object_frames(struct hl_object *object, uint64_t address, struct hl_source_frame *frames,
+                        size_t capacity);
