@@ -1,0 +1,42 @@
+/*
+ * Turns event strings, in perf's syntax or libpfm4's, into attributes for one CPU. An encoder reads
+ * the description of each PMU when it first needs it, so it serves one thread at a time.
+ */
+#pragma once
+
+#include "base/error.h"
+#include "event/event.h"
+
+#define HL_EVENT_TEXT_LIMIT (1 << 20) /* bytes in one call */
+#define HL_EVENT_LIST_LIMIT (1 << 16) /* events in a list, after expansion */
+
+struct hl_catalog;
+struct hl_encoder;
+struct hl_machine;
+struct hl_model;
+
+/*
+ * The machine's PMUs supply formats, aliases and types; the catalog supplies event names, and
+ * formats for the PMUs that are absent. `model` is NULL for a CPU that the catalog does not know,
+ * and `machine` is NULL to use the catalog alone. All three must outlive the encoder.
+ */
+struct hl_encoder *hl_encoder_open(const struct hl_catalog *catalog, const struct hl_model *model,
+                                   struct hl_machine *machine, struct hl_error *error);
+void hl_encoder_close(struct hl_encoder *encoder);
+
+/*
+ * Appends the events of `text`: one event, or a list with groups, such as "{a,b}:u,c". As in perf,
+ * a group that spans PMUs becomes one group for each. On failure the list is as it was, and the
+ * error's position is an offset into `text`. An unknown name is HL_ERROR_NOT_FOUND.
+ *
+ * An event whose PMU is absent encodes all the same: see `pmu_present`.
+ */
+bool hl_encode(struct hl_encoder *encoder, const char *text, struct hl_event_list *list,
+               struct hl_error *error);
+
+/*
+ * The same, but a name without a PMU is looked for on `pmu` before any other: for the metrics of
+ * one core type of a hybrid CPU. `pmu` may be NULL.
+ */
+bool hl_encode_on(struct hl_encoder *encoder, const char *pmu, const char *text,
+                  struct hl_event_list *list, struct hl_error *error);
