@@ -1,0 +1,44 @@
+/*
+ * Runs the command that is measured. The child waits before exec, so that events can be opened on
+ * it first. It waits on a socket rather than in a stop: if this process dies, the child just exits.
+ */
+#pragma once
+
+#include <sys/types.h>
+
+#include "base/error.h"
+#include "machine/interrupts.h"
+
+struct hl_workload_options {
+    char *const *arguments;                 /* ends with NULL; the first is looked up in PATH */
+    char *const *environment;               /* NULL for this process's */
+    const struct hl_interrupts *interrupts; /* if in force: the child starts without them */
+    bool output_to_standard_error;          /* for when standard output carries a recording */
+};
+
+struct hl_workload {
+    pid_t pid;
+    const char *name;
+    int channel; /* to the waiting child; -1 once it is released */
+    bool finished;
+    int exit_status;    /* as a shell gives it: 128 + N after signal N, 127 or 126 if exec failed */
+    int signal_number;  /* that ended it, or 0 */
+    uint64_t user_time; /* in nanoseconds, with the descendants that it waited for */
+    uint64_t system_time;
+};
+
+bool hl_workload_prepare(struct hl_workload *workload, const struct hl_workload_options *options,
+                         struct hl_error *error);
+
+/* Lets the child exec. On failure it is finished already. */
+bool hl_workload_release(struct hl_workload *workload, struct hl_error *error);
+
+/* Collects the child if it has ended, and returns `finished`. */
+bool hl_workload_poll(struct hl_workload *workload);
+void hl_workload_wait(struct hl_workload *workload);
+
+/* Sends the signal, wakes the child if it was stopped, and returns without waiting. */
+void hl_workload_signal(const struct hl_workload *workload, int signal_number);
+
+/* Always safe. A child that is held exits unrun; one that runs gets SIGTERM, and SIGKILL later. */
+void hl_workload_end(struct hl_workload *workload);
