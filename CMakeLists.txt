@@ -1,0 +1,41 @@
+cmake_minimum_required(VERSION 3.22)
+project(hwlens VERSION 0.1.0 LANGUAGES C
+  DESCRIPTION "CPU performance counters and memory-access profiling for Linux")
+
+option(HWLENS_CORE_ONLY "Build only what needs nothing but libc: events, metrics, counting" OFF)
+option(HWLENS_TESTS "Build the tests" OFF)
+option(HWLENS_BENCH "Build the programs that the benchmarks use" OFF)
+option(HWLENS_WERROR "Treat compiler warnings as errors" OFF)
+set(HWLENS_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+include(GNUInstallDirs)
+include(cmake/Compiler.cmake)
+include(cmake/Dependencies.cmake)
+include(cmake/Module.cmake)
+
+# A module may include only those before it. tests/cli/test_layering.py reads these two lines.
+set(HWLENS_CORE_MODULES base machine catalog event metric count)
+set(HWLENS_PROFILE_MODULES import sample perfdata process symbols record analysis render)
+
+set(folders ${HWLENS_CORE_MODULES})
+if(NOT HWLENS_CORE_ONLY)
+  list(APPEND folders ${HWLENS_PROFILE_MODULES} cli pfm heaptrace)
+endif()
+foreach(folder IN LISTS folders)
+  file(GLOB present CONFIGURE_DEPENDS src/${folder}/CMakeLists.txt)
+  if(present)
+    add_subdirectory(src/${folder})
+  endif()
+endforeach()
+
+if(HWLENS_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(HWLENS_BENCH)
+  hwlens_tools(bench/tools bench)
+endif()

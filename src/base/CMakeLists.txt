@@ -1,0 +1,1 @@
+hwlens_module(base LIBRARIES Threads::Threads m)

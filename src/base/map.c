@@ -1,0 +1,116 @@
+#include "base/map.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { FIRST_SLOT_COUNT = 16 };
+
+uint64_t hl_hash_bytes(const void *bytes, size_t size)
+{
+    const char *next = bytes;
+    uint64_t hash = size;
+    uint64_t word;
+    for (; size >= sizeof(word); next += sizeof(word), size -= sizeof(word)) {
+        memcpy(&word, next, sizeof(word));
+        hash = hl_hash_mix(hash, word);
+    }
+    for (word = 0; size > 0; size--)
+        word = word << 8 | (uint8_t)*next++;
+    return hl_hash_mix(hash, word);
+}
+
+struct hl_map hl_map_make(size_t key_words, size_t value_size)
+{
+    size_t value_words = (value_size + sizeof(uint64_t) - 1) / sizeof(uint64_t);
+    return (struct hl_map){.key_words = key_words, .entry_words = key_words + value_words};
+}
+
+static inline size_t first_slot(const struct hl_map *map, const uint64_t *key)
+{
+    uint64_t hash = 0;
+    for (size_t word = 0; word < map->key_words; word++)
+        hash = hl_hash_mix(hash, key[word]);
+    /* One more round carries the last word's high bits down to the bits that pick the slot. */
+    return (size_t)hl_hash_mix(hash, 0) & (map->slot_count - 1);
+}
+
+static inline bool same_key(const uint64_t *left, const uint64_t *right, size_t words)
+{
+    uint64_t difference = 0;
+    for (size_t word = 0; word < words; word++)
+        difference |= left[word] ^ right[word];
+    return difference == 0;
+}
+
+/* The slot that holds the key, or the free one where it belongs. */
+static inline uint32_t *find_slot(const struct hl_map *map, const uint64_t *key)
+{
+    size_t slot = first_slot(map, key);
+    while (map->slots[slot] &&
+           !same_key(hl_map_key_at(map, map->slots[slot] - 1), key, map->key_words))
+        slot = (slot + 1) & (map->slot_count - 1);
+    return &map->slots[slot];
+}
+
+/* Slots are small, so keeping half of them free is cheap and keeps probes short. */
+static bool grow(struct hl_map *map)
+{
+    size_t slot_count = map->slot_count ? map->slot_count * 2 : FIRST_SLOT_COUNT;
+    if (slot_count / 2 >= UINT32_MAX)
+        return false;
+    uint64_t *entries =
+        reallocarray(map->entries, slot_count / 2, map->entry_words * sizeof(uint64_t));
+    if (!entries)
+        return false;
+    map->entries = entries;
+    uint32_t *slots = calloc(slot_count, sizeof(*slots));
+    if (!slots)
+        return false;
+
+    free(map->slots);
+    map->slots = slots;
+    map->slot_count = slot_count;
+    for (size_t index = 0; index < map->count; index++) {
+        size_t slot = first_slot(map, hl_map_key_at(map, index));
+        while (slots[slot])
+            slot = (slot + 1) & (slot_count - 1);
+        slots[slot] = (uint32_t)index + 1;
+    }
+    return true;
+}
+
+void *hl_map_find(const struct hl_map *map, const uint64_t *key)
+{
+    uint32_t entry = map->count > 0 ? *find_slot(map, key) : 0;
+    return entry ? hl_map_value_at(map, entry - 1) : NULL;
+}
+
+void *hl_map_insert(struct hl_map *map, const uint64_t *key, bool *added)
+{
+    if (map->count == map->slot_count / 2 && !grow(map))
+        return NULL;
+    uint32_t *slot = find_slot(map, key);
+    if (added)
+        *added = *slot == 0;
+    if (*slot == 0) {
+        uint64_t *entry = map->entries + map->count * map->entry_words;
+        for (size_t word = 0; word < map->entry_words; word++)
+            entry[word] = word < map->key_words ? key[word] : 0;
+        *slot = (uint32_t)++map->count;
+    }
+    return hl_map_value_at(map, *slot - 1);
+}
+
+void hl_map_clear(struct hl_map *map)
+{
+    if (map->count > 0)
+        memset(map->slots, 0, map->slot_count * sizeof(*map->slots));
+    map->count = 0;
+}
+
+void hl_map_free(struct hl_map *map)
+{
+    free(map->entries);
+    free(map->slots);
+    *map = (struct hl_map){.key_words = map->key_words, .entry_words = map->entry_words};
+}
