@@ -1,0 +1,59 @@
+#include "sample/timer_access.h"
+
+#include "sample/data_source.h"
+
+enum { VERSION_BYTE, OUTCOME_BYTE, SIZE_BYTE, FLAGS_BYTE };
+
+uint64_t hl_timer_data_source(const struct hl_timer_access *access)
+{
+    if (access->op == 0)
+        return HL_SOURCE_NOT_AVAILABLE;
+    uint64_t known = HL_SOURCE_MASK(HL_SOURCE_OP) | HL_SOURCE_MASK(HL_SOURCE_LOCK);
+    return (HL_SOURCE_NOT_AVAILABLE & ~known) | HL_SOURCE(HL_SOURCE_OP, access->op) |
+           HL_SOURCE(HL_SOURCE_LOCK, access->locked ? HL_LOCK_LOCKED : 0);
+}
+
+void hl_timer_pack(const struct hl_timer_access *access, uint8_t raw[HL_TIMER_RAW_SIZE])
+{
+    raw[VERSION_BYTE] = HL_TIMER_RAW_VERSION;
+    raw[OUTCOME_BYTE] = (uint8_t)access->outcome;
+    raw[SIZE_BYTE] = access->size;
+    raw[FLAGS_BYTE] = access->flags;
+}
+
+bool hl_timer_unpack(uint64_t address, uint64_t data_source, const uint8_t *raw, size_t raw_size,
+                     struct hl_timer_access *access)
+{
+    if (raw_size < HL_TIMER_RAW_SIZE || raw[VERSION_BYTE] == 0)
+        return false;
+
+    /* An outcome from a later release is not trusted with an address. */
+    enum hl_timer_outcome outcome = raw[OUTCOME_BYTE] < HL_TIMER_OUTCOME_COUNT
+                                        ? (enum hl_timer_outcome)raw[OUTCOME_BYTE]
+                                        : HL_TIMER_UNSUPPORTED;
+    *access = (struct hl_timer_access){
+        .address = outcome <= HL_TIMER_OBJECT_ONLY ? address : 0,
+        .outcome = outcome,
+        .flags = raw[FLAGS_BYTE],
+        .size = raw[SIZE_BYTE],
+        .op = (uint8_t)(hl_source_get(data_source, HL_SOURCE_OP) & ~HL_OP_NOT_AVAILABLE),
+        .locked = hl_source_get(data_source, HL_SOURCE_LOCK) == HL_LOCK_LOCKED,
+    };
+    return true;
+}
+
+const char *hl_timer_outcome_name(enum hl_timer_outcome outcome)
+{
+    static const char *const names[HL_TIMER_OUTCOME_COUNT] = {
+        [HL_TIMER_ADDRESS] = "got an address",
+        [HL_TIMER_OBJECT_ONLY] = "named the object but not the address",
+        [HL_TIMER_NO_ACCESS] = "followed no memory access",
+        [HL_TIMER_AFTER_JUMP] = "followed a jump, call or return",
+        [HL_TIMER_OVERWRITTEN] = "lost a register of the address",
+        [HL_TIMER_UNSUPPORTED] = "needed registers that are not sampled",
+        [HL_TIMER_UNKNOWN_CODE] = "ran code that could not be decoded",
+        [HL_TIMER_NO_REGISTERS] = "had no 64-bit registers",
+        [HL_TIMER_IN_KERNEL] = "ran in the kernel",
+    };
+    return names[outcome];
+}

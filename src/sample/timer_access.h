@@ -1,0 +1,62 @@
+/*
+ * How the access that was decoded for a timer sample is stored in an ordinary perf.data sample.
+ * The event is cpu-clock with ADDR, DATA_SRC and RAW. ADDR is 0 when there is none. DATA_SRC holds
+ * the direction and the lock, never a level. RAW holds what perf has no field for, as single bytes
+ * so that byte order does not matter: version, outcome, size, flags. Later versions keep the
+ * meaning of these four. For other cpu-clock samples the kernel stores four zeros.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define HL_TIMER_RAW_VERSION 1
+#define HL_TIMER_RAW_SIZE 4
+
+/* The numbers are stored in files. */
+enum hl_timer_outcome {
+    HL_TIMER_ADDRESS = 0,
+    /* A load replaced its own pointer. The new one names the kind of object, not the address. */
+    HL_TIMER_OBJECT_ONLY = 1,
+    /* The others have no address. */
+    HL_TIMER_NO_ACCESS = 2,    /* the instruction did not touch memory */
+    HL_TIMER_AFTER_JUMP = 3,   /* nothing tells which instruction ran last */
+    HL_TIMER_OVERWRITTEN = 4,  /* a register of the address is gone */
+    HL_TIMER_UNSUPPORTED = 5,  /* the address needs more than the general registers */
+    HL_TIMER_UNKNOWN_CODE = 6, /* no bytes, or no known instruction boundary, as in JIT code */
+    HL_TIMER_NO_REGISTERS = 7, /* the register ABI is none, or 32-bit */
+    HL_TIMER_IN_KERNEL = 8,
+    HL_TIMER_OUTCOME_COUNT,
+};
+
+enum hl_timer_flag {
+    HL_TIMER_LESS_CERTAIN = 1 << 0, /* a jump may have led here, instead of this access */
+    HL_TIMER_RECOMPUTED = 1 << 1,   /* an overwritten register came from earlier instructions */
+};
+
+struct hl_timer_access {
+    uint64_t address;
+    enum hl_timer_outcome outcome;
+    uint8_t flags;
+    uint8_t size; /* bytes; 0 when not known */
+    uint8_t op;   /* enum hl_source_op; 0 when not known. Can be known without an address. */
+    bool locked;
+};
+
+/* Offsets and cache lines mean something only when this holds. */
+static inline bool hl_timer_address_is_exact(const struct hl_timer_access *access)
+{
+    return access->outcome == HL_TIMER_ADDRESS;
+}
+
+/* ADDR is `access->address`. */
+uint64_t hl_timer_data_source(const struct hl_timer_access *access);
+void hl_timer_pack(const struct hl_timer_access *access, uint8_t raw[HL_TIMER_RAW_SIZE]);
+
+/* For a sample of a cpu-clock event. False when hwlens did not decode it. */
+bool hl_timer_unpack(uint64_t address, uint64_t data_source, const uint8_t *raw, size_t raw_size,
+                     struct hl_timer_access *access);
+
+/* A few words for a report: "followed no memory access". */
+const char *hl_timer_outcome_name(enum hl_timer_outcome outcome);
