@@ -1,0 +1,1 @@
+hwlens_module(sample USES base)
