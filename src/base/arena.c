@@ -109,3 +109,14 @@ void hl_arena_free(struct hl_arena *arena)
     }
     *arena = (struct hl_arena){0};
 }
+
+void hl_arena_reset(struct hl_arena *arena)
+{
+    struct hl_arena_block *newest = arena->blocks;
+    if (!newest)
+        return;
+    arena->blocks = newest->previous;
+    hl_arena_free(arena);
+    newest->previous = NULL;
+    *arena = (struct hl_arena){.blocks = newest, .next = newest->bytes, .left = newest->size};
+}

@@ -21,4 +21,7 @@ char *hl_arena_format(struct hl_arena *arena, const char *format, ...) HL_PRINTF
 char *hl_arena_vformat(struct hl_arena *arena, const char *format, va_list arguments)
     HL_PRINTF(2, 0);
 
+/* Empties the arena but keeps its newest block, so that a loop need not allocate. */
+void hl_arena_reset(struct hl_arena *arena);
+
 void hl_arena_free(struct hl_arena *arena);

@@ -1,0 +1,36 @@
+# Everything that the command, the tests and the benchmarks link.
+add_library(hwlens_modules INTERFACE)
+
+# hwlens_module(NAME [USES module...] [LIBRARIES target...] [SOURCES generated...])
+# Builds the current folder and those below it as the static library hwlens_NAME.
+function(hwlens_module name)
+  cmake_parse_arguments(MODULE "" "" "USES;LIBRARIES;SOURCES" ${ARGN})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.h)
+  add_library(hwlens_${name} STATIC ${sources} ${MODULE_SOURCES})
+  set_target_properties(hwlens_${name} PROPERTIES LINKER_LANGUAGE C)
+  list(TRANSFORM MODULE_USES PREPEND hwlens_)
+  target_link_libraries(hwlens_${name} PUBLIC ${MODULE_USES} ${MODULE_LIBRARIES})
+  target_include_directories(hwlens_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(hwlens_modules INTERFACE hwlens_${name})
+endfunction()
+
+# hwlens_tools(FOLDER OUTPUT [library...])
+# Builds each FOLDER/NAME.c and each FOLDER/NAME/ as the program OUTPUT/NAME of the build tree.
+function(hwlens_tools folder output)
+  file(GLOB entries CONFIGURE_DEPENDS LIST_DIRECTORIES true ${PROJECT_SOURCE_DIR}/${folder}/*)
+  foreach(entry IN LISTS entries)
+    if(IS_DIRECTORY ${entry})
+      file(GLOB sources CONFIGURE_DEPENDS ${entry}/*.c)
+    else()
+      set(sources ${entry})
+      list(FILTER sources INCLUDE REGEX "\\.c$")
+    endif()
+    if(sources)
+      get_filename_component(name ${entry} NAME_WE)
+      add_executable(${name} ${sources})
+      target_link_libraries(${name} PRIVATE ${ARGN} hwlens_modules ${CMAKE_DL_LIBS})
+      set_target_properties(${name} PROPERTIES
+        RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${output})
+    endif()
+  endforeach()
+endfunction()
