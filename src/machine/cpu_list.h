@@ -16,3 +16,6 @@ bool hl_cpu_list_parse(struct hl_cpu_list *list, struct hl_span text, struct hl_
 
 void hl_cpu_list_format(struct hl_buffer *out, const struct hl_cpu_list *list);
 bool hl_cpu_list_has(const struct hl_cpu_list *list, int cpu);
+
+/* One item of such a list: "7" or "4-7". */
+bool hl_parse_range(struct hl_span text, uint64_t *first, uint64_t *last);

@@ -4,7 +4,7 @@
 #include "machine/cpu_list.h"
 #include "machine/machine.h"
 
-/* The kernel's numbers; 0 where it has none. Cores and dies are numbered within their socket. */
+/* The kernel's numbers. Cores and dies are numbered within their socket. */
 struct hl_cpu_place {
     int cpu;
     int core;

@@ -1,0 +1,181 @@
+#include "machine/machine.h"
+
+#include <linux/perf_event.h>
+#include <unistd.h>
+
+#include "machine/state.h"
+
+static const char *keep_root(struct hl_machine *machine, const char *path)
+{
+    size_t length = strlen(path);
+    while (length > 0 && path[length - 1] == '/')
+        length--;
+    return hl_machine_keep(machine, "%.*s", (int)length, path);
+}
+
+static bool set_roots(struct hl_machine *machine, const struct hl_machine_options *options,
+                      struct hl_error *error)
+{
+    const char **roots = machine->roots;
+    machine->is_host = !options->sysfs;
+    machine->has_host_procfs = !options->sysfs && !options->procfs;
+
+    roots[HL_ROOT_SYSFS] = options->sysfs ? keep_root(machine, options->sysfs) : "/sys";
+    roots[HL_ROOT_PROCESSES] = options->procfs ? keep_root(machine, options->procfs) : "/proc";
+    roots[HL_ROOT_TRACEFS] = options->tracefs ? keep_root(machine, options->tracefs) : NULL;
+    roots[HL_ROOT_PROCFS] = roots[HL_ROOT_PROCESSES];
+    if (options->sysfs && !options->procfs && !machine->out_of_memory)
+        roots[HL_ROOT_PROCFS] = hl_machine_keep(machine, "%s/proc", roots[HL_ROOT_SYSFS]);
+    return hl_machine_check(machine, NULL, error);
+}
+
+static bool check_sysfs(struct hl_machine *machine, const char *typed, struct hl_error *error)
+{
+    if (access(typed, F_OK) != 0)
+        return hl_fail_errno(error, "cannot read the sysfs tree %s", typed);
+    const char *devices = hl_machine_keep(machine, "%s/bus/event_source/devices", typed);
+    if (!devices)
+        return hl_fail_memory(error);
+    if (access(devices, X_OK) != 0)
+        return hl_fail(error, HL_ERROR_INPUT,
+                       "%s is not a sysfs tree: it has no bus/event_source/devices; name the "
+                       "folder that stands for /sys",
+                       typed);
+    return true;
+}
+
+struct hl_machine *hl_machine_open(const struct hl_machine_options *options, struct hl_error *error)
+{
+    static const struct hl_machine_options host = {0};
+    if (!options)
+        options = &host;
+
+    struct hl_machine *machine = calloc(1, sizeof(*machine));
+    if (!machine) {
+        hl_error_set_memory(error);
+        return NULL;
+    }
+    machine->system = options->system ? options->system : &hl_linux_system;
+    machine->system_context = options->system_context;
+
+    pthread_mutexattr_t recursive;
+    pthread_mutexattr_init(&recursive);
+    pthread_mutexattr_settype(&recursive, PTHREAD_MUTEX_RECURSIVE);
+    pthread_mutex_init(&machine->lock, &recursive);
+    pthread_mutexattr_destroy(&recursive);
+
+    if (!set_roots(machine, options, error) ||
+        (options->sysfs && !check_sysfs(machine, options->sysfs, error))) {
+        hl_machine_close(machine);
+        return NULL;
+    }
+    return machine;
+}
+
+void hl_machine_close(struct hl_machine *machine)
+{
+    if (!machine)
+        return;
+    hl_machine_free_pmus(machine);
+    hl_machine_free_topology(machine);
+    hl_warnings_free(&machine->warnings);
+    hl_arena_free(&machine->arena);
+    pthread_mutex_destroy(&machine->lock);
+    free(machine);
+}
+
+bool hl_machine_is_host(const struct hl_machine *machine)
+{
+    return machine->is_host;
+}
+
+bool hl_machine_check(struct hl_machine *machine, struct hl_warnings *warnings,
+                      struct hl_error *error)
+{
+    pthread_mutex_lock(&machine->lock);
+    if (warnings)
+        hl_warnings_merge(warnings, &machine->warnings);
+    bool out_of_memory = machine->out_of_memory;
+    pthread_mutex_unlock(&machine->lock);
+    return out_of_memory ? hl_fail_memory(error) : true;
+}
+
+bool hl_machine_begin_loading(struct hl_machine *machine, atomic_bool *loaded)
+{
+    if (HL_LIKELY(atomic_load_explicit(loaded, memory_order_acquire)))
+        return false;
+    pthread_mutex_lock(&machine->lock);
+    if (!atomic_load_explicit(loaded, memory_order_relaxed))
+        return true;
+    pthread_mutex_unlock(&machine->lock);
+    return false;
+}
+
+void hl_machine_end_loading(struct hl_machine *machine, atomic_bool *loaded)
+{
+    atomic_store_explicit(loaded, true, memory_order_release);
+    pthread_mutex_unlock(&machine->lock);
+}
+
+bool hl_machine_allocated(struct hl_machine *machine, bool allocated)
+{
+    machine->out_of_memory |= !allocated;
+    return allocated;
+}
+
+const char *hl_machine_keep(struct hl_machine *machine, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const char *text = hl_arena_vformat(&machine->arena, format, arguments);
+    va_end(arguments);
+    hl_machine_allocated(machine, text != NULL);
+    return text;
+}
+
+int hl_machine_open_event(struct hl_machine *machine, const struct hl_perf_attr *attr,
+                          struct hl_attachment attachment, int group)
+{
+    struct hl_perf_attr sized = *attr;
+    sized.size = sizeof(sized);
+    unsigned long flags = PERF_FLAG_FD_CLOEXEC | (attachment.is_cgroup ? PERF_FLAG_PID_CGROUP : 0);
+    return machine->system->perf_event_open(machine->system_context, &sized, attachment.pid,
+                                            attachment.cpu, group, flags);
+}
+
+ssize_t hl_machine_read_event(struct hl_machine *machine, int descriptor, void *bytes, size_t size)
+{
+    return machine->system->read(machine->system_context, descriptor, bytes, size);
+}
+
+int hl_machine_ioctl(struct hl_machine *machine, int descriptor, unsigned long request,
+                     uintptr_t argument)
+{
+    return machine->system->ioctl(machine->system_context, descriptor, request, argument);
+}
+
+void *hl_machine_map_event(struct hl_machine *machine, int descriptor, size_t size, bool writable)
+{
+    return machine->system->mmap(machine->system_context, descriptor, size, writable);
+}
+
+void hl_machine_unmap_event(struct hl_machine *machine, void *address, size_t size)
+{
+    machine->system->munmap(machine->system_context, address, size);
+}
+
+void hl_machine_close_event(struct hl_machine *machine, int descriptor)
+{
+    machine->system->close(machine->system_context, descriptor);
+}
+
+int hl_machine_poll(struct hl_machine *machine, struct pollfd *descriptors, size_t count,
+                    int64_t timeout)
+{
+    return machine->system->poll(machine->system_context, descriptors, count, timeout);
+}
+
+uint64_t hl_machine_now(struct hl_machine *machine)
+{
+    return machine->system->now(machine->system_context);
+}

@@ -1,0 +1,59 @@
+/* The inside of a machine, shared by the files of this module alone. */
+#pragma once
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "machine/identity.h"
+#include "machine/pmu.h"
+#include "machine/policy.h"
+#include "machine/topology.h"
+
+struct hl_machine {
+    const struct hl_system *system;
+    void *system_context;
+    const char *roots[HL_ROOT_COUNT];
+    bool is_host;
+    bool has_host_procfs;
+
+    pthread_mutex_t lock; /* recursive; held while anything below is filled in */
+    struct hl_arena arena;
+    struct hl_warnings warnings;
+    bool out_of_memory;
+
+    struct hl_string_list pmu_names;
+    struct hl_pmu_entry *pmu_entries; /* one for each name */
+    struct hl_pmu_list pmus;
+    struct hl_pmu_list core_pmus;
+    struct hl_identity identity;
+    struct hl_cpu_list online_cpus;
+    struct hl_topology topology;
+    struct hl_policy policy;
+
+    struct {
+        atomic_bool pmu_names, pmus, core_pmus, identity, online_cpus, topology, policy, tracefs;
+    } loaded;
+};
+
+/*
+ * if (hl_machine_begin_loading(machine, &flag)) { ...; hl_machine_end_loading(machine, &flag); }
+ * runs its body once, under the lock. Afterwards it costs one load.
+ */
+bool hl_machine_begin_loading(struct hl_machine *machine, atomic_bool *loaded);
+void hl_machine_end_loading(struct hl_machine *machine, atomic_bool *loaded);
+
+/* While loading: notes a failed allocation for hl_machine_check, and returns `allocated`. */
+bool hl_machine_allocated(struct hl_machine *machine, bool allocated);
+
+/* While loading: a string that lives as long as the machine, or NULL. */
+const char *hl_machine_keep(struct hl_machine *machine, const char *format, ...) HL_PRINTF(2, 3);
+
+/* While loading: false, with the list empty, when the sysfs file is missing or malformed. */
+bool hl_machine_read_cpus(struct hl_machine *machine, struct hl_cpu_list *cpus,
+                          const char *path_format, ...) HL_PRINTF(3, 4);
+
+/* The rest of the first line of the form "KEY : rest". Its text is NULL when there is none. */
+struct hl_span hl_find_field(const char *text, const char *key);
+
+void hl_machine_free_pmus(struct hl_machine *machine);
+void hl_machine_free_topology(struct hl_machine *machine);

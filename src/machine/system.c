@@ -1,0 +1,77 @@
+#include "machine/system.h"
+
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { NANOSECONDS_PER_SECOND = 1000000000 };
+
+static int open_event(void *context, const struct hl_perf_attr *attr, pid_t pid, int cpu, int group,
+                      unsigned long flags)
+{
+    (void)context;
+    /* The kernel writes its own size back when ours is too large. */
+    struct hl_perf_attr writable = *attr;
+    return (int)syscall(SYS_perf_event_open, &writable, pid, cpu, group, flags);
+}
+
+static ssize_t read_event(void *context, int descriptor, void *bytes, size_t size)
+{
+    (void)context;
+    return read(descriptor, bytes, size);
+}
+
+static int control_event(void *context, int descriptor, unsigned long request, uintptr_t argument)
+{
+    (void)context;
+    return ioctl(descriptor, request, argument);
+}
+
+static void *map_event(void *context, int descriptor, size_t size, bool writable)
+{
+    (void)context;
+    int protection = writable ? PROT_READ | PROT_WRITE : PROT_READ;
+    void *address = mmap(NULL, size, protection, MAP_SHARED, descriptor, 0);
+    return address == MAP_FAILED ? NULL : address;
+}
+
+static void unmap_event(void *context, void *address, size_t size)
+{
+    (void)context;
+    munmap(address, size);
+}
+
+static void close_event(void *context, int descriptor)
+{
+    (void)context;
+    close(descriptor);
+}
+
+static int poll_descriptors(void *context, struct pollfd *descriptors, size_t count,
+                            int64_t timeout)
+{
+    (void)context;
+    struct timespec limit = {timeout / NANOSECONDS_PER_SECOND, timeout % NANOSECONDS_PER_SECOND};
+    return ppoll(descriptors, count, timeout < 0 ? NULL : &limit, NULL);
+}
+
+static uint64_t now(void *context)
+{
+    (void)context;
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (uint64_t)time.tv_sec * NANOSECONDS_PER_SECOND + (uint64_t)time.tv_nsec;
+}
+
+const struct hl_system hl_linux_system = {
+    .perf_event_open = open_event,
+    .read = read_event,
+    .ioctl = control_event,
+    .mmap = map_event,
+    .munmap = unmap_event,
+    .close = close_event,
+    .poll = poll_descriptors,
+    .now = now,
+};

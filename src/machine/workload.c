@@ -1,0 +1,151 @@
+#include "machine/workload.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+enum {
+    STATUS_CANNOT_RUN = 126,
+    STATUS_NOT_FOUND = 127,
+    STATUS_SIGNAL_BASE = 128,
+    GRACE_MILLISECONDS = 2000, /* between SIGTERM and SIGKILL */
+};
+
+static ssize_t receive(int channel, void *bytes, size_t size)
+{
+    ssize_t received;
+    do
+        received = recv(channel, bytes, size, MSG_WAITALL);
+    while (received < 0 && errno == EINTR);
+    return received;
+}
+
+static _Noreturn void run_child(const struct hl_workload_options *options, int channel)
+{
+    if (options->interrupts)
+        hl_interrupts_undo(options->interrupts);
+    if (options->output_to_standard_error)
+        dup2(STDERR_FILENO, STDOUT_FILENO);
+
+    char go;
+    if (receive(channel, &go, sizeof(go)) != sizeof(go))
+        _exit(STATUS_CANNOT_RUN);
+    execvpe(options->arguments[0], options->arguments,
+            options->environment ? options->environment : environ);
+
+    int cause = errno;
+    send(channel, &cause, sizeof(cause), MSG_NOSIGNAL);
+    _exit(cause == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN);
+}
+
+bool hl_workload_prepare(struct hl_workload *workload, const struct hl_workload_options *options,
+                         struct hl_error *error)
+{
+    *workload = (struct hl_workload){.name = options->arguments[0], .channel = -1};
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+        return hl_fail_errno(error, "cannot start %s", workload->name);
+
+    pid_t pid = fork();
+    if (pid == 0) {
+        close(ends[0]);
+        run_child(options, ends[1]);
+    }
+    if (pid < 0) {
+        hl_error_set_errno(error, "cannot start %s", workload->name);
+        close(ends[0]);
+    } else {
+        workload->pid = pid;
+        workload->channel = ends[0];
+    }
+    close(ends[1]);
+    return pid > 0;
+}
+
+static void close_channel(struct hl_workload *workload)
+{
+    /* Shut down, not just closed: a child forked since then holds a copy of this end. */
+    shutdown(workload->channel, SHUT_RDWR);
+    close(workload->channel);
+    workload->channel = -1;
+}
+
+bool hl_workload_release(struct hl_workload *workload, struct hl_error *error)
+{
+    int cause = 0;
+    if (send(workload->channel, "", 1, MSG_NOSIGNAL) != 1)
+        cause = ESRCH;
+    else /* A successful exec closes the child's end, and nothing arrives. */
+        receive(workload->channel, &cause, sizeof(cause));
+    close_channel(workload);
+    if (cause == 0)
+        return true;
+
+    hl_workload_wait(workload);
+    if (cause == ENOENT && !strchr(workload->name, '/'))
+        return hl_fail(error, HL_ERROR_NOT_FOUND, "cannot run %s: no such command in PATH",
+                       workload->name);
+    errno = cause;
+    return hl_fail_errno(error, "cannot run %s", workload->name);
+}
+
+static uint64_t nanoseconds(struct timeval time)
+{
+    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_usec * 1000;
+}
+
+static bool collect(struct hl_workload *workload, int flags)
+{
+    if (workload->finished || workload->pid <= 0)
+        return workload->finished;
+    int status = 0;
+    struct rusage usage = {0};
+    pid_t collected;
+    do
+        collected = wait4(workload->pid, &status, flags, &usage);
+    while (collected < 0 && errno == EINTR);
+    if (collected == 0)
+        return false;
+
+    workload->finished = true;
+    workload->signal_number = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    workload->exit_status =
+        WIFSIGNALED(status) ? STATUS_SIGNAL_BASE + WTERMSIG(status) : WEXITSTATUS(status);
+    workload->user_time = nanoseconds(usage.ru_utime);
+    workload->system_time = nanoseconds(usage.ru_stime);
+    return true;
+}
+
+bool hl_workload_poll(struct hl_workload *workload)
+{
+    return collect(workload, WNOHANG);
+}
+
+void hl_workload_wait(struct hl_workload *workload)
+{
+    collect(workload, 0);
+}
+
+void hl_workload_signal(const struct hl_workload *workload, int signal_number)
+{
+    if (workload->finished || workload->pid <= 0)
+        return;
+    kill(workload->pid, signal_number);
+    kill(workload->pid, SIGCONT);
+}
+
+void hl_workload_end(struct hl_workload *workload)
+{
+    if (workload->finished || workload->pid <= 0)
+        return;
+    if (workload->channel >= 0)
+        close_channel(workload);
+    hl_workload_signal(workload, SIGTERM);
+    for (int waited = 0; waited < GRACE_MILLISECONDS && !hl_workload_poll(workload); waited++)
+        nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+    hl_workload_signal(workload, SIGKILL);
+    hl_workload_wait(workload);
+}
