@@ -14,6 +14,9 @@ struct hl_output {
     size_t width; /* of the terminal; 0 when this is not one */
 };
 
+/* Whether this is a terminal whose user has not asked for plain text with NO_COLOR. */
+bool hl_takes_escape_codes(int descriptor);
+
 /* With no path, output goes to `fallback`. The path "-" is standard output. */
 bool hl_output_open(struct hl_output *output, const char *path, int fallback,
                     struct hl_error *error);

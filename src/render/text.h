@@ -13,6 +13,14 @@ void hl_text_paragraph(struct hl_output *output, const char *text, size_t indent
 /* One value as it would look in a column of that style. */
 void hl_text_value(struct hl_buffer *out, struct hl_value value, unsigned style);
 
+/* The terminal columns that escaped text takes. */
+size_t hl_text_width(const char *text, size_t length);
+
+/* Switch to bold and back, where there is colour. */
+void hl_text_bold(struct hl_output *output, bool on);
+
+bool hl_text_has_facts(const struct hl_table *table);
+
 /* "Heading  value" lines for the facts that are not tables. Returns whether there were any. */
 bool hl_text_facts(struct hl_output *output, const struct hl_table *table, size_t indent);
 

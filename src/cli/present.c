@@ -1,0 +1,54 @@
+#include "cli/present.h"
+
+#include <unistd.h>
+
+#include "base/text.h"
+#include "cli/messages.h"
+
+bool hl_parse_format(const char *value, void *format, struct hl_error *error)
+{
+    static const char *const names[] = {
+        [HL_FORMAT_TEXT] = "text", [HL_FORMAT_JSON] = "json", [HL_FORMAT_CSV] = "csv"};
+    for (size_t index = 0; index < HL_COUNT(names); index++) {
+        if (hl_equal_ignoring_case(value, names[index])) {
+            *(enum hl_format *)format = (enum hl_format)index;
+            return true;
+        }
+    }
+    return hl_fail(error, HL_ERROR_USAGE, "'%s' is not text, json or csv", value);
+}
+
+static bool print(const struct hl_presentation *presentation, const struct hl_table *table,
+                  struct hl_error *error)
+{
+    struct hl_output output;
+    int fallback = presentation->to_standard_error ? STDERR_FILENO : STDOUT_FILENO;
+    if (!hl_output_open(&output, presentation->path, fallback, error))
+        return false;
+
+    bool is_text = presentation->format == HL_FORMAT_TEXT;
+    size_t top = is_text && presentation->top == 0 ? presentation->default_text_top
+                                                   : (size_t)presentation->top;
+    if (is_text && presentation->render_text)
+        presentation->render_text(&output, table, top);
+    else
+        hl_render_table(&output, table, presentation->format, top);
+    return hl_output_close(&output, error);
+}
+
+int hl_present(const struct hl_presentation *presentation, struct hl_table *table,
+               struct hl_error *error)
+{
+    if (!table)
+        return hl_say_error(error);
+    hl_progress_bar_erase();
+    bool printed = print(presentation, table, error);
+
+    /* JSON holds its warnings, and would be spoilt by more text on the same stream. */
+    bool is_json_on_standard_error = presentation->format == HL_FORMAT_JSON &&
+                                     presentation->to_standard_error && !presentation->path;
+    if (!is_json_on_standard_error)
+        hl_say_warnings(&table->warnings);
+    hl_table_free(table);
+    return printed ? HL_EXIT_DONE : hl_say_error(error);
+}

@@ -1,0 +1,1 @@
+hwlens_module(render USES base)
