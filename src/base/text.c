@@ -179,7 +179,8 @@ size_t hl_edit_distance(struct hl_span left, struct hl_span right, size_t limit)
         size_t diagonal = costs[0];
         size_t best = costs[0] = row + 1;
         for (size_t column = 1; column <= right.length; column++) {
-            size_t change = diagonal + (hl_lower(left.text[row]) != hl_lower(right.text[column - 1]));
+            size_t change =
+                diagonal + (hl_lower(left.text[row]) != hl_lower(right.text[column - 1]));
             diagonal = costs[column];
             costs[column] = HL_MIN(change, HL_MIN(costs[column], costs[column - 1]) + 1);
             best = HL_MIN(best, costs[column]);

@@ -8,7 +8,7 @@
 enum { MOST_EDITS_IN_A_TYPO = 2 };
 
 static const char *const group_titles[] = {
-    [HL_GROUP_PROFILE] = "Memory profiling",   [HL_GROUP_COUNT] = "Counting",
+    [HL_GROUP_PROFILE] = "Memory profiling",    [HL_GROUP_COUNT] = "Counting",
     [HL_GROUP_EVENTS] = "Events and registers", [HL_GROUP_SETUP] = "Set-up",
     [HL_GROUP_ALIAS] = "As perf spells them",
 };

@@ -6,7 +6,8 @@
 #include "base/file.h"
 #include "render/escape.h"
 
-/* A message may have several lines. Those after the first are indented, so none can pose as ours. */
+/* A message may have several lines. Those after the first are indented, so none can pose as ours.
+ */
 static void write_message(struct hl_buffer *message)
 {
     struct hl_buffer line = {0};

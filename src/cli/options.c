@@ -135,7 +135,8 @@ static bool read_options(const struct hl_command *command, const struct hl_optio
     const char *letters = hl_buffer_string(&tables->letters);
     optind = 0;
     for (;;) {
-        int code = getopt_long(arguments->count, arguments->values, letters, tables->names.items, NULL);
+        int code =
+            getopt_long(arguments->count, arguments->values, letters, tables->names.items, NULL);
         if (code == -1)
             return true;
         const struct hl_option *option = find_option(options, count, code);

@@ -73,7 +73,8 @@ static void add_rounded(struct hl_buffer *out, double value, unsigned style)
 {
     double size = fabs(value);
     uint64_t scale = 100;
-    while (!(style & HL_COLUMN_PERCENT) && size > 0 && size * (double)scale < 10 && scale < 1000000000)
+    while (!(style & HL_COLUMN_PERCENT) && size > 0 && size * (double)scale < 10 &&
+           scale < 1000000000)
         scale *= 10;
     if (size >= 1e17) {
         hl_buffer_add_real(out, value);

@@ -1,0 +1,152 @@
+"""Fixtures for the command-line tests: the program under test and its oracles."""
+import contextlib
+import fcntl
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = ROOT / os.environ.get("HWLENS_BUILD", "build/sanitize")
+CACHE = ROOT / "build/cache"
+SHARED = ROOT.parent / "shared"
+
+# No command of ours exits with this, so a sanitizer's finding cannot pass for a refusal.
+SANITIZER_STATUS = 99
+
+
+def pytest_addoption(parser):
+    parser.addoption("--all", action="store_true", help="run the heavy tests too")
+
+
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("--all"):
+        for item in items:
+            if item.get_closest_marker("heavy"):
+                item.add_marker(pytest.mark.skip(reason="heavy: needs --all"))
+
+
+class Program:
+    """Runs a program and checks its exit status: 0 unless told otherwise, any for None."""
+
+    def __init__(self, path, **environment):
+        self.path = Path(path)
+        self.environment = {
+            **os.environ,
+            "LC_ALL": "C",
+            "DEBUGINFOD_URLS": "",
+            "ASAN_OPTIONS": f"exitcode={SANITIZER_STATUS}:allocator_may_return_null=1",
+            "UBSAN_OPTIONS": f"exitcode={SANITIZER_STATUS}:print_stacktrace=1",
+            **{name: str(value) for name, value in environment.items()},
+        }
+
+    def with_environment(self, **environment):
+        return Program(self.path, **{**self.environment, **environment})
+
+    def __call__(self, *arguments, status=0, env=None, binary=False, timeout=120, **options):
+        if not binary:
+            options.update(encoding="utf-8", errors="surrogateescape")
+        if "input" not in options:
+            options.setdefault("stdin", subprocess.DEVNULL)
+        options.setdefault("stdout", subprocess.PIPE)
+        options.setdefault("stderr", subprocess.PIPE)
+        result = subprocess.run(
+            [str(self.path), *map(str, arguments)], timeout=timeout,
+            env={**self.environment, **{name: str(value) for name, value in (env or {}).items()}},
+            **options)
+        assert result.returncode != SANITIZER_STATUS, result.stderr
+        assert status is None or result.returncode == status, result.stderr
+        return result
+
+    def json(self, *arguments, **options):
+        """The result object. The flag goes before `--`, if there is one."""
+        arguments = list(arguments)
+        end = arguments.index("--") if "--" in arguments else len(arguments)
+        arguments[end:end] = ["--format", "json"]
+        return json.loads(self(*arguments, **options).stdout)
+
+    def rows(self, *arguments, **options):
+        return self.json(*arguments, **options)["rows"]
+
+
+@contextlib.contextmanager
+def cache_lock(name):
+    """Lets one test process at a time fill an entry of the download cache, and gives its path."""
+    CACHE.mkdir(parents=True, exist_ok=True)
+    with open(CACHE / f"{name}.lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield CACHE / name
+
+
+@pytest.fixture(scope="session")
+def home(tmp_path_factory):
+    """Keeps the user's build-id cache, catalog and perf configuration out of the tests."""
+    return tmp_path_factory.mktemp("home")
+
+
+@pytest.fixture(scope="session")
+def hwlens(home):
+    return Program(BUILD / "hwlens", HOME=home, XDG_DATA_HOME=home / "data")
+
+
+@pytest.fixture(scope="session")
+def tool(home):
+    """tool("NAME") is the program built from tests/tools/NAME."""
+    return lambda name: Program(BUILD / "tests" / name, HOME=home)
+
+
+@pytest.fixture(scope="session")
+def installed(home):
+    """installed("NAME") is a program on PATH. Without it, the test is skipped."""
+    def find(name):
+        path = shutil.which(name)
+        if not path:
+            pytest.skip(f"{name} is not installed")
+        return Program(path, HOME=home)
+    return find
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of specifications and public recordings beside the checkout."""
+    if not SHARED.is_dir():
+        pytest.skip("../shared is absent")
+    return SHARED
+
+
+@pytest.fixture(scope="session")
+def perf(installed):
+    """The distribution's perf."""
+    return installed("perf")
+
+
+@pytest.fixture(scope="session")
+def newest_perf(request, home):
+    """The newest perf, which --all fetches. Its sources are in `linux` beside it."""
+    with cache_lock("newest-perf") as folder:
+        fetch = SHARED / "tools/newest-perf"
+        if not folder.exists() and request.config.getoption("--all") and fetch.exists():
+            subprocess.run(["bash", fetch, folder], capture_output=True, check=False)
+    if not (folder / "perf").exists():
+        pytest.skip("the newest perf is not here: it needs --all, ../shared and Debian's archive")
+    return Program(folder / "perf", HOME=home)
+
+
+@pytest.fixture(scope="session")
+def compile_program(tmp_path_factory, installed):
+    """compile_program("tests/programs/x.c", "-O2") builds a program once and gives its path."""
+    built = {}
+
+    def build(source, *flags, compiler=None):
+        source = ROOT / source
+        compiler = compiler or ("g++" if source.suffix == ".cpp" else "gcc")
+        key = (source, flags, compiler)
+        if key not in built:
+            output = tmp_path_factory.mktemp("program") / source.stem
+            installed(compiler)(source, "-o", output, "-pthread", *flags)
+            built[key] = output
+        return built[key]
+    return build
