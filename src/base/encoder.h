@@ -5,6 +5,12 @@
 
 #define HL_HOST_IS_BIG_ENDIAN (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)
 
+/* For the few things, such as bit fields, that swapping bytes does not put right. */
+static inline bool hl_is_big_endian(bool swapped)
+{
+    return swapped != HL_HOST_IS_BIG_ENDIAN;
+}
+
 struct hl_encoder {
     struct hl_buffer bytes; /* check `failed` once, at the end */
     bool swapped;           /* the output's byte order is not the host's */

@@ -10,3 +10,5 @@ bool hl_sample_encode(struct hl_encoder *out, const struct hl_sample_layout *lay
 /* Appends the trailer, if the layout has one, to a record that is being written. */
 void hl_sample_id_encode(struct hl_encoder *out, const struct hl_sample_layout *layout,
                          const struct hl_sample_id *id);
+
+void hl_put_words(struct hl_encoder *out, const struct hl_words *words);

@@ -58,6 +58,17 @@ struct hl_sample_read {
     uint64_t value, id, lost;
 };
 
+static inline size_t hl_read_time_words(uint64_t format)
+{
+    return !!(format & HL_READ_TIME_ENABLED) + (size_t) !!(format & HL_READ_TIME_RUNNING);
+}
+
+/* For each counter. */
+static inline size_t hl_read_value_words(uint64_t format)
+{
+    return 1 + !!(format & HL_READ_ID) + (size_t) !!(format & HL_READ_LOST);
+}
+
 struct hl_sample_read hl_sample_read_at(const struct hl_sample_reads *reads, size_t index);
 
 struct hl_branch_stack {
