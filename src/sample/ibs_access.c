@@ -84,15 +84,10 @@ static uint64_t level_bits(const struct operation *operation)
     return FLAG(NOT_AVAILABLE) | NUMBER(NOT_AVAILABLE);
 }
 
-/* Zen 3 does not report the state of the line. */
-static bool reports_line_state(const struct hl_ibs_cpu *cpu)
-{
-    return cpu->family != 0x19 || (cpu->model >= 0x10 && cpu->model < 0x20) || cpu->model >= 0x60;
-}
-
 static unsigned snoop(const struct operation *operation)
 {
-    bool modified = operation->is_load && reports_line_state(operation->cpu) &&
+    /* Zen 3 does not report the state of the line. */
+    bool modified = operation->is_load && !hl_ibs_is_zen3(operation->cpu) &&
                     (went_past_l2(operation) || is_uncached_memory(operation)) &&
                     hl_ibs_source_is_cache(operation->source, operation->zen4) &&
                     !field(operation, HL_IBS_LINE_OWNED);

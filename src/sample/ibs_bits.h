@@ -70,6 +70,11 @@ static inline bool hl_ibs_source_is_cache(unsigned source, bool zen4)
     return source == 2 || (zen4 && (source == 1 || source == 5));
 }
 
+static inline bool hl_ibs_is_zen3(const struct hl_ibs_cpu *cpu)
+{
+    return cpu->family == 0x19 && (cpu->model < 0x10 || (cpu->model >= 0x20 && cpu->model < 0x60));
+}
+
 /* Errata 1238, 1293 and 1347. */
 static inline bool hl_ibs_has_zen3_errata(const struct hl_ibs_cpu *cpu)
 {

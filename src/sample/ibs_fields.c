@@ -29,11 +29,9 @@ static const char *const zen4_source_words[LARGEST_NAMED_SOURCE + 1] = {
 };
 
 /* A row: the label, the bits, the meaning, and then whatever is special about it. */
-#define FIELD(name, place, ...)                                                   \
-    {                                                                             \
-        .label = " " name " ", .label_length = sizeof(name) + 1, .bits = (place), \
-        .meaning = __VA_ARGS__                                                    \
-    }
+#define FIELD(text, ...) SPACED_FIELD(" ", text, __VA_ARGS__)
+#define SPACED_FIELD(space, text, place, ...) \
+    { .name = (text), .label = space text " ", .label_length = sizeof(space text), .bits = (place), .meaning = __VA_ARGS__ }
 #define NEEDS(conditions) .rule.needs = (conditions)
 #define UNLESS(conditions) .rule.unless = (conditions)
 #define WORD(list) .style = HL_IBS_WORD, .words = (list)
@@ -63,8 +61,7 @@ static const struct hl_ibs_field op_data[] = {
     FIELD("OpBrnTaken", HL_IBS_BITS(OP_DATA, 35, 1), "taken", NEEDS(HL_IBS_IF_BRANCH)),
     FIELD("OpBrnMisp", HL_IBS_BITS(OP_DATA, 36, 1), "mispredicted", NEEDS(HL_IBS_IF_BRANCH)),
     FIELD("BrnRet", HL_IBS_IS_BRANCH, "a branch"),
-    /* perf puts two spaces before this one. */
-    FIELD(" RipInvalid", HL_IBS_IP_INVALID, "the instruction address is not valid"),
+    SPACED_FIELD("  ", "RipInvalid", HL_IBS_IP_INVALID, "the instruction address is not valid"),
     FIELD("BrnFuse", HL_IBS_BITS(OP_DATA, 39, 1), "a fused branch"),
     FIELD("Microcode", HL_IBS_BITS(OP_DATA, 40, 1), "from microcode"),
 };
@@ -223,5 +220,5 @@ static unsigned fetch_conditions(const struct hl_ibs_cpu *cpu, const struct hl_i
 unsigned hl_ibs_conditions(const struct hl_ibs_cpu *cpu, const struct hl_ibs_sample *sample)
 {
     return cpu->capabilities | when(hl_ibs_has_zen3_errata(cpu), HL_IBS_IF_ZEN3_ERRATA) |
-           (sample->unit == HL_IBS_OP ? op_conditions(cpu, sample) : fetch_conditions(cpu, sample));
+           op_conditions(cpu, sample) | fetch_conditions(cpu, sample);
 }

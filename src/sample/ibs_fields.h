@@ -46,6 +46,7 @@ enum hl_ibs_style {
 #define HL_IBS_LABEL_SIZE 24
 
 struct hl_ibs_field {
+    const char *name;
     char label[HL_IBS_LABEL_SIZE]; /* with the spaces around it; of one size, for a fast copy */
     unsigned label_length;
     unsigned bits;
@@ -79,3 +80,10 @@ struct hl_ibs_layout {
 };
 
 const struct hl_ibs_layout *hl_ibs_layout(enum hl_ibs_register which);
+
+static inline bool hl_ibs_register_is_valid(const struct hl_ibs_sample *sample,
+                                            enum hl_ibs_register which, unsigned conditions)
+{
+    return sample->present & 1U << which &&
+           hl_ibs_rule_holds(hl_ibs_layout(which)->rule, conditions);
+}

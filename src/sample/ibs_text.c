@@ -59,8 +59,7 @@ void hl_ibs_add_lines(struct hl_buffer *out, const struct hl_ibs_cpu *cpu,
 {
     unsigned conditions = hl_ibs_conditions(cpu, sample);
     for (enum hl_ibs_register which = 0; which < HL_IBS_REGISTER_COUNT; which++) {
-        if (sample->present & 1U << which &&
-            hl_ibs_rule_holds(hl_ibs_layout(which)->rule, conditions))
+        if (hl_ibs_register_is_valid(sample, which, conditions))
             add_register(out, sample, which, conditions);
     }
 }
