@@ -1,0 +1,141 @@
+#include "process/heap.h"
+
+#define NO_PLACE SIZE_MAX
+
+/* All the objects that ever began at one address of one process. They never overlap in time. */
+struct hl_heap_place {
+    uint32_t pid;
+    uint64_t start;
+    uint64_t furthest_end;
+    size_t first_object;
+    size_t object_count;
+    size_t reaches_further; /* the nearest earlier place of the process that does, or NO_PLACE */
+};
+
+bool hl_heap_add_object(struct hl_heap *heap, const struct hl_heap_object *object,
+                        struct hl_error *error)
+{
+    bool is_block = heap->sites.items[object->site].kind == HL_SITE_HEAP;
+    struct hl_heap_index *index = is_block ? &heap->blocks : &heap->regions;
+    return hl_array_push(&index->objects, *object) || hl_fail_memory(error);
+}
+
+static int compare_objects(const void *left_item, const void *right_item)
+{
+    const struct hl_heap_object *left = left_item;
+    const struct hl_heap_object *right = right_item;
+    if (left->pid != right->pid)
+        return HL_COMPARE(left->pid, right->pid);
+    if (left->start != right->start)
+        return HL_COMPARE(left->start, right->start);
+    if (left->first_time != right->first_time)
+        return HL_COMPARE(left->first_time, right->first_time);
+    return HL_COMPARE(left->site, right->site);
+}
+
+static size_t previous_in_process(const struct hl_heap_index *index, size_t place)
+{
+    const struct hl_heap_place *places = index->places.items;
+    return place > 0 && places[place - 1].pid == places[place].pid ? place - 1 : NO_PLACE;
+}
+
+static bool add_place(struct hl_heap_index *index, size_t *next_object)
+{
+    const struct hl_heap_object *objects = index->objects.items;
+    struct hl_heap_place place = {objects[*next_object].pid, objects[*next_object].start,
+                                  .first_object = *next_object};
+    for (; *next_object < index->objects.count; ++*next_object, place.object_count++) {
+        const struct hl_heap_object *object = &objects[*next_object];
+        if (object->pid != place.pid || object->start != place.start)
+            break;
+        place.furthest_end = HL_MAX(place.furthest_end, object->start + object->size);
+    }
+    if (!hl_array_push(&index->places, place))
+        return false;
+
+    struct hl_heap_place *places = index->places.items;
+    size_t earlier = previous_in_process(index, index->places.count - 1);
+    while (earlier != NO_PLACE && places[earlier].furthest_end <= place.furthest_end)
+        earlier = places[earlier].reaches_further;
+    places[index->places.count - 1].reaches_further = earlier;
+    return true;
+}
+
+static bool seal_index(struct hl_heap_index *index)
+{
+    hl_array_sort(&index->objects, compare_objects);
+    for (size_t next_object = 0; next_object < index->objects.count;) {
+        if (!add_place(index, &next_object))
+            return false;
+    }
+    return true;
+}
+
+bool hl_heap_seal(struct hl_heap *heap, struct hl_error *error)
+{
+    return (seal_index(&heap->blocks) && seal_index(&heap->regions)) || hl_fail_memory(error);
+}
+
+static size_t last_place_up_to(const struct hl_heap_index *index, uint32_t pid, uint64_t address)
+{
+    const struct hl_heap_place *places = index->places.items;
+    size_t low = 0;
+    for (size_t high = index->places.count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (places[middle].pid < pid ||
+            (places[middle].pid == pid && places[middle].start <= address))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low > 0 && places[low - 1].pid == pid ? low - 1 : NO_PLACE;
+}
+
+static const struct hl_heap_object *object_at(const struct hl_heap_index *index,
+                                              const struct hl_heap_place *place, uint64_t time)
+{
+    const struct hl_heap_object *objects = index->objects.items + place->first_object;
+    size_t low = 0;
+    for (size_t high = place->object_count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (objects[middle].first_time <= time)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low > 0 && time <= objects[low - 1].last_time ? &objects[low - 1] : NULL;
+}
+
+static const struct hl_heap_object *search(const struct hl_heap_index *index, uint32_t pid,
+                                           uint64_t address, uint64_t time)
+{
+    for (size_t at = last_place_up_to(index, pid, address); at != NO_PLACE;) {
+        const struct hl_heap_place *place = &index->places.items[at];
+        if (place->furthest_end <= address) {
+            at = place->reaches_further;
+            continue;
+        }
+        const struct hl_heap_object *object = object_at(index, place, time);
+        if (object && address - object->start < object->size)
+            return object;
+        at = previous_in_process(index, at);
+    }
+    return NULL;
+}
+
+const struct hl_heap_object *hl_heap_find(const struct hl_heap *heap, uint32_t pid,
+                                          uint64_t address, uint64_t time)
+{
+    const struct hl_heap_object *block = search(&heap->blocks, pid, address, time);
+    return block ? block : search(&heap->regions, pid, address, time);
+}
+
+void hl_heap_free(struct hl_heap *heap)
+{
+    hl_array_free(&heap->sites);
+    hl_array_free(&heap->blocks.objects);
+    hl_array_free(&heap->blocks.places);
+    hl_array_free(&heap->regions.objects);
+    hl_array_free(&heap->regions.places);
+    hl_map_free(&heap->site_numbers);
+}

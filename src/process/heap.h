@@ -1,0 +1,75 @@
+/*
+ * Which allocation held an address at the time of a sample. The recorder matches samples to
+ * allocations as they happen and stores only the objects that were hit, so this answers for the
+ * addresses and times of the recording's samples, not for any others.
+ */
+#pragma once
+
+#include "base/array.h"
+#include "base/error.h"
+#include "base/map.h"
+
+/* The property is "on" when allocations were tracked. Notices say why not, or what was missed. */
+#define HL_PROPERTY_HEAP "heap"
+
+/* Samples in this file, or on the log that it writes, are the tracker's and not the program's. */
+#define HL_HEAP_TRACKER_FILE "libhwlens-heap.so"
+#define HL_HEAP_LOG_FILE "hwlens-heap-log"
+
+enum { HL_SITE_MOST_FRAMES = 16 };
+
+/* The numbers are stored in files. */
+enum hl_site_kind {
+    HL_SITE_HEAP = 0,    /* the malloc family and new */
+    HL_SITE_MAPPING = 1, /* an anonymous mmap */
+    HL_SITE_STACK = 2,   /* of the thread `tid`; no frames. The main thread has [stack]. */
+    HL_SITE_THREAD_LOCAL =
+        3, /* one module's block in the thread `tid`; the frame is in the module */
+    HL_SITE_KIND_COUNT,
+};
+
+/* One call stack in one process. A place in the source may have several: add them up. */
+struct hl_site {
+    enum hl_site_kind kind;
+    uint32_t pid; /* look the frames up in this process's mappings, as they were at `time` */
+    uint32_t tid;
+    uint64_t time;
+    uint64_t count; /* of allocations, over the whole run */
+    uint64_t bytes;
+    /* Return addresses, innermost first, up to the first that is not in a known wrapper. */
+    uint32_t frame_count;
+    uint64_t frames[HL_SITE_MOST_FRAMES];
+};
+
+struct hl_heap_object {
+    uint32_t pid;
+    uint32_t site; /* an index into `sites` */
+    uint64_t start;
+    uint64_t size;
+    uint64_t first_time; /* of the samples that hit it */
+    uint64_t last_time;
+};
+
+/* A zeroed one is empty. Fill it with process/heap_records.h. */
+struct hl_heap {
+    HL_ARRAY(struct hl_site) sites; /* also those that no sample hit */
+
+    /* Private. Blocks can lie inside regions, so each has an index of its own. */
+    struct hl_heap_index {
+        HL_ARRAY(struct hl_heap_object) objects;
+        HL_ARRAY(struct hl_heap_place) places;
+    } blocks, regions;
+    struct hl_map site_numbers;
+};
+
+bool hl_heap_add_object(struct hl_heap *heap, const struct hl_heap_object *object,
+                        struct hl_error *error);
+
+/* Questions may be asked only after this, from any thread. */
+bool hl_heap_seal(struct hl_heap *heap, struct hl_error *error);
+
+/* The innermost object that held the address, or NULL. */
+const struct hl_heap_object *hl_heap_find(const struct hl_heap *heap, uint32_t pid,
+                                          uint64_t address, uint64_t time);
+
+void hl_heap_free(struct hl_heap *heap);
