@@ -1,0 +1,36 @@
+/*
+ * Turns a cpu-clock sample with user registers into the memory access that stalled. The interrupt
+ * is taken once that instruction has retired, so the sample points at the one after it.
+ *
+ * Records must arrive in time order, and soon after they were made: the base of thread-local
+ * storage is not in the sample, and can be learnt only while the thread lives.
+ */
+#pragma once
+
+#include "base/error.h"
+#include "base/warnings.h"
+#include "sample/sample.h"
+#include "sample/timer_access.h"
+
+/* For sample_regs_user: the sixteen general registers, the instruction pointer and the flags. */
+#define HL_TIMER_REGISTER_MASK UINT64_C(0xff03ff)
+
+struct hl_timer_decoder;
+
+/* False, with the reason, off x86-64 and in a build without Zydis. */
+bool hl_timer_available(struct hl_error *error);
+
+struct hl_timer_decoder *hl_timer_decoder_new(struct hl_error *error);
+
+/* Takes any record but a sample, and uses MMAP2, COMM, FORK and EXIT. */
+bool hl_timer_note_record(struct hl_timer_decoder *decoder, const struct hl_record *record,
+                          struct hl_error *error);
+
+/* The sample needs TID and REGS_USER. Whatever goes wrong, the outcome says why. */
+struct hl_timer_access hl_timer_decode(struct hl_timer_decoder *decoder,
+                                       const struct hl_sample *sample);
+
+/* Names the files whose samples could not be decoded, and why. */
+const struct hl_warnings *hl_timer_warnings(const struct hl_timer_decoder *decoder);
+
+void hl_timer_decoder_free(struct hl_timer_decoder *decoder);
