@@ -1,0 +1,35 @@
+/*
+ * Heap tracking for a launched command. Samples are matched with the tracker's log as both arrive,
+ * so the recording grows with the samples and not with the allocations.
+ *
+ * Samples must be timed by CLOCK_MONOTONIC_RAW. After each pass over the ring buffers, and at least
+ * every HL_HEAP_DRAIN_MS, call hl_heap_tracking_drain.
+ */
+#pragma once
+
+#include "base/encoder.h"
+#include "base/error.h"
+#include "base/warnings.h"
+
+enum { HL_HEAP_DRAIN_MS = 10 };
+
+struct hl_heap_tracking;
+
+/* A failure, such as a missing tracker library, is no reason not to record. */
+struct hl_heap_tracking *hl_heap_tracking_start(struct hl_error *error);
+
+/* For the command: this process's environment, and what loads the tracker. */
+char *const *hl_heap_tracking_environment(const struct hl_heap_tracking *tracking);
+
+/* In any order within a pass. `address` is 0 for a sample that has none. */
+void hl_heap_tracking_sample(struct hl_heap_tracking *tracking, uint32_t pid, uint64_t time,
+                             uint64_t address);
+void hl_heap_tracking_exec(struct hl_heap_tracking *tracking, uint32_t pid, uint64_t time,
+                           const char *name, size_t name_length);
+
+/* Both append records to `out`. Running out of memory ends the tracking, with a notice. */
+void hl_heap_tracking_drain(struct hl_heap_tracking *tracking, struct hl_encoder *out);
+void hl_heap_tracking_finish(struct hl_heap_tracking *tracking, struct hl_encoder *out,
+                             struct hl_warnings *notices);
+
+void hl_heap_tracking_free(struct hl_heap_tracking *tracking);
