@@ -89,6 +89,9 @@ struct hl_image {
     uint64_t end;   /* of the last; a large .bss reaches far into the next, anonymous, mapping */
 };
 
-/* Works the image out from one of the file's mappings. Reads only the file's headers. */
+/*
+ * Works the image out from one of the file's mappings, reading only the file's headers. Give it the
+ * executable mapping: with lld and mold, a small one of another kind can fit several segments.
+ */
 bool hl_object_image(struct hl_object *object, uint64_t start, uint64_t length,
                      uint64_t file_offset, bool executable, struct hl_image *image);

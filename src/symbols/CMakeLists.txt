@@ -1,0 +1,1 @@
+hwlens_module(symbols USES base LIBRARIES PkgConfig::ELFUTILS Iberty::Iberty)

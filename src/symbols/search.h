@@ -1,0 +1,20 @@
+/* Where an object's files may be, and the proof that a file found there is the right one. */
+#pragma once
+
+#include "symbols/object.h"
+
+/* Opens `binary`, or notes in the object why not. */
+bool hl_search_binary(struct hl_object *object);
+
+typedef bool hl_elf_test(const struct hl_elf *elf);
+
+/* Opens a separate file that belongs to the object's binary and has what is wanted. */
+bool hl_search_debug_file(struct hl_object *object, hl_elf_test *has_wanted, struct hl_elf *found);
+
+/* Opens the file into which dwz moved what several debug files had in common. */
+bool hl_search_shared_debug_file(struct hl_object *object, const struct hl_elf *debug_file,
+                                 const char *name, const struct hl_binary_id *id,
+                                 struct hl_elf *found);
+
+/* Reads the copy of kallsyms that perf keeps for a kernel into `text`. */
+bool hl_search_cached_kallsyms(struct hl_object *kernel);

@@ -1,0 +1,176 @@
+/*
+ * Asks src/symbols about one object, for the tests that compare it with other tools.
+ *
+ *     symbolize [OPTION=VALUE...] PATH < QUESTIONS
+ *
+ * Each question is a word and numbers on a line. Each answer is a line of tab-separated values.
+ * Warnings go to standard error.
+ */
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "symbols/demangle.h"
+#include "symbols/source.h"
+
+enum { MOST_NUMBERS = 8, MOST_FRAMES = 64 };
+
+struct question {
+    struct hl_object *object;
+    uint64_t numbers[MOST_NUMBERS];
+    size_t count;
+    struct hl_arena arena;
+};
+
+static void print_symbol(struct question *question, const struct hl_symbol *symbol)
+{
+    printf("%s", symbol ? hl_demangle(symbol->name, &question->arena) : "?");
+}
+
+static void answer_at(struct question *question)
+{
+    print_symbol(question, hl_object_symbol_at(question->object, question->numbers[0]));
+}
+
+static void answer_symbol(struct question *question)
+{
+    print_symbol(question, hl_object_symbol(question->object, question->numbers[0]));
+}
+
+static void answer_image(struct question *question)
+{
+    const uint64_t *numbers = question->numbers;
+    struct hl_image image;
+    if (hl_object_image(question->object, numbers[0], numbers[1], numbers[2], true, &image))
+        printf("%" PRIu64 "\t%" PRIu64 "\t%" PRIu64, image.bias, image.start, image.end);
+}
+
+static void print_frame(const struct hl_source_frame *frame)
+{
+    printf("%s %s:%u", frame->function ? frame->function : "?",
+           frame->where.file ? hl_base_name(frame->where.file) : "?", frame->where.line);
+}
+
+static void answer_frames(struct question *question)
+{
+    struct hl_source_frame frames[MOST_FRAMES];
+    size_t count = hl_object_frames(question->object, question->numbers[0], frames, MOST_FRAMES);
+    for (size_t i = 0; i < count; i++) {
+        printf("%s", i > 0 ? "\t" : "");
+        print_frame(&frames[i]);
+    }
+}
+
+static const struct {
+    const char *word;
+    void (*answer)(struct question *question);
+} answers[] = {
+    {"at", answer_at},
+    {"symbol", answer_symbol},
+    {"image", answer_image},
+    {"frames", answer_frames},
+};
+
+static void answer(struct hl_object *object, const char *line)
+{
+    struct question question = {.object = object};
+    struct hl_span rest = hl_span_trim(hl_span_of(line));
+    struct hl_span word = {0};
+    struct hl_span number;
+    hl_span_split(&rest, ' ', &word);
+    while (question.count < MOST_NUMBERS && hl_span_split(&rest, ' ', &number))
+        hl_parse_unsigned(number, 0, &question.numbers[question.count++]);
+    for (size_t i = 0; i < HL_COUNT(answers); i++) {
+        if (hl_span_is(word, answers[i].word))
+            answers[i].answer(&question);
+    }
+    putchar('\n');
+    hl_arena_free(&question.arena);
+}
+
+static const char *option(char **arguments, const char *prefix)
+{
+    for (; *arguments; arguments++) {
+        if (hl_starts_with(*arguments, prefix))
+            return *arguments + strlen(prefix);
+    }
+    return NULL;
+}
+
+static uint64_t number_option(char **arguments, const char *prefix)
+{
+    const char *text = option(arguments, prefix);
+    return text ? strtoull(text, NULL, 0) : 0;
+}
+
+static struct hl_binary_id id_option(char **arguments, const char *prefix)
+{
+    const char *text = option(arguments, prefix);
+    uint8_t bytes[HL_BUILD_ID_MOST];
+    size_t size = text ? HL_MIN(strlen(text) / 2, sizeof(bytes)) : 0;
+    for (size_t i = 0; i < size; i++) {
+        uint64_t byte = 0;
+        hl_parse_unsigned((struct hl_span){text + 2 * i, 2}, 16, &byte);
+        bytes[i] = (uint8_t)byte;
+    }
+    return hl_binary_id_make(bytes, size);
+}
+
+static enum hl_object_kind kind_of(const char *path)
+{
+    if (hl_starts_with(path, "[kernel"))
+        return HL_OBJECT_KERNEL;
+    if (strcmp(path, "[vdso]") == 0)
+        return HL_OBJECT_VDSO;
+    if (path[0] == '[' || strstr(path, ".ko"))
+        return HL_OBJECT_MODULE;
+    return hl_ends_with(path, ".map") ? HL_OBJECT_JIT : HL_OBJECT_FILE;
+}
+
+static struct hl_object *declare(struct hl_symbols *symbols, char **arguments, const char *path,
+                                 struct hl_error *error)
+{
+    struct hl_object_identity kernel = {
+        .kind = HL_OBJECT_KERNEL,
+        .path = "[kernel.kallsyms]_text",
+        .address = number_option(arguments, "kernel-address="),
+    };
+    struct hl_object_identity identity = {
+        .kind = kind_of(path),
+        .path = path,
+        .id = id_option(arguments, "id="),
+        .address = number_option(arguments, "address="),
+        .kernel = kernel.address ? hl_symbols_object(symbols, &kernel, error) : NULL,
+    };
+    return hl_symbols_object(symbols, &identity, error);
+}
+
+int main(int count, char **arguments)
+{
+    struct hl_symbols_options options = {
+        .symfs = option(arguments, "symfs="),
+        .kallsyms = option(arguments, "kallsyms="),
+        .architecture = option(arguments, "architecture="),
+    };
+    struct hl_error error;
+    struct hl_symbols *symbols = hl_symbols_new(&options, &error);
+    struct hl_object *object =
+        symbols ? declare(symbols, arguments, arguments[count - 1], &error) : NULL;
+    if (!object) {
+        fprintf(stderr, "%s\n", error.message);
+        hl_symbols_free(symbols);
+        return 1;
+    }
+    for (char line[256]; fgets(line, sizeof(line), stdin);)
+        answer(object, line);
+
+    struct hl_warnings warnings = {0};
+    hl_symbols_warnings(symbols, &warnings);
+    for (size_t i = 0; i < hl_warnings_count(&warnings); i++)
+        fprintf(stderr, "%s\n", hl_warnings_at(&warnings, i));
+    hl_warnings_free(&warnings);
+    hl_symbols_free(symbols);
+    return 0;
+}
