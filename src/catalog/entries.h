@@ -110,11 +110,11 @@ struct hl_catalog_event {
     const char *errata;
     bool imported;
     unsigned flags;
-    unsigned modifiers;       /* that it accepts; 0 when the table does not say */
-    unsigned fixed_modifiers; /* that its terms set, so that another value is an error */
-    uint64_t counters;        /* that can hold it, fixed ones from bit 32; 0 when not known */
-    uint32_t extra_register;  /* the first MSR that can hold its config1, or 0 */
-    uint64_t period;          /* the suggested sampling period, or 0 */
+    unsigned modifiers;        /* that it accepts; 0 when the table does not say */
+    unsigned fixed_modifiers;  /* that its terms set, so that another value is an error */
+    uint64_t counters;         /* that can hold it, fixed ones from bit 32; 0 when not known */
+    uint32_t extra_register;   /* the first MSR that can hold its config1, or 0 */
+    uint64_t period;           /* the suggested sampling period, or 0 */
     double retirement_latency; /* the vendor's mean in cycles, or 0 */
     unsigned mask_count;
     unsigned term_count;

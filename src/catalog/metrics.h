@@ -4,7 +4,7 @@
 #include "catalog/model.h"
 
 /*
- * Built-in metrics come first. An imported one with the name of a built-in one is left out.
+ * Built-in metrics come first. One whose name an earlier table has taken is left out.
  *
  *     for (size_t at = 0; hl_model_next_metric(model, &at, &metric);) ...
  */

@@ -1,0 +1,32 @@
+/* The sections of a catalog while it is being built, and writing them out with their index. */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/error.h"
+#include "base/names.h"
+#include "catalog/records.h"
+
+/* Records are in host byte order. Zeroed, there are none. */
+struct hl_sections {
+    struct hl_buffer records[HL_SECTION_COUNT];
+    struct hl_names strings;
+    HL_ARRAY(uint32_t) string_offsets; /* for each of `strings` */
+    bool failed;
+};
+
+/* Stores each distinct string once, and returns its offset. */
+uint32_t hl_sections_text(struct hl_sections *sections, const char *text);
+uint32_t hl_sections_substring(struct hl_sections *sections, const char *text, size_t length);
+
+/* Valid until the next string is stored. */
+const char *hl_sections_string(const struct hl_sections *sections, uint32_t offset);
+
+uint32_t hl_sections_count(const struct hl_sections *sections, enum hl_section section);
+void hl_sections_add(struct hl_sections *sections, enum hl_section section, const void *record);
+
+/* The latest record, to be completed, or NULL. */
+void *hl_sections_last(struct hl_sections *sections, enum hl_section section);
+
+bool hl_sections_write(struct hl_sections *sections, struct hl_buffer *output,
+                       struct hl_error *error);
+void hl_sections_free(struct hl_sections *sections);

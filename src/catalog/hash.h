@@ -1,0 +1,34 @@
+/* The hash of the stored index. It is part of the format, and so can never change. */
+#pragma once
+
+#include "base/text.h"
+#include "catalog/records.h"
+
+/* Ignores case, and takes a dot for an underscore, so that both spellings hash alike. */
+static inline uint32_t hl_name_hash_more(uint32_t hash, struct hl_span text)
+{
+    for (size_t i = 0; i < text.length; i++) {
+        uint32_t folded = (uint8_t)text.text[i] | 0x20U;
+        hash = hash * 33 + (folded == ('_' | 0x20U) ? '.' : folded);
+    }
+    return hash;
+}
+
+static inline uint32_t hl_name_hash(struct hl_span name)
+{
+    return hl_name_hash_more(0, name);
+}
+
+/* The same as the hash of "name.mask". */
+static inline uint32_t hl_event_name_hash(struct hl_span name, struct hl_span mask)
+{
+    uint32_t hash = hl_name_hash(name);
+    return mask.length > 0 ? hl_name_hash_more(hash * 33 + '.', mask) : hash;
+}
+
+/* One index serves all sections and tables. Model names use table 0. */
+static inline uint32_t hl_slot_key(uint32_t hash, enum hl_section section, uint32_t table)
+{
+    uint64_t mixed = ((uint64_t)(table * 16 + section) << 32 | hash) * UINT64_C(0x9e3779b97f4a7c15);
+    return (uint32_t)((mixed ^ mixed >> 32) * UINT64_C(0x9e3779b97f4a7c15) >> 32);
+}
