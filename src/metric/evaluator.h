@@ -12,9 +12,12 @@
 
 #define HL_MAX_COUNTERS 65536
 
-/* The note of a value that is whole but for multiplexing. */
+/* Clauses of notes that may hold for a great many rows. Clauses are separated by "; ". */
 #define HL_NOTE_MULTIPLEXED \
-    "estimated from part of the time; for 100%, count fewer events or use stat --passes"
+    "estimated from part of the time (for 100%, count fewer events or use stat --passes)"
+#define HL_NOTE_ONE_CORE_TYPE \
+    "estimated from part of the time (for 100%, stay on this kind of core and use stat --passes)"
+#define HL_NOTE_USER_MODE "user mode only"
 
 struct hl_result {
     const struct hl_metric *metric; /* NULL for an event */

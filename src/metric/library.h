@@ -4,7 +4,7 @@
 #include "base/error.h"
 #include "base/names.h"
 
-/* Every member but the first two may be NULL. */
+/* Every member but the name may be NULL. Without an expression, `note` says why. */
 struct hl_metric_definition {
     const char *name;
     const char *expression;
@@ -14,6 +14,8 @@ struct hl_metric_definition {
     const char *constraint; /* "NO_GROUP_EVENTS"... */
     const char *pmu;        /* on hybrid CPUs, the kind of core that it is for */
     const char *description;
+    const char *note;   /* shown beside every value */
+    const char *compat; /* a pattern for the identifier of the uncore PMU that it is for */
     bool from_user;
 };
 
@@ -45,7 +47,7 @@ uint32_t hl_metric_library_find(const struct hl_metric_library *library, const c
                                 const char *pmu);
 
 /* Parses an entry's formula and threshold, once. */
-bool hl_metric_library_parse(struct hl_metric_library *library, uint32_t entry,
+bool hl_metric_library_parse(struct hl_metric_library *library, uint32_t index,
                              struct hl_error *error);
 
 bool hl_metric_in_group(const struct hl_metric_definition *definition, const char *group);

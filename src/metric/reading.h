@@ -10,6 +10,7 @@ struct hl_counter {
     const char *pmu;  /* NULL when the name says it, or nothing does */
     const char *unit; /* NULL for a plain count */
     uint32_t group;   /* counters that ran together have the same number, from 1 */
+    double scale;     /* from a count to the unit, which formulas undo; 0 when not known */
     bool hidden;      /* metrics may use it, but it gets no row */
 };
 

@@ -19,6 +19,9 @@ struct hl_table *hl_result_table_new(unsigned columns);
 void hl_result_table_add(struct hl_table *table, unsigned columns, const struct hl_results *results,
                          const struct hl_occasion *occasion);
 
+/* If some result is an estimate, warns of how to get 100%. The text layout relies on this. */
+void hl_results_warn(const struct hl_results *results, struct hl_warnings *warnings);
+
 /*
  * Adds what a later `metrics` needs to know, as the facts "model", "cpuid", "literals", "elapsed",
  * "user" and "system". `model` and `whole_run` may be NULL.

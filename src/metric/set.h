@@ -28,7 +28,8 @@ struct hl_metric {
     const char *const *events;
     size_t event_count;
 
-    bool named; /* asked for by its own name, not through a group */
+    uint32_t entry; /* in the library */
+    bool named;     /* asked for by its own name, not through a group */
     const struct hl_program *program;
 };
 
@@ -41,13 +42,13 @@ struct hl_metric_set {
 /*
  * Adds the metric or group of that name, in any case, or every metric when `name` is NULL; one that
  * is there already is not added again. Set `context` first. The library must outlive the set. An
- * unknown name, or a named metric that does not compile, is an error; a group's broken member is
- * left out with a warning.
+ * unknown name, a named metric that does not compile, or a user's cycle is an error; a
+ * group's broken member is left out with a warning.
  */
 bool hl_metric_set_add(struct hl_metric_set *set, struct hl_metric_library *library,
                        const char *name, struct hl_warnings *warnings, struct hl_error *error);
 
-/* Adds one entry of the library. */
+/* Adds one entry of the library: one metric, or with '?' one for each chip or core. */
 bool hl_metric_set_add_entry(struct hl_metric_set *set, struct hl_metric_library *library,
                              uint32_t entry, struct hl_error *error);
 

@@ -1,0 +1,1 @@
+hwlens_module(import USES base catalog metric LIBRARIES PkgConfig::JANSSON)

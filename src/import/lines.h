@@ -1,0 +1,35 @@
+/* A text file or a pipe, a line at a time: with any line ends, and in UTF-8 or marked UTF-16. */
+#pragma once
+
+#include <iconv.h>
+
+#include "base/buffer.h"
+#include "base/error.h"
+#include "base/text.h"
+
+struct hl_lines {
+    const char *name; /* for messages */
+    uint64_t number;  /* of the last line that was returned */
+    size_t longest;   /* a longer line comes in pieces */
+    bool unfinished;  /* the last line was such a piece, or the file ended without a line end */
+
+    int descriptor;
+    bool at_end;
+    bool after_return; /* a newline that comes next belongs to the last line */
+    struct hl_buffer text;
+    size_t start; /* of what has not been returned */
+    bool converts;
+    iconv_t converter;
+    struct hl_buffer encoded;
+};
+
+/* "-" is standard input. On failure nothing is left to close. */
+bool hl_lines_open(struct hl_lines *lines, const char *path, struct hl_error *error);
+
+/* The line lasts until the next call, and has no line end. Its text is NULL past the last. */
+bool hl_lines_next(struct hl_lines *lines, struct hl_span *line, struct hl_error *error);
+
+/* What has been read and not yet returned: after opening, at least 8 bytes if there are any. */
+struct hl_span hl_lines_peek(const struct hl_lines *lines);
+
+void hl_lines_close(struct hl_lines *lines);

@@ -1,0 +1,292 @@
+#include "metric/event_key.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define MAX_TERMS 32
+
+struct synonym {
+    const char *other;
+    const char *usual;
+};
+
+static const struct synonym aliases[] = {
+    {"cpu-cycles", "cycles"},
+    {"branch-instructions", "branches"},
+    {"faults", "page-faults"},
+    {"cs", "context-switches"},
+    {"migrations", "cpu-migrations"},
+    {"idle-cycles-frontend", "stalled-cycles-frontend"},
+    {"idle-cycles-backend", "stalled-cycles-backend"},
+    {"topdown.slots", "slots"},
+};
+
+/* What the kernel's drivers open for the generic events. */
+static const struct synonym generic_events[] = {
+    {"cpu_clk_unhalted.thread", "cycles"},
+    {"cpu_clk_unhalted.thread_p", "cycles"},
+    {"cpu_clk_unhalted.core", "cycles"},
+    {"cpu_clk_unhalted.core_p", "cycles"},
+    {"cpu_clk_unhalted.ref_tsc", "ref-cycles"},
+    {"inst_retired.any", "instructions"},
+    {"inst_retired.any_p", "instructions"},
+    {"br_inst_retired.all_branches", "branches"},
+    {"br_misp_retired.all_branches", "branch-misses"},
+    {"ls_not_halted_cyc", "cycles"},
+    {"ex_ret_instr", "instructions"},
+    {"ex_ret_brn", "branches"},
+    {"ex_ret_brn_misp", "branch-misses"},
+    {"cpu_cycles", "cycles"},
+    {"inst_retired", "instructions"},
+    {"pm_run_cyc", "cycles"},
+    {"pm_run_inst_cmpl", "instructions"},
+};
+
+static const struct {
+    char letter;
+    unsigned modifier;
+} modifier_letters[] = {
+    {'u', HL_KEY_USER},
+    {'U', HL_KEY_USER},
+    {'k', HL_KEY_KERNEL},
+    {'K', HL_KEY_KERNEL},
+    {'h', HL_KEY_HYPERVISOR},
+    {'G', HL_KEY_GUEST},
+    {'H', HL_KEY_HOST},
+    {'I', HL_KEY_NOT_IDLE},
+    {'R', HL_KEY_RETIRE_LATENCY},
+    {'p', 0},
+    {'P', 0},
+    {'S', 0},
+    {'D', 0},
+    {'W', 0},
+    {'e', 0},
+    {'b', 0},
+    {'X', 0},
+    {':', 0},
+};
+
+static const char *const flag_terms[] = {"edge",  "inv",      "any",    "pc",
+                                         "in_tx", "in_tx_cp", "percore"};
+static const char *const idle_terms[] = {"period", "freq", "metric-id"};
+static const char *const code_terms[] = {"event", "config"};
+static const char *const silent_pmus[] = {"cpu",        "software", "tool",    "tracepoint",
+                                          "breakpoint", "hardware", "hw_cache"};
+
+struct parts {
+    struct hl_event_key *key;
+    struct hl_span label; /* of name= */
+    const char *terms[MAX_TERMS];
+    size_t term_count;
+    struct hl_arena *arena;
+    bool failed;
+};
+
+static bool is_one_of(struct hl_span word, const char *const *words, size_t count)
+{
+    for (size_t at = 0; at < count; at++) {
+        if (hl_span_is_ignoring_case(word, words[at]))
+            return true;
+    }
+    return false;
+}
+
+static const char *usual_name(const char *name, const struct synonym *synonyms, size_t count)
+{
+    for (size_t at = 0; at < count; at++) {
+        if (strcmp(name, synonyms[at].other) == 0)
+            return synonyms[at].usual;
+    }
+    return NULL;
+}
+
+static struct hl_span after(struct hl_span span, const char *last)
+{
+    return (struct hl_span){last + 1, span.length - (size_t)(last + 1 - span.text)};
+}
+
+static struct hl_span before(struct hl_span span, const char *end)
+{
+    return (struct hl_span){span.text, (size_t)(end - span.text)};
+}
+
+static char *lower_copy(struct hl_arena *arena, struct hl_span span)
+{
+    char *copy = hl_arena_substring(arena, span.length ? span.text : "", span.length);
+    for (size_t at = 0; copy && at < span.length; at++)
+        copy[at] = hl_lower(copy[at]);
+    return copy;
+}
+
+/* False, and nothing changes, unless every letter is a modifier. */
+static bool read_modifiers(struct hl_span letters, unsigned *modifiers)
+{
+    unsigned found = 0;
+    for (size_t at = 0; at < letters.length; at++) {
+        size_t known = 0;
+        while (known < HL_COUNT(modifier_letters) &&
+               modifier_letters[known].letter != letters.text[at])
+            known++;
+        if (known == HL_COUNT(modifier_letters))
+            return false;
+        found |= modifier_letters[known].modifier;
+    }
+    *modifiers |= found;
+    return true;
+}
+
+static bool is_raw_code(struct hl_span name, uint64_t *code)
+{
+    if (name.length < 2 || hl_lower(name.text[0]) != 'r')
+        return false;
+    struct hl_span digits = after(name, name.text);
+    return hl_parse_unsigned(digits, 16, code) || hl_parse_unsigned(digits, 0, code);
+}
+
+static void add_term(struct parts *parts, struct hl_span name, struct hl_span value)
+{
+    uint64_t number;
+    const char *term;
+    if (hl_span_is_ignoring_case(name, "name"))
+        parts->label = value;
+    if (hl_span_is_ignoring_case(name, "name") || parts->term_count == MAX_TERMS ||
+        is_one_of(name, idle_terms, HL_COUNT(idle_terms)))
+        return;
+    if (hl_parse_unsigned(value, 0, &number))
+        term = hl_arena_format(parts->arena, "%.*s=%llu", HL_SPAN_ARGUMENTS(name),
+                               (unsigned long long)number);
+    else
+        term = hl_arena_format(parts->arena, "%.*s=%.*s", HL_SPAN_ARGUMENTS(name),
+                               HL_SPAN_ARGUMENTS(value));
+    term = term ? lower_copy(parts->arena, hl_span_of(term)) : NULL;
+    if (term)
+        parts->terms[parts->term_count++] = term;
+    parts->failed |= !term;
+    parts->key->is_raw |= is_one_of(name, code_terms, HL_COUNT(code_terms));
+}
+
+/* NAME, NAME:u, or libpfm4's pmu::NAME:MASK:u. */
+static void read_name(struct parts *parts, struct hl_span name)
+{
+    const char *prefix = memmem(name.text, name.length, "::", 2);
+    if (prefix)
+        name = after(name, prefix + 1);
+    for (const char *colon; (colon = memrchr(name.text, ':', name.length)) &&
+                            read_modifiers(after(name, colon), &parts->key->modifiers);)
+        name = before(name, colon);
+    parts->key->written_name = name;
+}
+
+/* HEAD/TERMS/MODIFIERS, where the head is a PMU or an event. */
+static void read_terms(struct parts *parts, struct hl_span head, struct hl_span terms)
+{
+    struct hl_event_key *key = parts->key;
+    struct hl_span term;
+    while (hl_span_split(&terms, ',', &term)) {
+        term = hl_span_trim(term);
+        const char *equals = memchr(term.text, '=', term.length);
+        if (equals)
+            add_term(parts, before(term, equals), after(term, equals));
+        else if (key->written_name.length > 0 || is_one_of(term, flag_terms, HL_COUNT(flag_terms)))
+            add_term(parts, term, hl_span_of("1"));
+        else
+            read_name(parts, term);
+    }
+    if (key->written_name.length > 0 || key->is_raw)
+        key->written_pmu = head;
+    else
+        read_name(parts, head);
+    key->is_raw &= key->written_name.length == 0;
+}
+
+static void read_parts(struct parts *parts, struct hl_span text)
+{
+    /* "UNC_M_CAS_COUNT.RD [uncore_imc_0]" */
+    const char *bracket = memrchr(text.text, '[', text.length);
+    if (bracket && text.text[text.length - 1] == ']') {
+        parts->key->written_pmu = before(after(text, bracket), text.text + text.length - 1);
+        text = hl_span_trim(before(text, bracket));
+    }
+    const char *opening = memchr(text.text, '/', text.length);
+    const char *closing = memrchr(text.text, '/', text.length);
+    if (opening != closing && read_modifiers(after(text, closing), &parts->key->modifiers))
+        read_terms(parts, before(text, opening), before(after(text, opening), closing));
+    else
+        read_name(parts, text);
+}
+
+static int compare_terms(const void *left, const void *right)
+{
+    return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+static const char *canonical_name(struct parts *parts)
+{
+    uint64_t code;
+    if (is_raw_code(parts->key->written_name, &code)) {
+        parts->key->is_raw = true;
+        return hl_arena_format(parts->arena, "r%llx", (unsigned long long)code);
+    }
+    char *name = lower_copy(parts->arena, parts->key->written_name);
+    if (!name)
+        return NULL;
+    /* libpfm4 writes the first dot of a vendor's name as ':' and the others as '_'. */
+    char separator = '.';
+    for (char *mark = name; (mark = strpbrk(mark, ".:")); separator = '_')
+        *mark++ = separator;
+    const char *usual = usual_name(name, aliases, HL_COUNT(aliases));
+    return usual ? usual : name;
+}
+
+static const char *canonical_pmu(struct hl_span pmu, struct hl_arena *arena)
+{
+    if (is_one_of(pmu, silent_pmus, HL_COUNT(silent_pmus)))
+        return "";
+    const char *lower = lower_copy(arena, pmu);
+    return lower && hl_starts_with(lower, "uncore_") ? lower + strlen("uncore_") : lower;
+}
+
+bool hl_event_key_parse(const char *name, const char *pmu, struct hl_arena *arena,
+                        struct hl_event_key *key)
+{
+    *key = (struct hl_event_key){.written_pmu = hl_span_of(pmu ? pmu : ""),
+                                 .written_name = hl_span_of("")};
+    struct parts parts = {.key = key, .arena = arena};
+    read_parts(&parts, hl_span_trim(hl_span_of(name)));
+    if (parts.label.length > 0) {
+        /* perf saves such an event under its label alone. */
+        key->written_name = parts.label;
+        key->is_raw = false;
+        parts.term_count = 0;
+    }
+    if ((key->modifiers & HL_KEY_PRIVILEGE) == HL_KEY_PRIVILEGE)
+        key->modifiers &= ~(unsigned)HL_KEY_PRIVILEGE;
+
+    qsort((void *)parts.terms, parts.term_count, sizeof(*parts.terms), compare_terms);
+    key->pmu = canonical_pmu(key->written_pmu, arena);
+    key->event = canonical_name(&parts);
+    for (size_t at = 0; key->event && at < parts.term_count; at++)
+        key->event = hl_arena_format(arena, "%s,%s", key->event, parts.terms[at]);
+    return key->pmu && key->event && !parts.failed;
+}
+
+const char *hl_event_key_generic(const char *event)
+{
+    return usual_name(event, generic_events, HL_COUNT(generic_events));
+}
+
+bool hl_is_core_type(const char *pmu)
+{
+    return hl_starts_with(pmu, "cpu_") || hl_starts_with(pmu, "armv") ||
+           hl_starts_with(pmu, "apple_");
+}
+
+size_t hl_pmu_family_length(struct hl_span pmu)
+{
+    size_t length = pmu.length;
+    while (length > 0 && hl_is_digit(pmu.text[length - 1]))
+        length--;
+    if (length == pmu.length || length < 2)
+        return pmu.length;
+    return pmu.text[length - 1] == '_' ? length - 1 : length;
+}

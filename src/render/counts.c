@@ -1,0 +1,231 @@
+#include "render/counts.h"
+
+#include <math.h>
+
+#include "base/text.h"
+#include "render/escape.h"
+
+#define TIME_WIDTH 16
+#define SCOPE_WIDTH 10
+#define VALUE_WIDTH 18
+#define UNIT_WIDTH 5
+#define NAME_WIDTH 42
+#define BOLD "\033[1m"
+#define PLAIN "\033[0m"
+
+enum {
+    TIME,
+    RUN,
+    SCOPE,
+    CGROUP,
+    KIND,
+    NAME,
+    VALUE,
+    UNIT,
+    COVERAGE,
+    SPREAD,
+    NOTE,
+    FLAGGED,
+    PMU,
+    KEY_COUNT
+};
+static const char *const keys[KEY_COUNT] = {
+    "time", "run",      "scope",  "cgroup", "kind",    "name", "value",
+    "unit", "coverage", "spread", "note",   "flagged", "pmu",
+};
+
+/* perf's words for a missing count, which the note then need not repeat. */
+static const char *const absences[] = {"not counted", "not supported", "unavailable"};
+
+/* The clause of a note that the coverage beside it stands for. */
+#define ESTIMATED "estimated from part of the time"
+
+static const char *text_of(struct hl_value value)
+{
+    return value.kind == HL_VALUE_TEXT ? value.text : "";
+}
+
+static void pad_to(struct hl_buffer *out, size_t size)
+{
+    hl_buffer_repeat(out, ' ', size > out->size ? size - out->size : 1);
+}
+
+/* Writes backwards from `end`, and returns the start. Far faster than printf. */
+static char *format_digits(char *end, uint64_t digits, unsigned decimals, bool grouped)
+{
+    for (unsigned place = 0; digits > 0 || place <= decimals; place++, digits /= 10) {
+        if (decimals > 0 && place == decimals)
+            *--end = '.';
+        else if (grouped && place > decimals && (place - decimals) % 3 == 0)
+            *--end = ',';
+        *--end = (char)('0' + digits % 10);
+    }
+    return end;
+}
+
+static void add_right(struct hl_buffer *out, const char *text, size_t length, size_t width)
+{
+    hl_buffer_repeat(out, ' ', width > length ? width - length : 0);
+    hl_buffer_add(out, text, length);
+}
+
+static void add_fixed(struct hl_buffer *out, double value, unsigned decimals, size_t width,
+                      bool grouped)
+{
+    double scaled = fabs(value);
+    for (unsigned place = 0; place < decimals; place++)
+        scaled *= 10;
+    if (scaled >= 0x1p63) {
+        hl_buffer_format(out, "%*.6g", (int)width, value);
+        return;
+    }
+    char room[48], *end = room + sizeof(room);
+    char *start = format_digits(end, (uint64_t)(scaled + 0.5), decimals, grouped);
+    if (value < 0)
+        *--start = '-';
+    add_right(out, start, (size_t)(end - start), width);
+}
+
+/* At least two significant digits; never three decimals, which could pass for thousands. */
+static unsigned decimals_for(double value)
+{
+    double size = fabs(value);
+    return size == 0 || size >= 0.1 ? 2 : size >= 0.001 ? 4 : 6;
+}
+
+/* Returns what is left of the note. */
+static const char *add_value(struct hl_buffer *out, const struct hl_value *row)
+{
+    const char *note = text_of(row[NOTE]);
+    char room[48], *end = room + sizeof(room);
+    if (row[VALUE].kind == HL_VALUE_UNSIGNED) {
+        const char *start = format_digits(end, row[VALUE].number, 0, true);
+        add_right(out, start, (size_t)(end - start), VALUE_WIDTH);
+        return note;
+    }
+    if (row[VALUE].kind == HL_VALUE_REAL) {
+        add_fixed(out, row[VALUE].real, decimals_for(row[VALUE].real), VALUE_WIDTH, true);
+        return note;
+    }
+    const char *absence = absences[1];
+    for (size_t at = 0; at < HL_COUNT(absences); at++) {
+        if (hl_starts_with(note, absences[at])) {
+            absence = absences[at];
+            note += strlen(absence);
+            note += strspn(note, ":; ");
+            break;
+        }
+    }
+    hl_buffer_repeat(out, ' ', VALUE_WIDTH - strlen(absence) - 2);
+    hl_buffer_format(out, "<%s>", absence);
+    return note;
+}
+
+static void add_place(struct hl_buffer *out, const struct hl_value *row, bool has_time)
+{
+    if (row[TIME].kind == HL_VALUE_REAL)
+        add_fixed(out, row[TIME].real, 9, TIME_WIDTH, false);
+    else if (has_time && row[RUN].kind == HL_VALUE_NULL)
+        add_right(out, "summary", strlen("summary"), TIME_WIDTH);
+    if (row[RUN].kind == HL_VALUE_UNSIGNED)
+        hl_buffer_format(out, " run %-3llu", (unsigned long long)row[RUN].number);
+    if (row[SCOPE].kind == HL_VALUE_TEXT) {
+        hl_buffer_add_char(out, ' ');
+        size_t start = out->size;
+        hl_escape_terminal(out, row[SCOPE].text);
+        pad_to(out, start + SCOPE_WIDTH);
+    }
+}
+
+static void add_name(struct hl_buffer *out, const struct hl_value *row)
+{
+    const char *name = text_of(row[NAME]), *pmu = text_of(row[PMU]);
+    hl_escape_terminal(out, name);
+    if (*pmu && !strstr(name, pmu)) {
+        hl_buffer_add_text(out, " [");
+        hl_escape_terminal(out, pmu);
+        hl_buffer_add_char(out, ']');
+    }
+    if (row[CGROUP].kind == HL_VALUE_TEXT) {
+        hl_buffer_add_char(out, ' ');
+        hl_escape_terminal(out, row[CGROUP].text);
+    }
+}
+
+/* Remarks go after the mark that perf's do, so that this text can be read back like perf's. */
+static void add_remarks(struct hl_buffer *out, const struct hl_value *row, const char *note,
+                        size_t column)
+{
+    const char *estimated = strstr(note, ESTIMATED);
+    size_t length = estimated ? (size_t)(estimated - note) : strlen(note);
+    bool flagged = row[FLAGGED].kind == HL_VALUE_BOOLEAN && row[FLAGGED].boolean;
+    if (length > 0 || flagged) {
+        pad_to(out, column);
+        hl_buffer_add_text(out, !flagged     ? "# "
+                                : length > 0 ? "# past its threshold; "
+                                             : "# past its threshold");
+        struct hl_buffer clauses = {0};
+        hl_buffer_add(&clauses, note, estimated && length >= 2 ? length - 2 : length);
+        hl_escape_terminal(out, hl_buffer_string(&clauses));
+        hl_buffer_free(&clauses);
+    }
+    if (row[SPREAD].kind == HL_VALUE_REAL) {
+        pad_to(out, column);
+        hl_buffer_add_text(out, "( +- ");
+        add_fixed(out, row[SPREAD].real, 2, 5, false);
+        hl_buffer_add_text(out, "% )");
+    }
+    if (row[VALUE].kind != HL_VALUE_NULL && row[COVERAGE].kind == HL_VALUE_REAL &&
+        row[COVERAGE].real < 1) {
+        pad_to(out, column);
+        hl_buffer_add_char(out, '(');
+        add_fixed(out, HL_MIN(100 * row[COVERAGE].real, 99.99), 2, 0, false);
+        hl_buffer_add_text(out, "%)");
+    }
+}
+
+/* An equals sign sets a metric apart from a count. A long unit follows the name. */
+static void add_line(struct hl_output *output, const struct hl_value *row, bool has_time)
+{
+    struct hl_buffer *out = &output->text;
+    bool bold = output->colour && row[FLAGGED].kind == HL_VALUE_BOOLEAN && row[FLAGGED].boolean;
+    const char *unit = text_of(row[UNIT]);
+    bool is_metric = strcmp(text_of(row[KIND]), "metric") == 0;
+    bool unit_is_long = is_metric && strlen(unit) >= UNIT_WIDTH;
+
+    hl_buffer_add_text(out, bold ? BOLD : "");
+    add_place(out, row, has_time);
+    const char *note = add_value(out, row);
+    hl_buffer_add_char(out, ' ');
+    size_t start = out->size;
+    hl_escape_terminal(out, unit_is_long ? "" : unit);
+    pad_to(out, start + UNIT_WIDTH);
+    hl_buffer_add_text(out, is_metric ? "= " : "");
+    add_name(out, row);
+    if (unit_is_long) {
+        hl_buffer_add_text(out, " (");
+        hl_escape_terminal(out, unit);
+        hl_buffer_add_char(out, ')');
+    }
+    add_remarks(out, row, note, start + UNIT_WIDTH + NAME_WIDTH);
+    hl_buffer_add_text(out, bold ? PLAIN "\n" : "\n");
+}
+
+void hl_text_counts(struct hl_output *output, const struct hl_table *table, size_t top)
+{
+    size_t columns[KEY_COUNT];
+    for (size_t key = 0; key < KEY_COUNT; key++) {
+        columns[key] = 0;
+        while (columns[key] < table->columns.count &&
+               strcmp(table->columns.items[columns[key]].key, keys[key]) != 0)
+            columns[key]++;
+    }
+    size_t count = top > 0 ? HL_MIN(top, table->row_count) : table->row_count;
+    for (size_t at = 0; at < count && hl_output_drain(output); at++) {
+        struct hl_value row[KEY_COUNT];
+        for (size_t key = 0; key < KEY_COUNT; key++)
+            row[key] = columns[key] < table->columns.count ? hl_table_row(table, at)[columns[key]]
+                                                           : HL_NULL;
+        add_line(output, row, columns[TIME] < table->columns.count);
+    }
+}
