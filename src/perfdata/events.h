@@ -9,7 +9,7 @@
 
 #define HL_NO_EVENT UINT32_MAX
 
-enum { HL_RECORDED_EVENT_LIMIT = 1 << 16, HL_RECORDED_ID_LIMIT = 1 << 24 };
+enum { HL_RECORDED_EVENT_LIMIT = 1 << 16, HL_RECORDED_ID_LIMIT = 1 << 22 };
 
 struct hl_recorded_event {
     const char *name; /* never NULL in a recording that was read */
@@ -26,6 +26,7 @@ struct hl_recorded_events {
     struct hl_recorded_event *items;
     size_t count;
     size_t capacity;
+    size_t id_count;
     struct hl_map by_id;
     /* The kernel hands IDs out in sequence, so nearly always a small table covers them. */
     uint64_t first_id;

@@ -2,7 +2,7 @@
  * Records of our own. They travel as EVENT_TYPE records, which perf retired and skips in silence
  * (it stops at a type that it does not know). docs/formats.md describes them.
  *
- *     record header | "HWLENS\0\0" | u16 kind | u16 version | u32 size | payload | padding to 8
+ *     record header | "HWLENS\0\0" | u16 kind | u16 version | u32 size | payload | zeros
  */
 #pragma once
 
@@ -11,6 +11,7 @@
 enum hl_extension_kind {
     HL_EXTENSION_PROPERTY = 1, /* a name and a value, each ending in NUL */
     HL_EXTENSION_HEAP = 2,     /* allocations and releases */
+    HL_EXTENSION_FEATURE = 3,  /* an early copy of a header feature: its u64 number, its contents */
 };
 
 enum { HL_EXTENSION_MAX_PAYLOAD = 65528 - 24 };

@@ -101,6 +101,8 @@ int32_t hl_features_node_of_address(const struct hl_features *features, uint64_t
 struct hl_recorded_pmu *hl_features_add_pmu(struct hl_features *features, const char *name);
 bool hl_features_add_setting(struct hl_features *features, struct hl_setting_list *list,
                              const char *name, const char *value);
+bool hl_features_add_build_id(struct hl_features *features,
+                              const struct hl_recorded_build_id *build_id);
 bool hl_features_reserve_cpus(struct hl_features *features, size_t count);
 
 void hl_features_free(struct hl_features *features);

@@ -57,7 +57,7 @@ struct hl_recording {
     HL_ARRAY(struct hl_chunk_place) chunks; /* in file order */
     /* Damage, lost samples, unknown records and AUX data that is not decoded. Show them. */
     struct hl_warnings warnings;
-    struct hl_recording_sources *sources; /* private */
+    struct hl_reader *reader; /* private */
 };
 
 struct hl_scan_options {
@@ -71,7 +71,7 @@ struct hl_scan_options {
     const struct hl_progress *progress;
 };
 
-/* "-" is standard input. NULL is "perf.data", or standard input if that is a pipe, as in perf. */
+/* "-" is standard input. NULL is "perf.data" or, without that file, a pipe on standard input. */
 struct hl_recording *hl_recording_open(const char *path, struct hl_error *error);
 
 /* Call once. Damage ends the data early with a warning; it is not an error. */

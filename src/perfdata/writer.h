@@ -20,11 +20,16 @@ struct hl_writer_options {
     int compression_level; /* of zstd; 0 for none */
     bool compressed2;      /* the aligned record type, which perf 6.1 cannot read */
     uint32_t attr_size;    /* 0 for the smallest that holds the events */
+    /*
+     * For a recorder, which may be killed: copies of the features go ahead of the data, and the
+     * header's data size follows each flush, since perf reads nothing while it is zero.
+     */
+    bool crash_safe;
 };
 
 /*
  * Creates `path`, private to its owner; "-" is standard output, in the pipe layout. `features` and
- * `events` must outlive the writer. Build IDs and sample times may be added until it finishes.
+ * `events` must outlive the writer. A file gets the features as they are when it finishes.
  */
 struct hl_writer *hl_writer_open(const char *path, const struct hl_writer_options *options,
                                  const struct hl_features *features,

@@ -1,0 +1,1 @@
+hwlens_module(perfdata USES machine sample LIBRARIES PkgConfig::ZSTD)
