@@ -101,6 +101,25 @@ void *hl_map_insert(struct hl_map *map, const uint64_t *key, bool *added)
     return hl_map_value_at(map, *slot - 1);
 }
 
+bool hl_map_copy(struct hl_map *copy, const struct hl_map *original)
+{
+    *copy = (struct hl_map){.key_words = original->key_words, .entry_words = original->entry_words};
+    if (original->count == 0)
+        return true;
+    size_t entry_size = original->entry_words * sizeof(uint64_t);
+    copy->entries = malloc(original->slot_count / 2 * entry_size);
+    copy->slots = malloc(original->slot_count * sizeof(*copy->slots));
+    if (!copy->entries || !copy->slots) {
+        hl_map_free(copy);
+        return false;
+    }
+    memcpy(copy->entries, original->entries, original->count * entry_size);
+    memcpy(copy->slots, original->slots, original->slot_count * sizeof(*copy->slots));
+    copy->count = original->count;
+    copy->slot_count = original->slot_count;
+    return true;
+}
+
 void hl_map_clear(struct hl_map *map)
 {
     if (map->count > 0)

@@ -49,6 +49,9 @@ static inline size_t hl_map_index_of(const struct hl_map *map, const void *value
     return (size_t)((const uint64_t *)value - map->key_words - map->entries) / map->entry_words;
 }
 
+/* `copy` must hold no memory. False when memory runs out, which leaves it empty. */
+bool hl_map_copy(struct hl_map *copy, const struct hl_map *original);
+
 /* Both leave the map empty and usable; clearing keeps its memory. */
 void hl_map_clear(struct hl_map *map);
 void hl_map_free(struct hl_map *map);

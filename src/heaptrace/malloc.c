@@ -26,13 +26,8 @@ HL_INTERPOSE void *malloc(size_t size)
 HL_INTERPOSE void *calloc(size_t nmemb, size_t size)
 {
     /* Before glibc 2.34, dlsym calls calloc, and copes if that fails. */
-    static _Thread_local volatile bool looking_up;
-    if (HL_UNLIKELY(looking_up))
-        return NULL;
-    looking_up = true;
-    void *(*next)(size_t, size_t) = HL_NEXT(calloc);
-    looking_up = false;
-    return allocated(next(nmemb, size), nmemb * size, HL_THIS_CALL);
+    __typeof__(&calloc) next = HL_NEXT(calloc);
+    return next ? allocated(next(nmemb, size), nmemb * size, HL_THIS_CALL) : NULL;
 }
 
 /* libc's reallocarray comes here too. */

@@ -3,10 +3,10 @@
  * without calling malloc. Each is passed on to its own next definition, so a program keeps the
  * allocator, the new-handler and the exceptions that it would have had.
  */
+#include <dlfcn.h>
 #include <stdlib.h>
 
 #include "heaptrace/allocation.h"
-#include "heaptrace/next.h"
 #include "heaptrace/writer.h"
 
 #if __SIZEOF_SIZE_T__ == 8 /* the names below spell size_t as unsigned long */
@@ -15,25 +15,35 @@
  * A C program may load C++ code with dlopen. Its runtime is then not among the next definitions,
  * though its calls come here.
  */
-static void *find_operator(void *_Atomic *cache, const char *name, void *last_resort)
+static void *find_operator(const char *name, void *last_resort)
 {
     static const char *const runtimes[] = {"libstdc++.so.6", "libc++.so.1"};
-    void *function = hl_next_definition(cache, name);
+    void *function = dlsym(RTLD_NEXT, name);
     for (size_t index = 0; !function && index < HL_COUNT(runtimes); index++) {
         void *runtime = dlopen(runtimes[index], RTLD_LAZY | RTLD_NOLOAD);
         function = runtime ? dlsym(runtime, name) : NULL;
     }
-    *cache = function ? function : last_resort;
-    return *cache;
+    return function ? function : last_resort;
 }
 
-#define NEXT_OPERATOR(name, last_resort)                                                       \
-    ({                                                                                         \
-        static void *_Atomic cache;                                                            \
-        void *function = atomic_load_explicit(&cache, memory_order_relaxed);                   \
-        (__typeof__(&(name)))(function ? function                                              \
-                                       : find_operator(&cache, #name, (void *)(last_resort))); \
-    })
+/* Null unless a C++ runtime was loaded with the program. */
+extern void __cxa_throw(void *, void *, void (*)(void *)) __attribute__((weak));
+
+/* Defines next_NAME(). It is called at the start if it can be, for the reason given in next.c. */
+#define NEXT_OPERATOR(name, last_resort) \
+    static __typeof__(&(name)) next_##name(void) \
+    { \
+        static void *_Atomic cache; \
+        void *function = atomic_load_explicit(&cache, memory_order_relaxed); \
+        if (HL_UNLIKELY(!function)) \
+            cache = function = find_operator(#name, (void *)(last_resort)); \
+        return (__typeof__(&(name)))function; \
+    } \
+    __attribute__((constructor)) static void prepare_##name(void) \
+    { \
+        if (__cxa_throw) \
+            next_##name(); \
+    }
 
 /* Last resorts, for code that has its runtime linked in. Nothing here can throw its bad_alloc. */
 static void *new_or_abort(size_t size)
@@ -79,19 +89,21 @@ static HL_ALWAYS_INLINE void *end_new(void *block, size_t size, struct hl_call c
 
 #define OPERATOR_NEW(name, last_resort, parameters, ...)                \
     HL_INTERPOSE void *name parameters;                                 \
+    NEXT_OPERATOR(name, last_resort) \
     void *name parameters                                               \
     {                                                                   \
-        __typeof__(&(name)) next = NEXT_OPERATOR(name, last_resort);    \
+        __typeof__(&(name)) next = next_##name();    \
         begin_new(HL_THIS_CALL);                                        \
         return end_new(next(__VA_ARGS__), size, HL_THIS_CALL);          \
     }
 
 #define OPERATOR_DELETE(name, parameters, ...)  \
     HL_INTERPOSE void name parameters;          \
+    NEXT_OPERATOR(name, free) \
     void name parameters                        \
     {                                           \
         hl_tracker_freeing(block);              \
-        NEXT_OPERATOR(name, free)(__VA_ARGS__); \
+        next_##name()(__VA_ARGS__); \
     }
 
 /* Every form of one pair: new and delete, or new[] and delete[]. */
