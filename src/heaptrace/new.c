@@ -30,19 +30,19 @@ static void *find_operator(const char *name, void *last_resort)
 extern void __cxa_throw(void *, void *, void (*)(void *)) __attribute__((weak));
 
 /* Defines next_NAME(). It is called at the start if it can be, for the reason given in next.c. */
-#define NEXT_OPERATOR(name, last_resort) \
-    static __typeof__(&(name)) next_##name(void) \
-    { \
-        static void *_Atomic cache; \
+#define NEXT_OPERATOR(name, last_resort)                                     \
+    static __typeof__(&(name)) next_##name(void)                             \
+    {                                                                        \
+        static void *_Atomic cache;                                          \
         void *function = atomic_load_explicit(&cache, memory_order_relaxed); \
-        if (HL_UNLIKELY(!function)) \
-            cache = function = find_operator(#name, (void *)(last_resort)); \
-        return (__typeof__(&(name)))function; \
-    } \
-    __attribute__((constructor)) static void prepare_##name(void) \
-    { \
-        if (__cxa_throw) \
-            next_##name(); \
+        if (HL_UNLIKELY(!function))                                          \
+            cache = function = find_operator(#name, (void *)(last_resort));  \
+        return (__typeof__(&(name)))function;                                \
+    }                                                                        \
+    __attribute__((constructor)) static void prepare_##name(void)            \
+    {                                                                        \
+        if (__cxa_throw)                                                     \
+            next_##name();                                                   \
     }
 
 /* Last resorts, for code that has its runtime linked in. Nothing here can throw its bad_alloc. */
@@ -87,23 +87,23 @@ static HL_ALWAYS_INLINE void *end_new(void *block, size_t size, struct hl_call c
     return hl_tracker_created(HL_LOG_ALLOCATE, block, size, call);
 }
 
-#define OPERATOR_NEW(name, last_resort, parameters, ...)                \
-    HL_INTERPOSE void *name parameters;                                 \
-    NEXT_OPERATOR(name, last_resort) \
-    void *name parameters                                               \
-    {                                                                   \
-        __typeof__(&(name)) next = next_##name();    \
-        begin_new(HL_THIS_CALL);                                        \
-        return end_new(next(__VA_ARGS__), size, HL_THIS_CALL);          \
+#define OPERATOR_NEW(name, last_resort, parameters, ...)       \
+    HL_INTERPOSE void *name parameters;                        \
+    NEXT_OPERATOR(name, last_resort)                           \
+    void *name parameters                                      \
+    {                                                          \
+        __typeof__(&(name)) next = next_##name();              \
+        begin_new(HL_THIS_CALL);                               \
+        return end_new(next(__VA_ARGS__), size, HL_THIS_CALL); \
     }
 
-#define OPERATOR_DELETE(name, parameters, ...)  \
-    HL_INTERPOSE void name parameters;          \
-    NEXT_OPERATOR(name, free) \
-    void name parameters                        \
-    {                                           \
-        hl_tracker_freeing(block);              \
-        next_##name()(__VA_ARGS__); \
+#define OPERATOR_DELETE(name, parameters, ...) \
+    HL_INTERPOSE void name parameters;         \
+    NEXT_OPERATOR(name, free)                  \
+    void name parameters                       \
+    {                                          \
+        hl_tracker_freeing(block);             \
+        next_##name()(__VA_ARGS__);            \
     }
 
 /* Every form of one pair: new and delete, or new[] and delete[]. */

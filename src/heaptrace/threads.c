@@ -35,7 +35,8 @@ static _Thread_local struct {
 static int note_thread_local_block(struct dl_phdr_info *module, size_t size, void *context)
 {
     (void)size, (void)context;
-    struct thread_local_block block = {(uintptr_t)module->dlpi_tls_data - (uintptr_t)pthread_self()};
+    struct thread_local_block block = {(uintptr_t)module->dlpi_tls_data -
+                                       (uintptr_t)pthread_self()};
     for (size_t index = 0; index < module->dlpi_phnum; index++) {
         const ElfW(Phdr) *segment = &module->dlpi_phdr[index];
         if (segment->p_type == PT_TLS)

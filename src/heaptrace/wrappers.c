@@ -11,8 +11,8 @@
 enum { MOST_MODULES = 1024 };
 
 static const char *const runtime_libraries[] = {
-    "libc.so", "libc-2", "ld-linux", "ld64.so", "libstdc++", "libc++", "libgcc_s", "libjemalloc",
-    "libtcmalloc", "libmimalloc", "libhwlens-heap",
+    "libc.so",  "libc-2",      "ld-linux",    "ld64.so",     "libstdc++",      "libc++",
+    "libgcc_s", "libjemalloc", "libtcmalloc", "libmimalloc", "libhwlens-heap",
 };
 
 /* What follows _Z, _ZN and the like in the names of C++'s and Rust's standard libraries. */
@@ -20,7 +20,8 @@ static const char *const mangled_wrappers[] = {
     "St", "Sa", "Sb", "Ss", "9__gnu_cxx", "nw", "na", "5alloc", "4core", "3std", "9hashbrown",
 };
 
-static const char *const plain_wrapper_parts[] = {"alloc", "Alloc", "strdup", "strndup", "memalign"};
+static const char *const plain_wrapper_parts[] = {"alloc", "Alloc", "strdup", "strndup",
+                                                  "memalign"};
 
 /* Templates are compiled into the program itself, so only its symbols can tell them apart. */
 struct module {
@@ -97,11 +98,13 @@ static void mark_image(struct module *module, struct image image)
 {
     const ElfW(Ehdr) *header = part_of(image, 0, sizeof(*header), 1);
     const ElfW(Shdr) *sections =
-        header ? part_of(image, header->e_shoff, header->e_shnum * sizeof(*sections), sizeof(void *))
-               : NULL;
+        header
+            ? part_of(image, header->e_shoff, header->e_shnum * sizeof(*sections), sizeof(void *))
+            : NULL;
     const ElfW(Shdr) *best = NULL;
     for (size_t index = 0; sections && index < header->e_shnum; index++) {
-        if (sections[index].sh_type == SHT_SYMTAB || (sections[index].sh_type == SHT_DYNSYM && !best))
+        if (sections[index].sh_type == SHT_SYMTAB ||
+            (sections[index].sh_type == SHT_DYNSYM && !best))
             best = &sections[index];
     }
     if (best && best->sh_link < header->e_shnum)
@@ -112,7 +115,8 @@ static void mark_image(struct module *module, struct image image)
 static const struct module *load_module(const struct link_map *map, uintptr_t start, size_t size)
 {
     for (size_t index = 0; index < HL_MIN((size_t)module_count, MOST_MODULES); index++) {
-        if (modules[index].map == map && modules[index].start == start && modules[index].size == size)
+        if (modules[index].map == map && modules[index].start == start &&
+            modules[index].size == size)
             return &modules[index];
     }
     size_t index = module_count++;

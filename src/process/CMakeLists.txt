@@ -1,1 +1,1 @@
-hwlens_module(process USES base)
+hwlens_module(process USES perfdata)

@@ -67,5 +67,6 @@ uint64_t hl_stamp_at(const struct hl_stamp_clock *clock, uint64_t time)
 
 uint64_t hl_time_at(const struct hl_stamp_clock *clock, uint64_t stamp)
 {
-    return convert(stamp, clock->latest.stamp, clock->latest.time, 1 / clock->stamps_per_nanosecond);
+    return convert(stamp, clock->latest.stamp, clock->latest.time,
+                   1 / clock->stamps_per_nanosecond);
 }

@@ -24,7 +24,7 @@ struct hl_log_reader {
         uint64_t stamp; /* of its next entry */
         uint32_t block;
         uint32_t end;
-    } *runs; /* a binary heap */
+    } * runs; /* a binary heap */
     size_t run_count;
 };
 

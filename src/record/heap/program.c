@@ -66,8 +66,9 @@ static bool add_object(struct hl_tracked_program *program, const struct hl_log_e
     if (entry->kind == HL_LOG_ALLOCATE && entry->size < HL_LOG_LARGE_SIZE)
         return entry->size == 0 ||
                hl_small_blocks_add(&program->small, entry->address, entry->size, site);
-    return hl_spans_add(entry->kind == HL_LOG_ALLOCATE ? &program->large : &program->regions,
-                        (struct hl_span_of_memory){{entry->address, entry->size, site}, entry->stamp});
+    return hl_spans_add(
+        entry->kind == HL_LOG_ALLOCATE ? &program->large : &program->regions,
+        (struct hl_span_of_memory){{entry->address, entry->size, site}, entry->stamp});
 }
 
 /* A mapping that grows or moves keeps its site. One of a file has none. */
@@ -159,7 +160,8 @@ bool hl_program_hit(struct hl_tracked_program *program, uint64_t address, uint64
     }
     if (!added)
         write_object(program, *object, store);
-    *object = (struct hl_heap_object){program->pid, holder.site, holder.start, holder.size, time, time};
+    *object =
+        (struct hl_heap_object){program->pid, holder.site, holder.start, holder.size, time, time};
     return true;
 }
 

@@ -28,7 +28,8 @@ bool hl_small_blocks_add(struct hl_small_blocks *blocks, uint64_t start, uint64_
                          uint32_t site);
 
 /* Finds the block at the address and marks it as hit. */
-bool hl_small_blocks_hit(struct hl_small_blocks *blocks, uint64_t address, struct hl_holder *holder);
+bool hl_small_blocks_hit(struct hl_small_blocks *blocks, uint64_t address,
+                         struct hl_holder *holder);
 
 /* For a fork. The pages are shared until one side changes them. */
 bool hl_small_blocks_copy(struct hl_small_blocks *copy, struct hl_small_blocks *original);

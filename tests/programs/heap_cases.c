@@ -1,0 +1,187 @@
+/* Each probe's label is the function that allocated what it points at, unless it says otherwise. */
+#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <errno.h>
+#include <malloc.h>
+#include <pthread.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/time.h>
+#include <sys/wait.h>
+
+#include "heap_probe.h"
+
+/* The barrier keeps the call from becoming a jump, which would hide the function. */
+#define ALLOCATOR(name, call)           \
+    SITE static char *name(size_t size) \
+    {                                   \
+        char *block = call;             \
+        __asm__("" : "+r"(block));      \
+        return block;                   \
+    }
+
+static const char *volatile text = "some text to copy";
+static void *volatile old_block;
+
+ALLOCATOR(first, malloc(size))
+ALLOCATOR(second, malloc(size))
+ALLOCATOR(zeroed, calloc(size, 1))
+ALLOCATOR(aligned, aligned_alloc(256, size))
+ALLOCATOR(old_aligned, memalign(64, size))
+ALLOCATOR(resized, realloc(old_block, size))
+ALLOCATOR(resized_array, reallocarray(old_block, size, 1))
+ALLOCATOR(copied, strndup(text, size))
+ALLOCATOR(mapped, mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0))
+
+SITE static char *posix_aligned(size_t size)
+{
+    void *block;
+    return posix_memalign(&block, 128, size) == 0 ? block : NULL;
+}
+
+SITE static char *printed(void)
+{
+    char *result;
+    return asprintf(&result, "%s %d", text, 1) > 0 ? result : NULL;
+}
+
+static void family(void)
+{
+    probe("first", first(100) + 99);
+    probe("zeroed", zeroed(5000) + 10);
+    probe("aligned", aligned(512));
+    probe("old_aligned", old_aligned(48));
+    probe("posix_aligned", posix_aligned(300));
+    old_block = second(10);
+    probe("resized", (old_block = resized(100000)) + 50000);
+    probe("resized_array", resized_array(40));
+    for (int round = 0; round < 3; round++) {
+        probe("copied", copied(100));
+        probe("printed", printed());
+    }
+    for (int round = 0; round < 4; round++) {
+        char *pair[] = {first(8), second(8)};
+        probe("first", pair[0]);
+        probe("second", pair[1]);
+    }
+}
+
+static void reuse(void)
+{
+    const size_t sizes[] = {24, 3000, 20000, 64 << 20};
+    for (int round = 0; round < 16; round++) {
+        size_t size = sizes[round / 4];
+        char *block = round % 2 ? second(size) : first(size);
+        probe(round % 2 ? "second" : "first", block + size - 1);
+        free(block);
+    }
+    char *large = first(50000);
+    uintptr_t address = (uintptr_t)large + 40000;
+    free(large);
+    probe("nothing", (void *)address);
+}
+
+static void mappings(void)
+{
+    size_t page = (size_t)getpagesize();
+    char *region = mapped(16 * page);
+    probe("mapped", region + 3 * page);
+    munmap(region, 4 * page);
+    munmap(region + 12 * page, 4 * page);
+    probe("nothing", region + 3 * page);
+    probe("mapped", region + 4 * page);
+    probe("nothing", region + 12 * page);
+    region = mremap(region + 4 * page, 8 * page, 4096 * page, MREMAP_MAYMOVE);
+    probe("mapped", region + 4000 * page);
+}
+
+static __thread long per_thread[8] = {1};
+
+static void *churn(void *argument)
+{
+    int local = 0;
+    probe("stack", &local);
+    probe("thread-local", &per_thread[3]);
+    for (int round = 0; round < 20000; round++) {
+        char *block = argument ? second(40) : first(40);
+        if (round % 1000 == 0)
+            probe(argument ? "second" : "first", block);
+        free(block);
+    }
+    return NULL;
+}
+
+static void threads(void)
+{
+    pthread_t workers[6];
+    for (uintptr_t index = 0; index < 6; index++)
+        pthread_create(&workers[index], NULL, churn, (void *)(index % 2));
+    for (int index = 0; index < 6; index++)
+        pthread_join(workers[index], NULL);
+    probe("thread-local", &per_thread[3]);
+}
+
+static void processes(void)
+{
+    char *inherited[] = {first(64), first(1 << 20)};
+    if (fork() == 0) {
+        probe("first", inherited[0]);
+        probe("first", inherited[1]);
+        free(inherited[0]);
+        probe("second", second(64));
+        execl("/proc/self/exe", "heap_cases", "mappings", NULL);
+        abort();
+    }
+    wait(NULL);
+    probe("first", inherited[0]);
+}
+
+static void map_in_handler(int number)
+{
+    (void)number;
+    munmap(mapped(4096), 4096);
+}
+
+static void signals(void)
+{
+    signal(SIGALRM, map_in_handler);
+    setitimer(ITIMER_REAL, &(struct itimerval){{0, 200}, {0, 200}}, NULL);
+    for (int round = 0; round < 500000; round++)
+        free(first(32));
+    setitimer(ITIMER_REAL, &(struct itimerval){0}, NULL);
+    probe("second", second(32));
+}
+
+/* What the program can see must not change. */
+static void transparency(void)
+{
+    errno = EDOM;
+    char *copy = copied(100);
+    if (errno != EDOM || dlopen("no-such-library", RTLD_NOW))
+        abort();
+    old_block = aligned(256);
+    old_block = resized(9000);
+    if (!dlerror() || first(SIZE_MAX / 4) || errno != ENOMEM)
+        abort();
+    probe("copied", copy);
+}
+
+int main(int argc, char **argv)
+{
+    static const struct {
+        const char *name;
+        void (*run)(void);
+    } cases[] = {{"family", family},
+                 {"reuse", reuse},
+                 {"mappings", mappings},
+                 {"threads", threads},
+                 {"signals", signals},
+                 {"processes", processes},
+                 {"transparency", transparency}};
+    for (size_t index = 0; index < sizeof(cases) / sizeof(cases[0]); index++) {
+        if (argc == 2 && strcmp(argv[1], cases[index].name) == 0)
+            cases[index].run();
+    }
+    return 0;
+}
