@@ -97,6 +97,7 @@ struct hl_event {
     bool snapshot;    /* a level, not a sum: do not subtract readings */
 
     uint64_t suggested_period; /* the vendor's, for sampling; 0 for none */
+    double retirement_latency; /* the vendor's mean in cycles, which stands in for R; or 0 */
     const char *call_graph;    /* the call-graph= term, or NULL */
 };
 

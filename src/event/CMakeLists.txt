@@ -1,0 +1,1 @@
+hwlens_module(event USES catalog machine)
