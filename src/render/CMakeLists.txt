@@ -1,1 +1,1 @@
-hwlens_module(render USES base)
+hwlens_module(render USES base perfdata)
