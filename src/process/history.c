@@ -42,9 +42,9 @@ struct hl_history *hl_history_new(struct hl_error *error)
     return NULL;
 }
 
-static const char *keep_text(struct hl_history *history, const char *text, size_t length)
+static const char *keep_text(struct hl_history *history, const char *text)
 {
-    uint32_t number = hl_names_add(&history->texts, text ? text : "", length);
+    uint32_t number = hl_names_add(&history->texts, text, strlen(text));
     return number == HL_NO_NAME ? NULL : hl_names_text(&history->texts, number);
 }
 
@@ -57,7 +57,7 @@ bool hl_history_add(struct hl_history *history, const struct hl_change *change,
                        "shorter time or fewer processes",
                        HL_HISTORY_MOST_CHANGES);
     struct hl_change copy = *change;
-    copy.text = keep_text(history, change->text, change->text_length);
+    copy.text = keep_text(history, change->text ? change->text : "");
     copy.build_id_size = HL_MIN(copy.build_id_size, HL_BACKING_ID_SIZE);
     return (copy.text && hl_array_push(&history->changes, copy)) || hl_fail_memory(error);
 }
@@ -87,8 +87,8 @@ static const struct hl_backing *backing_of(struct hl_history *history,
 {
     if (kind == HL_BACKING_JIT) {
         char path[sizeof("/tmp/perf-4294967295.map")];
-        int length = snprintf(path, sizeof(path), "/tmp/perf-%" PRIu32 ".map", change->pid);
-        struct hl_backing jit = {.kind = kind, .path = keep_text(history, path, (size_t)length)};
+        snprintf(path, sizeof(path), "/tmp/perf-%" PRIu32 ".map", change->pid);
+        struct hl_backing jit = {.kind = kind, .path = keep_text(history, path)};
         return jit.path ? keep_backing(history, jit) : NULL;
     }
     struct hl_backing backing = {
@@ -122,15 +122,16 @@ static bool add_mapping(struct hl_history *history, struct hl_space *space,
     *mapping = (struct hl_mapping){
         .start = change->start,
         .last = last_address(change),
-        .offset = hl_backing_has_offsets(kind) ? file_offset : change->start,
+        .position = hl_backing_has_offsets(kind) ? file_offset : change->start,
+        .file_offset = change->offset,
         .backing = backing_of(history, change, kind),
         .time = change->when.time,
         .moment = moment,
         .index = (uint32_t)history->mappings.count++,
         .tid = change->tid,
         .executable = change->executable,
-        .writable = change->writable,
-        .shared = change->shared,
+        .common = change->shared ? kind == HL_BACKING_FILE || change->inode != 0
+                                 : kind == HL_BACKING_FILE && !change->writable,
     };
     return mapping->backing && hl_space_add(space, mapping);
 }

@@ -7,9 +7,7 @@
 
 #include "base/error.h"
 #include "process/space.h"
-
-/* The ID of a sample that has none. */
-#define HL_NO_TASK UINT32_MAX
+#include "sample/sample.h"
 
 enum { HL_HISTORY_MOST_CHANGES = 1 << 26 };
 
@@ -37,8 +35,7 @@ struct hl_change {
     struct hl_instant when;
     uint32_t pid;
     uint32_t tid;
-    const char *text; /* a name or a path; need not be terminated */
-    size_t text_length;
+    const char *text; /* a name or a path */
 
     uint32_t parent_pid;
     uint32_t parent_tid;

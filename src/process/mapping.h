@@ -37,21 +37,21 @@ struct hl_backing {
 struct hl_mapping {
     uint64_t start;
     uint64_t last;   /* inclusive, because the kernel's can reach the top of memory */
-    uint64_t offset; /* what `start` is called inside the backing; see hl_mapping_position */
+    uint64_t position;    /* of `start`; see hl_mapping_position */
+    uint64_t file_offset; /* as recorded */
     const struct hl_backing *backing;
     uint64_t time;
     uint32_t moment; /* the first at which it exists */
     uint32_t index;  /* counts from 0 within a history */
     uint32_t tid;    /* of the thread that made it */
     bool executable;
-    bool writable;
-    bool shared;
+    bool common; /* others who map its backing get the same memory, not a copy */
 };
 
 /* An offset for a file or the vDSO. Everything else keeps its addresses. */
 static inline uint64_t hl_mapping_position(const struct hl_mapping *mapping, uint64_t address)
 {
-    return address - mapping->start + mapping->offset;
+    return address - mapping->start + mapping->position;
 }
 
 static inline bool hl_backing_has_offsets(enum hl_backing_kind kind)

@@ -1,0 +1,1 @@
+hwlens_module(analysis USES process symbols)

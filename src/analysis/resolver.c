@@ -1,0 +1,279 @@
+#include "analysis/resolver.h"
+
+#include "analysis/image.h"
+#include "symbols/demangle.h"
+
+enum {
+    THREAD_BITS = 12,
+    REGION_BITS = 10,
+    SYMBOL_BITS = 16,
+    /* A large region is found under its 64 MiB block, and small neighbours under their pages. */
+    BLOCK_SHIFT = 26,
+    PAGE_SHIFT = 12,
+};
+
+struct known_thread {
+    uint32_t pid, tid;
+    struct hl_validity validity;
+    const char *comm;
+    const struct hl_space *space;
+};
+
+struct known_region {
+    const struct hl_space *space;
+    struct hl_region region;
+    struct hl_loaded_image image;
+    bool has_image; /* it has been looked for */
+};
+
+struct known_symbol {
+    const struct hl_backing *backing;
+    uint64_t position;
+    const struct hl_symbol *symbol;
+    const char *name;
+};
+
+/* Each is indexed by a hash, and a newcomer takes the place of what was there. */
+struct hl_resolver_caches {
+    const struct hl_space *kernel;
+    struct known_thread threads[1 << THREAD_BITS];
+    struct known_region blocks[1 << REGION_BITS];
+    struct known_region pages[1 << REGION_BITS];
+    struct known_symbol symbols[1 << SYMBOL_BITS];
+};
+
+static size_t slot_of(uint64_t first, uint64_t second, unsigned bits)
+{
+    return (size_t)(hl_hash_mix(first << 24, second) >> (64 - bits));
+}
+
+struct hl_resolver *hl_resolver_new(const struct hl_session *session, struct hl_error *error)
+{
+    struct hl_resolver *resolver = calloc(1, sizeof(*resolver));
+    if (resolver)
+        resolver->caches = calloc(1, sizeof(*resolver->caches));
+    if (!resolver || !resolver->caches) {
+        free(resolver);
+        hl_error_set_memory(error);
+        return NULL;
+    }
+    resolver->session = session;
+    resolver->caches->kernel = hl_history_kernel(session->history);
+    hl_labeler_init(&resolver->labeler, session->labels);
+    return resolver;
+}
+
+void hl_resolver_free(struct hl_resolver *resolver)
+{
+    if (!resolver)
+        return;
+    hl_labeler_free(&resolver->labeler);
+    free(resolver->caches);
+    free(resolver);
+}
+
+static void describe_nameless_thread(struct hl_buffer *out, const void *subject, uint64_t tid)
+{
+    (void)subject;
+    hl_buffer_format(out, ":%d", (int)(int32_t)tid);
+}
+
+static void learn_thread(struct hl_resolver *resolver, uint32_t pid, uint32_t tid, uint32_t moment,
+                         struct known_thread *known)
+{
+    struct hl_thread thread = hl_history_thread(resolver->session->history, pid, tid, moment);
+    const char *comm = thread.name
+                           ? hl_label_text(&resolver->labeler, thread.name)
+                           : hl_label(&resolver->labeler, describe_nameless_thread, NULL, tid);
+    *known = (struct known_thread){pid, tid, thread.validity, comm, thread.space};
+}
+
+static HL_ALWAYS_INLINE const struct known_thread *
+find_thread(struct hl_resolver *resolver, uint32_t pid, uint32_t tid, uint32_t moment)
+{
+    struct known_thread *known = &resolver->caches->threads[slot_of(0, tid, THREAD_BITS)];
+    if (HL_UNLIKELY(known->tid != tid || known->pid != pid ||
+                    !hl_valid_at(known->validity, moment)))
+        learn_thread(resolver, pid, tid, moment, known);
+    return known;
+}
+
+static HL_ALWAYS_INLINE const struct hl_space *
+space_in_mode(const struct hl_resolver *resolver, const struct known_thread *thread, unsigned mode)
+{
+    const struct hl_space *spaces[HL_MISC_MODE_MASK + 1] = {
+        [HL_MODE_KERNEL] = resolver->caches->kernel,
+        [HL_MODE_USER] = thread->space,
+    };
+    return spaces[mode & HL_MISC_MODE_MASK];
+}
+
+const struct hl_space *hl_resolve_space(struct hl_resolver *resolver, uint32_t pid, uint32_t tid,
+                                        enum hl_cpu_mode mode, uint32_t moment)
+{
+    return space_in_mode(resolver, find_thread(resolver, pid, tid, moment), mode);
+}
+
+void hl_resolve_threads(struct hl_resolver *resolver, struct hl_access *accesses, size_t count)
+{
+    for (struct hl_access *access = accesses; access < accesses + count; access++) {
+        const struct known_thread *thread =
+            find_thread(resolver, access->pid, access->tid, access->moment);
+        access->comm = thread->comm;
+        access->space = space_in_mode(resolver, thread, access->mode);
+    }
+}
+
+static HL_ALWAYS_INLINE bool region_answers(const struct known_region *known,
+                                            const struct hl_space *space, uint64_t address,
+                                            uint32_t moment)
+{
+    return known->space == space && hl_region_holds(&known->region, address, moment);
+}
+
+/* A block goes to the largest region in it that is still current. */
+static struct known_region *learn_region(struct known_region *block, struct known_region *page,
+                                         const struct hl_space *space, uint64_t address,
+                                         uint32_t moment)
+{
+    struct hl_region region = hl_space_find(space, address, moment);
+    bool takes_block = !hl_valid_at(block->region.validity, moment) ||
+                       region.last - region.start > block->region.last - block->region.start;
+    struct known_region *known = takes_block ? block : page;
+    *known = (struct known_region){.space = space, .region = region};
+    return known;
+}
+
+static HL_ALWAYS_INLINE struct known_region *find_region(struct hl_resolver_caches *caches,
+                                                         const struct hl_space *space,
+                                                         uint64_t address, uint32_t moment)
+{
+    struct known_region *block =
+        &caches->blocks[slot_of(space->index, address >> BLOCK_SHIFT, REGION_BITS)];
+    if (HL_LIKELY(region_answers(block, space, address, moment)))
+        return block;
+    struct known_region *page =
+        &caches->pages[slot_of(space->index, address >> PAGE_SHIFT, REGION_BITS)];
+    if (HL_LIKELY(region_answers(page, space, address, moment)))
+        return page;
+    return learn_region(block, page, space, address, moment);
+}
+
+static void describe_symbol(struct hl_buffer *out, const void *subject, uint64_t number)
+{
+    (void)number;
+    const struct hl_symbol *symbol = subject;
+    struct hl_arena scratch = {0};
+    hl_buffer_add_text(out, hl_demangle(symbol->name, &scratch));
+    hl_arena_free(&scratch);
+}
+
+static const char *symbol_label(struct hl_resolver *resolver, const struct hl_symbol *symbol)
+{
+    return symbol ? hl_label(&resolver->labeler, describe_symbol, symbol, 0) : NULL;
+}
+
+static void learn_symbol(struct hl_resolver *resolver, const struct hl_backing *backing,
+                         uint64_t position, struct known_symbol *known)
+{
+    struct hl_object *object = hl_session_object(resolver->session, backing);
+    const struct hl_symbol *symbol = object ? hl_object_symbol_at(object, position) : NULL;
+    *known = (struct known_symbol){backing, position, symbol, symbol_label(resolver, symbol)};
+    if (backing->kind == HL_BACKING_KERNEL_CODE)
+        known->name = resolver->session->backing_labels[backing->index];
+}
+
+/* Slots come in pairs, so that two busy addresses with one hash can both stay. */
+static HL_ALWAYS_INLINE struct known_symbol *
+symbol_pair(struct hl_resolver_caches *caches, const struct hl_backing *backing, uint64_t position)
+{
+    return &caches->symbols[2 * slot_of(backing->index, position, SYMBOL_BITS - 1)];
+}
+
+static HL_ALWAYS_INLINE void name_code(struct hl_resolver *resolver, uint64_t address,
+                                       struct hl_place *place)
+{
+    const struct hl_backing *backing = place->mapping->backing;
+    uint64_t position = hl_mapping_position(place->mapping, address);
+    struct known_symbol *pair = symbol_pair(resolver->caches, backing, position);
+    struct known_symbol *known = pair + (pair[1].position == position && pair[1].backing == backing);
+    if (HL_UNLIKELY(known->position != position || known->backing != backing)) {
+        pair[1] = pair[0];
+        learn_symbol(resolver, backing, position, known);
+    }
+    place->symbol = known->symbol;
+    place->name = known->name;
+}
+
+struct hl_place hl_resolve_code_address(struct hl_resolver *resolver, const struct hl_space *space,
+                                        uint64_t address, uint32_t moment)
+{
+    struct hl_place place = {0};
+    if (space)
+        place.mapping = find_region(resolver->caches, space, address, moment)->region.mapping;
+    if (place.mapping)
+        name_code(resolver, address, &place);
+    return place;
+}
+
+void hl_resolve_code(struct hl_resolver *resolver, struct hl_access *accesses, size_t count)
+{
+    /* Two rounds, so that the symbols are on their way while the mappings are found. */
+    struct hl_resolver_caches *caches = resolver->caches;
+    for (struct hl_access *access = accesses; access < accesses + count; access++) {
+        const struct hl_mapping *mapping = NULL;
+        if (access->space && !(access->flags & HL_ACCESS_NO_IP))
+            mapping = find_region(caches, access->space, access->ip, access->moment)->region.mapping;
+        if (mapping)
+            __builtin_prefetch(
+                symbol_pair(caches, mapping->backing, hl_mapping_position(mapping, access->ip)));
+        access->code = (struct hl_place){.mapping = mapping};
+    }
+    for (struct hl_access *access = accesses; access < accesses + count; access++) {
+        if (access->code.mapping)
+            name_code(resolver, access->ip, &access->code);
+    }
+}
+
+static struct hl_image_address image_address(struct hl_resolver *resolver,
+                                             struct known_region *known,
+                                             const struct hl_access *access)
+{
+    const struct hl_mapping *mapping = known->region.mapping;
+    struct hl_image_address found = {0};
+    if (access->mode == HL_MODE_KERNEL) {
+        found.object = mapping ? hl_session_object(resolver->session, mapping->backing) : NULL;
+        if (found.object && !hl_object_address(found.object, access->address, &found.address))
+            found.object = NULL;
+        return found;
+    }
+    if (!known->has_image) {
+        known->image =
+            hl_image_of_region(resolver->session, access->space, access->moment, &known->region);
+        known->has_image = true;
+    }
+    const struct hl_image *extent = &known->image.extent;
+    if (access->address - extent->start < extent->end - extent->start)
+        found = (struct hl_image_address){known->image.object, access->address - extent->bias};
+    return found;
+}
+
+void hl_resolve_data(struct hl_resolver *resolver, struct hl_access *accesses, size_t count,
+                     bool with_symbols)
+{
+    for (struct hl_access *access = accesses; access < accesses + count; access++) {
+        access->data = (struct hl_place){0};
+        access->image = (struct hl_image_address){0};
+        if (!access->space || access->address == 0)
+            continue;
+        struct known_region *known =
+            find_region(resolver->caches, access->space, access->address, access->moment);
+        access->data.mapping = known->region.mapping;
+        if (with_symbols)
+            access->image = image_address(resolver, known, access);
+        if (access->image.object) {
+            access->data.symbol = hl_object_symbol(access->image.object, access->image.address);
+            access->data.name = symbol_label(resolver, access->data.symbol);
+        }
+    }
+}

@@ -1,0 +1,70 @@
+/*
+ * A recording that is ready to be asked questions: its header, the history of its processes, and
+ * the symbols of its binaries. Scan it (analysis/scan.h) as often as needed.
+ */
+#pragma once
+
+#include "analysis/group_reads.h"
+#include "analysis/labels.h"
+#include "analysis/measure.h"
+#include "process/history.h"
+#include "symbols/symbols.h"
+
+enum {
+    /* More threads than this gain little, because memory is the limit, and each has its tables. */
+    HL_DEFAULT_MOST_WORKERS = 8,
+    HL_MOST_WORKERS = 256,
+};
+
+/* Zeroed options read perf.data. */
+struct hl_session_options {
+    const char *path;
+    const char *symfs;
+    const char *kallsyms;
+    unsigned workers; /* 0 to choose */
+    struct hl_progress progress;
+};
+
+struct hl_session {
+    struct hl_recording *recording;
+    struct hl_history *history;
+    struct hl_symbols *symbols;
+    struct hl_measure *measures; /* one for each event */
+    struct hl_labels *labels;
+    struct hl_ibs_cpu ibs_cpu;
+    uint32_t line_size; /* the recording's, or else the usual one of its architecture */
+    unsigned workers;
+    struct hl_progress progress;
+
+    /* For the scan. */
+    bool timed;          /* see hl_records_are_timed */
+    size_t timed_events; /* how many events that was decided on */
+    bool has_kernel_mapping;
+    struct hl_object **objects;    /* one for each backing */
+    const char **backing_labels;   /* likewise */
+    struct hl_map deferred_chains; /* from a thread and a cookie to struct hl_words */
+    struct hl_group_reads group_reads;
+    uint64_t malformed_records;
+    struct hl_arena arena;
+};
+
+struct hl_session *hl_session_open(const struct hl_session_options *options,
+                                   struct hl_error *error);
+void hl_session_close(struct hl_session *session);
+
+/* Where a backing's symbols are. NULL for memory that has none. */
+static inline struct hl_object *hl_session_object(const struct hl_session *session,
+                                                  const struct hl_backing *backing)
+{
+    return session->objects[backing->index];
+}
+
+static inline size_t hl_session_event_count(const struct hl_session *session)
+{
+    return session->recording->events.count;
+}
+
+static inline const char *hl_session_event_name(const struct hl_session *session, size_t event)
+{
+    return session->recording->events.items[event].name;
+}
