@@ -1,6 +1,7 @@
 #include "analysis/measure.h"
 
 #include "perfdata/extension.h"
+#include "perfdata/ibs_events.h"
 
 static bool is_software(const struct hl_attr *attr, enum hl_software_config config)
 {
@@ -12,7 +13,7 @@ static bool is_decoded_timer(const struct hl_features *features, const struct hl
     const uint64_t fields = HL_SAMPLE_ADDR | HL_SAMPLE_DATA_SRC | HL_SAMPLE_RAW;
     const char *source = hl_features_property(features, HL_PROPERTY_SOURCE);
     return is_software(attr, HL_SOFTWARE_CPU_CLOCK) && (attr->sample_type & fields) == fields &&
-           source && strcmp(source, HL_SOURCE_TIMER) == 0;
+           source && strcmp(source, HL_SAMPLED_BY_TIMER) == 0;
 }
 
 static enum hl_measure_kind kind_of(const struct hl_features *features, const struct hl_attr *attr)
@@ -29,11 +30,11 @@ static enum hl_measure_kind kind_of(const struct hl_features *features, const st
 struct hl_measure hl_measure_of(const struct hl_recording *recording, uint32_t event)
 {
     const struct hl_attr *attr = &recording->events.items[event].attr;
-    const struct hl_recorded_pmu *pmu = hl_features_pmu_of_type(&recording->features, attr->type);
     struct hl_measure measure = {
         .kind = kind_of(&recording->features, attr),
-        .ibs_unit = hl_ibs_unit_of_pmu(pmu ? pmu->name : NULL),
+        .ibs_unit = hl_features_ibs_unit(&recording->features, &recording->events.items[event]),
         .sums_periods = !(attr->sample_type & HL_SAMPLE_DATA_SRC),
+        .has_latency = attr->sample_type & HL_SAMPLE_ANY_WEIGHT,
         .has_callers = attr->sample_type & HL_SAMPLE_CALLCHAIN,
     };
     measure.has_ibs_registers =
@@ -41,6 +42,7 @@ struct hl_measure hl_measure_of(const struct hl_recording *recording, uint32_t e
     if (measure.has_ibs_registers && measure.ibs_unit == HL_IBS_OP) {
         measure.kind = HL_MEASURE_ACCESSES;
         measure.sums_periods = false;
+        measure.has_latency = true;
     }
     return measure;
 }
@@ -54,14 +56,4 @@ const char *hl_measure_name(enum hl_measure_kind kind)
         [HL_MEASURE_PAGE_FAULTS] = "page-faults",
     };
     return names[kind];
-}
-
-struct hl_ibs_cpu hl_recorded_ibs_cpu(const struct hl_features *features)
-{
-    struct hl_ibs_cpu cpu = {0};
-    hl_ibs_cpu_set_cpuid(&cpu, features->cpuid);
-    const struct hl_recorded_pmu *pmu = hl_features_pmu_named(features, "ibs_op");
-    for (size_t i = 0; pmu && i < pmu->capabilities.count; i++)
-        cpu.capabilities |= hl_ibs_capability_named(pmu->capabilities.items[i].name);
-    return cpu;
 }

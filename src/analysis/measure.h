@@ -16,6 +16,7 @@ struct hl_measure {
     enum hl_ibs_unit ibs_unit;
     bool has_ibs_registers;
     bool sums_periods; /* otherwise latencies, with 1 for a sample that has none */
+    bool has_latency;
     bool has_callers;
 };
 
@@ -23,5 +24,3 @@ struct hl_measure hl_measure_of(const struct hl_recording *recording, uint32_t e
 
 /* "code", "accesses", "time" or "page-faults". */
 const char *hl_measure_name(enum hl_measure_kind kind);
-
-struct hl_ibs_cpu hl_recorded_ibs_cpu(const struct hl_features *features);

@@ -3,7 +3,7 @@
 #include "analysis/callers.h"
 #include "analysis/decoder.h"
 #include "analysis/selection.h"
-#include "base/workers.h"
+#include "base/pipeline.h"
 
 #define NO_TIMES ((struct hl_number_range){UINT64_MAX, 0})
 
@@ -12,17 +12,11 @@ struct scan {
     const struct hl_visitor *visitor;
     const struct hl_selection *selection; /* NULL takes everything */
     unsigned needs;
-
-    pthread_mutex_t lock; /* guards the rest */
-    pthread_cond_t turn;
-    size_t chunks_taken;
-    size_t chunks_finished;
-    bool failed;
-    struct hl_scan_totals totals;
+    struct scanner **scanners; /* one for each worker, made when it first has work */
 };
 
 struct scanner {
-    struct scan *scan;
+    const struct scan *scan;
     struct hl_worker worker;
     struct hl_decoder decoder;
     struct hl_batch batch;
@@ -43,26 +37,27 @@ void hl_scan_totals_free(struct hl_scan_totals *totals)
     totals->events = NULL;
 }
 
+void hl_event_totals_add(struct hl_event_totals *into, const struct hl_event_totals *from)
+{
+    into->samples += from->samples;
+    into->weight += from->weight;
+    into->with_address += from->with_address;
+    into->with_source += from->with_source;
+    into->with_latency += from->with_latency;
+    into->without_ip += from->without_ip;
+    into->invalid_address += from->invalid_address;
+    into->less_certain += from->less_certain;
+    into->object_only += from->object_only;
+}
+
 static void add_totals(struct hl_scan_totals *into, const struct hl_scan_totals *from,
                        size_t event_count)
 {
-    for (size_t i = 0; i < event_count; i++) {
-        struct hl_event_totals *event = &into->events[i];
-        event->samples += from->events[i].samples;
-        event->weight += from->events[i].weight;
-        event->with_address += from->events[i].with_address;
-        event->with_source += from->events[i].with_source;
-        event->with_latency += from->events[i].with_latency;
-        event->without_ip += from->events[i].without_ip;
-        event->invalid_address += from->events[i].invalid_address;
-        event->less_certain += from->events[i].less_certain;
-        event->object_only += from->events[i].object_only;
-    }
+    for (size_t i = 0; i < event_count; i++)
+        hl_event_totals_add(&into->events[i], &from->events[i]);
     into->times.first = HL_MIN(into->times.first, from->times.first);
     into->times.last = HL_MAX(into->times.last, from->times.last);
     into->filtered += from->filtered;
-    into->strays += from->strays;
-    into->malformed += from->malformed;
 }
 
 static void count_batch(struct hl_scan_totals *totals, const struct hl_batch *batch)
@@ -153,107 +148,97 @@ static bool process_batch(struct scanner *scanner, struct hl_error *error)
     return !resolver->labeler.failed || hl_fail_memory(error);
 }
 
-static bool take_chunk(struct scan *scan, size_t *chunk)
+static void free_scanner(struct scanner *scanner)
 {
-    size_t count = scan->session->recording->chunks.count;
-    pthread_mutex_lock(&scan->lock);
-    bool taken = !scan->failed && scan->chunks_taken < count;
-    if (taken) {
-        *chunk = scan->chunks_taken++;
-        hl_progress_update(&scan->session->progress, "Analysing samples", *chunk, count);
+    if (!scanner)
+        return;
+    hl_scan_totals_free(&scanner->totals);
+    hl_array_free(&scanner->frames);
+    hl_decoder_free(&scanner->decoder);
+    hl_resolver_free(scanner->worker.resolver);
+    free(scanner);
+}
+
+static struct scanner *new_scanner(const struct scan *scan, unsigned number, struct hl_error *error)
+{
+    struct scanner *scanner = calloc(1, sizeof(*scanner));
+    if (scanner) {
+        scanner->scan = scan;
+        scanner->worker.number = number;
+        scanner->worker.resolver = hl_resolver_new(scan->session, error);
+        hl_decoder_init(&scanner->decoder, scan->session);
+        if (scanner->worker.resolver &&
+            totals_init(&scanner->totals, hl_session_event_count(scan->session)))
+            return scanner;
     }
-    pthread_mutex_unlock(&scan->lock);
-    return taken;
+    free_scanner(scanner);
+    hl_error_set_memory(error);
+    return NULL;
 }
 
-/* Every earlier chunk is in the hands of a running worker, so the wait ends. */
-static bool finish_in_turn(struct scanner *scanner, size_t chunk, struct hl_error *error)
+static bool scan_chunk(void *context, size_t chunk, size_t slot, unsigned worker,
+                       struct hl_error *error)
 {
-    struct scan *scan = scanner->scan;
-    pthread_mutex_lock(&scan->lock);
-    while (!scan->failed && scan->chunks_finished != chunk)
-        pthread_cond_wait(&scan->turn, &scan->lock);
-    bool abandoned = scan->failed;
-    pthread_mutex_unlock(&scan->lock);
-    if (abandoned)
+    const struct scan *scan = context;
+    if (scan->session->recording->chunks.items[chunk].samples == 0)
         return true;
-    if (!scan->visitor->finish_chunk(scan->visitor->context, &scanner->worker, error))
+    if (!scan->scanners[worker])
+        scan->scanners[worker] = new_scanner(scan, worker, error);
+    struct scanner *scanner = scan->scanners[worker];
+    if (!scanner || !hl_decoder_seek(&scanner->decoder, chunk, error))
         return false;
-    pthread_mutex_lock(&scan->lock);
-    scan->chunks_finished++;
-    pthread_cond_broadcast(&scan->turn);
-    pthread_mutex_unlock(&scan->lock);
-    return true;
-}
-
-static bool scan_chunks(struct scanner *scanner, struct hl_error *error)
-{
-    struct scan *scan = scanner->scan;
-    for (size_t chunk; take_chunk(scan, &chunk);) {
-        if (scan->session->recording->chunks.items[chunk].samples > 0) {
-            if (!hl_decoder_seek(&scanner->decoder, chunk, error))
-                return false;
-            while (hl_decoder_next(&scanner->decoder, &scanner->batch)) {
-                if (!process_batch(scanner, error))
-                    return false;
-            }
-        }
-        if (scan->visitor && scan->visitor->finish_chunk && !finish_in_turn(scanner, chunk, error))
+    scanner->worker.slot = slot;
+    while (hl_decoder_next(&scanner->decoder, &scanner->batch)) {
+        if (!process_batch(scanner, error))
             return false;
     }
-    scanner->totals.strays = scanner->decoder.strays;
-    scanner->totals.malformed = scanner->decoder.malformed;
     return true;
 }
 
-static bool work(void *context, unsigned number, struct hl_error *error)
+static bool finish_chunk(void *context, size_t chunk, size_t slot, bool *stop,
+                         struct hl_error *error)
 {
-    struct scan *scan = context;
+    const struct scan *scan = context;
+    const struct hl_visitor *visitor = scan->visitor;
+    hl_progress_update(&scan->session->progress, "Analysing samples", chunk + 1,
+                       scan->session->recording->chunks.count);
+    return !visitor || !visitor->finish_chunk ||
+           visitor->finish_chunk(visitor->context, slot, stop, error);
+}
+
+static bool gather_totals(const struct scan *scan, struct hl_scan_totals *totals)
+{
     size_t event_count = hl_session_event_count(scan->session);
-    struct scanner scanner = {.scan = scan, .worker.number = number};
-    hl_decoder_init(&scanner.decoder, scan->session);
-    scanner.worker.resolver = hl_resolver_new(scan->session, error);
-    bool done = scanner.worker.resolver &&
-                (totals_init(&scanner.totals, event_count) || hl_fail_memory(error)) &&
-                scan_chunks(&scanner, error);
-
-    pthread_mutex_lock(&scan->lock);
-    if (done)
-        add_totals(&scan->totals, &scanner.totals, event_count);
-    else
-        scan->failed = true;
-    pthread_cond_broadcast(&scan->turn);
-    pthread_mutex_unlock(&scan->lock);
-
-    hl_scan_totals_free(&scanner.totals);
-    hl_array_free(&scanner.frames);
-    hl_decoder_free(&scanner.decoder);
-    hl_resolver_free(scanner.worker.resolver);
-    return done;
+    if (!totals_init(totals, event_count))
+        return false;
+    for (unsigned i = 0; i < scan->session->workers; i++) {
+        const struct scanner *scanner = scan->scanners[i];
+        if (!scanner)
+            continue;
+        add_totals(totals, &scanner->totals, event_count);
+        totals->strays += scanner->decoder.strays;
+        totals->malformed += scanner->decoder.malformed;
+    }
+    return true;
 }
 
 static bool run(const struct hl_session *session, const struct hl_selection *selection,
                 const struct hl_visitor *visitor, struct hl_scan_totals *totals,
                 struct hl_error *error)
 {
-    struct scan scan = {
-        .session = session,
-        .visitor = visitor,
-        .selection = selection,
-        .needs = visitor ? visitor->needs : 0,
-        .lock = PTHREAD_MUTEX_INITIALIZER,
-        .turn = PTHREAD_COND_INITIALIZER,
-    };
+    struct scan scan = {session, visitor, selection, visitor ? visitor->needs : 0,
+                        calloc(session->workers, sizeof(struct scanner *))};
+    if (!scan.scanners)
+        return hl_fail_memory(error);
     if (selection && hl_selection_needs_code(selection))
         scan.needs |= HL_NEED_CODE;
-    if (!totals_init(&scan.totals, hl_session_event_count(session)))
-        return hl_fail_memory(error);
-    size_t workers = HL_MIN(session->workers, HL_MAX(session->recording->chunks.count, 1));
-    bool done = hl_workers_run((unsigned)workers, work, &scan, error);
-    if (done && totals)
-        *totals = scan.totals;
-    else
-        hl_scan_totals_free(&scan.totals);
+    const struct hl_pipeline pipeline = {session->recording->chunks.count, session->workers, &scan,
+                                         scan_chunk, finish_chunk};
+    bool done = hl_pipeline_run(&pipeline, error) &&
+                (!totals || gather_totals(&scan, totals) || hl_fail_memory(error));
+    for (unsigned i = 0; i < session->workers; i++)
+        free_scanner(scan.scanners[i]);
+    free((void *)scan.scanners);
     return done;
 }
 

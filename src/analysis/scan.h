@@ -12,6 +12,7 @@
 
 struct hl_worker {
     unsigned number; /* below the session's `workers` */
+    size_t slot;     /* the current chunk's own; below hl_pipeline_slots(workers) */
     struct hl_resolver *resolver;
 };
 
@@ -22,10 +23,10 @@ struct hl_visitor {
     bool (*visit)(void *context, const struct hl_worker *worker, const struct hl_access *accesses,
                   size_t count, struct hl_error *error);
     /*
-     * May be NULL. Follows the visits of each chunk, on the same worker, one call at a time and in
-     * file order: the place to write out what was prepared in parallel.
+     * May be NULL. Follows the visits of each chunk, one call at a time and in file order: the
+     * place to write out what they left in `slot`. Setting `*stop` ends the scan early.
      */
-    bool (*finish_chunk)(void *context, const struct hl_worker *worker, struct hl_error *error);
+    bool (*finish_chunk)(void *context, size_t slot, bool *stop, struct hl_error *error);
 };
 
 /* Of the samples of one event that the filter took. */
@@ -40,6 +41,8 @@ struct hl_event_totals {
     uint64_t less_certain;
     uint64_t object_only;
 };
+
+void hl_event_totals_add(struct hl_event_totals *into, const struct hl_event_totals *from);
 
 struct hl_scan_totals {
     struct hl_event_totals *events; /* one for each */

@@ -3,6 +3,7 @@
 #include "analysis/objects.h"
 #include "base/text.h"
 #include "base/workers.h"
+#include "perfdata/ibs_events.h"
 #include "perfdata/records.h"
 #include "process/records.h"
 
@@ -95,7 +96,7 @@ static bool describe_events(struct hl_session *session, struct hl_error *error)
         return hl_fail_memory(error);
     for (uint32_t i = 0; i < recording->events.count; i++)
         session->measures[i] = hl_measure_of(recording, i);
-    session->ibs_cpu = hl_recorded_ibs_cpu(&recording->features);
+    session->ibs_cpu = hl_features_ibs_cpu(&recording->features);
     session->line_size = line_size_of(&recording->features);
     return hl_group_reads_prepare(&session->group_reads, recording, error);
 }

@@ -1,0 +1,134 @@
+#include "analysis/tally.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/compiler.h"
+#include "base/map.h"
+
+enum { FIRST_SLOT_COUNT = 16, ROWS_IN_FLIGHT = 64 };
+
+static HL_ALWAYS_INLINE uint64_t hash_of(const uint64_t *row, size_t key_words)
+{
+    uint64_t hash = 0;
+    for (size_t i = 0; i < key_words; i++)
+        hash = hl_hash_mix(hash, row[i]);
+    return hash;
+}
+
+static HL_ALWAYS_INLINE size_t shard_of(uint64_t hash)
+{
+    return (size_t)(hash >> (64 - HL_TALLY_SHARD_BITS));
+}
+
+static HL_ALWAYS_INLINE void add_row(struct hl_tally_shard *shard, const uint64_t *row,
+                                     uint64_t hash, size_t key_words, size_t row_words)
+{
+    size_t mask = shard->slot_count - 1;
+    for (size_t index = (size_t)hash & mask;; index = (index + 1) & mask) {
+        uint64_t *slot = shard->slots + index * row_words;
+        uint64_t difference = 0;
+        for (size_t i = 0; i < key_words; i++)
+            difference |= slot[i] ^ row[i];
+        if (difference == 0) {
+            for (size_t i = key_words; i < row_words; i++)
+                slot[i] += row[i];
+            return;
+        }
+        if (slot[0] == 0) {
+            memcpy(slot, row, row_words * sizeof(*row));
+            shard->row_count++;
+            return;
+        }
+    }
+}
+
+static void move_rows(const struct hl_tally *tally, struct hl_tally_shard *into,
+                      struct hl_tally_shard *from)
+{
+    for (size_t i = 0; i < from->slot_count; i++) {
+        const uint64_t *row = from->slots + i * tally->row_words;
+        if (row[0] != 0)
+            add_row(into, row, hash_of(row, tally->key_words), tally->key_words, tally->row_words);
+    }
+    free(from->slots);
+    *from = (struct hl_tally_shard){0};
+}
+
+static HL_ALWAYS_INLINE bool has_room(size_t slot_count, size_t row_count)
+{
+    return row_count <= slot_count / 2 + slot_count / 8;
+}
+
+static bool make_room(const struct hl_tally *tally, struct hl_tally_shard *shard, size_t more)
+{
+    struct hl_tally_shard larger = {.slot_count = HL_MAX(shard->slot_count, FIRST_SLOT_COUNT)};
+    while (!has_room(larger.slot_count, shard->row_count + more))
+        larger.slot_count *= 2;
+    if (larger.slot_count == shard->slot_count)
+        return true;
+    larger.slots = calloc(larger.slot_count, tally->row_words * sizeof(uint64_t));
+    if (!larger.slots)
+        return false;
+    move_rows(tally, &larger, shard);
+    *shard = larger;
+    return true;
+}
+
+static HL_ALWAYS_INLINE bool add_batch(struct hl_tally *tally, const uint64_t *rows, size_t count,
+                                       size_t key_words, size_t row_words)
+{
+    uint64_t hashes[ROWS_IN_FLIGHT];
+    for (size_t i = 0; i < count; i++) {
+        hashes[i] = hash_of(rows + i * row_words, key_words);
+        const struct hl_tally_shard *shard = &tally->shards[shard_of(hashes[i])];
+        if (shard->slots) {
+            const uint64_t *slot = shard->slots + (hashes[i] & (shard->slot_count - 1)) * row_words;
+            __builtin_prefetch(slot, 1);
+            __builtin_prefetch(slot + row_words - 1, 1);
+        }
+    }
+    for (size_t i = 0; i < count; i++) {
+        struct hl_tally_shard *shard = &tally->shards[shard_of(hashes[i])];
+        if (HL_UNLIKELY(!has_room(shard->slot_count, shard->row_count + 1)) &&
+            !make_room(tally, shard, 1))
+            return false;
+        add_row(shard, rows + i * row_words, hashes[i], key_words, row_words);
+    }
+    return true;
+}
+
+bool hl_tally_add(struct hl_tally *tally, const uint64_t *rows, size_t count)
+{
+    for (size_t done = 0; done < count; done += ROWS_IN_FLIGHT) {
+        if (!add_batch(tally, rows + done * tally->row_words, HL_MIN(count - done, ROWS_IN_FLIGHT),
+                       tally->key_words, tally->row_words))
+            return false;
+    }
+    return true;
+}
+
+bool hl_tally_merge_shard(struct hl_tally *into, struct hl_tally *from, size_t shard)
+{
+    struct hl_tally_shard *target = &into->shards[shard], *source = &from->shards[shard];
+    if (source->row_count > target->row_count) {
+        struct hl_tally_shard larger = *source;
+        *source = *target;
+        *target = larger;
+    }
+    if (source->row_count == 0)
+        return true;
+    /* Room for all comes first: rows arrive in order of hash, and would pile up in a full table. */
+    if (!make_room(into, target, source->row_count))
+        return false;
+    move_rows(into, target, source);
+    return true;
+}
+
+void hl_tally_free(struct hl_tally *tally)
+{
+    for (size_t i = 0; i < HL_TALLY_SHARDS; i++) {
+        free(tally->shards[i].slots);
+        tally->shards[i] = (struct hl_tally_shard){0};
+    }
+}

@@ -1,0 +1,63 @@
+#include "cli/recording_options.h"
+
+#include "base/text.h"
+#include "cli/messages.h"
+
+bool hl_parse_jobs(const char *value, void *workers, struct hl_error *error)
+{
+    uint64_t count;
+    if (!hl_parse_unsigned(hl_span_of(value), 10, &count) || count < 1 || count > HL_MOST_WORKERS)
+        return hl_fail(error, HL_ERROR_USAGE, "'%s' is not a number of threads from 1 to %d", value,
+                       HL_MOST_WORKERS);
+    *(unsigned *)workers = (unsigned)count;
+    return true;
+}
+
+bool hl_parse_event_filter(const char *value, void *filter, struct hl_error *error)
+{
+    return hl_filter_add_names(filter, &((struct hl_filter *)filter)->events, value, error);
+}
+
+bool hl_parse_type_filter(const char *value, void *filter, struct hl_error *error)
+{
+    return hl_filter_add_directions(filter, value, error);
+}
+
+bool hl_parse_comm_filter(const char *value, void *filter, struct hl_error *error)
+{
+    return hl_filter_add_names(filter, &((struct hl_filter *)filter)->comms, value, error);
+}
+
+bool hl_parse_dso_filter(const char *value, void *filter, struct hl_error *error)
+{
+    return hl_filter_add_names(filter, &((struct hl_filter *)filter)->dsos, value, error);
+}
+
+bool hl_parse_symbol_filter(const char *value, void *filter, struct hl_error *error)
+{
+    return hl_filter_add_names(filter, &((struct hl_filter *)filter)->symbols, value, error);
+}
+
+bool hl_parse_time_filter(const char *value, void *filter, struct hl_error *error)
+{
+    return hl_filter_add_times(filter, value, error);
+}
+
+bool hl_parse_number_filter(const char *value, void *ranges, struct hl_error *error)
+{
+    return hl_filter_add_numbers(ranges, value, error);
+}
+
+struct hl_session *hl_open_recording(const struct hl_recording_options *options, const char *path,
+                                     struct hl_error *error)
+{
+    struct hl_session_options session = options->session;
+    session.path = path ? path : session.path;
+    session.progress = hl_progress_bar();
+    return hl_session_open(&session, error);
+}
+
+void hl_recording_options_free(struct hl_recording_options *options)
+{
+    hl_filter_free(&options->filter);
+}
