@@ -33,13 +33,13 @@ enum hl_access_flag {
 };
 
 struct hl_access {
-    uint32_t event;    /* an index into the recording's events */
-    uint32_t moment;   /* in the history */
-    uint32_t pid, tid; /* HL_NO_TASK */
-    uint32_t cpu;      /* HL_NO_CPU */
-    uint8_t mode;      /* enum hl_cpu_mode */
-    uint8_t flags;     /* enum hl_access_flag */
-    uint8_t size;      /* in bytes; 0 when not known */
+    uint32_t event;        /* an index into the recording's events */
+    uint32_t moment;       /* in the history */
+    uint32_t pid, tid;     /* HL_NO_TASK */
+    uint32_t cpu;          /* HL_NO_CPU */
+    uint8_t mode;          /* enum hl_cpu_mode */
+    uint8_t flags;         /* enum hl_access_flag */
+    uint8_t size;          /* in bytes; 0 when not known */
     uint8_t timer_outcome; /* enum hl_timer_outcome, for a timer event */
     uint8_t ibs_locality;  /* read it with hl_access_locality */
     uint64_t time;         /* HL_NO_TIME */

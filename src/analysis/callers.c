@@ -39,7 +39,8 @@ static bool add_frames(struct walk *walk, const struct hl_words *chain, uint64_t
             continue;
         }
         /* A chain starts where the sample was taken, unless that mode's frames were left out. */
-        bool is_own = !walk->started && (walk->mode == walk->access->mode || word == walk->access->ip);
+        bool is_own =
+            !walk->started && (walk->mode == walk->access->mode || word == walk->access->ip);
         walk->started = true;
         if (!is_own && word != 0)
             walk->frames->items[walk->frames->count++] = (struct hl_frame){

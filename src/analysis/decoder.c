@@ -3,9 +3,9 @@
 #include "process/records.h"
 #include "sample/ibs_access.h"
 
-#define WANTED_FIELDS                                                                           \
-    (HL_SAMPLE_IP | HL_SAMPLE_TID | HL_SAMPLE_TIME | HL_SAMPLE_ADDR | HL_SAMPLE_CPU |           \
-     HL_SAMPLE_PERIOD | HL_SAMPLE_ANY_WEIGHT | HL_SAMPLE_DATA_SRC | HL_SAMPLE_PHYS_ADDR |       \
+#define WANTED_FIELDS                                                                     \
+    (HL_SAMPLE_IP | HL_SAMPLE_TID | HL_SAMPLE_TIME | HL_SAMPLE_ADDR | HL_SAMPLE_CPU |     \
+     HL_SAMPLE_PERIOD | HL_SAMPLE_ANY_WEIGHT | HL_SAMPLE_DATA_SRC | HL_SAMPLE_PHYS_ADDR | \
      HL_SAMPLE_DATA_PAGE_SIZE)
 
 void hl_decoder_init(struct hl_decoder *decoder, const struct hl_session *session)

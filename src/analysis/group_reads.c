@@ -15,8 +15,8 @@ static void identify_counter(const struct hl_recorded_events *events, uint32_t e
 {
     uint64_t thread = events->items[event].attr.flags & HL_ATTR_INHERIT ? sample->tid : HL_NO_TASK;
     bool has_id = sample->reads.format & HL_READ_ID;
-    counter[0] = has_id ? hl_sample_read_at(&sample->reads, member).id
-                        : (uint64_t)sample->cpu << 32 | event;
+    counter[0] =
+        has_id ? hl_sample_read_at(&sample->reads, member).id : (uint64_t)sample->cpu << 32 | event;
     counter[1] = has_id ? thread : (uint64_t)(member + 1) << 32 | thread;
 }
 

@@ -36,7 +36,8 @@ static const struct hl_mapping *code_below(const struct hl_session *session,
         } else if (!may_be_bss(step.mapping)) {
             return NULL;
         }
-        uint64_t start = may_be_bss(step.mapping) && step.mapping ? step.mapping->start : step.start;
+        uint64_t start =
+            may_be_bss(step.mapping) && step.mapping ? step.mapping->start : step.start;
         if (start == 0)
             return NULL;
         step = hl_space_find(space, start - 1, moment);

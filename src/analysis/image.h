@@ -1,4 +1,5 @@
-/* Finds the loaded binary that data addresses belong to, even where no mapping of it is recorded. */
+/* Finds the loaded binary that data addresses belong to, even where no mapping of it is recorded.
+ */
 #pragma once
 
 #include "analysis/session.h"

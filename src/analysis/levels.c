@@ -1,8 +1,8 @@
 #include "analysis/levels.h"
 
 /* Only these bits of the word decide the operation and the level. */
-#define DECIDING_BITS                                                       \
-    (~(HL_SOURCE_MASK(HL_SOURCE_LOCK) | HL_SOURCE_MASK(HL_SOURCE_TLB) |     \
+#define DECIDING_BITS                                                   \
+    (~(HL_SOURCE_MASK(HL_SOURCE_LOCK) | HL_SOURCE_MASK(HL_SOURCE_TLB) | \
        HL_SOURCE_MASK(HL_SOURCE_BLOCKED) | HL_SOURCE_MASK(HL_SOURCE_RESERVED)))
 
 /* The samples of one level that have one latency. */
@@ -84,7 +84,8 @@ bool hl_levels_of(const struct hl_grouping *grouping, const struct hl_event_rank
 
     bool added = true;
     for (size_t first = 0, end = 0; added && first < count; first = end) {
-        while (end < count && bins[end].op == bins[first].op && bins[end].level == bins[first].level)
+        while (end < count && bins[end].op == bins[first].op &&
+               bins[end].level == bins[first].level)
             end++;
         added = hl_array_push(levels, sum_bins(bins + first, end - first));
     }

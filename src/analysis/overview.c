@@ -24,10 +24,12 @@ enum column {
 };
 
 static const struct hl_column columns[COLUMN_COUNT] = {
-    [EVENT] = {"event"},     [SECTION] = {"section"}, [NAME] = {"name"},
-    [OP] = {"op"},           [DSO] = {"dso"},         [CALL_PATH] = {"callers"},
-    [SAMPLES] = {"samples"}, [WEIGHT] = {"weight"},   [PERCENT] = {"percent"},
-    [MEAN] = {"mean_latency"}, [P50] = {"p50_latency"}, [P99] = {"p99_latency"},
+    [EVENT] = {"event"},     [SECTION] = {"section"},
+    [NAME] = {"name"},       [OP] = {"op"},
+    [DSO] = {"dso"},         [CALL_PATH] = {"callers"},
+    [SAMPLES] = {"samples"}, [WEIGHT] = {"weight"},
+    [PERCENT] = {"percent"}, [MEAN] = {"mean_latency"},
+    [P50] = {"p50_latency"}, [P99] = {"p99_latency"},
     [NOTE] = {"note"},
 };
 
@@ -129,8 +131,8 @@ static const char *op_name(unsigned op)
 static bool add_levels(struct overview *overview, size_t index, size_t event)
 {
     struct hl_level_list levels = {0};
-    bool found =
-        hl_levels_of(&overview->groupings[index], &overview->rankings[index].events[event], &levels);
+    bool found = hl_levels_of(&overview->groupings[index], &overview->rankings[index].events[event],
+                              &levels);
     for (size_t i = 0; found && i < levels.count; i++) {
         const struct hl_level_totals *level = &levels.items[i];
         bool is_access = level->op != 0 || level->level != HL_LEVEL_UNKNOWN;

@@ -196,7 +196,8 @@ static HL_ALWAYS_INLINE void name_code(struct hl_resolver *resolver, uint64_t ad
     const struct hl_backing *backing = place->mapping->backing;
     uint64_t position = hl_mapping_position(place->mapping, address);
     struct known_symbol *pair = symbol_pair(resolver->caches, backing, position);
-    struct known_symbol *known = pair + (pair[1].position == position && pair[1].backing == backing);
+    struct known_symbol *known =
+        pair + (pair[1].position == position && pair[1].backing == backing);
     if (HL_UNLIKELY(known->position != position || known->backing != backing)) {
         pair[1] = pair[0];
         learn_symbol(resolver, backing, position, known);
@@ -223,7 +224,8 @@ void hl_resolve_code(struct hl_resolver *resolver, struct hl_access *accesses, s
     for (struct hl_access *access = accesses; access < accesses + count; access++) {
         const struct hl_mapping *mapping = NULL;
         if (access->space && !(access->flags & HL_ACCESS_NO_IP))
-            mapping = find_region(caches, access->space, access->ip, access->moment)->region.mapping;
+            mapping =
+                find_region(caches, access->space, access->ip, access->moment)->region.mapping;
         if (mapping)
             __builtin_prefetch(
                 symbol_pair(caches, mapping->backing, hl_mapping_position(mapping, access->ip)));

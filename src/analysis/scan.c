@@ -26,8 +26,8 @@ struct scanner {
 
 static bool totals_init(struct hl_scan_totals *totals, size_t event_count)
 {
-    *totals = (struct hl_scan_totals){calloc(event_count + 1, sizeof(*totals->events)), NO_TIMES,
-                                      0, 0, 0};
+    *totals = (struct hl_scan_totals){calloc(event_count + 1, sizeof(*totals->events)), NO_TIMES, 0,
+                                      0, 0};
     return totals->events;
 }
 

@@ -24,7 +24,7 @@ struct hl_table *hl_event_summary(const struct hl_session *session,
                                   const struct hl_scan_totals *totals)
 {
     static const struct hl_column columns[] = {
-        {"event"},        {"measures"},     {"samples"},      {"weight"},      {"weighted_by"},
+        {"event"},        {"measures"},     {"samples"},      {"weight"},          {"weighted_by"},
         {"with_address"}, {"with_latency"}, {"less_certain"}, {"kernel_left_out"},
     };
     struct hl_table *table = hl_table_new(columns, HL_COUNT(columns));
@@ -72,8 +72,9 @@ static void warn_of_contents(const struct hl_session *session, const struct hl_s
             (session->recording->events.items[i].attr.flags & HL_ATTR_EXCLUDE_KERNEL) != 0;
     }
     if (!has_memory && session->recording->aux_trace_kind != HL_AUX_ARM_SPE)
-        hl_warn(warnings, "%s no memory fields (data address, data source), so only code can be "
-                          "shown; record with 'hwlens record' or 'perf mem record' to get them",
+        hl_warn(warnings,
+                "%s no memory fields (data address, data source), so only code can be "
+                "shown; record with 'hwlens record' or 'perf mem record' to get them",
                 totals->filtered ? "the selected samples have" : "the recording has");
     if (kernel_left_out)
         hl_warn(warnings, "kernel time was left out: only user code was sampled");

@@ -81,9 +81,8 @@ static const struct hl_backing *keep_backing(struct hl_history *history, struct 
     return kept ? *kept : NULL;
 }
 
-static const struct hl_backing *backing_of(struct hl_history *history,
-                                           const struct hl_change *change,
-                                           enum hl_backing_kind kind)
+static const struct hl_backing *
+backing_of(struct hl_history *history, const struct hl_change *change, enum hl_backing_kind kind)
 {
     if (kind == HL_BACKING_JIT) {
         char path[sizeof("/tmp/perf-4294967295.map")];

@@ -36,7 +36,7 @@ struct hl_backing {
 /* A mapping as it was made. Later ones may hide parts of it, but never change it. */
 struct hl_mapping {
     uint64_t start;
-    uint64_t last;   /* inclusive, because the kernel's can reach the top of memory */
+    uint64_t last;        /* inclusive, because the kernel's can reach the top of memory */
     uint64_t position;    /* of `start`; see hl_mapping_position */
     uint64_t file_offset; /* as recorded */
     const struct hl_backing *backing;

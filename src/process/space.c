@@ -25,8 +25,8 @@ struct hl_space_tree {
 
 bool hl_space_add(struct hl_space *space, const struct hl_mapping *mapping)
 {
-    return hl_array_push(&space->layers, (struct hl_layer){mapping->start, mapping->last,
-                                                           mapping->moment, mapping});
+    return hl_array_push(
+        &space->layers, (struct hl_layer){mapping->start, mapping->last, mapping->moment, mapping});
 }
 
 bool hl_space_remove(struct hl_space *space, uint64_t start, uint64_t last, uint32_t moment)

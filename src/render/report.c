@@ -33,8 +33,9 @@ static bool next_event(const struct hl_table *table, struct event *event)
     if (!event->summary || event->index >= event->summary->row_count)
         return false;
     event->first_row = event->end_row;
-    while (event->end_row < table->row_count &&
-           hl_value_equal(hl_table_get(table, event->end_row, "event"), event_value(event, "event")))
+    while (
+        event->end_row < table->row_count &&
+        hl_value_equal(hl_table_get(table, event->end_row, "event"), event_value(event, "event")))
         event->end_row++;
     return true;
 }
@@ -187,13 +188,12 @@ static void add_section(struct hl_output *output, const struct hl_table *table,
             continue;
         struct hl_value percent = hl_table_get(table, i, "percent");
         struct hl_value callers = hl_table_get(table, i, "callers");
-        hl_table_add(rows, percent, hl_text(draw_bar(&bar, percent.real)),
-                     hl_table_get(table, i, "samples"),
-                     rounded(hl_table_get(table, i, "mean_latency")),
-                     hl_table_get(table, i, "p50_latency"), hl_table_get(table, i, "p99_latency"),
-                     hl_table_get(table, i, "op"), hl_table_get(table, i, "name"),
-                     callers.kind == HL_VALUE_NULL ? hl_table_get(table, i, "dso") : HL_NULL,
-                     callers);
+        hl_table_add(
+            rows, percent, hl_text(draw_bar(&bar, percent.real)), hl_table_get(table, i, "samples"),
+            rounded(hl_table_get(table, i, "mean_latency")), hl_table_get(table, i, "p50_latency"),
+            hl_table_get(table, i, "p99_latency"), hl_table_get(table, i, "op"),
+            hl_table_get(table, i, "name"),
+            callers.kind == HL_VALUE_NULL ? hl_table_get(table, i, "dso") : HL_NULL, callers);
     }
     if (!rows || rows->failed || bar.failed) {
         output->text.failed = true;
