@@ -111,8 +111,8 @@ bool hl_catalog_destination(struct hl_catalog_path *path, struct hl_error *error
     if (chosen)
         return set_path(path, "%s", chosen) ||
                hl_fail(error, HL_ERROR_USAGE,
-                       VARIABLE " is empty or too long; unset it, or name a file with -o");
+                       VARIABLE " is empty or too long; unset it, or name a file with --catalog");
     return in_build_tree(path) || in_data_folder(path) ||
            hl_fail(error, HL_ERROR_USAGE,
-                   "neither HOME nor XDG_DATA_HOME is set; name a file with -o");
+                   "neither HOME nor XDG_DATA_HOME is set; name a file with --catalog");
 }
