@@ -89,13 +89,34 @@ def home(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def hwlens(home):
-    return Program(BUILD / "hwlens", HOME=home, XDG_DATA_HOME=home / "data")
+    """The command, with its built-in tables only."""
+    return Program(BUILD / "hwlens", HOME=home, XDG_DATA_HOME=home / "data", HWLENS_CATALOG="")
+
+
+@pytest.fixture(scope="session")
+def vendor_catalog(request, hwlens, tmp_path_factory):
+    """The distribution's vendor tables, compiled. Give its path as HWLENS_CATALOG."""
+    if not request.config.getoption("--all"):
+        pytest.skip("the vendor tables need --all")
+    path = tmp_path_factory.mktemp("vendor") / "vendor.catalog"
+    with cache_lock("vendor-tables"):
+        result = Program(ROOT / "scripts/import-catalog")(hwlens.path, "--catalog", path,
+                                                          timeout=1200)
+    if not path.exists():
+        pytest.skip(result.stderr)
+    return path
+
+
+@pytest.fixture(scope="session")
+def vendor_hwlens(hwlens, vendor_catalog):
+    """The command, with the distribution's vendor tables."""
+    return hwlens.with_environment(HWLENS_CATALOG=vendor_catalog)
 
 
 @pytest.fixture(scope="session")
 def tool(home):
     """tool("NAME") is the program built from tests/tools/NAME."""
-    return lambda name: Program(BUILD / "tests" / name, HOME=home)
+    return lambda name: Program(BUILD / "tests" / name, HOME=home, HWLENS_CATALOG="")
 
 
 @pytest.fixture(scope="session")
