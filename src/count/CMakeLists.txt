@@ -1,0 +1,1 @@
+hwlens_module(count USES metric event machine)

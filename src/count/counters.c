@@ -1,0 +1,251 @@
+/* Listing a plan's counters, and reading them once they are open. Opening is in open.c. */
+#include "count/counters.h"
+
+#include <errno.h>
+#include <linux/perf_event.h>
+#include <sys/ioctl.h>
+
+#include "count/state.h"
+
+static size_t find_source(const struct hl_counters *counters, size_t event, size_t group)
+{
+    const struct hl_plan_event *events = counters->plan->events.items;
+    for (size_t i = 0; group != HL_NO_INDEX && i < counters->states.count; i++) {
+        const struct hl_counter_state *other = &counters->states.items[i];
+        if (other->group == group && events[other->event].original == events[event].original)
+            return i;
+    }
+    return counters->states.count;
+}
+
+static bool add_counter(struct hl_counters *counters, size_t event, size_t group)
+{
+    const struct hl_plan_event *planned = &counters->plan->events.items[event];
+    const struct hl_event *unit = hl_plan_unit(counters->plan, event, 0);
+    struct hl_counter counter = {
+        .name = planned->name,
+        .pmu = planned->pmu,
+        .unit = unit && unit->unit[0] ? unit->unit : NULL,
+        .group = group == HL_NO_INDEX ? 0 : (uint32_t)group + 1,
+    };
+    struct hl_counter_state state = {
+        .event = event,
+        .group = group,
+        .source = find_source(counters, event, group),
+        .missing = planned->problem,
+    };
+    if (unit && (unit->requests & HL_REQUEST_RETIRE_LATENCY))
+        state.missing = "a retirement latency is sampled, and cannot be counted";
+    return hl_array_push(&counters->list, counter) && hl_array_push(&counters->states, state);
+}
+
+/* In the order of asking, with one counter for each group that an event is in. */
+static bool list_counters(struct hl_counters *counters)
+{
+    const struct hl_plan *plan = counters->plan;
+    for (size_t event = 0; event < plan->events.count; event++) {
+        size_t before = counters->list.count;
+        for (size_t group = 0; group < plan->groups.count; group++) {
+            if (hl_index_list_has(&plan->groups.items[group].members, event) &&
+                !add_counter(counters, event, group))
+                return false;
+        }
+        if (counters->list.count == before && !add_counter(counters, event, HL_NO_INDEX))
+            return false;
+    }
+    return true;
+}
+
+/* cycles:u, cycles:Hu, cpu/cycles/u; the colon of a tracepoint or a unit mask is no modifier. */
+static const char *modifier_separator(const char *name)
+{
+    const char *slash = strrchr(name, '/');
+    const char *last = slash ? slash : strrchr(name, ':');
+    return last && last[1 + strspn(last + 1, "ukhIGHpPSDWebRX")] == '\0' ? "" : ":";
+}
+
+bool hl_counter_add_modifier(struct hl_counters *counters, size_t counter, char modifier)
+{
+    for (size_t i = counter; i < counters->list.count; i++) {
+        const char *name = counters->list.items[i].name;
+        if (counters->states.items[i].source != counter ||
+            (hl_counter_unit(counters, i, 0)->requests & HL_REQUEST_NAME))
+            continue;
+        name =
+            hl_arena_format(&counters->arena, "%s%s%c", name, modifier_separator(name), modifier);
+        if (!name)
+            return false;
+        counters->list.items[i].name = name;
+    }
+    return true;
+}
+
+struct hl_counters *hl_counters_new(struct hl_machine *machine, const struct hl_plan *plan,
+                                    unsigned flags, struct hl_error *error)
+{
+    struct hl_counters *counters = calloc(1, sizeof(*counters));
+    if (counters) {
+        *counters = (struct hl_counters){
+            .machine = machine,
+            .plan = plan,
+            .flags = flags,
+            .last_group_number = (uint32_t)plan->groups.count,
+        };
+        if (list_counters(counters))
+            return counters;
+    }
+    hl_counters_free(counters);
+    hl_error_set_memory(error);
+    return NULL;
+}
+
+void hl_counters_close(struct hl_counters *counters)
+{
+    /* Members first: closing a leader makes the kernel rebuild what is left of its group. */
+    while (counters->open.count > 0)
+        hl_machine_close_event(counters->machine,
+                               counters->open.items[--counters->open.count].descriptor);
+    counters->tallies.count = 0;
+}
+
+void hl_counters_free(struct hl_counters *counters)
+{
+    if (!counters)
+        return;
+    hl_counters_close(counters);
+    hl_array_free(&counters->open);
+    hl_array_free(&counters->tallies);
+    hl_array_free(&counters->list);
+    hl_array_free(&counters->states);
+    hl_warnings_free(&counters->warnings);
+    hl_arena_free(&counters->arena);
+    free(counters);
+}
+
+static const char *name_of(const struct hl_counters *counters, const struct hl_open_event *event)
+{
+    return counters->list.items[event->counter].name;
+}
+
+/* Members are enabled from the start, and run whenever their leader does. */
+static bool switch_leaders(struct hl_counters *counters, bool on, struct hl_error *error)
+{
+    for (size_t i = 0; i < counters->open.count; i += counters->open.items[i].group_size) {
+        const struct hl_open_event *leader = &counters->open.items[i];
+        if (!(on && leader->starts_on_exec) &&
+            hl_machine_ioctl(counters->machine, leader->descriptor,
+                             on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0) != 0)
+            return hl_fail_errno(error, "cannot %s %s", on ? "start" : "stop",
+                                 name_of(counters, leader));
+    }
+    return true;
+}
+
+bool hl_counters_start(struct hl_counters *counters, struct hl_error *error)
+{
+    return switch_leaders(counters, true, error);
+}
+
+bool hl_counters_stop(struct hl_counters *counters, struct hl_error *error)
+{
+    return switch_leaders(counters, false, error);
+}
+
+/* One event gives its count and the two times; a group its size, the times, then the counts. */
+static bool read_tallies(struct hl_counters *counters, size_t first, size_t count,
+                         struct hl_error *error)
+{
+    enum { ENABLED = 1, RUNNING = 2, HEADER_WORDS = 3 };
+    const struct hl_open_event *event = &counters->open.items[first];
+    struct hl_tally *tallies = &counters->tallies.items[first];
+    uint64_t words[HEADER_WORDS + HL_MOST_GROUP_MEMBERS];
+    size_t size = (HEADER_WORDS + (event->reads_as_group ? count : 0)) * sizeof(*words);
+    const uint64_t *counts = event->reads_as_group ? words + HEADER_WORDS : words;
+
+    ssize_t got = hl_machine_read_event(counters->machine, event->descriptor, words, size);
+    if (got != 0 && got != (ssize_t)size) {
+        errno = got < 0 ? errno : EIO;
+        return hl_fail_errno(error, "cannot read %s", name_of(counters, event));
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (got > 0)
+            tallies[i] = (struct hl_tally){counts[i], words[ENABLED], words[RUNNING]};
+        else /* A pinned group that found no counters: time passes, but it does not run. */
+            tallies[i].enabled++;
+    }
+    return true;
+}
+
+const struct hl_tallies *hl_counters_read(struct hl_counters *counters, struct hl_error *error)
+{
+    for (size_t i = 0; i < counters->open.count;) {
+        const struct hl_open_event *event = &counters->open.items[i];
+        size_t count = event->reads_as_group ? event->group_size : 1;
+        if (!read_tallies(counters, i, count, error))
+            return NULL;
+        i += count;
+    }
+    return &counters->tallies;
+}
+
+/* A total can step back for a moment while an exiting child's counts move to its parent. */
+static uint64_t growth(uint64_t before, uint64_t after)
+{
+    return after > before ? after - before : 0;
+}
+
+static struct hl_reading reading_between(const struct hl_event *unit, struct hl_tally before,
+                                         struct hl_tally after)
+{
+    return hl_reading_make(unit->snapshot ? after.count : growth(before.count, after.count),
+                           growth(before.enabled, after.enabled),
+                           growth(before.running, after.running), unit->scale);
+}
+
+static void finish_scope(const struct hl_counters *counters, struct hl_reading *readings)
+{
+    for (size_t i = 0; i < counters->list.count; i++) {
+        const struct hl_counter_state *state = &counters->states.items[i];
+        if (state->source != i) {
+            readings[i] = readings[state->source];
+        } else if (state->missing) {
+            readings[i] = (struct hl_reading){HL_READING_UNSUPPORTED, .note = state->missing};
+        } else if (readings[i].state != HL_READING_ABSENT) {
+            readings[i].sources = (uint32_t)counters->plan->events.items[state->event].units.count;
+            readings[i].note = readings[i].note ? readings[i].note : state->note;
+        }
+    }
+}
+
+void hl_counters_sum(const struct hl_counters *counters, const struct hl_tally *before,
+                     const struct hl_tally *after, struct hl_reading *readings)
+{
+    size_t width = counters->list.count;
+    for (size_t i = 0; i < counters->scope_count * width; i++)
+        readings[i] = (struct hl_reading){0};
+    for (size_t i = 0; i < counters->open.count; i++) {
+        const struct hl_open_event *event = &counters->open.items[i];
+        struct hl_reading part =
+            reading_between(hl_counter_unit(counters, event->counter, 0),
+                            before ? before[i] : (struct hl_tally){0}, after[i]);
+        part.cpus = event->is_on_cpu;
+        hl_reading_add(&readings[event->scope * width + event->counter], &part);
+    }
+    for (size_t scope = 0; scope < counters->scope_count; scope++)
+        finish_scope(counters, readings + scope * width);
+}
+
+const struct hl_counter_list *hl_counters_list(const struct hl_counters *counters)
+{
+    return &counters->list;
+}
+
+size_t hl_counters_event(const struct hl_counters *counters, size_t counter)
+{
+    return counters->states.items[counter].event;
+}
+
+const struct hl_warnings *hl_counters_warnings(const struct hl_counters *counters)
+{
+    return &counters->warnings;
+}

@@ -1,0 +1,70 @@
+/*
+ * A plan's events, opened in the kernel. What cannot be counted does not stop the rest: it gets a
+ * reading that says why. Counters serve one thread at a time, but any number may share a plan.
+ *
+ *     hl_counters_open, hl_counters_start
+ *     copy the tallies of hl_counters_read; do the work; hl_counters_read again
+ *     hl_counters_sum over the two, then hl_evaluator_run
+ *
+ * Reading changes nothing, so regions can nest, overlap and pause by keeping tallies of their own.
+ */
+#pragma once
+
+#include "count/target.h"
+#include "metric/plan.h"
+#include "metric/reading.h"
+
+/* What the kernel has counted for one event at one site. Each member only grows. */
+struct hl_tally {
+    uint64_t count;
+    uint64_t enabled; /* in nanoseconds */
+    uint64_t running;
+};
+
+struct hl_tallies HL_ARRAY_OF(struct hl_tally);
+struct hl_counter_list HL_ARRAY_OF(struct hl_counter);
+
+enum hl_counters_flags {
+    HL_COUNT_USER_ONLY = 1 << 0, /* for events that do not say u or k themselves */
+    HL_COUNT_KERNEL_ONLY = 1 << 1,
+    HL_COUNT_RAISE_FILE_LIMIT = 1 << 2, /* if need be; that changes the whole process */
+    HL_COUNT_FOREIGN_MODEL = 1 << 3,    /* the plan is for a CPU that this machine does not have */
+};
+
+struct hl_counters;
+
+/* The machine and the plan must outlive them. */
+struct hl_counters *hl_counters_new(struct hl_machine *machine, const struct hl_plan *plan,
+                                    unsigned flags, struct hl_error *error);
+void hl_counters_free(struct hl_counters *counters);
+
+/*
+ * Opens the groups of one pass, or all for HL_EVERY_PASS, stopped. It fails when the target is
+ * gone, when descriptors run out, and when the kernel lets this process count nothing.
+ * They can be closed and opened again on a target with as many scopes.
+ */
+bool hl_counters_open(struct hl_counters *counters, const struct hl_target *target, uint32_t pass,
+                      struct hl_error *error);
+void hl_counters_close(struct hl_counters *counters);
+
+bool hl_counters_start(struct hl_counters *counters, struct hl_error *error);
+bool hl_counters_stop(struct hl_counters *counters, struct hl_error *error);
+
+/* The totals since opening, which last until the next call; NULL on failure. */
+const struct hl_tallies *hl_counters_read(struct hl_counters *counters, struct hl_error *error);
+
+/*
+ * Turns what was counted between two reads into a reading for each counter, scope after scope.
+ * `before` is NULL for the start. Tool events, and counters of other passes, are left absent.
+ */
+void hl_counters_sum(const struct hl_counters *counters, const struct hl_tally *before,
+                     const struct hl_tally *after, struct hl_reading *readings);
+
+/* The length is fixed. Opening can add ":u" to a name, and move a counter to another group. */
+const struct hl_counter_list *hl_counters_list(const struct hl_counters *counters);
+
+/* The event of the plan that a counter counts. */
+size_t hl_counters_event(const struct hl_counters *counters, size_t counter);
+
+/* Each cause of a missing or changed counter, once. */
+const struct hl_warnings *hl_counters_warnings(const struct hl_counters *counters);

@@ -1,0 +1,126 @@
+#include "count/literals.h"
+
+#include <math.h>
+
+#include "machine/identity.h"
+#include "machine/pmu.h"
+#include "machine/topology.h"
+
+/* Whether every thread of each counted core is counted. */
+static bool counts_whole_cores(const struct hl_topology *topology, const struct hl_cpu_list *cpus)
+{
+    for (size_t i = 0; i < topology->cpus.count; i++) {
+        const struct hl_cpu_place *other = &topology->cpus.items[i];
+        for (size_t j = 0; !hl_cpu_list_has(cpus, other->cpu) && j < cpus->count; j++) {
+            const struct hl_cpu_place *counted = hl_topology_place(topology, cpus->items[j]);
+            if (counted && counted->core == other->core && counted->die == other->die &&
+                counted->socket == other->socket)
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool has_persistent_memory(struct hl_machine *machine)
+{
+    struct hl_arena arena = {0};
+    struct hl_string_list tables = {0};
+    hl_machine_list_folder(machine, &tables, &arena, HL_ROOT_SYSFS, "firmware/acpi/tables");
+    bool found = false;
+    for (size_t i = 0; i < tables.count; i++)
+        found |= strcmp(tables.items[i], "NFIT") == 0;
+    hl_array_free(&tables);
+    hl_arena_free(&arena);
+    return found;
+}
+
+/* The issue width that Arm cores report, or 0. */
+static uint64_t pipeline_slots(struct hl_machine *machine)
+{
+    const struct hl_pmu_list *cores = hl_machine_core_pmus(machine);
+    const char *text = cores->count > 0 ? hl_pmu_capability(cores->items[0], "slots") : NULL;
+    uint64_t slots;
+    return text && hl_parse_unsigned(hl_span_of(text), 0, &slots) ? slots : 0;
+}
+
+static double unless_zero(uint64_t number)
+{
+    return number > 0 ? (double)number : NAN;
+}
+
+void hl_literals_from_machine(struct hl_metric_context *context, struct hl_machine *machine,
+                              const struct hl_cpu_list *cpus)
+{
+    const struct hl_topology *topology = hl_machine_topology(machine);
+    double *literals = context->literals;
+    context->cpuid = hl_machine_identity(machine)->cpuid;
+    literals[HL_LITERAL_TARGET_CPU] = cpus != NULL;
+    literals[HL_LITERAL_CORE_WIDE] = cpus && counts_whole_cores(topology, cpus);
+    literals[HL_LITERAL_SMT_ON] = topology->cpus.count > 0 ? (double)topology->smt : NAN;
+    literals[HL_LITERAL_HAS_PMEM] = has_persistent_memory(machine);
+    literals[HL_LITERAL_NUM_CPUS] = unless_zero(topology->present_cpu_count);
+    literals[HL_LITERAL_NUM_CPUS_ONLINE] = unless_zero(topology->cpus.count);
+    literals[HL_LITERAL_NUM_CORES] = unless_zero(topology->core_count);
+    literals[HL_LITERAL_NUM_DIES] = unless_zero(topology->die_count);
+    literals[HL_LITERAL_NUM_PACKAGES] = unless_zero(topology->socket_count);
+    literals[HL_LITERAL_SYSTEM_TSC_FREQ] = unless_zero(hl_machine_tsc_frequency(machine));
+    literals[HL_LITERAL_SLOTS] = unless_zero(pipeline_slots(machine));
+}
+
+static bool can_encode(void *encoder, const char *event, const char *pmu)
+{
+    struct hl_event_list list = {0};
+    struct hl_error error;
+    bool encoded = hl_encode_on(encoder, pmu, event, &list, &error);
+    hl_event_list_free(&list);
+    return encoded;
+}
+
+void hl_context_use_encoder(struct hl_metric_context *context, struct hl_encoder *encoder)
+{
+    context->has_event = can_encode;
+    context->data = encoder;
+}
+
+static double tool_value(enum hl_tool_event tool, const struct hl_metric_context *context,
+                         const struct hl_occasion *occasion)
+{
+    static const enum hl_literal literals[] = {
+        [HL_TOOL_HAS_PMEM] = HL_LITERAL_HAS_PMEM,
+        [HL_TOOL_NUM_CORES] = HL_LITERAL_NUM_CORES,
+        [HL_TOOL_NUM_CPUS] = HL_LITERAL_NUM_CPUS,
+        [HL_TOOL_NUM_CPUS_ONLINE] = HL_LITERAL_NUM_CPUS_ONLINE,
+        [HL_TOOL_NUM_DIES] = HL_LITERAL_NUM_DIES,
+        [HL_TOOL_NUM_PACKAGES] = HL_LITERAL_NUM_PACKAGES,
+        [HL_TOOL_SLOTS] = HL_LITERAL_SLOTS,
+        [HL_TOOL_SMT_ON] = HL_LITERAL_SMT_ON,
+        [HL_TOOL_SYSTEM_TSC_FREQ] = HL_LITERAL_SYSTEM_TSC_FREQ,
+        [HL_TOOL_CORE_WIDE] = HL_LITERAL_CORE_WIDE,
+        [HL_TOOL_TARGET_CPU] = HL_LITERAL_TARGET_CPU,
+    };
+    switch (tool) {
+    case HL_TOOL_DURATION_TIME:
+        return occasion->elapsed * 1e9;
+    case HL_TOOL_USER_TIME:
+        return occasion->user * 1e9;
+    case HL_TOOL_SYSTEM_TIME:
+        return occasion->system * 1e9;
+    default:
+        return tool >= HL_TOOL_HAS_PMEM && tool < HL_COUNT(literals)
+                   ? context->literals[literals[tool]]
+                   : NAN;
+    }
+}
+
+struct hl_reading hl_tool_reading(enum hl_tool_event tool, const struct hl_metric_context *context,
+                                  const struct hl_occasion *occasion)
+{
+    double value = tool_value(tool, context, occasion);
+    if (!(value >= 0 && value < 0x1p63))
+        return (struct hl_reading){HL_READING_UNSUPPORTED,
+                                   .note = tool <= HL_TOOL_SYSTEM_TIME
+                                               ? "known only for the whole run of a command"
+                                               : "this machine does not tell"};
+    uint64_t elapsed = (uint64_t)llround(occasion->elapsed * 1e9);
+    return hl_reading_make((uint64_t)llround(value), elapsed, elapsed, 1);
+}
