@@ -228,7 +228,6 @@ void hl_counters_sum(const struct hl_counters *counters, const struct hl_tally *
         struct hl_reading part =
             reading_between(hl_counter_unit(counters, event->counter, 0),
                             before ? before[i] : (struct hl_tally){0}, after[i]);
-        part.cpus = event->is_on_cpu;
         hl_reading_add(&readings[event->scope * width + event->counter], &part);
     }
     for (size_t scope = 0; scope < counters->scope_count; scope++)

@@ -67,21 +67,6 @@ void hl_literals_from_machine(struct hl_metric_context *context, struct hl_machi
     literals[HL_LITERAL_SLOTS] = unless_zero(pipeline_slots(machine));
 }
 
-static bool can_encode(void *encoder, const char *event, const char *pmu)
-{
-    struct hl_event_list list = {0};
-    struct hl_error error;
-    bool encoded = hl_encode_on(encoder, pmu, event, &list, &error);
-    hl_event_list_free(&list);
-    return encoded;
-}
-
-void hl_context_use_encoder(struct hl_metric_context *context, struct hl_encoder *encoder)
-{
-    context->has_event = can_encode;
-    context->data = encoder;
-}
-
 static double tool_value(enum hl_tool_event tool, const struct hl_metric_context *context,
                          const struct hl_occasion *occasion)
 {

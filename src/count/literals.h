@@ -1,7 +1,7 @@
 /* What formulas and tool events may ask about a live machine. */
 #pragma once
 
-#include "event/encoder.h"
+#include "event/event.h"
 #include "machine/cpu_list.h"
 #include "machine/machine.h"
 #include "metric/context.h"
@@ -10,9 +10,6 @@
 /* `cpus` are those that are counted, or NULL when tasks are. This reads the topology. */
 void hl_literals_from_machine(struct hl_metric_context *context, struct hl_machine *machine,
                               const struct hl_cpu_list *cpus);
-
-/* Makes has_event() true for what the encoder can encode. It must outlive the context. */
-void hl_context_use_encoder(struct hl_metric_context *context, struct hl_encoder *encoder);
 
 /* The value of a tool event, such as duration_time or num_cpus. */
 struct hl_reading hl_tool_reading(enum hl_tool_event tool, const struct hl_metric_context *context,

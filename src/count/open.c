@@ -73,7 +73,6 @@ static void record_open_event(struct opening *opening, size_t counter, int descr
         .scope = opening->site.scope,
         .reads_as_group = attr->read_format & PERF_FORMAT_GROUP,
         .starts_on_exec = attr->enable_on_exec,
-        .is_on_cpu = opening->site.attachment.cpu >= 0,
     };
     counters->open.items[opening->leader].group_size++;
 

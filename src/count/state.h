@@ -21,7 +21,6 @@ struct hl_open_event {
     size_t group_size; /* a leader's, whose members follow it; 0 for a member */
     bool reads_as_group;
     bool starts_on_exec;
-    bool is_on_cpu;
 };
 
 struct hl_counters {
