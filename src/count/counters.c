@@ -26,6 +26,7 @@ static bool add_counter(struct hl_counters *counters, size_t event, size_t group
         .name = planned->name,
         .pmu = planned->pmu,
         .unit = unit && unit->unit[0] ? unit->unit : NULL,
+        .scale = unit ? unit->scale : 0,
         .group = group == HL_NO_INDEX ? 0 : (uint32_t)group + 1,
     };
     struct hl_counter_state state = {

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "catalog/pmus.h"
 #include "machine/identity.h"
 #include "machine/pmu.h"
 #include "machine/topology.h"
@@ -65,6 +66,28 @@ void hl_literals_from_machine(struct hl_metric_context *context, struct hl_machi
     literals[HL_LITERAL_NUM_PACKAGES] = unless_zero(topology->socket_count);
     literals[HL_LITERAL_SYSTEM_TSC_FREQ] = unless_zero(hl_machine_tsc_frequency(machine));
     literals[HL_LITERAL_SLOTS] = unless_zero(pipeline_slots(machine));
+}
+
+static bool has_compatible_pmu(struct hl_machine *machine, const char *compat)
+{
+    const struct hl_pmu_list *pmus = hl_machine_pmus(machine);
+    for (size_t i = 0; i < pmus->count; i++) {
+        if (pmus->items[i]->identifier && hl_compat_matches(compat, pmus->items[i]->identifier))
+            return true;
+    }
+    return false;
+}
+
+void hl_metric_set_keep_compatible(struct hl_metric_set *set, struct hl_machine *machine)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < set->metrics.count; i++) {
+        const struct hl_metric *metric = &set->metrics.items[i];
+        const char *compat = metric->definition.compat;
+        if (metric->named || !compat || !*compat || has_compatible_pmu(machine, compat))
+            set->metrics.items[kept++] = *metric;
+    }
+    set->metrics.count = kept;
 }
 
 static double tool_value(enum hl_tool_event tool, const struct hl_metric_context *context,

@@ -60,6 +60,8 @@ static bool choose_metrics(struct stat_run *run, struct hl_error *error)
          !hl_metric_library_add_model(&options->metrics.library, run->cpu.model, error)) ||
         !hl_metric_options_select(&options->metrics, &run->metrics, warnings, error))
         return false;
+    if (!run->cpu.foreign)
+        hl_metric_set_keep_compatible(&run->metrics, run->cpu.machine);
     options->job.evaluator_flags = wants_ratios ? HL_EVALUATE_ONLY_POSSIBLE : 0;
     return !wants_ratios ||
            hl_metric_set_add(&run->metrics, &options->metrics.library, "Default", NULL, error);
