@@ -1,1 +1,1 @@
-hwlens_module(render USES base perfdata)
+hwlens_module(render USES base metric perfdata)
