@@ -64,7 +64,8 @@ static bool choose_metrics(struct stat_run *run, struct hl_error *error)
         hl_metric_set_keep_compatible(&run->metrics, run->cpu.machine);
     options->job.evaluator_flags = wants_ratios ? HL_EVALUATE_ONLY_POSSIBLE : 0;
     return !wants_ratios ||
-           hl_metric_set_add(&run->metrics, &options->metrics.library, "Default", NULL, error);
+           hl_metric_set_add(&run->metrics, &options->metrics.library, "Default", NULL, error) ||
+           error->kind == HL_ERROR_NOT_FOUND;
 }
 
 static bool make_plan(struct stat_run *run, struct hl_error *error)
