@@ -8,6 +8,29 @@ pkg_check_modules(ELFUTILS REQUIRED IMPORTED_TARGET libdw libelf)
 pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 
+# Loading these libraries takes longer than everything else that `hwlens stat` does. So a program
+# with the property HWLENS_STATIC_DEPENDENCIES takes their archives, where the system has them.
+function(prefer_archives package)
+  foreach(name IN LISTS ARGN)
+    find_library(${name}_ARCHIVE lib${name}.a HINTS ${${package}_LIBDIR})
+    mark_as_advanced(${name}_ARCHIVE)
+    if(NOT ${name}_ARCHIVE)
+      return()
+    endif()
+    list(APPEND archives ${${name}_ARCHIVE})
+  endforeach()
+  get_target_property(shared PkgConfig::${package} INTERFACE_LINK_LIBRARIES)
+  set(wanted "$<BOOL:$<TARGET_PROPERTY:HWLENS_STATIC_DEPENDENCIES>>")
+  list(TRANSFORM archives REPLACE ".+" "$<${wanted}:\\0>")
+  list(TRANSFORM shared REPLACE ".+" "$<$<NOT:${wanted}>:\\0>")
+  set_property(TARGET PkgConfig::${package} PROPERTY INTERFACE_LINK_LIBRARIES ${archives} ${shared})
+endfunction()
+
+option(HWLENS_STATIC_DEPENDENCIES "Link elfutils, zstd and Jansson into the command" ON)
+prefer_archives(ELFUTILS dw elf z zstd lzma bz2)
+prefer_archives(ZSTD zstd)
+prefer_archives(JANSSON jansson)
+
 # libiberty comes as a static library, with no pkg-config file.
 find_library(IBERTY_LIBRARY iberty REQUIRED)
 find_path(IBERTY_INCLUDE_DIR demangle.h PATH_SUFFIXES libiberty REQUIRED)

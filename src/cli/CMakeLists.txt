@@ -17,4 +17,5 @@ const struct hl_command *const hl_commands[] = {
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_executable(hwlens ${sources} ${command_sources} ${CMAKE_CURRENT_BINARY_DIR}/command_list.c)
 target_link_libraries(hwlens PRIVATE hwlens_modules)
-set_target_properties(hwlens PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set_target_properties(hwlens PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
+  HWLENS_STATIC_DEPENDENCIES ${HWLENS_STATIC_DEPENDENCIES})

@@ -47,12 +47,17 @@ static uint64_t amount(rlim_t limit)
     return limit == RLIM_INFINITY ? HL_UNLIMITED : limit;
 }
 
+bool hl_machine_has_nmi_watchdog(struct hl_machine *machine)
+{
+    return read_setting(machine, "nmi_watchdog", 0) != 0;
+}
+
 static void load_policy(struct hl_machine *machine, struct hl_policy *policy)
 {
     int64_t paranoid = read_setting(machine, "perf_event_paranoid", INT64_MIN);
     policy->has_perf_events = paranoid != INT64_MIN;
     policy->paranoid = policy->has_perf_events ? (int)paranoid : DEFAULT_PARANOID;
-    policy->nmi_watchdog = read_setting(machine, "nmi_watchdog", 0) != 0;
+    policy->nmi_watchdog = hl_machine_has_nmi_watchdog(machine);
     policy->kptr_restrict = (int)read_setting(machine, "kptr_restrict", 0);
     policy->most_samples_per_second =
         (uint64_t)read_setting(machine, "perf_event_max_sample_rate", 0);

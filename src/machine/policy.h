@@ -22,6 +22,9 @@ struct hl_policy {
 /* Never NULL. */
 const struct hl_policy *hl_machine_policy(struct hl_machine *machine);
 
+/* The same as the policy's, from one file. */
+bool hl_machine_has_nmi_watchdog(struct hl_machine *machine);
+
 static inline bool hl_policy_allows_kernel(const struct hl_policy *policy)
 {
     return policy->privileged || policy->paranoid <= 1;

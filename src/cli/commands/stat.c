@@ -39,49 +39,82 @@ static bool is_for_people(const struct hl_count_format *format)
     return format->table_format == HL_FORMAT_TEXT && !format->separator && !format->prometheus;
 }
 
-static bool choose_metrics(struct stat_run *run, struct hl_error *error)
+static void describe_machine(struct stat_run *run)
 {
-    struct hl_stat_options *options = &run->options;
-    const struct hl_cpu_list *cpus = &options->job.cpus;
-    struct hl_metric_context *context = &run->metrics.context;
-    *context = hl_metric_context_make();
-    hl_metric_context_use_encoder(context, run->cpu.encoder);
+    const struct hl_cpu_list *cpus = &run->options.job.cpus;
     /* This machine's topology says nothing about another CPU's plan. */
-    if (!(options->only_plan && run->cpu.foreign))
-        hl_literals_from_machine(context, run->cpu.machine, cpus->count > 0 ? cpus : NULL);
-
-    /* Without -M, the usual ratios come with the default events, and with any events in text. */
-    bool has_selection = options->metrics.selections.count > 0;
-    bool wants_ratios = !has_selection && !options->only_plan &&
-                        (options->events.count == 0 || is_for_people(&options->format));
-    struct hl_warnings *warnings = &run->outcome.warnings;
-    if (!hl_metric_options_load(&options->metrics, warnings, error) ||
-        ((has_selection || wants_ratios) &&
-         !hl_metric_library_add_model(&options->metrics.library, run->cpu.model, error)) ||
-        !hl_metric_options_select(&options->metrics, &run->metrics, warnings, error))
-        return false;
-    if (!run->cpu.foreign)
-        hl_metric_set_keep_compatible(&run->metrics, run->cpu.machine);
-    options->job.evaluator_flags = wants_ratios ? HL_EVALUATE_ONLY_POSSIBLE : 0;
-    return !wants_ratios ||
-           hl_metric_set_add(&run->metrics, &options->metrics.library, "Default", NULL, error) ||
-           error->kind == HL_ERROR_NOT_FOUND;
+    if (!(run->options.only_plan && run->cpu.foreign))
+        hl_literals_from_machine(&run->metrics.context, run->cpu.machine,
+                                 cpus->count > 0 ? cpus : NULL);
 }
 
-static bool make_plan(struct stat_run *run, struct hl_error *error)
+static bool make_plan(struct stat_run *run, const char *const *events, size_t event_count,
+                      const struct hl_metric_set *metrics, struct hl_error *error)
 {
-    const struct hl_stat_options *options = &run->options;
-    bool has_selection = options->metrics.selections.count > 0;
-    bool uses_defaults = options->events.count == 0 && !has_selection;
     run->request = (struct hl_plan_request){
         .encoder = run->cpu.encoder,
         .model = run->cpu.model,
-        .events = uses_defaults ? default_events : options->events.items,
-        .event_count = uses_defaults ? HL_COUNT(default_events) : options->events.count,
-        .metrics = has_selection ? &run->metrics : NULL,
-        .nmi_watchdog = hl_machine_policy(run->cpu.machine)->nmi_watchdog,
+        .events = events,
+        .event_count = event_count,
+        .metrics = metrics,
+        .nmi_watchdog = hl_machine_has_nmi_watchdog(run->cpu.machine),
     };
     return hl_plan_make(&run->plan, &run->request, &run->faulty_event, error);
+}
+
+static bool plan_metrics(struct stat_run *run, struct hl_error *error)
+{
+    struct hl_stat_options *options = &run->options;
+    describe_machine(run);
+    if (!hl_metric_library_add_model(&options->metrics.library, run->cpu.model, error) ||
+        !hl_metric_options_select(&options->metrics, &run->metrics, &run->outcome.warnings, error))
+        return false;
+    if (!run->cpu.foreign)
+        hl_metric_set_keep_compatible(&run->metrics, run->cpu.machine);
+    return make_plan(run, options->events.items, options->events.count, &run->metrics, error);
+}
+
+static bool has_only_software_events(const struct hl_plan *plan)
+{
+    for (size_t i = 0; i < plan->encoded.events.count; i++) {
+        if (plan->encoded.events.items[i].kind != HL_EVENT_SOFTWARE)
+            return false;
+    }
+    return true;
+}
+
+/* The usual ratios come with the default events, and with any events in text, if those suffice. */
+static bool plan_events(struct stat_run *run, struct hl_error *error)
+{
+    struct hl_stat_options *options = &run->options;
+    bool by_default = options->events.count == 0;
+    if (!make_plan(run, by_default ? default_events : options->events.items,
+                   by_default ? HL_COUNT(default_events) : options->events.count, NULL, error))
+        return false;
+
+    /* The topology takes several files for each CPU. JSON stores it for later metrics. */
+    if (options->format.table_format == HL_FORMAT_JSON || !has_only_software_events(&run->plan))
+        describe_machine(run);
+    run->metrics.context.literals[HL_LITERAL_TARGET_CPU] = options->job.cpus.count > 0;
+    if (!hl_metric_options_set_literals(&options->metrics, &run->metrics.context, error))
+        return false;
+    if (options->only_plan || !(by_default || is_for_people(&options->format)))
+        return true;
+    options->job.evaluator_flags = HL_EVALUATE_ONLY_POSSIBLE;
+    return hl_metric_library_add_model(&options->metrics.library, run->cpu.model, error) &&
+           hl_metric_set_add(&run->metrics, &options->metrics.library, "Default", NULL, error);
+}
+
+static bool prepare(struct stat_run *run, struct hl_error *error)
+{
+    struct hl_stat_options *options = &run->options;
+    run->metrics.context = hl_metric_context_make();
+    hl_metric_context_use_encoder(&run->metrics.context, run->cpu.encoder);
+    if (options->all_cpus && !add_online_cpus(run->cpu.machine, &options->job.cpus, error))
+        return false;
+    if (!hl_metric_options_load(&options->metrics, &run->outcome.warnings, error))
+        return false;
+    return options->metrics.selections.count > 0 ? plan_metrics(run, error) : plan_events(run, error);
 }
 
 static int show_plan(struct stat_run *run, struct hl_error *error)
@@ -126,9 +159,7 @@ static int plan_and_count(struct stat_run *run)
     if (!hl_cpu_open(&run->options.cpu, &run->cpu, &error))
         return hl_say_error(&error);
     int status;
-    if ((run->options.all_cpus &&
-         !add_online_cpus(run->cpu.machine, &run->options.job.cpus, &error)) ||
-        !choose_metrics(run, &error) || !make_plan(run, &error)) {
+    if (!prepare(run, &error)) {
         hl_say_warnings(&run->outcome.warnings);
         status = run->faulty_event ? hl_say_event_error(run->faulty_event, &error)
                                    : hl_say_error(&error);
