@@ -5,11 +5,13 @@
 
 #include "catalog/metrics.h"
 
-bool hl_metric_library_add_model(struct hl_metric_library *library, const struct hl_model *model,
-                                 struct hl_error *error)
+static bool add_metrics(struct hl_metric_library *library, const struct hl_model *model,
+                        bool with_imported, struct hl_error *error)
 {
     struct hl_catalog_metric metric;
     for (size_t at = 0; hl_model_next_metric(model, &at, &metric);) {
+        if (metric.imported && !with_imported)
+            break;
         struct hl_metric_definition definition = {
             .name = metric.name,
             .expression = metric.formula,
@@ -26,6 +28,18 @@ bool hl_metric_library_add_model(struct hl_metric_library *library, const struct
             return false;
     }
     return true;
+}
+
+bool hl_metric_library_add_model(struct hl_metric_library *library, const struct hl_model *model,
+                                 struct hl_error *error)
+{
+    return add_metrics(library, model, true, error);
+}
+
+bool hl_metric_library_add_built_in(struct hl_metric_library *library, const struct hl_model *model,
+                                    struct hl_error *error)
+{
+    return add_metrics(library, model, false, error);
 }
 
 static bool identify(void *encoder, const char *event, const char *pmu,

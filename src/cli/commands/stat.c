@@ -101,8 +101,10 @@ static bool plan_events(struct stat_run *run, struct hl_error *error)
     if (options->only_plan || !(by_default || is_for_people(&options->format)))
         return true;
     options->job.evaluator_flags = HL_EVALUATE_ONLY_POSSIBLE;
-    return hl_metric_library_add_model(&options->metrics.library, run->cpu.model, error) &&
-           hl_metric_set_add(&run->metrics, &options->metrics.library, "Default", NULL, error);
+    struct hl_metric_library *library = &options->metrics.library;
+    return hl_metric_library_add_built_in(library, run->cpu.model, error) &&
+           (hl_metric_set_add(&run->metrics, library, "Default", NULL, error) ||
+            error->kind == HL_ERROR_NOT_FOUND);
 }
 
 static bool prepare(struct stat_run *run, struct hl_error *error)
@@ -114,7 +116,8 @@ static bool prepare(struct stat_run *run, struct hl_error *error)
         return false;
     if (!hl_metric_options_load(&options->metrics, &run->outcome.warnings, error))
         return false;
-    return options->metrics.selections.count > 0 ? plan_metrics(run, error) : plan_events(run, error);
+    return options->metrics.selections.count > 0 ? plan_metrics(run, error)
+                                                 : plan_events(run, error);
 }
 
 static int show_plan(struct stat_run *run, struct hl_error *error)
