@@ -8,8 +8,8 @@
 enum { IBS_OP_TYPE = 11, CPU_COUNT = 16, CODE_PLACES = 20000, SAMPLES_PER_ROUND = 4096 };
 
 #define CAPABILITY_WORD 0xbffU
-#define FIELDS                                                                            \
-    (HL_SAMPLE_IP | HL_SAMPLE_TID | HL_SAMPLE_TIME | HL_SAMPLE_ADDR | HL_SAMPLE_CPU |     \
+#define FIELDS                                                                        \
+    (HL_SAMPLE_IP | HL_SAMPLE_TID | HL_SAMPLE_TIME | HL_SAMPLE_ADDR | HL_SAMPLE_CPU | \
      HL_SAMPLE_PERIOD | HL_SAMPLE_RAW | HL_SAMPLE_WEIGHT_STRUCT | HL_SAMPLE_DATA_SRC)
 
 static bool describe(struct hl_features *features, struct hl_recorded_events *events,
@@ -45,7 +45,7 @@ static struct hl_ibs_sample make_registers(uint64_t random)
     };
 }
 
-static void add_sample(struct hl_encoder *out, const struct hl_sample_layout *layout,
+static void add_sample(struct hl_packer *out, const struct hl_sample_layout *layout,
                        uint64_t number)
 {
     uint64_t random = hl_hash_mix(hl_hash_mix(1, number), 0);
@@ -95,7 +95,8 @@ int main(int argc, char **argv)
     struct hl_recorded_events events = {0};
     struct hl_writer *writer = NULL;
     if (describe(&features, &events, &error))
-        writer = hl_writer_open(argv[1], &(struct hl_writer_options){0}, &features, &events, &error);
+        writer =
+            hl_writer_open(argv[1], &(struct hl_writer_options){0}, &features, &events, &error);
     bool done = writer &&
                 write_samples(writer, &events.items[0].layout, strtoull(argv[2], NULL, 10), &error);
     if (!done)

@@ -30,7 +30,7 @@ struct hl_compressor *hl_compressor_new(int level, enum hl_record_type type, str
     return compressor;
 }
 
-static void put_piece(const struct hl_compressor *compressor, size_t size, struct hl_encoder *out)
+static void put_piece(const struct hl_compressor *compressor, size_t size, struct hl_packer *out)
 {
     if (compressor->type == HL_RECORD_COMPRESSED2) {
         size_t start = hl_record_begin(out, HL_RECORD_COMPRESSED2, 0);
@@ -47,7 +47,7 @@ static void put_piece(const struct hl_compressor *compressor, size_t size, struc
 }
 
 bool hl_compressor_pack(struct hl_compressor *compressor, const void *records, size_t size,
-                        struct hl_encoder *out, struct hl_error *error)
+                        struct hl_packer *out, struct hl_error *error)
 {
     for (size_t done = 0; done < size; done += FLUSH_SIZE) {
         ZSTD_inBuffer in = {(const uint8_t *)records + done, HL_MIN(size - done, FLUSH_SIZE), 0};

@@ -10,7 +10,7 @@ struct hl_compressor *hl_compressor_new(int level, enum hl_record_type type,
 
 /* What is appended to `out` can be decompressed without anything that comes later. */
 bool hl_compressor_pack(struct hl_compressor *compressor, const void *records, size_t size,
-                        struct hl_encoder *out, struct hl_error *error);
+                        struct hl_packer *out, struct hl_error *error);
 
 /* Starts a new stream, for a new file. */
 void hl_compressor_restart(struct hl_compressor *compressor);

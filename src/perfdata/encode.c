@@ -2,14 +2,14 @@
 
 enum { WORD = sizeof(uint64_t) };
 
-static bool end_kernel_record(struct hl_encoder *out, size_t start,
+static bool end_kernel_record(struct hl_packer *out, size_t start,
                               const struct hl_record_origin *origin)
 {
     hl_sample_id_encode(out, origin->layout, &origin->id);
     return hl_record_end(out, start);
 }
 
-static void put_file_identity(struct hl_encoder *out, const struct hl_mmap_record *mmap)
+static void put_file_identity(struct hl_packer *out, const struct hl_mmap_record *mmap)
 {
     if (mmap->build_id_size > 0) {
         hl_put_u8(out, mmap->build_id_size);
@@ -23,7 +23,7 @@ static void put_file_identity(struct hl_encoder *out, const struct hl_mmap_recor
     }
 }
 
-bool hl_mmap_encode(struct hl_encoder *out, enum hl_record_type type,
+bool hl_mmap_encode(struct hl_packer *out, enum hl_record_type type,
                     const struct hl_mmap_record *mmap, const struct hl_record_origin *origin)
 {
     uint16_t misc = (uint16_t)mmap->mode;
@@ -47,7 +47,7 @@ bool hl_mmap_encode(struct hl_encoder *out, enum hl_record_type type,
     return end_kernel_record(out, start, origin);
 }
 
-bool hl_comm_encode(struct hl_encoder *out, const struct hl_comm_record *comm,
+bool hl_comm_encode(struct hl_packer *out, const struct hl_comm_record *comm,
                     const struct hl_record_origin *origin)
 {
     size_t start = hl_record_begin(out, HL_RECORD_COMM, comm->is_exec ? HL_MISC_COMM_EXEC : 0);
@@ -57,7 +57,7 @@ bool hl_comm_encode(struct hl_encoder *out, const struct hl_comm_record *comm,
     return end_kernel_record(out, start, origin);
 }
 
-bool hl_task_encode(struct hl_encoder *out, enum hl_record_type type,
+bool hl_task_encode(struct hl_packer *out, enum hl_record_type type,
                     const struct hl_task_record *task, const struct hl_record_origin *origin)
 {
     size_t start = hl_record_begin(out, type, task->is_synthesized ? HL_MISC_FORK_EXEC : 0);
@@ -69,7 +69,7 @@ bool hl_task_encode(struct hl_encoder *out, enum hl_record_type type,
     return end_kernel_record(out, start, origin);
 }
 
-bool hl_lost_encode(struct hl_encoder *out, enum hl_record_type type,
+bool hl_lost_encode(struct hl_packer *out, enum hl_record_type type,
                     const struct hl_lost_record *lost, const struct hl_record_origin *origin)
 {
     size_t start = hl_record_begin(out, type, 0);
@@ -79,7 +79,7 @@ bool hl_lost_encode(struct hl_encoder *out, enum hl_record_type type,
     return end_kernel_record(out, start, origin);
 }
 
-bool hl_ksymbol_encode(struct hl_encoder *out, const struct hl_ksymbol_record *ksymbol,
+bool hl_ksymbol_encode(struct hl_packer *out, const struct hl_ksymbol_record *ksymbol,
                        const struct hl_record_origin *origin)
 {
     size_t start = hl_record_begin(out, HL_RECORD_KSYMBOL, 0);
@@ -91,7 +91,7 @@ bool hl_ksymbol_encode(struct hl_encoder *out, const struct hl_ksymbol_record *k
     return end_kernel_record(out, start, origin);
 }
 
-bool hl_deferred_callchain_encode(struct hl_encoder *out,
+bool hl_deferred_callchain_encode(struct hl_packer *out,
                                   const struct hl_deferred_callchain_record *deferred,
                                   const struct hl_record_origin *origin)
 {
@@ -102,7 +102,7 @@ bool hl_deferred_callchain_encode(struct hl_encoder *out,
     return end_kernel_record(out, start, origin);
 }
 
-bool hl_build_id_encode(struct hl_encoder *out, const struct hl_recorded_build_id *build_id)
+bool hl_build_id_encode(struct hl_packer *out, const struct hl_recorded_build_id *build_id)
 {
     uint16_t misc = (uint16_t)(build_id->mode | (build_id->padded ? 0 : HL_MISC_BUILD_ID_SIZE));
     size_t start = hl_record_begin(out, HL_RECORD_BUILD_ID, misc);

@@ -21,7 +21,7 @@ bool hl_extension_parse(const struct hl_record *record, struct hl_extension *ext
     return !cursor.overrun;
 }
 
-static size_t begin(struct hl_encoder *out, enum hl_extension_kind kind, uint16_t version,
+static size_t begin(struct hl_packer *out, enum hl_extension_kind kind, uint16_t version,
                     size_t size)
 {
     size_t start = hl_record_begin(out, HL_RECORD_EVENT_TYPE, 0);
@@ -32,7 +32,7 @@ static size_t begin(struct hl_encoder *out, enum hl_extension_kind kind, uint16_
     return start;
 }
 
-static bool end(struct hl_encoder *out, size_t start)
+static bool end(struct hl_packer *out, size_t start)
 {
     size_t size = out->bytes.size - start;
     if (size < SMALLEST_RECORD)
@@ -40,7 +40,7 @@ static bool end(struct hl_encoder *out, size_t start)
     return hl_record_end(out, start);
 }
 
-bool hl_extension_encode(struct hl_encoder *out, enum hl_extension_kind kind, uint16_t version,
+bool hl_extension_encode(struct hl_packer *out, enum hl_extension_kind kind, uint16_t version,
                          const void *payload, size_t size)
 {
     size_t start = begin(out, kind, version, size);
@@ -48,7 +48,7 @@ bool hl_extension_encode(struct hl_encoder *out, enum hl_extension_kind kind, ui
     return end(out, start);
 }
 
-bool hl_property_encode(struct hl_encoder *out, const char *name, const char *value)
+bool hl_property_encode(struct hl_packer *out, const char *name, const char *value)
 {
     size_t start = begin(out, HL_EXTENSION_PROPERTY, 1, strlen(name) + strlen(value) + 2);
     hl_put_text(out, name, 1);

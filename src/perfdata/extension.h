@@ -33,6 +33,6 @@ struct hl_extension {
 bool hl_extension_parse(const struct hl_record *record, struct hl_extension *extension);
 
 /* False if the payload is too large. */
-bool hl_extension_encode(struct hl_encoder *out, enum hl_extension_kind kind, uint16_t version,
+bool hl_extension_encode(struct hl_packer *out, enum hl_extension_kind kind, uint16_t version,
                          const void *payload, size_t size);
-bool hl_property_encode(struct hl_encoder *out, const char *name, const char *value);
+bool hl_property_encode(struct hl_packer *out, const char *name, const char *value);

@@ -5,14 +5,14 @@
 
 enum { COMPRESSION_ZSTD = 1, DIRECTORY_VERSION = 1 };
 
-static void put_string(struct hl_encoder *out, const char *text)
+static void put_string(struct hl_packer *out, const char *text)
 {
     text = text ? text : "";
     hl_put_u32(out, (uint32_t)hl_round_up(strlen(text) + 1, HL_NAME_ALIGNMENT));
     hl_put_text(out, text, HL_NAME_ALIGNMENT);
 }
 
-static void put_known_string(struct hl_encoder *out, const char *text)
+static void put_known_string(struct hl_packer *out, const char *text)
 {
     if (text)
         put_string(out, text);
@@ -24,7 +24,7 @@ struct list {
     uint32_t count;
 };
 
-static struct list begin_list(struct hl_encoder *out)
+static struct list begin_list(struct hl_packer *out)
 {
     struct list list = {.start = out->bytes.size};
     hl_put_u32(out, 0);
@@ -32,7 +32,7 @@ static struct list begin_list(struct hl_encoder *out)
 }
 
 /* An empty list is taken back. */
-static void end_list(struct hl_encoder *out, struct list list)
+static void end_list(struct hl_packer *out, struct list list)
 {
     if (list.count == 0)
         out->bytes.size = list.start;
@@ -40,7 +40,7 @@ static void end_list(struct hl_encoder *out, struct list list)
         hl_store_u32(out->bytes.data + list.start, list.count, out->swapped);
 }
 
-static void put_command_line(struct hl_encoder *out, const struct hl_string_list *arguments)
+static void put_command_line(struct hl_packer *out, const struct hl_string_list *arguments)
 {
     struct list list = begin_list(out);
     for (; list.count < arguments->count; list.count++)
@@ -48,7 +48,7 @@ static void put_command_line(struct hl_encoder *out, const struct hl_string_list
     end_list(out, list);
 }
 
-static void put_event_names(struct hl_encoder *out, const struct hl_recorded_events *events,
+static void put_event_names(struct hl_packer *out, const struct hl_recorded_events *events,
                             uint32_t attr_size)
 {
     bool any_named = false;
@@ -68,7 +68,7 @@ static void put_event_names(struct hl_encoder *out, const struct hl_recorded_eve
     }
 }
 
-static void put_groups(struct hl_encoder *out, const struct hl_recorded_events *events)
+static void put_groups(struct hl_packer *out, const struct hl_recorded_events *events)
 {
     struct list list = begin_list(out);
     for (uint32_t leader = 0, end = 1; leader < events->count; leader = end++) {
@@ -96,7 +96,7 @@ static bool are_siblings(const struct hl_features *features, uint32_t one, uint3
            (sharing < SAME_CORE || left.core == right.core);
 }
 
-static void put_sibling_lists(struct hl_encoder *out, const struct hl_features *features,
+static void put_sibling_lists(struct hl_packer *out, const struct hl_features *features,
                               enum sharing sharing)
 {
     struct list list = begin_list(out);
@@ -123,7 +123,7 @@ static void put_sibling_lists(struct hl_encoder *out, const struct hl_features *
     hl_array_free(&siblings);
 }
 
-static void put_cpu_topology(struct hl_encoder *out, const struct hl_features *features)
+static void put_cpu_topology(struct hl_packer *out, const struct hl_features *features)
 {
     bool has_sockets = false;
     bool has_dies = false;
@@ -146,7 +146,7 @@ static void put_cpu_topology(struct hl_encoder *out, const struct hl_features *f
         hl_put_u32(out, (uint32_t)hl_features_cpu(features, cpu).die);
 }
 
-static void put_nodes(struct hl_encoder *out, const struct hl_features *features)
+static void put_nodes(struct hl_packer *out, const struct hl_features *features)
 {
     struct list list = begin_list(out);
     for (; list.count < features->nodes.count; list.count++) {
@@ -159,7 +159,7 @@ static void put_nodes(struct hl_encoder *out, const struct hl_features *features
     end_list(out, list);
 }
 
-static void put_caches(struct hl_encoder *out, const struct hl_features *features)
+static void put_caches(struct hl_packer *out, const struct hl_features *features)
 {
     if (features->caches.count == 0)
         return;
@@ -177,7 +177,7 @@ static void put_caches(struct hl_encoder *out, const struct hl_features *feature
     }
 }
 
-static void put_node_blocks(struct hl_encoder *out, const struct hl_features *features,
+static void put_node_blocks(struct hl_packer *out, const struct hl_features *features,
                             uint32_t node)
 {
     const struct hl_recorded_memory *ranges = features->memory.items;
@@ -203,7 +203,7 @@ static void put_node_blocks(struct hl_encoder *out, const struct hl_features *fe
     free(bitmap);
 }
 
-static void put_memory(struct hl_encoder *out, const struct hl_features *features)
+static void put_memory(struct hl_packer *out, const struct hl_features *features)
 {
     if (features->memory.count == 0 || features->memory_block_size == 0)
         return;
@@ -214,7 +214,7 @@ static void put_memory(struct hl_encoder *out, const struct hl_features *feature
         put_node_blocks(out, features, features->nodes.items[index].number);
 }
 
-static void put_capabilities(struct hl_encoder *out, const struct hl_recorded_pmu *pmu)
+static void put_capabilities(struct hl_packer *out, const struct hl_recorded_pmu *pmu)
 {
     struct list list = begin_list(out);
     for (; pmu && list.count < pmu->capabilities.count; list.count++) {
@@ -225,7 +225,7 @@ static void put_capabilities(struct hl_encoder *out, const struct hl_recorded_pm
 }
 
 /* One of the three features that list PMUs. */
-static void put_pmus(struct hl_encoder *out, const struct hl_features *features, unsigned number)
+static void put_pmus(struct hl_packer *out, const struct hl_features *features, unsigned number)
 {
     struct list list = begin_list(out);
     for (size_t index = 0; index < features->pmus.count; index++) {
@@ -248,7 +248,7 @@ static void put_pmus(struct hl_encoder *out, const struct hl_features *features,
     end_list(out, list);
 }
 
-static void put_compression(struct hl_encoder *out, const struct hl_header_contents *contents)
+static void put_compression(struct hl_packer *out, const struct hl_header_contents *contents)
 {
     if (contents->options.compression_level == 0)
         return;
@@ -259,7 +259,7 @@ static void put_compression(struct hl_encoder *out, const struct hl_header_conte
     hl_put_u32(out, HL_EXPANSION_BUFFER_SIZE);
 }
 
-static void put_clock(struct hl_encoder *out, const struct hl_features *features)
+static void put_clock(struct hl_packer *out, const struct hl_features *features)
 {
     if (features->wall_time == 0)
         return;
@@ -269,7 +269,7 @@ static void put_clock(struct hl_encoder *out, const struct hl_features *features
     hl_put_u64(out, features->clock_time);
 }
 
-static void put_known_pair(struct hl_encoder *out, uint32_t first, uint32_t second)
+static void put_known_pair(struct hl_packer *out, uint32_t first, uint32_t second)
 {
     if (first != 0) {
         hl_put_u32(out, first);
@@ -277,7 +277,7 @@ static void put_known_pair(struct hl_encoder *out, uint32_t first, uint32_t seco
     }
 }
 
-static void put_feature(struct hl_encoder *out, unsigned number,
+static void put_feature(struct hl_packer *out, unsigned number,
                         const struct hl_header_contents *contents)
 {
     const struct hl_features *features = contents->features;
@@ -369,7 +369,7 @@ static void put_feature(struct hl_encoder *out, unsigned number,
     }
 }
 
-bool hl_feature_encode(struct hl_encoder *out, unsigned number,
+bool hl_feature_encode(struct hl_packer *out, unsigned number,
                        const struct hl_header_contents *contents)
 {
     size_t start = out->bytes.size;

@@ -14,5 +14,5 @@ struct hl_header_contents {
 };
 
 /* Appends a feature's contents. False, with nothing appended, if there is nothing to say. */
-bool hl_feature_encode(struct hl_encoder *out, unsigned number,
+bool hl_feature_encode(struct hl_packer *out, unsigned number,
                        const struct hl_header_contents *contents);

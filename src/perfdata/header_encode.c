@@ -6,19 +6,19 @@
 /* In a pipe, perf 6.1 refuses the features that it does not know. */
 enum { PIPE_FEATURE_LIMIT = 32 };
 
-static void put_section(struct hl_encoder *out, uint64_t offset, uint64_t size)
+static void put_section(struct hl_packer *out, uint64_t offset, uint64_t size)
 {
     hl_put_u64(out, offset);
     hl_put_u64(out, size);
 }
 
-static void put_ids(struct hl_encoder *out, const struct hl_recorded_event *event)
+static void put_ids(struct hl_packer *out, const struct hl_recorded_event *event)
 {
     struct hl_words ids = hl_words_of(event->ids.items, event->ids.count);
     hl_put_words(out, &ids);
 }
 
-void hl_file_header_encode(struct hl_encoder *out, const struct hl_header_contents *contents,
+void hl_file_header_encode(struct hl_packer *out, const struct hl_header_contents *contents,
                            uint64_t data_size, uint64_t feature_bits)
 {
     const struct hl_recorded_events *events = contents->events;
@@ -44,10 +44,10 @@ void hl_file_header_encode(struct hl_encoder *out, const struct hl_header_conten
     }
 }
 
-uint64_t hl_file_features_encode(struct hl_encoder *out, const struct hl_header_contents *contents,
+uint64_t hl_file_features_encode(struct hl_packer *out, const struct hl_header_contents *contents,
                                  uint64_t offset)
 {
-    struct hl_encoder bodies = {.swapped = out->swapped};
+    struct hl_packer bodies = {.swapped = out->swapped};
     size_t sizes[HL_FEATURE_LIMIT] = {0};
     uint64_t bits = 0;
     for (unsigned number = 0; number < HL_FEATURE_LIMIT; number++) {
@@ -68,7 +68,7 @@ uint64_t hl_file_features_encode(struct hl_encoder *out, const struct hl_header_
     return bits;
 }
 
-static void put_feature_record(struct hl_encoder *out, const void *payload, size_t size)
+static void put_feature_record(struct hl_packer *out, const void *payload, size_t size)
 {
     size_t start = hl_record_begin(out, HL_RECORD_FEATURE, 0);
     hl_put_bytes(out, payload, size);
@@ -77,11 +77,11 @@ static void put_feature_record(struct hl_encoder *out, const void *payload, size
 
 /* Features from `first_private` on go into records of our own. One too large for a record is left
  * out. */
-static void put_features_as_records(struct hl_encoder *out,
+static void put_features_as_records(struct hl_packer *out,
                                     const struct hl_header_contents *contents,
                                     unsigned first_private)
 {
-    struct hl_encoder payload = {.swapped = out->swapped};
+    struct hl_packer payload = {.swapped = out->swapped};
     for (unsigned number = HL_FEATURE_HOSTNAME; number < HL_FEATURE_LIMIT; number++) {
         payload.bytes.size = 0;
         hl_put_u64(&payload, number);
@@ -97,7 +97,7 @@ static void put_features_as_records(struct hl_encoder *out,
     hl_buffer_free(&payload.bytes);
 }
 
-bool hl_pipe_header_encode(struct hl_encoder *out, const struct hl_header_contents *contents)
+bool hl_pipe_header_encode(struct hl_packer *out, const struct hl_header_contents *contents)
 {
     hl_put_u64(out, HL_FILE_MAGIC);
     hl_put_u64(out, HL_PIPE_HEADER_SIZE);
@@ -115,7 +115,7 @@ bool hl_pipe_header_encode(struct hl_encoder *out, const struct hl_header_conten
     return true;
 }
 
-void hl_early_features_encode(struct hl_encoder *out, const struct hl_header_contents *contents)
+void hl_early_features_encode(struct hl_packer *out, const struct hl_header_contents *contents)
 {
     put_features_as_records(out, contents, 0);
 }

@@ -20,8 +20,8 @@ struct hl_writer {
     unsigned data_files;
     uint64_t data_offset, data_end; /* in the file that has the header */
     uint64_t written, plain_bytes, packed_bytes;
-    struct hl_encoder records; /* waiting */
-    struct hl_encoder staged;  /* headers and compressed records on their way out */
+    struct hl_packer records; /* waiting */
+    struct hl_packer staged;  /* headers and compressed records on their way out */
     struct hl_compressor *compressor;
     struct hl_arena arena;
 };
@@ -37,14 +37,14 @@ static bool write_bytes(struct hl_writer *writer, const void *bytes, size_t size
     return true;
 }
 
-static bool write_and_clear(struct hl_writer *writer, struct hl_encoder *encoder,
+static bool write_and_clear(struct hl_writer *writer, struct hl_packer *packer,
                             struct hl_error *error)
 {
-    size_t size = encoder->bytes.size;
-    encoder->bytes.size = 0;
-    if (encoder->bytes.failed)
+    size_t size = packer->bytes.size;
+    packer->bytes.size = 0;
+    if (packer->bytes.failed)
         return hl_fail_memory(error);
-    return write_bytes(writer, encoder->bytes.data, size, error);
+    return write_bytes(writer, packer->bytes.data, size, error);
 }
 
 static int create(const char *path, struct hl_error *error)
@@ -87,7 +87,7 @@ static bool open_output(struct hl_writer *writer, const char *path, struct hl_er
 static bool write_start(struct hl_writer *writer, struct hl_error *error)
 {
     const struct hl_header_contents *contents = &writer->contents;
-    struct hl_encoder *out = &writer->staged;
+    struct hl_packer *out = &writer->staged;
     if (contents->options.layout != HL_LAYOUT_PIPE) {
         hl_file_header_encode(out, contents, 0, 0);
         writer->data_offset = out->bytes.size;
@@ -142,7 +142,7 @@ struct hl_writer *hl_writer_open(const char *path, const struct hl_writer_option
     return NULL;
 }
 
-struct hl_encoder *hl_writer_records(struct hl_writer *writer)
+struct hl_packer *hl_writer_records(struct hl_writer *writer)
 {
     return &writer->records;
 }

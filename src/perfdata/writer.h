@@ -36,7 +36,7 @@ struct hl_writer *hl_writer_open(const char *path, const struct hl_writer_option
                                  const struct hl_recorded_events *events, struct hl_error *error);
 
 /* Where to append whole records. */
-struct hl_encoder *hl_writer_records(struct hl_writer *writer);
+struct hl_packer *hl_writer_records(struct hl_writer *writer);
 
 /* Draining writes only when enough has gathered. */
 bool hl_writer_drain(struct hl_writer *writer, struct hl_error *error);

@@ -13,7 +13,7 @@ void hl_heap_writer_flush(struct hl_heap_writer *writer)
     hl_buffer_free(payload);
 }
 
-static struct hl_encoder *begin_item(struct hl_heap_writer *writer, enum item_type type)
+static struct hl_packer *begin_item(struct hl_heap_writer *writer, enum item_type type)
 {
     if (writer->payload.bytes.size + LARGEST_ITEM > HL_EXTENSION_MAX_PAYLOAD)
         hl_heap_writer_flush(writer);
@@ -24,7 +24,7 @@ static struct hl_encoder *begin_item(struct hl_heap_writer *writer, enum item_ty
 
 void hl_heap_write_site(struct hl_heap_writer *writer, uint32_t id, const struct hl_site *site)
 {
-    struct hl_encoder *out = begin_item(writer, ITEM_SITE);
+    struct hl_packer *out = begin_item(writer, ITEM_SITE);
     hl_put_u32(out, id);
     hl_put_u8(out, (uint8_t)site->kind);
     hl_put_u32(out, site->pid);
@@ -39,7 +39,7 @@ void hl_heap_write_site(struct hl_heap_writer *writer, uint32_t id, const struct
 
 void hl_heap_write_object(struct hl_heap_writer *writer, const struct hl_heap_object *object)
 {
-    struct hl_encoder *out = begin_item(writer, ITEM_OBJECT);
+    struct hl_packer *out = begin_item(writer, ITEM_OBJECT);
     hl_put_u32(out, object->pid);
     hl_put_u32(out, object->site);
     hl_put_u64(out, object->start);

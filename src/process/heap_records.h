@@ -7,8 +7,8 @@
 
 /* Gathers items into records. Zero it, and set `out`. */
 struct hl_heap_writer {
-    struct hl_encoder *out;
-    struct hl_encoder payload;
+    struct hl_packer *out;
+    struct hl_packer payload;
 };
 
 /* A site comes before its objects. Written again with the same ID, it replaces the old totals. */

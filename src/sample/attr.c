@@ -171,7 +171,7 @@ uint32_t hl_attr_needed_size(const struct hl_attr *attr)
     return attr->config4 ? 144 : attr->config3 ? 136 : HL_ATTR_SIZE_PORTABLE;
 }
 
-void hl_attr_encode(struct hl_encoder *out, const struct hl_attr *attr, uint32_t size)
+void hl_attr_encode(struct hl_packer *out, const struct hl_attr *attr, uint32_t size)
 {
     struct hl_attr stored = *attr;
     stored.size = size;

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "base/cursor.h"
-#include "base/encoder.h"
+#include "base/packer.h"
 
 enum hl_attr_type {
     HL_TYPE_HARDWARE,
@@ -133,7 +133,7 @@ bool hl_attr_decode(struct hl_cursor *cursor, struct hl_attr *attr);
 uint32_t hl_attr_needed_size(const struct hl_attr *attr);
 
 /* Writes `size` bytes, in the layout that perf_event_open takes. */
-void hl_attr_encode(struct hl_encoder *out, const struct hl_attr *attr, uint32_t size);
+void hl_attr_encode(struct hl_packer *out, const struct hl_attr *attr, uint32_t size);
 
 /* The kernel's name for a bit of sample_type ("DATA_SRC") or flags ("exclude_kernel"), or NULL. */
 const char *hl_sample_field_name(unsigned bit);

@@ -1,12 +1,12 @@
 #include "sample/encode.h"
 
-static void put_word_if(struct hl_encoder *out, bool sampled, uint64_t value)
+static void put_word_if(struct hl_packer *out, bool sampled, uint64_t value)
 {
     if (sampled)
         hl_put_u64(out, value);
 }
 
-static void put_pair_if(struct hl_encoder *out, bool sampled, uint32_t first, uint32_t second)
+static void put_pair_if(struct hl_packer *out, bool sampled, uint32_t first, uint32_t second)
 {
     if (sampled) {
         hl_put_u32(out, first);
@@ -14,7 +14,7 @@ static void put_pair_if(struct hl_encoder *out, bool sampled, uint32_t first, ui
     }
 }
 
-void hl_put_words(struct hl_encoder *out, const struct hl_words *words)
+void hl_put_words(struct hl_packer *out, const struct hl_words *words)
 {
     if (words->swapped == out->swapped) {
         hl_put_bytes(out, words->bytes, words->count * sizeof(uint64_t));
@@ -25,7 +25,7 @@ void hl_put_words(struct hl_encoder *out, const struct hl_words *words)
 }
 
 /* The size word counts the padding that keeps the next field aligned. */
-static void put_raw(struct hl_encoder *out, struct hl_bytes raw)
+static void put_raw(struct hl_packer *out, struct hl_bytes raw)
 {
     size_t size = hl_round_up(raw.size + sizeof(uint32_t), sizeof(uint64_t)) - sizeof(uint32_t);
     hl_put_u32(out, (uint32_t)size);
@@ -33,7 +33,7 @@ static void put_raw(struct hl_encoder *out, struct hl_bytes raw)
     hl_put_zeros(out, size - raw.size);
 }
 
-static void put_block(struct hl_encoder *out, struct hl_bytes block)
+static void put_block(struct hl_packer *out, struct hl_bytes block)
 {
     size_t size = hl_round_up(block.size, sizeof(uint64_t));
     hl_put_u64(out, size);
@@ -41,7 +41,7 @@ static void put_block(struct hl_encoder *out, struct hl_bytes block)
     hl_put_zeros(out, size - block.size);
 }
 
-static void put_branches(struct hl_encoder *out, const struct hl_branch_stack *stack,
+static void put_branches(struct hl_packer *out, const struct hl_branch_stack *stack,
                          uint64_t format)
 {
     hl_put_u64(out, stack->count);
@@ -51,7 +51,7 @@ static void put_branches(struct hl_encoder *out, const struct hl_branch_stack *s
         hl_put_words(out, &stack->counters);
 }
 
-static void put_registers(struct hl_encoder *out, const struct hl_sample_registers *registers)
+static void put_registers(struct hl_packer *out, const struct hl_sample_registers *registers)
 {
     hl_put_u64(out, registers->abi);
     if (registers->abi == HL_ABI_NONE)
@@ -66,7 +66,7 @@ static void put_registers(struct hl_encoder *out, const struct hl_sample_registe
     }
 }
 
-static void put_head(struct hl_encoder *out, uint64_t fields, const struct hl_sample *sample)
+static void put_head(struct hl_packer *out, uint64_t fields, const struct hl_sample *sample)
 {
     put_word_if(out, fields & HL_SAMPLE_IDENTIFIER, sample->id);
     put_word_if(out, fields & HL_SAMPLE_IP, sample->ip);
@@ -79,7 +79,7 @@ static void put_head(struct hl_encoder *out, uint64_t fields, const struct hl_sa
     put_word_if(out, fields & HL_SAMPLE_PERIOD, sample->period);
 }
 
-static void put_middle(struct hl_encoder *out, const struct hl_sample_layout *layout,
+static void put_middle(struct hl_packer *out, const struct hl_sample_layout *layout,
                        const struct hl_sample *sample)
 {
     uint64_t fields = layout->fields;
@@ -103,7 +103,7 @@ static void put_middle(struct hl_encoder *out, const struct hl_sample_layout *la
     }
 }
 
-static void put_tail(struct hl_encoder *out, uint64_t fields, const struct hl_sample *sample)
+static void put_tail(struct hl_packer *out, uint64_t fields, const struct hl_sample *sample)
 {
     uint64_t weight = sample->weight;
     if (fields & HL_SAMPLE_WEIGHT_STRUCT)
@@ -122,7 +122,7 @@ static void put_tail(struct hl_encoder *out, uint64_t fields, const struct hl_sa
         put_block(out, sample->aux);
 }
 
-bool hl_sample_encode(struct hl_encoder *out, const struct hl_sample_layout *layout,
+bool hl_sample_encode(struct hl_packer *out, const struct hl_sample_layout *layout,
                       const struct hl_sample *sample)
 {
     size_t start = hl_record_begin(out, HL_RECORD_SAMPLE, sample->misc);
@@ -132,7 +132,7 @@ bool hl_sample_encode(struct hl_encoder *out, const struct hl_sample_layout *lay
     return hl_record_end(out, start);
 }
 
-void hl_sample_id_encode(struct hl_encoder *out, const struct hl_sample_layout *layout,
+void hl_sample_id_encode(struct hl_packer *out, const struct hl_sample_layout *layout,
                          const struct hl_sample_id *id)
 {
     uint64_t fields = layout->trailer_size > 0 ? layout->fields : 0;

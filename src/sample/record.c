@@ -55,7 +55,7 @@ const char *hl_record_type_name(uint32_t type)
     return type < HL_RECORD_TYPE_LIMIT ? type_names[type] : NULL;
 }
 
-size_t hl_record_begin(struct hl_encoder *out, uint32_t type, uint16_t misc)
+size_t hl_record_begin(struct hl_packer *out, uint32_t type, uint16_t misc)
 {
     size_t start = out->bytes.size;
     hl_put_u32(out, type);
@@ -64,7 +64,7 @@ size_t hl_record_begin(struct hl_encoder *out, uint32_t type, uint16_t misc)
     return start;
 }
 
-bool hl_record_end(struct hl_encoder *out, size_t start)
+bool hl_record_end(struct hl_packer *out, size_t start)
 {
     size_t written = out->bytes.size - start;
     size_t size = hl_round_up(written, sizeof(uint64_t));

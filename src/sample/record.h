@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/cursor.h"
-#include "base/encoder.h"
+#include "base/packer.h"
 
 enum hl_record_type {
     HL_RECORD_MMAP = 1,
@@ -119,7 +119,7 @@ static inline enum hl_cpu_mode hl_cpu_mode_of(uint16_t misc)
 const char *hl_record_type_name(uint32_t type);
 
 /* Starts a record. Pass the result to hl_record_end once its body is written. */
-size_t hl_record_begin(struct hl_encoder *out, uint32_t type, uint16_t misc);
+size_t hl_record_begin(struct hl_packer *out, uint32_t type, uint16_t misc);
 
 /* Pads the record and sets its size. One that is too large is taken back, giving false. */
-bool hl_record_end(struct hl_encoder *out, size_t start);
+bool hl_record_end(struct hl_packer *out, size_t start);

@@ -110,7 +110,7 @@ int main(int argc, char **argv)
     int status = run(argv + 1, hl_heap_tracking_environment(tracking), &probes);
     for (struct probe *probe = probes.items; probe < probes.items + probes.count; probe++)
         hl_heap_tracking_sample(tracking, (uint32_t)probe->pid, probe->time, probe->address);
-    struct hl_encoder stored = {0};
+    struct hl_packer stored = {0};
     hl_heap_tracking_finish(tracking, &stored, NULL);
     hl_heap_tracking_free(tracking);
 

@@ -71,7 +71,7 @@ static void write_process(struct profile *profile, unsigned process)
 {
     static const char *const names[PROCESSES] = {"frontend", "database", "cache", "indexer"};
     const struct workload *workload = &profile->workload;
-    struct hl_encoder *out = hl_writer_records(profile->writer);
+    struct hl_packer *out = hl_writer_records(profile->writer);
     uint32_t pid = pid_of(process);
     const struct hl_record_origin origin = {&profile->events.items[LOADS].layout,
                                             {pid, pid, 0, id_of(LOADS, 0), 0, 0}};
@@ -89,10 +89,14 @@ static void write_process(struct profile *profile, unsigned process)
         mmap.path = workload->paths[segment->binary];
         hl_mmap_encode(out, HL_RECORD_MMAP2, &mmap, &origin);
     }
-    mmap = (struct hl_mmap_record){HL_MODE_USER, pid, pid, heap_base(process),
+    mmap = (struct hl_mmap_record){HL_MODE_USER,
+                                   pid,
+                                   pid,
+                                   heap_base(process),
                                    (uint64_t)HEAP_LINES * LINE_SIZE,
                                    .protection = HL_PROTECTION_READ | HL_PROTECTION_WRITE,
-                                   .flags = HL_MAPPING_PRIVATE, .path = "[heap]"};
+                                   .flags = HL_MAPPING_PRIVATE,
+                                   .path = "[heap]"};
     hl_mmap_encode(out, HL_RECORD_MMAP2, &mmap, &origin);
     for (unsigned thread = 0; thread < THREADS_PER_PROCESS; thread++) {
         hl_comm_encode(out, &(struct hl_comm_record){pid, pid + thread, false, names[process]},

@@ -189,7 +189,7 @@ static void tidy(struct hl_heap_tracking *tracking)
     tracking->next_tidy_time = tracking->store.clock.latest.time + TIDY_EVERY_NS;
 }
 
-void hl_heap_tracking_drain(struct hl_heap_tracking *tracking, struct hl_encoder *out)
+void hl_heap_tracking_drain(struct hl_heap_tracking *tracking, struct hl_packer *out)
 {
     /* The ring buffers have been read since the last drain, so all before it is at hand. */
     uint64_t complete_until = tracking->store.clock.latest.time;
@@ -232,7 +232,7 @@ static void tell_what_is_missing(const struct hl_heap_tracking *tracking,
                 (uint64_t)log->missed);
 }
 
-void hl_heap_tracking_finish(struct hl_heap_tracking *tracking, struct hl_encoder *out,
+void hl_heap_tracking_finish(struct hl_heap_tracking *tracking, struct hl_packer *out,
                              struct hl_warnings *notices)
 {
     hl_stamp_clock_read(&tracking->store.clock);

@@ -7,8 +7,8 @@
  */
 #pragma once
 
-#include "base/encoder.h"
 #include "base/error.h"
+#include "base/packer.h"
 #include "base/warnings.h"
 
 enum { HL_HEAP_DRAIN_MS = 10 };
@@ -28,8 +28,8 @@ void hl_heap_tracking_exec(struct hl_heap_tracking *tracking, uint32_t pid, uint
                            const char *name, size_t name_length);
 
 /* Both append records to `out`. Running out of memory ends the tracking, with a notice. */
-void hl_heap_tracking_drain(struct hl_heap_tracking *tracking, struct hl_encoder *out);
-void hl_heap_tracking_finish(struct hl_heap_tracking *tracking, struct hl_encoder *out,
+void hl_heap_tracking_drain(struct hl_heap_tracking *tracking, struct hl_packer *out);
+void hl_heap_tracking_finish(struct hl_heap_tracking *tracking, struct hl_packer *out,
                              struct hl_warnings *notices);
 
 void hl_heap_tracking_free(struct hl_heap_tracking *tracking);

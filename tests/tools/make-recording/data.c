@@ -2,7 +2,7 @@
 #include "perfdata/extension.h"
 #include "script.h"
 
-static struct hl_encoder *output(struct script *script)
+static struct hl_packer *output(struct script *script)
 {
     return hl_writer_records(script->writer);
 }
@@ -167,7 +167,7 @@ static bool deferred(struct script *script, struct line *line)
 /* Any other record: `words`, then `bytes`, then a trailer if the kernel would add one. */
 static bool record(struct script *script, struct line *line)
 {
-    struct hl_encoder *out = output(script);
+    struct hl_packer *out = output(script);
     struct hl_record_origin origin = read_origin(script, line);
     struct hl_words words = line_words(line, "words");
     struct hl_bytes bytes = line_bytes(line, "bytes");

@@ -3,8 +3,7 @@
 
 enum { PID = 10, BLOCK_SITE = 70, OTHER_BLOCK_SITE = 5, MAPPING_SITE = 900 };
 
-static void load(struct hl_heap *heap, const struct hl_encoder *stored,
-                 struct hl_warnings *warnings)
+static void load(struct hl_heap *heap, const struct hl_packer *stored, struct hl_warnings *warnings)
 {
     struct hl_error error;
     struct hl_record record;
@@ -32,7 +31,7 @@ static void write_site(struct hl_heap_writer *writer, uint32_t id, enum hl_site_
 
 static void check_nesting_and_reuse(bool swapped)
 {
-    struct hl_encoder stored = {.swapped = swapped};
+    struct hl_packer stored = {.swapped = swapped};
     struct hl_heap_writer writer = {.out = &stored};
     write_site(&writer, BLOCK_SITE, HL_SITE_HEAP, 1);
     write_site(&writer, OTHER_BLOCK_SITE, HL_SITE_HEAP, 1);
@@ -69,7 +68,7 @@ TEST(the_innermost_object_of_the_moment_holds_an_address)
 
 TEST(damage_and_unknown_versions_are_told)
 {
-    struct hl_encoder stored = {0};
+    struct hl_packer stored = {0};
     struct hl_heap_writer writer = {.out = &stored};
     hl_heap_write_object(&writer, &(struct hl_heap_object){PID, BLOCK_SITE, 0x1000, 8, 1, 2});
     hl_heap_writer_flush(&writer);

@@ -34,7 +34,7 @@ TEST(agrees_with_the_kernel_header)
     assert_int_equal(attr.clockid, 4);
     assert_int_equal(attr.sample_max_stack, 127);
 
-    struct hl_encoder out = {0};
+    struct hl_packer out = {0};
     hl_attr_encode(&out, &attr, sizeof(kernel));
     assert_memory_equal(out.bytes.data, &kernel, sizeof(kernel));
     hl_buffer_free(&out.bytes);
@@ -51,7 +51,7 @@ TEST(big_endian_bit_fields_start_at_the_top)
     assert_int_equal(attr.flags, HL_ATTR_DISABLED | HL_ATTR_SAMPLE_ID_ALL);
     assert_int_equal(attr.precise_ip, 2);
 
-    struct hl_encoder out = {.swapped = !HL_HOST_IS_BIG_ENDIAN};
+    struct hl_packer out = {.swapped = !HL_HOST_IS_BIG_ENDIAN};
     hl_attr_encode(&out, &attr, sizeof(bytes));
     assert_memory_equal(out.bytes.data, bytes, sizeof(bytes));
     hl_buffer_free(&out.bytes);

@@ -1,7 +1,7 @@
 #include "sample/encode.h"
 #include "support/test.h"
 
-static struct hl_record record_of(const struct hl_encoder *out)
+static struct hl_record record_of(const struct hl_packer *out)
 {
     struct hl_record record;
     assert_true(hl_record_at((uint8_t *)out->bytes.data, out->bytes.size, out->swapped, &record));
@@ -17,7 +17,7 @@ static const struct hl_attr everything = {
 };
 
 /* In the order that the kernel documents for PERF_RECORD_SAMPLE. */
-static void put_everything(struct hl_encoder *out)
+static void put_everything(struct hl_packer *out)
 {
     static const uint64_t after_task[] = {0x30, 0x40, 0x7, 0x60};
     static const uint64_t after_cpu[] = {
@@ -105,8 +105,8 @@ TEST(every_field_is_found_in_either_byte_order)
 {
     for (int swapped = 0; swapped < 2; swapped++) {
         struct hl_sample_layout layout = hl_sample_layout_of(&everything, swapped);
-        struct hl_encoder original = {.swapped = swapped};
-        struct hl_encoder again = {.swapped = swapped};
+        struct hl_packer original = {.swapped = swapped};
+        struct hl_packer again = {.swapped = swapped};
         put_everything(&original);
         struct hl_record record = record_of(&original);
         struct hl_sample sample;
