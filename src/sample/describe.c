@@ -87,8 +87,7 @@ static void warn_about_capability(struct hl_warnings *warnings, const struct hl_
         hl_warn(warnings,
                 "bits of %s are set, but mean nothing without the capability %s; "
                 "name the CPU with --model or --caps",
-                field->name,
-                hl_ibs_capability_name(missing));
+                field->name, hl_ibs_capability_name(missing));
 }
 
 static void add_register(struct hl_table *table, const struct hl_ibs_cpu *cpu,

@@ -30,8 +30,11 @@ static const char *const zen4_source_words[LARGEST_NAMED_SOURCE + 1] = {
 
 /* A row: the label, the bits, the meaning, and then whatever is special about it. */
 #define FIELD(text, ...) SPACED_FIELD(" ", text, __VA_ARGS__)
-#define SPACED_FIELD(space, text, place, ...) \
-    { .name = (text), .label = space text " ", .label_length = sizeof(space text), .bits = (place), .meaning = __VA_ARGS__ }
+#define SPACED_FIELD(space, text, place, ...)                                        \
+    {                                                                                \
+        .name = (text), .label = space text " ", .label_length = sizeof(space text), \
+        .bits = (place), .meaning = __VA_ARGS__                                      \
+    }
 #define NEEDS(conditions) .rule.needs = (conditions)
 #define UNLESS(conditions) .rule.unless = (conditions)
 #define WORD(list) .style = HL_IBS_WORD, .words = (list)

@@ -1,57 +1,59 @@
 #include "sample/ibs_text.h"
 
+#include "base/digits.h"
 #include "sample/ibs_fields.h"
 
-#define REGISTER_DIGITS 16
+/* Generous: a label, a number and the longest of the words. */
+#define ROOM_FOR_A_FIELD 128
 
-static void add_value(struct hl_buffer *out, const struct hl_ibs_field *field, unsigned value)
+static char *write_word(char *next, const char *word, size_t width)
 {
-    if (field->style == HL_IBS_WORD) {
-        size_t length = strlen(field->words[value]);
-        if (length < field->width)
-            hl_buffer_repeat(out, ' ', field->width - length);
-        hl_buffer_add(out, field->words[value], length);
-        return;
-    }
-    hl_buffer_add_decimal(out, value, field->width);
-    if (field->style == HL_IBS_BYTES) {
-        hl_buffer_add_text(out, " bytes");
-    } else if (field->style == HL_IBS_NUMBER_AND_WORD) {
-        hl_buffer_add_char(out, '=');
-        hl_buffer_add_text(out, field->words[value]);
-    }
+    for (size_t length = strlen(word); length < width; length++)
+        *next++ = ' ';
+    return stpcpy(next, word);
 }
 
-static void add_field(struct hl_buffer *out, const struct hl_ibs_field *field, unsigned value)
+static char *write_value(char *next, const struct hl_ibs_field *field, unsigned value)
 {
-    char *end = hl_buffer_reserve(out, HL_IBS_LABEL_SIZE + 1);
-    if (!end)
-        return;
-    memcpy(end, field->label, HL_IBS_LABEL_SIZE);
-    out->size += field->label_length;
+    if (field->style == HL_IBS_WORD)
+        return write_word(next, field->words[value], field->width);
+    next = hl_write_decimal(next, value, field->width);
+    if (field->style == HL_IBS_BYTES)
+        return stpcpy(next, " bytes");
+    if (field->style == HL_IBS_NUMBER_AND_WORD)
+        return stpcpy(stpcpy(next, "="), field->words[value]);
+    return next;
+}
 
-    /* Most fields are single bits. */
-    if (field->style == HL_IBS_NUMBER && field->width == 0 && value < 10) {
-        end[field->label_length] = (char)('0' + value);
-        out->size++;
-    } else {
-        add_value(out, field, value);
-    }
+static char *write_field(char *next, const struct hl_ibs_field *field,
+                         const struct hl_ibs_sample *sample)
+{
+    memcpy(next, field->label, HL_IBS_LABEL_SIZE);
+    next += field->label_length;
+
+    /* Most fields are plain bits. */
+    if (hl_ibs_bits_width(field->bits) > 1 || field->words)
+        return write_value(next, field, hl_ibs_field_value(field, sample));
+    *next = (char)('0' + hl_ibs_get(sample, field->bits));
+    return next + 1;
 }
 
 static void add_register(struct hl_buffer *out, const struct hl_ibs_sample *sample,
                          enum hl_ibs_register which, unsigned conditions)
 {
     const struct hl_ibs_layout *layout = hl_ibs_layout(which);
-    hl_buffer_add_text(out, layout->name);
-    hl_buffer_add_text(out, ":\t");
-    hl_buffer_add_hex(out, sample->registers[which], REGISTER_DIGITS);
-    for (size_t i = 0; i < layout->field_count; i++) {
-        const struct hl_ibs_field *field = &layout->fields[i];
+    size_t field_count = layout->field_count;
+    char *start = hl_buffer_reserve(out, (field_count + 1) * ROOM_FOR_A_FIELD);
+    if (!start)
+        return;
+    char *next = stpcpy(stpcpy(start, layout->name), ":\t");
+    next = hl_write_hex(next, sample->registers[which], HL_MOST_HEX_DIGITS);
+    for (const struct hl_ibs_field *field = layout->fields; field_count-- > 0; field++) {
         if (hl_ibs_rule_holds(field->rule, conditions))
-            add_field(out, field, hl_ibs_field_value(field, sample));
+            next = write_field(next, field, sample);
     }
-    hl_buffer_add_char(out, '\n');
+    *next++ = '\n';
+    out->size += (size_t)(next - start);
 }
 
 void hl_ibs_add_lines(struct hl_buffer *out, const struct hl_ibs_cpu *cpu,

@@ -13,9 +13,9 @@ static const struct {
     const char *core, *product;
     unsigned family, model;
 } models[] = {
-    {"zen", "naples", 0x17, 0x01},  {"zen1", "naples", 0x17, 0x01}, {"zen2", "rome", 0x17, 0x31},
-    {"zen3", "milan", 0x19, 0x01},  {"zen4", "genoa", 0x19, 0x11},  {"zen4c", "bergamo", 0x19, 0xa0},
-    {"zen5", "turin", 0x1a, 0x02},  {"zen6", "venice", 0x1a, 0x50},
+    {"zen", "naples", 0x17, 0x01}, {"zen1", "naples", 0x17, 0x01}, {"zen2", "rome", 0x17, 0x31},
+    {"zen3", "milan", 0x19, 0x01}, {"zen4", "genoa", 0x19, 0x11},  {"zen4c", "bergamo", 0x19, 0xa0},
+    {"zen5", "turin", 0x1a, 0x02}, {"zen6", "venice", 0x1a, 0x50},
 };
 
 /* Lower-case letters and digits only. */
@@ -43,7 +43,8 @@ static struct hl_span without_suffix(struct hl_span span, const char *suffix)
 {
     size_t length = strlen(suffix);
     if (span.length > length &&
-        hl_span_is_ignoring_case((struct hl_span){span.text + span.length - length, length}, suffix))
+        hl_span_is_ignoring_case((struct hl_span){span.text + span.length - length, length},
+                                 suffix))
         span.length -= length;
     return span;
 }
@@ -72,8 +73,8 @@ bool hl_parse_pasted_hex(struct hl_span text, uint64_t *value, struct hl_error *
                            HL_SPAN_ARGUMENTS(text));
         *value = *value << 4 | digit;
     }
-    return has_digit || hl_fail(error, HL_ERROR_INPUT, "'%.*s' is not a hex number",
-                                HL_SPAN_ARGUMENTS(text));
+    return has_digit ||
+           hl_fail(error, HL_ERROR_INPUT, "'%.*s' is not a hex number", HL_SPAN_ARGUMENTS(text));
 }
 
 static bool same_register(struct hl_span typed, const char *name)
@@ -88,7 +89,8 @@ bool hl_ibs_parse_register(struct hl_span text, enum hl_ibs_register *which, str
 {
     uint64_t msr;
     struct plain_name plain = plain_name_of(text);
-    bool is_number = hl_parse_pasted_hex(hl_span_of(without_prefix(plain.text, "msr")), &msr, error);
+    bool is_number =
+        hl_parse_pasted_hex(hl_span_of(without_prefix(plain.text, "msr")), &msr, error);
     for (*which = 0; *which < HL_IBS_REGISTER_COUNT; ++*which) {
         const struct hl_ibs_layout *layout = hl_ibs_layout(*which);
         if (same_register(text, layout->name) || same_register(text, layout->vendor_name) ||

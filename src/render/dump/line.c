@@ -12,10 +12,14 @@ static void add_in_json(struct hl_dump_line *line, char character)
 
 void hl_dump_hex_value(struct hl_dump_line *line, uint64_t value)
 {
-    add_in_json(line, '"');
-    hl_buffer_add_text(line->out, "0x");
-    hl_buffer_add_hex(line->out, value, 0);
-    add_in_json(line, '"');
+    char *next = hl_buffer_reserve(line->out, HL_DUMP_ROOM);
+    if (!next)
+        return;
+    size_t quotes = line->json;
+    *next = '"';
+    next = hl_write_hex(mempcpy(next + quotes, "0x", 2), value, 0);
+    *next = '"';
+    hl_dump_end_field(line, next + quotes);
 }
 
 void hl_dump_flag(struct hl_dump_line *line, const char *name, bool holds)
@@ -48,17 +52,16 @@ void hl_dump_text(struct hl_dump_line *line, const char *name, const char *text,
 
 void hl_dump_bytes(struct hl_dump_line *line, const char *name, struct hl_bytes bytes)
 {
-    static const char digits[] = "0123456789abcdef";
     hl_dump_name(line, name);
     add_in_json(line, '"');
-    char *next = hl_buffer_reserve(line->out, 2 * bytes.size);
+    char *next = hl_buffer_reserve(line->out, 2 * bytes.size + HL_MOST_HEX_DIGITS);
     if (!next)
         return;
-    for (size_t i = 0; i < bytes.size; i++) {
-        uint8_t byte = bytes.data[i];
-        *next++ = digits[byte >> 4];
-        *next++ = digits[byte & 15];
-    }
+    size_t i = 0;
+    for (; bytes.size - i >= sizeof(uint32_t); i += sizeof(uint32_t))
+        next = hl_write_hex32(next, hl_load_u32(bytes.data + i, !HL_HOST_IS_BIG_ENDIAN));
+    for (; i < bytes.size; i++)
+        next = hl_write_hex(next, bytes.data[i], 2);
     line->out->size += 2 * bytes.size;
     add_in_json(line, '"');
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "base/digits.h"
 #include "sample/sample.h"
 
 struct hl_dump_line {
@@ -10,45 +11,64 @@ struct hl_dump_line {
     bool needs_comma;
 };
 
-/* Inline, so that the length of a literal name is known when compiling. */
-static HL_ALWAYS_INLINE void hl_dump_name(struct hl_dump_line *line, const char *name)
+/* Enough for a name's punctuation and any number. */
+enum { HL_DUMP_ROOM = 32 };
+
+/* These are inline so that the length of a literal name is known when compiling. */
+static HL_ALWAYS_INLINE char *hl_dump_begin_field(struct hl_dump_line *line, const char *name)
 {
     size_t length = strlen(name);
-    char *start = hl_buffer_reserve(line->out, length + sizeof(",\"\":"));
-    if (!start)
-        return;
-    char *next = start;
-    if (line->json && line->needs_comma)
+    char *next = hl_buffer_reserve(line->out, length + HL_DUMP_ROOM);
+    if (!next)
+        return NULL;
+    if (!line->json) {
+        *next = ' ';
+        return mempcpy(mempcpy(next + 1, name, length), "=", 1);
+    }
+    if (line->needs_comma)
         *next++ = ',';
-    *next++ = line->json ? '"' : ' ';
-    next = (char *)mempcpy(next, name, length);
-    *next++ = line->json ? '"' : '=';
-    if (line->json)
-        *next++ = ':';
-    line->out->size += (size_t)(next - start);
     line->needs_comma = true;
+    *next = '"';
+    return mempcpy(mempcpy(next + 1, name, length), "\":", 2);
 }
 
-void hl_dump_hex_value(struct hl_dump_line *line, uint64_t value);
-
-static HL_ALWAYS_INLINE void hl_dump_hex(struct hl_dump_line *line, const char *name, uint64_t value)
+static HL_ALWAYS_INLINE void hl_dump_end_field(struct hl_dump_line *line, const char *end)
 {
-    hl_dump_name(line, name);
-    hl_dump_hex_value(line, value);
+    line->out->size = (size_t)(end - line->out->data);
+}
+
+/* For a value that the caller appends. */
+static HL_ALWAYS_INLINE void hl_dump_name(struct hl_dump_line *line, const char *name)
+{
+    char *next = hl_dump_begin_field(line, name);
+    if (next)
+        hl_dump_end_field(line, next);
 }
 
 static HL_ALWAYS_INLINE void hl_dump_number(struct hl_dump_line *line, const char *name,
                                             uint64_t value)
 {
+    char *next = hl_dump_begin_field(line, name);
+    if (next)
+        hl_dump_end_field(line, hl_write_decimal(next, value, 0));
+}
+
+void hl_dump_hex_value(struct hl_dump_line *line, uint64_t value);
+
+static HL_ALWAYS_INLINE void hl_dump_hex(struct hl_dump_line *line, const char *name,
+                                         uint64_t value)
+{
     hl_dump_name(line, name);
-    hl_buffer_add_decimal(line->out, value, 0);
+    hl_dump_hex_value(line, value);
 }
 
 /* Process, thread and CPU numbers, where all ones is -1. */
 static HL_ALWAYS_INLINE void hl_dump_id(struct hl_dump_line *line, const char *name, uint32_t value)
 {
-    hl_dump_name(line, name);
-    hl_buffer_add_signed(line->out, value == UINT32_MAX ? -1 : (int64_t)value);
+    char *next = hl_dump_begin_field(line, name);
+    if (next)
+        hl_dump_end_field(line, value == UINT32_MAX ? mempcpy(next, "-1", 2)
+                                                    : hl_write_decimal(next, value, 0));
 }
 
 /* Shown only when it holds. */

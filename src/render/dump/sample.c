@@ -89,7 +89,8 @@ static void dump_interrupt_registers(struct hl_dump_line *line,
         hl_dump_words(line, "interrupt_simd", &set->simd);
 }
 
-static void dump_payloads(struct hl_dump_line *line, uint64_t fields, const struct hl_sample *sample)
+static void dump_payloads(struct hl_dump_line *line, uint64_t fields,
+                          const struct hl_sample *sample)
 {
     if (fields & HL_SAMPLE_CALLCHAIN)
         hl_dump_words(line, "callchain", &sample->callchain);
