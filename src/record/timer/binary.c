@@ -1,0 +1,214 @@
+#include "record/timer/binary.h"
+
+#include <unistd.h>
+
+#include "base/map.h"
+#include "record/timer/boundaries.h"
+#include "symbols/elf/segments.h"
+
+#define LARGEST_FUNCTION (4 << 20)
+
+struct hl_binary {
+    /* Code is read, not mapped: a file that shrinks must not end the recording with SIGBUS. */
+    int descriptor;
+    const uint8_t *copy; /* instead, for the vDSO */
+    size_t copy_size;
+
+    struct hl_binary_id id;
+    struct hl_segments segments;
+    struct hl_boundaries boundaries;
+    uint64_t fixed_start, fixed_end;
+    struct hl_map functions; /* by address */
+    struct hl_map sites;     /* by file offset */
+    struct hl_arena arena;
+};
+
+static struct hl_binary *new_binary(int descriptor, struct hl_error *error)
+{
+    struct hl_binary *binary = calloc(1, sizeof(*binary));
+    if (!binary) {
+        hl_error_set_memory(error);
+        return NULL;
+    }
+    binary->descriptor = descriptor;
+    binary->functions = hl_map_make(1, sizeof(struct hl_function));
+    binary->sites = hl_map_make(1, sizeof(struct hl_site *));
+    return binary;
+}
+
+static bool read_layout(struct hl_binary *binary, const struct hl_elf *elf, struct hl_error *error)
+{
+    if (elf->header.e_machine != EM_X86_64 || elf->header.e_ident[EI_CLASS] != ELFCLASS64)
+        return hl_fail(error, HL_ERROR_UNSUPPORTED, "it is not x86-64 code");
+    if (!hl_segments_read(&binary->segments, elf) || !hl_boundaries_read(&binary->boundaries, elf))
+        return hl_fail_memory(error);
+    binary->id = elf->id;
+
+    size_t count = binary->segments.loaded.count;
+    if (elf->header.e_type == ET_EXEC && count > 0) {
+        const struct hl_segment *segments = binary->segments.loaded.items;
+        binary->fixed_start = segments[0].address;
+        binary->fixed_end = segments[count - 1].address + segments[count - 1].memory_size;
+    }
+    return true;
+}
+
+static struct hl_binary *finish_opening(struct hl_binary *binary, struct hl_elf *elf, bool done)
+{
+    hl_elf_close(elf);
+    if (done)
+        return binary;
+    hl_binary_close(binary);
+    return NULL;
+}
+
+struct hl_binary *hl_binary_open(int descriptor, const char *path, struct hl_error *error)
+{
+    struct hl_binary *binary = new_binary(descriptor, error);
+    if (!binary) {
+        close(descriptor);
+        return NULL;
+    }
+    struct hl_elf elf = {0};
+    bool done = hl_elf_open(&elf, path, error) && read_layout(binary, &elf, error);
+    return finish_opening(binary, &elf, done);
+}
+
+static bool copy_vdso(struct hl_binary *binary, struct hl_elf *elf, struct hl_error *error)
+{
+    const char *bytes =
+        hl_elf_open_own_vdso(elf) ? elf_rawfile(elf->handle, &binary->copy_size) : NULL;
+    if (!bytes)
+        return hl_fail(error, HL_ERROR_NOT_FOUND, "this process has no vDSO to compare with");
+    binary->copy = hl_arena_copy(&binary->arena, bytes, binary->copy_size);
+    return binary->copy || hl_fail_memory(error);
+}
+
+struct hl_binary *hl_binary_open_vdso(struct hl_error *error)
+{
+    struct hl_binary *binary = new_binary(-1, error);
+    if (!binary)
+        return NULL;
+    struct hl_elf elf = {0};
+    bool done = copy_vdso(binary, &elf, error) && read_layout(binary, &elf, error);
+    return finish_opening(binary, &elf, done);
+}
+
+const struct hl_binary_id *hl_binary_id(const struct hl_binary *binary)
+{
+    return &binary->id;
+}
+
+static bool read_bytes(const struct hl_binary *binary, uint64_t offset, void *bytes, size_t size)
+{
+    if (!binary->copy)
+        return pread(binary->descriptor, bytes, size, (off_t)offset) == (ssize_t)size;
+    if (offset > binary->copy_size || size > binary->copy_size - offset)
+        return false;
+    memcpy(bytes, binary->copy + offset, size);
+    return true;
+}
+
+bool hl_binary_holds(const struct hl_binary *binary, uint64_t file_offset, uint64_t word)
+{
+    uint64_t stored;
+    return read_bytes(binary, file_offset, &stored, sizeof(stored)) && stored == word;
+}
+
+static size_t read_data(const void *file, uint64_t address, void *bytes, size_t size)
+{
+    const struct hl_binary *binary = file;
+    for (size_t i = 0; i < binary->segments.loaded.count; i++) {
+        const struct hl_segment *segment = &binary->segments.loaded.items[i];
+        uint64_t offset = address - segment->address;
+        if (offset < segment->file_size) {
+            size = (size_t)HL_MIN(size, segment->file_size - offset);
+            return read_bytes(binary, segment->offset + offset, bytes, size) ? size : 0;
+        }
+    }
+    return 0;
+}
+
+static bool load_function(struct hl_binary *binary, const struct hl_code_range *range,
+                          uint64_t file_offset, struct hl_function *function,
+                          struct hl_error *error)
+{
+    uint8_t *bytes = hl_arena_alloc(&binary->arena, (size_t)range->size, 1);
+    if (!bytes)
+        return hl_fail_memory(error);
+    if (!read_bytes(binary, file_offset, bytes, (size_t)range->size))
+        return hl_fail(error, HL_ERROR_INPUT, "it is shorter than its headers say");
+
+    struct hl_function loaded = {
+        .start = range->start,
+        .size = (size_t)range->size,
+        .bytes = bytes,
+        .fixed_start = binary->fixed_start,
+        .fixed_end = binary->fixed_end,
+        .read_data = read_data,
+        .file = binary,
+    };
+    if (!hl_function_scan(&loaded, &binary->arena))
+        return hl_fail_memory(error);
+    *function = loaded;
+    return true;
+}
+
+/* A function that cannot be loaded stays empty, so that it is tried only once. */
+static const struct hl_function *function_at(struct hl_binary *binary, uint64_t address,
+                                             uint64_t file_offset, struct hl_error *error)
+{
+    const struct hl_code_range *range = hl_boundaries_find(&binary->boundaries, address);
+    if (!range || range->size > LARGEST_FUNCTION) {
+        hl_error_set(error, HL_ERROR_UNSUPPORTED, HL_NO_POSITION, "%s",
+                     range ? "it has a function of more than 4 MiB"
+                           : "neither .eh_frame nor a symbol tells where the function starts");
+        return NULL;
+    }
+    bool added;
+    struct hl_function *function = hl_map_insert(&binary->functions, &range->start, &added);
+    if (!function)
+        hl_error_set_memory(error);
+    else if (added &&
+             !load_function(binary, range, file_offset - (address - range->start), function, error))
+        return NULL;
+    return function;
+}
+
+struct hl_site *hl_binary_site(struct hl_binary *binary, uint64_t file_offset,
+                               struct hl_error *error)
+{
+    struct hl_site **known = hl_map_find(&binary->sites, &file_offset);
+    if (known)
+        return *known;
+
+    uint64_t address;
+    if (!hl_segments_address(&binary->segments, file_offset, &address)) {
+        hl_error_set(error, HL_ERROR_INPUT, HL_NO_POSITION, "code ran outside its segments");
+        return NULL;
+    }
+    const struct hl_function *function = function_at(binary, address, file_offset, error);
+    if (!function)
+        return NULL;
+    struct hl_site *site = hl_site_new(function, address, &binary->arena);
+    known = site ? hl_map_insert(&binary->sites, &file_offset, NULL) : NULL;
+    if (!known) {
+        hl_error_set_memory(error);
+        return NULL;
+    }
+    return *known = site;
+}
+
+void hl_binary_close(struct hl_binary *binary)
+{
+    if (!binary)
+        return;
+    if (binary->descriptor >= 0)
+        close(binary->descriptor);
+    hl_array_free(&binary->segments.loaded);
+    hl_array_free(&binary->boundaries);
+    hl_map_free(&binary->functions);
+    hl_map_free(&binary->sites);
+    hl_arena_free(&binary->arena);
+    free(binary);
+}

@@ -1,0 +1,13 @@
+/* What the instructions after a load reveal about it. */
+#pragma once
+
+#include "record/timer/function.h"
+
+/*
+ * Whether the load follows a link from one node to the next, in a loop that comes back to it with
+ * the pointer that it loaded. Only then is that pointer of the same kind as the one it replaced.
+ */
+bool hl_is_pointer_chase(const struct hl_function *function, const struct hl_x86_instruction *load);
+
+/* Whether the next few instructions, without a branch, store to the place that was loaded. */
+bool hl_is_stored_back(const struct hl_function *function, const struct hl_x86_instruction *load);

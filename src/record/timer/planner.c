@@ -1,0 +1,133 @@
+#include "record/timer/planner.h"
+
+#include "record/timer/lookahead.h"
+#include "record/timer/rewind.h"
+#include "sample/data_source.h"
+
+#define DIRECTION_FLAG_BIT 10
+
+/* Of two registers that are simply added, only one this large is surely the pointer. */
+#define LEAST_SURE_POINTER (UINT64_C(1) << 32)
+
+static struct hl_recipe recipe_for(const struct hl_x86_access *access, bool locked)
+{
+    return (struct hl_recipe){
+        .access = {.op = access->op, .size = access->size, .locked = locked},
+        .is_thread_local = access->memory.is_thread_local,
+    };
+}
+
+static bool keep_steps(struct hl_recipe *recipe, const struct hl_step *steps, size_t count,
+                       struct hl_arena *arena)
+{
+    recipe->steps = hl_arena_copy(arena, steps, count * sizeof(*steps));
+    recipe->step_count = count;
+    return recipe->steps != NULL;
+}
+
+/* A string instruction has moved its pointer on by one element, up or down as a flag says. */
+static void plan_string(struct hl_rewind *rewind, const struct hl_x86_access *access)
+{
+    int flags = hl_rewind_sampled(rewind, HL_X86_FLAGS);
+    int down = hl_rewind_operate(rewind, HL_X86_SHIFT_RIGHT, flags,
+                                 hl_rewind_constant(rewind, DIRECTION_FLAG_BIT - 1));
+    int two = hl_rewind_operate(rewind, HL_X86_AND, down, hl_rewind_constant(rewind, 2));
+    int way_back = hl_rewind_operate(rewind, HL_X86_SUBTRACT, two, hl_rewind_constant(rewind, 1));
+    int offset = hl_rewind_operate(rewind, HL_X86_MULTIPLY, way_back,
+                                   hl_rewind_constant(rewind, access->size));
+    hl_rewind_operate(rewind, HL_X86_ADD, offset, hl_rewind_sampled(rewind, access->memory.base));
+}
+
+/* With its index gone, an element is still known to be of the array that the rest points to. */
+static bool plan_array(struct hl_rewind *rewind, const struct hl_function *function,
+                       const struct hl_x86_memory *memory, struct hl_recipe *recipe)
+{
+    struct hl_x86_memory rest = *memory;
+    rest.index = HL_X86_NO_REGISTER;
+    uint64_t displacement = (uint64_t)memory->displacement;
+    if (displacement >= function->fixed_start && displacement < function->fixed_end) {
+        rest.base = HL_X86_NO_REGISTER;
+        return hl_rewind_address(rewind, &rest);
+    }
+    if (memory->index == HL_X86_NO_REGISTER)
+        return false;
+    if (memory->is_thread_local)
+        return memory->scale > 1 && hl_rewind_address(rewind, &rest);
+
+    /* In array[i - 1], the displacement would lead out of the array. */
+    rest.displacement = HL_MAX(memory->displacement, 0);
+    if (memory->scale > 1)
+        return memory->base != HL_X86_NO_REGISTER && hl_rewind_address(rewind, &rest);
+    recipe->least_pointer = LEAST_SURE_POINTER;
+    if (memory->base != HL_X86_NO_REGISTER && hl_rewind_address(rewind, &rest))
+        return true;
+    rest.base = memory->index;
+    return hl_rewind_address(rewind, &rest);
+}
+
+static enum hl_timer_outcome plan_address(struct hl_rewind *rewind,
+                                          const struct hl_function *function,
+                                          const struct hl_x86_instruction *instruction,
+                                          struct hl_recipe *recipe)
+{
+    const struct hl_x86_memory *memory = &instruction->access.memory;
+    if (memory->incalculable || (instruction->is_string && memory->narrow))
+        return HL_TIMER_UNSUPPORTED;
+    if (instruction->is_string) {
+        /* It may have had nothing to repeat, or have waited for its other operand. */
+        if (instruction->repeated || instruction->second_access.op)
+            recipe->access.flags |= HL_TIMER_LESS_CERTAIN;
+        plan_string(rewind, &instruction->access);
+        return HL_TIMER_ADDRESS;
+    }
+    if (hl_rewind_address(rewind, memory))
+        return HL_TIMER_ADDRESS;
+    if (plan_array(rewind, function, memory, recipe))
+        return HL_TIMER_OBJECT_ONLY;
+    if (!hl_is_pointer_chase(function, instruction))
+        return HL_TIMER_OVERWRITTEN;
+
+    /* The link's place in the next node, so that the field is still the right one. */
+    rewind->step_count = 0;
+    rewind->recomputed = false;
+    int next = hl_rewind_sampled(rewind, instruction->result.number);
+    hl_rewind_operate(rewind, HL_X86_ADD, next,
+                      hl_rewind_constant(rewind, (uint64_t)memory->displacement));
+    recipe->least_pointer = (uint64_t)HL_MAX(memory->displacement, 0) + 1;
+    return HL_TIMER_OBJECT_ONLY;
+}
+
+bool hl_plan_finished(const struct hl_function *function,
+                      const struct hl_x86_instruction *instruction, uint64_t sampled_address,
+                      struct hl_arena *arena, struct hl_recipe *recipe)
+{
+    if (instruction->access.op == 0) {
+        *recipe = (struct hl_recipe){.access.outcome = HL_TIMER_NO_ACCESS};
+        return true;
+    }
+    *recipe = recipe_for(&instruction->access, instruction->locked);
+    /* Stores retire without waiting, so the load takes the samples of the whole update. */
+    if (recipe->access.op == HL_OP_LOAD && hl_is_stored_back(function, instruction))
+        recipe->access.op |= HL_OP_STORE;
+
+    struct hl_rewind rewind;
+    hl_rewind_begin(&rewind, function, instruction, sampled_address);
+    recipe->access.outcome = plan_address(&rewind, function, instruction, recipe);
+    if (recipe->access.outcome > HL_TIMER_OBJECT_ONLY)
+        return true;
+    if (rewind.recomputed)
+        recipe->access.flags |= HL_TIMER_RECOMPUTED;
+    return keep_steps(recipe, rewind.steps, rewind.step_count, arena);
+}
+
+bool hl_plan_running(const struct hl_x86_access *access, struct hl_arena *arena,
+                     struct hl_recipe *recipe)
+{
+    *recipe = recipe_for(access, false);
+    if (access->memory.incalculable || access->memory.narrow) {
+        recipe->access.outcome = HL_TIMER_UNSUPPORTED;
+        return true;
+    }
+    struct hl_step pointer = {.kind = HL_STEP_REGISTER, .left = (uint8_t)access->memory.base};
+    return keep_steps(recipe, &pointer, 1, arena);
+}

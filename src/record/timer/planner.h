@@ -1,0 +1,14 @@
+/* Finds the best recipe for one instruction's access: its address, or failing that its object. */
+#pragma once
+
+#include "record/timer/function.h"
+#include "record/timer/recipe.h"
+
+/* For an instruction that was the last to change a register before the sample. */
+bool hl_plan_finished(const struct hl_function *function,
+                      const struct hl_x86_instruction *instruction, uint64_t sampled_address,
+                      struct hl_arena *arena, struct hl_recipe *recipe);
+
+/* For one operand of a repeated string instruction, which is sampled while it runs. */
+bool hl_plan_running(const struct hl_x86_access *access, struct hl_arena *arena,
+                     struct hl_recipe *recipe);

@@ -1,0 +1,70 @@
+#include "record/timer/recipe.h"
+
+enum { CARRY_BIT = 0, PARITY_BIT = 2, ZERO_BIT = 6, SIGN_BIT = 7, OVERFLOW_BIT = 11 };
+
+static uint64_t sign_extend(uint64_t value, uint64_t bits)
+{
+    uint64_t sign = UINT64_C(1) << (bits - 1);
+    return ((value & (sign * 2 - 1)) ^ sign) - sign;
+}
+
+static uint64_t operate(enum hl_x86_operation operation, uint64_t left, uint64_t right)
+{
+    switch (operation) {
+    case HL_X86_ADD:
+        return left + right;
+    case HL_X86_SUBTRACT:
+        return left - right;
+    case HL_X86_MULTIPLY:
+        return left * right;
+    case HL_X86_AND:
+        return left & right;
+    case HL_X86_OR:
+        return left | right;
+    case HL_X86_XOR:
+        return left ^ right;
+    case HL_X86_SHIFT_LEFT:
+        return left << right % 64;
+    case HL_X86_SHIFT_RIGHT:
+        return left >> right % 64;
+    case HL_X86_SHIFT_RIGHT_SIGNED:
+        return sign_extend(left >> right % 64, 64 - right % 64);
+    default:
+        return left;
+    }
+}
+
+uint64_t hl_recipe_evaluate(const struct hl_recipe *recipe,
+                            const struct hl_x86_registers *registers)
+{
+    uint64_t values[HL_RECIPE_MOST_STEPS] = {0};
+    uint64_t value = 0;
+    for (size_t i = 0; i < recipe->step_count; i++) {
+        const struct hl_step *step = &recipe->steps[i];
+        if (step->kind == HL_STEP_CONSTANT)
+            value = step->constant;
+        else if (step->kind == HL_STEP_REGISTER)
+            value = registers->values[step->left];
+        else if (step->kind == HL_STEP_SIGN_EXTEND)
+            value = sign_extend(values[step->left], step->constant);
+        else
+            value = operate(step->operation, values[step->left], values[step->right]);
+        values[i] = value;
+    }
+    return value;
+}
+
+bool hl_x86_condition_holds(unsigned condition, uint64_t flags)
+{
+    bool carry = flags >> CARRY_BIT & 1;
+    bool parity = flags >> PARITY_BIT & 1;
+    bool zero = flags >> ZERO_BIT & 1;
+    bool sign = flags >> SIGN_BIT & 1;
+    bool overflow = flags >> OVERFLOW_BIT & 1;
+    bool less = sign != overflow;
+
+    /* Each odd condition is the opposite of the one before it. */
+    const bool even[] = {overflow, carry, zero,         carry || zero, sign,
+                         parity,   less,  less || zero, true};
+    return even[condition / 2] != (condition % 2 == 1);
+}

@@ -1,0 +1,40 @@
+/* How to get an access from a sample's registers: worked out once, then a few sums per sample. */
+#pragma once
+
+#include "record/timer/instruction.h"
+#include "sample/timer_access.h"
+
+enum { HL_RECIPE_MOST_STEPS = 48 };
+
+struct hl_x86_registers {
+    uint64_t values[HL_X86_NO_REGISTER];
+};
+
+enum hl_step_kind {
+    HL_STEP_CONSTANT,
+    HL_STEP_REGISTER,    /* the one numbered `left` */
+    HL_STEP_SIGN_EXTEND, /* `left`, from `constant` bits */
+    HL_STEP_OPERATION,
+};
+
+/* `left` and `right` are the numbers of earlier steps. */
+struct hl_step {
+    uint8_t kind;
+    uint8_t operation; /* enum hl_x86_operation */
+    uint8_t left, right;
+    uint64_t constant;
+};
+
+struct hl_recipe {
+    struct hl_timer_access access; /* all but the address, which the last step gives */
+    bool is_thread_local;          /* the thread's base must be added */
+    uint64_t least_pointer;        /* a result below this was an offset after all */
+    const struct hl_step *steps;
+    size_t step_count;
+};
+
+uint64_t hl_recipe_evaluate(const struct hl_recipe *recipe,
+                            const struct hl_x86_registers *registers);
+
+/* For the conditions that the flags decide, and HL_X86_ALWAYS. */
+bool hl_x86_condition_holds(unsigned condition, uint64_t flags);

@@ -1,0 +1,188 @@
+#include "record/timer/rewind.h"
+
+#include <string.h>
+
+#define MOST_EFFORT 500
+
+/* Positions lie between instructions: position N is just before block[N]. */
+static int value_at(struct hl_rewind *rewind, enum hl_x86_register number, size_t position);
+
+void hl_rewind_begin(struct hl_rewind *rewind, const struct hl_function *function,
+                     const struct hl_x86_instruction *access, uint64_t sampled_address)
+{
+    *rewind = (struct hl_rewind){.sampled_address = sampled_address};
+    struct hl_x86_instruction *block = rewind->block;
+    size_t first = HL_REWIND_MOST_INSTRUCTIONS - 1;
+    block[first] = *access;
+    while (first > 0 && !hl_function_is_target(function, block[first].address) &&
+           hl_function_decode_before(function, block[first].address, &block[first - 1]) &&
+           block[first - 1].outline.flow <= HL_X86_JUMPS_IF)
+        first--;
+    rewind->count = HL_REWIND_MOST_INSTRUCTIONS - first;
+    memmove(block, block + first, rewind->count * sizeof(*block));
+}
+
+static int add_step(struct hl_rewind *rewind, struct hl_step step)
+{
+    if (rewind->step_count == HL_RECIPE_MOST_STEPS)
+        return HL_NO_STEP;
+    rewind->steps[rewind->step_count] = step;
+    return (int)rewind->step_count++;
+}
+
+int hl_rewind_constant(struct hl_rewind *rewind, uint64_t value)
+{
+    return add_step(rewind, (struct hl_step){.kind = HL_STEP_CONSTANT, .constant = value});
+}
+
+int hl_rewind_sampled(struct hl_rewind *rewind, enum hl_x86_register number)
+{
+    return add_step(rewind, (struct hl_step){.kind = HL_STEP_REGISTER, .left = (uint8_t)number});
+}
+
+int hl_rewind_operate(struct hl_rewind *rewind, enum hl_x86_operation operation, int left,
+                      int right)
+{
+    if (left == HL_NO_STEP || right == HL_NO_STEP)
+        return HL_NO_STEP;
+    return add_step(rewind, (struct hl_step){.kind = HL_STEP_OPERATION,
+                                             .operation = (uint8_t)operation,
+                                             .left = (uint8_t)left,
+                                             .right = (uint8_t)right});
+}
+
+static int with_constant(struct hl_rewind *rewind, enum hl_x86_operation operation, int left,
+                         uint64_t right)
+{
+    if (left == HL_NO_STEP || right == (operation == HL_X86_MULTIPLY ? 1 : 0))
+        return left;
+    return hl_rewind_operate(rewind, operation, left, hl_rewind_constant(rewind, right));
+}
+
+static int extend(struct hl_rewind *rewind, int step, unsigned bits, bool is_signed)
+{
+    if (step == HL_NO_STEP || bits >= 64)
+        return step;
+    if (!is_signed)
+        return with_constant(rewind, HL_X86_AND, step, (UINT64_C(1) << bits) - 1);
+    return add_step(
+        rewind,
+        (struct hl_step){.kind = HL_STEP_SIGN_EXTEND, .left = (uint8_t)step, .constant = bits});
+}
+
+static int address_at(struct hl_rewind *rewind, const struct hl_x86_memory *memory, size_t position)
+{
+    uint64_t displacement = (uint64_t)memory->displacement;
+    int sum;
+    if (memory->base == HL_X86_NO_REGISTER)
+        sum = hl_rewind_constant(rewind, displacement);
+    else if (memory->base == HL_X86_IP)
+        sum = with_constant(rewind, HL_X86_ADD, hl_rewind_sampled(rewind, HL_X86_IP),
+                            displacement - rewind->sampled_address);
+    else
+        sum = with_constant(rewind, HL_X86_ADD, value_at(rewind, memory->base, position),
+                            displacement);
+
+    if (memory->index != HL_X86_NO_REGISTER && sum != HL_NO_STEP) {
+        int index = value_at(rewind, memory->index, position);
+        sum = hl_rewind_operate(rewind, HL_X86_ADD, sum,
+                                with_constant(rewind, HL_X86_MULTIPLY, index, memory->scale));
+    }
+    return extend(rewind, sum, memory->narrow ? 32 : 64, false);
+}
+
+static int operand_at(struct hl_rewind *rewind, const struct hl_x86_operand *operand,
+                      size_t position, bool is_signed)
+{
+    if (operand->kind == HL_X86_IS_CONSTANT)
+        return hl_rewind_constant(rewind, operand->constant);
+    if (operand->kind != HL_X86_IS_REGISTER)
+        return HL_NO_STEP;
+    return extend(rewind, value_at(rewind, operand->number, position), operand->bits, is_signed);
+}
+
+static bool clears_register(const struct hl_x86_instruction *instruction)
+{
+    return (instruction->operation == HL_X86_XOR || instruction->operation == HL_X86_SUBTRACT) &&
+           instruction->right.kind == HL_X86_IS_REGISTER &&
+           instruction->right.number == instruction->left.number;
+}
+
+/* Runs block[position] again. */
+static int result_of(struct hl_rewind *rewind, size_t position)
+{
+    const struct hl_x86_instruction *instruction = &rewind->block[position];
+    enum hl_x86_operation operation = instruction->operation;
+    if (operation == HL_X86_ADDRESS_OF)
+        return address_at(rewind, &instruction->access.memory, position);
+    if (clears_register(instruction))
+        return hl_rewind_constant(rewind, 0);
+
+    bool is_signed = operation == HL_X86_MOVE_SIGNED || operation == HL_X86_SHIFT_RIGHT_SIGNED;
+    int left = operand_at(rewind, &instruction->left, position, is_signed);
+    if (operation <= HL_X86_MOVE_SIGNED || left == HL_NO_STEP)
+        return left;
+    int right = operand_at(rewind, &instruction->right, position, false);
+    if (operation >= HL_X86_SHIFT_LEFT && instruction->result.bits == 32)
+        right = with_constant(rewind, HL_X86_AND, right, 31);
+    return hl_rewind_operate(rewind, operation, left, right);
+}
+
+static int value_after(struct hl_rewind *rewind, enum hl_x86_register number, size_t writer)
+{
+    /* Writing 32 bits clears the rest; writing fewer would keep them. */
+    const struct hl_x86_operand *result = &rewind->block[writer].result;
+    if (result->kind != HL_X86_IS_REGISTER || result->number != number || result->bits < 32)
+        return HL_NO_STEP;
+    return extend(rewind, result_of(rewind, writer), result->bits, false);
+}
+
+/* The register keeps one value from position `first` until block[last] overwrites it. */
+static int lost_value(struct hl_rewind *rewind, enum hl_x86_register number, size_t first,
+                      size_t last)
+{
+    size_t step_count = rewind->step_count;
+    for (size_t i = first; i <= last; i++) {
+        const struct hl_x86_instruction *instruction = &rewind->block[i];
+        if (instruction->copy.from != number)
+            continue;
+        int step =
+            with_constant(rewind, HL_X86_SUBTRACT, value_at(rewind, instruction->copy.to, i + 1),
+                          (uint64_t)instruction->copy.offset);
+        if (step != HL_NO_STEP) {
+            rewind->recomputed |= i + 1 < rewind->count;
+            return step;
+        }
+        rewind->step_count = step_count;
+    }
+    rewind->recomputed = true;
+    return first > 0 ? value_after(rewind, number, first - 1) : HL_NO_STEP;
+}
+
+static int value_at(struct hl_rewind *rewind, enum hl_x86_register number, size_t position)
+{
+    unsigned bit = HL_X86_BIT(number);
+    size_t last = position;
+    while (last < rewind->count && !(rewind->block[last].written & bit))
+        last++;
+    if (last == rewind->count)
+        return hl_rewind_sampled(rewind, number);
+    if (rewind->sought[last] & bit || ++rewind->effort > MOST_EFFORT)
+        return HL_NO_STEP;
+
+    size_t first = position;
+    while (first > 0 && !(rewind->block[first - 1].written & bit))
+        first--;
+    rewind->sought[last] |= bit;
+    int step = lost_value(rewind, number, first, last);
+    rewind->sought[last] &= ~bit;
+    return step;
+}
+
+bool hl_rewind_address(struct hl_rewind *rewind, const struct hl_x86_memory *memory)
+{
+    rewind->step_count = 0;
+    rewind->effort = 0;
+    rewind->recomputed = false;
+    return address_at(rewind, memory, rewind->count - 1) != HL_NO_STEP;
+}

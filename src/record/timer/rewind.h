@@ -1,0 +1,37 @@
+/*
+ * Builds the steps that give a value as it was before the last instructions ran, from the registers
+ * as they are afterwards. What was overwritten is taken from a copy, or computed again.
+ */
+#pragma once
+
+#include "record/timer/function.h"
+#include "record/timer/recipe.h"
+
+enum { HL_REWIND_MOST_INSTRUCTIONS = 24, HL_NO_STEP = -1 };
+
+struct hl_rewind {
+    /* Instructions that can only have run in this order. The last is the access. */
+    struct hl_x86_instruction block[HL_REWIND_MOST_INSTRUCTIONS];
+    size_t count;
+    uint64_t sampled_address;
+
+    struct hl_step steps[HL_RECIPE_MOST_STEPS];
+    size_t step_count;
+    bool recomputed;
+
+    /* Private: these keep the search from running in circles, or for long. */
+    unsigned sought[HL_REWIND_MOST_INSTRUCTIONS];
+    unsigned effort;
+};
+
+void hl_rewind_begin(struct hl_rewind *rewind, const struct hl_function *function,
+                     const struct hl_x86_instruction *access, uint64_t sampled_address);
+
+/* Each appends steps and returns the number of the last, or HL_NO_STEP, which they also pass on. */
+int hl_rewind_constant(struct hl_rewind *rewind, uint64_t value);
+int hl_rewind_sampled(struct hl_rewind *rewind, enum hl_x86_register number);
+int hl_rewind_operate(struct hl_rewind *rewind, enum hl_x86_operation operation, int left,
+                      int right);
+
+/* Starts the steps afresh with the address that `memory` had when the access ran. */
+bool hl_rewind_address(struct hl_rewind *rewind, const struct hl_x86_memory *memory);

@@ -1,0 +1,221 @@
+#include "record/timer/site.h"
+
+#include "record/timer/planner.h"
+#include "sample/data_source.h"
+
+enum { MOST_WAYS = 8, LONGEST_PADDING = 16 };
+
+/* Anything outside would have faulted. */
+#define LOWEST_ADDRESS UINT64_C(4096)
+#define ADDRESS_LIMIT (UINT64_C(1) << 56)
+
+/* A string operand that stays within this distance is taken to be in the cache. */
+#define NEARBY (UINT64_C(256) * 1024)
+
+/* One way of arriving, which is open if its condition holds for the sampled flags. */
+struct way {
+    uint8_t condition;
+    struct hl_recipe recipe;
+};
+
+struct string_operand {
+    struct hl_recipe recipe;
+    uint64_t last_address;
+};
+
+struct hl_site {
+    bool is_known;
+    bool has_other_ways;
+    size_t way_count;
+    struct way *ways; /* the likeliest first */
+
+    /* If the instruction here is a repeated string instruction. */
+    size_t operand_count;
+    struct string_operand *operands;
+    unsigned turn;
+};
+
+struct builder {
+    const struct hl_function *function;
+    uint64_t address;
+    struct hl_arena *arena;
+    struct way ways[MOST_WAYS];
+    size_t way_count;
+    bool has_other_ways;
+};
+
+static struct way *add_way(struct builder *builder, unsigned condition)
+{
+    if (builder->way_count == MOST_WAYS) {
+        builder->has_other_ways = true;
+        return NULL;
+    }
+    struct way *way = &builder->ways[builder->way_count++];
+    *way = (struct way){(uint8_t)condition, {.access.outcome = HL_TIMER_AFTER_JUMP}};
+    return way;
+}
+
+/* A comparison and its conditional jump can retire as one, so that the sample follows the jump. */
+static bool add_branch(struct builder *builder, uint64_t source, unsigned condition)
+{
+    struct hl_x86_instruction comparison;
+    struct way *way = add_way(builder, condition);
+    if (!way || condition >= HL_X86_ALWAYS || hl_function_is_target(builder->function, source) ||
+        !hl_function_decode_before(builder->function, source, &comparison) ||
+        comparison.outline.flow != HL_X86_GOES_ON || comparison.access.op != HL_OP_LOAD ||
+        !(comparison.written & HL_X86_BIT(HL_X86_FLAGS)))
+        return true;
+    return hl_plan_finished(builder->function, &comparison, builder->address, builder->arena,
+                            &way->recipe);
+}
+
+/* Padding after a jump never runs. */
+static bool can_be_reached(const struct hl_function *function, struct hl_x86_instruction padding)
+{
+    for (unsigned i = 0; i < LONGEST_PADDING && padding.operation == HL_X86_NOTHING; i++) {
+        if (hl_function_is_target(function, padding.address) ||
+            !hl_function_decode_before(function, padding.address, &padding))
+            return true;
+    }
+    return hl_x86_can_go_on(padding.outline.flow);
+}
+
+static bool add_fall_through(struct builder *builder)
+{
+    struct hl_x86_instruction previous;
+    if (!hl_function_decode_before(builder->function, builder->address, &previous)) {
+        add_way(builder, HL_X86_ALWAYS); /* a call to the function */
+        return true;
+    }
+    if (!can_be_reached(builder->function, previous))
+        return true;
+    unsigned condition = previous.outline.condition;
+    if (previous.outline.flow == HL_X86_JUMPS_IF)
+        return add_branch(builder, previous.address,
+                          condition < HL_X86_ALWAYS ? condition ^ 1 : HL_X86_ALWAYS);
+
+    struct way *way = add_way(builder, HL_X86_ALWAYS);
+    return !way || previous.outline.flow == HL_X86_CALLS ||
+           hl_plan_finished(builder->function, &previous, builder->address, builder->arena,
+                            &way->recipe);
+}
+
+static bool add_jumps(struct builder *builder, bool backwards, size_t most_ways)
+{
+    size_t count;
+    const struct hl_jump *jumps = hl_function_jumps_to(builder->function, builder->address, &count);
+    for (size_t i = 0; i < count; i++) {
+        if ((jumps[i].source >= builder->address) != backwards)
+            continue;
+        if (builder->way_count >= most_ways)
+            builder->has_other_ways = true;
+        else if (!add_branch(builder, jumps[i].source, HL_MIN(jumps[i].condition, HL_X86_ALWAYS)))
+            return false;
+    }
+    return true;
+}
+
+static bool add_string_operands(struct hl_site *site, const struct hl_x86_instruction *instruction,
+                                struct hl_arena *arena)
+{
+    site->operand_count = instruction->second_access.op ? 2 : 1;
+    site->operands = hl_arena_alloc(arena, 2, sizeof(*site->operands));
+    return site->operands &&
+           hl_plan_running(&instruction->access, arena, &site->operands[0].recipe) &&
+           hl_plan_running(&instruction->second_access, arena, &site->operands[1].recipe);
+}
+
+struct hl_site *hl_site_new(const struct hl_function *function, uint64_t address,
+                            struct hl_arena *arena)
+{
+    struct hl_site *site = hl_arena_alloc(arena, 1, sizeof(*site));
+    struct hl_x86_instruction instruction;
+    if (!site || !hl_function_decode(function, address, &instruction))
+        return site;
+
+    struct builder builder = {.function = function, .address = address, .arena = arena};
+    builder.has_other_ways = hl_function_is_in_table(function, address);
+    if ((instruction.repeated && !add_string_operands(site, &instruction, arena)) ||
+        !add_jumps(&builder, true, MOST_WAYS - 1) || !add_fall_through(&builder) ||
+        !add_jumps(&builder, false, MOST_WAYS))
+        return NULL;
+    site->is_known = true;
+    site->has_other_ways = builder.has_other_ways;
+    site->way_count = builder.way_count;
+    if (site->way_count == 0)
+        return site;
+    site->ways = hl_arena_copy(arena, builder.ways, builder.way_count * sizeof(*site->ways));
+    return site->ways ? site : NULL;
+}
+
+/* False if the result shows that this access is not the one that ran. */
+static bool follow(const struct hl_recipe *recipe, const struct hl_x86_registers *registers,
+                   struct hl_timer_access *access)
+{
+    *access = recipe->access;
+    if (access->outcome > HL_TIMER_OBJECT_ONLY)
+        return true;
+    uint64_t address = hl_recipe_evaluate(recipe, registers);
+    if (recipe->is_thread_local ||
+        (address >= HL_MAX(LOWEST_ADDRESS, recipe->least_pointer) && address < ADDRESS_LIMIT)) {
+        access->address = address;
+        return true;
+    }
+    /* The end of a list, or a prefetch of nothing. */
+    bool is_harmless = access->outcome == HL_TIMER_OBJECT_ONLY || access->op == HL_OP_PREFETCH;
+    access->outcome = access->op == HL_OP_PREFETCH ? HL_TIMER_NO_ACCESS : HL_TIMER_OVERWRITTEN;
+    return is_harmless;
+}
+
+static bool has_moved_far(struct string_operand *operand, const struct hl_x86_registers *registers)
+{
+    uint64_t address = hl_recipe_evaluate(&operand->recipe, registers);
+    bool far = address - operand->last_address + NEARBY > 2 * NEARBY;
+    operand->last_address = address;
+    return far;
+}
+
+/* Nothing tells which side of a copy waits. One that stays put does not; else they take turns. */
+static const struct hl_recipe *choose_operand(struct hl_site *site,
+                                              const struct hl_x86_registers *registers)
+{
+    if (site->operand_count == 1)
+        return &site->operands[0].recipe;
+    bool first = has_moved_far(&site->operands[0], registers);
+    bool second = has_moved_far(&site->operands[1], registers);
+    return &site->operands[first == second ? site->turn++ % 2 : second].recipe;
+}
+
+struct hl_timer_access hl_site_access(struct hl_site *site,
+                                      const struct hl_x86_registers *registers,
+                                      bool *is_thread_local)
+{
+    struct hl_timer_access best = {
+        .outcome = site->is_known ? HL_TIMER_AFTER_JUMP : HL_TIMER_UNKNOWN_CODE,
+    };
+    *is_thread_local = false;
+    if (site->operand_count > 0 && registers->values[HL_X86_CX] != 0) {
+        const struct hl_recipe *recipe = choose_operand(site, registers);
+        follow(recipe, registers, &best);
+        best.flags |= site->operand_count > 1 ? HL_TIMER_LESS_CERTAIN : 0;
+        *is_thread_local = recipe->is_thread_local;
+        return best;
+    }
+
+    size_t open_ways = site->has_other_ways;
+    for (size_t i = 0; i < site->way_count; i++) {
+        const struct way *way = &site->ways[i];
+        struct hl_timer_access access;
+        if (!hl_x86_condition_holds(way->condition, registers->values[HL_X86_FLAGS]) ||
+            !follow(&way->recipe, registers, &access))
+            continue;
+        /* Time passes at accesses, so a way with one is likelier than any without. */
+        if (open_ways++ == 0 || (best.op == 0 && access.op != 0)) {
+            best = access;
+            *is_thread_local = way->recipe.is_thread_local;
+        }
+    }
+    if (open_ways > 1 && best.op != 0)
+        best.flags |= HL_TIMER_LESS_CERTAIN;
+    return best;
+}

@@ -1,0 +1,188 @@
+#include "record/timer/timer.h"
+
+#include "record/timer/processes.h"
+#include "record/timer/thread_base.h"
+
+/* A stray sample in start-up code is not worth a warning. */
+#define SAMPLES_WORTH_A_WARNING 20
+
+struct hl_timer_decoder {
+    struct hl_timer_processes processes;
+    struct hl_binaries binaries;
+    struct hl_map failures; /* by path */
+    struct hl_warnings warnings;
+    struct hl_arena reasons;
+};
+
+struct failure {
+    const char *first_reason;
+    uint64_t samples;
+};
+
+bool hl_timer_available(struct hl_error *error)
+{
+#ifdef __x86_64__
+    return hl_x86_can_decode() ||
+           hl_fail(error, HL_ERROR_UNSUPPORTED,
+                   "timer sampling is unavailable: this hwlens was built without Zydis 4; "
+                   "install it (libzydis-dev) and build again");
+#else
+    return hl_fail(error, HL_ERROR_UNSUPPORTED,
+                   "timer sampling is unavailable: it decodes only x86-64 code");
+#endif
+}
+
+struct hl_timer_decoder *hl_timer_decoder_new(struct hl_error *error)
+{
+    if (!hl_timer_available(error))
+        return NULL;
+    struct hl_timer_decoder *decoder = calloc(1, sizeof(*decoder));
+    if (!decoder) {
+        hl_error_set_memory(error);
+        return NULL;
+    }
+    decoder->processes = hl_timer_processes_make();
+    decoder->binaries = hl_binaries_make();
+    decoder->failures = hl_map_make(1, sizeof(struct failure));
+    return decoder;
+}
+
+bool hl_timer_note_record(struct hl_timer_decoder *decoder, const struct hl_record *record,
+                          struct hl_error *error)
+{
+    return hl_timer_processes_note(&decoder->processes, record) || hl_fail_memory(error);
+}
+
+static bool read_registers(const struct hl_sample *sample, struct hl_x86_registers *registers)
+{
+    static const uint8_t perf_numbers[HL_X86_NO_REGISTER] = {
+        [HL_X86_AX] = 0,
+        [HL_X86_BX] = 1,
+        [HL_X86_CX] = 2,
+        [HL_X86_DX] = 3,
+        [HL_X86_SI] = 4,
+        [HL_X86_DI] = 5,
+        [HL_X86_BP] = 6,
+        [HL_X86_SP] = 7,
+        [HL_X86_IP] = 8,
+        [HL_X86_FLAGS] = 9,
+        [HL_X86_R8] = 16,
+        17,
+        18,
+        19,
+        20,
+        21,
+        22,
+        23,
+    };
+    if (!(sample->user_registers.abi & HL_ABI_64))
+        return false;
+    for (size_t i = 0; i < HL_COUNT(perf_numbers); i++) {
+        if (!hl_sample_register(&sample->user_registers, perf_numbers[i], &registers->values[i]))
+            return false;
+    }
+    return true;
+}
+
+/* `reason` is NULL when it was given before. */
+static void note_failure(struct hl_timer_decoder *decoder, const char *path, const char *reason)
+{
+    struct failure *failure = hl_map_insert(&decoder->failures, &(uint64_t){(uintptr_t)path}, NULL);
+    if (!failure)
+        return;
+    if (!failure->first_reason && reason)
+        failure->first_reason = hl_arena_string(&decoder->reasons, reason);
+    if (++failure->samples == SAMPLES_WORTH_A_WARNING && failure->first_reason)
+        hl_warn(&decoder->warnings, "samples in %s have no data address: %s", path,
+                failure->first_reason);
+}
+
+static uint64_t file_offset_of(const struct hl_code_mapping *mapping, uint64_t address)
+{
+    return address - mapping->start + mapping->file_offset;
+}
+
+static struct hl_site *find_site(struct hl_timer_decoder *decoder, struct hl_code_mapping *mapping,
+                                 uint32_t pid, uint64_t ip)
+{
+    struct hl_error error;
+    bool has_reason = mapping->binary || !mapping->was_looked_for;
+    if (!mapping->was_looked_for)
+        mapping->binary = hl_binaries_find(&decoder->binaries, pid, &mapping->file, &error);
+    mapping->was_looked_for = true;
+
+    struct hl_site *site =
+        mapping->binary ? hl_binary_site(mapping->binary, file_offset_of(mapping, ip), &error)
+                        : NULL;
+    if (!site)
+        note_failure(decoder, mapping->file.path, has_reason ? error.message : NULL);
+    return site;
+}
+
+/* 0 when it is not known. */
+static uint64_t thread_base(struct hl_timer_decoder *decoder, const struct hl_code_mapping *mapping,
+                            uint32_t tid, uint64_t ip)
+{
+    struct hl_timer_thread *thread = hl_timer_thread(&decoder->processes, tid);
+    if (!thread || thread->base)
+        return thread ? thread->base : 0;
+
+    /* A thread that could not be read is asked again ever more rarely. */
+    uint64_t earlier = thread->times_wanted++;
+    if (earlier & thread->times_wanted)
+        return 0;
+
+    /* The sampled code must still be there, or the base belongs to a later program. */
+    uint64_t base;
+    uint64_t code;
+    uint64_t aligned = ip - ip % sizeof(code);
+    if (hl_read_thread_base(tid, &base) && hl_read_thread_word(tid, aligned, &code) &&
+        hl_binary_holds(mapping->binary, file_offset_of(mapping, aligned), code))
+        thread->base = base;
+    else if (thread->times_wanted > SAMPLES_WORTH_A_WARNING)
+        hl_warn(&decoder->warnings, "thread-local accesses have no data address where the thread "
+                                    "had ended, could not be read or does not use glibc");
+    return thread->base;
+}
+
+struct hl_timer_access hl_timer_decode(struct hl_timer_decoder *decoder,
+                                       const struct hl_sample *sample)
+{
+    struct hl_x86_registers registers;
+    if (hl_cpu_mode_of(sample->misc) == HL_MODE_KERNEL)
+        return (struct hl_timer_access){.outcome = HL_TIMER_IN_KERNEL};
+    if (hl_cpu_mode_of(sample->misc) != HL_MODE_USER || !read_registers(sample, &registers))
+        return (struct hl_timer_access){.outcome = HL_TIMER_NO_REGISTERS};
+
+    uint64_t ip = registers.values[HL_X86_IP];
+    struct hl_code_mapping *mapping = hl_timer_mapping(&decoder->processes, sample->pid, ip);
+    struct hl_site *site = mapping ? find_site(decoder, mapping, sample->pid, ip) : NULL;
+    if (!site)
+        return (struct hl_timer_access){.outcome = HL_TIMER_UNKNOWN_CODE};
+
+    bool is_thread_local;
+    struct hl_timer_access access = hl_site_access(site, &registers, &is_thread_local);
+    if (is_thread_local && access.outcome <= HL_TIMER_OBJECT_ONLY) {
+        uint64_t base = thread_base(decoder, mapping, sample->tid, ip);
+        access.address = base ? access.address + base : 0;
+        access.outcome = base ? access.outcome : HL_TIMER_UNSUPPORTED;
+    }
+    return access;
+}
+
+const struct hl_warnings *hl_timer_warnings(const struct hl_timer_decoder *decoder)
+{
+    return &decoder->warnings;
+}
+
+void hl_timer_decoder_free(struct hl_timer_decoder *decoder)
+{
+    if (!decoder)
+        return;
+    hl_timer_processes_free(&decoder->processes);
+    hl_binaries_free(&decoder->binaries);
+    hl_map_free(&decoder->failures);
+    hl_warnings_free(&decoder->warnings);
+    hl_arena_free(&decoder->reasons);
+    free(decoder);
+}

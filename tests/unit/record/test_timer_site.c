@@ -1,0 +1,283 @@
+/* Machine code with a bar where the sample lands, registers by construction, and the access. */
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "record/timer/site.h"
+#include "record/timer/timer.h"
+#include "sample/data_source.h"
+#include "support/test.h"
+
+#ifdef HL_HAVE_ZYDIS
+
+enum { FILE_ADDRESS = 0x1000, LOAD_BIAS = 0x5000000, ZERO_FLAG = 1 << 6, DOWNWARDS = 1 << 10 };
+
+#define ARRAY UINT64_C(0x7f0000100000)
+#define OTHER UINT64_C(0x7f0000900000)
+#define AX [HL_X86_AX]
+#define BX [HL_X86_BX]
+#define CX [HL_X86_CX]
+#define DX [HL_X86_DX]
+#define SI [HL_X86_SI]
+#define DI [HL_X86_DI]
+#define SP [HL_X86_SP]
+#define FLAGS [HL_X86_FLAGS]
+
+struct place {
+    struct hl_arena arena;
+    struct hl_site *site;
+    uint64_t ip;
+    bool is_thread_local;
+};
+
+static struct place place_in(const char *code)
+{
+    struct place place = {0};
+    uint8_t bytes[64];
+    struct hl_function function = {.start = FILE_ADDRESS, .bytes = bytes};
+    for (uint64_t byte; *code; code++) {
+        if (*code == '|')
+            place.ip = FILE_ADDRESS + function.size;
+        else if (*code != ' ' && hl_parse_unsigned((struct hl_span){code++, 2}, 16, &byte))
+            bytes[function.size++] = (uint8_t)byte;
+    }
+    assert_true(hl_function_scan(&function, &place.arena));
+    place.site = hl_site_new(&function, place.ip, &place.arena);
+    assert_non_null(place.site);
+    return place;
+}
+
+static struct hl_timer_access sample_at(struct place *place, struct hl_x86_registers registers)
+{
+    registers.values[HL_X86_IP] = LOAD_BIAS + place->ip;
+    return hl_site_access(place->site, &registers, &place->is_thread_local);
+}
+
+static struct hl_timer_access sample_once(const char *code, struct hl_x86_registers registers)
+{
+    struct place place = place_in(code);
+    struct hl_timer_access access = sample_at(&place, registers);
+    hl_arena_free(&place.arena);
+    return access;
+}
+
+#define REGISTERS(...) ((struct hl_x86_registers){{__VA_ARGS__}})
+#define SAMPLE(code, ...) sample_once(code, REGISTERS(__VA_ARGS__))
+
+#define expect(sampled, expected_outcome, expected_address, expected_flags) \
+    do {                                                                    \
+        struct hl_timer_access found = (sampled);                           \
+        assert_int_equal(found.outcome, expected_outcome);                  \
+        assert_int_equal(found.address, expected_address);                  \
+        assert_int_equal(found.flags, expected_flags);                      \
+    } while (0)
+#define expect_exact(sampled, address) expect(sampled, HL_TIMER_ADDRESS, address, 0)
+#define expect_recomputed(sampled, address) \
+    expect(sampled, HL_TIMER_ADDRESS, address, HL_TIMER_RECOMPUTED)
+#define expect_doubtful(sampled, address) \
+    expect(sampled, HL_TIMER_ADDRESS, address, HL_TIMER_LESS_CERTAIN)
+#define expect_object(sampled, address) expect(sampled, HL_TIMER_OBJECT_ONLY, address, 0)
+#define expect_none(sampled, outcome) expect(sampled, outcome, 0, 0)
+
+TEST(forms_of_address)
+{
+    /* add -8(%rsi,%rdx,4), %eax | ret */
+    expect_exact(SAMPLE("034496f8 | c3", SI = ARRAY, DX = 10), ARRAY + 32);
+    /* mov 0x100(%rip), %eax | ret */
+    expect_exact(SAMPLE("8b0500010000 | c3", 0), LOAD_BIAS + FILE_ADDRESS + 6 + 0x100);
+    /* mov (%esi), %eax | ret */
+    expect_exact(SAMPLE("678b06 | c3", SI = ARRAY), (uint32_t)ARRAY);
+    /* push %rbx | ret */
+    expect_exact(SAMPLE("53 | c3", SP = ARRAY), ARRAY);
+    /* pop %rbx | ret */
+    expect_exact(SAMPLE("5b | c3", SP = ARRAY), ARRAY - 8);
+    /* push 16(%rsp) | ret */
+    expect_exact(SAMPLE("ff742410 | c3", SP = ARRAY), ARRAY + 24);
+    /* leave | ret */
+    expect_exact(SAMPLE("c9 | c3", SP = ARRAY), ARRAY - 8);
+
+    /* mov %fs:-16(,%rdx,8), %rax | ret */
+    struct place place = place_in("64488b04d5f0ffffff | c3");
+    expect_exact(sample_at(&place, REGISTERS(DX = 1)), (uint64_t)-8);
+    assert_true(place.is_thread_local);
+    hl_arena_free(&place.arena);
+}
+
+static void expect_kind(const char *code, unsigned op, unsigned size, bool locked)
+{
+    struct hl_timer_access access = SAMPLE(code, SI = ARRAY);
+    assert_int_equal(access.op, op);
+    assert_int_equal(access.size, size);
+    assert_int_equal(access.locked, locked);
+}
+
+TEST(direction_size_and_lock)
+{
+    /* movzbl (%rsi), %eax | ret */
+    expect_kind("0fb606 | c3", HL_OP_LOAD, 1, false);
+    /* vmovups %zmm0, (%rsi) | ret */
+    expect_kind("62f17c481106 | c3", HL_OP_STORE, 64, false);
+    /* lock addl $1, (%rsi) | ret */
+    expect_kind("f0830601 | c3", HL_OP_LOAD | HL_OP_STORE, 4, true);
+    /* xchg %rax, (%rsi) | ret */
+    expect_kind("488706 | c3", HL_OP_LOAD | HL_OP_STORE, 8, true);
+    /* prefetcht0 (%rsi) | ret */
+    expect_kind("0f180e | c3", HL_OP_PREFETCH, 1, false);
+    /* mov (%rsi), %rax | inc %rax; mov %rax, (%rsi) */
+    expect_kind("488b06 | 48ffc0488906", HL_OP_LOAD | HL_OP_STORE, 8, false);
+    /* mov (%rsi), %rax | add $8, %rsi; mov %rax, (%rsi) */
+    expect_kind("488b06 | 4883c608488906", HL_OP_LOAD, 8, false);
+}
+
+TEST(what_has_no_address)
+{
+    /* lea (%rsi), %rax | ret */
+    expect_none(SAMPLE("488d06 | c3", SI = ARRAY), HL_TIMER_NO_ACCESS);
+    /* nopl (%rsi) | ret */
+    expect_none(SAMPLE("0f1f06 | c3", SI = ARRAY), HL_TIMER_NO_ACCESS);
+    /* call *(%rsi) | ret */
+    expect_none(SAMPLE("ff16 | c3", SI = ARRAY), HL_TIMER_AFTER_JUMP);
+    /* | ret */
+    expect_none(SAMPLE(" | c3", 0), HL_TIMER_AFTER_JUMP);
+    /* vpgatherdd %ymm2, (%rsi,%ymm1,4), %ymm0 | ret */
+    expect_none(SAMPLE("c4e26d90048e | c3", SI = ARRAY), HL_TIMER_UNSUPPORTED);
+    /* mov %gs:(%rsi), %rax | ret */
+    expect_none(SAMPLE("65488b06 | c3", SI = ARRAY), HL_TIMER_UNSUPPORTED);
+    /* Inside a constant whose bytes read as a load. */
+    expect_none(SAMPLE("b8 8b06 | 9090 c3", SI = ARRAY), HL_TIMER_UNKNOWN_CODE);
+}
+
+TEST(overwritten_registers_are_recomputed)
+{
+    /* mov %rbx, %rax; shr $40, %rax; and $0xff, %eax; mov (%rsi,%rax,8), %rax | ret */
+    expect_recomputed(SAMPLE("4889d848c1e82825ff000000488b04c6 | c3", SI = ARRAY,
+                             BX = UINT64_C(0x1203) << 40, AX = 99),
+                      ARRAY + 24);
+    /* movslq %ebx, %rax; mov (%rsi,%rax,4), %eax | ret */
+    expect_recomputed(SAMPLE("4863c38b0486 | c3", SI = ARRAY, BX = 0xfffffffe), ARRAY - 8);
+    /* mov %rax, %rbx; mov 8(%rax), %rax | ret */
+    expect_recomputed(SAMPLE("4889c3488b4008 | c3", BX = ARRAY, AX = OTHER), ARRAY + 8);
+    /* lea (%rsi,%rbx,8), %rax; inc %rbx; mov (%rax), %rax | ret */
+    expect_recomputed(SAMPLE("488d04de48ffc3488b00 | c3", SI = ARRAY, BX = 3), ARRAY + 16);
+    /* mov $1, %eax; shl %cl, %eax; mov (%rsi,%rax), %eax | ret */
+    expect_recomputed(SAMPLE("b801000000d3e08b0406 | c3", SI = ARRAY, CX = 32 + 4), ARRAY + 16);
+}
+
+TEST(overwritten_registers_are_never_guessed)
+{
+    /* mov 8(%rax), %rax | ret */
+    expect_none(SAMPLE("488b4008 | c3", AX = OTHER), HL_TIMER_OVERWRITTEN);
+    /* mov (%rax), %rax | mov (%rax), %rax; ret */
+    expect_none(SAMPLE("488b00 | 488b00c3", AX = OTHER), HL_TIMER_OVERWRITTEN);
+    /* mov %rbx, %rax; neg %rbx; mov (%rax), %rax | ret */
+    expect_none(SAMPLE("4889d848f7db488b00 | c3", BX = ARRAY), HL_TIMER_OVERWRITTEN);
+    /* mov %rbx, %rax; mov %cl, %al; mov (%rax), %rax | ret */
+    expect_none(SAMPLE("4889d888c8488b00 | c3", BX = ARRAY), HL_TIMER_OVERWRITTEN);
+    /* jz 1f; mov %rbx, %rax; 1: mov (%rax), %rax | ret */
+    expect_none(SAMPLE("74034889d8488b00 | c3", BX = ARRAY), HL_TIMER_OVERWRITTEN);
+    /* mov %rbx, %rax; syscall; mov (%rax), %rax | ret */
+    expect_none(SAMPLE("4889d80f05488b00 | c3", BX = ARRAY), HL_TIMER_OVERWRITTEN);
+    /* mov (%rax,%rdx), %rax | ret */
+    expect_none(SAMPLE("488b0410 | c3", DX = 0x200000), HL_TIMER_OVERWRITTEN);
+}
+
+TEST(objects_without_an_address)
+{
+    /* 1: mov 8(%rax), %rax | test %rax, %rax; jnz 1b */
+    expect_object(SAMPLE("488b4008 | 4885c075f7", AX = OTHER), OTHER + 8);
+    /* 1: mov 8(%rax), %rax | test %rax, %rax; jnz 1b */
+    expect_none(SAMPLE("488b4008 | 4885c075f7", AX = 0), HL_TIMER_OVERWRITTEN);
+    /* 1: mov -8(%rbp), %rax; mov (%rax), %rax | mov %rax, -8(%rbp); jmp 1b */
+    expect_object(SAMPLE("488b45f8488b00 | 488945f8ebf3", AX = OTHER), OTHER);
+    /* 1: mov (%rax), %rax | mov 16(%rax), %rax; jmp 1b */
+    expect_none(SAMPLE("488b00 | 488b4010ebf7", AX = OTHER), HL_TIMER_OVERWRITTEN);
+    /* mov (%rsi,%rax,8), %rax | ret */
+    expect_object(SAMPLE("488b04c6 | c3", SI = ARRAY, AX = 5), ARRAY);
+    /* movzbl (%rax,%rsi), %eax | ret */
+    expect_object(SAMPLE("0fb60430 | c3", SI = ARRAY, AX = 5), ARRAY);
+}
+
+TEST(the_flags_tell_which_way_was_taken)
+{
+    /* jz 1f; mov (%rsi), %eax; 1: | ret */
+    const char *joined = "74028b06 | c3";
+    expect_exact(SAMPLE(joined, SI = ARRAY), ARRAY);
+    expect_doubtful(SAMPLE(joined, SI = ARRAY, FLAGS = ZERO_FLAG), ARRAY);
+    expect_none(SAMPLE(joined, SI = 0, FLAGS = ZERO_FLAG), HL_TIMER_AFTER_JUMP);
+
+    /* mov (%rdi), %eax; 1: | add $4, %rsi; cmp %eax, (%rsi); jnz 1b */
+    const char *loop = "8b07 | 4883c604390675f8";
+    expect_doubtful(SAMPLE(loop, SI = ARRAY, DI = OTHER), ARRAY);
+    expect_exact(SAMPLE(loop, SI = ARRAY, DI = OTHER, FLAGS = ZERO_FLAG), OTHER);
+    /* 1: cmp %eax, (%rsi); jl 1b | ret */
+    expect_exact(SAMPLE("39067cfc | c3", SI = ARRAY), ARRAY);
+}
+
+TEST(string_instructions)
+{
+    /* nop | rep stosb */
+    expect_exact(SAMPLE("90 | f3aa", DI = ARRAY, CX = 5), ARRAY);
+    /* nop | rep stosb */
+    expect_none(SAMPLE("90 | f3aa", DI = ARRAY, CX = 0), HL_TIMER_NO_ACCESS);
+    /* lodsl | ret */
+    expect_exact(SAMPLE("ad | c3", SI = ARRAY), ARRAY - 4);
+    /* lodsl | ret */
+    expect_exact(SAMPLE("ad | c3", SI = ARRAY, FLAGS = DOWNWARDS), ARRAY + 4);
+
+    /* nop | rep movsb */
+    struct place place = place_in("90 | f3a4");
+    sample_at(&place, REGISTERS(SI = ARRAY, DI = OTHER, CX = 5));
+    for (uint64_t from = ARRAY + (1 << 20); from < OTHER; from += 1 << 20)
+        expect_doubtful(sample_at(&place, REGISTERS(SI = from, DI = OTHER, CX = 5)), from);
+    unsigned ops = sample_at(&place, REGISTERS(SI = OTHER * 2, DI = ARRAY, CX = 5)).op;
+    ops |= sample_at(&place, REGISTERS(SI = ARRAY, DI = OTHER, CX = 5)).op;
+    assert_int_equal(ops, HL_OP_LOAD | HL_OP_STORE);
+    hl_arena_free(&place.arena);
+}
+
+TEST(any_bytes_can_be_analysed)
+{
+    uint64_t seed = 3;
+    size_t addresses = 0;
+    for (int round = 0; round < 1000; round++) {
+        uint64_t words[8];
+        struct hl_x86_registers registers;
+        for (size_t i = 0; i < HL_COUNT(words); i++)
+            words[i] = test_random(&seed);
+        for (size_t i = 0; i < HL_COUNT(registers.values); i++)
+            registers.values[i] = test_random(&seed) >> 20;
+
+        struct hl_arena arena = {0};
+        struct hl_function function = {FILE_ADDRESS, sizeof(words), (const uint8_t *)words};
+        assert_true(hl_function_scan(&function, &arena));
+        for (size_t offset = 0; offset <= sizeof(words); offset++) {
+            bool is_thread_local;
+            struct hl_site *site = hl_site_new(&function, FILE_ADDRESS + offset, &arena);
+            struct hl_timer_access access = hl_site_access(site, &registers, &is_thread_local);
+            assert_true(access.outcome <= HL_TIMER_OBJECT_ONLY ? access.op : !access.address);
+            addresses += access.outcome == HL_TIMER_ADDRESS;
+        }
+        hl_arena_free(&arena);
+    }
+    assert_true(addresses > 1000);
+}
+
+RUN_TESTS(cmocka_unit_test(forms_of_address), cmocka_unit_test(direction_size_and_lock),
+          cmocka_unit_test(what_has_no_address),
+          cmocka_unit_test(overwritten_registers_are_recomputed),
+          cmocka_unit_test(overwritten_registers_are_never_guessed),
+          cmocka_unit_test(objects_without_an_address),
+          cmocka_unit_test(the_flags_tell_which_way_was_taken),
+          cmocka_unit_test(string_instructions), cmocka_unit_test(any_bytes_can_be_analysed))
+
+#else
+
+TEST(the_timer_says_that_it_is_unavailable)
+{
+    struct hl_error error;
+    assert_null(hl_timer_decoder_new(&error));
+    assert_contains(error.message, "unavailable");
+}
+
+RUN_TESTS(cmocka_unit_test(the_timer_says_that_it_is_unavailable))
+
+#endif
