@@ -41,7 +41,7 @@ struct trace {
 static void note_mapping(struct trace *trace, const struct hl_mmap_record *mmap)
 {
     struct hl_error error;
-    struct hl_encoder out = {0};
+    struct hl_packer out = {0};
     struct hl_record record;
     struct hl_sample_layout layout = {0};
     if (hl_mmap_encode(&out, HL_RECORD_MMAP2, mmap, &(struct hl_record_origin){&layout}) &&
