@@ -129,20 +129,29 @@ static void add_members(struct hl_decoder *decoder, struct hl_batch *batch)
     }
 }
 
-/* For samples with parts of variable size. The access is the next of the batch. */
-static void add_with_extras(struct hl_decoder *decoder, const struct hl_sample *sample,
-                            uint64_t fields, struct hl_batch *batch)
+/* For samples with parts of variable size, or in the other byte order. */
+static void add_any(struct hl_decoder *decoder, const struct hl_record *record, uint32_t event,
+                    struct hl_batch *batch)
 {
+    const struct hl_sample_layout *layout = &decoder->session->recording->events.items[event].layout;
+    const struct hl_measure *measure = &decoder->session->measures[event];
     struct hl_access *access = &batch->accesses[batch->count];
-    const struct hl_measure *measure = &decoder->session->measures[access->event];
-    struct hl_words chain = measure->has_callers ? sample->callchain : (struct hl_words){0};
+    struct hl_sample sample;
+    if (!hl_sample_decode(layout, record, WANTED_FIELDS, &sample)) {
+        decoder->malformed++;
+        return;
+    }
+    access->event = event;
+    access->moment = moment_of(decoder, sample.time, record->position);
+    copy_fields(&sample, layout->fields, measure, access);
     if (measure->has_ibs_registers)
-        apply_ibs_registers(decoder->session, sample, access);
+        apply_ibs_registers(decoder->session, &sample, access);
     else if (measure->kind == HL_MEASURE_TIME)
-        apply_timer_outcome(sample, access);
+        apply_timer_outcome(&sample, access);
 
-    if (fields & HL_SAMPLE_READ) {
-        decoder->group = *sample;
+    struct hl_words chain = measure->has_callers ? sample.callchain : (struct hl_words){0};
+    if (layout->fields & HL_SAMPLE_READ) {
+        decoder->group = sample;
         decoder->group.callchain = chain;
         decoder->group_access = *access;
         decoder->next_member = 0;
@@ -153,38 +162,54 @@ static void add_with_extras(struct hl_decoder *decoder, const struct hl_sample *
     }
 }
 
+static HL_ALWAYS_INLINE bool is_flat(const struct hl_sample_layout *layout,
+                                     const struct hl_record *record)
+{
+    return layout->direct && !(layout->fields & HL_SAMPLE_MIDDLE) &&
+           layout->head_size + layout->tail_size <= record->size;
+}
+
+/* The usual case, in which the sample never leaves the registers. */
+static HL_ALWAYS_INLINE void decode_flat(const struct hl_sample_layout *restrict layout,
+                                         const struct hl_measure *restrict measure,
+                                         const struct hl_record *record,
+                                         struct hl_access *restrict access)
+{
+    struct hl_sample sample;
+    sample.misc = record->misc;
+    hl_sample_load_head(layout, WANTED_FIELDS, record->bytes, &sample);
+    hl_sample_load_tail(layout, WANTED_FIELDS, record->bytes + layout->head_size, &sample);
+    copy_fields(&sample, layout->fields, measure, access);
+    weigh(measure, access);
+}
+
 bool hl_decoder_next(struct hl_decoder *decoder, struct hl_batch *batch)
 {
     const struct hl_recorded_events *events = &decoder->session->recording->events;
     const struct hl_measure *measures = decoder->session->measures;
     struct hl_chunk_walk walk = decoder->walk;
     struct hl_record record;
-    struct hl_sample sample;
 
     batch->count = 0;
     add_members(decoder, batch);
-    while (batch->count < HL_BATCH_SIZE && hl_chunk_next_sample(&walk, &record)) {
+    size_t count = batch->count;
+    while (count < HL_BATCH_SIZE && hl_chunk_next_sample(&walk, &record)) {
         uint32_t event = hl_event_of_sample(events, &record);
         if (HL_UNLIKELY(event == HL_NO_EVENT)) {
             decoder->strays++;
-            continue;
-        }
-        const struct hl_sample_layout *layout = &events->items[event].layout;
-        if (HL_UNLIKELY(!hl_sample_decode(layout, &record, WANTED_FIELDS, &sample))) {
-            decoder->malformed++;
-            continue;
-        }
-        struct hl_access *access = &batch->accesses[batch->count];
-        access->event = event;
-        access->moment = moment_of(decoder, sample.time, record.position);
-        copy_fields(&sample, layout->fields, &measures[event], access);
-        if (layout->fields & (HL_SAMPLE_RAW | HL_SAMPLE_READ | HL_SAMPLE_CALLCHAIN)) {
-            add_with_extras(decoder, &sample, layout->fields, batch);
+        } else if (is_flat(&events->items[event].layout, &record)) {
+            struct hl_access *access = &batch->accesses[count];
+            decode_flat(&events->items[event].layout, &measures[event], &record, access);
+            access->event = event;
+            access->moment = moment_of(decoder, access->time, record.position);
+            batch->chains[count++].count = 0;
         } else {
-            weigh(&measures[event], access);
-            batch->chains[batch->count++].count = 0;
+            batch->count = count;
+            add_any(decoder, (struct hl_record[]){record}, event, batch);
+            count = batch->count;
         }
     }
+    batch->count = count;
     decoder->walk = walk;
-    return batch->count > 0;
+    return count > 0;
 }

@@ -1,24 +1,17 @@
 /* What the hardware said about an access. */
 #include "analysis/key_values.h"
 
+/* A CPU produces few different words, so each is put into words only once. */
 static void describe_source(struct hl_buffer *out, const void *key, uint64_t word)
 {
     hl_source_add_words(out, word, *(const enum hl_source_key *)key);
-}
-
-static struct hl_key_value source_words(struct hl_resolver *resolver,
-                                        const struct hl_access *access,
-                                        const enum hl_source_key *key)
-{
-    return hl_key_label(hl_label(&resolver->labeler, describe_source, key,
-                                 access->source & hl_source_key_mask(*key)));
 }
 
 #define SOURCE_KEY(function, part)                                                             \
     struct hl_key_value function(struct hl_resolver *resolver, const struct hl_access *access) \
     {                                                                                          \
         static const enum hl_source_key key = part;                                            \
-        return source_words(resolver, access, &key);                                           \
+        return hl_key_label(hl_label(&resolver->labeler, describe_source, &key, access->source)); \
     }
 
 SOURCE_KEY(hl_key_op, HL_SOURCE_KEY_OP)

@@ -6,8 +6,11 @@
 enum {
     THREAD_BITS = 12,
     REGION_BITS = 10,
+    CODE_REGION_BITS = 12,
     SYMBOL_BITS = 16,
-    /* A large region is found under its 64 MiB block, and small neighbours under their pages. */
+    SYMBOL_WAYS = 4,
+    CODE_SHIFT = 16,
+    /* A large region of data is found under its 64 MiB block, and small neighbours under their pages. */
     BLOCK_SHIFT = 26,
     PAGE_SHIFT = 12,
 };
@@ -26,6 +29,11 @@ struct known_region {
     bool has_image; /* it has been looked for */
 };
 
+struct known_code {
+    const struct hl_space *space;
+    struct hl_region region;
+};
+
 struct known_symbol {
     const struct hl_backing *backing;
     uint64_t position;
@@ -39,7 +47,8 @@ struct hl_resolver_caches {
     struct known_thread threads[1 << THREAD_BITS];
     struct known_region blocks[1 << REGION_BITS];
     struct known_region pages[1 << REGION_BITS];
-    struct known_symbol symbols[1 << SYMBOL_BITS];
+    struct known_code code[1 << CODE_REGION_BITS];
+    struct known_symbol symbols[(1 << SYMBOL_BITS) + SYMBOL_WAYS];
 };
 
 static size_t slot_of(uint64_t first, uint64_t second, unsigned bits)
@@ -101,11 +110,9 @@ find_thread(struct hl_resolver *resolver, uint32_t pid, uint32_t tid, uint32_t m
 static HL_ALWAYS_INLINE const struct hl_space *
 space_in_mode(const struct hl_resolver *resolver, const struct known_thread *thread, unsigned mode)
 {
-    const struct hl_space *spaces[HL_MISC_MODE_MASK + 1] = {
-        [HL_MODE_KERNEL] = resolver->caches->kernel,
-        [HL_MODE_USER] = thread->space,
-    };
-    return spaces[mode & HL_MISC_MODE_MASK];
+    if (mode == HL_MODE_USER)
+        return thread->space;
+    return mode == HL_MODE_KERNEL ? resolver->caches->kernel : NULL;
 }
 
 const struct hl_space *hl_resolve_space(struct hl_resolver *resolver, uint32_t pid, uint32_t tid,
@@ -183,11 +190,35 @@ static void learn_symbol(struct hl_resolver *resolver, const struct hl_backing *
         known->name = resolver->session->backing_labels[backing->index];
 }
 
-/* Slots come in pairs, so that two busy addresses with one hash can both stay. */
-static HL_ALWAYS_INLINE struct known_symbol *
-symbol_pair(struct hl_resolver_caches *caches, const struct hl_backing *backing, uint64_t position)
+static HL_ALWAYS_INLINE const struct hl_mapping *find_code(struct hl_resolver_caches *caches,
+                                                           const struct hl_space *space,
+                                                           uint64_t address, uint32_t moment)
 {
-    return &caches->symbols[2 * slot_of(backing->index, position, SYMBOL_BITS - 1)];
+    struct known_code *known =
+        &caches->code[slot_of(space->index, address >> CODE_SHIFT, CODE_REGION_BITS)];
+    if (HL_UNLIKELY(known->space != space || !hl_region_holds(&known->region, address, moment)))
+        *known = (struct known_code){space, hl_space_find(space, address, moment)};
+    return known->region.mapping;
+}
+
+static HL_ALWAYS_INLINE struct known_symbol *
+symbol_slot(struct hl_resolver_caches *caches, const struct hl_backing *backing, uint64_t position)
+{
+    return &caches->symbols[slot_of(backing->index, position, SYMBOL_BITS)];
+}
+
+/* Tries the next few slots. When they are all taken, the last is given up. */
+static struct known_symbol *search_symbol(struct hl_resolver *resolver,
+                                          const struct hl_backing *backing, uint64_t position,
+                                          struct known_symbol *known)
+{
+    for (struct known_symbol *last = known + SYMBOL_WAYS - 1; known->backing && known < last;) {
+        known++;
+        if (known->position == position && known->backing == backing)
+            return known;
+    }
+    learn_symbol(resolver, backing, position, known);
+    return known;
 }
 
 static HL_ALWAYS_INLINE void name_code(struct hl_resolver *resolver, uint64_t address,
@@ -195,13 +226,9 @@ static HL_ALWAYS_INLINE void name_code(struct hl_resolver *resolver, uint64_t ad
 {
     const struct hl_backing *backing = place->mapping->backing;
     uint64_t position = hl_mapping_position(place->mapping, address);
-    struct known_symbol *pair = symbol_pair(resolver->caches, backing, position);
-    struct known_symbol *known =
-        pair + (pair[1].position == position && pair[1].backing == backing);
-    if (HL_UNLIKELY(known->position != position || known->backing != backing)) {
-        pair[1] = pair[0];
-        learn_symbol(resolver, backing, position, known);
-    }
+    struct known_symbol *known = symbol_slot(resolver->caches, backing, position);
+    if (HL_UNLIKELY(known->position != position || known->backing != backing))
+        known = search_symbol(resolver, backing, position, known);
     place->symbol = known->symbol;
     place->name = known->name;
 }
@@ -209,9 +236,7 @@ static HL_ALWAYS_INLINE void name_code(struct hl_resolver *resolver, uint64_t ad
 struct hl_place hl_resolve_code_address(struct hl_resolver *resolver, const struct hl_space *space,
                                         uint64_t address, uint32_t moment)
 {
-    struct hl_place place = {0};
-    if (space)
-        place.mapping = find_region(resolver->caches, space, address, moment)->region.mapping;
+    struct hl_place place = {space ? find_code(resolver->caches, space, address, moment) : NULL};
     if (place.mapping)
         name_code(resolver, address, &place);
     return place;
@@ -224,11 +249,10 @@ void hl_resolve_code(struct hl_resolver *resolver, struct hl_access *accesses, s
     for (struct hl_access *access = accesses; access < accesses + count; access++) {
         const struct hl_mapping *mapping = NULL;
         if (access->space && !(access->flags & HL_ACCESS_NO_IP))
-            mapping =
-                find_region(caches, access->space, access->ip, access->moment)->region.mapping;
+            mapping = find_code(caches, access->space, access->ip, access->moment);
         if (mapping)
             __builtin_prefetch(
-                symbol_pair(caches, mapping->backing, hl_mapping_position(mapping, access->ip)));
+                symbol_slot(caches, mapping->backing, hl_mapping_position(mapping, access->ip)));
         access->code = (struct hl_place){.mapping = mapping};
     }
     for (struct hl_access *access = accesses; access < accesses + count; access++) {

@@ -2,15 +2,20 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #include "base/compiler.h"
 #include "base/map.h"
 
-enum { FIRST_SLOT_COUNT = 16, ROWS_IN_FLIGHT = 64 };
+enum { FIRST_SLOT_COUNT = 16, ROWS_IN_FLIGHT = 64, CACHE_LINE = 64, HUGE_PAGE = 2 << 20 };
+
+/* With constant widths, the loops over a row's words become straight code. */
+#define EACH_WORD _Pragma("GCC unroll 8")
 
 static HL_ALWAYS_INLINE uint64_t hash_of(const uint64_t *row, size_t key_words)
 {
     uint64_t hash = 0;
+    EACH_WORD
     for (size_t i = 0; i < key_words; i++)
         hash = hl_hash_mix(hash, row[i]);
     return hash;
@@ -28,15 +33,19 @@ static HL_ALWAYS_INLINE void add_row(struct hl_tally_shard *shard, const uint64_
     for (size_t index = (size_t)hash & mask;; index = (index + 1) & mask) {
         uint64_t *slot = shard->slots + index * row_words;
         uint64_t difference = 0;
+        EACH_WORD
         for (size_t i = 0; i < key_words; i++)
             difference |= slot[i] ^ row[i];
         if (difference == 0) {
+            EACH_WORD
             for (size_t i = key_words; i < row_words; i++)
                 slot[i] += row[i];
             return;
         }
         if (slot[0] == 0) {
-            memcpy(slot, row, row_words * sizeof(*row));
+            EACH_WORD
+            for (size_t i = 0; i < row_words; i++)
+                slot[i] = row[i];
             shard->row_count++;
             return;
         }
@@ -60,6 +69,19 @@ static HL_ALWAYS_INLINE bool has_room(size_t slot_count, size_t row_count)
     return row_count <= slot_count / 2 + slot_count / 8;
 }
 
+/* Not calloc: its pages would fault twice, once when a slot is read and again when it is filled. */
+static uint64_t *new_slots(size_t count, size_t row_words)
+{
+    size_t size;
+    void *slots;
+    if (__builtin_mul_overflow(count, row_words * sizeof(uint64_t), &size) ||
+        posix_memalign(&slots, size >= HUGE_PAGE ? HUGE_PAGE : CACHE_LINE, size) != 0)
+        return NULL;
+    if (size >= HUGE_PAGE)
+        madvise(slots, size, MADV_HUGEPAGE);
+    return memset(slots, 0, size);
+}
+
 static bool make_room(const struct hl_tally *tally, struct hl_tally_shard *shard, size_t more)
 {
     struct hl_tally_shard larger = {.slot_count = HL_MAX(shard->slot_count, FIRST_SLOT_COUNT)};
@@ -67,7 +89,7 @@ static bool make_room(const struct hl_tally *tally, struct hl_tally_shard *shard
         larger.slot_count *= 2;
     if (larger.slot_count == shard->slot_count)
         return true;
-    larger.slots = calloc(larger.slot_count, tally->row_words * sizeof(uint64_t));
+    larger.slots = new_slots(larger.slot_count, tally->row_words);
     if (!larger.slots)
         return false;
     move_rows(tally, &larger, shard);
@@ -98,11 +120,40 @@ static HL_ALWAYS_INLINE bool add_batch(struct hl_tally *tally, const uint64_t *r
     return true;
 }
 
+static HL_ALWAYS_INLINE bool add_with_sums(struct hl_tally *tally, const uint64_t *rows,
+                                           size_t count, size_t sums)
+{
+    switch (tally->key_words) {
+    case 2:
+        return add_batch(tally, rows, count, 2, 2 + sums);
+    case 3:
+        return add_batch(tally, rows, count, 3, 3 + sums);
+    case 4:
+        return add_batch(tally, rows, count, 4, 4 + sums);
+    case 5:
+        return add_batch(tally, rows, count, 5, 5 + sums);
+    default:
+        return add_batch(tally, rows, count, tally->key_words, tally->key_words + sums);
+    }
+}
+
+/* Compiles the common widths apart. */
+static bool add_some(struct hl_tally *tally, const uint64_t *rows, size_t count)
+{
+    switch (tally->row_words - tally->key_words) {
+    case 2:
+        return add_with_sums(tally, rows, count, 2);
+    case 4:
+        return add_with_sums(tally, rows, count, 4);
+    default:
+        return add_batch(tally, rows, count, tally->key_words, tally->row_words);
+    }
+}
+
 bool hl_tally_add(struct hl_tally *tally, const uint64_t *rows, size_t count)
 {
     for (size_t done = 0; done < count; done += ROWS_IN_FLIGHT) {
-        if (!add_batch(tally, rows + done * tally->row_words, HL_MIN(count - done, ROWS_IN_FLIGHT),
-                       tally->key_words, tally->row_words))
+        if (!add_some(tally, rows + done * tally->row_words, HL_MIN(count - done, ROWS_IN_FLIGHT)))
             return false;
     }
     return true;

@@ -10,7 +10,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { HL_TALLY_SHARD_BITS = 6, HL_TALLY_SHARDS = 1 << HL_TALLY_SHARD_BITS };
+enum { HL_TALLY_SHARD_BITS = 5, HL_TALLY_SHARDS = 1 << HL_TALLY_SHARD_BITS };
 
 struct hl_tally_shard {
     uint64_t *slots;
