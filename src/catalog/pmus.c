@@ -101,6 +101,8 @@ static bool is_instance(struct hl_span suffix)
 
 bool hl_pmu_name_matches(const char *table_name, struct hl_span kernel_name)
 {
+    if (hl_span_is(kernel_name, table_name))
+        return true;
     char last = '\0';
     for (; *table_name; last = *table_name++) {
         if (*table_name == ',')

@@ -1,0 +1,1 @@
+hwlens_module(browse USES base machine catalog event metric)

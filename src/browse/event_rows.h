@@ -1,0 +1,41 @@
+/* The rows of a listing of events, as they are gathered from their several sources. */
+#pragma once
+
+#include "base/buffer.h"
+#include "browse/query.h"
+
+/* Any text may be NULL or empty. */
+struct hl_event_row {
+    const char *name;
+    const char *libpfm;
+    const char *aliases;
+    const char *pmu;
+    const char *topic;
+    const char *terms;
+    const char *description;
+    const char *details;
+    const char *source;
+    const char *obstacle; /* why this machine cannot open it */
+    unsigned flags;       /* of the catalog's entry */
+    bool is_generic;
+    size_t arrival;
+};
+
+struct hl_event_rows {
+    const struct hl_query *query;
+    HL_ARRAY(struct hl_event_row) list;
+    struct hl_arena arena;
+    bool failed;
+};
+
+/* Keeps the row if it matches the query. Its text must outlive `rows`. */
+void hl_event_rows_add(struct hl_event_rows *rows, struct hl_event_row row);
+
+/* A copy in the rows' arena. The buffer is left empty, for its next use. */
+const char *hl_event_rows_keep(struct hl_event_rows *rows, struct hl_buffer *text);
+
+/* catalog_events.c */
+void hl_add_catalog_events(struct hl_event_rows *rows);
+
+/* kernel_events.c: sysfs aliases, sampling PMUs, and tracepoints if the pattern asks for them. */
+void hl_add_kernel_events(struct hl_event_rows *rows, struct hl_warnings *warnings);

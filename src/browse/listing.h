@@ -1,0 +1,8 @@
+/* The tables of `hwlens list`. */
+#pragma once
+
+#include "browse/query.h"
+
+struct hl_table *hl_list_events(const struct hl_query *query, struct hl_error *error);
+struct hl_table *hl_list_metrics(const struct hl_query *query, struct hl_error *error);
+struct hl_table *hl_list_models(const struct hl_query *query, struct hl_error *error);
