@@ -120,7 +120,7 @@ static void add_entry(struct walk *walk, size_t index, const struct hl_catalog_e
     struct hl_event_row row = {
         .name = entry->name,
         .pmu = walk->unit.name,
-        .topic = entry->topic,
+        .topic = walk->unit.is_generic ? entry->pmu : entry->topic,
         .terms = spell_terms(walk, entry),
         .description = entry->description,
         .details = *entry->mask && !entry->imported ? walk->event_description : entry->details,

@@ -121,11 +121,12 @@ static void check_duplicate(struct checker *checker, const struct hl_catalog_eve
             first.place.first_part >= entry->place.first_part || first.pmu != entry->pmu ||
             first.compat != entry->compat)
             continue;
-        if (have_same_terms(&first, entry))
-            report_event(checker, entry, SEVERITY_WARNING, "a duplicate, with the same encoding");
-        else
+        /* Tables list A.B.C beside A.B_C on purpose, and to a search those are one name. */
+        if (!have_same_terms(&first, entry))
             report_event(checker, entry, SEVERITY_ERROR,
                          "a duplicate, with another encoding; the first is used");
+        else if (hl_equal_ignoring_case(first.name, entry->name))
+            report_event(checker, entry, SEVERITY_WARNING, "a duplicate, with the same encoding");
         return;
     }
 }

@@ -89,12 +89,12 @@ static void add_row(struct lister *lister, const struct hl_catalog_metric *entry
     hl_metric_set_free(&set);
 }
 
-/* A pattern that is a group's name lists that group and nothing else. */
+/* A pattern that is the name of a group or metric lists that and nothing else. */
 static bool is_listed(const struct lister *lister, const struct hl_catalog_metric *entry,
-                      bool wants_group)
+                      bool is_exact)
 {
     const struct hl_query *query = lister->query;
-    if (wants_group)
+    if (is_exact)
         return hl_metric_in_group(&(struct hl_metric_definition){.groups = entry->groups},
                                   query->pattern) ||
                hl_equal_ignoring_case(entry->name, query->pattern);
@@ -111,8 +111,9 @@ static void add_rows(struct lister *lister)
     struct hl_catalog_group group;
     bool wants_group = pattern && hl_model_find_group(lister->model, hl_span_of(pattern), &group);
     struct hl_catalog_metric entry;
+    bool is_exact = wants_group || (pattern && hl_model_find_metric(lister->model, hl_span_of(pattern), 0, &entry));
     for (size_t at = 0; hl_model_next_metric(lister->model, &at, &entry);) {
-        if (is_listed(lister, &entry, wants_group))
+        if (is_listed(lister, &entry, is_exact))
             add_row(lister, &entry);
     }
     hl_query_add_facts(lister->query, lister->table);
