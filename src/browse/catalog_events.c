@@ -43,10 +43,12 @@ static void enter_unit(struct walk *walk, const struct hl_catalog_event *entry)
     struct unit unit = {
         .table_pmu = entry->pmu,
         .compat = entry->compat,
-        .name = *entry->pmu ? entry->pmu : is_known ? pmu.name : "cpu",
+        .name = *entry->pmu ? entry->pmu
+                : is_known  ? pmu.name
+                            : "cpu",
         .present = hl_present_pmu(walk->rows->query, entry->pmu, entry->compat),
-        .is_generic = (is_known && pmu.flags & HL_CATALOG_PMU_GENERIC) ||
-                      strcmp(entry->pmu, "software") == 0,
+        .is_generic =
+            (is_known && pmu.flags & HL_CATALOG_PMU_GENERIC) || strcmp(entry->pmu, "software") == 0,
     };
     unit.libpfm_prefix = libpfm_prefix(walk->model, unit.name);
     walk->unit = unit;

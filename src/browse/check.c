@@ -9,8 +9,8 @@
 #include "metric/model.h"
 
 static const struct hl_column columns[] = {
-    {"model", "Model"}, {"severity", "Severity"}, {"kind", "Kind"}, {"source", "Source"},
-    {"name", "Name"},   {"problem", "Problem"},
+    {"model", "Model"},   {"severity", "Severity"}, {"kind", "Kind"},
+    {"source", "Source"}, {"name", "Name"},         {"problem", "Problem"},
 };
 
 /*
@@ -181,8 +181,9 @@ static bool report_metric(void *data, const struct hl_metric_definition *metric,
     hl_model_find_metric(checker->model, hl_span_of(metric->name), 0, &entry);
     bool is_shared = *entry.compat != '\0';
     if (!is_shared || is_new(checker, metric->name, metric->expression, UINT64_MAX))
-        report(checker, (struct finding){compiles(checker, metric) ? SEVERITY_WARNING : SEVERITY_ERROR, "metric", metric->name, entry.imported,
-                                         reason});
+        report(checker,
+               (struct finding){compiles(checker, metric) ? SEVERITY_WARNING : SEVERITY_ERROR,
+                                "metric", metric->name, entry.imported, reason});
     return true;
 }
 
@@ -195,7 +196,8 @@ static void check_metric_names(struct checker *checker)
         for (size_t nth = 0;
              hl_model_find_metric(checker->model, hl_span_of(metric.name), nth, &other); nth++)
             namesakes += other.pmu == metric.pmu && other.compat == metric.compat;
-        if (namesakes > 1 && is_new(checker, metric.name, metric.pmu, *metric.compat ? 0 : checker->models))
+        if (namesakes > 1 &&
+            is_new(checker, metric.name, metric.pmu, *metric.compat ? 0 : checker->models))
             report(checker, (struct finding){metric.imported ? SEVERITY_WARNING : SEVERITY_ERROR,
                                              "metric", metric.name, metric.imported,
                                              "a duplicate; the first is used"});
@@ -216,7 +218,8 @@ static bool check_model(struct checker *checker, const struct hl_model *model,
     hl_encoder_close(checker->encoder);
 
     size_t metrics = 0;
-    bool done = hl_metric_library_add_model(&checker->library, model, error) && hl_metric_check_model(model, report_metric, checker, &metrics, error);
+    bool done = hl_metric_library_add_model(&checker->library, model, error) &&
+                hl_metric_check_model(model, report_metric, checker, &metrics, error);
     hl_metric_library_free(&checker->library);
     checker->library = (struct hl_metric_library){0};
     checker->metrics += metrics;

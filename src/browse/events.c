@@ -42,8 +42,8 @@ static void add_row(struct hl_table *table, const struct hl_event_row *row)
                  hl_text_unless_empty(row->aliases), hl_text(row->pmu), hl_text(row->topic),
                  hl_text_unless_empty(row->terms), hl_text(row->source),
                  hl_text_unless_empty(row->description), hl_text_unless_empty(row->details),
-                 precise, hl_boolean(row->flags & HL_CATALOG_DEPRECATED), hl_boolean(!row->obstacle),
-                 hl_text(row->obstacle));
+                 precise, hl_boolean(row->flags & HL_CATALOG_DEPRECATED),
+                 hl_boolean(!row->obstacle), hl_text(row->obstacle));
 }
 
 struct hl_table *hl_list_events(const struct hl_query *query, struct hl_error *error)

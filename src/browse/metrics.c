@@ -1,13 +1,12 @@
+#include "catalog/metrics.h"
 #include "browse/listing.h"
 #include "browse/presence.h"
 #include "catalog/events.h"
-#include "catalog/metrics.h"
 #include "metric/model.h"
 
 static const struct hl_column columns[] = {
-    {"name"},    {"groups"},    {"pmu"},    {"source"}, {"description"}, {"details"},
-    {"formula"}, {"threshold"}, {"scale"},  {"unit"},   {"events"},      {"available"},
-    {"note"},
+    {"name"},      {"groups"}, {"pmu"},  {"source"}, {"description"}, {"details"}, {"formula"},
+    {"threshold"}, {"scale"},  {"unit"}, {"events"}, {"available"},   {"note"},
 };
 
 static const struct hl_column event_columns[] = {{"name"}, {"description"}};
@@ -80,7 +79,8 @@ static void add_row(struct lister *lister, const struct hl_catalog_metric *entry
     bool available = compiled && *entry->formula;
     struct hl_table *events = list_inputs(lister, metric, &available);
     hl_table_add(lister->table, hl_text(entry->name), hl_text_unless_empty(entry->groups),
-                 hl_text_unless_empty(entry->pmu), hl_text(entry->imported ? "imported" : "built-in"),
+                 hl_text_unless_empty(entry->pmu),
+                 hl_text(entry->imported ? "imported" : "built-in"),
                  hl_text_unless_empty(entry->description), hl_text_unless_empty(entry->details),
                  hl_text_unless_empty(entry->formula), hl_text_unless_empty(entry->threshold),
                  compiled ? hl_real(metric->scale) : HL_NULL, hl_text_unless_empty(metric->unit),
@@ -111,7 +111,9 @@ static void add_rows(struct lister *lister)
     struct hl_catalog_group group;
     bool wants_group = pattern && hl_model_find_group(lister->model, hl_span_of(pattern), &group);
     struct hl_catalog_metric entry;
-    bool is_exact = wants_group || (pattern && hl_model_find_metric(lister->model, hl_span_of(pattern), 0, &entry));
+    bool is_exact =
+        wants_group ||
+        (pattern && hl_model_find_metric(lister->model, hl_span_of(pattern), 0, &entry));
     for (size_t at = 0; hl_model_next_metric(lister->model, &at, &entry);) {
         if (is_listed(lister, &entry, is_exact))
             add_row(lister, &entry);

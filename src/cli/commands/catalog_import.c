@@ -30,10 +30,11 @@ const struct hl_command hl_command_catalog_import = {
     .name = "catalog import",
     .arguments = "[OPTIONS] SOURCE",
     .summary = "add the vendors' event and metric tables from the kernel's sources",
-    .details = "SOURCE is a kernel source tarball, or its folder tools/perf/pmu-events. The result\n"
-               "replaces the last import, and every command then finds it.\n"
-               "\n"
-               "  hwlens catalog import /usr/src/linux-source-6.12.tar.xz\n",
+    .details =
+        "SOURCE is a kernel source tarball, or its folder tools/perf/pmu-events. The result\n"
+        "replaces the last import, and every command then finds it.\n"
+        "\n"
+        "  hwlens catalog import /usr/src/linux-source-6.12.tar.xz\n",
     .group = HL_GROUP_SETUP,
     .run = run,
 };
