@@ -38,6 +38,7 @@ static const struct synonym generic_events[] = {
     {"ex_ret_brn_misp", "branch-misses"},
     {"cpu_cycles", "cycles"},
     {"inst_retired", "instructions"},
+    {"cpu-clock", "task-clock"},
     {"pm_run_cyc", "cycles"},
     {"pm_run_inst_cmpl", "instructions"},
 };
