@@ -81,6 +81,35 @@ bool hl_counter_add_modifier(struct hl_counters *counters, size_t counter, char 
     return true;
 }
 
+static bool differs_only_in_privilege(const struct hl_counters *counters, size_t one, size_t other)
+{
+    const struct hl_plan_event *events = counters->plan->events.items;
+    const struct hl_event *first = hl_counter_unit(counters, one, 0);
+    const struct hl_event *second = hl_counter_unit(counters, other, 0);
+    return second &&
+           (first->attr.exclude_user != second->attr.exclude_user ||
+            first->attr.exclude_kernel != second->attr.exclude_kernel) &&
+           strcmp(events[counters->states.items[one].event].name,
+                  events[counters->states.items[other].event].name) == 0;
+}
+
+/* A group's modifier is no part of its members' names, unless they are ambiguous without it. */
+static bool tell_names_apart(struct hl_counters *counters)
+{
+    for (size_t i = 0; i < counters->list.count; i++) {
+        const struct hl_event *unit = hl_counter_unit(counters, i, 0);
+        if (!unit || !unit->grouped || unit->attr.exclude_user == unit->attr.exclude_kernel)
+            continue;
+        size_t other = 0;
+        while (other < counters->list.count && !differs_only_in_privilege(counters, i, other))
+            other++;
+        if (other < counters->list.count &&
+            !hl_counter_add_modifier(counters, i, unit->attr.exclude_kernel ? 'u' : 'k'))
+            return false;
+    }
+    return true;
+}
+
 struct hl_counters *hl_counters_new(struct hl_machine *machine, const struct hl_plan *plan,
                                     unsigned flags, struct hl_error *error)
 {
@@ -92,7 +121,7 @@ struct hl_counters *hl_counters_new(struct hl_machine *machine, const struct hl_
             .flags = flags,
             .last_group_number = (uint32_t)plan->groups.count,
         };
-        if (list_counters(counters))
+        if (list_counters(counters) && tell_names_apart(counters))
             return counters;
     }
     hl_counters_free(counters);

@@ -169,6 +169,15 @@ static bool add_bundle(struct hl_index_lists *bundles, struct hl_index_list *bun
     return added;
 }
 
+static bool is_in_a_group(const struct hl_plan *plan, const struct hl_index_list *bundle)
+{
+    for (size_t i = 0; i < plan->groups.count; i++) {
+        if (hl_index_list_has_all(&plan->groups.items[i].members, bundle))
+            return true;
+    }
+    return false;
+}
+
 /* Those of a metric's events that have this home, if they can be counted together. */
 static bool bundle_metric(struct planner *planner, size_t home, size_t number,
                           struct hl_index_lists *bundles)
@@ -181,7 +190,7 @@ static bool bundle_metric(struct planner *planner, size_t home, size_t number,
         if (planner->homes[planned->events.items[i]] == home)
             allocated = add_member(planner, &bundle, planned->events.items[i]);
     }
-    if (allocated && bundle.count > 1) {
+    if (allocated && bundle.count > 1 && !is_in_a_group(planner->plan, &bundle)) {
         struct hl_packing packing = packing_of(planner, home);
         enum hl_fit fit = hl_packing_fit(&packing, &bundle, NULL);
         const char *reason = fit == HL_FITS ? declared_apart(planner, metric) : hl_fit_reason(fit);

@@ -85,6 +85,16 @@ static inline bool hl_index_list_has(const struct hl_index_list *list, size_t in
     return false;
 }
 
+static inline bool hl_index_list_has_all(const struct hl_index_list *list,
+                                         const struct hl_index_list *part)
+{
+    for (size_t i = 0; i < part->count; i++) {
+        if (!hl_index_list_has(list, part->items[i]))
+            return false;
+    }
+    return true;
+}
+
 /* Adds it unless it is there. False when memory runs out. */
 static inline bool hl_index_list_add(struct hl_index_list *list, size_t index)
 {

@@ -142,6 +142,11 @@ static int count(struct stat_run *run, struct hl_error *error)
     job->counters_flags |=
         HL_COUNT_RAISE_FILE_LIMIT | (run->cpu.foreign ? HL_COUNT_FOREIGN_MODEL : 0);
 
+    if (!hl_machine_is_host(job->machine))
+        hl_warn(&run->outcome.warnings,
+                "the events are encoded from %s but opened on this kernel, where its PMU numbers "
+                "may mean other PMUs", run->options.cpu.sysfs);
+
     struct hl_count_output output;
     if (!hl_count_output_open(&output, &run->options.format, job, &run->outcome, error))
         return hl_say_error(error);

@@ -1,0 +1,554 @@
+/* Counting on hardware that is not here: whole jobs, run against a fake kernel. */
+#include <errno.h>
+#include <linux/perf_event.h>
+#include <math.h>
+
+#include "count/job.h"
+#include "count/literals.h"
+#include "metric/rows.h"
+#include "support/fake_machine.h"
+#include "support/test.h"
+
+#define SECOND UINT64_C(1000000000)
+#define UNCORE_FORMATS "format/event config:0-7; format/umask config:8-15"
+
+enum {
+    ATOM_TYPE = 10,
+    FIRST_IMC_TYPE = 20,
+    COLUMNS = HL_RESULT_TIME | HL_RESULT_SCOPE | HL_RESULT_SPREAD
+};
+
+struct trial {
+    struct fake_machine *fake;
+    const char *events;
+    const char *formula; /* of the metric "m" */
+    struct hl_count_job job;
+
+    bool succeeded;
+    struct hl_error error;
+    struct hl_table *rows;
+    struct hl_count_outcome outcome;
+};
+
+static bool add_rows(void *table, const struct hl_results *results,
+                     const struct hl_occasion *occasion, struct hl_error *error)
+{
+    (void)error;
+    hl_result_table_add(table, COLUMNS, results, occasion);
+    return true;
+}
+
+static bool end_interval(void *table, struct hl_error *error)
+{
+    (void)table;
+    (void)error;
+    return true;
+}
+
+/* Every event counts 1000 in each second of the fake's clock. */
+static void count_steadily(struct fake_machine *fake, struct fake_event *event)
+{
+    event->count = fake->now / SECOND * 1000;
+    event->time_enabled = event->time_running = fake->now;
+}
+
+static struct trial trial_on(int model, int sockets, int cores)
+{
+    struct trial trial = {.fake = fake_machine_new(), .job = {.runs = 1, .time_limit = SECOND}};
+    trial.fake->before_read = count_steadily;
+    fake_x86(trial.fake, "GenuineIntel", 6, model, 3, false);
+    fake_cpus(trial.fake, sockets, cores, 2);
+    return trial;
+}
+
+/* Sapphire Rapids: two sockets of four cores, and three memory controllers in each. */
+static struct trial server(const char *events)
+{
+    struct trial trial = trial_on(0x8f, 2, 4);
+    trial.events = events;
+    fake_pmu(trial.fake, "cpu", 4,
+             FAKE_INTEL_FORMATS "; events/slots event=0x00,umask=0x4; "
+                                "events/topdown-retiring event=0x00,umask=0x80");
+    const char *const units[] = {"uncore_imc_0", "uncore_imc_1", "uncore_imc_2"};
+    for (uint32_t i = 0; i < HL_COUNT(units); i++)
+        fake_pmu(trial.fake, units[i], FIRST_IMC_TYPE + i,
+                 UNCORE_FORMATS "; cpumask 0,4; events/cas_count_read event=0x05,umask=0xcf; "
+                                "events/cas_count_read.scale 0.5; events/cas_count_read.unit MiB");
+    return trial;
+}
+
+/* The types are those of a Core i7-1260P. */
+static struct trial hybrid(const char *events)
+{
+    struct trial trial = trial_on(0x9a, 1, 8);
+    trial.events = events;
+    fake_pmu(trial.fake, "cpu_core", 4, FAKE_INTEL_FORMATS "; cpus 0-5");
+    fake_pmu(trial.fake, "cpu_atom", ATOM_TYPE, FAKE_INTEL_FORMATS "; cpus 6-15");
+    return trial;
+}
+
+static void on_cpus(struct trial *trial, const char *cpus, enum hl_breakdown breakdown)
+{
+    assert_true(hl_cpu_list_parse(&trial->job.cpus, hl_span_of(cpus), &trial->error));
+    trial->job.breakdown = breakdown;
+}
+
+static void on_thread(struct trial *trial, pid_t thread)
+{
+    fake_file(trial->fake, "State:\tR", "proc/%d/status", (int)thread);
+    assert_true(hl_array_push(&trial->job.threads, thread));
+}
+
+static void run(struct trial *trial)
+{
+    struct hl_error error;
+    struct hl_machine *machine = trial->fake->machine;
+    struct hl_catalog *catalog = hl_catalog_open_file(NULL, &error);
+    struct hl_encoder *encoder = hl_encoder_open(catalog, NULL, machine, &error);
+    assert_succeeds(encoder, error);
+
+    struct hl_metric_library library = {0};
+    struct hl_metric_set metrics = {.context = hl_metric_context_make()};
+    hl_literals_from_machine(&metrics.context, machine,
+                             trial->job.cpus.count > 0 ? &trial->job.cpus : NULL);
+    struct hl_metric_definition definition = {"m", trial->formula, .from_user = true};
+    if (trial->formula)
+        assert_succeeds(hl_metric_library_add(&library, &definition, &error) &&
+                            hl_metric_set_add(&metrics, &library, "m", NULL, &error),
+                        error);
+
+    struct hl_plan plan;
+    const char *faulty;
+    struct hl_plan_request request = {encoder, hl_encoder_model(encoder), &trial->events,
+                                      trial->events != NULL, &metrics};
+    assert_succeeds(hl_plan_make(&plan, &request, &faulty, &error), error);
+
+    struct hl_interrupts interrupts;
+    trial->rows = hl_result_table_new(COLUMNS);
+    struct hl_count_job job = trial->job;
+    job.machine = machine;
+    job.plan = &plan;
+    job.metrics = &metrics;
+    job.interrupts = &interrupts;
+    job.sink = (struct hl_result_sink){add_rows, end_interval, trial->rows};
+    assert_succeeds(hl_interrupts_begin(&interrupts, &error), error);
+    trial->succeeded = hl_count(&job, &trial->outcome, &trial->error);
+    hl_interrupts_end(&interrupts);
+
+    hl_plan_free(&plan);
+    hl_metric_set_free(&metrics);
+    hl_metric_library_free(&library);
+    hl_encoder_close(encoder);
+    hl_catalog_close(catalog);
+}
+
+static void finish(struct trial *trial)
+{
+    hl_table_free(trial->rows);
+    hl_warnings_free(&trial->outcome.warnings);
+    hl_array_free(&trial->job.cpus);
+    hl_array_free(&trial->job.threads);
+    fake_machine_free(trial->fake);
+}
+
+/* Of the `nth` row with that name. */
+static struct hl_value cell(const struct trial *trial, const char *name, size_t nth,
+                            const char *key)
+{
+    assert_succeeds(trial->succeeded, trial->error);
+    for (size_t row = 0; row < trial->rows->row_count; row++) {
+        if (strcmp(hl_table_get(trial->rows, row, "name").text, name) == 0 && nth-- == 0)
+            return hl_table_get(trial->rows, row, key);
+    }
+    fail_msg("no such row of %s", name);
+    return HL_NULL;
+}
+
+static double number(const struct trial *trial, const char *name, size_t nth, const char *key)
+{
+    struct hl_value value = cell(trial, name, nth, key);
+    return value.kind == HL_VALUE_NULL   ? NAN
+           : value.kind == HL_VALUE_REAL ? value.real
+                                         : (double)value.number;
+}
+
+#define assert_number(trial, name, nth, key, expected) \
+    assert_near(number(&(trial), name, nth, key), expected, __LINE__)
+
+static void assert_near(double actual, double expected, int line)
+{
+    if (!(fabs(actual - expected) <= 1e-9 * fabs(expected)))
+        fail_msg("line %d: %.17g is not %.17g", line, actual, expected);
+}
+
+static const char *only_warning(const struct trial *trial)
+{
+    assert_int_equal(hl_warnings_count(&trial->outcome.warnings), 1);
+    return hl_warnings_at(&trial->outcome.warnings, 0);
+}
+
+/* The event select says how the event fared. */
+static void multiplex(struct fake_machine *fake, struct fake_event *event)
+{
+    (void)fake;
+    static const struct hl_tally fates[] = {
+        [1] = {1000, 300, 100}, [2] = {0, 300, 0}, [3] = {1000000000000, 60000000000, 30000000000}};
+    struct hl_tally fate = fates[event->attr.config];
+    event->count = fate.count;
+    event->time_enabled = fate.enabled;
+    event->time_running = fate.running;
+}
+
+TEST(multiplexed_counts_are_extrapolated_and_say_so)
+{
+    struct trial trial = server("{r1},{r2},{r3}");
+    trial.formula = "r1 / 100";
+    trial.fake->before_read = multiplex;
+    on_thread(&trial, 7);
+    run(&trial);
+    assert_number(trial, "r1", 0, "value", 3000);
+    assert_number(trial, "r1", 0, "coverage", 1.0 / 3);
+    assert_true(isnan(number(&trial, "r2", 0, "value")));
+    assert_contains(cell(&trial, "r2", 0, "note").text, "not counted");
+    assert_number(trial, "r3", 0, "value", 2e12);
+
+    assert_number(trial, "m", 0, "value", 30);
+    assert_number(trial, "m", 0, "coverage", 1.0 / 3);
+    assert_contains(cell(&trial, "m", 0, "note").text, "--passes");
+    finish(&trial);
+}
+
+TEST(a_metric_names_the_event_that_the_cpu_lacks)
+{
+    struct trial trial = server(NULL);
+    trial.formula = "NO_SUCH.EVENT / cycles";
+    on_thread(&trial, 7);
+    run(&trial);
+    assert_true(isnan(number(&trial, "m", 0, "value")));
+    assert_contains(cell(&trial, "m", 0, "note").text, "NO_SUCH.EVENT");
+    assert_number(trial, "cycles", 0, "value", 1000);
+    finish(&trial);
+}
+
+TEST(time_does_not_add_up_over_cpus)
+{
+    struct trial trial = server("cycles,instructions,duration_time");
+    trial.formula = "cycles / duration_time";
+    trial.job.time_limit = 5 * SECOND;
+    on_cpus(&trial, "0-15", HL_BREAKDOWN_NONE);
+    run(&trial);
+    assert_number(trial, "duration_time", 0, "value", 5e9);
+    assert_number(trial, "cycles", 0, "value", 16 * 5000);
+    assert_number(trial, "m", 0, "value", 16 * 1000);
+    assert_int_equal(trial.fake->reads, 16); /* one for each group */
+    finish(&trial);
+}
+
+TEST(intervals_hold_what_is_new)
+{
+    struct trial trial = server("cycles");
+    trial.job = (struct hl_count_job){.runs = 1, .interval = 2 * SECOND, .time_limit = 5 * SECOND};
+    on_cpus(&trial, "3", HL_BREAKDOWN_NONE);
+    run(&trial);
+    assert_int_equal(trial.rows->row_count, 3);
+    assert_number(trial, "cycles", 1, "value", 2000);
+    assert_number(trial, "cycles", 1, "time", 4);
+    assert_number(trial, "cycles", 2, "value", 1000);
+    finish(&trial);
+}
+
+TEST(offline_cpus_and_nodes_without_cpus_get_no_rows)
+{
+    struct trial trial = server("cycles");
+    fake_file(trial.fake, "0-11,13-15", "sys/devices/system/cpu/online");
+    fake_file(trial.fake, "", "sys/devices/system/node/node2/cpulist");
+    on_cpus(&trial, "0-11,13-15", HL_BREAKDOWN_NODE);
+    run(&trial);
+    assert_int_equal(trial.rows->row_count, 2);
+    assert_string_equal(cell(&trial, "cycles", 1, "scope").text, "N1");
+    assert_number(trial, "cycles", 0, "value", 8000);
+    assert_number(trial, "cycles", 1, "value", 7000);
+    finish(&trial);
+}
+
+TEST(threads_of_a_core_are_added)
+{
+    struct trial trial = server("cycles");
+    on_cpus(&trial, "0-15", HL_BREAKDOWN_CORE);
+    run(&trial);
+    assert_int_equal(trial.rows->row_count, 8);
+    assert_string_equal(cell(&trial, "cycles", 5, "scope").text, "S1-D0-C1");
+    assert_number(trial, "cycles", 5, "value", 2000);
+    finish(&trial);
+}
+
+TEST(an_uncore_unit_that_serves_two_nodes_is_counted_once)
+{
+    const char *reads = "uncore_imc/cas_count_read/";
+    struct trial trial = server(reads);
+    const char *const clusters[] = {"0-1,8-9", "2-3,10-11", "4-5,12-13", "6-7,14-15"};
+    for (int node = 0; node < 4; node++)
+        fake_file(trial.fake, clusters[node], "sys/devices/system/node/node%d/cpulist", node);
+    on_cpus(&trial, "0-15", HL_BREAKDOWN_NODE);
+    run(&trial);
+    assert_int_equal(trial.fake->events.count, 2 * 3);
+    assert_int_equal(trial.rows->row_count, 2);
+    assert_string_equal(cell(&trial, reads, 1, "scope").text, "N2");
+    assert_number(trial, reads, 1, "value", 3 * 1000 * 0.5);
+    assert_number(trial, reads, 1, "sources", 3);
+    assert_string_equal(cell(&trial, reads, 1, "unit").text, "MiB");
+    finish(&trial);
+}
+
+TEST(chosen_cpus_bring_only_the_uncore_of_their_socket)
+{
+    struct trial trial = server("{uncore_imc/event=1/,uncore_imc/event=2/}");
+    on_cpus(&trial, "6-7", HL_BREAKDOWN_NONE);
+    run(&trial);
+    assert_number(trial, "uncore_imc/event=2/", 0, "value", 3 * 1000);
+    assert_int_equal(trial.fake->events.count, 3 * 2);
+    for (size_t i = 0; i < trial.fake->events.count; i++) {
+        const struct fake_event *event = &trial.fake->events.items[i];
+        assert_int_equal(event->attachment.cpu, 4);
+        assert_int_equal(event->attr.type, FIRST_IMC_TYPE + i / 2);
+        assert_int_equal(event->leader, trial.fake->events.items[i / 2 * 2].descriptor);
+    }
+    finish(&trial);
+}
+
+TEST(uncore_events_beside_a_task_count_the_machine)
+{
+    struct trial trial = server("cycles,uncore_imc/event=1/");
+    on_thread(&trial, 7);
+    run(&trial);
+    assert_number(trial, "cycles", 0, "value", 1000);
+    assert_number(trial, "uncore_imc/event=1/", 0, "value", 2 * 3 * 1000);
+    assert_contains(cell(&trial, "uncore_imc/event=1/", 0, "note").text, "whole machine");
+    finish(&trial);
+}
+
+static bool is_on_small_cores(const struct fake_event *event)
+{
+    return event->attr.config >> HL_PMU_TYPE_SHIFT == ATOM_TYPE;
+}
+
+static void run_mostly_on_small_cores(struct fake_machine *fake, struct fake_event *event)
+{
+    (void)fake;
+    event->count = is_on_small_cores(event) ? 600 : 400;
+    event->time_running = is_on_small_cores(event) ? 900 : 100;
+    event->time_enabled = 1000;
+}
+
+TEST(a_task_is_followed_on_every_kind_of_core)
+{
+    struct trial trial = hybrid("instructions");
+    trial.fake->before_read = run_mostly_on_small_cores;
+    on_thread(&trial, 7);
+    run(&trial);
+    assert_int_equal(trial.fake->events.count, 2);
+    assert_number(trial, "instructions", 2, "value", 600 + 400);
+    assert_number(trial, "instructions", 2, "coverage", 1);
+    finish(&trial);
+}
+
+static int refuse_wrong_core(struct fake_machine *fake, const struct fake_event *event)
+{
+    (void)fake;
+    return is_on_small_cores(event) == (event->attachment.cpu >= 6) ? 0 : ENOENT;
+}
+
+TEST(each_cpu_counts_on_its_own_kind_of_core)
+{
+    struct trial trial = hybrid("instructions");
+    trial.fake->judge = refuse_wrong_core;
+    on_cpus(&trial, "0-15", HL_BREAKDOWN_NONE);
+    run(&trial);
+    assert_int_equal(trial.fake->events.count, 16);
+    assert_number(trial, "instructions", 2, "value", 16 * 1000);
+    finish(&trial);
+}
+
+static int refuse_topdown_without_slots(struct fake_machine *fake, const struct fake_event *event)
+{
+    const struct fake_event *leader = fake_event_of(fake, event->leader);
+    return event->attr.config != 0x8000 || (leader && leader->attr.config == 0x400) ? 0 : EINVAL;
+}
+
+TEST(slots_lead_the_topdown_events)
+{
+    struct trial trial = server("{instructions,topdown-retiring}");
+    trial.fake->judge = refuse_topdown_without_slots;
+    on_thread(&trial, 7);
+    run(&trial);
+    assert_number(trial, "topdown-retiring", 0, "value", 1000);
+    assert_number(trial, "slots", 0, "group", number(&trial, "instructions", 0, "group"));
+    finish(&trial);
+}
+
+TEST(two_names_for_one_event_take_one_counter)
+{
+    struct trial trial = server("cycles,cpu-cycles");
+    on_thread(&trial, 7);
+    run(&trial);
+    assert_int_equal(trial.fake->events.count, 1);
+    assert_number(trial, "cpu-cycles", 0, "value", 1000);
+    finish(&trial);
+}
+
+/* As a guest that was given two counters, and lacks event 0xc3. */
+static int have_two_counters(struct fake_machine *fake, const struct fake_event *event)
+{
+    return fake_group_size(fake, event->leader) < 2 && event->attr.config != 0xc3 ? 0 : EINVAL;
+}
+
+TEST(a_group_that_the_kernel_refuses_is_split)
+{
+    struct trial trial = server("rc1,rc2,rc3,rc4,rc5,rc6");
+    trial.fake->judge = have_two_counters;
+    on_cpus(&trial, "0-1", HL_BREAKDOWN_NONE);
+    run(&trial);
+    const char *const names[] = {"rc1", "rc2", "rc4", "rc5", "rc6"};
+    for (size_t i = 0; i < HL_COUNT(names); i++) {
+        size_t group = 1 + i / 2;
+        assert_number(trial, names[i], 0, "value", 2 * 1000);
+        assert_number(trial, names[i], 0, "group", (double)group);
+    }
+    assert_contains(cell(&trial, "rc3", 0, "note").text, "rejects");
+    assert_contains(only_warning(&trial), "split");
+    finish(&trial);
+}
+
+static int be_paranoid(struct fake_machine *fake, const struct fake_event *event)
+{
+    (void)fake;
+    return event->attr.exclude_kernel && event->attachment.pid != -1 ? 0 : EACCES;
+}
+
+TEST(a_user_counts_user_space_and_is_told)
+{
+    struct trial trial = server("cycles,task-clock,context-switches,cpu/event=0xc4/");
+    trial.fake->judge = be_paranoid;
+    on_thread(&trial, 7);
+    run(&trial);
+    assert_number(trial, "cycles:u", 0, "value", 1000);
+    assert_number(trial, "cpu/event=0xc4/u", 0, "value", 1000);
+    assert_false(isnan(number(&trial, "task-clock", 0, "value")));
+    assert_true(isnan(number(&trial, "context-switches", 0, "value")));
+    assert_contains(only_warning(&trial), "perf_event_paranoid=1");
+    finish(&trial);
+}
+
+TEST(counting_nothing_for_lack_of_privilege_is_a_failure)
+{
+    struct trial trial = server("cycles");
+    trial.fake->judge = be_paranoid;
+    on_cpus(&trial, "0", HL_BREAKDOWN_NONE);
+    run(&trial);
+    assert_false(trial.succeeded);
+    assert_contains(trial.error.message, "perf_event_paranoid=0");
+    finish(&trial);
+}
+
+static int lose_thread_8(struct fake_machine *fake, const struct fake_event *event)
+{
+    (void)fake;
+    return event->attachment.pid == 8 ? ESRCH : 0;
+}
+
+TEST(a_thread_that_ends_meanwhile_is_passed_over)
+{
+    struct trial trial = server("cycles");
+    trial.fake->judge = lose_thread_8;
+    for (pid_t thread = 7; thread <= 9; thread++)
+        on_thread(&trial, thread);
+    run(&trial);
+    assert_number(trial, "cycles", 0, "value", 2 * 1000);
+    finish(&trial);
+}
+
+static int lack_pmu(struct fake_machine *fake, const struct fake_event *event)
+{
+    (void)fake;
+    return event->attr.type == PERF_TYPE_SOFTWARE ? 0 : ENOENT;
+}
+
+TEST(a_guest_counts_what_it_can_and_says_why_once)
+{
+    struct trial trial = trial_on(0x8f, 1, 1);
+    fake_x86(trial.fake, "GenuineIntel", 6, 0x8f, 3, true);
+    trial.events = "{cpu/event=0xa4,umask=0x1/,cycles},instructions,page-faults";
+    trial.fake->judge = lack_pmu;
+    on_thread(&trial, 7);
+    run(&trial);
+    assert_number(trial, "page-faults", 0, "value", 1000);
+    assert_true(isnan(number(&trial, "cpu/event=0xa4,umask=0x1/", 0, "value")));
+    assert_contains(only_warning(&trial), "this machine has no PMU: the hypervisor");
+    finish(&trial);
+}
+
+/* Groups that are open together share the four counters that load events can use. */
+static void share_four_counters(struct fake_machine *fake, struct fake_event *event)
+{
+    size_t open = fake_open_count(fake);
+    event->time_enabled = 600;
+    event->time_running = open > 4 ? 300 : 600;
+    event->count = event->time_running;
+}
+
+TEST(passes_give_every_event_all_the_time)
+{
+    static char program[] = "true";
+    char *const command[] = {program, NULL};
+    for (int in_passes = 0; in_passes <= 1; in_passes++) {
+        struct trial trial = server("r1d1,r2d1,r4d1,r8d1,r10d1,r20d1");
+        trial.job = (struct hl_count_job){.runs = 1, .command = command, .in_passes = in_passes};
+        trial.fake->before_read = share_four_counters;
+        run(&trial);
+        assert_int_equal(trial.rows->row_count, 6);
+        assert_number(trial, "r1d1", 0, "coverage", in_passes ? 1 : 0.5);
+        assert_number(trial, "r20d1", 0, "coverage", in_passes ? 1 : 0.5);
+        assert_number(trial, "r20d1", 0, "value", 600);
+        finish(&trial);
+    }
+}
+
+static void count_by_run(struct fake_machine *fake, struct fake_event *event)
+{
+    static const uint64_t counts[] = {900, 1000, 1100};
+    event->count = counts[fake->events.count - 1];
+    event->time_enabled = event->time_running = 1;
+}
+
+TEST(repeats_give_the_mean_and_its_standard_error)
+{
+    static char program[] = "true";
+    struct trial trial = server("cycles");
+    trial.job = (struct hl_count_job){.runs = 3, .command = (char *const[]){program, NULL}};
+    trial.fake->before_read = count_by_run;
+    run(&trial);
+    assert_number(trial, "cycles", 0, "value", 1000);
+    assert_number(trial, "cycles", 0, "spread", 100 * (100 / sqrt(3)) / 1000);
+    finish(&trial);
+}
+
+RUN_TESTS(cmocka_unit_test(multiplexed_counts_are_extrapolated_and_say_so),
+          cmocka_unit_test(a_metric_names_the_event_that_the_cpu_lacks),
+          cmocka_unit_test(time_does_not_add_up_over_cpus),
+          cmocka_unit_test(intervals_hold_what_is_new),
+          cmocka_unit_test(offline_cpus_and_nodes_without_cpus_get_no_rows),
+          cmocka_unit_test(threads_of_a_core_are_added),
+          cmocka_unit_test(an_uncore_unit_that_serves_two_nodes_is_counted_once),
+          cmocka_unit_test(chosen_cpus_bring_only_the_uncore_of_their_socket),
+          cmocka_unit_test(uncore_events_beside_a_task_count_the_machine),
+          cmocka_unit_test(a_task_is_followed_on_every_kind_of_core),
+          cmocka_unit_test(each_cpu_counts_on_its_own_kind_of_core),
+          cmocka_unit_test(slots_lead_the_topdown_events),
+          cmocka_unit_test(two_names_for_one_event_take_one_counter),
+          cmocka_unit_test(a_group_that_the_kernel_refuses_is_split),
+          cmocka_unit_test(a_user_counts_user_space_and_is_told),
+          cmocka_unit_test(counting_nothing_for_lack_of_privilege_is_a_failure),
+          cmocka_unit_test(a_thread_that_ends_meanwhile_is_passed_over),
+          cmocka_unit_test(a_guest_counts_what_it_can_and_says_why_once),
+          cmocka_unit_test(passes_give_every_event_all_the_time),
+          cmocka_unit_test(repeats_give_the_mean_and_its_standard_error))
