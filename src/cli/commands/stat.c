@@ -145,7 +145,8 @@ static int count(struct stat_run *run, struct hl_error *error)
     if (!hl_machine_is_host(job->machine))
         hl_warn(&run->outcome.warnings,
                 "the events are encoded from %s but opened on this kernel, where its PMU numbers "
-                "may mean other PMUs", run->options.cpu.sysfs);
+                "may mean other PMUs",
+                run->options.cpu.sysfs);
 
     struct hl_count_output output;
     if (!hl_count_output_open(&output, &run->options.format, job, &run->outcome, error))
