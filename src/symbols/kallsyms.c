@@ -23,8 +23,7 @@ static bool parse_line(char *line, struct hl_symbol *symbol, struct hl_span *mod
         symbol->binding = STB_WEAK;
     else
         symbol->binding = kind == letter.text[0] ? STB_LOCAL : STB_GLOBAL;
-    return strchr("twdbr", kind) && !hl_is_mapping_symbol(symbol->name) &&
-           !hl_starts_with(symbol->name, ".L");
+    return strchr("twdbr", kind) && !hl_is_assembler_label(symbol->name);
 }
 
 static struct hl_symbol_table *table_of(struct hl_kernel_modules *modules, struct hl_span bracketed)

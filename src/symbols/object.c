@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "symbols/demangle.h"
 #include "symbols/dwarf/debug_info.h"
 #include "symbols/elf/plt.h"
 #include "symbols/jit_map.h"
@@ -118,6 +119,17 @@ const struct hl_symbol *hl_object_symbol_at(struct hl_object *object, uint64_t p
 {
     uint64_t address;
     return hl_object_address(object, position, &address) ? hl_object_symbol(object, address) : NULL;
+}
+
+const char *hl_object_function(struct hl_object *object, uint64_t address)
+{
+    const struct hl_symbol *symbol = hl_object_symbol(object, address);
+    if (!symbol)
+        return NULL;
+    pthread_mutex_lock(&object->lock);
+    const char *name = hl_demangle(symbol->name, &object->arena);
+    pthread_mutex_unlock(&object->lock);
+    return name;
 }
 
 const struct hl_symbol *hl_object_symbols(struct hl_object *object, size_t *count)

@@ -45,4 +45,7 @@ bool hl_object_read_elf_symbols(struct hl_object *object);
 /* Reads a text file that a recording named into `text`. A missing one leaves no warning. */
 bool hl_object_read_text(struct hl_object *object, const char *path);
 
+/* The demangled name of the symbol at an address, or NULL. Takes the lock. */
+const char *hl_object_function(struct hl_object *object, uint64_t address);
+
 void hl_object_free(struct hl_object *object);

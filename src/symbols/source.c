@@ -1,6 +1,5 @@
 #include "symbols/source.h"
 
-#include "symbols/demangle.h"
 #include "symbols/dwarf/scopes.h"
 
 bool hl_object_line(struct hl_object *object, uint64_t address, struct hl_source_line *line)
@@ -16,15 +15,9 @@ bool hl_object_line(struct hl_object *object, uint64_t address, struct hl_source
 static bool frame_from_symbol(struct hl_object *object, uint64_t address,
                               struct hl_source_frame *frame)
 {
-    *frame = (struct hl_source_frame){0};
-    const struct hl_symbol *symbol = hl_object_symbol(object, address);
-    if (symbol) {
-        pthread_mutex_lock(&object->lock);
-        frame->function = hl_demangle(symbol->name, &object->arena);
-        pthread_mutex_unlock(&object->lock);
-    }
+    *frame = (struct hl_source_frame){.function = hl_object_function(object, address)};
     /* Assembly code has lines and no functions. */
-    return hl_object_line(object, address, &frame->where) || symbol;
+    return hl_object_line(object, address, &frame->where) || frame->function;
 }
 
 size_t hl_object_frames(struct hl_object *object, uint64_t address, struct hl_source_frame *frames,

@@ -66,11 +66,12 @@ static void stretch_unsized(struct hl_symbol_table *table)
     }
 }
 
-/* Higher is better. */
+/* Higher is better. Of aliases without a size, only the last has been stretched to have one. */
 static unsigned standing(const struct hl_symbol *symbol)
 {
-    return (symbol->size > 0 ? 8U : 0) | (symbol->type != STT_NOTYPE ? 4U : 0) |
-           (symbol->binding != STB_WEAK ? 2U : 0) | (symbol->binding == STB_GLOBAL ? 1U : 0);
+    return (!symbol->stretched ? 16U : 0) | (symbol->size > 0 ? 8U : 0) |
+           (symbol->type != STT_NOTYPE ? 4U : 0) | (symbol->binding != STB_WEAK ? 2U : 0) |
+           (symbol->binding == STB_GLOBAL ? 1U : 0);
 }
 
 /* The variants of a constructor or destructor, most of C++'s aliases, differ in one digit. */

@@ -12,10 +12,12 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "symbols/allocation/site.h"
 #include "symbols/demangle.h"
+#include "symbols/fields.h"
 #include "symbols/source.h"
 
-enum { MOST_NUMBERS = 8, MOST_FRAMES = 64 };
+enum { MOST_NUMBERS = 20, MOST_FRAMES = 64, MOST_ELEMENTS = 64 };
 
 struct question {
     struct hl_object *object;
@@ -63,6 +65,58 @@ static void answer_frames(struct question *question)
     }
 }
 
+static void print_variable(struct hl_object *object, const struct hl_symbol *symbol,
+                           uint64_t address)
+{
+    struct hl_variable variable;
+    if (!symbol || !hl_object_variable(object, symbol, &variable) || !variable.type)
+        return;
+    struct hl_buffer path = {0};
+    hl_type_path(variable.type, address - symbol->address, MOST_ELEMENTS, &path);
+    printf("%s%s\t%s", variable.name, hl_buffer_string(&path), variable.type->name);
+    hl_buffer_free(&path);
+}
+
+static void answer_variable(struct question *question)
+{
+    uint64_t address = question->numbers[0];
+    print_variable(question->object, hl_object_symbol(question->object, address), address);
+}
+
+static void answer_thread_local(struct question *question)
+{
+    uint64_t offset = question->numbers[0];
+    print_variable(question->object, hl_object_thread_local(question->object, offset), offset);
+}
+
+static bool print_field(void *context, const struct hl_field *field)
+{
+    (void)context;
+    return printf("%s %" PRIu64 " %" PRIu64 "\t", field->path, field->offset, field->size) > 0;
+}
+
+/* An address and a size. */
+static void answer_fields(struct question *question)
+{
+    const struct hl_symbol *symbol = hl_object_symbol(question->object, question->numbers[0]);
+    struct hl_variable variable;
+    if (symbol && hl_object_variable(question->object, symbol, &variable) && variable.type)
+        hl_type_fields(variable.type, question->numbers[0] - symbol->address, question->numbers[1],
+                       print_field, NULL);
+}
+
+/* A size and return addresses. */
+static void answer_site(struct question *question)
+{
+    struct hl_return_address stack[MOST_NUMBERS];
+    for (size_t i = 1; i < question->count; i++)
+        stack[i - 1] = (struct hl_return_address){question->object, question->numbers[i]};
+    struct hl_allocation_site site = hl_allocation_site_of(stack, question->count - 1);
+    const struct hl_type *type = hl_site_type_for(&site.types, question->numbers[0]);
+    print_frame(&site.place);
+    printf("\t%s", type ? type->name : "?");
+}
+
 static const struct {
     const char *word;
     void (*answer)(struct question *question);
@@ -71,6 +125,7 @@ static const struct {
     {"symbol", answer_symbol},
     {"image", answer_image},
     {"frames", answer_frames},
+{"variable", answer_variable},{"thread-local", answer_thread_local},{"fields", answer_fields},{"site", answer_site},
 };
 
 static void answer(struct hl_object *object, const char *line)
@@ -163,7 +218,7 @@ int main(int count, char **arguments)
         hl_symbols_free(symbols);
         return 1;
     }
-    for (char line[256]; fgets(line, sizeof(line), stdin);)
+    for (char line[1024]; fgets(line, sizeof(line), stdin);)
         answer(object, line);
 
     struct hl_warnings warnings = {0};

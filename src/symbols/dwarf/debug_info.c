@@ -133,6 +133,7 @@ void hl_debug_info_free(struct hl_debug_info *info)
     hl_map_free(&info->definitions);
     hl_map_free(&info->types);
     hl_map_free(&info->names);
+    dwarf_cfi_end(info->unwinding);
     dwarf_end(info->dwarf);
     dwarf_end(info->shared);
     hl_elf_close(&info->separate_file);

@@ -19,6 +19,7 @@ struct hl_debug_info {
     struct hl_elf separate_file;
     Dwarf *shared;
     struct hl_elf shared_file;
+    Dwarf_CFI *unwinding; /* from .eh_frame; NULL until it is needed */
 
     /* Each index is built when it is first needed. */
     bool has_units;

@@ -54,7 +54,7 @@ static bool step_towards(Dwarf_Die *scope, const Dwarf_Die *entry)
     return scope->addr != parent.addr && scope->addr != entry->addr;
 }
 
-static bool find_named_parent(Dwarf_Die *entry, Dwarf_Die *parent)
+bool hl_entry_named_parent(Dwarf_Die *entry, Dwarf_Die *parent)
 {
     Dwarf_Die scope;
     if (!dwarf_diecu(entry, &scope, NULL, NULL))
@@ -85,7 +85,7 @@ static const char *qualify(struct hl_debug_info *info, Dwarf_Die *entry, int dep
     const char *name = dwarf_diename(entry);
     Dwarf_Die declaration = declaration_of(*entry);
     Dwarf_Die parent;
-    if (name && depth < HL_DEEPEST_ENTRY && find_named_parent(&declaration, &parent)) {
+    if (name && depth < HL_DEEPEST_ENTRY && hl_entry_named_parent(&declaration, &parent)) {
         const char *scope = qualify(info, &parent, depth + 1);
         const char *full = hl_arena_format(&info->object->arena, "%s::%s", scope, name);
         name = full ? full : name;

@@ -40,8 +40,10 @@ const char *hl_symbol_section_get(const struct hl_symbol_section *symbols, size_
     return symbols->strings + entry->st_name;
 }
 
-bool hl_is_mapping_symbol(const char *name)
+bool hl_is_assembler_label(const char *name)
 {
+    if (name[0] == '.')
+        return name[1] == 'L';
     return name[0] == '$' && name[1] != '\0' && strchr("adtx", name[1]) &&
            (name[2] == '\0' || name[2] == '.' || strncmp(name + 2, "rv", 2) == 0);
 }
@@ -83,7 +85,7 @@ static bool is_wanted(const struct reading *reading, const GElf_Sym *entry, cons
         return use != UNUSED;
     case STT_NOTYPE:
         return use == ALL_SYMBOLS && visibility != STV_HIDDEN && visibility != STV_INTERNAL &&
-               !hl_is_mapping_symbol(name);
+               !hl_is_assembler_label(name);
     default:
         return false;
     }

@@ -31,5 +31,5 @@ struct hl_elf_symbols {
 bool hl_elf_symbols_add(struct hl_elf_symbols *symbols, const struct hl_elf *elf, unsigned type,
                         const struct hl_elf *binary);
 
-/* Labels that mark code and data for disassemblers, such as "$x" and "$d.1". */
-bool hl_is_mapping_symbol(const char *name);
+/* Labels that no programmer wrote: ".L5", and the mapping symbols "$x" and "$d.1". */
+bool hl_is_assembler_label(const char *name);

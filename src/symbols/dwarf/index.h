@@ -1,0 +1,10 @@
+/* Finds variables and type definitions in any unit, reading only as many units as that takes. */
+#pragma once
+
+#include "symbols/dwarf/entry.h"
+
+bool hl_index_variable(struct hl_debug_info *info, const struct hl_symbol *symbol,
+                       Dwarf_Die *variable);
+
+/* Compilers describe a type in full only in the units that need it. */
+bool hl_index_definition(struct hl_debug_info *info, Dwarf_Die *declaration, Dwarf_Die *definition);

@@ -1,0 +1,39 @@
+/* From bytes of an object to the fields that hold them. */
+#pragma once
+
+#include "base/buffer.h"
+#include "symbols/types.h"
+
+/* What an array, or an array of arrays, is made of. Any other type is its own. */
+const struct hl_type *hl_type_innermost(const struct hl_type *type);
+
+/*
+ * Appends the way from an object to the byte at `offset`: "[2].levels[].price". Indexes are shown
+ * while the arrays on the way have at most `most_elements` together. Members that share the byte,
+ * as in a union, read ".{whole|parts}", and a byte of padding ".(no field)".
+ *
+ * Returns a hash of that text which is quick to make, for `path` may be NULL.
+ */
+uint64_t hl_type_path(const struct hl_type *type, uint64_t offset, uint64_t most_elements,
+                      struct hl_buffer *path);
+
+/* The scalar that starts at `offset`, or NULL when there is none or more than one. */
+const struct hl_type *hl_type_scalar_at(const struct hl_type *type, uint64_t offset);
+
+struct hl_field {
+    const char *path; /* "[2].price", with every index; empty for a scalar */
+    const struct hl_type *type;
+    uint64_t offset; /* in the object */
+    uint64_t size;
+    uint32_t bits; /* the width of a bit field; otherwise 0 */
+};
+
+/* The field lasts only for the call. Return false to stop. */
+typedef bool hl_field_visitor(void *context, const struct hl_field *field);
+
+/*
+ * Visits every scalar that overlaps the bytes, in the order of declaration. False when the visitor
+ * stopped it, memory ran out, or there are tens of thousands.
+ */
+bool hl_type_fields(const struct hl_type *type, uint64_t offset, uint64_t size,
+                    hl_field_visitor *visit, void *context);
