@@ -19,7 +19,7 @@ include(cmake/Module.cmake)
 
 # A module may include only those before it. tests/cli/test_layering.py reads these two lines.
 set(HWLENS_CORE_MODULES base machine catalog event metric count)
-set(HWLENS_PROFILE_MODULES import browse sample perfdata process symbols record analysis render)
+set(HWLENS_PROFILE_MODULES sample perfdata import browse process symbols record analysis render)
 
 set(folders ${HWLENS_CORE_MODULES})
 if(NOT HWLENS_CORE_ONLY)

@@ -83,15 +83,6 @@ static inline enum hl_locality hl_access_locality(const struct hl_access *access
     return hl_source_locality(access->source, access->ibs_locality == HL_LOCALITY_FROM_IBS_WORD);
 }
 
-/* Whether the data-source word names an operation or a level. */
-static inline bool hl_access_has_source(const struct hl_access *access)
-{
-    const uint64_t mask = HL_SOURCE_MASK(HL_SOURCE_OP) | HL_SOURCE_MASK(HL_SOURCE_LEVEL_FLAGS);
-    unsigned level = hl_source_get(access->source, HL_SOURCE_LEVEL_NUMBER);
-    return (access->source & mask & ~HL_SOURCE_NOT_AVAILABLE) != 0 ||
-           (level != 0 && level != HL_LEVEL_NUMBER_NOT_AVAILABLE);
-}
-
 /* HL_OP_LOAD, HL_OP_STORE, both or neither. */
 static inline unsigned hl_access_direction(const struct hl_access *access)
 {

@@ -3,18 +3,19 @@
 #include "process/records.h"
 #include "sample/ibs_access.h"
 
-#define WANTED_FIELDS                                                                     \
-    (HL_SAMPLE_IP | HL_SAMPLE_TID | HL_SAMPLE_TIME | HL_SAMPLE_ADDR | HL_SAMPLE_CPU |     \
-     HL_SAMPLE_PERIOD | HL_SAMPLE_ANY_WEIGHT | HL_SAMPLE_DATA_SRC | HL_SAMPLE_PHYS_ADDR | \
-     HL_SAMPLE_DATA_PAGE_SIZE)
-
-void hl_decoder_init(struct hl_decoder *decoder, const struct hl_session *session)
+bool hl_decoder_init(struct hl_decoder *decoder, const struct hl_session *session)
 {
-    *decoder = (struct hl_decoder){.session = session, .counter_values = hl_counter_values_make()};
+    const struct hl_recorded_events *events = &session->recording->events;
+    *decoder = (struct hl_decoder){session, calloc(events->count + 1, sizeof(*decoder->plans)),
+                                   .counter_values = hl_counter_values_make()};
+    for (uint32_t i = 0; decoder->plans && i < events->count; i++)
+        decoder->plans[i] = hl_decode_plan_of(i, &events->items[i].layout, &session->measures[i]);
+    return decoder->plans;
 }
 
 void hl_decoder_free(struct hl_decoder *decoder)
 {
+    free(decoder->plans);
     hl_chunk_free(&decoder->chunk);
     hl_map_free(&decoder->counter_values);
 }
@@ -87,28 +88,6 @@ static HL_ALWAYS_INLINE void weigh(const struct hl_measure *measure, struct hl_a
     access->weight = measure->sums_periods ? access->period : HL_MAX(access->latency, 1);
 }
 
-static HL_ALWAYS_INLINE void copy_fields(const struct hl_sample *sample, uint64_t fields,
-                                         const struct hl_measure *measure, struct hl_access *access)
-{
-    access->pid = sample->pid;
-    access->tid = sample->tid;
-    access->cpu = sample->cpu;
-    access->mode = (uint8_t)hl_cpu_mode_of(sample->misc);
-    access->flags = fields & HL_SAMPLE_IP ? 0 : HL_ACCESS_NO_IP;
-    access->size = 0;
-    access->timer_outcome = 0;
-    access->ibs_locality =
-        measure->ibs_unit == HL_IBS_NONE ? HL_LOCALITY_FROM_WORD : HL_LOCALITY_FROM_IBS_WORD;
-    access->time = sample->time;
-    access->ip = sample->ip;
-    access->address = sample->addr;
-    access->physical_address = sample->phys_addr;
-    access->page_size = sample->data_page_size;
-    access->latency = sample->weight;
-    access->source = fields & HL_SAMPLE_DATA_SRC ? sample->data_src : HL_SOURCE_NOT_AVAILABLE;
-    access->period = sample->period;
-}
-
 /* Adds the members of the pending group that have advanced, as far as there is room. */
 static void add_members(struct hl_decoder *decoder, struct hl_batch *batch)
 {
@@ -137,13 +116,12 @@ static void add_any(struct hl_decoder *decoder, const struct hl_record *record, 
     const struct hl_measure *measure = &decoder->session->measures[event];
     struct hl_access *access = &batch->accesses[batch->count];
     struct hl_sample sample;
-    if (!hl_sample_decode(layout, record, WANTED_FIELDS, &sample)) {
+    if (!hl_sample_decode(layout, record, HL_ACCESS_FIELDS, &sample)) {
         decoder->malformed++;
         return;
     }
-    access->event = event;
     access->moment = moment_of(decoder, sample.time, record->position);
-    copy_fields(&sample, layout->fields, measure, access);
+    hl_access_from_sample(&decoder->plans[event], &sample, access);
     if (measure->has_ibs_registers)
         apply_ibs_registers(decoder->session, &sample, access);
     else if (measure->kind == HL_MEASURE_TIME)
@@ -162,54 +140,67 @@ static void add_any(struct hl_decoder *decoder, const struct hl_record *record, 
     }
 }
 
-static HL_ALWAYS_INLINE bool is_flat(const struct hl_sample_layout *layout,
-                                     const struct hl_record *record)
+struct flat_sample {
+    const uint8_t *bytes;
+    const struct hl_decode_plan *plan;
+};
+
+/* Steps over samples that need only their plan, until one needs more or there are `most`. */
+static size_t find_flat(struct hl_decoder *decoder, struct flat_sample *restrict found, size_t most)
 {
-    return layout->direct && !(layout->fields & HL_SAMPLE_MIDDLE) &&
-           layout->head_size + layout->tail_size <= record->size;
+    const struct hl_recorded_events *events = &decoder->session->recording->events;
+    struct hl_chunk_walk walk = decoder->walk;
+    if (walk.swapped)
+        return 0;
+    walk.swapped = false; /* which the compiler can now rely on */
+
+    size_t count = 0;
+    struct hl_record record;
+    for (struct hl_chunk_walk next = walk; count < most && hl_chunk_next(&next, &record);
+         walk = next) {
+        if (HL_UNLIKELY(record.type != HL_RECORD_SAMPLE))
+            continue;
+        uint32_t event = hl_event_of_sample(events, &record);
+        if (HL_UNLIKELY(event == HL_NO_EVENT || record.size < decoder->plans[event].flat_size))
+            break;
+        found[count++] = (struct flat_sample){record.bytes, &decoder->plans[event]};
+    }
+    decoder->walk = walk;
+    return count;
 }
 
-/* The usual case, in which the sample never leaves the registers. */
-static HL_ALWAYS_INLINE void decode_flat(const struct hl_sample_layout *restrict layout,
-                                         const struct hl_measure *restrict measure,
-                                         const struct hl_record *record,
-                                         struct hl_access *restrict access)
+/* Finding and decoding are two loops, because each step of the first waits for the one before. */
+static void add_flat(struct hl_decoder *decoder, struct hl_batch *batch)
 {
-    struct hl_sample sample;
-    sample.misc = record->misc;
-    hl_sample_load_head(layout, WANTED_FIELDS, record->bytes, &sample);
-    hl_sample_load_tail(layout, WANTED_FIELDS, record->bytes + layout->head_size, &sample);
-    copy_fields(&sample, layout->fields, measure, access);
-    weigh(measure, access);
+    struct flat_sample found[HL_BATCH_SIZE];
+    size_t count = find_flat(decoder, found, HL_BATCH_SIZE - batch->count);
+    struct hl_access *accesses = batch->accesses + batch->count;
+    for (size_t i = 0; i < count; i++)
+        hl_access_from_flat(found[i].plan, found[i].bytes, &accesses[i]);
+    for (size_t i = 0; i < count; i++) {
+        uint64_t offset = (uint64_t)(found[i].bytes - decoder->chunk.bytes);
+        accesses[i].moment = moment_of(decoder, accesses[i].time, decoder->chunk.position + offset);
+        batch->chains[batch->count + i].count = 0;
+    }
+    batch->count += count;
 }
 
 bool hl_decoder_next(struct hl_decoder *decoder, struct hl_batch *batch)
 {
-    const struct hl_recorded_events *events = &decoder->session->recording->events;
-    const struct hl_measure *measures = decoder->session->measures;
-    struct hl_chunk_walk walk = decoder->walk;
-    struct hl_record record;
-
     batch->count = 0;
     add_members(decoder, batch);
-    size_t count = batch->count;
-    while (count < HL_BATCH_SIZE && hl_chunk_next_sample(&walk, &record)) {
-        uint32_t event = hl_event_of_sample(events, &record);
-        if (HL_UNLIKELY(event == HL_NO_EVENT)) {
+    struct hl_record record;
+    for (bool may_be_flat = true; batch->count < HL_BATCH_SIZE;) {
+        if (may_be_flat)
+            add_flat(decoder, batch);
+        if (batch->count == HL_BATCH_SIZE || !hl_chunk_next_sample(&decoder->walk, &record))
+            break;
+        uint32_t event = hl_event_of_sample(&decoder->session->recording->events, &record);
+        if (event == HL_NO_EVENT)
             decoder->strays++;
-        } else if (is_flat(&events->items[event].layout, &record)) {
-            struct hl_access *access = &batch->accesses[count];
-            decode_flat(&events->items[event].layout, &measures[event], &record, access);
-            access->event = event;
-            access->moment = moment_of(decoder, access->time, record.position);
-            batch->chains[count++].count = 0;
-        } else {
-            batch->count = count;
-            add_any(decoder, (struct hl_record[]){record}, event, batch);
-            count = batch->count;
-        }
+        else
+            add_any(decoder, &record, event, batch);
+        may_be_flat = event == HL_NO_EVENT || decoder->plans[event].flat_size != HL_NOT_FLAT;
     }
-    batch->count = count;
-    decoder->walk = walk;
-    return count > 0;
+    return batch->count > 0;
 }

@@ -1,7 +1,7 @@
 /* Turns a chunk's sample records into accesses, a batch at a time. */
 #pragma once
 
-#include "analysis/access.h"
+#include "analysis/decode_plan.h"
 #include "analysis/session.h"
 #include "perfdata/chunk.h"
 
@@ -13,6 +13,7 @@ struct hl_batch {
 
 struct hl_decoder {
     const struct hl_session *session;
+    struct hl_decode_plan *plans; /* one for each event */
     struct hl_chunk chunk;
     struct hl_chunk_walk walk;
     struct hl_moment_span now;
@@ -26,7 +27,8 @@ struct hl_decoder {
     size_t next_member;
 };
 
-void hl_decoder_init(struct hl_decoder *decoder, const struct hl_session *session);
+/* False when memory runs out. Free it either way. */
+bool hl_decoder_init(struct hl_decoder *decoder, const struct hl_session *session);
 void hl_decoder_free(struct hl_decoder *decoder);
 
 bool hl_decoder_seek(struct hl_decoder *decoder, size_t chunk, struct hl_error *error);

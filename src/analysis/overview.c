@@ -191,7 +191,7 @@ static bool add_event(struct overview *overview, size_t event)
         if (overview->parts[i] != LEVELS) {
             for (size_t row = 0; row < ranked->rows.count; row++)
                 add_ranked_row(overview, i, ranked->rows.items[row].row);
-        } else if (totals->with_source > 0 && !add_levels(overview, i, event)) {
+        } else if (totals->source_bits != 0 && !add_levels(overview, i, event)) {
             return false;
         }
     }

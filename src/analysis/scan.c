@@ -5,8 +5,6 @@
 #include "analysis/selection.h"
 #include "base/pipeline.h"
 
-#define NO_TIMES ((struct hl_number_range){UINT64_MAX, 0})
-
 struct scan {
     const struct hl_session *session;
     const struct hl_visitor *visitor;
@@ -26,8 +24,7 @@ struct scanner {
 
 static bool totals_init(struct hl_scan_totals *totals, size_t event_count)
 {
-    *totals = (struct hl_scan_totals){calloc(event_count + 1, sizeof(*totals->events)), NO_TIMES, 0,
-                                      0, 0};
+    *totals = (struct hl_scan_totals){calloc(event_count + 1, sizeof(*totals->events))};
     return totals->events;
 }
 
@@ -42,7 +39,7 @@ void hl_event_totals_add(struct hl_event_totals *into, const struct hl_event_tot
     into->samples += from->samples;
     into->weight += from->weight;
     into->with_address += from->with_address;
-    into->with_source += from->with_source;
+    into->source_bits |= from->source_bits;
     into->with_latency += from->with_latency;
     into->without_ip += from->without_ip;
     into->invalid_address += from->invalid_address;
@@ -55,34 +52,34 @@ static void add_totals(struct hl_scan_totals *into, const struct hl_scan_totals 
 {
     for (size_t i = 0; i < event_count; i++)
         hl_event_totals_add(&into->events[i], &from->events[i]);
-    into->times.first = HL_MIN(into->times.first, from->times.first);
-    into->times.last = HL_MAX(into->times.last, from->times.last);
     into->filtered += from->filtered;
 }
 
-static void count_batch(struct hl_scan_totals *totals, const struct hl_batch *batch)
+static uint64_t telling_bits(uint64_t source)
 {
-    struct hl_number_range times = totals->times;
-    for (size_t i = 0; i < batch->count; i++) {
-        const struct hl_access *access = &batch->accesses[i];
-        struct hl_event_totals *event = &totals->events[access->event];
+    const uint64_t flags = HL_SOURCE_MASK(HL_SOURCE_OP) | HL_SOURCE_MASK(HL_SOURCE_LEVEL_FLAGS);
+    /* The level numbers that say nothing are 0 and 15: with 1 added, their upper bits are clear. */
+    return (source + HL_SOURCE(HL_SOURCE_LEVEL_NUMBER, 1)) &
+           ((flags & ~HL_SOURCE_NOT_AVAILABLE) | HL_SOURCE(HL_SOURCE_LEVEL_NUMBER, 0xe));
+}
+
+static void count_batch(struct hl_event_totals *restrict events,
+                        const struct hl_access *restrict accesses, size_t count)
+{
+    for (const struct hl_access *access = accesses; access < accesses + count; access++) {
+        struct hl_event_totals *event = &events[access->event];
         event->samples++;
         event->weight += access->weight;
         event->with_address += access->address != 0;
-        event->with_source += hl_access_has_source(access);
+        event->source_bits |= telling_bits(access->source);
         event->with_latency += access->latency != 0;
-        if (access->flags) {
+        if (HL_UNLIKELY(access->flags)) {
             event->without_ip += (access->flags & HL_ACCESS_NO_IP) != 0;
             event->invalid_address += (access->flags & HL_ACCESS_INVALID_ADDRESS) != 0;
             event->less_certain += (access->flags & HL_ACCESS_LESS_CERTAIN) != 0;
             event->object_only += (access->flags & HL_ACCESS_OBJECT_ONLY) != 0;
         }
-        if (access->time != HL_NO_TIME) {
-            times.first = HL_MIN(times.first, access->time);
-            times.last = HL_MAX(times.last, access->time);
-        }
     }
-    totals->times = times;
 }
 
 static void keep_if(struct scanner *scanner,
@@ -140,7 +137,7 @@ static bool process_batch(struct scanner *scanner, struct hl_error *error)
     if (scan->needs & HL_NEED_CALLERS && !resolve_callers(scanner))
         return hl_fail_memory(error);
 
-    count_batch(&scanner->totals, batch);
+    count_batch(scanner->totals.events, batch->accesses, batch->count);
     if (scan->visitor && batch->count > 0 &&
         !scan->visitor->visit(scan->visitor->context, &scanner->worker, batch->accesses,
                               batch->count, error))
@@ -166,8 +163,7 @@ static struct scanner *new_scanner(const struct scan *scan, unsigned number, str
         scanner->scan = scan;
         scanner->worker.number = number;
         scanner->worker.resolver = hl_resolver_new(scan->session, error);
-        hl_decoder_init(&scanner->decoder, scan->session);
-        if (scanner->worker.resolver &&
+        if (scanner->worker.resolver && hl_decoder_init(&scanner->decoder, scan->session) &&
             totals_init(&scanner->totals, hl_session_event_count(scan->session)))
             return scanner;
     }
@@ -242,6 +238,20 @@ static bool run(const struct hl_session *session, const struct hl_selection *sel
     return done;
 }
 
+static bool note_times(void *context, const struct hl_worker *worker,
+                       const struct hl_access *accesses, size_t count, struct hl_error *error)
+{
+    (void)error;
+    struct hl_number_range *kept = (struct hl_number_range *)context + worker->number;
+    struct hl_number_range times = *kept;
+    for (size_t i = 0; i < count; i++) {
+        times.first = HL_MIN(times.first, accesses[i].time);
+        times.last = HL_MAX(times.last, accesses[i].time == HL_NO_TIME ? 0 : accesses[i].time);
+    }
+    *kept = times;
+    return true;
+}
+
 bool hl_session_times(const struct hl_session *session, struct hl_number_range *times,
                       struct hl_error *error)
 {
@@ -249,11 +259,17 @@ bool hl_session_times(const struct hl_session *session, struct hl_number_range *
     *times = (struct hl_number_range){features->first_sample_time, features->last_sample_time};
     if (times->first != 0 && times->first <= times->last)
         return true;
-    struct hl_scan_totals totals;
-    if (!run(session, NULL, NULL, &totals, error))
+
+    struct hl_number_range seen[HL_MOST_WORKERS];
+    *times = (struct hl_number_range){HL_NO_TIME, 0};
+    for (unsigned i = 0; i < session->workers; i++)
+        seen[i] = *times;
+    if (!run(session, NULL, &(struct hl_visitor){0, seen, note_times}, NULL, error))
         return false;
-    *times = totals.times.first <= totals.times.last ? totals.times : (struct hl_number_range){0};
-    hl_scan_totals_free(&totals);
+    for (unsigned i = 0; i < session->workers; i++)
+        *times = (struct hl_number_range){HL_MIN(times->first, seen[i].first),
+                                          HL_MAX(times->last, seen[i].last)};
+    times->first = HL_MIN(times->first, times->last);
     return true;
 }
 

@@ -34,7 +34,7 @@ struct hl_event_totals {
     uint64_t samples;
     uint64_t weight;
     uint64_t with_address;
-    uint64_t with_source; /* whose data-source word says something */
+    uint64_t source_bits; /* 0 unless some data-source word names an operation or a level */
     uint64_t with_latency;
     uint64_t without_ip; /* these four count the flags of enum hl_access_flag */
     uint64_t invalid_address;
@@ -46,7 +46,6 @@ void hl_event_totals_add(struct hl_event_totals *into, const struct hl_event_tot
 
 struct hl_scan_totals {
     struct hl_event_totals *events; /* one for each */
-    struct hl_number_range times;   /* `first` exceeds `last` when no sample has a time */
     uint64_t filtered;              /* samples that the filter left out */
     uint64_t strays;                /* of no known event */
     uint64_t malformed;

@@ -8,7 +8,7 @@ enum hl_measure_kind hl_measured_kind(const struct hl_session *session, size_t e
                                       const struct hl_event_totals *totals)
 {
     enum hl_measure_kind kind = session->measures[event].kind;
-    bool is_blank = totals->with_address == 0 && totals->with_source == 0;
+    bool is_blank = totals->with_address == 0 && totals->source_bits == 0;
     return kind == HL_MEASURE_ACCESSES && is_blank ? HL_MEASURE_CODE : kind;
 }
 

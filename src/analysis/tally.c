@@ -14,11 +14,17 @@ enum { FIRST_SLOT_COUNT = 16, ROWS_IN_FLIGHT = 64, CACHE_LINE = 64, HUGE_PAGE = 
 
 static HL_ALWAYS_INLINE uint64_t hash_of(const uint64_t *row, size_t key_words)
 {
-    uint64_t hash = 0;
+    /* The products do not wait for each other, as a chain of mixes would. */
+    static const uint64_t factors[] = {0xa0761d6478bd642f, 0xe7037ed1a0b428db, 0x8ebc6af09c88c6e3,
+                                       0x589965cc75374cc3, 0xd6e8feb86659fd93, 0xbf58476d1ce4e5b9};
+    uint64_t sum = 0;
     EACH_WORD
-    for (size_t i = 0; i < key_words; i++)
-        hash = hl_hash_mix(hash, row[i]);
-    return hash;
+    for (size_t i = 0; i < key_words; i++) {
+        if (i > 0 && i % HL_COUNT(factors) == 0)
+            sum = hl_hash_mix(sum, i);
+        sum += row[i] * factors[i % HL_COUNT(factors)];
+    }
+    return hl_hash_mix(sum, sum >> 29);
 }
 
 static HL_ALWAYS_INLINE size_t shard_of(uint64_t hash)

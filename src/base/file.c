@@ -109,3 +109,10 @@ bool hl_replace_file(const char *path, const void *bytes, size_t size, mode_t mo
     close(descriptor);
     return done;
 }
+
+bool hl_is_same_file(const char *path, const char *other)
+{
+    struct stat first, second;
+    return path && other && stat(path, &first) == 0 && stat(other, &second) == 0 &&
+           S_ISREG(first.st_mode) && first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}

@@ -23,3 +23,6 @@ bool hl_write_all(int descriptor, const void *bytes, size_t size);
 /* Readers of `path` see the old contents or the new, whatever happens to this process. */
 bool hl_replace_file(const char *path, const void *bytes, size_t size, mode_t mode,
                      struct hl_error *error);
+
+/* Whether both name one regular file. Either may be NULL. */
+bool hl_is_same_file(const char *path, const char *other);

@@ -53,7 +53,7 @@ const char *hl_obstacle_on_pmu(const struct hl_query *query, bool is_present, bo
 static bool opens_generic(struct hl_machine *machine, const struct hl_catalog_event *entry)
 {
     struct hl_perf_attr attr = {
-        .type = strcmp(entry->pmu, "hardware") == 0 ? HL_TYPE_HARDWARE : HL_TYPE_CACHE,
+        .type = strcmp(entry->pmu, "hardware") == 0 ? HL_TYPE_HARDWARE : HL_TYPE_HW_CACHE,
         .size = sizeof(attr),
         .config = entry->term_count > 0 ? entry->terms[0].value : 0,
         .disabled = 1,

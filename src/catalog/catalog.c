@@ -34,7 +34,7 @@ static bool add_imported(struct hl_catalog *catalog, const char *path, struct hl
     if (!mapping)
         return false;
 
-    struct hl_image image;
+    struct hl_catalog_image image;
     if (!hl_image_open(&image, mapping, size, error)) {
         hl_error_prefix(error, "%s", path);
     } else if (!(catalog->path = strdup(path))) {

@@ -9,11 +9,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
-struct hl_image;
+struct hl_catalog_image;
 
 /* Where an entry is stored, which leads to its parts. For the catalog's own use. */
 struct hl_entry_place {
-    const struct hl_image *image;
+    const struct hl_catalog_image *image;
     uint32_t table;
     uint32_t first_part;
 };

@@ -4,7 +4,7 @@
 #include "catalog/layers.h"
 #include "catalog/pmus.h"
 
-static void read_terms(const struct hl_image *image, struct hl_range terms,
+static void read_terms(const struct hl_catalog_image *image, struct hl_range terms,
                        struct hl_catalog_event *event)
 {
     unsigned count = 0;
@@ -20,7 +20,7 @@ static void read_terms(const struct hl_image *image, struct hl_range terms,
 static void expand(struct hl_model_table table, uint32_t index,
                    const struct hl_event_record *record, struct hl_catalog_event *event)
 {
-    const struct hl_image *image = table.image;
+    const struct hl_catalog_image *image = table.image;
     event->name = hl_image_text(image, record->name);
     event->mask =
         record->mask_offset ? event->name + strnlen(event->name, record->mask_offset) : "";
@@ -154,7 +154,7 @@ static bool claim_pmu(struct hl_event_search *search, const char *pmu)
 static bool search_table(struct hl_event_search *search, const struct visit *visit,
                          struct hl_catalog_event *event)
 {
-    const struct hl_image *image = visit->table.image;
+    const struct hl_catalog_image *image = visit->table.image;
     uint32_t key = hl_slot_key(search->hash, HL_SECTION_EVENTS, visit->table.index);
     uint32_t index;
     struct hl_event_record record;
@@ -200,7 +200,7 @@ bool hl_catalog_event_mask(const struct hl_catalog_event *event, size_t index,
 bool hl_catalog_event_find_mask(const struct hl_catalog_event *event, struct hl_span name,
                                 struct hl_catalog_event *mask)
 {
-    const struct hl_image *image = event->place.image;
+    const struct hl_catalog_image *image = event->place.image;
     struct hl_span event_name = hl_span_of(event->name);
     uint32_t key =
         hl_slot_key(hl_event_name_hash(event_name, name), HL_SECTION_EVENTS, event->place.table);

@@ -62,14 +62,15 @@ static bool read_section(struct hl_cursor *header, struct hl_cursor file, enum h
     return true;
 }
 
-bool hl_image_open(struct hl_image *image, const void *bytes, size_t size, struct hl_error *error)
+bool hl_image_open(struct hl_catalog_image *image, const void *bytes, size_t size,
+                   struct hl_error *error)
 {
     const struct hl_cursor file = hl_cursor_over(bytes, size, HL_HOST_IS_BIG_ENDIAN);
     struct hl_cursor header = file;
     if (!read_header(&header, size, error))
         return false;
 
-    struct hl_image opened = {0};
+    struct hl_catalog_image opened = {0};
     for (enum hl_section kind = 0; kind < HL_SECTION_COUNT; kind++) {
         if (!read_section(&header, file, kind, &opened.sections[kind]))
             return hl_fail(error, HL_ERROR_INPUT, "section %u of the catalog is damaged", kind);
@@ -84,7 +85,7 @@ static void confine(struct hl_range *range, const struct hl_image_section *secti
         *range = (struct hl_range){0};
 }
 
-struct hl_table_record hl_image_table(const struct hl_image *image, uint32_t index)
+struct hl_table_record hl_image_table(const struct hl_catalog_image *image, uint32_t index)
 {
     struct hl_table_record table;
     if (!hl_image_read(image, HL_SECTION_TABLES, index, &table))

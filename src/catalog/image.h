@@ -6,9 +6,9 @@
 
 #include "base/cursor.h"
 #include "base/error.h"
+#include "base/packer.h"
+#include "catalog/entries.h"
 #include "catalog/records.h"
-
-#define HL_HOST_IS_BIG_ENDIAN (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)
 
 struct hl_image_section {
     const uint8_t *start;
@@ -17,13 +17,14 @@ struct hl_image_section {
 };
 
 /* A zeroed image is empty. */
-struct hl_image {
+struct hl_catalog_image {
     struct hl_image_section sections[HL_SECTION_COUNT];
     bool imported;
 };
 
 /* The bytes must outlive the image. */
-bool hl_image_open(struct hl_image *image, const void *bytes, size_t size, struct hl_error *error);
+bool hl_image_open(struct hl_catalog_image *image, const void *bytes, size_t size,
+                   struct hl_error *error);
 
 size_t hl_record_size(enum hl_section section);
 
@@ -35,7 +36,7 @@ static inline void hl_record_swap(void *record, size_t size)
         words[i] = __builtin_bswap32(words[i]);
 }
 
-static inline bool hl_image_copy(const struct hl_image *image, enum hl_section section,
+static inline bool hl_image_copy(const struct hl_catalog_image *image, enum hl_section section,
                                  size_t index, void *record, size_t size)
 {
     const struct hl_image_section *stored = &image->sections[section];
@@ -55,18 +56,18 @@ static inline bool hl_image_copy(const struct hl_image *image, enum hl_section s
     ((offset) < (range).count &&                                \
      hl_image_read(image, section, (size_t)(range).first + (offset), record))
 
-static inline const char *hl_image_text(const struct hl_image *image, uint32_t offset)
+static inline const char *hl_image_text(const struct hl_catalog_image *image, uint32_t offset)
 {
     const struct hl_image_section *strings = &image->sections[HL_SECTION_STRINGS];
     return offset < strings->count ? (const char *)strings->start + offset : "";
 }
 
 /* A table's record, with its ranges cut to what the image holds. Empty if there is none. */
-struct hl_table_record hl_image_table(const struct hl_image *image, uint32_t index);
+struct hl_table_record hl_image_table(const struct hl_catalog_image *image, uint32_t index);
 
 /* Gives each index that is stored under `key`. `probes` starts at 0. Callers compare the names. */
-static inline bool hl_image_probe(const struct hl_image *image, uint32_t key, uint32_t *probes,
-                                  uint32_t *index)
+static inline bool hl_image_probe(const struct hl_catalog_image *image, uint32_t key,
+                                  uint32_t *probes, uint32_t *index)
 {
     uint32_t slot_count = image->sections[HL_SECTION_SLOTS].count;
     struct hl_slot_record slot;

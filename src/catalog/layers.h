@@ -5,8 +5,8 @@
 #include "catalog/model.h"
 
 struct hl_catalog {
-    struct hl_image built_in;
-    struct hl_image imported; /* empty when nothing is imported */
+    struct hl_catalog_image built_in;
+    struct hl_catalog_image imported; /* empty when nothing is imported */
     void *mapping;
     size_t mapping_size;
     char *path;

@@ -3,7 +3,7 @@
 #include "catalog/hash.h"
 #include "catalog/layers.h"
 
-static bool read_metric(const struct hl_image *image, uint32_t index,
+static bool read_metric(const struct hl_catalog_image *image, uint32_t index,
                         struct hl_catalog_metric *metric)
 {
     struct hl_metric_record record;

@@ -7,7 +7,7 @@
 #define NO_MODEL UINT32_MAX
 #define FARTHEST_SUGGESTION 3
 
-static bool find_name(const struct hl_image *image, struct hl_span name, bool only_libpfm,
+static bool find_name(const struct hl_catalog_image *image, struct hl_span name, bool only_libpfm,
                       struct hl_model_name_record *record)
 {
     uint32_t key = hl_slot_key(hl_name_hash(name), HL_SECTION_MODEL_NAMES, 0);
@@ -21,21 +21,21 @@ static bool find_name(const struct hl_image *image, struct hl_span name, bool on
     return false;
 }
 
-static uint32_t index_of(const struct hl_image *image, const char *name)
+static uint32_t index_of(const struct hl_catalog_image *image, const char *name)
 {
     struct hl_model_name_record record;
     return find_name(image, hl_span_of(name), false, &record) ? record.model : NO_MODEL;
 }
 
-static struct hl_model_record record_of(const struct hl_image *image, uint32_t index)
+static struct hl_model_record record_of(const struct hl_catalog_image *image, uint32_t index)
 {
     struct hl_model_record record;
     return hl_image_read(image, HL_SECTION_MODELS, index, &record) ? record
                                                                    : (struct hl_model_record){0};
 }
 
-static const char *identifier_of(const struct hl_image *image, const struct hl_model_record *record,
-                                 size_t index)
+static const char *identifier_of(const struct hl_catalog_image *image,
+                                 const struct hl_model_record *record, size_t index)
 {
     uint32_t text;
     if (!hl_image_read_in(image, HL_SECTION_MODEL_IDENTIFIERS, record->identifiers, index, &text))
@@ -43,7 +43,8 @@ static const char *identifier_of(const struct hl_image *image, const struct hl_m
     return hl_image_text(image, text);
 }
 
-static void add_tables(struct hl_model *model, const struct hl_image *image, struct hl_range tables)
+static void add_tables(struct hl_model *model, const struct hl_catalog_image *image,
+                       struct hl_range tables)
 {
     uint32_t table;
     for (uint32_t i = 0; model->table_count < HL_MODEL_MOST_TABLES &&
@@ -54,7 +55,7 @@ static void add_tables(struct hl_model *model, const struct hl_image *image, str
 
 static void start_model(struct hl_model *model, const struct hl_catalog *catalog, uint32_t index)
 {
-    const struct hl_image *image = &catalog->built_in;
+    const struct hl_catalog_image *image = &catalog->built_in;
     struct hl_model_record record = record_of(image, index);
     model->name = hl_image_text(image, record.name);
     model->description = hl_image_text(image, record.description);
@@ -70,7 +71,7 @@ static void start_model(struct hl_model *model, const struct hl_catalog *catalog
 /* A CPU with no imported table of its own still has those that its architecture shares. */
 static void add_imported(struct hl_model *model, uint32_t index)
 {
-    const struct hl_image *image = &model->catalog->imported;
+    const struct hl_catalog_image *image = &model->catalog->imported;
     if (!image->imported)
         return;
     if (index == NO_MODEL)
@@ -93,7 +94,7 @@ static void make_built_in(struct hl_model *model, const struct hl_catalog *catal
 /* A model that only the import knows takes its formats from its maker's or architecture's model. */
 static void make_imported(struct hl_model *model, const struct hl_catalog *catalog, uint32_t index)
 {
-    const struct hl_image *image = &catalog->imported;
+    const struct hl_catalog_image *image = &catalog->imported;
     struct hl_model_record record = record_of(image, index);
     const char *name = hl_image_text(image, record.name);
     const char *architecture = hl_image_text(image, record.architecture);
@@ -115,7 +116,7 @@ static void make_imported(struct hl_model *model, const struct hl_catalog *catal
     }
 }
 
-static uint32_t match_identifier(const struct hl_image *image,
+static uint32_t match_identifier(const struct hl_catalog_image *image,
                                  const struct hl_identifier *identifier, unsigned flags)
 {
     struct hl_model_record record;
@@ -192,8 +193,8 @@ bool hl_model_of_cpu(const struct hl_catalog *catalog, const char *identifier,
     return match == MATCH_LISTED;
 }
 
-static void find_nearest(const struct hl_image *image, const char *name, const char **nearest,
-                         size_t *distance)
+static void find_nearest(const struct hl_catalog_image *image, const char *name,
+                         const char **nearest, size_t *distance)
 {
     struct hl_model_name_record record;
     for (size_t i = 0; hl_image_read(image, HL_SECTION_MODEL_NAMES, i, &record); i++) {
@@ -245,7 +246,7 @@ bool hl_model_find(const struct hl_catalog *catalog, const char *name, struct hl
     return true;
 }
 
-static void read_libpfm_name(const struct hl_image *image,
+static void read_libpfm_name(const struct hl_catalog_image *image,
                              const struct hl_model_name_record *record, struct hl_libpfm_name *name)
 {
     *name = (struct hl_libpfm_name){
@@ -268,7 +269,7 @@ bool hl_model_of_libpfm_name(const struct hl_catalog *catalog, struct hl_span na
 
 bool hl_model_libpfm_name(const struct hl_model *model, size_t index, struct hl_libpfm_name *name)
 {
-    const struct hl_image *image = &model->catalog->built_in;
+    const struct hl_catalog_image *image = &model->catalog->built_in;
     struct hl_range names = record_of(image, model->record).names;
     struct hl_model_name_record record;
     for (size_t i = 0; hl_image_read_in(image, HL_SECTION_MODEL_NAMES, names, i, &record); i++) {
@@ -282,7 +283,7 @@ bool hl_model_libpfm_name(const struct hl_model *model, size_t index, struct hl_
 const char *hl_model_identifier(const struct hl_model *model, size_t index)
 {
     bool is_built_in = model->record != NO_MODEL;
-    const struct hl_image *image =
+    const struct hl_catalog_image *image =
         is_built_in ? &model->catalog->built_in : &model->catalog->imported;
     struct hl_model_record record =
         record_of(image, is_built_in ? model->record : index_of(image, model->name));

@@ -12,7 +12,7 @@
 #define HL_MODEL_MOST_TABLES 24
 
 struct hl_model_table {
-    const struct hl_image *image;
+    const struct hl_catalog_image *image;
     uint32_t index;
 };
 

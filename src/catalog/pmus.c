@@ -52,7 +52,7 @@ bool hl_model_find_pmu(const struct hl_model *model, struct hl_span name,
 bool hl_catalog_pmu_field(const struct hl_catalog_pmu *pmu, size_t index,
                           struct hl_catalog_field *field)
 {
-    const struct hl_image *image = pmu->place.image;
+    const struct hl_catalog_image *image = pmu->place.image;
     struct hl_range fields = {pmu->place.first_part, pmu->field_count};
     struct hl_field_record record;
     if (!hl_image_read_in(image, HL_SECTION_FIELDS, fields, index, &record))

@@ -187,7 +187,7 @@ static bool read_tallies(struct hl_counters *counters, size_t first, size_t coun
 {
     enum { ENABLED = 1, RUNNING = 2, HEADER_WORDS = 3 };
     const struct hl_open_event *event = &counters->open.items[first];
-    struct hl_tally *tallies = &counters->tallies.items[first];
+    struct hl_raw_count *tallies = &counters->tallies.items[first];
     uint64_t words[HEADER_WORDS + HL_MOST_GROUP_MEMBERS];
     size_t size = (HEADER_WORDS + (event->reads_as_group ? count : 0)) * sizeof(*words);
     const uint64_t *counts = event->reads_as_group ? words + HEADER_WORDS : words;
@@ -199,14 +199,14 @@ static bool read_tallies(struct hl_counters *counters, size_t first, size_t coun
     }
     for (size_t i = 0; i < count; i++) {
         if (got > 0)
-            tallies[i] = (struct hl_tally){counts[i], words[ENABLED], words[RUNNING]};
+            tallies[i] = (struct hl_raw_count){counts[i], words[ENABLED], words[RUNNING]};
         else /* A pinned group that found no counters: time passes, but it does not run. */
             tallies[i].enabled++;
     }
     return true;
 }
 
-const struct hl_tallies *hl_counters_read(struct hl_counters *counters, struct hl_error *error)
+const struct hl_raw_counts *hl_counters_read(struct hl_counters *counters, struct hl_error *error)
 {
     for (size_t i = 0; i < counters->open.count;) {
         const struct hl_open_event *event = &counters->open.items[i];
@@ -224,8 +224,8 @@ static uint64_t growth(uint64_t before, uint64_t after)
     return after > before ? after - before : 0;
 }
 
-static struct hl_reading reading_between(const struct hl_event *unit, struct hl_tally before,
-                                         struct hl_tally after)
+static struct hl_reading reading_between(const struct hl_event *unit, struct hl_raw_count before,
+                                         struct hl_raw_count after)
 {
     return hl_reading_make(unit->snapshot ? after.count : growth(before.count, after.count),
                            growth(before.enabled, after.enabled),
@@ -247,8 +247,8 @@ static void finish_scope(const struct hl_counters *counters, struct hl_reading *
     }
 }
 
-void hl_counters_sum(const struct hl_counters *counters, const struct hl_tally *before,
-                     const struct hl_tally *after, struct hl_reading *readings)
+void hl_counters_sum(const struct hl_counters *counters, const struct hl_raw_count *before,
+                     const struct hl_raw_count *after, struct hl_reading *readings)
 {
     size_t width = counters->list.count;
     for (size_t i = 0; i < counters->scope_count * width; i++)
@@ -257,7 +257,7 @@ void hl_counters_sum(const struct hl_counters *counters, const struct hl_tally *
         const struct hl_open_event *event = &counters->open.items[i];
         struct hl_reading part =
             reading_between(hl_counter_unit(counters, event->counter, 0),
-                            before ? before[i] : (struct hl_tally){0}, after[i]);
+                            before ? before[i] : (struct hl_raw_count){0}, after[i]);
         hl_reading_add(&readings[event->scope * width + event->counter], &part);
     }
     for (size_t scope = 0; scope < counters->scope_count; scope++)

@@ -15,13 +15,13 @@
 #include "metric/reading.h"
 
 /* What the kernel has counted for one event at one site. Each member only grows. */
-struct hl_tally {
+struct hl_raw_count {
     uint64_t count;
     uint64_t enabled; /* in nanoseconds */
     uint64_t running;
 };
 
-struct hl_tallies HL_ARRAY_OF(struct hl_tally);
+struct hl_raw_counts HL_ARRAY_OF(struct hl_raw_count);
 struct hl_counter_list HL_ARRAY_OF(struct hl_counter);
 
 enum hl_counters_flags {
@@ -51,14 +51,14 @@ bool hl_counters_start(struct hl_counters *counters, struct hl_error *error);
 bool hl_counters_stop(struct hl_counters *counters, struct hl_error *error);
 
 /* The totals since opening, which last until the next call; NULL on failure. */
-const struct hl_tallies *hl_counters_read(struct hl_counters *counters, struct hl_error *error);
+const struct hl_raw_counts *hl_counters_read(struct hl_counters *counters, struct hl_error *error);
 
 /*
  * Turns what was counted between two reads into a reading for each counter, scope after scope.
  * `before` is NULL for the start. Tool events, and counters of other passes, are left absent.
  */
-void hl_counters_sum(const struct hl_counters *counters, const struct hl_tally *before,
-                     const struct hl_tally *after, struct hl_reading *readings);
+void hl_counters_sum(const struct hl_counters *counters, const struct hl_raw_count *before,
+                     const struct hl_raw_count *after, struct hl_reading *readings);
 
 /* The length is fixed. Opening can add ":u" to a name, and move a counter to another group. */
 const struct hl_counter_list *hl_counters_list(const struct hl_counters *counters);

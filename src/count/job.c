@@ -27,7 +27,7 @@ struct runner {
     /* The run in progress, on the machine's clock. */
     uint64_t start;
     uint64_t interval_start;
-    struct hl_tallies at_interval_start;
+    struct hl_raw_counts at_interval_start;
 };
 
 static double seconds(uint64_t nanoseconds)
@@ -132,10 +132,10 @@ static bool take_readings(struct runner *runner, struct hl_occasion *occasion,
                           struct hl_error *error)
 {
     uint64_t now = hl_machine_now(runner->job->machine);
-    const struct hl_tallies *tallies = hl_counters_read(runner->counters, error);
+    const struct hl_raw_counts *tallies = hl_counters_read(runner->counters, error);
     if (!tallies)
         return false;
-    struct hl_tallies *before = &runner->at_interval_start;
+    struct hl_raw_counts *before = &runner->at_interval_start;
     hl_counters_sum(runner->counters, before->count > 0 ? before->items : NULL, tallies->items,
                     runner->readings);
     occasion->elapsed = seconds(now - runner->interval_start);

@@ -11,7 +11,7 @@ struct opening {
     const struct hl_target *target;
     struct hl_index_list members; /* counters, the leader first */
     size_t unit;
-    struct hl_site site;
+    struct hl_count_site site;
 
     size_t leader; /* into `open`, or HL_NO_INDEX */
     size_t vanished_sites;
@@ -194,7 +194,7 @@ static bool open_at_site(struct opening *opening, struct hl_error *error)
 }
 
 static bool find_sites(const struct opening *opening, const struct hl_event *unit,
-                       struct hl_sites *sites, struct hl_error *error)
+                       struct hl_count_sites *sites, struct hl_error *error)
 {
     struct hl_machine *machine = opening->counters->machine;
     struct hl_cpu_list cpus = {0};
@@ -225,7 +225,7 @@ static size_t find_anchor(const struct opening *opening)
 static bool open_units(struct opening *opening, struct hl_error *error)
 {
     size_t anchor = find_anchor(opening);
-    struct hl_sites sites = {0};
+    struct hl_count_sites sites = {0};
     bool opened = true;
     const struct hl_event *unit;
     for (opening->unit = 0;
@@ -311,7 +311,8 @@ bool hl_counters_open(struct hl_counters *counters, const struct hl_target *targ
 
     opened = opened && check_something_is_open(&opening, error);
     while (opened && counters->tallies.count < counters->open.count)
-        opened = hl_array_push(&counters->tallies, (struct hl_tally){0}) || hl_fail_memory(error);
+        opened =
+            hl_array_push(&counters->tallies, (struct hl_raw_count){0}) || hl_fail_memory(error);
     if (!opened)
         hl_counters_close(counters);
     return opened;

@@ -36,7 +36,7 @@ struct hl_counters {
 
     size_t scope_count;
     HL_ARRAY(struct hl_open_event) open;
-    struct hl_tallies tallies; /* one for each of `open` */
+    struct hl_raw_counts tallies; /* one for each of `open` */
 };
 
 static inline const struct hl_event *hl_counter_unit(const struct hl_counters *counters,

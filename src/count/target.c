@@ -28,7 +28,7 @@ bool hl_target_add_thread(struct hl_target *target, struct hl_machine *machine, 
     bool scoped = target->breakdown == HL_BREAKDOWN_THREAD
                       ? add_thread_scope(target, machine, thread)
                       : target->scopes.count > 0 || add_scope(target, NULL, NULL);
-    struct hl_site site = {{.pid = thread, .cpu = -1}, target->scopes.count - 1};
+    struct hl_count_site site = {{.pid = thread, .cpu = -1}, target->scopes.count - 1};
     return (scoped && hl_array_push(&target->sites, site)) || hl_fail_memory(error);
 }
 
@@ -115,7 +115,8 @@ static bool add_cpu_sites(struct hl_target *target, struct hl_machine *machine,
             !add_cpu_scope(target, placed[i].levels, cgroup))
             return false;
         attachment.cpu = placed[i].cpu;
-        if (!hl_array_push(&target->sites, (struct hl_site){attachment, target->scopes.count - 1}))
+        if (!hl_array_push(&target->sites,
+                           (struct hl_count_site){attachment, target->scopes.count - 1}))
             return false;
     }
     return true;
@@ -165,7 +166,7 @@ bool hl_target_add_cpus(struct hl_target *target, struct hl_machine *machine,
 }
 
 bool hl_target_sites(const struct hl_target *target, const struct hl_cpu_list *cpus,
-                     struct hl_sites *sites)
+                     struct hl_count_sites *sites)
 {
     for (size_t i = 0; i < target->sites.count; i++) {
         int cpu = target->sites.items[i].attachment.cpu;
@@ -202,9 +203,9 @@ static bool serves(struct hl_machine *machine, const struct hl_cpu_list *units, 
     return own != APART || units->count == 1;
 }
 
-static const struct hl_site *site_of_unit(const struct hl_target *target,
-                                          struct hl_machine *machine,
-                                          const struct hl_cpu_list *units, int unit)
+static const struct hl_count_site *site_of_unit(const struct hl_target *target,
+                                                struct hl_machine *machine,
+                                                const struct hl_cpu_list *units, int unit)
 {
     if (!hl_target_is_cpus(target))
         return target->sites.items;
@@ -220,17 +221,18 @@ static const struct hl_site *site_of_unit(const struct hl_target *target,
 }
 
 bool hl_target_uncore_sites(const struct hl_target *target, struct hl_machine *machine,
-                            const struct hl_cpu_list *cpus, struct hl_sites *sites)
+                            const struct hl_cpu_list *cpus, struct hl_count_sites *sites)
 {
     for (size_t i = 0; i < cpus->count; i++) {
-        const struct hl_site *served = site_of_unit(target, machine, cpus, cpus->items[i]);
-        if (served && !hl_array_push(sites, (struct hl_site){{-1, cpus->items[i]}, served->scope}))
+        const struct hl_count_site *served = site_of_unit(target, machine, cpus, cpus->items[i]);
+        if (served &&
+            !hl_array_push(sites, (struct hl_count_site){{-1, cpus->items[i]}, served->scope}))
             return false;
     }
     return true;
 }
 
-void hl_sites_keep_one_per_package(struct hl_sites *sites, struct hl_machine *machine)
+void hl_sites_keep_one_per_package(struct hl_count_sites *sites, struct hl_machine *machine)
 {
     size_t kept = 0;
     for (size_t i = 0; i < sites->count; i++) {

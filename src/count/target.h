@@ -20,12 +20,12 @@ struct hl_scope {
     const char *cgroup; /* or NULL */
 };
 
-struct hl_site {
+struct hl_count_site {
     struct hl_attachment attachment;
     size_t scope;
 };
 
-struct hl_sites HL_ARRAY_OF(struct hl_site);
+struct hl_count_sites HL_ARRAY_OF(struct hl_count_site);
 
 /* Set the first three members, zero the rest, and then add threads or CPUs, but not both. */
 struct hl_target {
@@ -33,7 +33,7 @@ struct hl_target {
     bool inherit;        /* count the threads and processes that the threads go on to start */
     bool starts_on_exec; /* rather than with hl_counters_start */
 
-    struct hl_sites sites;
+    struct hl_count_sites sites;
     HL_ARRAY(struct hl_scope) scopes;
     HL_ARRAY(int) cgroup_descriptors;
     struct hl_arena arena;
@@ -58,11 +58,11 @@ static inline bool hl_target_is_cpus(const struct hl_target *target)
  * that is opened once is counted once, however many of the target's CPUs and nodes it serves.
  */
 bool hl_target_sites(const struct hl_target *target, const struct hl_cpu_list *cpus,
-                     struct hl_sites *sites);
+                     struct hl_count_sites *sites);
 bool hl_target_uncore_sites(const struct hl_target *target, struct hl_machine *machine,
-                            const struct hl_cpu_list *cpus, struct hl_sites *sites);
+                            const struct hl_cpu_list *cpus, struct hl_count_sites *sites);
 
 /* For a counter that every CPU of a package shows: leaves one site in each. */
-void hl_sites_keep_one_per_package(struct hl_sites *sites, struct hl_machine *machine);
+void hl_sites_keep_one_per_package(struct hl_count_sites *sites, struct hl_machine *machine);
 
 void hl_target_free(struct hl_target *target);

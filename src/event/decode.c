@@ -44,7 +44,7 @@ struct decoding {
     struct hl_buffer spelling;
 };
 
-static void words_for(const struct decoding *decoding, const struct hl_target *target,
+static void words_for(const struct decoding *decoding, const struct hl_event_target *target,
                       uint64_t words[HL_CONFIG_WORDS])
 {
     memset(words, 0, HL_CONFIG_WORDS * sizeof(*words));
@@ -55,11 +55,11 @@ static void words_for(const struct decoding *decoding, const struct hl_target *t
 }
 
 /* Adds a term for each modifier that the name leaves unset, and makes `named` follow. */
-static void add_modifiers(struct hl_buffer *terms, const struct hl_target *target,
+static void add_modifiers(struct hl_buffer *terms, const struct hl_event_target *target,
                           const uint64_t wanted[HL_CONFIG_WORDS], uint64_t named[HL_CONFIG_WORDS])
 {
     for (size_t i = 0; i < HL_COUNT(modifier_roles); i++) {
-        const struct hl_field *field = target->roles[modifier_roles[i]];
+        const struct hl_format_field *field = target->roles[modifier_roles[i]];
         if (!field)
             continue;
         uint64_t value = hl_field_value(field, wanted);
@@ -75,10 +75,10 @@ static void add_modifiers(struct hl_buffer *terms, const struct hl_target *targe
     }
 }
 
-static bool matches(const struct decoding *decoding, const struct hl_target *target,
+static bool matches(const struct decoding *decoding, const struct hl_event_target *target,
                     const uint64_t wanted[HL_CONFIG_WORDS], const uint64_t named[HL_CONFIG_WORDS])
 {
-    const struct hl_field *umask = target->roles[HL_FIELD_UMASK];
+    const struct hl_format_field *umask = target->roles[HL_FIELD_UMASK];
     uint64_t differing = wanted[0] ^ named[0];
     if (named[2] | named[3] | named[4])
         return false;
@@ -90,7 +90,7 @@ static bool matches(const struct decoding *decoding, const struct hl_target *tar
     return differing == 0 && wanted[1] == named[1];
 }
 
-static void spell_for_libpfm(struct hl_buffer *out, const struct hl_target *target,
+static void spell_for_libpfm(struct hl_buffer *out, const struct hl_event_target *target,
                              const struct hl_catalog_event *entry)
 {
     struct hl_libpfm_name prefix;
@@ -109,7 +109,7 @@ static void spell_for_libpfm(struct hl_buffer *out, const struct hl_target *targ
 }
 
 /* `target` is the first instance of the entry's PMU, or one of several core types. */
-static void try_entry(struct decoding *decoding, const struct hl_target *target,
+static void try_entry(struct decoding *decoding, const struct hl_event_target *target,
                       const struct hl_catalog_event *entry)
 {
     uint64_t wanted[HL_CONFIG_WORDS];
@@ -149,18 +149,18 @@ static bool try_catalog(struct decoding *decoding)
 {
     struct hl_catalog_event entry;
     for (size_t i = 0; hl_model_event(&decoding->view->model, i, &entry); i++) {
-        enum hl_event_type type;
+        enum hl_attr_type type;
         struct hl_targets targets = decoding->chosen;
         if ((entry.flags & HL_CATALOG_NEEDS_MASK) || hl_entry_is_generic(&entry, &type))
             continue;
         if (targets.count == 0 && !hl_view_targets_of(decoding->view, entry.pmu, &targets))
             return false;
         for (size_t j = 0; j < targets.count; j++) {
-            const struct hl_target *target = targets.items[j];
+            const struct hl_event_target *target = targets.items[j];
             bool is_kernels = !target->model;
             if (!hl_target_counts(target, &entry) || (is_kernels && decoding->chosen.count == 0))
                 continue;
-            struct hl_target with_model = *target;
+            struct hl_event_target with_model = *target;
             with_model.model = &decoding->view->model;
             try_entry(decoding, &with_model, &entry);
             if (target->kind != HL_EVENT_CORE)
@@ -182,7 +182,7 @@ static bool find_names(struct decoding *decoding, enum match last)
 }
 
 /* Uses the fields in their order, each only for bits that an earlier one has not taken. */
-static void add_terms_row(struct decoding *decoding, const struct hl_target *target)
+static void add_terms_row(struct decoding *decoding, const struct hl_event_target *target)
 {
     uint64_t words[HL_CONFIG_WORDS];
     uint64_t left[HL_CONFIG_WORDS];
@@ -192,9 +192,9 @@ static void add_terms_row(struct decoding *decoding, const struct hl_target *tar
     struct hl_buffer *event = &decoding->event;
     event->size = 0;
     hl_buffer_format(event, "%s/", target->name);
-    const struct hl_field *code = hl_target_field(target, hl_span_of("event"));
+    const struct hl_format_field *code = hl_target_field(target, hl_span_of("event"));
     for (size_t i = 0; i <= target->field_count; i++) {
-        const struct hl_field *field = i == 0 ? code : &target->fields[i - 1];
+        const struct hl_format_field *field = i == 0 ? code : &target->fields[i - 1];
         /* Several registers share config1, and the bits do not tell which is meant. */
         if (!field || field->word != 0 || (i > 0 && (left[0] & field->mask) == 0))
             continue;

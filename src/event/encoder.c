@@ -140,7 +140,7 @@ bool hl_encode_entry(struct hl_encoder *encoder, const struct hl_catalog_event *
     struct hl_terms terms;
     terms.count = 0;
     size_t event_count = list->events.count;
-    enum hl_reading reading = hl_read_entry(&request, name, entry, &terms);
+    enum hl_read_verdict reading = hl_read_entry(&request, name, entry, &terms);
     if (reading == HL_READ_DECLINED)
         return hl_fail(error, HL_ERROR_UNSUPPORTED, "this machine's PMU does not have %s", name);
     if (reading == HL_READ_FAILED)

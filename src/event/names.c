@@ -5,12 +5,12 @@
 #include "event/cache_names.h"
 #include "event/terms.h"
 
-static enum hl_reading out_of_memory(struct hl_request *request)
+static enum hl_read_verdict out_of_memory(struct hl_request *request)
 {
     return hl_read_if(hl_fail_memory(request->scanner.error));
 }
 
-static enum hl_reading done_if_added(const struct hl_request *request, size_t first)
+static enum hl_read_verdict done_if_added(const struct hl_request *request, size_t first)
 {
     return request->list->events.count > first ? HL_READ_DONE : HL_READ_DECLINED;
 }
@@ -24,7 +24,7 @@ static bool add_on_each(struct hl_request *request, struct hl_targets targets,
     return true;
 }
 
-bool hl_add_generic(struct hl_request *request, enum hl_event_type type, uint64_t config,
+bool hl_add_generic(struct hl_request *request, enum hl_attr_type type, uint64_t config,
                     const struct hl_terms *terms)
 {
     struct hl_definition definition = {.config = config, .generic = true, .generic_type = type};
@@ -34,7 +34,7 @@ bool hl_add_generic(struct hl_request *request, enum hl_event_type type, uint64_
     return add_on_each(request, cores, &definition, terms);
 }
 
-static bool find_target_of_type(struct hl_view *view, uint32_t type, struct hl_target *target)
+static bool find_target_of_type(struct hl_view *view, uint32_t type, struct hl_event_target *target)
 {
     static const char *const fixed_names[] = {
         [HL_TYPE_SOFTWARE] = "software",
@@ -45,7 +45,7 @@ static bool find_target_of_type(struct hl_view *view, uint32_t type, struct hl_t
     if (type >= HL_COUNT(fixed_names)) {
         const struct hl_pmu *pmu =
             view->machine ? hl_machine_pmu_of_type(view->machine, type) : NULL;
-        *target = (struct hl_target){.name = "unknown", .kind = HL_EVENT_OTHER};
+        *target = (struct hl_event_target){.name = "unknown", .kind = HL_EVENT_OTHER};
         if (!pmu)
             return true;
         name = pmu->name;
@@ -63,7 +63,7 @@ static bool find_target_of_type(struct hl_view *view, uint32_t type, struct hl_t
 bool hl_add_numbers(struct hl_request *request, uint32_t type, uint64_t config,
                     const struct hl_terms *terms)
 {
-    struct hl_target target = {0};
+    struct hl_event_target target = {0};
     if (!find_target_of_type(&request->encoder->view, type, &target))
         return hl_fail_memory(request->scanner.error);
     target.type = type;
@@ -71,10 +71,11 @@ bool hl_add_numbers(struct hl_request *request, uint32_t type, uint64_t config,
     return hl_build_event(request, &target, &(struct hl_definition){.config = config}, terms);
 }
 
-enum hl_reading hl_read_entry(struct hl_request *request, const char *place,
-                              const struct hl_catalog_event *entry, const struct hl_terms *terms)
+enum hl_read_verdict hl_read_entry(struct hl_request *request, const char *place,
+                                   const struct hl_catalog_event *entry,
+                                   const struct hl_terms *terms)
 {
-    enum hl_event_type type;
+    enum hl_attr_type type;
     if (hl_entry_is_generic(entry, &type))
         return hl_read_if(
             hl_add_generic(request, type, entry->term_count ? entry->terms[0].value : 0, terms));
@@ -84,7 +85,7 @@ enum hl_reading hl_read_entry(struct hl_request *request, const char *place,
         return out_of_memory(request);
     size_t first = request->list->events.count;
     for (size_t i = 0; i < targets.count; i++) {
-        const struct hl_target *target = targets.items[i];
+        const struct hl_event_target *target = targets.items[i];
         struct hl_definition definition = {.place = place, .entry = entry};
         if (target->real && (entry->flags & HL_CATALOG_KERNEL_ALIAS)) {
             definition.entry = NULL;
@@ -103,7 +104,7 @@ enum hl_reading hl_read_entry(struct hl_request *request, const char *place,
 /* Names that mean the same on every machine, whatever a PMU calls its own events. */
 static bool is_universal(const struct hl_catalog_event *entry)
 {
-    enum hl_event_type type;
+    enum hl_attr_type type;
     return hl_entry_is_generic(entry, &type) ||
            (entry->pmu[0] == 's' && strcmp(entry->pmu, "software") == 0);
 }
@@ -129,8 +130,8 @@ static bool add_on_mixed_cores(struct hl_request *request, struct hl_span name,
     return true;
 }
 
-static enum hl_reading read_catalog_name(struct hl_request *request, struct hl_span name,
-                                         const struct hl_terms *terms)
+static enum hl_read_verdict read_catalog_name(struct hl_request *request, struct hl_span name,
+                                              const struct hl_terms *terms)
 {
     struct hl_view *view = &request->encoder->view;
     size_t first = request->list->events.count;
@@ -157,8 +158,8 @@ static enum hl_reading read_catalog_name(struct hl_request *request, struct hl_s
     return done_if_added(request, first);
 }
 
-static enum hl_reading read_sysfs_name(struct hl_request *request, struct hl_span name,
-                                       const struct hl_terms *terms)
+static enum hl_read_verdict read_sysfs_name(struct hl_request *request, struct hl_span name,
+                                            const struct hl_terms *terms)
 {
     struct hl_view *view = &request->encoder->view;
     if (!view->machine)
@@ -222,14 +223,14 @@ void hl_choose_expansions(struct hl_request *request, size_t first)
         events[i].leader = i;
 }
 
-enum hl_reading hl_read_name(struct hl_request *request, struct hl_span name,
-                             const struct hl_terms *terms)
+enum hl_read_verdict hl_read_name(struct hl_request *request, struct hl_span name,
+                                  const struct hl_terms *terms)
 {
     size_t first = request->list->events.count;
     uint64_t config;
-    enum hl_reading reading = read_catalog_name(request, name, terms);
+    enum hl_read_verdict reading = read_catalog_name(request, name, terms);
     if (reading == HL_READ_DECLINED && hl_parse_cache_event(name, &config))
-        reading = hl_read_if(hl_add_generic(request, HL_TYPE_CACHE, config, terms));
+        reading = hl_read_if(hl_add_generic(request, HL_TYPE_HW_CACHE, config, terms));
     /* "read" is both a number and the name of an event, but r1d1 is not worth reading sysfs for. */
     bool raw = reading == HL_READ_DECLINED && hl_parse_raw_code(name, &config);
     if (reading == HL_READ_DECLINED && !(raw && hl_is_digit(name.text[1])))
@@ -241,8 +242,8 @@ enum hl_reading hl_read_name(struct hl_request *request, struct hl_span name,
     return reading;
 }
 
-enum hl_reading hl_read_pmu(struct hl_request *request, struct hl_span name,
-                            const struct hl_terms *terms)
+enum hl_read_verdict hl_read_pmu(struct hl_request *request, struct hl_span name,
+                                 const struct hl_terms *terms)
 {
     struct hl_targets targets;
     if (!hl_view_find(&request->encoder->view, name, &targets))

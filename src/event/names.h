@@ -4,20 +4,21 @@
 #include "event/request.h"
 
 /* NAME and NAME/TERMS/: a generic, vendor or sysfs name, or a raw code such as r1d1. */
-enum hl_reading hl_read_name(struct hl_request *request, struct hl_span name,
-                             const struct hl_terms *terms);
+enum hl_read_verdict hl_read_name(struct hl_request *request, struct hl_span name,
+                                  const struct hl_terms *terms);
 
 /* PMU/TERMS/ */
-enum hl_reading hl_read_pmu(struct hl_request *request, struct hl_span name,
-                            const struct hl_terms *terms);
+enum hl_read_verdict hl_read_pmu(struct hl_request *request, struct hl_span name,
+                                 const struct hl_terms *terms);
 
 /* Adds an entry on each of its PMUs. Declines when the machine's PMUs show that it is not theirs.
  */
-enum hl_reading hl_read_entry(struct hl_request *request, const char *place,
-                              const struct hl_catalog_event *entry, const struct hl_terms *terms);
+enum hl_read_verdict hl_read_entry(struct hl_request *request, const char *place,
+                                   const struct hl_catalog_event *entry,
+                                   const struct hl_terms *terms);
 
 /* Adds a generic hardware or cache event on each core PMU. */
-bool hl_add_generic(struct hl_request *request, enum hl_event_type type, uint64_t config,
+bool hl_add_generic(struct hl_request *request, enum hl_attr_type type, uint64_t config,
                     const struct hl_terms *terms);
 
 /* Adds an event whose type and config are given as numbers. */

@@ -37,8 +37,8 @@ static bool refuse_name(struct hl_request *request, const struct hl_event_syntax
 }
 
 /* TYPE:CONFIG */
-static enum hl_reading read_numbers(struct hl_request *request, const struct parts *parts,
-                                    const struct hl_terms *terms)
+static enum hl_read_verdict read_numbers(struct hl_request *request, const struct parts *parts,
+                                         const struct hl_terms *terms)
 {
     uint64_t type;
     uint64_t config;
@@ -59,10 +59,11 @@ static bool may_be_tracepoint(const struct parts *parts)
 }
 
 /* The forms whose first colon may bring perf's modifiers: PMU/TERMS/, NAME/TERMS/, NAME:u */
-static enum hl_reading read_named(struct hl_request *request, const struct hl_event_syntax *event,
-                                  const struct parts *parts)
+static enum hl_read_verdict read_named(struct hl_request *request,
+                                       const struct hl_event_syntax *event,
+                                       const struct parts *parts)
 {
-    enum hl_reading reading = HL_READ_DECLINED;
+    enum hl_read_verdict reading = HL_READ_DECLINED;
     if (event->has_terms && !parts->rest.text)
         reading = hl_read_pmu(request, parts->first, &event->terms);
     if (reading == HL_READ_DECLINED && parts->first.length > 0)
@@ -96,7 +97,8 @@ static bool read_head(struct hl_request *request, const struct hl_event_syntax *
         return hl_read_prefixed(request, parts.first, parts.third);
 
     bool perf_shaped = hl_are_modifiers(parts.rest);
-    enum hl_reading reading = perf_shaped ? read_named(request, event, &parts) : HL_READ_DECLINED;
+    enum hl_read_verdict reading =
+        perf_shaped ? read_named(request, event, &parts) : HL_READ_DECLINED;
     if (reading != HL_READ_DECLINED) {
         *modifiers = parts.rest;
         return reading == HL_READ_DONE;

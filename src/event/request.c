@@ -12,7 +12,7 @@
 #define CODE_LOAD_LATENCY 0xcd
 #define CODE_FRONTEND 0xc6
 
-struct hl_event *hl_request_add(struct hl_request *request, const struct hl_target *target)
+struct hl_event *hl_request_add(struct hl_request *request, const struct hl_event_target *target)
 {
     struct hl_event_list *list = request->list;
     if (list->events.count == HL_EVENT_LIST_LIMIT) {
@@ -82,7 +82,7 @@ static void set_time_unit(struct hl_event *event)
         event->unit = "ns";
 }
 
-void hl_event_configure(struct hl_event *event, const struct hl_target *target,
+void hl_event_configure(struct hl_event *event, const struct hl_event_target *target,
                         const uint64_t words[HL_CONFIG_WORDS])
 {
     event->attr.config = words[0];
@@ -100,7 +100,7 @@ void hl_event_configure(struct hl_event *event, const struct hl_target *target,
                                                       : HL_EXTRA_OFFCORE;
 }
 
-void hl_event_make_generic(struct hl_event *event, enum hl_event_type type, bool hybrid)
+void hl_event_make_generic(struct hl_event *event, enum hl_attr_type type, bool hybrid)
 {
     if (hybrid) {
         event->config_known = event->type_known;

@@ -30,9 +30,9 @@ struct hl_request {
 };
 
 /* The same words can mean several things, so each reading of them may decline. */
-enum hl_reading { HL_READ_FAILED, HL_READ_DONE, HL_READ_DECLINED };
+enum hl_read_verdict { HL_READ_FAILED, HL_READ_DONE, HL_READ_DECLINED };
 
-static inline enum hl_reading hl_read_if(bool done)
+static inline enum hl_read_verdict hl_read_if(bool done)
 {
     return done ? HL_READ_DONE : HL_READ_FAILED;
 }
@@ -41,14 +41,14 @@ static inline enum hl_reading hl_read_if(bool done)
     hl_fail_on(&(request)->scanner, place, kind, __VA_ARGS__)
 
 /* Appends an event that has its PMU and no config. NULL on failure. */
-struct hl_event *hl_request_add(struct hl_request *request, const struct hl_target *target);
+struct hl_event *hl_request_add(struct hl_request *request, const struct hl_event_target *target);
 
 /* Adds what the catalog knows about an event beside its bits. */
 void hl_event_describe(struct hl_event *event, const struct hl_catalog_event *entry);
 
 /* Sets the config words, and from them the extra register. */
-void hl_event_configure(struct hl_event *event, const struct hl_target *target,
+void hl_event_configure(struct hl_event *event, const struct hl_event_target *target,
                         const uint64_t words[HL_CONFIG_WORDS]);
 
 /* Makes it a generic hardware or cache event, which on a hybrid CPU must name its core's type. */
-void hl_event_make_generic(struct hl_event *event, enum hl_event_type type, bool hybrid);
+void hl_event_make_generic(struct hl_event *event, enum hl_attr_type type, bool hybrid);

@@ -197,8 +197,8 @@ static bool apply(struct hl_request *request, enum setting setting, const struct
     return true;
 }
 
-enum hl_reading hl_apply_setting(struct hl_request *request, const struct hl_term *term,
-                                 struct hl_event *event)
+enum hl_read_verdict hl_apply_setting(struct hl_request *request, const struct hl_term *term,
+                                      struct hl_event *event)
 {
     for (size_t i = 0; i < HL_COUNT(settings); i++)
         if (settings[i].name[0] == term->name.text[0] && hl_span_is(term->name, settings[i].name))

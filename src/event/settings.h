@@ -4,5 +4,5 @@
 #include "event/request.h"
 
 /* Declines a term that is not one of them. */
-enum hl_reading hl_apply_setting(struct hl_request *request, const struct hl_term *term,
-                                 struct hl_event *event);
+enum hl_read_verdict hl_apply_setting(struct hl_request *request, const struct hl_term *term,
+                                      struct hl_event *event);

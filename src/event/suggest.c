@@ -55,7 +55,7 @@ static void consider_aliases(struct nearest *nearest, const struct hl_pmu *pmu)
         consider(nearest, aliases->items[i].name);
 }
 
-bool hl_suggest_events(const struct hl_view *view, const struct hl_target *target,
+bool hl_suggest_events(const struct hl_view *view, const struct hl_event_target *target,
                        struct hl_span name, struct hl_error *error)
 {
     struct nearest nearest = nearest_to(name);

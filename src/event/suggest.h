@@ -5,7 +5,7 @@
 #include "event/view.h"
 
 /* Near names: of one PMU, or of all when `target` is NULL. */
-bool hl_suggest_events(const struct hl_view *view, const struct hl_target *target,
+bool hl_suggest_events(const struct hl_view *view, const struct hl_event_target *target,
                        struct hl_span name, struct hl_error *error);
 
 /* Another model that has exactly this name. */

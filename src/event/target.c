@@ -8,13 +8,13 @@
         .present = true                                                                 \
     }
 
-const struct hl_target hl_software_target =
+const struct hl_event_target hl_software_target =
     FIXED_TARGET("software", HL_EVENT_SOFTWARE, HL_TYPE_SOFTWARE);
-const struct hl_target hl_tracepoint_target =
+const struct hl_event_target hl_tracepoint_target =
     FIXED_TARGET("tracepoint", HL_EVENT_TRACEPOINT, HL_TYPE_TRACEPOINT);
-const struct hl_target hl_breakpoint_target =
+const struct hl_event_target hl_breakpoint_target =
     FIXED_TARGET("breakpoint", HL_EVENT_BREAKPOINT, HL_TYPE_BREAKPOINT);
-const struct hl_target hl_tool_target = FIXED_TARGET("tool", HL_EVENT_TOOL, HL_TYPE_TOOL);
+const struct hl_event_target hl_tool_target = FIXED_TARGET("tool", HL_EVENT_TOOL, HL_TYPE_TOOL);
 
 static const struct {
     const char *name;
@@ -28,10 +28,10 @@ static const struct {
     {"offcore_rsp", HL_FIELD_OFFCORE},
 };
 
-static struct hl_field make_field(const char *name, unsigned word, uint64_t mask)
+static struct hl_format_field make_field(const char *name, unsigned word, uint64_t mask)
 {
     int width = __builtin_popcountll(mask);
-    return (struct hl_field){
+    return (struct hl_format_field){
         .name = hl_span_of(name),
         .word = word,
         .mask = mask,
@@ -39,7 +39,7 @@ static struct hl_field make_field(const char *name, unsigned word, uint64_t mask
     };
 }
 
-static void assign_roles(struct hl_target *target)
+static void assign_roles(struct hl_event_target *target)
 {
     for (size_t i = 0; i < HL_COUNT(role_names); i++)
         target->roles[role_names[i].role] = hl_target_field(target, hl_span_of(role_names[i].name));
@@ -54,12 +54,12 @@ static const char *format_cpus(struct hl_arena *arena, const struct hl_cpu_list 
     return copy;
 }
 
-struct hl_target *hl_target_of_machine(struct hl_arena *arena, const struct hl_model *model,
-                                       const struct hl_pmu *pmu)
+struct hl_event_target *hl_target_of_machine(struct hl_arena *arena, const struct hl_model *model,
+                                             const struct hl_pmu *pmu)
 {
     const struct hl_pmu_formats *formats = hl_pmu_formats(pmu);
-    struct hl_target *target = hl_arena_alloc(arena, 1, sizeof(*target));
-    struct hl_field *fields = hl_arena_alloc(arena, formats->count + 1, sizeof(*fields));
+    struct hl_event_target *target = hl_arena_alloc(arena, 1, sizeof(*target));
+    struct hl_format_field *fields = hl_arena_alloc(arena, formats->count + 1, sizeof(*fields));
     const char *cpus = format_cpus(arena, &pmu->cpus);
     if (!target || !fields || !cpus)
         return NULL;
@@ -68,7 +68,7 @@ struct hl_target *hl_target_of_machine(struct hl_arena *arena, const struct hl_m
         const struct hl_pmu_format *format = &formats->items[i];
         fields[i] = make_field(format->name, format->word, format->mask);
     }
-    *target = (struct hl_target){
+    *target = (struct hl_event_target){
         .name = pmu->name,
         .kind = pmu->is_core     ? HL_EVENT_CORE
                 : pmu->is_uncore ? HL_EVENT_UNCORE
@@ -86,14 +86,14 @@ struct hl_target *hl_target_of_machine(struct hl_arena *arena, const struct hl_m
     return target;
 }
 
-struct hl_target *hl_target_of_catalog(struct hl_arena *arena, const struct hl_model *model,
-                                       const char *name, const struct hl_catalog_pmu *pmu)
+struct hl_event_target *hl_target_of_catalog(struct hl_arena *arena, const struct hl_model *model,
+                                             const char *name, const struct hl_catalog_pmu *pmu)
 {
     const struct hl_catalog_pmu undescribed = {.flags = HL_CATALOG_PMU_UNCORE};
     if (!pmu)
         pmu = &undescribed;
-    struct hl_target *target = hl_arena_alloc(arena, 1, sizeof(*target));
-    struct hl_field *fields = hl_arena_alloc(arena, pmu->field_count + 1, sizeof(*fields));
+    struct hl_event_target *target = hl_arena_alloc(arena, 1, sizeof(*target));
+    struct hl_format_field *fields = hl_arena_alloc(arena, pmu->field_count + 1, sizeof(*fields));
     if (!target || !fields)
         return NULL;
 
@@ -102,7 +102,7 @@ struct hl_target *hl_target_of_catalog(struct hl_arena *arena, const struct hl_m
     for (; count < pmu->field_count && hl_catalog_pmu_field(pmu, count, &field); count++)
         fields[count] = make_field(field.name, field.word, field.bits);
     bool type_known = pmu->flags & HL_CATALOG_PMU_KNOWN_TYPE;
-    *target = (struct hl_target){
+    *target = (struct hl_event_target){
         .name = name,
         .kind = pmu->flags & HL_CATALOG_PMU_CORE     ? HL_EVENT_CORE
                 : pmu->flags & HL_CATALOG_PMU_UNCORE ? HL_EVENT_UNCORE
@@ -117,10 +117,11 @@ struct hl_target *hl_target_of_catalog(struct hl_arena *arena, const struct hl_m
     return target;
 }
 
-const struct hl_field *hl_target_field(const struct hl_target *target, struct hl_span name)
+const struct hl_format_field *hl_target_field(const struct hl_event_target *target,
+                                              struct hl_span name)
 {
     for (size_t i = 0; i < target->field_count; i++) {
-        const struct hl_field *field = &target->fields[i];
+        const struct hl_format_field *field = &target->fields[i];
         if (field->name.length == name.length && field->name.text[0] == name.text[0] &&
             memcmp(field->name.text, name.text, name.length) == 0)
             return field;
@@ -128,7 +129,7 @@ const struct hl_field *hl_target_field(const struct hl_target *target, struct hl
     return NULL;
 }
 
-bool hl_target_counts(const struct hl_target *target, const struct hl_catalog_event *entry)
+bool hl_target_counts(const struct hl_event_target *target, const struct hl_catalog_event *entry)
 {
     if (*entry->pmu == '\0')
         return target->kind == HL_EVENT_CORE;
@@ -157,7 +158,7 @@ static uint64_t take_run(uint64_t *mask)
     return run;
 }
 
-uint64_t hl_field_place(const struct hl_field *field, uint64_t value)
+uint64_t hl_field_place(const struct hl_format_field *field, uint64_t value)
 {
     uint64_t bits = 0;
     for (uint64_t mask = field->mask; mask != 0;) {
@@ -169,7 +170,7 @@ uint64_t hl_field_place(const struct hl_field *field, uint64_t value)
     return bits;
 }
 
-uint64_t hl_field_value(const struct hl_field *field, const uint64_t words[HL_CONFIG_WORDS])
+uint64_t hl_field_value(const struct hl_format_field *field, const uint64_t words[HL_CONFIG_WORDS])
 {
     uint64_t value = 0;
     int filled = 0;
@@ -182,7 +183,7 @@ uint64_t hl_field_value(const struct hl_field *field, const uint64_t words[HL_CO
     return value;
 }
 
-const struct hl_catalog_term *hl_target_place_terms(const struct hl_target *target,
+const struct hl_catalog_term *hl_target_place_terms(const struct hl_event_target *target,
                                                     const struct hl_catalog_event *entry,
                                                     uint64_t whole[HL_CONFIG_WORDS],
                                                     uint64_t fields[HL_CONFIG_WORDS])
@@ -190,7 +191,7 @@ const struct hl_catalog_term *hl_target_place_terms(const struct hl_target *targ
     for (const struct hl_catalog_term *term = entry->terms; term < entry->terms + entry->term_count;
          term++) {
         struct hl_span name = {term->name, strlen(term->name)};
-        const struct hl_field *field = hl_target_field(target, name);
+        const struct hl_format_field *field = hl_target_field(target, name);
         int word = field ? -1 : hl_config_word(name);
         if (word >= 0)
             whole[word] = term->value;

@@ -5,18 +5,8 @@
 #include "event/event.h"
 #include "machine/pmu.h"
 
-/* The kernel's fixed types. */
-enum hl_event_type {
-    HL_TYPE_HARDWARE,
-    HL_TYPE_SOFTWARE,
-    HL_TYPE_TRACEPOINT,
-    HL_TYPE_CACHE,
-    HL_TYPE_RAW,
-    HL_TYPE_BREAKPOINT,
-};
-
 /* A value's bits go, lowest first, into the set bits of `mask`. */
-struct hl_field {
+struct hl_format_field {
     struct hl_span name; /* terminated */
     unsigned word;
     uint64_t mask;
@@ -39,7 +29,7 @@ enum hl_field_role {
     HL_FIELD_ROLE_COUNT,
 };
 
-struct hl_target {
+struct hl_event_target {
     const char *name;
     enum hl_event_kind kind;
     uint32_t type;
@@ -48,37 +38,38 @@ struct hl_target {
     const struct hl_pmu *real;    /* NULL unless sysfs describes it */
     const struct hl_model *model; /* whose events it counts */
     const char *cpus;
-    const struct hl_field *fields;
+    const struct hl_format_field *fields;
     size_t field_count;
-    const struct hl_field *roles[HL_FIELD_ROLE_COUNT]; /* NULL where it has none */
+    const struct hl_format_field *roles[HL_FIELD_ROLE_COUNT]; /* NULL where it has none */
 };
 
 /* These have a fixed type and no fields, and every machine has them. */
-extern const struct hl_target hl_software_target;
-extern const struct hl_target hl_tracepoint_target;
-extern const struct hl_target hl_breakpoint_target;
-extern const struct hl_target hl_tool_target;
+extern const struct hl_event_target hl_software_target;
+extern const struct hl_event_target hl_tracepoint_target;
+extern const struct hl_event_target hl_breakpoint_target;
+extern const struct hl_event_target hl_tool_target;
 
 /* NULL when memory runs out. `name` must outlive the target. `pmu` is NULL for one of no fields. */
-struct hl_target *hl_target_of_machine(struct hl_arena *arena, const struct hl_model *model,
-                                       const struct hl_pmu *pmu);
-struct hl_target *hl_target_of_catalog(struct hl_arena *arena, const struct hl_model *model,
-                                       const char *name, const struct hl_catalog_pmu *pmu);
+struct hl_event_target *hl_target_of_machine(struct hl_arena *arena, const struct hl_model *model,
+                                             const struct hl_pmu *pmu);
+struct hl_event_target *hl_target_of_catalog(struct hl_arena *arena, const struct hl_model *model,
+                                             const char *name, const struct hl_catalog_pmu *pmu);
 
 /* NULL when there is none. */
-const struct hl_field *hl_target_field(const struct hl_target *target, struct hl_span name);
+const struct hl_format_field *hl_target_field(const struct hl_event_target *target,
+                                              struct hl_span name);
 
 /* Whether an entry of the catalog is one of this PMU's. */
-bool hl_target_counts(const struct hl_target *target, const struct hl_catalog_event *entry);
+bool hl_target_counts(const struct hl_event_target *target, const struct hl_catalog_event *entry);
 
 /* The word that "config" or "config1" to "config4" names, or -1. */
 int hl_config_word(struct hl_span name);
 
-uint64_t hl_field_place(const struct hl_field *field, uint64_t value);
-uint64_t hl_field_value(const struct hl_field *field, const uint64_t words[HL_CONFIG_WORDS]);
+uint64_t hl_field_place(const struct hl_format_field *field, uint64_t value);
+uint64_t hl_field_value(const struct hl_format_field *field, const uint64_t words[HL_CONFIG_WORDS]);
 
 /* Sets the bits of an entry's terms. On failure returns the term that this PMU has no room for. */
-const struct hl_catalog_term *hl_target_place_terms(const struct hl_target *target,
+const struct hl_catalog_term *hl_target_place_terms(const struct hl_event_target *target,
                                                     const struct hl_catalog_event *entry,
                                                     uint64_t whole[HL_CONFIG_WORDS],
                                                     uint64_t fields[HL_CONFIG_WORDS]);

@@ -14,7 +14,7 @@
  */
 struct build {
     struct hl_request *request;
-    const struct hl_target *target;
+    const struct hl_event_target *target;
     const struct hl_terms *terms;
     struct hl_event *event;
     uint64_t whole[HL_CONFIG_WORDS];
@@ -23,7 +23,7 @@ struct build {
     uint64_t replaced[HL_CONFIG_WORDS];
     bool has_definition;
     bool generic;
-    enum hl_event_type generic_type;
+    enum hl_attr_type generic_type;
 };
 
 bool hl_parse_raw_code(struct hl_span text, uint64_t *config)
@@ -34,15 +34,15 @@ bool hl_parse_raw_code(struct hl_span text, uint64_t *config)
     return hl_parse_unsigned((struct hl_span){text.text + start, text.length - start}, 16, config);
 }
 
-bool hl_entry_is_generic(const struct hl_catalog_event *entry, enum hl_event_type *type)
+bool hl_entry_is_generic(const struct hl_catalog_event *entry, enum hl_attr_type *type)
 {
     if (entry->pmu[0] != 'h')
         return false;
-    *type = strcmp(entry->pmu, "hw_cache") == 0 ? HL_TYPE_CACHE : HL_TYPE_HARDWARE;
-    return *type == HL_TYPE_CACHE || strcmp(entry->pmu, "hardware") == 0;
+    *type = strcmp(entry->pmu, "hw_cache") == 0 ? HL_TYPE_HW_CACHE : HL_TYPE_HARDWARE;
+    return *type == HL_TYPE_HW_CACHE || strcmp(entry->pmu, "hardware") == 0;
 }
 
-static bool find_entry(const struct hl_target *target, const struct hl_model *model,
+static bool find_entry(const struct hl_event_target *target, const struct hl_model *model,
                        struct hl_span name, struct hl_catalog_event *entry,
                        struct hl_definition *generic)
 {
@@ -62,7 +62,7 @@ static bool find_entry(const struct hl_target *target, const struct hl_model *mo
     return false;
 }
 
-static bool find_definition(const struct hl_target *target, const struct hl_model *model,
+static bool find_definition(const struct hl_event_target *target, const struct hl_model *model,
                             struct hl_span name, struct hl_catalog_event *entry,
                             struct hl_definition *definition)
 {
@@ -77,13 +77,13 @@ static bool find_definition(const struct hl_target *target, const struct hl_mode
 
     if (!generic.generic && hl_parse_cache_event(name, &generic.config)) {
         generic.generic = true;
-        generic.generic_type = HL_TYPE_CACHE;
+        generic.generic_type = HL_TYPE_HW_CACHE;
     }
     *definition = generic;
     return generic.generic && target->kind == HL_EVENT_CORE;
 }
 
-bool hl_find_definition(const struct hl_target *target, struct hl_span name,
+bool hl_find_definition(const struct hl_event_target *target, struct hl_span name,
                         struct hl_catalog_event *entry, struct hl_definition *definition)
 {
     return find_definition(target, target->model, name, entry, definition);
@@ -91,7 +91,7 @@ bool hl_find_definition(const struct hl_target *target, struct hl_span name,
 
 /* For a PMU that is neither on the machine nor described by the catalog. */
 static bool refuse_undescribed(struct hl_request *request, const char *place,
-                               const struct hl_target *target)
+                               const struct hl_event_target *target)
 {
     struct hl_machine *machine = request->encoder->view.machine;
     struct hl_refusal refusal;
@@ -103,13 +103,14 @@ static bool refuse_undescribed(struct hl_request *request, const char *place,
                      target->name);
 }
 
-static bool is_undescribed(const struct hl_target *target)
+static bool is_undescribed(const struct hl_event_target *target)
 {
     return !target->present && target->field_count == 0;
 }
 
-bool hl_refuse_entry(struct hl_request *request, const char *place, const struct hl_target *target,
-                     const char *event, const struct hl_catalog_term *term)
+bool hl_refuse_entry(struct hl_request *request, const char *place,
+                     const struct hl_event_target *target, const char *event,
+                     const struct hl_catalog_term *term)
 {
     if (is_undescribed(target))
         return refuse_undescribed(request, place, target);
@@ -133,7 +134,7 @@ static bool apply_alias_term(struct build *build, const struct hl_definition *de
                              const struct hl_term *term)
 {
     const char *alias = definition->alias->name;
-    const struct hl_field *field = hl_target_field(build->target, term->name);
+    const struct hl_format_field *field = hl_target_field(build->target, term->name);
     int word = hl_config_word(term->name);
     if (term->value.text && hl_span_is(term->value, "?"))
         return is_typed(build->terms, term->name) ||
@@ -198,9 +199,9 @@ static bool apply_definition(struct build *build, const struct hl_definition *de
     return true;
 }
 
-static enum hl_reading apply_name(struct build *build, struct hl_span name)
+static enum hl_read_verdict apply_name(struct build *build, struct hl_span name)
 {
-    const struct hl_target *target = build->target;
+    const struct hl_event_target *target = build->target;
     const struct hl_model *model =
         target->model ? target->model : &build->request->encoder->view.model;
     struct hl_catalog_event entry;
@@ -222,11 +223,11 @@ static bool check_number(struct build *build, const struct hl_term *term, uint64
     return true;
 }
 
-static bool apply_field(struct build *build, const struct hl_field *field,
+static bool apply_field(struct build *build, const struct hl_format_field *field,
                         const struct hl_term *term)
 {
     if (!term->numeric && hl_span_is(term->name, "event")) {
-        enum hl_reading reading = apply_name(build, term->value);
+        enum hl_read_verdict reading = apply_name(build, term->value);
         if (reading != HL_READ_DECLINED)
             return reading == HL_READ_DONE;
     }
@@ -243,7 +244,7 @@ static bool apply_field(struct build *build, const struct hl_field *field,
 
 static bool refuse_term(struct build *build, const struct hl_term *term)
 {
-    const struct hl_target *target = build->target;
+    const struct hl_event_target *target = build->target;
     struct hl_error *error = build->request->scanner.error;
     if (is_undescribed(target))
         return refuse_undescribed(build->request, term->name.text, target);
@@ -264,7 +265,7 @@ static bool refuse_term(struct build *build, const struct hl_term *term)
 
 static bool apply_term(struct build *build, const struct hl_term *term)
 {
-    const struct hl_field *field = hl_target_field(build->target, term->name);
+    const struct hl_format_field *field = hl_target_field(build->target, term->name);
     if (field)
         return apply_field(build, field, term);
 
@@ -273,13 +274,13 @@ static bool apply_term(struct build *build, const struct hl_term *term)
         build->whole[word] = term->number;
         return check_number(build, term, UINT64_MAX);
     }
-    enum hl_reading reading = hl_apply_setting(build->request, term, build->event);
+    enum hl_read_verdict reading = hl_apply_setting(build->request, term, build->event);
     if (reading == HL_READ_DECLINED && !term->value.text)
         reading = apply_name(build, term->name);
     return reading == HL_READ_DECLINED ? refuse_term(build, term) : reading == HL_READ_DONE;
 }
 
-bool hl_build_event(struct hl_request *request, const struct hl_target *target,
+bool hl_build_event(struct hl_request *request, const struct hl_event_target *target,
                     const struct hl_definition *definition, const struct hl_terms *terms)
 {
     struct build build = {.request = request, .target = target, .terms = terms};

@@ -8,11 +8,11 @@
 
 #define PMU_NAME_LIMIT 128
 
-struct target_list HL_ARRAY_OF(const struct hl_target *);
+struct target_list HL_ARRAY_OF(const struct hl_event_target *);
 
 static const char uncore_prefix[] = "uncore_";
 
-static bool add(struct target_list *list, const struct hl_target *target)
+static bool add(struct target_list *list, const struct hl_event_target *target)
 {
     return target && hl_array_push(list, target);
 }
@@ -23,8 +23,8 @@ static bool keep(struct hl_view *view, struct target_list *list, bool filled,
 {
     *targets = (struct hl_targets){0};
     if (filled && list->count > 0) {
-        targets->items =
-            hl_arena_copy(&view->arena, list->items, list->count * sizeof(struct hl_target *));
+        targets->items = hl_arena_copy(&view->arena, list->items,
+                                       list->count * sizeof(struct hl_event_target *));
         filled = targets->items != NULL;
         targets->count = filled ? list->count : 0;
     }
@@ -65,8 +65,8 @@ static bool has_name(const struct target_list *list, const char *name)
 
 static int compare_names(const void *left, const void *right)
 {
-    return strcmp((*(const struct hl_target *const *)left)->name,
-                  (*(const struct hl_target *const *)right)->name);
+    return strcmp((*(const struct hl_event_target *const *)left)->name,
+                  (*(const struct hl_event_target *const *)right)->name);
 }
 
 static bool add_stand_in_cores(struct hl_view *view, struct target_list *list)
@@ -78,7 +78,7 @@ static bool add_stand_in_cores(struct hl_view *view, struct target_list *list)
         if (wanted && !add(list, hl_target_of_catalog(&view->arena, &view->model, pmu.name, &pmu)))
             return false;
     }
-    hl_sort((void *)list->items, list->count, sizeof(struct hl_target *), compare_names);
+    hl_sort((void *)list->items, list->count, sizeof(struct hl_event_target *), compare_names);
 
     /* Generic and raw events need nothing more than this. */
     pmu = (struct hl_catalog_pmu){.flags = HL_CATALOG_PMU_CORE | HL_CATALOG_PMU_KNOWN_TYPE,
@@ -189,8 +189,8 @@ static bool add_stand_in(struct hl_view *view, const char *typed, struct target_
 
 static bool add_matches(struct hl_view *view, const char *pattern, struct target_list *list)
 {
-    static const struct hl_target *const fixed[] = {&hl_software_target, &hl_tracepoint_target,
-                                                    &hl_breakpoint_target, &hl_tool_target};
+    static const struct hl_event_target *const fixed[] = {
+        &hl_software_target, &hl_tracepoint_target, &hl_breakpoint_target, &hl_tool_target};
     for (size_t i = 0; i < HL_COUNT(fixed); i++)
         if (strcmp(pattern, fixed[i]->name) == 0)
             return add(list, fixed[i]);

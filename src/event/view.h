@@ -5,7 +5,7 @@
 #include "event/target.h"
 
 struct hl_targets {
-    const struct hl_target **items;
+    const struct hl_event_target **items;
     size_t count;
 };
 

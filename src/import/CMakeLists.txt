@@ -1,1 +1,1 @@
-hwlens_module(import USES base catalog metric LIBRARIES PkgConfig::JANSSON)
+hwlens_module(import USES catalog count perfdata LIBRARIES PkgConfig::JANSSON)

@@ -89,6 +89,16 @@ struct hl_perf_attr {
 
 _Static_assert(sizeof(struct hl_perf_attr) == 144, "the kernel's PERF_ATTR_SIZE_VER9");
 
+/* The types that are the same on every machine. */
+enum hl_attr_type {
+    HL_TYPE_HARDWARE,
+    HL_TYPE_SOFTWARE,
+    HL_TYPE_TRACEPOINT,
+    HL_TYPE_HW_CACHE,
+    HL_TYPE_RAW,
+    HL_TYPE_BREAKPOINT,
+};
+
 enum { HL_CONFIG_WORDS = 5 };
 
 /* On a hybrid CPU, the upper half of a generic event's config is the type of a core PMU. */

@@ -3,8 +3,16 @@
 
 #include <stdint.h>
 
+#include "base/cursor.h"
+
 /* "PERFILE2" when stored little-endian, so it also tells the byte order. */
 #define HL_FILE_MAGIC UINT64_C(0x32454c4946524550)
+
+static inline bool hl_has_file_magic(const void *start, size_t size)
+{
+    return size >= sizeof(uint64_t) && (hl_load_u64(start, false) == HL_FILE_MAGIC ||
+                                        hl_load_u64(start, true) == HL_FILE_MAGIC);
+}
 
 enum {
     HL_PIPE_HEADER_SIZE = 16,

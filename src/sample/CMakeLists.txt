@@ -1,1 +1,1 @@
-hwlens_module(sample USES base)
+hwlens_module(sample USES base machine)

@@ -6,15 +6,7 @@
 
 #include "base/cursor.h"
 #include "base/packer.h"
-
-enum hl_attr_type {
-    HL_TYPE_HARDWARE,
-    HL_TYPE_SOFTWARE,
-    HL_TYPE_TRACEPOINT,
-    HL_TYPE_HW_CACHE,
-    HL_TYPE_RAW,
-    HL_TYPE_BREAKPOINT,
-};
+#include "machine/attr.h"
 
 /* The configs of HL_TYPE_SOFTWARE that need telling apart. */
 enum hl_software_config {

@@ -11,9 +11,9 @@ static bool parse_line(char *line, struct hl_symbol *symbol, struct hl_span *mod
     *symbol = (struct hl_symbol){0};
     if (!hl_take_hex(&line, &symbol->address) || symbol->address == 0)
         return false;
-    struct hl_span letter = hl_take_word(&line);
-    symbol->name = hl_take_word(&line).text;
-    *module = hl_take_word(&line);
+    struct hl_span letter = hl_take_line_word(&line);
+    symbol->name = hl_take_line_word(&line).text;
+    *module = hl_take_line_word(&line);
     if (letter.length != 1 || symbol->name[0] == '\0')
         return false;
 

@@ -33,7 +33,7 @@ static inline char *hl_symbol_lines_next(struct hl_symbol_lines *lines)
 }
 
 /* Takes a word off the front of a line and terminates it. It is empty at the end of the line. */
-static inline struct hl_span hl_take_word(char **line)
+static inline struct hl_span hl_take_line_word(char **line)
 {
     char *word = *line + strspn(*line, " \t");
     size_t length = strcspn(word, " \t");
@@ -44,5 +44,5 @@ static inline struct hl_span hl_take_word(char **line)
 
 static inline bool hl_take_hex(char **line, uint64_t *value)
 {
-    return hl_parse_unsigned(hl_take_word(line), 16, value);
+    return hl_parse_unsigned(hl_take_line_word(line), 16, value);
 }

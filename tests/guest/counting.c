@@ -154,7 +154,7 @@ static void count_region(struct guest *guest)
             hl_counters_open(counters, &target, HL_EVERY_PASS, &error) &&
             hl_counters_start(counters, &error));
     spin();
-    const struct hl_tallies *tallies = hl_counters_read(counters, &error);
+    const struct hl_raw_counts *tallies = hl_counters_read(counters, &error);
     require(tallies);
     struct hl_reading readings[2];
     hl_counters_sum(counters, NULL, tallies->items, readings);

@@ -61,7 +61,7 @@ enum hl_layer { HL_LAYER_PMU, HL_LAYER_PERF, HL_LAYER_PERF_EXTENDED };
 uint32_t hl_modifiers_of_layer(enum hl_layer layer);
 
 /* The values are those of PFM_PLM0 and its kin. */
-enum hl_level { HL_LEVEL_KERNEL = 0x01, HL_LEVEL_USER = 0x08, HL_LEVEL_HYPERVISOR = 0x10 };
+enum hl_libpfm_level { HL_LEVEL_KERNEL = 0x01, HL_LEVEL_USER = 0x08, HL_LEVEL_HYPERVISOR = 0x10 };
 #define HL_ALL_LEVELS (HL_LEVEL_KERNEL | HL_LEVEL_USER | HL_LEVEL_HYPERVISOR)
 
 enum hl_fault {

@@ -28,10 +28,10 @@ static const struct hl_generic_mask lookup_masks[] = {READ, ACCESS_OR_MISS};
 #define SW_PAIR(text, id, number) SW(id, number), SW_ALIAS(text, id, number)
 
 #define CACHE(id, number, its_masks) \
-    {NAMED("PERF_COUNT_HW_CACHE_" id), .type = HL_TYPE_CACHE, .code = (number), \
+    {NAMED("PERF_COUNT_HW_CACHE_" id), .type = HL_TYPE_HW_CACHE, .code = (number), \
      .masks = (its_masks), .mask_count = HL_COUNT(its_masks)}
 #define CACHE_ALIAS(text, id, number) \
-    {NAMED(text), .type = HL_TYPE_CACHE, .code = (number), .same_as = "PERF_COUNT_HW_CACHE_" id}
+    {NAMED(text), .type = HL_TYPE_HW_CACHE, .code = (number), .same_as = "PERF_COUNT_HW_CACHE_" id}
 #define LOADS(text, id, number) \
     CACHE_ALIAS(text "-LOADS", id ":READ:ACCESS", number), \
     CACHE_ALIAS(text "-LOAD-MISSES", id ":READ:MISS", number)
@@ -106,7 +106,7 @@ uint32_t hl_generic_modifiers(const struct hl_generic_event *event, unsigned cor
                               enum hl_layer layer)
 {
     uint32_t modifiers = HL_PERF_MODIFIERS & ~HL_WITH(HARDWARE_SAMPLING);
-    bool on_counters = event->type == HL_TYPE_HARDWARE || event->type == HL_TYPE_CACHE;
+    bool on_counters = event->type == HL_TYPE_HARDWARE || event->type == HL_TYPE_HW_CACHE;
     if (!on_counters)
         modifiers &= ~HL_WITH(PRECISE);
     if (!on_counters || !(core_levels & HL_LEVEL_HYPERVISOR))

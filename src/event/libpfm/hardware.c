@@ -3,7 +3,7 @@
 #include <string.h>
 
 /* Where MSR_PEBS_FRONTEND keeps the length of a stall. */
-static const struct hl_field stall_length = {.word = 1, .mask = 0xfff00, .largest = 0xfff};
+static const struct hl_format_field stall_length = {.word = 1, .mask = 0xfff00, .largest = 0xfff};
 
 enum { RAW_MASK_BITS = 8, RAW_OFFCORE_BITS = 38 };
 
@@ -18,8 +18,8 @@ struct masks {
     uint32_t fixed_modifiers;
 };
 
-const struct hl_field *hl_field_of_modifier(const struct hl_target *target,
-                                            enum hl_modifier modifier)
+const struct hl_format_field *hl_field_of_modifier(const struct hl_event_target *target,
+                                                   enum hl_modifier modifier)
 {
     static const enum hl_field_role roles[] = {
         [HL_MODIFIER_EDGE] = HL_FIELD_EDGE,
@@ -37,12 +37,12 @@ const struct hl_field *hl_field_of_modifier(const struct hl_target *target,
     return target->roles[roles[modifier]];
 }
 
-static bool is_x86(const struct hl_target *target)
+static bool is_x86(const struct hl_event_target *target)
 {
     return strcmp(target->model->architecture, "x86") == 0;
 }
 
-unsigned hl_hardware_levels(const struct hl_target *target)
+unsigned hl_hardware_levels(const struct hl_event_target *target)
 {
     if (target->kind != HL_EVENT_CORE)
         return 0;
@@ -50,7 +50,7 @@ unsigned hl_hardware_levels(const struct hl_target *target)
 }
 
 /* A vendor's table does not list modifiers, so the PMU's fields decide. */
-static uint32_t modifiers_of_fields(const struct hl_target *target)
+static uint32_t modifiers_of_fields(const struct hl_event_target *target)
 {
     uint32_t modifiers = 0;
     for (enum hl_modifier modifier = 0; modifier < HL_MODIFIER_USER; modifier++)
@@ -61,8 +61,8 @@ static uint32_t modifiers_of_fields(const struct hl_target *target)
     return modifiers;
 }
 
-uint32_t hl_hardware_modifiers(const struct hl_target *target, const struct hl_catalog_event *event,
-                               enum hl_layer layer)
+uint32_t hl_hardware_modifiers(const struct hl_event_target *target,
+                               const struct hl_catalog_event *event, enum hl_layer layer)
 {
     uint32_t modifiers =
         HL_WITH(PERIOD) | HL_WITH(FREQUENCY) | HL_WITH(EXCLUSIVE) | HL_WITH(CPU) | HL_WITH(PINNED);
@@ -80,7 +80,7 @@ uint32_t hl_hardware_modifiers(const struct hl_target *target, const struct hl_c
     return modifiers & hl_modifiers_of_layer(layer);
 }
 
-static bool search(const struct hl_target *target, struct hl_span name, struct hl_span mask,
+static bool search(const struct hl_event_target *target, struct hl_span name, struct hl_span mask,
                    enum hl_spelling spelling, struct hl_catalog_event *found)
 {
     struct hl_event_search state;
@@ -91,7 +91,7 @@ static bool search(const struct hl_target *target, struct hl_span name, struct h
     return false;
 }
 
-bool hl_find_hardware_event(const struct hl_target *target, struct hl_span name,
+bool hl_find_hardware_event(const struct hl_event_target *target, struct hl_span name,
                             struct hl_catalog_event *event)
 {
     const struct hl_span none = {"", 0};
@@ -133,7 +133,7 @@ static bool place_terms(struct hl_hardware_encoding *encoding, const struct hl_c
 /* Masks can be OR-ed only when nothing but their unit masks differs. */
 static bool combine(struct hl_hardware_encoding *encoding, const uint64_t words[HL_CONFIG_WORDS])
 {
-    const struct hl_field *umask = encoding->target->roles[HL_FIELD_UMASK];
+    const struct hl_format_field *umask = encoding->target->roles[HL_FIELD_UMASK];
     for (unsigned word = 0; word < HL_CONFIG_WORDS; word++) {
         uint64_t free_bits = umask && umask->word == word ? umask->mask : 0;
         if ((encoding->words[word] ^ words[word]) & ~free_bits)
@@ -144,12 +144,12 @@ static bool combine(struct hl_hardware_encoding *encoding, const uint64_t words[
 }
 
 /* In a vendor's table, a mask that sets one of these fields means that value and no other. */
-static uint32_t modifiers_set_in(const struct hl_target *target,
+static uint32_t modifiers_set_in(const struct hl_event_target *target,
                                  const uint64_t words[HL_CONFIG_WORDS])
 {
     uint32_t set = 0;
     for (enum hl_modifier modifier = 0; modifier < HL_MODIFIER_USER; modifier++) {
-        const struct hl_field *field = hl_field_of_modifier(target, modifier);
+        const struct hl_format_field *field = hl_field_of_modifier(target, modifier);
         if ((FIELD_MODIFIERS >> modifier & 1) && field && (words[field->word] & field->mask))
             set |= UINT32_C(1) << modifier;
     }
@@ -236,11 +236,12 @@ static bool is_raw_mask(struct hl_span name)
 }
 
 /* The field that this event's masks differ in: a register of its own, or the unit mask. */
-static const struct hl_field *field_of_masks(const struct hl_hardware_encoding *encoding,
-                                             const struct hl_catalog_event *first)
+static const struct hl_format_field *field_of_masks(const struct hl_hardware_encoding *encoding,
+                                                    const struct hl_catalog_event *first)
 {
-    const struct hl_field *const *roles = encoding->target->roles;
-    const struct hl_field *const extra[] = {roles[HL_FIELD_OFFCORE], roles[HL_FIELD_FRONTEND]};
+    const struct hl_format_field *const *roles = encoding->target->roles;
+    const struct hl_format_field *const extra[] = {roles[HL_FIELD_OFFCORE],
+                                                   roles[HL_FIELD_FRONTEND]};
     for (unsigned i = 0; i < first->term_count; i++)
         for (size_t j = 0; j < HL_COUNT(extra); j++)
             if (extra[j] && strcmp(first->terms[i].name, extra[j]->name.text) == 0)
@@ -254,7 +255,7 @@ static void add_raw_mask(struct hl_hardware_encoding *encoding, struct hl_attrib
     const struct hl_catalog_event *event = encoding->event;
     struct hl_catalog_event first;
     bool has_masks = hl_catalog_event_mask(event, 0, &first);
-    const struct hl_field *field = field_of_masks(encoding, has_masks ? &first : event);
+    const struct hl_format_field *field = field_of_masks(encoding, has_masks ? &first : event);
     if (!field || attributes->has_raw_mask || attributes->mask_count > 0 ||
         !hl_parse_c_number(attribute.name, &attributes->raw_mask)) {
         hl_attributes_fail(attributes, HL_STAGE_WORDS, HL_FAULT_MISPLACED, attribute.text,
@@ -303,7 +304,7 @@ static bool check_fixed_modifiers(struct hl_hardware_encoding *encoding, uint32_
     const struct hl_attributes *attributes = &encoding->attributes;
     for (fixed &= attributes->given & FIELD_MODIFIERS; fixed != 0; fixed &= fixed - 1) {
         enum hl_modifier modifier = (enum hl_modifier)__builtin_ctz(fixed);
-        const struct hl_field *field = hl_field_of_modifier(encoding->target, modifier);
+        const struct hl_format_field *field = hl_field_of_modifier(encoding->target, modifier);
         if (field && hl_field_value(field, encoding->words) != attributes->values[modifier])
             return fail(encoding, HL_FAULT_ALREADY_SET, attributes->places[modifier],
                         "contradicts the value that the mask sets");
@@ -342,7 +343,7 @@ static bool apply_frontend_threshold(struct hl_hardware_encoding *encoding, unsi
 static bool apply_load_latency(struct hl_hardware_encoding *encoding, unsigned flags)
 {
     const struct hl_attributes *attributes = &encoding->attributes;
-    const struct hl_field *field = encoding->target->roles[HL_FIELD_LOAD_LATENCY];
+    const struct hl_format_field *field = encoding->target->roles[HL_FIELD_LOAD_LATENCY];
     bool given = hl_attributes_have(attributes, HL_MODIFIER_LDLAT);
     bool takes = field && ((flags & HL_CATALOG_TAKES_LDLAT) ||
                            (encoding->chosen.imported && (attributes->accepted & HL_WITH(LDLAT)) &&
@@ -364,7 +365,7 @@ static bool apply_field_modifiers(struct hl_hardware_encoding *encoding)
     const struct hl_attributes *attributes = &encoding->attributes;
     for (uint32_t given = attributes->given & FIELD_MODIFIERS; given != 0; given &= given - 1) {
         enum hl_modifier modifier = (enum hl_modifier)__builtin_ctz(given);
-        const struct hl_field *field = hl_field_of_modifier(encoding->target, modifier);
+        const struct hl_format_field *field = hl_field_of_modifier(encoding->target, modifier);
         uint64_t value = attributes->values[modifier];
         if (value == 0)
             continue;
@@ -380,7 +381,7 @@ static bool apply_field_modifiers(struct hl_hardware_encoding *encoding)
 static bool check_edge(struct hl_hardware_encoding *encoding)
 {
     const struct hl_attributes *attributes = &encoding->attributes;
-    const struct hl_field *const *roles = encoding->target->roles;
+    const struct hl_format_field *const *roles = encoding->target->roles;
     if (!hl_attributes_value(attributes, HL_MODIFIER_EDGE) || !roles[HL_FIELD_OFFCORE] ||
         !roles[HL_FIELD_CMASK] || hl_field_value(roles[HL_FIELD_CMASK], encoding->words) != 0)
         return true;

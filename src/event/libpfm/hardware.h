@@ -7,7 +7,7 @@
 
 struct hl_hardware_encoding {
     /* In. */
-    const struct hl_target *target;
+    const struct hl_event_target *target;
     const struct hl_catalog_event *event;
     enum hl_layer layer;
     bool only_libpfm_names; /* refuse the vendor's masks where the built-in table lacks them */
@@ -23,21 +23,21 @@ struct hl_hardware_encoding {
 };
 
 /* Finds an event by name among those of one PMU. Another name for an event gives that event. */
-bool hl_find_hardware_event(const struct hl_target *target, struct hl_span name,
+bool hl_find_hardware_event(const struct hl_event_target *target, struct hl_span name,
                             struct hl_catalog_event *event);
 
-uint32_t hl_hardware_modifiers(const struct hl_target *target, const struct hl_catalog_event *event,
-                               enum hl_layer layer);
+uint32_t hl_hardware_modifiers(const struct hl_event_target *target,
+                               const struct hl_catalog_event *event, enum hl_layer layer);
 
 /* The privilege levels that the PMU can tell apart. */
-unsigned hl_hardware_levels(const struct hl_target *target);
+unsigned hl_hardware_levels(const struct hl_event_target *target);
 
 /* The mask that is taken when none is given. */
 bool hl_hardware_default_mask(const struct hl_catalog_event *event, struct hl_catalog_event *mask);
 
 /* The field that holds a modifier of the PMU. NULL for the others, and when it has none. */
-const struct hl_field *hl_field_of_modifier(const struct hl_target *target,
-                                            enum hl_modifier modifier);
+const struct hl_format_field *hl_field_of_modifier(const struct hl_event_target *target,
+                                                   enum hl_modifier modifier);
 
 /* `rest` is what follows the event's name. On failure the attributes tell why. */
 bool hl_encode_hardware(struct hl_hardware_encoding *encoding, struct hl_span rest);

@@ -79,7 +79,7 @@ static bool apply_modifiers(struct hl_request *request, struct hl_span name,
     return true;
 }
 
-static bool add_hardware(struct hl_request *request, const struct hl_target *target,
+static bool add_hardware(struct hl_request *request, const struct hl_event_target *target,
                          const struct hl_catalog_event *event, struct hl_span name,
                          struct hl_span rest)
 {
@@ -103,10 +103,10 @@ static bool add_hardware(struct hl_request *request, const struct hl_target *tar
 }
 
 /* Core types share names but not masks, so it is enough that the string suits one of them. */
-static enum hl_reading add_on_targets(struct hl_request *request, struct hl_targets targets,
-                                      struct hl_span name, struct hl_span rest)
+static enum hl_read_verdict add_on_targets(struct hl_request *request, struct hl_targets targets,
+                                           struct hl_span name, struct hl_span rest)
 {
-    enum hl_reading reading = HL_READ_DECLINED;
+    enum hl_read_verdict reading = HL_READ_DECLINED;
     for (size_t i = 0; i < targets.count; i++) {
         struct hl_catalog_event event;
         size_t count = request->list->events.count;
@@ -133,14 +133,14 @@ static bool add_generic(struct hl_request *request, const struct hl_generic_even
         return refuse(request, name, &encoding.attributes, NULL);
 
     size_t first = request->list->events.count;
-    bool added = event->type == HL_TYPE_HARDWARE || event->type == HL_TYPE_CACHE
+    bool added = event->type == HL_TYPE_HARDWARE || event->type == HL_TYPE_HW_CACHE
                      ? hl_add_generic(request, event->type, encoding.config, &no_terms)
                      : hl_add_numbers(request, event->type, encoding.config, &no_terms);
     return added && apply_modifiers(request, name, &encoding.attributes, HL_ALL_LEVELS, first);
 }
 
-static enum hl_reading read_generic(struct hl_request *request, struct hl_span name,
-                                    struct hl_span rest)
+static enum hl_read_verdict read_generic(struct hl_request *request, struct hl_span name,
+                                         struct hl_span rest)
 {
     const struct hl_generic_event *event = hl_find_generic_event(name);
     if (!event)
@@ -149,8 +149,8 @@ static enum hl_reading read_generic(struct hl_request *request, struct hl_span n
     return hl_read_if(add_generic(request, event, accepted, name, rest));
 }
 
-static enum hl_reading read_raw(struct hl_request *request, struct hl_span name,
-                                struct hl_span rest)
+static enum hl_read_verdict read_raw(struct hl_request *request, struct hl_span name,
+                                     struct hl_span rest)
 {
     struct hl_generic_event event;
     if (!hl_make_raw_event(name, &event))
@@ -173,7 +173,7 @@ static bool add_tracepoint(struct hl_request *request, struct hl_span system, st
 }
 
 static bool refuse_name(struct hl_request *request, struct hl_span prefix,
-                        const struct hl_view *view, const struct hl_target *target,
+                        const struct hl_view *view, const struct hl_event_target *target,
                         struct hl_span name)
 {
     struct hl_error *error = request->scanner.error;
@@ -189,7 +189,7 @@ static bool refuse_name(struct hl_request *request, struct hl_span prefix,
 static bool read_kernel_event(struct hl_request *request, struct hl_span prefix,
                               struct hl_span name, struct hl_span rest)
 {
-    enum hl_reading reading = read_generic(request, name, rest);
+    enum hl_read_verdict reading = read_generic(request, name, rest);
     if (reading != HL_READ_DECLINED)
         return reading == HL_READ_DONE;
     if (rest.length > 1 && name.length > 0 && name.text[0] == hl_lower(name.text[0]))
@@ -203,7 +203,7 @@ bool hl_read_prefixed(struct hl_request *request, struct hl_span prefix_name, st
     if (hl_span_is_ignoring_case(prefix_name, "perf"))
         return read_kernel_event(request, prefix_name, name, text);
 
-    enum hl_reading reading;
+    enum hl_read_verdict reading;
     if (hl_span_is_ignoring_case(prefix_name, "perf_raw")) {
         reading = read_raw(request, name, text);
         return reading != HL_READ_DECLINED
@@ -220,17 +220,17 @@ bool hl_read_prefixed(struct hl_request *request, struct hl_span prefix_name, st
     return reading == HL_READ_DONE;
 }
 
-enum hl_reading hl_read_unprefixed(struct hl_request *request, struct hl_span text)
+enum hl_read_verdict hl_read_unprefixed(struct hl_request *request, struct hl_span text)
 {
     struct hl_view *view = &request->encoder->view;
     struct hl_span name = hl_take_word(&text);
     size_t first = request->list->events.count;
-    enum hl_reading reading = HL_READ_DECLINED;
+    enum hl_read_verdict reading = HL_READ_DECLINED;
     struct hl_event_search search;
     struct hl_catalog_event event;
     hl_search_events(&search, &view->model, name, (struct hl_span){"", 0}, HL_SPELLING_LIBPFM);
     while (hl_search_next_event(&search, &event)) {
-        enum hl_event_type type;
+        enum hl_attr_type type;
         struct hl_targets targets;
         if (hl_entry_is_generic(&event, &type))
             continue;
@@ -238,7 +238,7 @@ enum hl_reading hl_read_unprefixed(struct hl_request *request, struct hl_span te
             return hl_read_if(hl_fail_memory(request->scanner.error));
         if (!targets.items[0]->model)
             continue;
-        enum hl_reading next = add_on_targets(request, targets, name, text);
+        enum hl_read_verdict next = add_on_targets(request, targets, name, text);
         reading = reading == HL_READ_DONE || next == HL_READ_DECLINED ? reading : next;
     }
     if (reading == HL_READ_DONE)

@@ -7,4 +7,4 @@
 bool hl_read_prefixed(struct hl_request *request, struct hl_span prefix, struct hl_span text);
 
 /* EVENT:MASK:MODIFIER, on the encoder's own model. */
-enum hl_reading hl_read_unprefixed(struct hl_request *request, struct hl_span text);
+enum hl_read_verdict hl_read_unprefixed(struct hl_request *request, struct hl_span text);

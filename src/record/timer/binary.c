@@ -46,7 +46,7 @@ static bool read_layout(struct hl_binary *binary, const struct hl_elf *elf, stru
 
     size_t count = binary->segments.loaded.count;
     if (elf->header.e_type == ET_EXEC && count > 0) {
-        const struct hl_segment *segments = binary->segments.loaded.items;
+        const struct hl_elf_segment *segments = binary->segments.loaded.items;
         binary->fixed_start = segments[0].address;
         binary->fixed_end = segments[count - 1].address + segments[count - 1].memory_size;
     }
@@ -119,7 +119,7 @@ static size_t read_data(const void *file, uint64_t address, void *bytes, size_t 
 {
     const struct hl_binary *binary = file;
     for (size_t i = 0; i < binary->segments.loaded.count; i++) {
-        const struct hl_segment *segment = &binary->segments.loaded.items[i];
+        const struct hl_elf_segment *segment = &binary->segments.loaded.items[i];
         uint64_t offset = address - segment->address;
         if (offset < segment->file_size) {
             size = (size_t)HL_MIN(size, segment->file_size - offset);

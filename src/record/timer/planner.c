@@ -17,7 +17,7 @@ static struct hl_recipe recipe_for(const struct hl_x86_access *access, bool lock
     };
 }
 
-static bool keep_steps(struct hl_recipe *recipe, const struct hl_step *steps, size_t count,
+static bool keep_steps(struct hl_recipe *recipe, const struct hl_recipe_step *steps, size_t count,
                        struct hl_arena *arena)
 {
     recipe->steps = hl_arena_copy(arena, steps, count * sizeof(*steps));
@@ -128,6 +128,7 @@ bool hl_plan_running(const struct hl_x86_access *access, struct hl_arena *arena,
         recipe->access.outcome = HL_TIMER_UNSUPPORTED;
         return true;
     }
-    struct hl_step pointer = {.kind = HL_STEP_REGISTER, .left = (uint8_t)access->memory.base};
+    struct hl_recipe_step pointer = {.kind = HL_STEP_REGISTER,
+                                     .left = (uint8_t)access->memory.base};
     return keep_steps(recipe, &pointer, 1, arena);
 }

@@ -40,7 +40,7 @@ uint64_t hl_recipe_evaluate(const struct hl_recipe *recipe,
     uint64_t values[HL_RECIPE_MOST_STEPS] = {0};
     uint64_t value = 0;
     for (size_t i = 0; i < recipe->step_count; i++) {
-        const struct hl_step *step = &recipe->steps[i];
+        const struct hl_recipe_step *step = &recipe->steps[i];
         if (step->kind == HL_STEP_CONSTANT)
             value = step->constant;
         else if (step->kind == HL_STEP_REGISTER)

@@ -18,7 +18,7 @@ enum hl_step_kind {
 };
 
 /* `left` and `right` are the numbers of earlier steps. */
-struct hl_step {
+struct hl_recipe_step {
     uint8_t kind;
     uint8_t operation; /* enum hl_x86_operation */
     uint8_t left, right;
@@ -29,7 +29,7 @@ struct hl_recipe {
     struct hl_timer_access access; /* all but the address, which the last step gives */
     bool is_thread_local;          /* the thread's base must be added */
     uint64_t least_pointer;        /* a result below this was an offset after all */
-    const struct hl_step *steps;
+    const struct hl_recipe_step *steps;
     size_t step_count;
 };
 

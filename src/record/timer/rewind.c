@@ -22,52 +22,53 @@ void hl_rewind_begin(struct hl_rewind *rewind, const struct hl_function *functio
     memmove(block, block + first, rewind->count * sizeof(*block));
 }
 
-static int add_step(struct hl_rewind *rewind, struct hl_step step)
+static int add_step(struct hl_rewind *rewind, struct hl_recipe_step step)
 {
     if (rewind->step_count == HL_RECIPE_MOST_STEPS)
-        return HL_NO_STEP;
+        return HL_NO_RECIPE_STEP;
     rewind->steps[rewind->step_count] = step;
     return (int)rewind->step_count++;
 }
 
 int hl_rewind_constant(struct hl_rewind *rewind, uint64_t value)
 {
-    return add_step(rewind, (struct hl_step){.kind = HL_STEP_CONSTANT, .constant = value});
+    return add_step(rewind, (struct hl_recipe_step){.kind = HL_STEP_CONSTANT, .constant = value});
 }
 
 int hl_rewind_sampled(struct hl_rewind *rewind, enum hl_x86_register number)
 {
-    return add_step(rewind, (struct hl_step){.kind = HL_STEP_REGISTER, .left = (uint8_t)number});
+    return add_step(rewind,
+                    (struct hl_recipe_step){.kind = HL_STEP_REGISTER, .left = (uint8_t)number});
 }
 
 int hl_rewind_operate(struct hl_rewind *rewind, enum hl_x86_operation operation, int left,
                       int right)
 {
-    if (left == HL_NO_STEP || right == HL_NO_STEP)
-        return HL_NO_STEP;
-    return add_step(rewind, (struct hl_step){.kind = HL_STEP_OPERATION,
-                                             .operation = (uint8_t)operation,
-                                             .left = (uint8_t)left,
-                                             .right = (uint8_t)right});
+    if (left == HL_NO_RECIPE_STEP || right == HL_NO_RECIPE_STEP)
+        return HL_NO_RECIPE_STEP;
+    return add_step(rewind, (struct hl_recipe_step){.kind = HL_STEP_OPERATION,
+                                                    .operation = (uint8_t)operation,
+                                                    .left = (uint8_t)left,
+                                                    .right = (uint8_t)right});
 }
 
 static int with_constant(struct hl_rewind *rewind, enum hl_x86_operation operation, int left,
                          uint64_t right)
 {
-    if (left == HL_NO_STEP || right == (operation == HL_X86_MULTIPLY ? 1 : 0))
+    if (left == HL_NO_RECIPE_STEP || right == (operation == HL_X86_MULTIPLY ? 1 : 0))
         return left;
     return hl_rewind_operate(rewind, operation, left, hl_rewind_constant(rewind, right));
 }
 
 static int extend(struct hl_rewind *rewind, int step, unsigned bits, bool is_signed)
 {
-    if (step == HL_NO_STEP || bits >= 64)
+    if (step == HL_NO_RECIPE_STEP || bits >= 64)
         return step;
     if (!is_signed)
         return with_constant(rewind, HL_X86_AND, step, (UINT64_C(1) << bits) - 1);
-    return add_step(
-        rewind,
-        (struct hl_step){.kind = HL_STEP_SIGN_EXTEND, .left = (uint8_t)step, .constant = bits});
+    return add_step(rewind, (struct hl_recipe_step){.kind = HL_STEP_SIGN_EXTEND,
+                                                    .left = (uint8_t)step,
+                                                    .constant = bits});
 }
 
 static int address_at(struct hl_rewind *rewind, const struct hl_x86_memory *memory, size_t position)
@@ -83,7 +84,7 @@ static int address_at(struct hl_rewind *rewind, const struct hl_x86_memory *memo
         sum = with_constant(rewind, HL_X86_ADD, value_at(rewind, memory->base, position),
                             displacement);
 
-    if (memory->index != HL_X86_NO_REGISTER && sum != HL_NO_STEP) {
+    if (memory->index != HL_X86_NO_REGISTER && sum != HL_NO_RECIPE_STEP) {
         int index = value_at(rewind, memory->index, position);
         sum = hl_rewind_operate(rewind, HL_X86_ADD, sum,
                                 with_constant(rewind, HL_X86_MULTIPLY, index, memory->scale));
@@ -97,7 +98,7 @@ static int operand_at(struct hl_rewind *rewind, const struct hl_x86_operand *ope
     if (operand->kind == HL_X86_IS_CONSTANT)
         return hl_rewind_constant(rewind, operand->constant);
     if (operand->kind != HL_X86_IS_REGISTER)
-        return HL_NO_STEP;
+        return HL_NO_RECIPE_STEP;
     return extend(rewind, value_at(rewind, operand->number, position), operand->bits, is_signed);
 }
 
@@ -120,7 +121,7 @@ static int result_of(struct hl_rewind *rewind, size_t position)
 
     bool is_signed = operation == HL_X86_MOVE_SIGNED || operation == HL_X86_SHIFT_RIGHT_SIGNED;
     int left = operand_at(rewind, &instruction->left, position, is_signed);
-    if (operation <= HL_X86_MOVE_SIGNED || left == HL_NO_STEP)
+    if (operation <= HL_X86_MOVE_SIGNED || left == HL_NO_RECIPE_STEP)
         return left;
     int right = operand_at(rewind, &instruction->right, position, false);
     if (operation >= HL_X86_SHIFT_LEFT && instruction->result.bits == 32)
@@ -133,7 +134,7 @@ static int value_after(struct hl_rewind *rewind, enum hl_x86_register number, si
     /* Writing 32 bits clears the rest; writing fewer would keep them. */
     const struct hl_x86_operand *result = &rewind->block[writer].result;
     if (result->kind != HL_X86_IS_REGISTER || result->number != number || result->bits < 32)
-        return HL_NO_STEP;
+        return HL_NO_RECIPE_STEP;
     return extend(rewind, result_of(rewind, writer), result->bits, false);
 }
 
@@ -149,14 +150,14 @@ static int lost_value(struct hl_rewind *rewind, enum hl_x86_register number, siz
         int step =
             with_constant(rewind, HL_X86_SUBTRACT, value_at(rewind, instruction->copy.to, i + 1),
                           (uint64_t)instruction->copy.offset);
-        if (step != HL_NO_STEP) {
+        if (step != HL_NO_RECIPE_STEP) {
             rewind->recomputed |= i + 1 < rewind->count;
             return step;
         }
         rewind->step_count = step_count;
     }
     rewind->recomputed = true;
-    return first > 0 ? value_after(rewind, number, first - 1) : HL_NO_STEP;
+    return first > 0 ? value_after(rewind, number, first - 1) : HL_NO_RECIPE_STEP;
 }
 
 static int value_at(struct hl_rewind *rewind, enum hl_x86_register number, size_t position)
@@ -168,7 +169,7 @@ static int value_at(struct hl_rewind *rewind, enum hl_x86_register number, size_
     if (last == rewind->count)
         return hl_rewind_sampled(rewind, number);
     if (rewind->sought[last] & bit || ++rewind->effort > MOST_EFFORT)
-        return HL_NO_STEP;
+        return HL_NO_RECIPE_STEP;
 
     size_t first = position;
     while (first > 0 && !(rewind->block[first - 1].written & bit))
@@ -184,5 +185,5 @@ bool hl_rewind_address(struct hl_rewind *rewind, const struct hl_x86_memory *mem
     rewind->step_count = 0;
     rewind->effort = 0;
     rewind->recomputed = false;
-    return address_at(rewind, memory, rewind->count - 1) != HL_NO_STEP;
+    return address_at(rewind, memory, rewind->count - 1) != HL_NO_RECIPE_STEP;
 }

@@ -7,7 +7,7 @@
 #include "record/timer/function.h"
 #include "record/timer/recipe.h"
 
-enum { HL_REWIND_MOST_INSTRUCTIONS = 24, HL_NO_STEP = -1 };
+enum { HL_REWIND_MOST_INSTRUCTIONS = 24, HL_NO_RECIPE_STEP = -1 };
 
 struct hl_rewind {
     /* Instructions that can only have run in this order. The last is the access. */
@@ -15,7 +15,7 @@ struct hl_rewind {
     size_t count;
     uint64_t sampled_address;
 
-    struct hl_step steps[HL_RECIPE_MOST_STEPS];
+    struct hl_recipe_step steps[HL_RECIPE_MOST_STEPS];
     size_t step_count;
     bool recomputed;
 
@@ -27,7 +27,8 @@ struct hl_rewind {
 void hl_rewind_begin(struct hl_rewind *rewind, const struct hl_function *function,
                      const struct hl_x86_instruction *access, uint64_t sampled_address);
 
-/* Each appends steps and returns the number of the last, or HL_NO_STEP, which they also pass on. */
+/* Each appends steps and returns the number of the last, or HL_NO_RECIPE_STEP, which they also pass
+ * on. */
 int hl_rewind_constant(struct hl_rewind *rewind, uint64_t value);
 int hl_rewind_sampled(struct hl_rewind *rewind, enum hl_x86_register number);
 int hl_rewind_operate(struct hl_rewind *rewind, enum hl_x86_operation operation, int left,

@@ -136,7 +136,7 @@ static bool is_spill(const struct trace *trace, const struct hl_step_memory *mem
            memory->displacement == trace->spill.displacement;
 }
 
-static void apply(struct trace *trace, const struct hl_step *step)
+static void apply(struct trace *trace, const struct hl_code_step *step)
 {
     struct value value = {0};
     if (step->kind == HL_STEP_COPY) {
@@ -188,9 +188,9 @@ static void receive_in_locals(struct trace *trace)
     }
 }
 
-static bool decode(const struct trace *trace, uint64_t address, struct hl_step *step)
+static bool decode(const struct trace *trace, uint64_t address, struct hl_code_step *step)
 {
-    *step = (struct hl_step){
+    *step = (struct hl_code_step){
         .value = HL_NO_STEP_REGISTER,
         .memory = {.base = HL_NO_STEP_REGISTER, .index = HL_NO_STEP_REGISTER},
     };
@@ -203,7 +203,7 @@ static bool decode(const struct trace *trace, uint64_t address, struct hl_step *
 static void follow(struct trace *trace, uint64_t address, Dwarf_Die *function)
 {
     struct hl_scopes scopes;
-    struct hl_step step;
+    struct hl_code_step step;
     for (int count = 0; count < MOST_STEPS; count++) {
         if (!hl_scopes_find(trace->info, address, &scopes) ||
             scopes.entries[0].addr != function->addr)
@@ -214,7 +214,8 @@ static void follow(struct trace *trace, uint64_t address, Dwarf_Die *function)
             return;
         if (step.kind == HL_STEP_CALL)
             receive_as_this(trace, step.target);
-        if (step.kind == HL_STEP_RETURN && trace->registers[trace->convention.result].kind == RESULT)
+        if (step.kind == HL_STEP_RETURN &&
+            trace->registers[trace->convention.result].kind == RESULT)
             receive(trace, hl_layout_of_value(trace->info, function), false);
         if (step.kind == HL_STEP_CALL || step.kind == HL_STEP_RETURN)
             return;

@@ -5,13 +5,13 @@
 
 enum { HL_STEP_REGISTERS = 32, HL_NO_STEP_REGISTER = HL_STEP_REGISTERS };
 
-enum hl_step_kind {
+enum hl_code_step_kind {
     HL_STEP_OTHER,
-    HL_STEP_COPY,    /* `value` gets the address of `memory`; a plain copy has just a base */
-    HL_STEP_LOAD,    /* `value` gets the pointer in `memory` */
-    HL_STEP_STORE,   /* `memory` gets `value` */
-    HL_STEP_JUMP,    /* to `target`; also a branch that is taken when a value is not zero */
-    HL_STEP_CALL,    /* to `target`, or 0 when it is indirect */
+    HL_STEP_COPY,  /* `value` gets the address of `memory`; a plain copy has just a base */
+    HL_STEP_LOAD,  /* `value` gets the pointer in `memory` */
+    HL_STEP_STORE, /* `memory` gets `value` */
+    HL_STEP_JUMP,  /* to `target`; also a branch that is taken when a value is not zero */
+    HL_STEP_CALL,  /* to `target`, or 0 when it is indirect */
     HL_STEP_RETURN,
 };
 
@@ -21,8 +21,8 @@ struct hl_step_memory {
     uint64_t displacement;
 };
 
-struct hl_step {
-    enum hl_step_kind kind;
+struct hl_code_step {
+    enum hl_code_step_kind kind;
     unsigned length;
     unsigned value;
     struct hl_step_memory memory;
@@ -35,8 +35,8 @@ struct hl_calling_convention {
     unsigned result;
     unsigned first_argument;
     /* May be NULL. False for what cannot be decoded or followed. */
-    bool (*decode)(struct hl_cursor code, uint64_t address, struct hl_step *step);
+    bool (*decode)(struct hl_cursor code, uint64_t address, struct hl_code_step *step);
 };
 
-bool hl_step_x86_64(struct hl_cursor code, uint64_t address, struct hl_step *step);
-bool hl_step_aarch64(struct hl_cursor code, uint64_t address, struct hl_step *step);
+bool hl_step_x86_64(struct hl_cursor code, uint64_t address, struct hl_code_step *step);
+bool hl_step_aarch64(struct hl_cursor code, uint64_t address, struct hl_code_step *step);

@@ -13,7 +13,7 @@ static uint64_t signed_field(uint32_t word, unsigned low, unsigned width)
     return (field(word, low, width) ^ sign) - sign;
 }
 
-static bool read_branch(uint32_t word, uint64_t address, struct hl_step *step)
+static bool read_branch(uint32_t word, uint64_t address, struct hl_code_step *step)
 {
     if ((word & 0x7c000000) == 0x14000000) { /* b, bl */
         step->kind = word >> 31 ? HL_STEP_CALL : HL_STEP_JUMP;
@@ -25,14 +25,14 @@ static bool read_branch(uint32_t word, uint64_t address, struct hl_step *step)
     } else if ((word & 0xfffff000) == 0xd65f0000) { /* ret, retaa, retab */
         step->kind = HL_STEP_RETURN;
     } else if ((word & 0xfe000000) == 0xd6000000 || (word & 0xff000000) == 0xd4000000) {
-        return false; /* through a register, or a trap */
+        return false;                               /* through a register, or a trap */
     } else if ((word & 0xfff00000) == 0xd5300000) { /* mrs */
         step->changed = 1U << field(word, 0, 5);
     }
     return true;
 }
 
-static void read_transfer(uint32_t word, struct hl_step *step)
+static void read_transfer(uint32_t word, struct hl_code_step *step)
 {
     bool is_load = field(word, 22, 1);
     step->memory.base = field(word, 5, 5);
@@ -55,7 +55,7 @@ static void read_transfer(uint32_t word, struct hl_step *step)
         step->kind = HL_STEP_OTHER;
 }
 
-static void read_arithmetic(uint32_t word, uint64_t address, struct hl_step *step)
+static void read_arithmetic(uint32_t word, uint64_t address, struct hl_code_step *step)
 {
     step->changed = 1U << step->value;
     step->kind = HL_STEP_COPY;
@@ -72,7 +72,7 @@ static void read_arithmetic(uint32_t word, uint64_t address, struct hl_step *ste
     }
 }
 
-bool hl_step_aarch64(struct hl_cursor code, uint64_t address, struct hl_step *step)
+bool hl_step_aarch64(struct hl_cursor code, uint64_t address, struct hl_code_step *step)
 {
     /* Instructions are little-endian whatever the data is. */
     code.swapped = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__;

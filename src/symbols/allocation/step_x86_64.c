@@ -32,7 +32,7 @@ static bool read_memory(const ZydisDecodedOperand *operand, uint64_t next,
 }
 
 static void read_move(const ZydisDecodedOperand *operands, bool is_lea, uint64_t next,
-                      struct hl_step *step)
+                      struct hl_code_step *step)
 {
     if (is_pointer_register(&operands[0])) {
         step->value = number_of(operands[0].reg.value);
@@ -42,13 +42,14 @@ static void read_move(const ZydisDecodedOperand *operands, bool is_lea, uint64_t
         } else if (read_memory(&operands[1], next, &step->memory)) {
             step->kind = is_lea ? HL_STEP_COPY : HL_STEP_LOAD;
         }
-    } else if (is_pointer_register(&operands[1]) && read_memory(&operands[0], next, &step->memory)) {
+    } else if (is_pointer_register(&operands[1]) &&
+               read_memory(&operands[0], next, &step->memory)) {
         step->kind = HL_STEP_STORE;
         step->value = number_of(operands[1].reg.value);
     }
 }
 
-bool hl_step_x86_64(struct hl_cursor code, uint64_t address, struct hl_step *step)
+bool hl_step_x86_64(struct hl_cursor code, uint64_t address, struct hl_code_step *step)
 {
     ZydisDecoder decoder;
     ZydisDecodedInstruction instruction;

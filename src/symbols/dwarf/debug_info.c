@@ -57,7 +57,7 @@ static struct hl_debug_info *create(struct hl_object *object)
     if (!info)
         return NULL;
     info->object = object;
-    info->functions = hl_map_make(1, sizeof(struct hl_code_ranges));
+    info->functions = hl_map_make(1, sizeof(struct hl_entry_ranges));
     info->variables = hl_map_make(2, sizeof(Dwarf_Die));
     info->definitions = hl_map_make(1, sizeof(Dwarf_Die));
     info->types = hl_map_make(1, sizeof(void *));
@@ -126,7 +126,7 @@ void hl_debug_info_free(struct hl_debug_info *info)
     if (!info)
         return;
     for (size_t i = 0; i < info->functions.count; i++)
-        hl_array_free((struct hl_code_ranges *)hl_map_value_at(&info->functions, i));
+        hl_array_free((struct hl_entry_ranges *)hl_map_value_at(&info->functions, i));
     hl_array_free(&info->units);
     hl_map_free(&info->functions);
     hl_map_free(&info->variables);

@@ -5,13 +5,13 @@
 
 #include "symbols/object.h"
 
-struct hl_code_range {
+struct hl_entry_range {
     uint64_t start;
     uint64_t end;
     Dwarf_Die entry;
 };
 
-struct hl_code_ranges HL_ARRAY_OF(struct hl_code_range);
+struct hl_entry_ranges HL_ARRAY_OF(struct hl_entry_range);
 
 struct hl_debug_info {
     struct hl_object *object;
@@ -23,8 +23,8 @@ struct hl_debug_info {
 
     /* Each index is built when it is first needed. */
     bool has_units;
-    struct hl_code_ranges units;
-    struct hl_map functions; /* a unit's entry to its struct hl_code_ranges */
+    struct hl_entry_ranges units;
+    struct hl_map functions; /* a unit's entry to its struct hl_entry_ranges */
     Dwarf_CU *last_indexed;  /* how far `variables` and `definitions` have got */
     bool all_indexed;
     struct hl_map variables;   /* whether thread-local, and address, to Dwarf_Die */

@@ -6,17 +6,17 @@
 
 static int compare_ranges(const void *left_pointer, const void *right_pointer)
 {
-    const struct hl_code_range *left = left_pointer;
-    const struct hl_code_range *right = right_pointer;
+    const struct hl_entry_range *left = left_pointer;
+    const struct hl_entry_range *right = right_pointer;
     /* Of the units that share one copy of a template, the first in the file supplied it. */
     return left->start != right->start
                ? HL_COMPARE(left->start, right->start)
                : HL_COMPARE(hl_entry_key(&right->entry), hl_entry_key(&left->entry));
 }
 
-static bool add_ranges(struct hl_code_ranges *ranges, Dwarf_Die *entry)
+static bool add_ranges(struct hl_entry_ranges *ranges, Dwarf_Die *entry)
 {
-    struct hl_code_range range = {.entry = *entry};
+    struct hl_entry_range range = {.entry = *entry};
     Dwarf_Addr base;
     for (ptrdiff_t next = 0;
          (next = dwarf_ranges(entry, next, &base, &range.start, &range.end)) > 0;) {
@@ -27,7 +27,7 @@ static bool add_ranges(struct hl_code_ranges *ranges, Dwarf_Die *entry)
     return true;
 }
 
-static bool find_range(const struct hl_code_ranges *ranges, uint64_t address, Dwarf_Die *entry)
+static bool find_range(const struct hl_entry_ranges *ranges, uint64_t address, Dwarf_Die *entry)
 {
     size_t low = 0;
     for (size_t high = ranges->count; low < high;) {
@@ -59,7 +59,7 @@ static bool find_unit(struct hl_debug_info *info, uint64_t address, Dwarf_Die *u
 }
 
 /* A lambda's code is described inside its class, which is inside the function that made it. */
-static bool add_functions(struct hl_code_ranges *functions, Dwarf_Die *scope, int depth)
+static bool add_functions(struct hl_entry_ranges *functions, Dwarf_Die *scope, int depth)
 {
     Dwarf_Die child;
     HL_FOR_EACH_CHILD (child, scope) {
@@ -80,7 +80,7 @@ static bool find_function(struct hl_debug_info *info, uint64_t address, Dwarf_Di
         return false;
     uint64_t key = hl_entry_key(&unit);
     bool added = false;
-    struct hl_code_ranges *functions = hl_map_insert(&info->functions, &key, &added);
+    struct hl_entry_ranges *functions = hl_map_insert(&info->functions, &key, &added);
     if (functions && added) {
         unit = hl_debug_info_full_unit(info, &unit);
         if (!add_functions(functions, &unit, 0))

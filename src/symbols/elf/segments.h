@@ -5,7 +5,7 @@
 #include "symbols/elf/file.h"
 #include "symbols/symbols.h"
 
-struct hl_segment {
+struct hl_elf_segment {
     uint64_t address;
     uint64_t memory_size;
     uint64_t offset; /* in the file that ran */
@@ -16,8 +16,8 @@ struct hl_segment {
 };
 
 struct hl_segments {
-    HL_ARRAY(struct hl_segment) loaded;
-    struct hl_segment thread_local; /* the template of each thread's variables; may be empty */
+    HL_ARRAY(struct hl_elf_segment) loaded;
+    struct hl_elf_segment thread_local; /* the template of each thread's variables; may be empty */
 };
 
 /* `elf` is the file that ran or, failing that, its debug file. False when memory runs out. */

@@ -191,9 +191,9 @@ static const char *only_warning(const struct trial *trial)
 static void multiplex(struct fake_machine *fake, struct fake_event *event)
 {
     (void)fake;
-    static const struct hl_tally fates[] = {
+    static const struct hl_raw_count fates[] = {
         [1] = {1000, 300, 100}, [2] = {0, 300, 0}, [3] = {1000000000000, 60000000000, 30000000000}};
-    struct hl_tally fate = fates[event->attr.config];
+    struct hl_raw_count fate = fates[event->attr.config];
     event->count = fate.count;
     event->time_enabled = fate.enabled;
     event->time_running = fate.running;

@@ -1,0 +1,130 @@
+#include "import/counts/forms.h"
+
+#include <inttypes.h>
+
+static const char *const one_word_events[] = {
+    "cycles", "instructions", "branches", "cs", "faults", "migrations", "slots", "dummy", "tsc",
+};
+
+static bool has_separator_at(const char *at, const char *end, const char *separator, size_t length)
+{
+    return *at == *separator && (size_t)(end - at) >= length && memcmp(at, separator, length) == 0;
+}
+
+static const char *skip_quoted(const char *at, const char *end)
+{
+    for (at++; at < end; at++) {
+        if (*at == '"' && (++at == end || *at != '"'))
+            break;
+    }
+    return at;
+}
+
+void hl_split_fields(struct hl_span line, const char *separator, struct hl_fields *fields)
+{
+    const char *at = line.text, *end = hl_span_end(line);
+    size_t length = strlen(separator);
+    for (fields->count = 0; fields->count < HL_MAX_FIELDS; at += length) {
+        while (at < end && *at == ' ' && *separator != ' ')
+            at++;
+        const char *start = at;
+        if (at < end && *at == '"')
+            at = skip_quoted(at, end);
+        else if (end - at > 5 && memcmp(at, "<not ", 5) == 0)
+            at += 5;
+        while (at < end && !has_separator_at(at, end, separator, length))
+            at++;
+        struct hl_span field = hl_span_trim(hl_span_between(start, at));
+        if (field.length >= 2 && field.text[0] == '"' && field.text[field.length - 1] == '"')
+            field = hl_span_trim((struct hl_span){field.text + 1, field.length - 2});
+        fields->items[fields->count++] = field;
+        if (at == end)
+            break;
+    }
+}
+
+static void note_scope(struct hl_counts_reader *reader, struct hl_span scope)
+{
+    double *literal = &reader->gatherer->facts.context.literals[HL_LITERAL_TARGET_CPU];
+    if (scope.length > 0 && reader->gatherer->row_total == 0)
+        *literal = hl_scope_kind_of(scope) != HL_SCOPE_THREAD;
+}
+
+enum hl_line_verdict hl_accept_row(struct hl_counts_reader *reader, struct hl_counts_row *row,
+                                   struct hl_span count, bool must_be_whole)
+{
+    struct hl_number_style style = reader->style;
+    enum hl_number_verdict verdict = hl_parse_count(count, must_be_whole, &style, &row->reading);
+    if (verdict == HL_NUMBER_BAD || (verdict == HL_NUMBER_AMBIGUOUS && row->hidden))
+        return HL_LINE_OTHER;
+    if (verdict == HL_NUMBER_AMBIGUOUS) {
+        hl_error_set(reader->error, HL_ERROR_INPUT, HL_NO_POSITION,
+                     "%s: line %" PRIu64 ": the mark in '%.*s' could stand for decimals or for "
+                     "thousands; remove it, or add a 0 if it is for decimals",
+                     reader->lines->name, reader->lines->number, HL_SPAN_ARGUMENTS(count));
+        return HL_LINE_FAILED;
+    }
+    if (verdict == HL_NUMBER_ROUNDED && !row->hidden)
+        hl_warn(reader->gatherer->warnings,
+                "%s has counts with an exponent, which a spreadsheet may have rounded",
+                reader->lines->name);
+    if (!row->hidden)
+        reader->style = style;
+    note_scope(reader, row->scope);
+    return hl_gather_row(reader->gatherer, row, reader->error) ? HL_LINE_READ : HL_LINE_FAILED;
+}
+
+void hl_accept_printed(struct hl_counts_reader *reader, struct hl_span value, struct hl_span label)
+{
+    if (reader->gatherer->snapshot_total > 0 || label.length == 0)
+        return;
+    const char *space = memrchr(label.text, ' ', label.length);
+    hl_gather_printed(reader->gatherer,
+                      space ? hl_span_between(space + 1, hl_span_end(label)) : label, value);
+}
+
+static bool is_numbered(struct hl_span part, const char *prefix)
+{
+    size_t length = strlen(prefix);
+    return part.length > length &&
+           hl_span_is_ignoring_case((struct hl_span){part.text, length}, prefix) &&
+           hl_is_all_digits(hl_span_between(part.text + length, hl_span_end(part)));
+}
+
+enum hl_scope_kind hl_scope_kind_of(struct hl_span label)
+{
+    static const char *const levels[] = {"S", "N", "D", "C", "CLS", "L", "ID"};
+    if (is_numbered(label, "CPU"))
+        return HL_SCOPE_CPU;
+    bool is_set = label.length > 0;
+    struct hl_span rest = label, part = {0};
+    while (is_set && hl_span_split(&rest, '-', &part)) {
+        is_set = false;
+        for (size_t at = 0; at < HL_COUNT(levels) && !is_set; at++)
+            is_set = is_numbered(part, levels[at]);
+    }
+    if (is_set)
+        return HL_SCOPE_SET;
+    const char *dash = label.length > 0 ? memrchr(label.text, '-', label.length) : NULL;
+    bool is_thread = dash && dash > label.text &&
+                     hl_is_all_digits(hl_span_between(dash + 1, hl_span_end(label)));
+    return is_thread ? HL_SCOPE_THREAD : HL_SCOPE_NONE;
+}
+
+bool hl_looks_like_event(struct hl_span name)
+{
+    if (name.length < 2 || !hl_is_letter(name.text[0]) || strchr(".:,", name.text[name.length - 1]))
+        return false;
+    size_t slashes = 0;
+    for (size_t at = 0; at < name.length; at++) {
+        if (strchr("_.:-", name.text[at]) || (name.text[at] == '/' && ++slashes == 2))
+            return true;
+    }
+    for (size_t at = 0; at < HL_COUNT(one_word_events); at++) {
+        if (hl_span_is_ignoring_case(name, one_word_events[at]))
+            return true;
+    }
+    uint64_t code;
+    return hl_lower(name.text[0]) == 'r' && name.length > 2 &&
+           hl_parse_unsigned(hl_span_between(name.text + 1, hl_span_end(name)), 16, &code);
+}

@@ -1,0 +1,102 @@
+/* What the readers of the several forms of saved counts share. */
+#pragma once
+
+#include "import/counts/number.h"
+#include "import/counts/read.h"
+
+#define HL_MAX_FIELDS 64
+#define HL_MAX_SEPARATOR_LENGTH 8
+
+enum hl_line_verdict { HL_LINE_OTHER, HL_LINE_READ, HL_LINE_FAILED };
+
+/* The keys of a row in our JSON and CSV, and in perf's JSON. */
+enum hl_row_key {
+    HL_ROW_KIND,
+    HL_ROW_NAME,
+    HL_ROW_VALUE,
+    HL_ROW_UNIT,
+    HL_ROW_COVERAGE,
+    HL_ROW_NOTE,
+    HL_ROW_TIME,
+    HL_ROW_RUN,
+    HL_ROW_SCOPE,
+    HL_ROW_CGROUP,
+    HL_ROW_PMU,
+    HL_ROW_GROUP,
+    HL_ROW_SOURCES,
+    HL_ROW_SPREAD,
+    HL_ROW_CPU,
+    HL_ROW_CPU_COUNT,
+    HL_ROW_RUNNING,
+    HL_ROW_PERCENT_RUNNING,
+    HL_ROW_METRIC_VALUE,
+    HL_ROW_METRIC_UNIT,
+    HL_ROW_KEY_COUNT,
+};
+
+struct hl_counts_reader {
+    struct hl_lines *lines;
+    struct hl_gatherer *gatherer;
+    struct hl_error *error;
+    struct hl_number_style style;
+    bool has_heading;
+    bool after_footer;
+    char separator[HL_MAX_SEPARATOR_LENGTH + 1]; /* that last worked; "" before that */
+    enum hl_row_key columns[HL_MAX_FIELDS];      /* of our own CSV */
+    size_t column_count;
+};
+
+struct hl_fields {
+    struct hl_span items[HL_MAX_FIELDS];
+    size_t count;
+};
+
+enum hl_line_verdict hl_read_text_line(struct hl_counts_reader *reader, struct hl_span line);
+enum hl_line_verdict hl_read_separated_line(struct hl_counts_reader *reader, struct hl_span line);
+enum hl_line_verdict hl_read_table_line(struct hl_counts_reader *reader, struct hl_span line);
+
+/* May go on to read further lines, to the end of a document. */
+enum hl_line_verdict hl_read_json(struct hl_counts_reader *reader, struct hl_span line);
+
+/* HL_ROW_KEY_COUNT for a key that does not matter. */
+enum hl_row_key hl_row_key_of(struct hl_span name);
+
+/* Takes a value for each key, empty where there is none. In JSON a point is never ambiguous. */
+enum hl_line_verdict hl_read_keyed_row(struct hl_counts_reader *reader,
+                                       const struct hl_span *values, bool is_json);
+
+/* Fields are trimmed, and may be quoted. Those beyond the limit are dropped. */
+void hl_split_fields(struct hl_span line, const char *separator, struct hl_fields *fields);
+
+/* Parses the row's count and gathers the row. A count that is no number makes it HL_LINE_OTHER. */
+enum hl_line_verdict hl_accept_row(struct hl_counts_reader *reader, struct hl_counts_row *row,
+                                   struct hl_span count, bool must_be_whole);
+
+/* Notes a metric that perf printed, whose name is the last word of `label`. */
+void hl_accept_printed(struct hl_counts_reader *reader, struct hl_span value, struct hl_span label);
+
+enum hl_scope_kind {
+    HL_SCOPE_NONE,
+    HL_SCOPE_CPU,    /* CPU3 */
+    HL_SCOPE_SET,    /* S0, S0-D0-C1, N0: the number of CPUs follows */
+    HL_SCOPE_THREAD, /* comm-pid */
+};
+enum hl_scope_kind hl_scope_kind_of(struct hl_span label);
+
+/* Whether it is more like the name of an event than like a word of prose. */
+bool hl_looks_like_event(struct hl_span name);
+
+static inline struct hl_span hl_span_between(const char *start, const char *end)
+{
+    return (struct hl_span){start, (size_t)(end - start)};
+}
+
+static inline const char *hl_span_end(struct hl_span span)
+{
+    return span.text + span.length;
+}
+
+static inline const char *hl_span_find(struct hl_span span, const char *text)
+{
+    return memmem(span.text, span.length, text, strlen(text));
+}

@@ -1,0 +1,18 @@
+/* Works out from their events, and from the metrics that perf printed, whose counts these are. */
+#pragma once
+
+#include "catalog/layers.h"
+#include "event/encoder.h"
+#include "import/counts/snapshot.h"
+
+struct hl_model_guess {
+    /* Those that fit best. None when the events are ones that every CPU has. */
+    HL_ARRAY(struct hl_model) models;
+    /* With several models, the metrics to which they all give the same value. */
+    struct hl_names agreed;
+};
+
+/* Start with a zeroed guess, and free it whatever happens. */
+bool hl_guess_model(struct hl_model_guess *guess, const struct hl_catalog *catalog,
+                    const struct hl_counts_snapshot *snapshot, struct hl_error *error);
+void hl_model_guess_free(struct hl_model_guess *guess);

@@ -1,0 +1,139 @@
+#include "import/counts/read.h"
+
+#include <inttypes.h>
+
+#include "import/counts/forms.h"
+
+#define ESCAPE '\033'
+#define MAX_SKIPPED_LINES_NAMED 5
+
+/* What locales put between thousands, and web pages between columns. */
+static const struct {
+    const char *bytes;
+    char plain;
+} look_alikes[] = {
+    {"\xc2\xa0", ' '},     {"\xe2\x80\xaf", ' '},  {"\xe2\x80\x89", ' '}, {"\xe2\x80\x88", ' '},
+    {"\xe2\x80\x87", ' '}, {"\xe2\x80\x99", '\''}, {"\xd9\xac", '\''},    {"\xd9\xab", '.'},
+    {"\xef\xbb\xbf", 0},   {"\xe2\x80\x8b", 0},    {"\xa0", ' '},
+};
+
+static bool is_plain(struct hl_span line)
+{
+    unsigned odd = 0;
+    for (size_t at = 0; at < line.length; at++) {
+        unsigned char byte = (unsigned char)line.text[at];
+        odd |= (unsigned)(byte >= 0x80) | (unsigned)(byte < ' ' && byte != '\t');
+    }
+    return !odd;
+}
+
+/* Copies or replaces the first character or colour sequence of `rest`, and returns its size. */
+static size_t clean_character(struct hl_span rest, struct hl_buffer *clean)
+{
+    size_t size = 1;
+    if (rest.text[0] == ESCAPE && rest.length > 1 && rest.text[1] == '[') {
+        while (size < rest.length && !hl_is_letter(rest.text[size]))
+            size++;
+        return HL_MIN(size + 1, rest.length);
+    }
+    for (size_t at = 0; (unsigned char)rest.text[0] >= 0x80 && at < HL_COUNT(look_alikes); at++) {
+        size = strlen(look_alikes[at].bytes);
+        if (size <= rest.length && memcmp(rest.text, look_alikes[at].bytes, size) == 0) {
+            hl_buffer_add(clean, &look_alikes[at].plain, look_alikes[at].plain ? 1 : 0);
+            return size;
+        }
+    }
+    uint32_t code_point;
+    size = HL_MAX(hl_utf8_decode(rest.text, rest.length, &code_point), 1);
+    hl_buffer_add(clean, rest.text, rest.text[0] ? size : 0);
+    return size;
+}
+
+static struct hl_span clean_line(struct hl_span line, struct hl_buffer *clean)
+{
+    if (!is_plain(line)) {
+        clean->size = 0;
+        for (const char *at = line.text; at < hl_span_end(line);)
+            at += clean_character(hl_span_between(at, hl_span_end(line)), clean);
+        line = (struct hl_span){hl_buffer_string(clean), clean->size};
+    }
+    /* Quoted in a mail. */
+    while (line.length > 0 && line.text[0] == '>')
+        line = hl_span_between(line.text + (line.length > 2 && line.text[2] == '>' ? 2 : 1),
+                               hl_span_end(line));
+    return line;
+}
+
+static enum hl_line_verdict read_line(struct hl_counts_reader *reader, struct hl_span line)
+{
+    enum hl_line_verdict verdict = hl_read_json(reader, line);
+    if (verdict == HL_LINE_OTHER && reader->column_count > 0)
+        return hl_read_table_line(reader, line);
+    bool was_separated = reader->separator[0] != '\0';
+    if (verdict == HL_LINE_OTHER && was_separated)
+        verdict = hl_read_separated_line(reader, line);
+    if (verdict == HL_LINE_OTHER)
+        verdict = hl_read_text_line(reader, line);
+    /* Once a series of intervals is under way, no other form will turn up. */
+    if (verdict != HL_LINE_OTHER || reader->gatherer->interval_count > 3)
+        return verdict;
+    if (!was_separated)
+        verdict = hl_read_separated_line(reader, line);
+    return verdict == HL_LINE_OTHER ? hl_read_table_line(reader, line) : verdict;
+}
+
+/* Whether a line that could not be read starts with a number and goes on to name an event. */
+static bool looks_like_a_count(const struct hl_counts_reader *reader, struct hl_span line)
+{
+    line = hl_span_trim(line);
+    if (line.length > 0 && line.text[0] == '{')
+        return hl_span_find(line, "\"counter-value\"") != NULL;
+    if (line.length == 0 || (!hl_is_digit(line.text[0]) && line.text[0] != '-') ||
+        reader->after_footer || (reader->gatherer->row_total == 0 && !reader->has_heading))
+        return false;
+    struct hl_fields fields;
+    hl_split_fields(line, reader->separator[0] ? reader->separator : " ", &fields);
+    size_t words = 0;
+    for (size_t at = 0; at < fields.count; at++) {
+        struct hl_span field = fields.items[at];
+        if (field.length > 0 && strchr("#=", field.text[0]))
+            return false;
+        /* The label of a metric comes after the place where an event would be. */
+        if (reader->separator[0] && at + 1 == fields.count && at > 4)
+            return false;
+        if (hl_looks_like_event(field))
+            return true;
+        if (field.length > 0 && hl_is_letter(field.text[0]) && ++words > 2)
+            return false;
+    }
+    return false;
+}
+
+bool hl_counts_read_lines(struct hl_lines *lines, struct hl_gatherer *gatherer,
+                          struct hl_error *error)
+{
+    struct hl_counts_reader reader = {.lines = lines, .gatherer = gatherer, .error = error};
+    struct hl_buffer clean = {0};
+    struct hl_span line;
+    uint64_t skipped = 0;
+    bool done;
+    while ((done = hl_lines_next(lines, &line, error)) && line.text) {
+        line = clean_line(line, &clean);
+        enum hl_line_verdict verdict = read_line(&reader, line);
+        done = verdict != HL_LINE_FAILED && (!clean.failed || hl_fail_memory(error));
+        if (!done)
+            break;
+        if (verdict == HL_LINE_OTHER && looks_like_a_count(&reader, line) &&
+            ++skipped <= MAX_SKIPPED_LINES_NAMED) {
+            line = hl_span_trim(line);
+            hl_warn(gatherer->warnings,
+                    "%s: line %" PRIu64
+                    " looks like a count but cannot be read, and is left out: %.*s",
+                    lines->name, lines->number, (int)HL_MIN(line.length, 120), line.text);
+        }
+    }
+    if (skipped > MAX_SKIPPED_LINES_NAMED)
+        hl_warn(gatherer->warnings, "%s: %" PRIu64 " such lines in all", lines->name, skipped);
+    hl_buffer_free(&clean);
+    return done;
+}
