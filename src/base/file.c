@@ -8,6 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/text.h"
+
 enum { READ_SIZE = 16 * 1024 };
 
 static void explain_failed_open(const char *path, struct hl_error *error)
@@ -115,4 +117,13 @@ bool hl_is_same_file(const char *path, const char *other)
     struct stat first, second;
     return path && other && stat(path, &first) == 0 && stat(other, &second) == 0 &&
            S_ISREG(first.st_mode) && first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
+bool hl_is_replaceable(const char *path)
+{
+    struct stat status;
+    return path && strcmp(path, "-") != 0 &&
+           (stat(path, &status) != 0 || S_ISREG(status.st_mode)) &&
+           (!hl_starts_with(path, "/dev/") || hl_starts_with(path, "/dev/shm/")) &&
+           !hl_starts_with(path, "/proc/");
 }

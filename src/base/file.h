@@ -26,3 +26,5 @@ bool hl_replace_file(const char *path, const void *bytes, size_t size, mode_t mo
 
 /* Whether both name one regular file. Either may be NULL. */
 bool hl_is_same_file(const char *path, const char *other);
+/* False for NULL, "-", a device or a pipe, which must be written to rather than replaced. */
+bool hl_is_replaceable(const char *path);

@@ -137,14 +137,6 @@ static bool end_interval(void *context, struct hl_error *error)
            hl_fail(error, HL_ERROR_SYSTEM, "cannot write to %s", output->output.name);
 }
 
-/* A device or a pipe must be written to, not replaced. */
-static bool can_be_replaced(const char *path)
-{
-    struct stat status;
-    return path && strcmp(path, "-") != 0 &&
-           (stat(path, &status) != 0 || S_ISREG(status.st_mode)) && !hl_starts_with(path, "/dev/");
-}
-
 bool hl_count_output_open(struct hl_count_output *output, const struct hl_count_format *format,
                           struct hl_count_job *job, struct hl_count_outcome *outcome,
                           struct hl_error *error)
@@ -154,7 +146,7 @@ bool hl_count_output_open(struct hl_count_output *output, const struct hl_count_
         .job = job,
         .outcome = outcome,
         .output = {.descriptor = -1},
-        .replaces_file = format->prometheus && can_be_replaced(format->path),
+        .replaces_file = format->prometheus && hl_is_replaceable(format->path),
         .columns = (job->interval > 0 ? HL_RESULT_TIME : 0) |
                    (job->breakdown != HL_BREAKDOWN_NONE ? HL_RESULT_SCOPE : 0) |
                    (job->cgroups.count > 0 ? HL_RESULT_CGROUP : 0) |

@@ -2,6 +2,7 @@
 
 #include "cli/messages.h"
 #include "cli/present.h"
+#include "cli/target_options.h"
 
 #define MOST_MILLISECONDS (UINT64_C(1000) * 3600 * 24 * 365)
 
@@ -36,18 +37,6 @@ static bool parse_milliseconds(const char *value, void *nanoseconds, struct hl_e
                        "'%s' is not a number of milliseconds from 1 to a year's worth", value);
     *(uint64_t *)nanoseconds = milliseconds * 1000000;
     return true;
-}
-
-static bool parse_tasks(const char *value, void *tasks, struct hl_error *error)
-{
-    return hl_task_list_parse(tasks, value, error);
-}
-
-static bool parse_cpus(const char *value, void *target, struct hl_error *error)
-{
-    struct hl_cpu_list *cpus = target;
-    return hl_cpu_list_parse(cpus, hl_span_of(value), error) &&
-           (cpus->count > 0 || hl_fail(error, HL_ERROR_USAGE, "the list of CPUs is empty"));
 }
 
 static bool add_cgroup(struct hl_stat_options *options, struct hl_span name)
@@ -146,11 +135,11 @@ bool hl_stat_options_parse(struct hl_stat_options *options, const struct hl_comm
         {0, "all-user", NULL, "count only user space", .flag = &switches.user_only},
         {0, "all-kernel", NULL, "count only the kernel", .flag = &switches.kernel_only},
 
-        {'p', "pid", "PIDS", "count these processes", .parse = parse_tasks,
+        {'p', "pid", "PIDS", "count these processes", .parse = hl_parse_tasks,
          .target = &job->processes},
-        {'t', "tid", "TIDS", "count these threads", .parse = parse_tasks, .target = &job->threads},
+        {'t', "tid", "TIDS", "count these threads", .parse = hl_parse_tasks, .target = &job->threads},
         {'a', "all-cpus", NULL, "count every CPU", .flag = &options->all_cpus},
-        {'C', "cpu", "CPUS", "count these CPUs, such as 0,4-7", .parse = parse_cpus,
+        {'C', "cpu", "CPUS", "count these CPUs, such as 0,4-7", .parse = hl_parse_cpus,
          .target = &job->cpus},
         {'G', "cgroup", "NAMES", "count each of these cgroups", .parse = parse_cgroups,
          .target = options},

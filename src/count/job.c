@@ -4,6 +4,7 @@
 
 #include "count/literals.h"
 #include "count/mean.h"
+#include "count/state.h"
 #include "count/watch.h"
 
 #define NEVER UINT64_MAX
@@ -44,15 +45,8 @@ static bool add_tasks(struct runner *runner, struct hl_error *error)
 {
     const struct hl_count_job *job = runner->job;
     struct hl_task_list threads = {0};
-    bool added = true;
-    for (size_t i = 0; added && i < job->threads.count; i++) {
-        pid_t thread = job->threads.items[i];
-        added = (hl_machine_thread_runs(job->machine, thread) ||
-                 hl_fail(error, HL_ERROR_NOT_FOUND, "there is no thread %d", (int)thread)) &&
-                (hl_array_push(&threads, thread) || hl_fail_memory(error));
-    }
-    for (size_t i = 0; added && i < job->processes.count; i++)
-        added = hl_machine_add_threads(job->machine, job->processes.items[i], &threads, error);
+    bool added =
+        hl_machine_list_threads(job->machine, &job->processes, &job->threads, &threads, error);
     for (size_t i = 0; added && i < threads.count; i++)
         added = hl_target_add_thread(&runner->target, job->machine, threads.items[i], error);
     hl_array_free(&threads);
@@ -249,7 +243,8 @@ static bool count_run(struct runner *runner, struct hl_workload *workload, uint3
         return false;
     }
 
-    struct hl_watch watch = {job, workload};
+    struct hl_watch watch = {job->machine, job->interrupts, &job->processes, &job->threads,
+                             workload};
     bool all_delivered = false;
     if (!follow_run(runner, &watch, &all_delivered, error))
         return false;

@@ -1,14 +1,22 @@
-/* Waiting, while counters run, for a moment in time or for the end of a job's run. */
+/* Waiting, while something is measured, for a moment in time or for the end of the run. */
 #pragma once
 
-#include "count/job.h"
+#include "event/encoder.h"
+#include "machine/state.h"
+#include "machine/tasks.h"
 #include "machine/workload.h"
 
+/* A run ends with its command if it has one, else with its tasks, and at an interrupt. */
 struct hl_watch {
-    const struct hl_count_job *job;
+    struct hl_machine *machine;
+    struct hl_interrupts *interrupts;
+    const struct hl_task_list *processes;
+    const struct hl_task_list *threads;
     struct hl_workload *workload; /* NULL when there is no command */
     unsigned interrupt_count;
 };
 
+/* Never blocks. */
+bool hl_watch_has_ended(struct hl_watch *watch);
 /* True when the run has ended, false when the deadline (on the machine's clock) came first. */
 bool hl_watch_until(struct hl_watch *watch, uint64_t deadline);

@@ -28,6 +28,7 @@ bool hl_interrupts_begin(struct hl_interrupts *interrupts, struct hl_error *erro
     /* Were SIGCHLD ignored, the kernel would discard the command's exit status. */
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &interrupts->on_child);
     sigaction(SIGPIPE, &(struct sigaction){.sa_handler = SIG_IGN}, &interrupts->on_broken_pipe);
+    sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = SIG_IGN}, &interrupts->on_file_too_large);
     return true;
 }
 
@@ -43,6 +44,7 @@ void hl_interrupts_undo(const struct hl_interrupts *interrupts)
 {
     setrlimit(RLIMIT_NOFILE, &interrupts->open_files);
     sigaction(SIGPIPE, &interrupts->on_broken_pipe, NULL);
+    sigaction(SIGXFSZ, &interrupts->on_file_too_large, NULL);
     sigaction(SIGCHLD, &interrupts->on_child, NULL);
     pthread_sigmask(SIG_SETMASK, &interrupts->blocked, NULL);
 }

@@ -15,6 +15,7 @@ struct hl_interrupts {
     sigset_t blocked;
     struct sigaction on_child;
     struct sigaction on_broken_pipe;
+    struct sigaction on_file_too_large;
     struct rlimit open_files;
 };
 
@@ -23,7 +24,8 @@ struct hl_interrupt {
     bool from_terminal; /* so the command, in the same process group, has had it too */
 };
 
-/* SIGPIPE is ignored meanwhile, so that a closed output is an error that can be cleaned up. */
+/* SIGPIPE and SIGXFSZ are ignored meanwhile, so that failed output is an error to clean up after.
+ */
 bool hl_interrupts_begin(struct hl_interrupts *interrupts, struct hl_error *error);
 
 /* Never blocks. */

@@ -135,3 +135,21 @@ int hl_machine_open_cgroup(struct hl_machine *machine, const char *name, struct 
     hl_buffer_free(&mounts);
     return descriptor;
 }
+
+bool hl_machine_list_threads(struct hl_machine *machine, const struct hl_task_list *processes,
+                             const struct hl_task_list *threads, struct hl_task_list *all,
+                             struct hl_error *error)
+{
+    for (size_t i = 0; i < threads->count; i++) {
+        if (!hl_machine_thread_runs(machine, threads->items[i]))
+            return hl_fail(error, HL_ERROR_NOT_FOUND, "there is no thread %d",
+                           (int)threads->items[i]);
+        if (!hl_array_push(all, threads->items[i]))
+            return hl_fail_memory(error);
+    }
+    for (size_t i = 0; i < processes->count; i++) {
+        if (!hl_machine_add_threads(machine, processes->items[i], all, error))
+            return false;
+    }
+    return true;
+}

@@ -1,7 +1,9 @@
 /* The processes, threads and cgroups that events can be attached to. */
 #pragma once
 
+#include "event/encoder.h"
 #include "machine/machine.h"
+#include "machine/state.h"
 
 struct hl_task_list HL_ARRAY_OF(pid_t);
 
@@ -11,6 +13,11 @@ bool hl_task_list_parse(struct hl_task_list *tasks, const char *text, struct hl_
 /* Appends the threads of a process, likewise. HL_ERROR_NOT_FOUND when there is no such process. */
 bool hl_machine_add_threads(struct hl_machine *machine, pid_t process, struct hl_task_list *threads,
                             struct hl_error *error);
+
+/* Appends `threads`, which must exist, and the threads of `processes`. */
+bool hl_machine_list_threads(struct hl_machine *machine, const struct hl_task_list *processes,
+                             const struct hl_task_list *threads, struct hl_task_list *all,
+                             struct hl_error *error);
 
 /* A process runs for as long as any of its threads does. Zombies do not run. */
 bool hl_machine_process_runs(struct hl_machine *machine, pid_t process);

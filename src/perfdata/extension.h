@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include "record/job.h"
 #include "sample/record.h"
 
 enum hl_extension_kind {
@@ -17,11 +18,12 @@ enum hl_extension_kind {
 enum { HL_EXTENSION_MAX_PAYLOAD = 65528 - 24 };
 
 /* Properties: the reader gathers them in `features.properties`. */
-#define HL_PROPERTY_SOURCE "source" /* one of the next three; absent if perf recorded the file */
+#define HL_PROPERTY_SOURCE "source" /* one of the next four; absent if perf recorded the file */
 #define HL_SAMPLED_BY_HARDWARE "hardware"
 #define HL_SAMPLED_BY_TIMER "timer"
 #define HL_SAMPLED_BY_PAGE_FAULTS "page-faults"
-#define HL_PROPERTY_NOTICE "notice" /* a sentence on a fallback or omission; may be repeated */
+#define HL_SAMPLED_BY_EVENTS "events" /* that the user named */
+#define HL_PROPERTY_NOTICE "notice"   /* a sentence on a fallback or omission; may be repeated */
 
 struct hl_extension {
     uint16_t kind;

@@ -79,6 +79,8 @@ static bool open_output(struct hl_writer *writer, const char *path, struct hl_er
     writer->descriptor = create(path, error);
     if (writer->descriptor < 0)
         return false;
+    if (writer->contents.options.shown_name)
+        writer->name = writer->contents.options.shown_name;
     if (lseek(writer->descriptor, 0, SEEK_CUR) < 0 && errno == ESPIPE)
         *layout = HL_LAYOUT_PIPE;
     return true;

@@ -25,6 +25,7 @@ struct hl_writer_options {
      * header's data size follows each flush, since perf reads nothing while it is zero.
      */
     bool crash_safe;
+    const char *shown_name; /* for messages, if the file is going to be renamed */
 };
 
 /*

@@ -316,6 +316,19 @@ bool hl_gather_row(struct hl_gatherer *gatherer, const struct hl_counts_row *row
     return (!failed && hl_array_push(&gatherer->rows, gathered)) || hl_fail_memory(error);
 }
 
+void hl_gather_amend(struct hl_gatherer *gatherer, const struct hl_reading *percentages)
+{
+    if (gatherer->rows.count == 0)
+        return;
+    struct hl_reading *last = &gatherer->rows.items[gatherer->rows.count - 1].reading;
+    if (last->coverage == 1)
+        last->coverage = percentages->coverage;
+    if (!last->has_spread) {
+        last->has_spread = percentages->has_spread;
+        last->spread = percentages->spread;
+    }
+}
+
 void hl_gather_printed(struct hl_gatherer *gatherer, struct hl_span name, struct hl_span value)
 {
     struct hl_printed_metric printed = {.precision = 1};

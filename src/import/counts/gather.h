@@ -61,6 +61,9 @@ struct hl_gatherer hl_gatherer_make(hl_counts_visitor *visit, void *data,
 bool hl_gather_row(struct hl_gatherer *gatherer, const struct hl_counts_row *row,
                    struct hl_error *error);
 
+/* When an event has several lines of metrics, perf puts its coverage and spread on the last. */
+void hl_gather_amend(struct hl_gatherer *gatherer, const struct hl_reading *percentages);
+
 /* `value` is as printed, with a point or a comma. */
 void hl_gather_printed(struct hl_gatherer *gatherer, struct hl_span name, struct hl_span value);
 

@@ -263,6 +263,9 @@ enum hl_line_verdict hl_read_text_line(struct hl_counts_reader *reader, struct h
     enum hl_line_verdict verdict = read_count(reader, &words, &row, line.text);
     if (verdict == HL_LINE_OTHER && read_heading(reader, line, &words))
         return HL_LINE_READ;
+    if (verdict == HL_LINE_OTHER && comment.text &&
+        (words.next == words.count || hl_scope_kind_of(peek(&words, 0)) != HL_SCOPE_NONE))
+        hl_gather_amend(reader->gatherer, &row.reading);
 
     if (comment.length > 0 && reader->gatherer->snapshot_total == 0) {
         split_words(comment, &words);

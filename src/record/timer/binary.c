@@ -32,7 +32,7 @@ static struct hl_binary *new_binary(int descriptor, struct hl_error *error)
     }
     binary->descriptor = descriptor;
     binary->functions = hl_map_make(1, sizeof(struct hl_function));
-    binary->sites = hl_map_make(1, sizeof(struct hl_site *));
+    binary->sites = hl_map_make(1, sizeof(struct hl_timer_site *));
     return binary;
 }
 
@@ -175,10 +175,10 @@ static const struct hl_function *function_at(struct hl_binary *binary, uint64_t 
     return function;
 }
 
-struct hl_site *hl_binary_site(struct hl_binary *binary, uint64_t file_offset,
+struct hl_timer_site *hl_binary_site(struct hl_binary *binary, uint64_t file_offset,
                                struct hl_error *error)
 {
-    struct hl_site **known = hl_map_find(&binary->sites, &file_offset);
+    struct hl_timer_site **known = hl_map_find(&binary->sites, &file_offset);
     if (known)
         return *known;
 
@@ -190,7 +190,7 @@ struct hl_site *hl_binary_site(struct hl_binary *binary, uint64_t file_offset,
     const struct hl_function *function = function_at(binary, address, file_offset, error);
     if (!function)
         return NULL;
-    struct hl_site *site = hl_site_new(function, address, &binary->arena);
+    struct hl_timer_site *site = hl_site_new(function, address, &binary->arena);
     known = site ? hl_map_insert(&binary->sites, &file_offset, NULL) : NULL;
     if (!known) {
         hl_error_set_memory(error);

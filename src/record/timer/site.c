@@ -23,7 +23,7 @@ struct string_operand {
     uint64_t last_address;
 };
 
-struct hl_site {
+struct hl_timer_site {
     bool is_known;
     bool has_other_ways;
     size_t way_count;
@@ -115,7 +115,7 @@ static bool add_jumps(struct builder *builder, bool backwards, size_t most_ways)
     return true;
 }
 
-static bool add_string_operands(struct hl_site *site, const struct hl_x86_instruction *instruction,
+static bool add_string_operands(struct hl_timer_site *site, const struct hl_x86_instruction *instruction,
                                 struct hl_arena *arena)
 {
     site->operand_count = instruction->second_access.op ? 2 : 1;
@@ -125,10 +125,10 @@ static bool add_string_operands(struct hl_site *site, const struct hl_x86_instru
            hl_plan_running(&instruction->second_access, arena, &site->operands[1].recipe);
 }
 
-struct hl_site *hl_site_new(const struct hl_function *function, uint64_t address,
+struct hl_timer_site *hl_site_new(const struct hl_function *function, uint64_t address,
                             struct hl_arena *arena)
 {
-    struct hl_site *site = hl_arena_alloc(arena, 1, sizeof(*site));
+    struct hl_timer_site *site = hl_arena_alloc(arena, 1, sizeof(*site));
     struct hl_x86_instruction instruction;
     if (!site || !hl_function_decode(function, address, &instruction))
         return site;
@@ -176,7 +176,7 @@ static bool has_moved_far(struct string_operand *operand, const struct hl_x86_re
 }
 
 /* Nothing tells which side of a copy waits. One that stays put does not; else they take turns. */
-static const struct hl_recipe *choose_operand(struct hl_site *site,
+static const struct hl_recipe *choose_operand(struct hl_timer_site *site,
                                               const struct hl_x86_registers *registers)
 {
     if (site->operand_count == 1)
@@ -186,7 +186,7 @@ static const struct hl_recipe *choose_operand(struct hl_site *site,
     return &site->operands[first == second ? site->turn++ % 2 : second].recipe;
 }
 
-struct hl_timer_access hl_site_access(struct hl_site *site,
+struct hl_timer_access hl_site_access(struct hl_timer_site *site,
                                       const struct hl_x86_registers *registers,
                                       bool *is_thread_local)
 {

@@ -4,13 +4,13 @@
 #include "record/timer/function.h"
 #include "record/timer/recipe.h"
 
-struct hl_site;
+struct hl_timer_site;
 
 /* NULL when memory runs out. */
-struct hl_site *hl_site_new(const struct hl_function *function, uint64_t address,
+struct hl_timer_site *hl_site_new(const struct hl_function *function, uint64_t address,
                             struct hl_arena *arena);
 
 /* With `*is_thread_local` set, the address is still relative to the thread's base. */
-struct hl_timer_access hl_site_access(struct hl_site *site,
+struct hl_timer_access hl_site_access(struct hl_timer_site *site,
                                       const struct hl_x86_registers *registers,
                                       bool *is_thread_local);

@@ -102,7 +102,7 @@ static uint64_t file_offset_of(const struct hl_code_mapping *mapping, uint64_t a
     return address - mapping->start + mapping->file_offset;
 }
 
-static struct hl_site *find_site(struct hl_timer_decoder *decoder, struct hl_code_mapping *mapping,
+static struct hl_timer_site *find_site(struct hl_timer_decoder *decoder, struct hl_code_mapping *mapping,
                                  uint32_t pid, uint64_t ip)
 {
     struct hl_error error;
@@ -111,7 +111,7 @@ static struct hl_site *find_site(struct hl_timer_decoder *decoder, struct hl_cod
         mapping->binary = hl_binaries_find(&decoder->binaries, pid, &mapping->file, &error);
     mapping->was_looked_for = true;
 
-    struct hl_site *site =
+    struct hl_timer_site *site =
         mapping->binary ? hl_binary_site(mapping->binary, file_offset_of(mapping, ip), &error)
                         : NULL;
     if (!site)
@@ -156,7 +156,7 @@ struct hl_timer_access hl_timer_decode(struct hl_timer_decoder *decoder,
 
     uint64_t ip = registers.values[HL_X86_IP];
     struct hl_code_mapping *mapping = hl_timer_mapping(&decoder->processes, sample->pid, ip);
-    struct hl_site *site = mapping ? find_site(decoder, mapping, sample->pid, ip) : NULL;
+    struct hl_timer_site *site = mapping ? find_site(decoder, mapping, sample->pid, ip) : NULL;
     if (!site)
         return (struct hl_timer_access){.outcome = HL_TIMER_UNKNOWN_CODE};
 

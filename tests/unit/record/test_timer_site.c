@@ -24,7 +24,7 @@ enum { FILE_ADDRESS = 0x1000, LOAD_BIAS = 0x5000000, ZERO_FLAG = 1 << 6, DOWNWAR
 
 struct place {
     struct hl_arena arena;
-    struct hl_site *site;
+    struct hl_timer_site *site;
     uint64_t ip;
     bool is_thread_local;
 };
@@ -251,7 +251,7 @@ TEST(any_bytes_can_be_analysed)
         assert_true(hl_function_scan(&function, &arena));
         for (size_t offset = 0; offset <= sizeof(words); offset++) {
             bool is_thread_local;
-            struct hl_site *site = hl_site_new(&function, FILE_ADDRESS + offset, &arena);
+            struct hl_timer_site *site = hl_site_new(&function, FILE_ADDRESS + offset, &arena);
             struct hl_timer_access access = hl_site_access(site, &registers, &is_thread_local);
             assert_true(access.outcome <= HL_TIMER_OBJECT_ONLY ? access.op : !access.address);
             addresses += access.outcome == HL_TIMER_ADDRESS;

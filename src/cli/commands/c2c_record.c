@@ -1,0 +1,14 @@
+#include "cli/record_options.h"
+
+static int run(const struct hl_command *command, int argc, char **argv)
+{
+    return hl_run_record(command, argc, argv, false);
+}
+
+const struct hl_command hl_command_c2c_record = {
+    .name = "c2c record",
+    .arguments = "[OPTIONS] [--] [COMMAND [ARGUMENT...]]",
+    .summary = "the same as record",
+    .group = HL_GROUP_ALIAS,
+    .run = run,
+};

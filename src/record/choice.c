@@ -1,0 +1,262 @@
+#include "record/choice.h"
+
+#include <inttypes.h>
+#include <linux/perf_event.h>
+#include <string.h>
+#include <time.h>
+
+#include "perfdata/extension.h"
+#include "record/memory_events.h"
+#include "sample/data_source.h"
+#include "sample/ibs.h"
+
+enum { MOST_PRECISE = 3 };
+
+static bool is_software(const struct hl_perf_attr *attr, enum hl_software_config config)
+{
+    return attr->type == HL_TYPE_SOFTWARE && attr->config == config;
+}
+
+static bool is_page_fault(const struct hl_perf_attr *attr)
+{
+    return is_software(attr, HL_SOFTWARE_PAGE_FAULTS) ||
+           is_software(attr, HL_SOFTWARE_MINOR_FAULTS) ||
+           is_software(attr, HL_SOFTWARE_MAJOR_FAULTS);
+}
+
+static uint64_t fields_of(const struct hl_chosen_event *chosen, const struct hl_event *event,
+                          const struct hl_sampling_request *request)
+{
+    const struct hl_perf_attr *attr = &chosen->attr;
+    uint64_t fields = HL_RECORD_ID_FIELDS | HL_SAMPLE_IP | HL_SAMPLE_PERIOD |
+                      (request->call_chains ? HL_SAMPLE_CALLCHAIN : 0);
+    uint64_t address = HL_SAMPLE_ADDR | (request->physical_addresses ? HL_SAMPLE_PHYS_ADDR : 0) |
+                       (request->page_sizes ? HL_SAMPLE_DATA_PAGE_SIZE : 0);
+    uint64_t access = address | HL_SAMPLE_DATA_SRC | HL_SAMPLE_WEIGHT_STRUCT;
+    enum hl_ibs_unit ibs = hl_ibs_unit_of_pmu(event->pmu);
+    if (chosen->is_timer)
+        return fields | HL_SAMPLE_REGS_USER;
+    if (ibs != HL_IBS_NONE)
+        return fields | HL_SAMPLE_RAW | (ibs == HL_IBS_OP ? access : 0);
+    if (is_page_fault(attr) || event->kind == HL_EVENT_BREAKPOINT)
+        return fields | address;
+    if (event->kind != HL_EVENT_CORE)
+        return fields;
+    /* POWER's marked events carry an address without being precise. */
+    const char *architecture = hl_encoder_model(request->encoder)->architecture;
+    return fields | (attr->precise_ip > 0 || strcmp(architecture, "powerpc") == 0 ? access : 0);
+}
+
+static void set_rate(struct hl_choice *choice, struct hl_perf_attr *attr,
+                     const struct hl_event *event, const struct hl_sampling_request *request,
+                     bool takes_all)
+{
+    if (!(event->requests & HL_REQUEST_PERIOD)) {
+        bool is_rare = is_page_fault(attr) || event->kind == HL_EVENT_TRACEPOINT ||
+                       event->kind == HL_EVENT_BREAKPOINT;
+        uint64_t period =
+            takes_all || (is_rare && !request->period && !request->frequency) ? 1 : request->period;
+        attr->freq = period == 0;
+        attr->sample_period = period               ? period
+                              : request->frequency ? request->frequency
+                                                   : HL_USUAL_FREQUENCY;
+    }
+    /* Asked for its period, the kernel would sample a software event at every occurrence. */
+    if (!attr->freq)
+        attr->sample_type &= ~(uint64_t)HL_SAMPLE_PERIOD;
+    uint64_t most = hl_machine_policy(request->machine)->most_samples_per_second;
+    if (attr->freq && most > 0 && attr->sample_freq > most) {
+        attr->sample_freq = most;
+        hl_warn(&choice->notices,
+                "the rate is lowered to %" PRIu64
+                " Hz, which kernel.perf_event_max_sample_rate allows",
+                most);
+    }
+}
+
+static void use_software_filter(struct hl_chosen_event *event)
+{
+    *hl_perf_attr_config(&event->attr, event->software_filter.word) |= event->software_filter.mask;
+}
+
+void hl_chosen_leave_out_kernel(struct hl_chosen_event *event)
+{
+    event->attr.exclude_kernel = event->attr.exclude_hv = 1;
+    event->may_leave_out_kernel = false;
+    use_software_filter(event);
+}
+
+static void set_privilege(struct hl_chosen_event *chosen, const struct hl_event *event,
+                          const struct hl_sampling_request *request)
+{
+    const struct hl_pmu *pmu = hl_machine_pmu(request->machine, hl_span_of(event->pmu));
+    const struct hl_pmu_format *filter = pmu ? hl_pmu_format(pmu, hl_span_of("swfilt")) : NULL;
+    if (filter)
+        chosen->software_filter = *filter;
+    if (!(event->requests & HL_REQUEST_GUEST_OR_HOST))
+        chosen->attr.exclude_guest = 0;
+
+    const struct hl_policy *policy = hl_machine_policy(request->machine);
+    if (!(event->requests & HL_REQUEST_PRIVILEGE)) {
+        chosen->attr.exclude_user = request->kernel_only;
+        chosen->may_leave_out_kernel = !request->kernel_only && event->kind != HL_EVENT_TRACEPOINT;
+    }
+    if (chosen->may_leave_out_kernel &&
+        (request->user_only || (policy->has_perf_events && !hl_policy_allows_kernel(policy))))
+        hl_chosen_leave_out_kernel(chosen);
+    if (chosen->attr.exclude_user || chosen->attr.exclude_kernel)
+        use_software_filter(chosen);
+}
+
+static bool check_event(const struct hl_event *event, const struct hl_sampling_request *request,
+                        struct hl_error *error)
+{
+    struct hl_refusal refusal;
+    if (event->kind == HL_EVENT_TOOL || event->kind == HL_EVENT_UNCORE)
+        return hl_fail(error, HL_ERROR_UNSUPPORTED,
+                       "%s can be counted but not sampled; use `hwlens stat`", event->name);
+    if (event->type_known && event->config_known &&
+        (event->pmu_present || event->kind != HL_EVENT_CORE))
+        return true;
+    if (hl_explain_missing_pmu(request->machine, &refusal))
+        return hl_fail(error, HL_ERROR_UNSUPPORTED,
+                       "cannot sample %s: %s; without -e, hwlens samples what it can", event->name,
+                       refusal.reason);
+    return hl_fail(error, HL_ERROR_UNSUPPORTED, "cannot sample %s: this machine lacks the PMU %s",
+                   event->name, event->pmu);
+}
+
+static struct hl_chosen_event adapt(struct hl_choice *choice, const struct hl_event *event,
+                                    const struct hl_sampling_request *request, bool takes_all)
+{
+    struct hl_error ignored;
+    struct hl_chosen_event chosen = {
+        .name = hl_arena_string(&choice->arena, event->name),
+        .pmu = hl_arena_string(&choice->arena, event->pmu),
+        .attr = event->attr,
+        .least_precise = event->attr.precise_ip,
+        .is_timer =
+            is_software(&event->attr, HL_SOFTWARE_CPU_CLOCK) && hl_timer_available(&ignored),
+    };
+    struct hl_perf_attr *attr = &chosen.attr;
+    if (event->requests & HL_REQUEST_MOST_PRECISE) {
+        attr->precise_ip = MOST_PRECISE;
+        /* An imprecise load or store event gives no address. Its auxiliary leader may be one. */
+        chosen.least_precise =
+            choice->source == HL_SAMPLING_HARDWARE && !strstr(event->text, "mem-loads-aux");
+    }
+    attr->sample_type = fields_of(&chosen, event, request);
+    attr->sample_regs_user = chosen.is_timer ? HL_TIMER_REGISTER_MASK : 0;
+    attr->read_format = HL_READ_LOST;
+    attr->sample_id_all = attr->use_clockid = attr->inherit = 1;
+    attr->clockid = CLOCK_MONOTONIC_RAW;
+    set_rate(choice, attr, event, request, takes_all);
+    set_privilege(&chosen, event, request);
+    return chosen;
+}
+
+static bool add_events(struct hl_choice *choice, const struct hl_sampling_request *request,
+                       const char *text, bool is_optional, struct hl_error *error)
+{
+    struct hl_event_list list = {0};
+    size_t first = choice->events.count;
+    bool done = hl_encode(request->encoder, text, &list, error);
+    for (size_t at = 0; done && at < list.events.count; at++) {
+        const struct hl_event *event = &list.events.items[at];
+        bool is_extra = request->first_touch && is_page_fault(&event->attr);
+        struct hl_chosen_event chosen = adapt(choice, event, request, is_extra);
+        chosen.leader = first + event->leader;
+        chosen.is_optional = is_optional;
+        done = check_event(event, request, error) &&
+               (!event->cpus || hl_cpu_list_parse(&chosen.cpus, hl_span_of(event->cpus), error)) &&
+               ((chosen.name && chosen.pmu && hl_array_push(&choice->events, chosen)) ||
+                hl_fail_memory(error));
+        if (!done)
+            hl_array_free(&chosen.cpus);
+    }
+    hl_event_list_free(&list);
+    return done;
+}
+
+static bool add_hardware(struct hl_choice *choice, const struct hl_sampling_request *request,
+                         struct hl_error *error)
+{
+    struct hl_memory_events events = {0};
+    bool done = hl_find_memory_events(request, &events, &choice->arena, &choice->notices, error);
+    for (size_t at = 0; done && at < events.count; at++)
+        done =
+            add_events(choice, request, events.items[at].text, events.items[at].is_optional, error);
+    hl_array_free(&events);
+    return done;
+}
+
+static void note_unused_options(struct hl_choice *choice, const struct hl_sampling_request *request)
+{
+    bool is_timer = choice->source == HL_SAMPLING_TIMER;
+    if (request->has_least_latency || request->l3_misses_only)
+        hl_warn(&choice->notices,
+                "--ldlat and --l3missonly are ignored: they filter the hardware's memory events");
+    if (is_timer && (request->physical_addresses || request->page_sizes))
+        hl_warn(
+            &choice->notices,
+            "the timer has no physical addresses or page sizes; page faults do (--first-touch)");
+    if (is_timer && (request->directions == HL_OP_LOAD || request->directions == HL_OP_STORE))
+        hl_warn(&choice->notices,
+                "the timer samples loads and stores together; `report --type` picks one");
+}
+
+static bool add_source(struct hl_choice *choice, const struct hl_sampling_request *request,
+                       struct hl_error *error)
+{
+    if (choice->source == HL_SAMPLING_HARDWARE)
+        return add_hardware(choice, request, error);
+    note_unused_options(choice, request);
+    if (choice->source == HL_SAMPLING_TIMER)
+        return hl_timer_available(error) && add_events(choice, request, "cpu-clock", false, error);
+    if (choice->source == HL_SAMPLING_PAGE_FAULTS)
+        return add_events(choice, request, "page-faults", false, error);
+    for (size_t at = 0; at < request->events.count; at++) {
+        if (!add_events(choice, request, request->events.items[at], false, error))
+            return false;
+    }
+    return true;
+}
+
+bool hl_choose(struct hl_choice *choice, const struct hl_sampling_request *request,
+               enum hl_sampling_source source, struct hl_error *error)
+{
+    choice->source = source;
+    if (!add_source(choice, request, error))
+        return false;
+    bool has_faults = false;
+    for (size_t at = 0; at < choice->events.count; at++) {
+        has_faults |= is_page_fault(&choice->events.items[at].attr);
+        /* Readers take decoded accesses only from a recording that names the timer. */
+        if (choice->events.items[at].is_timer)
+            choice->source = HL_SAMPLING_TIMER;
+    }
+    return !request->first_touch || has_faults ||
+           add_events(choice, request, "page-faults", false, error);
+}
+
+void hl_choice_free(struct hl_choice *choice)
+{
+    for (size_t at = 0; at < choice->events.count; at++)
+        hl_array_free(&choice->events.items[at].cpus);
+    hl_array_free(&choice->events);
+    hl_warnings_free(&choice->notices);
+    hl_arena_free(&choice->arena);
+    *choice = (struct hl_choice){0};
+}
+
+const char *hl_sampling_source_name(enum hl_sampling_source source)
+{
+    static const char *const names[] = {
+        [HL_SAMPLING_BEST] = "auto",
+        [HL_SAMPLING_HARDWARE] = HL_SAMPLED_BY_HARDWARE,
+        [HL_SAMPLING_TIMER] = HL_SAMPLED_BY_TIMER,
+        [HL_SAMPLING_PAGE_FAULTS] = HL_SAMPLED_BY_PAGE_FAULTS,
+        [HL_SAMPLING_EVENTS] = HL_SAMPLED_BY_EVENTS,
+    };
+    return names[source];
+}

@@ -1,0 +1,47 @@
+/* What to sample, and where. Zeroed members ask for the defaults. */
+#pragma once
+
+#include "event/request.h"
+#include "machine/state.h"
+#include "machine/tasks.h"
+
+enum hl_sampling_source {
+    HL_SAMPLING_BEST, /* the first of the next three that works */
+    HL_SAMPLING_HARDWARE,
+    HL_SAMPLING_TIMER,
+    HL_SAMPLING_PAGE_FAULTS,
+    HL_SAMPLING_EVENTS, /* those of `events` */
+};
+
+enum { HL_USUAL_FREQUENCY = 4000, HL_USUAL_LEAST_LATENCY = 30 };
+
+struct hl_sampling_request {
+    struct hl_machine *machine;
+    struct hl_encoder *encoder;
+
+    enum hl_sampling_source source;
+    struct hl_string_list events;
+    unsigned directions; /* HL_OP_LOAD or HL_OP_STORE */
+    uint64_t frequency;
+    uint64_t period;
+    bool has_least_latency;
+    uint64_t least_latency;
+    bool l3_misses_only;
+    bool first_touch; /* page faults too */
+    bool user_only, kernel_only;
+    bool physical_addresses, page_sizes, call_chains;
+    uint64_t ring_pages;
+    bool may_raise_file_limit; /* that changes the whole process */
+
+    /* These tasks if there are any, else `command_pid` if it is not 0, else all. */
+    struct hl_task_list processes, threads;
+    pid_t command_pid;
+    pid_t spared_thread;     /* of `processes`: the recorder's own */
+    struct hl_cpu_list cpus; /* empty for all */
+    bool starts_later;       /* the command's exec does not start the sampling */
+};
+
+static inline bool hl_sampling_attaches(const struct hl_sampling_request *request)
+{
+    return request->processes.count + request->threads.count > 0 || request->command_pid == 0;
+}

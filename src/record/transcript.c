@@ -1,0 +1,179 @@
+#include "record/transcript.h"
+
+#include <string.h>
+
+#include "record/job.h"
+
+#define TRACKING_FLAGS                                                                    \
+    (HL_ATTR_MMAP | HL_ATTR_MMAP2 | HL_ATTR_MMAP_DATA | HL_ATTR_BUILD_ID | HL_ATTR_COMM | \
+     HL_ATTR_COMM_EXEC | HL_ATTR_TASK)
+
+struct hl_timed_record {
+    uint64_t time;
+    size_t offset;
+};
+
+static struct hl_attr portable_attr(struct hl_perf_attr attr)
+{
+    struct hl_attr portable;
+    attr.size = sizeof(attr);
+    struct hl_cursor cursor = hl_cursor_over(&attr, sizeof(attr), false);
+    hl_attr_decode(&cursor, &portable);
+    return portable;
+}
+
+static bool add_event(struct hl_transcript *transcript, const struct hl_chosen_event *chosen,
+                      uint64_t more_flags, struct hl_error *error)
+{
+    struct hl_attr attr = portable_attr(chosen->attr);
+    if (!hl_array_push(&transcript->kernel_layouts, hl_sample_layout_of(&attr, false)))
+        return hl_fail_memory(error);
+    attr.flags |= more_flags;
+    if (chosen->is_timer) {
+        attr.sample_type ^=
+            HL_SAMPLE_REGS_USER | HL_SAMPLE_ADDR | HL_SAMPLE_DATA_SRC | HL_SAMPLE_RAW;
+        attr.sample_regs_user = 0;
+        if (!transcript->timer && !(transcript->timer = hl_timer_decoder_new(error)))
+            return false;
+    }
+    struct hl_recorded_event *event =
+        hl_events_add(&transcript->events, &attr, chosen->name, false, error);
+    if (event)
+        event->leader = (uint32_t)chosen->leader;
+    return event != NULL;
+}
+
+bool hl_transcript_prepare(struct hl_transcript *transcript, const struct hl_choice *choice,
+                           const struct hl_streams *streams, struct hl_error *error)
+{
+    /* The dummy event is no business of the user's, so its records pass as the first event's. */
+    uint64_t tracking = portable_attr(streams->tracking).flags & TRACKING_FLAGS;
+    for (size_t at = 0; at < choice->events.count; at++) {
+        if (!add_event(transcript, &choice->events.items[at], at == 0 ? tracking : 0, error))
+            return false;
+    }
+    for (size_t at = 0; at < streams->list.count; at++) {
+        const struct hl_stream *stream = &streams->list.items[at];
+        if (!hl_events_add_id(&transcript->events,
+                              stream->event == HL_TRACKING_EVENT ? 0 : (uint32_t)stream->event,
+                              stream->id, error))
+            return false;
+    }
+    return true;
+}
+
+struct hl_record_origin hl_transcript_origin(const struct hl_transcript *transcript)
+{
+    const struct hl_recorded_event *first = &transcript->events.items[0];
+    return (struct hl_record_origin){&first->layout, {.id = first->ids.items[0]}};
+}
+
+static uint64_t time_of(const struct hl_transcript *transcript, const struct hl_record *record)
+{
+    if (record->type != HL_RECORD_SAMPLE) {
+        struct hl_sample_id id;
+        hl_event_of_record(&transcript->events, record, &id);
+        return id.time;
+    }
+    /* Every event has the time in the same place. */
+    size_t offset = transcript->kernel_layouts.items[0].time;
+    return offset + sizeof(uint64_t) <= record->size ? hl_load_u64(record->bytes + offset, false)
+                                                     : 0;
+}
+
+static int compare_times(const void *left, const void *right)
+{
+    const struct hl_timed_record *one = left, *other = right;
+    return one->time != other->time ? HL_COMPARE(one->time, other->time)
+                                    : HL_COMPARE(one->offset, other->offset);
+}
+
+static void write_timer_sample(struct hl_transcript *transcript,
+                               const struct hl_sample_layout *layout, struct hl_sample *sample,
+                               struct hl_packer *out)
+{
+    struct hl_timer_access access = hl_timer_decode(transcript->timer, sample);
+    uint8_t raw[HL_TIMER_RAW_SIZE];
+    hl_timer_pack(&access, raw);
+    sample->addr = access.address;
+    sample->data_src = hl_timer_data_source(&access);
+    sample->raw = (struct hl_bytes){raw, sizeof(raw)};
+    hl_sample_encode(out, layout, sample);
+}
+
+static void take_sample(struct hl_transcript *transcript, const struct hl_record *record,
+                        struct hl_packer *out)
+{
+    struct hl_record_totals *totals = &transcript->totals;
+    uint32_t event = hl_event_of_sample(&transcript->events, record);
+    struct hl_sample sample;
+    if (event == HL_NO_EVENT ||
+        !hl_sample_parse(&transcript->kernel_layouts.items[event], record, &sample)) {
+        totals->lost++;
+        return;
+    }
+    if (transcript->kernel_layouts.items[event].fields & HL_SAMPLE_REGS_USER)
+        write_timer_sample(transcript, &transcript->events.items[event].layout, &sample, out);
+    else
+        hl_put_bytes(out, record->bytes, record->size);
+
+    totals->first_time =
+        totals->samples++ == 0 ? sample.time : HL_MIN(totals->first_time, sample.time);
+    totals->last_time = HL_MAX(totals->last_time, sample.time);
+    totals->with_address += sample.addr != 0;
+    if (transcript->heap)
+        hl_heap_tracking_sample(transcript->heap, sample.pid, sample.time, sample.addr);
+}
+
+static bool take_other(struct hl_transcript *transcript, const struct hl_record *record,
+                       uint64_t time, struct hl_packer *out, struct hl_error *error)
+{
+    struct hl_lost_record lost;
+    struct hl_comm_record comm;
+    hl_put_bytes(out, record->bytes, record->size);
+    transcript->totals.throttles += record->type == HL_RECORD_THROTTLE;
+    if ((record->type == HL_RECORD_LOST || record->type == HL_RECORD_LOST_SAMPLES) &&
+        hl_lost_parse(record, &lost))
+        transcript->totals.lost += lost.count;
+    if (transcript->heap && record->type == HL_RECORD_COMM && hl_comm_parse(record, &comm) &&
+        comm.is_exec)
+        hl_heap_tracking_exec(transcript->heap, comm.pid, time, comm.name, strlen(comm.name));
+    return !transcript->timer || hl_timer_note_record(transcript->timer, record, error);
+}
+
+bool hl_transcribe(struct hl_transcript *transcript, const struct hl_buffer *records,
+                   struct hl_packer *out, struct hl_error *error)
+{
+    const uint8_t *bytes = (const uint8_t *)records->data;
+    struct hl_record record;
+    if (records->failed)
+        return hl_fail_memory(error);
+    transcript->order.count = 0;
+    for (size_t offset = 0; offset < records->size &&
+                            hl_record_at(bytes + offset, records->size - offset, false, &record);
+         offset += record.size) {
+        if (!hl_array_push(&transcript->order,
+                           (struct hl_timed_record){time_of(transcript, &record), offset}))
+            return hl_fail_memory(error);
+    }
+    hl_array_sort(&transcript->order, compare_times);
+
+    for (size_t at = 0; at < transcript->order.count; at++) {
+        struct hl_timed_record next = transcript->order.items[at];
+        hl_record_at(bytes + next.offset, records->size - next.offset, false, &record);
+        if (record.type == HL_RECORD_SAMPLE)
+            take_sample(transcript, &record, out);
+        else if (!take_other(transcript, &record, next.time, out, error))
+            return false;
+    }
+    return true;
+}
+
+void hl_transcript_free(struct hl_transcript *transcript)
+{
+    hl_events_free(&transcript->events);
+    if (transcript->timer)
+        hl_timer_decoder_free(transcript->timer);
+    hl_array_free(&transcript->kernel_layouts);
+    hl_array_free(&transcript->order);
+}

@@ -1,0 +1,42 @@
+/*
+ * Turns the kernel's records into the file's: in order of time, with each timer sample's registers
+ * replaced by the access that they show, and with the heap tracker told of every address.
+ */
+#pragma once
+
+#include "perfdata/encode.h"
+#include "perfdata/events.h"
+#include "record/heap/tracking.h"
+#include "record/streams.h"
+#include "record/timer/timer.h"
+
+struct hl_record_totals {
+    uint64_t samples;
+    uint64_t with_address;
+    uint64_t lost;
+    uint64_t throttles;
+    uint64_t first_time, last_time;
+};
+
+/* Zeroed is empty. */
+struct hl_transcript {
+    struct hl_recorded_events events; /* as the file describes them */
+    struct hl_heap_tracking *heap;    /* borrowed; may be NULL */
+    struct hl_timer_decoder *timer;
+    struct hl_record_totals totals;
+
+    HL_ARRAY(struct hl_sample_layout) kernel_layouts; /* one for each event */
+    HL_ARRAY(struct hl_timed_record) order;
+};
+
+bool hl_transcript_prepare(struct hl_transcript *transcript, const struct hl_choice *choice,
+                           const struct hl_streams *streams, struct hl_error *error);
+
+/* For records that the recorder makes up. Their time is 0, which is before everything. */
+struct hl_record_origin hl_transcript_origin(const struct hl_transcript *transcript);
+
+/* Takes whole records, in any order. */
+bool hl_transcribe(struct hl_transcript *transcript, const struct hl_buffer *records,
+                   struct hl_packer *out, struct hl_error *error);
+
+void hl_transcript_free(struct hl_transcript *transcript);

@@ -1,0 +1,163 @@
+"""Timer sampling, end to end, on programs whose hot data is known by construction."""
+import json
+import os
+import platform
+import shutil
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from conftest import Program
+
+pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="the timer needs x86-64")
+
+KNOWN_DATA, ODD_CODE = "tests/programs/known_data.c", "tests/programs/odd_code.c"
+NOBODY = 65534
+UNAVAILABLE = 77
+UNKNOWN_CODE = "ran code that could not be decoded"
+
+
+class Profile:
+    def __init__(self, hwlens, path, result):
+        self.path = path
+        self.messages = result.stderr
+        self.ranges = [range(int(start, 16), int(start, 16) + int(size))
+                       for start, size in map(str.split, result.stdout.splitlines())]
+        self.samples = [row for row in hwlens.rows("dump", "-i", path) if row["record"] == "SAMPLE"]
+        assert len(self.samples) > 50
+
+    def share(self, holds):
+        return sum(map(holds, self.samples)) / len(self.samples)
+
+    def share_on_data(self):
+        return self.share(lambda sample: any(int(sample["addr"], 16) in data
+                                             for data in self.ranges))
+
+
+@pytest.fixture(scope="module")
+def record(hwlens):
+    """Records as an ordinary user, who cannot reach pytest's folders or perhaps the build."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        user = {}
+        if os.geteuid() == 0:
+            os.chown(folder, NOBODY, NOBODY)
+            user = dict(user=NOBODY, group=NOBODY, extra_groups=[])
+        copy = Program(shutil.copy(hwlens.path, folder), **hwlens.environment)
+
+        def run(program, *arguments, **options):
+            return copy("record", "--source", "timer", "--no-heap", "-o", folder / "perf.data",
+                        "--", shutil.copy(program, folder), *arguments, **user, **options)
+
+        probe = run(shutil.which("true"), status=None)
+        if any(cause in probe.stderr for cause in ("without Zydis", "paranoid", "seccomp")) \
+                and probe.returncode != 0:
+            pytest.skip(probe.stderr)
+        yield lambda *command: Profile(hwlens, folder / "perf.data", run(*command))
+
+
+def test_a_gather_is_charged_to_its_large_array(hwlens, record, compile_program):
+    profile = record(compile_program(KNOWN_DATA, "-O2"), "gather", 400)
+    rows = hwlens.rows("report", "-i", profile.path, "-s", "symbol_daddr")
+    on_large = sum(row["samples"] for row in rows if str(row["symbol_daddr"]).startswith("large"))
+    assert on_large >= 0.7 * len(profile.samples)
+
+
+@pytest.mark.parametrize("workload, timer, op, size", [
+    ("chase", "named the object but not the address", "LOAD", 8),
+    ("locked-add", "got an address", "LOAD", 8),
+    ("thread-local", "got an address", "LOAD", 8),
+    ("rep-movs", "got an address", "LOAD", 1),
+    pytest.param("scatter", "got an address", "STORE", 8, marks=pytest.mark.heavy),
+    pytest.param("search", "got an address", "LOAD", 8, marks=pytest.mark.heavy),
+    pytest.param("stream", "got an address", "LOAD", 8, marks=pytest.mark.heavy),
+    pytest.param("index-chase", "named the object but not the address", "LOAD", 8,
+                 marks=pytest.mark.heavy),
+])
+def test_each_kind_of_access_in_a_stripped_program(record, compile_program, workload, timer, op,
+                                                   size):
+    profile = record(compile_program(KNOWN_DATA, "-O2", "-s"), workload, 300)
+    assert profile.share_on_data() >= 0.7
+    assert profile.share(lambda sample: sample["timer"] == timer
+                         and sample.get("access_size") == size
+                         and sample["source"].startswith(f"|OP {op}|LVL N/A|")) >= 0.7
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize("workload", ["gather", "chase", "thread-local"])
+@pytest.mark.parametrize("compiler, flags", [
+    ("gcc", "-O0"), ("gcc", "-O2 -static -s"), ("gcc", "-O2 -no-pie -fno-pie"),
+    ("gcc", "-O2 -fno-asynchronous-unwind-tables"), ("clang", "-O2"), ("clang", "-O0"),
+])
+def test_other_ways_of_building(record, compile_program, workload, compiler, flags):
+    program = compile_program(KNOWN_DATA, *flags.split(), compiler=compiler)
+    assert record(program, workload, 400).share_on_data() >= 0.7
+
+
+def test_an_update_in_three_instructions_counts_as_a_store(record, compile_program):
+    profile = record(compile_program(KNOWN_DATA, "-O2"), "false-sharing", 100)
+    on_counters = [sample for sample in profile.samples
+                   if int(sample["addr"], 16) in profile.ranges[0]]
+    assert {int(sample["addr"], 16) - profile.ranges[0].start for sample in on_counters} == {0, 8}
+    assert all(int(sample["data_src"], 16) & 4 for sample in on_counters)
+
+
+def test_each_thread_has_its_own_storage(record, compile_program):
+    profile = record(compile_program(ODD_CODE, "-O2"), "threads")
+    places = {(sample["tid"], int(sample["addr"], 16)) for sample in profile.samples
+              if "LCK Yes" in sample["source"] and sample["timer"] == "got an address"}
+    ours = [place for place in places if any(place[1] in data for data in profile.ranges)]
+    assert len(ours) == len({tid for tid, _ in ours}) == len({at for _, at in ours}) == 2
+
+
+@pytest.mark.parametrize("case", ["child", "deleted"])
+def test_code_is_found_after_a_fork_and_a_deletion(record, compile_program, case):
+    assert record(compile_program(ODD_CODE, "-O2"), case).share_on_data() >= 0.7
+
+
+def test_the_vdso_is_decoded(record, compile_program):
+    profile = record(compile_program(ODD_CODE, "-O2"), "vdso")
+    assert profile.share(lambda sample: sample["timer"] == UNKNOWN_CODE) < 0.05
+    assert profile.share(lambda sample: int(sample["ip"], 16) >> 40 == 0x7f
+                         and sample["timer"] == "got an address") > 0.02
+
+
+def test_code_made_at_run_time_is_declined(record, compile_program):
+    profile = record(compile_program(ODD_CODE, "-O2"), "made-code")
+    assert profile.share(lambda sample: sample["timer"] == UNKNOWN_CODE
+                         and sample["addr"] == "0x0") >= 0.9
+    assert "made at run time" in profile.messages
+
+
+def test_code_without_any_boundary_is_declined(record, compile_program):
+    program = compile_program(KNOWN_DATA, "-O2", "-s", "-fno-asynchronous-unwind-tables")
+    profile = record(program, "locked-add", 100)
+    assert profile.share(lambda sample: sample["timer"] == UNKNOWN_CODE) >= 0.9
+    assert ".eh_frame" in profile.messages
+
+
+def check_by_stepping(tool, burst, *command):
+    result = tool("check-timer")(burst, *command, status=None)
+    if result.returncode == UNAVAILABLE:
+        pytest.skip(result.stderr)
+    counts = json.loads(result.stdout)
+    assert counts["wrong"] == 0, result.stderr
+    assert counts["right"] > 0.5 * counts["accesses"] > 100
+    return counts
+
+
+def test_addresses_are_those_that_the_processor_used(tool, compile_program):
+    counts = check_by_stepping(tool, 300, compile_program(KNOWN_DATA, "-O0"), "gather", 30)
+    assert counts["recomputed"] > 0
+
+
+@pytest.mark.heavy
+def test_every_address_of_the_dynamic_linker(tool):
+    check_by_stepping(tool, 0, "true")
+
+
+@pytest.mark.heavy
+def test_addresses_in_an_interpreter(tool, installed):
+    check_by_stepping(tool, 200, installed("sqlite3").path, ":memory:",
+                      "select count(distinct hex(random())) from generate_series(1, 200000)")

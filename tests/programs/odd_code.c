@@ -1,0 +1,92 @@
+/*
+ * Code and data that are harder to find than a plain program's.
+ * Usage: odd_code CASE. Prints the address and size of the data that it works on.
+ */
+#include <pthread.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#define ROUNDS 20000000
+
+static uint64_t counter;
+static _Thread_local uint64_t own_counter;
+
+static void count(uint64_t *place)
+{
+    printf("%p %zu\n", (void *)place, sizeof(*place));
+    for (int i = 0; i < ROUNDS; i++)
+        __atomic_fetch_add(place, 1, __ATOMIC_SEQ_CST);
+}
+
+static void *count_alone(void *unused)
+{
+    printf("%p %zu\n", (void *)&own_counter, sizeof(own_counter));
+    for (int i = 0; i < 3 * ROUNDS; i++)
+        __asm__ volatile("lock incq %%fs:own_counter@tpoff" : "+m"(own_counter));
+    return unused;
+}
+
+static int in_threads(void)
+{
+    pthread_t other;
+    if (pthread_create(&other, NULL, count_alone, NULL) != 0)
+        return 1;
+    count_alone(NULL);
+    return pthread_join(other, NULL);
+}
+
+static int in_child(void)
+{
+    if (fork() == 0)
+        count(&counter);
+    wait(NULL);
+    return 0;
+}
+
+static int in_made_code(void)
+{
+    /* 1: lock incq (%rdi); dec %esi; jnz 1b; ret */
+    static const uint8_t code[] = {0xf0, 0x48, 0xff, 0x07, 0xff, 0xce, 0x75, 0xf8, 0xc3};
+    void *page = mmap(NULL, sizeof(code), PROT_READ | PROT_WRITE | PROT_EXEC,
+                      MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (page == MAP_FAILED)
+        return 1;
+    memcpy(page, code, sizeof(code));
+    ((void (*)(uint64_t *, int))page)(&counter, ROUNDS);
+    return 0;
+}
+
+static int in_vdso(void)
+{
+    struct timespec now;
+    for (int i = 0; i < ROUNDS; i++)
+        clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+    return 0;
+}
+
+static int after_deletion(const char *program)
+{
+    unlink(program);
+    for (int i = 0; i < 3; i++)
+        count(&counter);
+    return 0;
+}
+
+int main(int argc, char **argv)
+{
+    const char *name = argc == 2 ? argv[1] : "";
+    if (strcmp(name, "threads") == 0)
+        return in_threads();
+    if (strcmp(name, "child") == 0)
+        return in_child();
+    if (strcmp(name, "made-code") == 0)
+        return in_made_code();
+    if (strcmp(name, "vdso") == 0)
+        return in_vdso();
+    return strcmp(name, "deleted") == 0 ? after_deletion(argv[0]) : 2;
+}
