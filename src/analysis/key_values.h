@@ -18,8 +18,11 @@ hl_key_function hl_key_comm, hl_key_pid, hl_key_tid, hl_key_cpu, hl_key_node;
 hl_key_function hl_key_symbol, hl_key_function_name, hl_key_dso, hl_key_source_line, hl_key_callers;
 
 /* keys_data.c */
-hl_key_function hl_key_data, hl_key_data_symbol, hl_key_data_dso, hl_key_cache_line,
-    hl_key_physical_address, hl_key_page_size, hl_key_data_node;
+hl_key_function hl_key_data_symbol, hl_key_data_dso, hl_key_cache_line, hl_key_physical_address,
+    hl_key_page_size, hl_key_data_node;
+
+/* keys_datum.c. Lasting names hold no thread ID or address, so they match from run to run. */
+hl_key_function hl_key_data, hl_key_lasting_data, hl_key_type, hl_key_field;
 
 /* keys_source.c */
 hl_key_function hl_key_op, hl_key_mem, hl_key_snoop, hl_key_tlb, hl_key_locked, hl_key_blocked,

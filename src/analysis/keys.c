@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "analysis/data/datum.h"
 #include "analysis/key_values.h"
 #include "base/text.h"
 
@@ -23,7 +24,9 @@ static const struct hl_key keys[] = {
     {"srcline", "Source line", HL_KEY_LABEL, HL_NEED_CODE, hl_key_source_line},
     {"callers", "Callers", HL_KEY_LABEL, HL_NEED_CALLERS, hl_key_callers},
 
-    {"data", "Data", HL_KEY_LABEL, HL_NEED_DATA, hl_key_data},
+    {"data", "Data", HL_KEY_LABEL, HL_NEED_DATUM, hl_key_data},
+    {"type", "Type", HL_KEY_LABEL, HL_NEED_DATUM, hl_key_type},
+    {"field", "Field", HL_KEY_LABEL, HL_NEED_DATUM, hl_key_field},
     {"symbol_daddr", "Data symbol", HL_KEY_LABEL_OR_ADDRESS, HL_NEED_DATA, hl_key_data_symbol},
     {"dso_daddr", "Data object", HL_KEY_LABEL, HL_NEED_DATA_MAPPING, hl_key_data_dso},
     {"dcacheline", "Cache line", HL_KEY_OWNED_ADDRESS, HL_NEED_DATA_MAPPING, hl_key_cache_line,
@@ -40,6 +43,9 @@ static const struct hl_key keys[] = {
     {"cpu", "CPU", HL_KEY_NUMBER, 0, hl_key_cpu, "no CPU was recorded"},
     {"node", "Node", HL_KEY_NUMBER, 0, hl_key_node, "no CPU, or no NUMA topology, was recorded"},
 };
+
+const struct hl_key hl_function_key = {"sym", "Function", HL_KEY_LABEL, HL_NEED_CODE,
+                                       hl_key_function_name};
 
 /* perf's other spellings. */
 static const struct {

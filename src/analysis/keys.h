@@ -54,6 +54,9 @@ struct hl_key_list {
     size_t count;
 };
 
+/* Like `sym`, but code without a symbol is one row instead of one for each address. */
+extern const struct hl_key hl_function_key;
+
 /* NULL if there is none. */
 const struct hl_key *hl_key_named(const char *name);
 

@@ -27,7 +27,6 @@ struct hl_key_value hl_key_symbol(struct hl_resolver *resolver, const struct hl_
     return hl_key_number(code_position(access));
 }
 
-/* Like hl_key_symbol, but code without a symbol is one row instead of one for each address. */
 struct hl_key_value hl_key_function_name(struct hl_resolver *resolver,
                                          const struct hl_access *access)
 {

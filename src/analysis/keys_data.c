@@ -8,27 +8,6 @@ static struct hl_key_value no_address(struct hl_resolver *resolver)
     return hl_key_label(hl_label_text(&resolver->labeler, HL_NO_ADDRESS_NAME));
 }
 
-static void describe_memory(struct hl_buffer *out, const void *subject, uint64_t start)
-{
-    const struct hl_backing *backing = subject;
-    if (backing->kind == HL_BACKING_ANONYMOUS && backing->path[0] == '/')
-        hl_buffer_format(out, "[anonymous at 0x%" PRIx64 "]", start);
-    else
-        hl_buffer_format(out, backing->name[0] == '[' ? "%s" : "[%s]", backing->name);
-}
-
-/* The best name there is for the object at an address: its symbol, or else its mapping. */
-struct hl_key_value hl_key_data(struct hl_resolver *resolver, const struct hl_access *access)
-{
-    const struct hl_mapping *mapping = access->data.mapping;
-    if (access->data.name)
-        return hl_key_label(access->data.name);
-    if (!mapping)
-        return access->address ? hl_mapping_label(resolver, NULL) : no_address(resolver);
-    return hl_key_label(
-        hl_label(&resolver->labeler, describe_memory, mapping->backing, mapping->start));
-}
-
 struct hl_key_value hl_key_data_symbol(struct hl_resolver *resolver, const struct hl_access *access)
 {
     if (access->data.name)

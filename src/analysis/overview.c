@@ -56,21 +56,20 @@ static struct hl_key_value timer_outcome(struct hl_resolver *resolver,
 
 static struct hl_grouping grouping_of(enum part part)
 {
-    static const struct hl_key function = {
-        .form = HL_KEY_LABEL, .needs = HL_NEED_CODE, .value_of = hl_key_function_name};
     static const struct hl_key outcome = {.form = HL_KEY_LABEL, .value_of = timer_outcome};
     const struct hl_key *dso = hl_key_named("dso");
     switch (part) {
     case CODE:
-        return (struct hl_grouping){{{&function, dso}, 2}, HL_SUM_LATENCY};
+        return (struct hl_grouping){{{&hl_function_key, dso}, 2}, HL_SUM_LATENCY};
     case DATA:
         return (struct hl_grouping){{{hl_key_named("data")}, 1}, HL_SUM_LATENCY};
     case OUTCOMES:
         return (struct hl_grouping){{{&outcome}, 1}, HL_SUM_LATENCY};
     case CALLERS:
-        return (struct hl_grouping){{{&function, dso, hl_key_named("callers")}, 3}, HL_SUM_LATENCY};
+        return (struct hl_grouping){{{&hl_function_key, dso, hl_key_named("callers")}, 3},
+                                    HL_SUM_LATENCY};
     case INCLUSIVE:
-        return (struct hl_grouping){{{&function, dso}, 2}, HL_SUM_INCLUSIVE_WEIGHT};
+        return (struct hl_grouping){{{&hl_function_key, dso}, 2}, HL_SUM_INCLUSIVE_WEIGHT};
     default:
         return hl_level_grouping();
     }

@@ -1,9 +1,10 @@
 #include "analysis/report.h"
 
+#include "analysis/data/columns.h"
 #include "analysis/ranking.h"
 #include "analysis/summary.h"
 
-enum { MOST_COLUMNS = HL_MOST_KEYS + 8 };
+enum { MOST_COLUMNS = HL_MOST_KEYS + HL_MOST_DATA_COLUMNS + 8 };
 
 static bool can_be_missing(const struct hl_key_list *keys)
 {
@@ -14,7 +15,8 @@ static bool can_be_missing(const struct hl_key_list *keys)
     return false;
 }
 
-static struct hl_table *new_table(const struct hl_report_options *options)
+static struct hl_table *new_table(const struct hl_report_options *options,
+                                  const struct hl_grouping *grouping, struct hl_data_columns *data)
 {
     static const struct hl_column own[] = {
         {"event", NULL, HL_COLUMN_GROUP | HL_COLUMN_DATA_ONLY},
@@ -32,13 +34,16 @@ static struct hl_table *new_table(const struct hl_report_options *options)
         hl_table_add_column(table, inclusive[i]);
     for (size_t i = 0; i < options->keys.count; i++)
         hl_table_add_column(table, hl_key_column(options->keys.items[i]));
+    if (table && !hl_data_columns_add(data, grouping, table))
+        table->failed = true;
     if (can_be_missing(&options->keys))
         hl_table_add_column(table, (struct hl_column){"note", "Note", HL_COLUMN_OPTIONAL});
     return table;
 }
 
-static void add_row(struct hl_table *table, const struct hl_grouping *grouping, const uint64_t *row,
-                    const char *event, uint64_t total_weight)
+static void add_row(struct hl_table *table, const struct hl_grouping *grouping,
+                    const struct hl_data_columns *data, const uint64_t *row, const char *event,
+                    uint64_t total_weight)
 {
     uint64_t weight = hl_row_sum(grouping, row, HL_SUM_WEIGHT);
     struct hl_value values[MOST_COLUMNS];
@@ -62,6 +67,7 @@ static void add_row(struct hl_table *table, const struct hl_grouping *grouping, 
         if (values[count].kind == HL_VALUE_NULL && !note)
             note = key->missing;
     }
+    count += hl_data_columns_fill(data, grouping, row, values + count);
     if (note)
         values[count++] = hl_text(note);
     hl_table_add_row(table, values, count);
@@ -82,17 +88,17 @@ static struct hl_table *left_out_table(const struct hl_session *session,
 
 static struct hl_table *make_table(const struct hl_session *session,
                                    const struct hl_report_options *options,
-                                   const struct hl_grouping *grouping,
+                                   const struct hl_grouping *grouping, struct hl_data_columns *data,
                                    const struct hl_scan_totals *totals, struct hl_error *error)
 {
     struct hl_ranking ranking;
     struct hl_table *table = NULL;
     if (hl_rank(&ranking, grouping, hl_session_event_count(session), grouping->last_sum,
                 options->top, error)) {
-        table = new_table(options);
+        table = new_table(options, grouping, data);
         for (size_t event = 0; event < ranking.event_count; event++) {
             for (size_t i = 0; i < ranking.events[event].rows.count; i++)
-                add_row(table, grouping, ranking.events[event].rows.items[i].row,
+                add_row(table, grouping, data, ranking.events[event].rows.items[i].row,
                         hl_session_event_name(session, event), totals->events[event].weight);
         }
         hl_table_add_fact(table, (struct hl_column){"rows_left_out", NULL, HL_COLUMN_DATA_ONLY},
@@ -107,14 +113,18 @@ static struct hl_table *make_table(const struct hl_session *session,
 struct hl_table *hl_report(const struct hl_session *session,
                            const struct hl_report_options *options, struct hl_error *error)
 {
-    struct hl_grouping grouping = {options->keys,
-                                   options->inclusive ? HL_SUM_INCLUSIVE_WEIGHT : HL_SUM_WEIGHT};
+    struct hl_grouping groupings[1 + HL_MOST_DATA_GROUPINGS] = {
+        {options->keys, options->inclusive ? HL_SUM_INCLUSIVE_WEIGHT : HL_SUM_WEIGHT}};
+    struct hl_data_columns data;
+    size_t count = 1 + hl_data_columns_prepare(&data, session, &options->keys, groupings + 1);
     struct hl_scan_totals totals;
     struct hl_table *table = NULL;
-    if (hl_group_samples(session, options->filter, &grouping, 1, &totals, error)) {
-        table = make_table(session, options, &grouping, &totals, error);
+    if (hl_group_samples(session, options->filter, groupings, count, &totals, error)) {
+        table = make_table(session, options, &groupings[0], &data, &totals, error);
         hl_scan_totals_free(&totals);
     }
-    hl_grouping_free(&grouping);
+    hl_data_columns_free(&data);
+    for (size_t i = 0; i < count; i++)
+        hl_grouping_free(&groupings[i]);
     return table;
 }

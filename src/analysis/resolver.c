@@ -10,7 +10,8 @@ enum {
     SYMBOL_BITS = 16,
     SYMBOL_WAYS = 4,
     CODE_SHIFT = 16,
-    /* A large region of data is found under its 64 MiB block, and small neighbours under their pages. */
+    /* A large region of data is found under its 64 MiB block, and small neighbours under their
+       pages. */
     BLOCK_SHIFT = 26,
     PAGE_SHIFT = 12,
 };
@@ -67,6 +68,8 @@ struct hl_resolver *hl_resolver_new(const struct hl_session *session, struct hl_
         return NULL;
     }
     resolver->session = session;
+    resolver->variables = hl_map_make(1, sizeof(struct hl_variable));
+    resolver->paths = hl_map_make(2, sizeof(const char *));
     resolver->caches->kernel = hl_history_kernel(session->history);
     hl_labeler_init(&resolver->labeler, session->labels);
     return resolver;
@@ -77,6 +80,8 @@ void hl_resolver_free(struct hl_resolver *resolver)
     if (!resolver)
         return;
     hl_labeler_free(&resolver->labeler);
+    hl_map_free(&resolver->variables);
+    hl_map_free(&resolver->paths);
     free(resolver->caches);
     free(resolver);
 }

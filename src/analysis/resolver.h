@@ -11,6 +11,8 @@ struct hl_resolver {
     const struct hl_session *session;
     struct hl_labeler labeler;
     struct hl_resolver_caches *caches;
+    struct hl_map variables; /* from a symbol to a struct hl_variable whose name is a label */
+    struct hl_map paths;     /* from a prefix and the hash of a path to a label */
 };
 
 struct hl_resolver *hl_resolver_new(const struct hl_session *session, struct hl_error *error);

@@ -1,6 +1,7 @@
 #include "analysis/scan.h"
 
 #include "analysis/callers.h"
+#include "analysis/data/datum.h"
 #include "analysis/decoder.h"
 #include "analysis/selection.h"
 #include "base/pipeline.h"
@@ -41,6 +42,7 @@ void hl_event_totals_add(struct hl_event_totals *into, const struct hl_event_tot
     into->with_address += from->with_address;
     into->source_bits |= from->source_bits;
     into->with_latency += from->with_latency;
+    into->in_tracker += from->in_tracker;
     into->without_ip += from->without_ip;
     into->invalid_address += from->invalid_address;
     into->less_certain += from->less_certain;
@@ -138,6 +140,9 @@ static bool process_batch(struct scanner *scanner, struct hl_error *error)
         return hl_fail_memory(error);
 
     count_batch(scanner->totals.events, batch->accesses, batch->count);
+    for (size_t i = 0; scan->session->tracked_heap && i < batch->count; i++)
+        scanner->totals.events[batch->accesses[i].event].in_tracker +=
+            hl_access_is_trackers(scan->session, &batch->accesses[i]);
     if (scan->visitor && batch->count > 0 &&
         !scan->visitor->visit(scan->visitor->context, &scanner->worker, batch->accesses,
                               batch->count, error))
@@ -226,7 +231,7 @@ static bool run(const struct hl_session *session, const struct hl_selection *sel
                         calloc(session->workers, sizeof(struct scanner *))};
     if (!scan.scanners)
         return hl_fail_memory(error);
-    if (selection && hl_selection_needs_code(selection))
+    if (session->tracked_heap || (selection && hl_selection_needs_code(selection)))
         scan.needs |= HL_NEED_CODE;
     const struct hl_pipeline pipeline = {session->recording->chunks.count, session->workers, &scan,
                                          scan_chunk, finish_chunk};

@@ -36,6 +36,7 @@ struct hl_event_totals {
     uint64_t with_address;
     uint64_t source_bits; /* 0 unless some data-source word names an operation or a level */
     uint64_t with_latency;
+    uint64_t in_tracker; /* taken in the heap tracker's code */
     uint64_t without_ip; /* these four count the flags of enum hl_access_flag */
     uint64_t invalid_address;
     uint64_t less_certain;

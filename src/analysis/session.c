@@ -5,6 +5,7 @@
 #include "base/workers.h"
 #include "perfdata/ibs_events.h"
 #include "perfdata/records.h"
+#include "process/heap_records.h"
 #include "process/records.h"
 
 static bool keep_deferred_chain(struct hl_session *session, const struct hl_record *record,
@@ -43,6 +44,9 @@ static bool take_record(void *context, const struct hl_record *record, struct hl
     if (record->type == HL_RECORD_CALLCHAIN_DEFERRED)
         return keep_deferred_chain(session, record, error);
 
+    if (record->type == HL_RECORD_EVENT_TYPE)
+        return hl_heap_read_record(&session->heap, record, &session->recording->warnings, error);
+
     struct hl_change change;
     enum hl_change_outcome outcome = hl_change_of_record(record, &change);
     session->malformed_records += outcome == HL_CHANGE_MALFORMED;
@@ -72,7 +76,11 @@ static bool read_history(struct hl_session *session, const struct hl_session_opt
     if (!session->history || !hl_recording_scan(session->recording, &scan, error))
         return false;
     update_timing(session);
-    return (!options->kallsyms || assume_kernel(session, error)) &&
+    session->tracked_heap =
+        hl_features_property(&session->recording->features, HL_PROPERTY_HEAP) != NULL;
+    session->site_names = hl_site_names_new(error);
+    return session->site_names && hl_heap_seal(&session->heap, error) &&
+           (!options->kallsyms || assume_kernel(session, error)) &&
            hl_history_seal(session->history, error);
 }
 
@@ -147,6 +155,8 @@ void hl_session_close(struct hl_session *session)
     if (session->recording)
         hl_recording_close(session->recording);
     hl_history_free(session->history);
+    hl_site_names_free(session->site_names);
+    hl_heap_free(&session->heap);
     hl_group_reads_free(&session->group_reads);
     hl_map_free(&session->deferred_chains);
     hl_names_free(&session->labels->names);

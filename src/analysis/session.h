@@ -4,10 +4,13 @@
  */
 #pragma once
 
+#include "analysis/data/sites.h"
 #include "analysis/group_reads.h"
 #include "analysis/labels.h"
 #include "analysis/measure.h"
+#include "process/heap.h"
 #include "process/history.h"
+#include "symbols/object.h"
 #include "symbols/symbols.h"
 
 enum {
@@ -31,6 +34,9 @@ struct hl_session {
     struct hl_symbols *symbols;
     struct hl_measure *measures; /* one for each event */
     struct hl_labels *labels;
+    struct hl_heap heap;
+    struct hl_site_names *site_names; /* made when they are first needed */
+    bool tracked_heap;
     struct hl_ibs_cpu ibs_cpu;
     uint32_t line_size; /* the recording's, or else the usual one of its architecture */
     unsigned workers;
@@ -67,4 +73,13 @@ static inline size_t hl_session_event_count(const struct hl_session *session)
 static inline const char *hl_session_event_name(const struct hl_session *session, size_t event)
 {
     return session->recording->events.items[event].name;
+}
+
+static inline bool hl_session_has(const struct hl_session *session, enum hl_measure_kind kind)
+{
+    for (size_t event = 0; event < hl_session_event_count(session); event++) {
+        if (session->measures[event].kind == kind)
+            return true;
+    }
+    return false;
 }

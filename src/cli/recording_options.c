@@ -1,5 +1,6 @@
 #include "cli/recording_options.h"
 
+#include "base/file.h"
 #include "base/text.h"
 #include "cli/messages.h"
 
@@ -48,11 +49,19 @@ bool hl_parse_number_filter(const char *value, void *ranges, struct hl_error *er
     return hl_filter_add_numbers(ranges, value, error);
 }
 
-struct hl_session *hl_open_recording(const struct hl_recording_options *options, const char *path,
+bool hl_check_output(const char *recording, const char *output, struct hl_error *error)
+{
+    return !hl_is_same_file(recording ? recording : "perf.data", output) ||
+           hl_fail(error, HL_ERROR_USAGE,
+                   "the output would overwrite the recording %s; name another file", output);
+}
+
+struct hl_session *hl_open_recording(const struct hl_recording_options *options, const char *output,
                                      struct hl_error *error)
 {
     struct hl_session_options session = options->session;
-    session.path = path ? path : session.path;
+    if (!hl_check_output(session.path, output, error))
+        return NULL;
     session.progress = hl_progress_bar();
     return hl_session_open(&session, error);
 }

@@ -65,8 +65,11 @@ bool hl_parse_number_filter(const char *value, void *ranges, struct hl_error *er
     HL_INPUT_OPTION(options), HL_FILTER_OPTIONS(options), HL_SESSION_OPTIONS(options)
 // clang-format on
 
-/* Opens `path`, or the recording of -i when it is NULL, with a progress bar. */
-struct hl_session *hl_open_recording(const struct hl_recording_options *options, const char *path,
+/* Refuses an output that would overwrite the recording. Either may be NULL, for its default. */
+bool hl_check_output(const char *recording, const char *output, struct hl_error *error);
+
+/* With that check, and a progress bar. */
+struct hl_session *hl_open_recording(const struct hl_recording_options *options, const char *output,
                                      struct hl_error *error);
 
 void hl_recording_options_free(struct hl_recording_options *options);

@@ -147,6 +147,7 @@ static struct hl_chosen_event adapt(struct hl_choice *choice, const struct hl_ev
     }
     attr->sample_type = fields_of(&chosen, event, request);
     attr->sample_regs_user = chosen.is_timer ? HL_TIMER_REGISTER_MASK : 0;
+    attr->exclude_idle |= chosen.is_timer;
     attr->read_format = HL_READ_LOST;
     attr->sample_id_all = attr->use_clockid = attr->inherit = 1;
     attr->clockid = CLOCK_MONOTONIC_RAW;

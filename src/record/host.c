@@ -5,6 +5,8 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "symbols/elf/file.h"
+
 static bool keep(struct hl_features *features, const char **member, const char *text)
 {
     return !text || (*member = hl_arena_string(&features->arena, text)) != NULL;
@@ -146,9 +148,22 @@ static bool add_memory(struct hl_features *features, struct hl_machine *machine)
     return true;
 }
 
+/* The kernel gives the build IDs of files, and the vDSO is none. */
+static bool add_vdso(struct hl_features *features)
+{
+    struct hl_elf vdso = {0};
+    if (!hl_elf_open_own_vdso(&vdso))
+        return true;
+    struct hl_recorded_build_id id = {"[vdso]", HL_MODE_USER, UINT32_MAX,
+                                      .size = (uint8_t)HL_MIN(vdso.id.size, sizeof(id.bytes))};
+    memcpy(id.bytes, vdso.id.bytes, id.size);
+    hl_elf_close(&vdso);
+    return id.size == 0 || hl_features_add_build_id(features, &id);
+}
+
 bool hl_describe_host(struct hl_features *features, struct hl_machine *machine, bool with_memory)
 {
-    return add_identity(features, machine) && add_pmus(features, machine) &&
+    return add_identity(features, machine) && add_vdso(features) && add_pmus(features, machine) &&
            add_topology(features, hl_machine_topology(machine)) &&
            (!with_memory || add_memory(features, machine));
 }

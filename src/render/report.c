@@ -83,6 +83,11 @@ static void add_event_heading(struct hl_output *output, const struct event *even
 {
     struct hl_buffer sentence = {0};
     describe_samples(&sentence, event);
+    if (event_value(event, "in_heap_tracker").number > 0) {
+        hl_buffer_add_char(&sentence, ' ');
+        add_share(&sentence, event, "in_heap_tracker");
+        hl_buffer_add_text(&sentence, " ran in hwlens's heap tracker, not in the program.");
+    }
     if (event->index > 0)
         hl_buffer_add_char(&output->text, '\n');
     hl_text_heading(output, event_value(event, "event").text, 0);

@@ -5,6 +5,7 @@
 #include "base/workers.h"
 #include "cli/messages.h"
 #include "cli/present.h"
+#include "cli/recording_options.h"
 
 #define MOST_WORKERS 16 /* beyond this, the one that writes holds up the rest */
 
@@ -52,7 +53,8 @@ static int run(const struct hl_command *command, int argc, char **argv)
         return hl_say_usage(command, "records have no common columns; use --format json");
 
     struct hl_error error;
-    struct hl_recording *recording = hl_recording_open(input, &error);
+    struct hl_recording *recording =
+        hl_check_output(input, presentation.path, &error) ? hl_recording_open(input, &error) : NULL;
     if (!recording)
         return hl_say_error(&error);
 

@@ -1,6 +1,7 @@
 #include "analysis/info.h"
 #include "cli/messages.h"
 #include "cli/present.h"
+#include "cli/recording_options.h"
 
 static int run(const struct hl_command *command, int argc, char **argv)
 {
@@ -22,6 +23,8 @@ static int run(const struct hl_command *command, int argc, char **argv)
     struct hl_error error;
     struct hl_progress progress = hl_progress_bar();
     const char *path = arguments.count > 0 ? arguments.values[0] : input;
+    if (!hl_check_output(path, presentation.path, &error))
+        return hl_say_error(&error);
     unsigned workers = (unsigned)HL_MIN(jobs, UINT16_MAX);
     return hl_present(&presentation, hl_recording_info(path, workers, &progress, &error), &error);
 }

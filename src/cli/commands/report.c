@@ -31,7 +31,7 @@ static int report(struct request *request)
     request->report.filter = &request->recording.filter;
 
     struct hl_error error;
-    struct hl_session *session = hl_open_recording(&request->recording, NULL, &error);
+    struct hl_session *session = hl_open_recording(&request->recording, presentation->path, &error);
     if (!session)
         return hl_say_error(&error);
     struct hl_table *table = keyed ? hl_report(session, &request->report, &error)
@@ -69,8 +69,8 @@ const struct hl_command hl_command_report = {
                "  access  op, mem, level, locality, snoop, tlb, locked, blocked, region,\n"
                "          local_weight\n"
                "  code    sym, dso, srcline, callers\n"
-               "  data    data, symbol_daddr, dso_daddr, dcacheline, phys_daddr, data_page_size,\n"
-               "          data_node\n"
+               "  data    data, type, field, symbol_daddr, dso_daddr, dcacheline, phys_daddr,\n"
+               "           data_page_size, data_node\n"
                "  task    comm, pid, tid, cpu, node\n"
                "\n"
                "Examples:\n"

@@ -1,0 +1,150 @@
+#include "analysis/data/datum.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "analysis/key_values.h"
+#include "base/text.h"
+#include "symbols/demangle.h"
+#include "symbols/fields.h"
+
+#define TRACKER_NAME "[hwlens heap tracker]"
+
+static struct hl_datum region(struct hl_resolver *resolver, const char *name)
+{
+    return (struct hl_datum){HL_DATUM_REGION, hl_label_text(&resolver->labeler, name)};
+}
+
+static void describe_stack(struct hl_buffer *out, const void *subject, uint64_t tid)
+{
+    (void)subject;
+    hl_buffer_format(out, "[stack of thread %" PRIu64 "]", tid);
+}
+
+static struct hl_datum stack_of(struct hl_resolver *resolver, uint32_t tid)
+{
+    return (struct hl_datum){HL_DATUM_STACK,
+                             hl_label(&resolver->labeler, describe_stack, NULL, tid)};
+}
+
+static void describe_memory(struct hl_buffer *out, const void *subject, uint64_t start)
+{
+    const struct hl_backing *backing = subject;
+    if (start != 0)
+        hl_buffer_format(out, "[anonymous at 0x%" PRIx64 "]", start);
+    else
+        hl_buffer_format(out, backing->name[0] == '[' ? "%s" : "[%s]", backing->name);
+}
+
+static struct hl_datum mapped(struct hl_resolver *resolver, const struct hl_access *access)
+{
+    const struct hl_mapping *mapping = access->data.mapping;
+    if (!mapping)
+        return region(resolver, HL_UNMAPPED_NAME);
+    const struct hl_backing *backing = mapping->backing;
+    if (backing->kind == HL_BACKING_STACK)
+        return stack_of(resolver, access->pid);
+    bool is_anonymous = backing->kind == HL_BACKING_ANONYMOUS && backing->path[0] == '/';
+    return (struct hl_datum){
+        is_anonymous ? HL_DATUM_ANONYMOUS : HL_DATUM_REGION,
+        hl_label(&resolver->labeler, describe_memory, backing, is_anonymous ? mapping->start : 0)};
+}
+
+static void describe_variable(struct hl_buffer *out, const void *symbol, uint64_t number)
+{
+    (void)number;
+    struct hl_arena scratch = {0};
+    hl_buffer_add_text(out, hl_demangle(((const struct hl_symbol *)symbol)->name, &scratch));
+    hl_arena_free(&scratch);
+}
+
+static struct hl_datum variable(struct hl_resolver *resolver, struct hl_object *object,
+                                const struct hl_symbol *symbol, uint64_t address)
+{
+    bool is_new;
+    struct hl_variable *known =
+        hl_map_insert(&resolver->variables, &(uint64_t){(uintptr_t)symbol}, &is_new);
+    if (!known) {
+        resolver->labeler.failed = true;
+        return region(resolver, "");
+    }
+    if (is_new) {
+        bool has_name = hl_object_variable(object, symbol, known) && known->name;
+        known->name = has_name ? hl_label_text(&resolver->labeler, known->name)
+                               : hl_label(&resolver->labeler, describe_variable, symbol, 0);
+    }
+    return (struct hl_datum){HL_DATUM_VARIABLE,
+                             known->name,
+                             .type = known->type,
+                             .size = symbol->size,
+                             .offset = address - symbol->address,
+                             .has_offset = true};
+}
+
+static struct hl_datum tracked(struct hl_resolver *resolver, const struct hl_heap_object *object,
+                               uint64_t address)
+{
+    const struct hl_site *site = &resolver->session->heap.sites.items[object->site];
+    if (site->kind == HL_SITE_STACK)
+        return stack_of(resolver, site->tid);
+    const struct hl_site_name *name = hl_site_name(resolver->session, object->site);
+    if (!name) {
+        resolver->labeler.failed = true;
+        return region(resolver, "");
+    }
+    uint64_t offset = address - object->start;
+    if (site->kind != HL_SITE_THREAD_LOCAL)
+        return (struct hl_datum){HL_DATUM_ALLOCATION,
+                                 name->label,
+                                 .type = hl_site_type_for(&name->types, object->size),
+                                 .size = object->size,
+                                 .offset = offset,
+                                 .has_offset = true};
+    const struct hl_symbol *symbol =
+        name->module ? hl_object_thread_local(name->module, offset) : NULL;
+    struct hl_datum datum = symbol ? variable(resolver, name->module, symbol, offset)
+                                   : (struct hl_datum){HL_DATUM_REGION, name->label};
+    datum.is_thread_local = symbol != NULL;
+    return datum;
+}
+
+static struct hl_datum find(struct hl_resolver *resolver, const struct hl_access *access)
+{
+    const struct hl_session *session = resolver->session;
+    if (hl_access_is_trackers(session, access))
+        return region(resolver, TRACKER_NAME);
+    if (access->address == 0)
+        return region(resolver, HL_NO_ADDRESS_NAME);
+    if (access->data.symbol)
+        return variable(resolver, access->image.object, access->data.symbol, access->image.address);
+    const struct hl_heap_object *object =
+        hl_heap_find(&session->heap, access->pid, access->address, access->time);
+    return object ? tracked(resolver, object, access->address) : mapped(resolver, access);
+}
+
+struct hl_datum hl_datum_of(struct hl_resolver *resolver, const struct hl_access *access)
+{
+    struct hl_datum datum = find(resolver, access);
+    datum.has_offset &= !(access->flags & HL_ACCESS_OBJECT_ONLY);
+    return datum;
+}
+
+const char *hl_path_label(struct hl_resolver *resolver, const char *prefix,
+                          const struct hl_type *type, uint64_t offset, uint64_t most_elements)
+{
+    const uint64_t key[] = {(uintptr_t)prefix, hl_type_path(type, offset, most_elements, NULL)};
+    const char **label = hl_map_insert(&resolver->paths, key, NULL);
+    if (label && !*label) {
+        struct hl_buffer text = {0};
+        hl_buffer_add_text(&text, prefix);
+        hl_type_path(type, offset, most_elements, &text);
+        /* Any element of an array of scalars is just the array. */
+        while (hl_ends_with(hl_buffer_string(&text), "[]"))
+            text.size -= strlen("[]");
+        *label =
+            text.failed ? NULL : hl_labels_add(resolver->session->labels, hl_buffer_string(&text));
+        hl_buffer_free(&text);
+    }
+    resolver->labeler.failed |= !label || !*label;
+    return label && *label ? *label : "";
+}

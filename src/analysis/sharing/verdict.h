@@ -1,0 +1,26 @@
+/* Whether the threads that used a line were in each other's way, and over the same bytes or not. */
+#pragma once
+
+#include "analysis/sharing/uses.h"
+
+struct hl_line {
+    const struct hl_use *const *uses; /* by offset */
+    size_t use_count;
+    uint32_t size;
+
+    /* Set by hl_judge_line. */
+    uint64_t samples, weight;
+    uint32_t classes;     /* of any sample */
+    bool is_less_certain; /* every write is one that a jump may have passed by */
+    /* NULL unless there is such sharing. */
+    const struct hl_use *shared;   /* bytes that one thread writes and another uses */
+    const struct hl_use *apart[2]; /* bytes of different threads, the lower first */
+};
+
+static inline unsigned hl_use_offset(const struct hl_line *line, const struct hl_use *use)
+{
+    return (unsigned)(use->key.memory.position & (line->size - 1));
+}
+
+/* False when memory runs out. */
+bool hl_judge_line(struct hl_line *line, const struct hl_line_uses *found);
