@@ -7,6 +7,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(ELFUTILS REQUIRED IMPORTED_TARGET libdw libelf)
 pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+pkg_check_modules(ZLIB REQUIRED IMPORTED_TARGET zlib)
 
 # Loading these libraries takes longer than everything else that `hwlens stat` does. So a program
 # with the property HWLENS_STATIC_DEPENDENCIES takes their archives, where the system has them.
@@ -30,6 +31,7 @@ option(HWLENS_STATIC_DEPENDENCIES "Link elfutils, zstd and Jansson into the comm
 prefer_archives(ELFUTILS dw elf z zstd lzma bz2)
 prefer_archives(ZSTD zstd)
 prefer_archives(JANSSON jansson)
+prefer_archives(ZLIB z)
 
 # libiberty comes as a static library, with no pkg-config file.
 find_library(IBERTY_LIBRARY iberty REQUIRED)

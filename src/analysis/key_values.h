@@ -17,6 +17,9 @@ hl_key_function hl_key_comm, hl_key_pid, hl_key_tid, hl_key_cpu, hl_key_node;
 /* keys_code.c */
 hl_key_function hl_key_symbol, hl_key_function_name, hl_key_dso, hl_key_source_line, hl_key_callers;
 
+/* The function, or else the binary in brackets. */
+const char *hl_frame_label(struct hl_resolver *resolver, const struct hl_place *place);
+
 /* keys_data.c */
 hl_key_function hl_key_data_symbol, hl_key_data_dso, hl_key_cache_line, hl_key_physical_address,
     hl_key_page_size, hl_key_data_node;

@@ -47,6 +47,11 @@ static inline const char *hl_key_text(struct hl_key_value value)
     return (const char *)(uintptr_t)value.label; // NOLINT(performance-no-int-to-ptr)
 }
 
+static inline const char *hl_label_at(uint64_t word)
+{
+    return hl_key_text((struct hl_key_value){.label = word});
+}
+
 enum { HL_MOST_KEYS = 16 };
 
 struct hl_key_list {

@@ -81,7 +81,7 @@ static void describe_nameless_frame(struct hl_buffer *out, const void *dso, uint
     hl_buffer_format(out, *(const char *)dso == '[' ? "%s" : "[%s]", (const char *)dso);
 }
 
-static const char *frame_label(struct hl_resolver *resolver, const struct hl_place *place)
+const char *hl_frame_label(struct hl_resolver *resolver, const struct hl_place *place)
 {
     if (place->name)
         return place->name;
@@ -101,7 +101,7 @@ struct hl_key_value hl_key_callers(struct hl_resolver *resolver, const struct hl
     const char *path = NULL, *previous = NULL;
     size_t shown = 0;
     for (size_t i = 0; i < access->caller_count && shown < CALLERS_SHOWN; i++) {
-        const char *caller = frame_label(resolver, &access->callers[i].place);
+        const char *caller = hl_frame_label(resolver, &access->callers[i].place);
         if (caller == previous)
             continue;
         path = path ? hl_label(&resolver->labeler, describe_longer_path, path, (uintptr_t)caller)

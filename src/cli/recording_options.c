@@ -1,5 +1,6 @@
 #include "cli/recording_options.h"
 
+#include "analysis/keys.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "cli/messages.h"
@@ -12,6 +13,11 @@ bool hl_parse_jobs(const char *value, void *workers, struct hl_error *error)
                        HL_MOST_WORKERS);
     *(unsigned *)workers = (unsigned)count;
     return true;
+}
+
+bool hl_parse_keys(const char *value, void *keys, struct hl_error *error)
+{
+    return hl_keys_parse(keys, value, error);
 }
 
 bool hl_parse_event_filter(const char *value, void *filter, struct hl_error *error)

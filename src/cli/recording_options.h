@@ -12,6 +12,8 @@ struct hl_recording_options {
 };
 
 bool hl_parse_jobs(const char *value, void *workers, struct hl_error *error);
+/* The target is a struct hl_key_list. */
+bool hl_parse_keys(const char *value, void *keys, struct hl_error *error);
 
 /* The target of each is a struct hl_filter. */
 bool hl_parse_event_filter(const char *value, void *filter, struct hl_error *error);

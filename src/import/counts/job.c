@@ -185,7 +185,7 @@ bool hl_saved_job_run(struct hl_saved_job *job, struct hl_error *error)
     hl_model_generic(job->catalog, &job->model);
     bool done = hl_counts_read_file(job->path, evaluate, &runner, &job->warnings, error);
     struct hl_catalog_origin origin;
-    if (done && !runner.has_metric_rows && runner.guess.models.count < 2)
+    if (done && !runner.has_metric_rows && !job->events_suffice && runner.guess.models.count < 2)
         hl_warn(&job->warnings,
                 "the counts allow none of the metrics of '%s'; name the CPU with --model, or give "
                 "-M NAME=FORMULA%s",

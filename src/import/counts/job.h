@@ -12,6 +12,7 @@ struct hl_saved_job {
     struct hl_metric_library *library; /* the user's metrics; the model's are added to it */
     struct hl_string_list names;       /* none: every metric that the counts allow */
     struct hl_string_list literals;    /* each NAME=VALUE */
+    bool events_suffice;               /* having no metric is not worth a warning */
     struct hl_result_sink sink;
 
     /* Results. Free the job whatever happens. */

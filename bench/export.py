@@ -1,0 +1,29 @@
+#!/usr/bin/env python3
+"""`hwlens export` beside `perf script` with the same fields, and the size of the HTML page."""
+from harness import HWLENS, measure, scratch, show, show_ratio
+from profiles import profile
+
+PERF_FIELDS = "time,event,pid,tid,comm,cpu,ip,sym,dso,addr,data_src,weight"
+
+
+def main() -> None:
+    path = profile(1_000_000)
+    peer = measure(["perf", "script", "-i", path, "-F", PERF_FIELDS], runs=1)
+    show("perf script, 1 million samples", peer)
+    for form in ("csv", "jsonl"):
+        ours = measure([HWLENS, "export", "--format", form, "-i", path])
+        show(f"hwlens export --format {form}", ours)
+        show_ratio("faster than perf", peer.seconds / ours.seconds, goal=10)
+
+    large, page = profile(10_000_000), scratch("report.html")
+    for form in ("csv", "pprof", "folded"):
+        show(f"hwlens export --format {form}, 10 million samples",
+             measure([HWLENS, "export", "--format", form, "-i", large], runs=1))
+    show("hwlens report --format html, 10 million samples",
+         measure([HWLENS, "report", "--format", "html", "-i", large, "-o", page], runs=1))
+    show_ratio(f"room under 5 MB ({page.stat().st_size / 1e6:.2f} MB)",
+               5e6 / page.stat().st_size, goal=1)
+
+
+if __name__ == "__main__":
+    main()

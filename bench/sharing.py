@@ -1,0 +1,26 @@
+#!/usr/bin/env python3
+"""`hwlens sharing` beside `perf c2c report`, on one generated recording."""
+import sys
+
+from harness import HWLENS, measure, show, show_ratio
+from profiles import profile
+
+
+def main() -> None:
+    path = profile(1_000_000)
+    ours = measure([HWLENS, "sharing", "-i", path])
+    show("hwlens sharing, 1 million samples", ours)
+    show("  naming every line, as JSON",
+         measure([HWLENS, "sharing", "-i", path, "--format", "json"], runs=3))
+    show("hwlens sharing, 10 million samples",
+         measure([HWLENS, "sharing", "-i", profile(10_000_000)], runs=1))
+    if "--without-perf" in sys.argv:
+        return
+    peer = measure(["perf", "c2c", "report", "--stdio", "-i", path], runs=1)
+    show("perf c2c report --stdio, 1 million samples", peer)
+    show_ratio("faster than perf", peer.seconds / ours.seconds, goal=30)
+    show_ratio("less memory than perf", peer.peak_megabytes / ours.peak_megabytes, goal=20)
+
+
+if __name__ == "__main__":
+    main()

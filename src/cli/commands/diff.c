@@ -1,0 +1,148 @@
+#include <math.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "analysis/diff.h"
+#include "base/file.h"
+#include "cli/gate.h"
+#include "cli/messages.h"
+#include "cli/metric_options.h"
+#include "cli/present.h"
+#include "cli/recording_options.h"
+#include "import/counts/compare.h"
+
+enum { BEFORE, AFTER, SIDES, TEXT_ROWS = 30 };
+
+struct request {
+    struct hl_recording_options recording;
+    struct hl_diff_options diff;
+    struct hl_metric_options metrics;
+    const char *model;
+    struct hl_presentation presentation;
+    double limit;
+    char **paths;
+};
+
+enum contents { UNKNOWN, SAMPLES, COUNTS };
+
+/* A pipe can be read only once, so it is taken to be like the other file. */
+static enum contents contents_of(const char *path)
+{
+    struct stat status;
+    if (strcmp(path, "-") == 0 || stat(path, &status) != 0 ||
+        !(S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)))
+        return UNKNOWN;
+    struct hl_error ignored;
+    struct hl_recording *recording = hl_recording_open(path, &ignored);
+    if (!recording)
+        return S_ISDIR(status.st_mode) ? UNKNOWN : COUNTS;
+    bool is_stat = recording->features.is_stat ||
+                   (recording->layout == HL_LAYOUT_PIPE &&
+                    hl_recording_scan(recording, &(struct hl_scan_options){0}, &ignored) &&
+                    recording->totals.records[HL_RECORD_STAT] > 0);
+    hl_recording_close(recording);
+    return is_stat ? COUNTS : SAMPLES;
+}
+
+static struct hl_table *compare_recordings(struct request *request, struct hl_error *error)
+{
+    struct hl_session *sessions[SIDES] = {0};
+    for (size_t side = 0; side < SIDES && (side == BEFORE || sessions[BEFORE]); side++) {
+        request->recording.session.path = request->paths[side];
+        sessions[side] = hl_open_recording(&request->recording, NULL, error);
+    }
+    request->diff.filter = &request->recording.filter;
+    struct hl_table *table =
+        sessions[AFTER] ? hl_diff(sessions[BEFORE], sessions[AFTER], &request->diff, error) : NULL;
+    hl_session_close(sessions[BEFORE]);
+    hl_session_close(sessions[AFTER]);
+    return table;
+}
+
+static struct hl_table *compare_counts(struct request *request, struct hl_error *error)
+{
+    /* Each file may be another CPU's, so each gets a library of its own. */
+    struct hl_metric_options metrics[SIDES] = {request->metrics, request->metrics};
+    struct hl_saved_job jobs[SIDES] = {0};
+    struct hl_catalog *catalog = hl_catalog_open(&jobs[BEFORE].warnings, error);
+    bool done = catalog != NULL;
+    for (size_t side = 0; done && side < SIDES; side++) {
+        struct hl_saved_job *job = &jobs[side];
+        done = hl_metric_options_load(&metrics[side], &job->warnings, error);
+        *job = (struct hl_saved_job){request->paths[side],     catalog,
+                                     request->model,           &metrics[side].library,
+                                     metrics[side].names,      metrics[side].literals,
+                                     .warnings = job->warnings};
+    }
+    struct hl_table *table =
+        done ? hl_compare_counts(&jobs[BEFORE], &jobs[AFTER], request->diff.top, error) : NULL;
+    for (size_t side = 0; side < SIDES; side++) {
+        hl_saved_job_free(&jobs[side]);
+        hl_array_free(&metrics[side].names);
+        hl_metric_library_free(&metrics[side].library);
+    }
+    if (catalog)
+        hl_catalog_close(catalog);
+    return table;
+}
+
+static int compare(const struct hl_command *command, struct request *request)
+{
+    struct hl_presentation *presentation = &request->presentation;
+    if (hl_is_same_file(request->paths[BEFORE], presentation->path) ||
+        hl_is_same_file(request->paths[AFTER], presentation->path))
+        return hl_say_usage(command, "the output would overwrite an input; name another file");
+    struct hl_error error;
+    enum contents before = contents_of(request->paths[BEFORE]),
+                  after = contents_of(request->paths[AFTER]);
+    if (before != UNKNOWN && after != UNKNOWN && before != after) {
+        hl_say(
+            "%s is a recording of samples and %s is not; give two recordings, or two saved counts",
+            request->paths[before != SAMPLES], request->paths[before == SAMPLES]);
+        return HL_EXIT_FAILED;
+    }
+    presentation->default_text_top = TEXT_ROWS;
+    bool are_samples = before == SAMPLES || after == SAMPLES;
+    struct hl_table *table =
+        are_samples ? compare_recordings(request, &error) : compare_counts(request, &error);
+    struct hl_value largest = table ? hl_table_fact(table, "largest_change") : HL_NULL;
+    return hl_apply_gate(hl_present(presentation, table, &error), request->limit, largest,
+                         "the largest change beyond the noise is");
+}
+
+static int run(const struct hl_command *command, int argc, char **argv)
+{
+    struct request request = {.limit = NAN};
+    const struct hl_option options[] = {
+        {0, "fail-over", "PERCENT", "exit with 1 if a share or a count grew by more than this",
+         .parse = hl_parse_percent, .target = &request.limit},
+        {'s', "sort", "KEYS", "compare recordings by each of these (default level,data,sym)",
+         .parse = hl_parse_keys, .target = &request.diff.keys},
+        HL_FILTER_OPTIONS(&request.recording),
+        HL_SESSION_OPTIONS(&request.recording),
+        HL_METRIC_OPTIONS(&request.metrics),
+        {0, "model", "MODEL", "the CPU that was counted", .text = &request.model},
+        HL_TABLE_OPTIONS(&request.presentation),
+    };
+    struct hl_arguments arguments = {argc, argv, .fewest_operands = SIDES, .most_operands = SIDES};
+    bool parsed = hl_parse_options(command, options, HL_COUNT(options), &arguments);
+    request.paths = arguments.values;
+    int status = parsed ? compare(command, &request) : arguments.exit_status;
+    hl_recording_options_free(&request.recording);
+    hl_metric_options_free(&request.metrics);
+    return status;
+}
+
+const struct hl_command hl_command_diff = {
+    .name = "diff",
+    .arguments = "[OPTIONS] BEFORE AFTER",
+    .summary = "show what changed between two recordings or two sets of counts",
+    .details =
+        "Recordings are compared by each name's share of the cost, in percentage points, and\n"
+        "counts in percent of the first.\n\n"
+        "Examples:\n"
+        "  hwlens diff perf.data.old perf.data\n"
+        "  hwlens diff --fail-over 3 before.json after.json\n",
+    .group = HL_GROUP_PROFILE,
+    .run = run,
+};
