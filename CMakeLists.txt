@@ -17,20 +17,21 @@ include(cmake/Compiler.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Module.cmake)
 
-# A module may include only those before it. tests/cli/test_layering.py reads these two lines.
-set(HWLENS_CORE_MODULES base machine catalog event metric count)
-set(HWLENS_PROFILE_MODULES sample perfdata import browse process symbols record analysis render)
+# A module may include only those before it. tests/cli/test_layering.py reads these three lines.
+set(HWLENS_CORE_MODULES base machine catalog event metric count browse api)
+set(HWLENS_PROFILE_MODULES sample perfdata process symbols record analysis profile)
+set(HWLENS_COMMAND_MODULES import render doctor)
 
-set(folders ${HWLENS_CORE_MODULES})
+set(folders ${HWLENS_CORE_MODULES} pfm)
 if(NOT HWLENS_CORE_ONLY)
-  list(APPEND folders ${HWLENS_PROFILE_MODULES} cli pfm heaptrace)
+  list(APPEND folders ${HWLENS_PROFILE_MODULES} ${HWLENS_COMMAND_MODULES} cli heaptrace)
 endif()
 foreach(folder IN LISTS folders)
-  file(GLOB present CONFIGURE_DEPENDS src/${folder}/CMakeLists.txt)
-  if(present)
-    add_subdirectory(src/${folder})
-  endif()
+  add_subdirectory(src/${folder})
 endforeach()
+
+include(cmake/Libraries.cmake)
+include(cmake/Install.cmake)
 
 if(HWLENS_TESTS)
   enable_testing()

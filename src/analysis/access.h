@@ -5,6 +5,7 @@
 #include "sample/data_source.h"
 #include "sample/data_source_level.h"
 #include "sample/timer_access.h"
+#include "symbols/object.h"
 #include "symbols/symbols.h"
 
 /* Where an address lay. Each member is NULL when it is not known. */
@@ -61,6 +62,8 @@ struct hl_access {
     struct hl_image_address image;  /* HL_NEED_DATA */
     const struct hl_frame *callers; /* HL_NEED_CALLERS: nearest first, without the sample's own */
     size_t caller_count;
+
+    struct hl_bytes raw; /* set only for an event that has IBS registers */
 };
 
 /* Accesses are handled in batches: enough to overlap cache misses, few enough to stay in L1. */
@@ -87,6 +90,20 @@ static inline enum hl_locality hl_access_locality(const struct hl_access *access
 static inline unsigned hl_access_direction(const struct hl_access *access)
 {
     return hl_source_get(access->source, HL_SOURCE_OP) & (HL_OP_LOAD | HL_OP_STORE);
+}
+
+/* NULL for neither. */
+static inline const char *hl_direction_name(unsigned direction)
+{
+    if (direction == (HL_OP_LOAD | HL_OP_STORE))
+        return "load and store";
+    return direction == HL_OP_LOAD ? "load" : direction == HL_OP_STORE ? "store" : NULL;
+}
+
+/* 0 unless offsets and cache lines can be taken from it. */
+static inline uint64_t hl_access_exact_address(const struct hl_access *access)
+{
+    return access->flags & HL_ACCESS_OBJECT_ONLY ? 0 : access->address;
 }
 
 /* Equal for accesses to the same memory, through whichever process and address. */

@@ -1,6 +1,7 @@
 #include "analysis/decoder.h"
 
 #include "process/records.h"
+#include "record/job.h"
 #include "sample/ibs_access.h"
 
 bool hl_decoder_init(struct hl_decoder *decoder, const struct hl_session *session)
@@ -35,6 +36,7 @@ static void apply_ibs_registers(const struct hl_session *session, const struct h
 {
     uint64_t fields = session->recording->events.items[access->event].layout.fields;
     struct hl_ibs_sample registers;
+    access->raw = sample->raw;
     if (!hl_ibs_read(session->measures[access->event].ibs_unit,
                      hl_cursor_over(sample->raw.data, sample->raw.size, sample->swapped),
                      &registers))
@@ -112,7 +114,8 @@ static void add_members(struct hl_decoder *decoder, struct hl_batch *batch)
 static void add_any(struct hl_decoder *decoder, const struct hl_record *record, uint32_t event,
                     struct hl_batch *batch)
 {
-    const struct hl_sample_layout *layout = &decoder->session->recording->events.items[event].layout;
+    const struct hl_sample_layout *layout =
+        &decoder->session->recording->events.items[event].layout;
     const struct hl_measure *measure = &decoder->session->measures[event];
     struct hl_access *access = &batch->accesses[batch->count];
     struct hl_sample sample;

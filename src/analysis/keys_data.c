@@ -22,7 +22,7 @@ struct hl_key_value hl_key_data_dso(struct hl_resolver *resolver, const struct h
 
 struct hl_key_value hl_key_cache_line(struct hl_resolver *resolver, const struct hl_access *access)
 {
-    if (access->address == 0 || access->flags & HL_ACCESS_OBJECT_ONLY)
+    if (hl_access_exact_address(access) == 0)
         return hl_key_number(HL_NO_NUMBER);
     struct hl_memory_identity memory = hl_access_memory(access);
     uint64_t line_size = resolver->session->line_size;

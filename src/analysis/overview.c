@@ -118,15 +118,6 @@ static void add_row(struct overview *overview, size_t event, struct hl_value row
     hl_table_add_row(overview->table, row, COLUMN_COUNT);
 }
 
-static const char *op_name(unsigned op)
-{
-    if (op == (HL_OP_LOAD | HL_OP_STORE))
-        return "load and store";
-    if (op == 0)
-        return "none";
-    return op == HL_OP_LOAD ? "load" : "store";
-}
-
 static bool add_levels(struct overview *overview, size_t index, size_t event)
 {
     struct hl_level_list levels = {0};
@@ -138,7 +129,7 @@ static bool add_levels(struct overview *overview, size_t index, size_t event)
         struct hl_value row[COLUMN_COUNT] = {
             [SECTION] = hl_text("level"),
             [NAME] = hl_text(is_access ? hl_level_name(level->level) : "no memory access"),
-            [OP] = hl_text(op_name(level->op)),
+            [OP] = hl_text(level->op ? hl_direction_name(level->op) : "none"),
             [NOTE] = hl_text(level->timed ? NULL : NO_LATENCY),
         };
         if (level->timed > 0) {

@@ -11,55 +11,13 @@
 /* How much of a long string is shown on each side of a fault. */
 #define CONTEXT_BYTES 70
 
-static bool open_parts(const struct hl_cpu_options *options, struct hl_cpu *cpu,
-                       struct hl_error *error)
+bool hl_cpu_open(const struct hl_cpu_choice *choice, struct hl_cpu *cpu, struct hl_error *error)
 {
     struct hl_warnings warnings = {0};
-    cpu->catalog = hl_catalog_open(&warnings, error);
+    bool opened = hl_cpu_load(choice, cpu, &warnings, error);
     hl_say_warnings(&warnings);
     hl_warnings_free(&warnings);
-    if (!cpu->catalog)
-        return false;
-
-    struct hl_model model;
-    if (options->model && !hl_model_find(cpu->catalog, options->model, &model, error))
-        return false;
-    cpu->machine = hl_machine_open(&(struct hl_machine_options){.sysfs = options->sysfs}, error);
-    if (!cpu->machine)
-        return false;
-    cpu->encoder =
-        hl_encoder_open(cpu->catalog, options->model ? &model : NULL, cpu->machine, error);
-    return cpu->encoder != NULL;
-}
-
-bool hl_cpu_open(const struct hl_cpu_options *options, struct hl_cpu *cpu, struct hl_error *error)
-{
-    *cpu = (struct hl_cpu){0};
-    if (!open_parts(options, cpu, error)) {
-        hl_cpu_close(cpu);
-        return false;
-    }
-    cpu->model = hl_encoder_model(cpu->encoder);
-    cpu->foreign = hl_encoder_is_foreign(cpu->encoder);
-    return true;
-}
-
-void hl_cpu_close(struct hl_cpu *cpu)
-{
-    hl_encoder_close(cpu->encoder);
-    if (cpu->machine)
-        hl_machine_close(cpu->machine);
-    if (cpu->catalog)
-        hl_catalog_close(cpu->catalog);
-    *cpu = (struct hl_cpu){0};
-}
-
-struct hl_table *hl_cpu_check(struct hl_cpu *cpu, struct hl_table *table, struct hl_error *error)
-{
-    if (!table || hl_machine_check(cpu->machine, &table->warnings, error))
-        return table;
-    hl_table_free(table);
-    return NULL;
+    return opened;
 }
 
 static void add_escaped(struct hl_buffer *out, const char *text, size_t length)

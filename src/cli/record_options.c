@@ -12,14 +12,7 @@ enum { MOST_COMPRESSION = 22, MOST_RING_PAGES = 1 << 20 };
 
 static bool parse_source(const char *value, void *target, struct hl_error *error)
 {
-    for (enum hl_sampling_source source = HL_SAMPLING_BEST; source < HL_SAMPLING_EVENTS; source++) {
-        if (hl_equal_ignoring_case(value, hl_sampling_source_name(source))) {
-            *(enum hl_sampling_source *)target = source;
-            return true;
-        }
-    }
-    return hl_fail(error, HL_ERROR_USAGE, "'%s' is not hardware, timer, page-faults or auto",
-                   value);
+    return hl_sampling_source_parse(value, target, error);
 }
 
 static bool parse_type(const char *value, void *directions, struct hl_error *error)

@@ -8,7 +8,7 @@
 
 struct hl_record_options {
     struct hl_record_job job;
-    struct hl_cpu_options cpu;
+    struct hl_cpu_choice cpu;
     struct hl_presentation presentation; /* of the plan */
     bool only_plan;
     bool quiet;

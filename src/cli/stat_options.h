@@ -8,7 +8,7 @@
 struct hl_stat_options {
     struct hl_string_list events;
     struct hl_metric_options metrics;
-    struct hl_cpu_options cpu;
+    struct hl_cpu_choice cpu;
     struct hl_count_format format;
     bool only_plan;
     bool all_cpus; /* they are not in `job` yet */

@@ -4,7 +4,9 @@
 #include <errno.h>
 #include <linux/perf_event.h>
 #include <sys/ioctl.h>
+#include <unistd.h>
 
+#include "count/own_thread.h"
 #include "count/state.h"
 
 static size_t find_source(const struct hl_counters *counters, size_t event, size_t group)
@@ -132,9 +134,12 @@ struct hl_counters *hl_counters_new(struct hl_machine *machine, const struct hl_
 void hl_counters_close(struct hl_counters *counters)
 {
     /* Members first: closing a leader makes the kernel rebuild what is left of its group. */
-    while (counters->open.count > 0)
-        hl_machine_close_event(counters->machine,
-                               counters->open.items[--counters->open.count].descriptor);
+    while (counters->open.count > 0) {
+        const struct hl_open_event *event = &counters->open.items[--counters->open.count];
+        if (event->page)
+            hl_machine_unmap_event(counters->machine, event->page, (size_t)sysconf(_SC_PAGESIZE));
+        hl_machine_close_event(counters->machine, event->descriptor);
+    }
     counters->tallies.count = 0;
 }
 
@@ -181,6 +186,27 @@ bool hl_counters_stop(struct hl_counters *counters, struct hl_error *error)
     return switch_leaders(counters, false, error);
 }
 
+void hl_counters_read_directly(struct hl_counters *counters)
+{
+    for (size_t i = 0; hl_machine_reads_counters(counters->machine) && i < counters->open.count;
+         i++) {
+        struct hl_open_event *event = &counters->open.items[i];
+        if (hl_counter_unit(counters, event->counter, 0)->kind == HL_EVENT_CORE)
+            event->page = hl_machine_map_event(counters->machine, event->descriptor,
+                                               (size_t)sysconf(_SC_PAGESIZE), false);
+    }
+}
+
+static bool read_pages(struct hl_counters *counters, size_t first, size_t count)
+{
+    for (size_t i = first; i < first + count; i++) {
+        const void *page = counters->open.items[i].page;
+        if (!page || !hl_read_own_counter(counters->machine, page, &counters->tallies.items[i]))
+            return false;
+    }
+    return true;
+}
+
 /* One event gives its count and the two times; a group its size, the times, then the counts. */
 static bool read_tallies(struct hl_counters *counters, size_t first, size_t count,
                          struct hl_error *error)
@@ -211,7 +237,7 @@ const struct hl_raw_counts *hl_counters_read(struct hl_counters *counters, struc
     for (size_t i = 0; i < counters->open.count;) {
         const struct hl_open_event *event = &counters->open.items[i];
         size_t count = event->reads_as_group ? event->group_size : 1;
-        if (!read_tallies(counters, i, count, error))
+        if (!read_pages(counters, i, count) && !read_tallies(counters, i, count, error))
             return NULL;
         i += count;
     }

@@ -11,6 +11,7 @@
 #pragma once
 
 #include "count/target.h"
+#include "machine/state.h"
 #include "metric/plan.h"
 #include "metric/reading.h"
 
@@ -23,6 +24,11 @@ struct hl_raw_count {
 
 struct hl_raw_counts HL_ARRAY_OF(struct hl_raw_count);
 struct hl_counter_list HL_ARRAY_OF(struct hl_counter);
+
+/* What is counted when nothing is asked for. */
+#define HL_USUAL_EVENTS                                       \
+    "task-clock,context-switches,cpu-migrations,page-faults," \
+    "cycles,instructions,branches,branch-misses"
 
 enum hl_counters_flags {
     HL_COUNT_USER_ONLY = 1 << 0, /* for events that do not say u or k themselves */
@@ -46,6 +52,10 @@ void hl_counters_free(struct hl_counters *counters);
 bool hl_counters_open(struct hl_counters *counters, const struct hl_target *target, uint32_t pass,
                       struct hl_error *error);
 void hl_counters_close(struct hl_counters *counters);
+
+/* For counters of the calling thread, which alone may read them afterwards: rdpmc where it works.
+ */
+void hl_counters_read_directly(struct hl_counters *counters);
 
 bool hl_counters_start(struct hl_counters *counters, struct hl_error *error);
 bool hl_counters_stop(struct hl_counters *counters, struct hl_error *error);

@@ -109,16 +109,9 @@ static bool deliver(struct runner *runner, struct hl_occasion occasion, struct h
 static void add_tool_readings(struct runner *runner, const struct hl_occasion *occasion)
 {
     size_t width = hl_counters_list(runner->counters)->count;
-    for (size_t counter = 0; counter < width; counter++) {
-        const struct hl_event *event =
-            hl_plan_unit(runner->job->plan, hl_counters_event(runner->counters, counter), 0);
-        if (!event || event->kind != HL_EVENT_TOOL)
-            continue;
-        struct hl_reading reading = hl_tool_reading((enum hl_tool_event)event->attr.config,
-                                                    &runner->job->metrics->context, occasion);
-        for (size_t i = counter; i < runner->reading_count; i += width)
-            runner->readings[i] = reading;
-    }
+    for (size_t scope = 0; scope < runner->target.scopes.count; scope++)
+        hl_set_tool_readings(runner->counters, &runner->job->metrics->context, occasion,
+                             runner->readings + scope * width);
 }
 
 /* Fills `readings` with what was counted since the last call, and sets the elapsed time. */

@@ -120,8 +120,9 @@ static double tool_value(enum hl_tool_event tool, const struct hl_metric_context
     }
 }
 
-struct hl_reading hl_tool_reading(enum hl_tool_event tool, const struct hl_metric_context *context,
-                                  const struct hl_occasion *occasion)
+static struct hl_reading tool_reading(enum hl_tool_event tool,
+                                      const struct hl_metric_context *context,
+                                      const struct hl_occasion *occasion)
 {
     double value = tool_value(tool, context, occasion);
     if (!(value >= 0 && value < 0x1p63))
@@ -131,4 +132,16 @@ struct hl_reading hl_tool_reading(enum hl_tool_event tool, const struct hl_metri
                                                : "this machine does not tell"};
     uint64_t elapsed = (uint64_t)llround(occasion->elapsed * 1e9);
     return hl_reading_make((uint64_t)llround(value), elapsed, elapsed, 1);
+}
+
+void hl_set_tool_readings(const struct hl_counters *counters,
+                          const struct hl_metric_context *context,
+                          const struct hl_occasion *occasion, struct hl_reading *readings)
+{
+    for (size_t counter = 0; counter < counters->list.count; counter++) {
+        const struct hl_event *event = hl_counter_unit(counters, counter, 0);
+        if (event && event->kind == HL_EVENT_TOOL)
+            readings[counter] =
+                tool_reading((enum hl_tool_event)event->attr.config, context, occasion);
+    }
 }

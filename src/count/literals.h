@@ -1,6 +1,7 @@
 /* What formulas and tool events may ask about a live machine. */
 #pragma once
 
+#include "count/state.h"
 #include "event/event.h"
 #include "machine/cpu_list.h"
 #include "machine/machine.h"
@@ -14,6 +15,7 @@ void hl_literals_from_machine(struct hl_metric_context *context, struct hl_machi
 /* Leaves out the members of groups that are written for an uncore PMU which the machine lacks. */
 void hl_metric_set_keep_compatible(struct hl_metric_set *set, struct hl_machine *machine);
 
-/* The value of a tool event, such as duration_time or num_cpus. */
-struct hl_reading hl_tool_reading(enum hl_tool_event tool, const struct hl_metric_context *context,
-                                  const struct hl_occasion *occasion);
+/* Sets the readings of tool events, such as duration_time or num_cpus, among those of one scope. */
+void hl_set_tool_readings(const struct hl_counters *counters,
+                          const struct hl_metric_context *context,
+                          const struct hl_occasion *occasion, struct hl_reading *readings);

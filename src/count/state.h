@@ -2,6 +2,7 @@
 #pragma once
 
 #include "count/counters.h"
+#include "machine/state.h"
 
 /* What opening has learned about a counter. It is kept from one opening to the next. */
 struct hl_counter_state {
@@ -21,6 +22,7 @@ struct hl_open_event {
     size_t group_size; /* a leader's, whose members follow it; 0 for a member */
     bool reads_as_group;
     bool starts_on_exec;
+    void *page; /* for reading without a system call; or NULL */
 };
 
 struct hl_counters {

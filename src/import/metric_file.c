@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "import/lines.h"
+#include "metric/selection.h"
 
 struct file {
     const char *path;
@@ -11,45 +12,6 @@ struct file {
     struct hl_warnings *warnings;
     struct hl_error *error;
 };
-
-static bool is_name_character(char character)
-{
-    return hl_is_letter(character) || hl_is_digit(character) ||
-           (character && strchr("_.-%", character));
-}
-
-static struct hl_span assigned_name(const char *text)
-{
-    struct hl_span name = {text + strspn(text, " \t"), 0};
-    while (is_name_character(name.text[name.length]))
-        name.length++;
-    const char *rest = name.text + name.length;
-    if (rest[strspn(rest, " \t")] != '=')
-        name.length = 0;
-    return name;
-}
-
-bool hl_metric_is_assignment(const char *text)
-{
-    return assigned_name(text).length > 0;
-}
-
-bool hl_metric_add_assignment(struct hl_metric_library *library, const char *text,
-                              struct hl_error *error)
-{
-    struct hl_span name = assigned_name(text);
-    struct hl_span formula = hl_span_trim(hl_span_of(strchr(text, '=') + 1));
-    if (formula.length == 0)
-        return hl_fail(error, HL_ERROR_INPUT, "%.*s has no formula", HL_SPAN_ARGUMENTS(name));
-    struct hl_metric_definition definition = {
-        .name = hl_arena_substring(&library->arena, name.text, name.length),
-        .expression = hl_arena_substring(&library->arena, formula.text, formula.length),
-        .from_user = true,
-    };
-    if (!definition.name || !definition.expression)
-        return hl_fail_memory(error);
-    return hl_metric_library_add(library, &definition, error);
-}
 
 /* Checks the metric that was just added. It stays, so that asking for it says what is wrong. */
 static bool check_last(const struct file *file, bool added, const char *item, size_t number)

@@ -179,3 +179,18 @@ uint64_t hl_machine_now(struct hl_machine *machine)
 {
     return machine->system->now(machine->system_context);
 }
+
+bool hl_machine_reads_counters(const struct hl_machine *machine)
+{
+    return machine->system->read_counter != NULL;
+}
+
+uint64_t hl_machine_read_counter(struct hl_machine *machine, uint32_t number)
+{
+    return machine->system->read_counter(machine->system_context, number);
+}
+
+uint64_t hl_machine_read_cycles(struct hl_machine *machine)
+{
+    return machine->system->read_cycles(machine->system_context);
+}

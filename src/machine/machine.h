@@ -8,6 +8,7 @@
 #include "base/buffer.h"
 #include "base/error.h"
 #include "base/warnings.h"
+#include "event/encoder.h"
 #include "machine/system.h"
 
 /* Zeroed, these mean the host. */
@@ -83,3 +84,6 @@ void hl_machine_close_event(struct hl_machine *machine, int descriptor);
 int hl_machine_poll(struct hl_machine *machine, struct pollfd *descriptors, size_t count,
                     int64_t timeout);
 uint64_t hl_machine_now(struct hl_machine *machine);
+bool hl_machine_reads_counters(const struct hl_machine *machine);
+uint64_t hl_machine_read_counter(struct hl_machine *machine, uint32_t number);
+uint64_t hl_machine_read_cycles(struct hl_machine *machine);

@@ -65,7 +65,25 @@ static uint64_t now(void *context)
     return (uint64_t)time.tv_sec * NANOSECONDS_PER_SECOND + (uint64_t)time.tv_nsec;
 }
 
+#ifdef __x86_64__
+static uint64_t linux_read_counter(void *context, uint32_t number)
+{
+    (void)context;
+    return __builtin_ia32_rdpmc((int)number);
+}
+
+static uint64_t linux_read_cycles(void *context)
+{
+    (void)context;
+    return __builtin_ia32_rdtsc();
+}
+#endif
+
 const struct hl_system hl_linux_system = {
+#ifdef __x86_64__
+    .read_counter = linux_read_counter,
+    .read_cycles = linux_read_cycles,
+#endif
     .perf_event_open = open_event,
     .read = read_event,
     .ioctl = control_event,

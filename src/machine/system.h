@@ -3,6 +3,7 @@
 
 #include <poll.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 #include <sys/types.h>
 
@@ -21,6 +22,9 @@ struct hl_system {
     int (*poll)(void *context, struct pollfd *descriptors, size_t count, int64_t timeout);
     /* CLOCK_MONOTONIC, in nanoseconds. */
     uint64_t (*now)(void *context);
+    /* Not system calls: rdpmc and rdtsc. NULL where counters are not read from user space. */
+    uint64_t (*read_counter)(void *context, uint32_t number);
+    uint64_t (*read_cycles)(void *context);
 };
 
 /* The running kernel. It needs no context. */

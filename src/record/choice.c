@@ -261,3 +261,13 @@ const char *hl_sampling_source_name(enum hl_sampling_source source)
     };
     return names[source];
 }
+
+bool hl_sampling_source_parse(const char *name, enum hl_sampling_source *source,
+                              struct hl_error *error)
+{
+    for (*source = HL_SAMPLING_BEST; *source < HL_SAMPLING_EVENTS; ++*source) {
+        if (hl_equal_ignoring_case(name, hl_sampling_source_name(*source)))
+            return true;
+    }
+    return hl_fail(error, HL_ERROR_USAGE, "'%s' is not hardware, timer, page-faults or auto", name);
+}

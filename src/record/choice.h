@@ -39,5 +39,8 @@ void hl_chosen_leave_out_kernel(struct hl_chosen_event *event);
 /* As recordings and --source spell it. */
 const char *hl_sampling_source_name(enum hl_sampling_source source);
 
+bool hl_sampling_source_parse(const char *name, enum hl_sampling_source *source,
+                              struct hl_error *error);
+
 /* A row for each event, with its attribute. */
 struct hl_table *hl_choice_table(const struct hl_choice *choice, struct hl_error *error);

@@ -58,7 +58,7 @@ static uint32_t classes_of(struct worker *worker, const struct hl_access *access
 static _Atomic uint32_t *mark_of(const struct search *search, const struct hl_access *access,
                                  uint32_t classes)
 {
-    if (classes == 0 || access->address == 0 || (access->flags & HL_ACCESS_OBJECT_ONLY) ||
+    if (classes == 0 || hl_access_exact_address(access) == 0 ||
         hl_access_is_trackers(search->session, access))
         return NULL;
     struct hl_memory_identity memory = hl_access_memory(access);

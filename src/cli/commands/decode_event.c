@@ -13,7 +13,7 @@ static bool parse_config(const char *text, uint64_t *config, struct hl_error *er
 
 static int run(const struct hl_command *command, int argc, char **argv)
 {
-    struct hl_cpu_options cpu_options = {0};
+    struct hl_cpu_choice cpu_options = {0};
     struct hl_presentation presentation = {0};
     struct hl_raw_event raw = {0};
     const struct hl_option options[] = {

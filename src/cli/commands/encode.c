@@ -89,7 +89,7 @@ static struct hl_table *encode_all(struct job *job, const struct hl_arguments *a
 
 static int run(const struct hl_command *command, int argc, char **argv)
 {
-    struct hl_cpu_options cpu_options = {0};
+    struct hl_cpu_choice cpu_options = {0};
     struct hl_presentation presentation = {0};
     const struct hl_option options[] = {
         HL_CPU_OPTIONS(&cpu_options),

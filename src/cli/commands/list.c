@@ -39,7 +39,7 @@ static const char *model_of_prefix(const char *pattern, char *prefix, size_t siz
 
 static int run(const struct hl_command *command, int argc, char **argv)
 {
-    struct hl_cpu_options cpu_options = {0};
+    struct hl_cpu_choice cpu_options = {0};
     struct hl_presentation presentation = {0};
     struct choices choices = {0};
     const struct hl_option options[] = {

@@ -7,10 +7,7 @@
 #include "metric/model.h"
 #include "metric/plan_table.h"
 
-static const char *const default_events[] = {
-    "task-clock,context-switches,cpu-migrations,page-faults",
-    "cycles,instructions,branches,branch-misses",
-};
+static const char *const default_events[] = {HL_USUAL_EVENTS};
 
 struct stat_run {
     struct hl_stat_options options;

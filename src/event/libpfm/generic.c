@@ -8,10 +8,12 @@
 enum { OPERATIONS, RESULTS };
 
 // clang-format off
-#define READ {"READ", 0 << 8, OPERATIONS, true}
-#define WRITE {"WRITE", 1 << 8, OPERATIONS, false}
-#define PREFETCH {"PREFETCH", 2 << 8, OPERATIONS, false}
-#define ACCESS_OR_MISS {"ACCESS", 0 << 16, RESULTS, false}, {"MISS", 1 << 16, RESULTS, true}
+#define READ {"READ", 0 << 8, OPERATIONS, true, "Loads and fetches."}
+#define WRITE {"WRITE", 1 << 8, OPERATIONS, false, "Stores."}
+#define PREFETCH {"PREFETCH", 2 << 8, OPERATIONS, false, "Prefetches."}
+#define ACCESS_OR_MISS \
+    {"ACCESS", 0 << 16, RESULTS, false, "Hits and misses."}, \
+    {"MISS", 1 << 16, RESULTS, true, "Misses alone."}
 
 static const struct hl_generic_mask data_masks[] = {READ, WRITE, PREFETCH, ACCESS_OR_MISS};
 static const struct hl_generic_mask code_masks[] = {READ, PREFETCH, ACCESS_OR_MISS};
@@ -169,8 +171,6 @@ bool hl_encode_generic(struct hl_generic_encoding *encoding, const struct hl_gen
     unsigned groups = 0;
     read_attributes(encoding, implied, &groups);
     read_attributes(encoding, rest, &groups);
-    if (attributes->fault != HL_FAULT_NONE)
-        return false;
     for (size_t i = 0; i < event->mask_count; i++) {
         const struct hl_generic_mask *mask = &event->masks[i];
         if (mask->is_default && !(groups >> mask->group & 1)) {
@@ -178,5 +178,5 @@ bool hl_encode_generic(struct hl_generic_encoding *encoding, const struct hl_gen
             encoding->config |= mask->code;
         }
     }
-    return true;
+    return attributes->fault == HL_FAULT_NONE;
 }

@@ -9,6 +9,7 @@ struct hl_generic_mask {
     uint64_t code;
     unsigned group;
     bool is_default;
+    const char *description; /* NULL for a tracepoint */
 };
 
 struct hl_generic_event {

@@ -37,16 +37,16 @@ const struct hl_format_field *hl_field_of_modifier(const struct hl_event_target 
     return target->roles[roles[modifier]];
 }
 
-static bool is_x86(const struct hl_event_target *target)
+static bool is_intel_core(const struct hl_event_target *target)
 {
-    return strcmp(target->model->architecture, "x86") == 0;
+    return target->roles[HL_FIELD_OFFCORE] || target->roles[HL_FIELD_ANY_THREAD];
 }
 
 unsigned hl_hardware_levels(const struct hl_event_target *target)
 {
     if (target->kind != HL_EVENT_CORE)
         return 0;
-    return is_x86(target) ? HL_LEVEL_KERNEL | HL_LEVEL_USER : HL_ALL_LEVELS;
+    return is_intel_core(target) ? HL_LEVEL_KERNEL | HL_LEVEL_USER : HL_ALL_LEVELS;
 }
 
 /* A vendor's table does not list modifiers, so the PMU's fields decide. */
@@ -74,7 +74,7 @@ uint32_t hl_hardware_modifiers(const struct hl_event_target *target,
     if (target->kind == HL_EVENT_CORE) {
         bool precise = !listed || (event->flags & HL_CATALOG_PRECISE);
         modifiers |= HL_WITH(USER) | HL_WITH(KERNEL) | HL_GUEST_MODIFIERS |
-                     (is_x86(target) ? 0 : HL_WITH(HYPERVISOR)) |
+                     (is_intel_core(target) ? 0 : HL_WITH(HYPERVISOR)) |
                      (precise ? HL_WITH(PRECISE) : HL_WITH(HARDWARE_SAMPLING));
     }
     return modifiers & hl_modifiers_of_layer(layer);
@@ -377,12 +377,12 @@ static bool apply_field_modifiers(struct hl_hardware_encoding *encoding)
     return true;
 }
 
-/* Intel's cores count no edges of a threshold of zero. Theirs are the ones with offcore events. */
+/* Intel's cores count no edges of a threshold of zero. */
 static bool check_edge(struct hl_hardware_encoding *encoding)
 {
     const struct hl_attributes *attributes = &encoding->attributes;
     const struct hl_format_field *const *roles = encoding->target->roles;
-    if (!hl_attributes_value(attributes, HL_MODIFIER_EDGE) || !roles[HL_FIELD_OFFCORE] ||
+    if (!hl_attributes_value(attributes, HL_MODIFIER_EDGE) || !is_intel_core(encoding->target) ||
         !roles[HL_FIELD_CMASK] || hl_field_value(roles[HL_FIELD_CMASK], encoding->words) != 0)
         return true;
     return fail(encoding, HL_FAULT_MISPLACED, attributes->places[HL_MODIFIER_EDGE],

@@ -7,6 +7,7 @@
 #include "analysis/data/datum.h"
 #include "analysis/key_values.h"
 #include "analysis/summary.h"
+#include "analysis/words.h"
 #include "base/digits.h"
 #include "base/pipeline.h"
 #include "render/escape.h"
@@ -111,10 +112,7 @@ static HL_ALWAYS_INLINE void add_text(struct row row, enum column column, const 
 
 static void add_row(struct row row, struct hl_resolver *resolver, const struct hl_access *access)
 {
-    static const char *const directions[] = {[HL_OP_LOAD] = "load",
-                                             [HL_OP_STORE] = "store",
-                                             [HL_OP_LOAD | HL_OP_STORE] = "load and store"};
-    bool is_measured = resolver->session->measures[access->event].kind == HL_MEASURE_ACCESSES;
+    struct hl_access_words words = hl_access_words(resolver, access);
     add_number(row, TIME, access->time, access->time != HL_NO_TIME, false);
     add_text(row, EVENT, hl_session_event_name(resolver->session, access->event));
     add_number(row, PID, access->pid, access->pid != HL_NO_TASK, false);
@@ -123,13 +121,12 @@ static void add_row(struct row row, struct hl_resolver *resolver, const struct h
     add_number(row, CPU, access->cpu, access->cpu != HL_NO_CPU, false);
     add_number(row, IP, access->ip, !(access->flags & HL_ACCESS_NO_IP), true);
     add_text(row, SYM, access->code.name);
-    add_text(row, DSO, hl_key_text(hl_key_dso(resolver, access)));
-    add_number(row, ADDRESS, access->address,
-               access->address != 0 && !(access->flags & HL_ACCESS_OBJECT_ONLY), true);
-    add_text(row, DATA, access->address ? hl_key_text(hl_key_data(resolver, access)) : NULL);
-    add_text(row, OP, directions[hl_access_direction(access)]);
-    add_text(row, LEVEL, is_measured ? hl_key_text(hl_key_level(resolver, access)) : NULL);
-    add_text(row, LOCALITY, is_measured ? hl_key_text(hl_key_locality(resolver, access)) : NULL);
+    add_text(row, DSO, words.binary);
+    add_number(row, ADDRESS, access->address, hl_access_exact_address(access) != 0, true);
+    add_text(row, DATA, words.data);
+    add_text(row, OP, words.op);
+    add_text(row, LEVEL, words.level);
+    add_text(row, LOCALITY, words.locality);
     add_number(row, LATENCY, access->latency, access->latency != 0, false);
     add_number(row, WEIGHT, access->weight, true, false);
     hl_buffer_add_text(row.out, row.writer->json ? "}\n" : "\n");

@@ -1,0 +1,2 @@
+hwlens_module(api USES browse count)
+target_include_directories(hwlens_api PUBLIC ${PROJECT_SOURCE_DIR}/include)

@@ -1,0 +1,84 @@
+/* A struct hwlens_table is a struct hl_table under a name that hides it. */
+#include <math.h>
+
+#include "api/boundary.h"
+
+static const struct hl_table *inside(const struct hwlens_table *table)
+{
+    return (const struct hl_table *)table;
+}
+
+static struct hl_value value_at(const struct hwlens_table *table, size_t row, const char *key)
+{
+    if (!table || !key)
+        return HL_NULL;
+    if (row == HWLENS_FACTS)
+        return hl_table_fact(inside(table), key);
+    return row < inside(table)->row_count ? hl_table_get(inside(table), row, key) : HL_NULL;
+}
+
+size_t hwlens_table_rows(const struct hwlens_table *table)
+{
+    return table ? inside(table)->row_count : 0;
+}
+
+const char *hwlens_table_key(const struct hwlens_table *table, size_t index)
+{
+    return table && index < inside(table)->columns.count ? inside(table)->columns.items[index].key
+                                                         : NULL;
+}
+
+const char *hwlens_table_warning(const struct hwlens_table *table, size_t index)
+{
+    return table && index < hl_warnings_count(&inside(table)->warnings)
+               ? hl_warnings_at(&inside(table)->warnings, index)
+               : NULL;
+}
+
+const char *hwlens_table_text(const struct hwlens_table *table, size_t row, const char *key)
+{
+    struct hl_value value = value_at(table, row, key);
+    return value.kind == HL_VALUE_TEXT ? value.text : NULL;
+}
+
+const struct hwlens_table *hwlens_table_detail(const struct hwlens_table *table, size_t row,
+                                               const char *key)
+{
+    struct hl_value value = value_at(table, row, key);
+    return value.kind == HL_VALUE_TABLE ? (const struct hwlens_table *)value.table : NULL;
+}
+
+double hwlens_table_number(const struct hwlens_table *table, size_t row, const char *key)
+{
+    struct hl_value value = value_at(table, row, key);
+    switch (value.kind) {
+    case HL_VALUE_BOOLEAN:
+        return value.boolean;
+    case HL_VALUE_UNSIGNED:
+    case HL_VALUE_HEX:
+        return (double)value.number;
+    case HL_VALUE_SIGNED:
+        return (double)value.signed_number;
+    case HL_VALUE_REAL:
+        return value.real;
+    default:
+        return NAN;
+    }
+}
+
+int hwlens_table_integer(const struct hwlens_table *table, size_t row, const char *key,
+                         uint64_t *value)
+{
+    if (!table || !key || !value)
+        return HWLENS_ERROR_USAGE;
+    struct hl_value found = value_at(table, row, key);
+    if (found.kind != HL_VALUE_UNSIGNED && found.kind != HL_VALUE_HEX)
+        return HWLENS_ERROR_NOT_FOUND;
+    *value = found.number;
+    return HWLENS_OK;
+}
+
+void hwlens_table_free(struct hwlens_table *table)
+{
+    hl_table_free((struct hl_table *)table);
+}

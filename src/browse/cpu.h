@@ -1,0 +1,31 @@
+/* What everything that names events needs: a catalog, a machine, and an encoder for one CPU. */
+#pragma once
+
+#include "base/table.h"
+#include "catalog/layers.h"
+#include "event/request.h"
+#include "machine/state.h"
+
+/* Each may be NULL: this machine's CPU and sysfs, and the installed catalog. */
+struct hl_cpu_choice {
+    const char *model;
+    const char *sysfs;
+    const char *catalog;
+};
+
+struct hl_cpu {
+    struct hl_catalog *catalog;
+    struct hl_machine *machine;
+    const struct hl_model *model; /* never NULL: "generic" at the least */
+    /* The model is a CPU that the machine does not have, so its events cannot be opened. */
+    bool foreign;
+    struct hl_encoder *encoder;
+};
+
+/* On failure nothing is left to close. `warnings` may be NULL. */
+bool hl_cpu_load(const struct hl_cpu_choice *choice, struct hl_cpu *cpu,
+                 struct hl_warnings *warnings, struct hl_error *error);
+void hl_cpu_close(struct hl_cpu *cpu);
+
+/* Adds to a result what was wrong with the machine's files. Frees it if memory ran out there. */
+struct hl_table *hl_cpu_check(struct hl_cpu *cpu, struct hl_table *table, struct hl_error *error);

@@ -1,0 +1,1 @@
+hwlens_module(doctor USES profile)

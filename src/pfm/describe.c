@@ -1,0 +1,221 @@
+/* The functions of the interface that describe PMUs, events and their attributes. */
+#include <string.h>
+
+#include "pfm/encoding.h"
+
+/* libpfm4 reports the size of a private struct here, and its callers hand that size back. */
+#define REPORTED_ATTRIBUTE_SIZE (sizeof(pfm_event_attr_info_t) + sizeof(uint64_t))
+
+enum { UMASK_SHIFT = 8, UNCORE_THRESHOLD_CODE = 2 };
+
+/* An event, found by its index. */
+struct indexed {
+    const struct hl_pfm_pmu *pmu;
+    const struct hl_pfm_table *table;
+    const struct hl_pfm_event *event;
+    size_t mask_count;
+    uint32_t modifiers;
+};
+
+static pfm_err_t find_index(int index, pfm_os_t os, struct indexed *found)
+{
+    struct hl_pfm_library *library = hl_pfm_library();
+    if (!library)
+        return PFM_ERR_NOINIT;
+    found->pmu = index < 0 ? NULL : hl_pfm_listed_pmu(library, (unsigned)index >> HL_INDEX_SHIFT);
+    if (!found->pmu || (unsigned)os >= PFM_OS_MAX)
+        return PFM_ERR_INVAL;
+    found->table = hl_pfm_table(library, found->pmu);
+    if (!found->table)
+        return PFM_ERR_NOMEM;
+    size_t place = (unsigned)index & ((1U << HL_INDEX_SHIFT) - 1);
+    if (place >= found->table->events.count)
+        return PFM_ERR_INVAL;
+
+    const struct hl_pfm_event *event = found->event = &found->table->events.items[place];
+    found->mask_count = event->generic ? event->generic->mask_count : event->entry->mask_count;
+    found->modifiers = hl_pfm_modifiers(library, found->pmu, found->table, event, (enum hl_layer)os);
+    return PFM_SUCCESS;
+}
+
+pfm_err_t pfm_get_pmu_info(pfm_pmu_t number, pfm_pmu_info_t *info)
+{
+    struct hl_pfm_library *library = hl_pfm_library();
+    if (!library)
+        return PFM_ERR_NOINIT;
+    if ((unsigned)number >= PFM_PMU_MAX || !info ||
+        !hl_pfm_size_is_valid(info, info->size, PFM_PMU_INFO_ABI0, sizeof(*info)))
+        return PFM_ERR_INVAL;
+    const struct hl_pfm_pmu *pmu = hl_pfm_listed_pmu(library, number);
+    if (!pmu)
+        return PFM_ERR_NOTSUPP;
+    const struct hl_pfm_table *table = hl_pfm_table(library, pmu);
+    if (!table)
+        return PFM_ERR_NOMEM;
+
+    *info = (pfm_pmu_info_t){
+        .name = pmu->name.text,
+        .desc = pmu->family->description,
+        .size = sizeof(*info),
+        .pmu = number,
+        .type = pmu->family->type,
+        .nevents = (int)table->events.count,
+        .first_event = table->events.count > 0 ? (int)number << HL_INDEX_SHIFT : -1,
+        .max_encoding = pmu->family->most_codes,
+        .num_cntrs = pmu->family->counters,
+        .num_fixed_cntrs = pmu->family->fixed_counters,
+        .is_present = pmu->active,
+        .is_dfl = number == PFM_PMU_INTEL_X86_ARCH,
+    };
+    return PFM_SUCCESS;
+}
+
+int pfm_get_event_next(int index)
+{
+    struct indexed found;
+    if (find_index(index, PFM_OS_NONE, &found) != PFM_SUCCESS)
+        return -1;
+    return found.event + 1 < found.table->events.items + found.table->events.count ? index + 1 : -1;
+}
+
+static void place_terms(const struct indexed *found, const struct hl_catalog_event *entry,
+                        uint64_t words[HL_CONFIG_WORDS])
+{
+    memset(words, 0, HL_CONFIG_WORDS * sizeof(*words));
+    hl_target_place_terms(found->table->target, entry, words, words);
+}
+
+static uint64_t code_of_event(const struct indexed *found)
+{
+    const struct hl_catalog_event *entry = found->event->entry;
+    const struct hl_format_field *code = hl_target_field(found->table->target, hl_span_of("event"));
+    struct hl_catalog_event first;
+    uint64_t words[HL_CONFIG_WORDS];
+    /* An event that only gathers a vendor's masks has no terms, so its first mask tells. */
+    bool borrows = code && entry->term_count == 0 && hl_catalog_event_mask(entry, 0, &first);
+    place_terms(found, borrows ? &first : entry, words);
+    return borrows ? hl_field_value(code, words) : words[0];
+}
+
+/* Only a table that marks some events as speculative tells that the others are not. */
+static bool is_exact_core(const struct indexed *found)
+{
+    const struct hl_family *family = found->pmu->family;
+    return (family->flags & HL_FAMILY_EXACT) && family->type == PFM_PMU_TYPE_CORE;
+}
+
+static unsigned speculation(const struct indexed *found)
+{
+    if (!is_exact_core(found))
+        return PFM_EVENT_INFO_SPEC_NA;
+    return found->event->entry->flags & HL_CATALOG_SPECULATIVE ? PFM_EVENT_INFO_SPEC_TRUE
+                                                               : PFM_EVENT_INFO_SPEC_FALSE;
+}
+
+pfm_err_t pfm_get_event_info(int index, pfm_os_t os, pfm_event_info_t *info)
+{
+    struct indexed found;
+    pfm_err_t result = find_index(index, os, &found);
+    if (result != PFM_SUCCESS)
+        return result;
+    if (!info || !hl_pfm_size_is_valid(info, info->size, PFM_EVENT_INFO_ABI0, sizeof(*info)))
+        return PFM_ERR_INVAL;
+
+    const struct hl_pfm_event *event = found.event;
+    bool precise = event->generic ? event->generic->precise : event->entry->flags & HL_CATALOG_PRECISE;
+    *info = (pfm_event_info_t){
+        .name = event->name,
+        .desc = event->description,
+        .equiv = event->same_as,
+        .size = sizeof(*info),
+        .code = event->generic ? event->generic->code : code_of_event(&found),
+        .pmu = found.pmu->number,
+        .dtype = PFM_DTYPE_UINT64,
+        .idx = index,
+        .nattrs = (int)found.mask_count + __builtin_popcount(found.modifiers),
+        .is_precise = precise,
+        .is_speculative = speculation(&found) & 3,
+        .support_hw_smpl = precise || is_exact_core(&found),
+    };
+    return PFM_SUCCESS;
+}
+
+/* What a mask adds to its event: an extra register, or the bits from the unit mask up. */
+static uint64_t code_of_mask(const struct indexed *found, const struct hl_catalog_event *mask)
+{
+    uint64_t words[HL_CONFIG_WORDS];
+    place_terms(found, mask, words);
+    if (mask->flags & HL_CATALOG_OVERRIDES_CODE)
+        return words[0];
+    bool in_extra_register = words[1] != 0 && !(mask->flags & HL_CATALOG_TAKES_LDLAT) &&
+                             found->table->target->kind == HL_EVENT_CORE;
+    return in_extra_register ? words[1] : words[0] >> UMASK_SHIFT;
+}
+
+static void describe_mask(const struct indexed *found, size_t place, pfm_event_attr_info_t *info)
+{
+    const struct hl_pfm_event *event = found->event;
+    info->type = PFM_ATTR_UMASK;
+    if (event->generic) {
+        const struct hl_generic_mask *mask = &event->generic->masks[place];
+        info->name = mask->name;
+        info->desc = mask->description ? mask->description : mask->name;
+        info->code = mask->code;
+        return;
+    }
+    struct hl_catalog_event mask;
+    struct hl_catalog_event by_default;
+    hl_catalog_event_mask(event->entry, place, &mask);
+    info->name = event->mask_names && event->mask_names[place] ? event->mask_names[place] : mask.mask;
+    info->desc = mask.description;
+    info->equiv = *mask.same_as && !event->same_as ? mask.same_as : NULL;
+    info->code = code_of_mask(found, &mask);
+    info->is_dfl = hl_hardware_default_mask(event->entry, &by_default) && by_default.mask == mask.mask;
+    info->is_precise = (mask.flags & HL_CATALOG_PRECISE) != 0;
+    info->is_speculative = speculation(found) & 3;
+    info->support_hw_smpl = info->is_precise || is_exact_core(found);
+}
+
+static void describe_modifier(const struct indexed *found, size_t place,
+                              pfm_event_attr_info_t *info)
+{
+    uint32_t modifiers = found->modifiers;
+    while (place-- > 0)
+        modifiers &= modifiers - 1;
+    enum hl_modifier modifier = (enum hl_modifier)__builtin_ctz(modifiers);
+    const struct hl_modifier_rule *rule = &hl_modifier_rules[modifier];
+    info->name = rule->name.text;
+    info->desc = rule->description;
+    info->type = rule->is_flag ? PFM_ATTR_MOD_BOOL : PFM_ATTR_MOD_INTEGER;
+
+    /* The code is a place in one of three lists: of perf_events, of a core, or of the uncore. */
+    info->code = modifier;
+    if (modifier >= HL_MODIFIER_USER) {
+        info->ctrl = PFM_ATTR_CTRL_PERF_EVENT;
+        info->code = modifier - HL_MODIFIER_USER;
+    } else if (found->pmu->family->type == PFM_PMU_TYPE_UNCORE) {
+        info->code = modifier == HL_MODIFIER_THRESHOLD ? UNCORE_THRESHOLD_CODE
+                                                       : modifier - HL_MODIFIER_EDGE;
+    }
+}
+
+pfm_err_t pfm_get_event_attr_info(int index, int attribute, pfm_os_t os,
+                                  pfm_event_attr_info_t *info)
+{
+    struct indexed found;
+    pfm_err_t result = find_index(index, os, &found);
+    if (result != PFM_SUCCESS)
+        return result;
+    size_t place = (size_t)attribute;
+    if (attribute < 0 || place >= found.mask_count + (size_t)__builtin_popcount(found.modifiers) ||
+        !info || !hl_pfm_size_is_valid(info, info->size, PFM_ATTR_INFO_ABI0, REPORTED_ATTRIBUTE_SIZE))
+        return PFM_ERR_INVAL;
+
+    *info = (pfm_event_attr_info_t){
+        .size = REPORTED_ATTRIBUTE_SIZE, .idx = attribute, .ctrl = PFM_ATTR_CTRL_PMU};
+    if (place < found.mask_count)
+        describe_mask(&found, place, info);
+    else
+        describe_modifier(&found, place - found.mask_count, info);
+    return PFM_SUCCESS;
+}

@@ -1,0 +1,249 @@
+#include "pfm/table.h"
+
+#include <string.h>
+
+#include "catalog/events.h"
+#include "event/libpfm/prefixes.h"
+#include "machine/tracepoint.h"
+
+/* libpfm4 offers these where the kernel names them. */
+static const struct {
+    const char *name;
+    uint64_t config;
+    const char *description;
+} topdown_events[] = {
+    {"slots", 0x400, "Slots for issuing micro-ops. It must lead the group of topdown- events."},
+    {"topdown-retiring", 0x8000, "Slots whose work completed."},
+    {"topdown-bad-spec", 0x8100, "Slots lost to work that was thrown away."},
+    {"topdown-fe-bound", 0x8200, "Slots that the front end left empty."},
+    {"topdown-be-bound", 0x8300, "Slots for which the back end had no room."},
+};
+
+static bool fold(struct hl_span name, char folded[HL_PFM_NAME_LIMIT])
+{
+    if (name.length > HL_PFM_NAME_LIMIT)
+        return false;
+    for (size_t i = 0; i < name.length; i++)
+        folded[i] = hl_upper(name.text[i]);
+    return true;
+}
+
+uint32_t hl_pfm_table_find(const struct hl_pfm_table *table, struct hl_span name)
+{
+    /* Most programs spell names as the tables do. */
+    uint32_t place = hl_names_find(&table->names, name.text, name.length);
+    char folded[HL_PFM_NAME_LIMIT];
+    if (place != HL_NO_NAME || !fold(name, folded))
+        return place;
+    return hl_names_find(&table->names, folded, name.length);
+}
+
+/* Of two events with one name, the first stays. */
+static bool add_event(struct hl_pfm_table *table, struct hl_pfm_event event)
+{
+    char folded[HL_PFM_NAME_LIMIT];
+    struct hl_span name = hl_span_of(event.name);
+    if (!fold(name, folded))
+        return true;
+    uint32_t place = hl_names_add(&table->names, folded, name.length);
+    if (place == HL_NO_NAME)
+        return false;
+    event.meant = place;
+    return place < table->events.count || hl_array_push(&table->events, event);
+}
+
+static void follow_other_names(struct hl_pfm_table *table)
+{
+    for (size_t i = 0; i < table->events.count; i++) {
+        struct hl_pfm_event *event = &table->events.items[i];
+        if (!event->same_as)
+            continue;
+        struct hl_span name = {event->same_as, strcspn(event->same_as, ":")};
+        uint32_t meant = hl_pfm_table_find(table, name);
+        event->meant = meant == HL_NO_NAME ? event->meant : meant;
+    }
+}
+
+static bool respell_masks(struct hl_pfm_table *table, struct hl_pfm_event *event)
+{
+    const struct hl_catalog_event *entry = event->entry;
+    struct hl_catalog_event mask;
+    for (size_t i = 0; hl_catalog_event_mask(entry, i, &mask); i++) {
+        if (!strchr(mask.mask, '.'))
+            continue;
+        if (!event->mask_names)
+            event->mask_names = hl_arena_alloc(&table->arena, entry->mask_count, sizeof(char *));
+        char *name = hl_arena_string(&table->arena, mask.mask);
+        if (!event->mask_names || !name)
+            return false;
+        for (char *dot = name; (dot = strchr(dot, '.'));)
+            *dot = '_';
+        event->mask_names[i] = name;
+    }
+    return true;
+}
+
+static bool add_entry(struct hl_pfm_table *table, const struct hl_catalog_event *entry)
+{
+    struct hl_pfm_event event = {
+        .name = entry->name,
+        .description = entry->description,
+        .same_as = *entry->same_as ? entry->same_as : NULL,
+        .entry = hl_arena_copy(&table->arena, entry, sizeof(*entry)),
+    };
+    return event.entry && respell_masks(table, &event) && add_event(table, event);
+}
+
+static bool add_catalog_events(struct hl_pfm_table *table, const struct hl_pfm_library *library,
+                               const struct hl_pfm_pmu *pmu)
+{
+    struct hl_libpfm_name meaning;
+    struct hl_targets targets;
+    if (!hl_model_of_libpfm_name(library->catalog, pmu->name, &table->view.model, &meaning))
+        return true;
+    if (!hl_view_targets_of(&table->view, meaning.pmu, &targets))
+        return false;
+    table->target = targets.items[0];
+
+    /* Each event is followed by its masks. */
+    struct hl_catalog_event entry;
+    for (size_t i = 0; hl_model_event(&table->view.model, i, &entry); i += 1 + entry.mask_count) {
+        bool wanted = !(entry.flags & HL_CATALOG_KERNEL_ALIAS) &&
+                      !(entry.imported && (pmu->family->flags & HL_FAMILY_EXACT)) &&
+                      hl_target_counts(table->target, &entry);
+        if (wanted && !add_entry(table, &entry))
+            return false;
+    }
+    return true;
+}
+
+static bool add_generic(struct hl_pfm_table *table, const struct hl_generic_event *event,
+                        const char *description)
+{
+    return event && add_event(table, (struct hl_pfm_event){.name = event->name.text,
+                                                           .description = description,
+                                                           .same_as = event->same_as,
+                                                           .generic = event});
+}
+
+static bool add_copy(struct hl_pfm_table *table, struct hl_generic_event event,
+                     const char *description)
+{
+    return event.name.text &&
+           add_generic(table, hl_arena_copy(&table->arena, &event, sizeof(event)), description);
+}
+
+static const char *describe(const struct hl_model *model, const struct hl_generic_event *event)
+{
+    struct hl_event_search search;
+    struct hl_catalog_event entry;
+    hl_search_events(&search, model, event->name, (struct hl_span){"", 0}, HL_SPELLING_LIBPFM);
+    return hl_search_next_event(&search, &entry)
+               ? entry.description
+               : "Accesses to this cache or predictor. The masks choose their kind and outcome.";
+}
+
+/* A system of tracepoints is an event, and each tracepoint a mask. `found` holds one system's. */
+static bool add_system(struct hl_pfm_table *table, const struct hl_tracepoint *found, size_t count)
+{
+    size_t length = strcspn(found->name, ":");
+    struct hl_generic_mask *masks = hl_arena_alloc(&table->arena, count, sizeof(*masks));
+    for (size_t i = 0; masks && i < count; i++)
+        masks[i] = (struct hl_generic_mask){found[i].name + length + 1, found[i].id};
+    struct hl_generic_event event = {
+        .name = {hl_arena_substring(&table->arena, found->name, length), length},
+        .masks = masks,
+        .mask_count = count,
+        .type = HL_TYPE_TRACEPOINT,
+    };
+    return masks && add_copy(table, event, "Tracepoints of the kernel.");
+}
+
+static bool add_tracepoints(struct hl_pfm_table *table, struct hl_machine *machine)
+{
+    struct hl_tracepoints found = {0};
+    struct hl_error error;
+    bool added = hl_machine_find_tracepoints(machine, hl_span_of("*"), hl_span_of("*"), &found,
+                                             &table->arena, &error) ||
+                 error.kind != HL_ERROR_MEMORY;
+    for (size_t first = 0, end = 0; added && first < found.count; first = end) {
+        const char *name = found.items[first].name;
+        size_t length = strcspn(name, ":") + 1;
+        while (end < found.count && strncmp(found.items[end].name, name, length) == 0)
+            end++;
+        added = add_system(table, found.items + first, end - first);
+    }
+    hl_array_free(&found);
+    return added;
+}
+
+static bool add_kernel_events(struct hl_pfm_table *table, const struct hl_pfm_library *library)
+{
+    hl_model_generic(library->catalog, &table->view.model);
+    for (size_t i = 0; i < hl_generic_event_count; i++)
+        if (!add_generic(table, &hl_generic_events[i],
+                         describe(&table->view.model, &hl_generic_events[i])))
+            return false;
+    if (!add_tracepoints(table, library->machine))
+        return false;
+
+    const struct hl_pmu *cpu = hl_machine_pmu(library->machine, hl_span_of("cpu"));
+    for (size_t i = 0; cpu && i < HL_COUNT(topdown_events); i++) {
+        struct hl_generic_event event = {hl_span_of(topdown_events[i].name),
+                                         topdown_events[i].config, .type = HL_TYPE_RAW};
+        if (hl_pmu_alias(cpu, event.name) && !add_copy(table, event, topdown_events[i].description))
+            return false;
+    }
+    return true;
+}
+
+static struct hl_pfm_table *make_table(const struct hl_pfm_library *library,
+                                       const struct hl_pfm_pmu *pmu)
+{
+    struct hl_pfm_table *table = calloc(1, sizeof(*table));
+    struct hl_generic_event raw;
+    bool filled = table != NULL;
+    if (filled && pmu->number == PFM_PMU_PERF_EVENT_RAW)
+        filled = hl_make_raw_event(hl_span_of("r0"), &raw) &&
+                 add_copy(table, raw, "Any core event: r, then its config in hexadecimal.");
+    else if (filled && pmu->number == PFM_PMU_PERF_EVENT)
+        filled = add_kernel_events(table, library);
+    else if (filled)
+        filled = add_catalog_events(table, library, pmu);
+
+    if (!filled) {
+        hl_pfm_table_free(table);
+        return NULL;
+    }
+    follow_other_names(table);
+    return table;
+}
+
+const struct hl_pfm_table *hl_pfm_table(struct hl_pfm_library *library,
+                                        const struct hl_pfm_pmu *pmu)
+{
+    struct hl_pfm_table *_Atomic *slot = &library->tables[pmu->family - hl_families];
+    struct hl_pfm_table *table = atomic_load_explicit(slot, memory_order_acquire);
+    if (HL_LIKELY(table))
+        return table;
+
+    pthread_mutex_lock(&library->table_lock);
+    table = atomic_load_explicit(slot, memory_order_relaxed);
+    if (!table) {
+        table = make_table(library, pmu);
+        atomic_store_explicit(slot, table, memory_order_release);
+    }
+    pthread_mutex_unlock(&library->table_lock);
+    return table;
+}
+
+void hl_pfm_table_free(struct hl_pfm_table *table)
+{
+    if (!table)
+        return;
+    hl_array_free(&table->events);
+    hl_names_free(&table->names);
+    hl_view_free(&table->view);
+    hl_arena_free(&table->arena);
+    free(table);
+}

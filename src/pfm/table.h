@@ -1,0 +1,37 @@
+/* The events of one family of PMUs, numbered as the interface needs them. */
+#pragma once
+
+#include "event/libpfm/generic.h"
+#include "event/view.h"
+#include "pfm/library.h"
+
+#define HL_PFM_NAME_LIMIT 256
+
+struct hl_pfm_event {
+    const char *name;
+    const char *description;
+    const char *same_as; /* or NULL */
+    uint32_t meant;      /* the place of the event that this is another name for, or its own */
+
+    /* One of these. */
+    const struct hl_generic_event *generic;
+    const struct hl_catalog_event *entry;
+    const char **mask_names; /* of an entry, where some are spelled without the vendor's dots */
+};
+
+struct hl_pfm_table {
+    HL_ARRAY(struct hl_pfm_event) events;
+    struct hl_names names; /* in upper case, numbered like `events` */
+    const struct hl_event_target *target;
+    struct hl_view view;
+    struct hl_arena arena;
+};
+
+/* Makes it on first use. NULL when memory runs out. */
+const struct hl_pfm_table *hl_pfm_table(struct hl_pfm_library *library,
+                                        const struct hl_pfm_pmu *pmu);
+
+/* The event's place, or HL_NO_NAME. */
+uint32_t hl_pfm_table_find(const struct hl_pfm_table *table, struct hl_span name);
+
+void hl_pfm_table_free(struct hl_pfm_table *table);

@@ -1,0 +1,1 @@
+hwlens_module(profile USES api analysis record)
