@@ -5,6 +5,7 @@ import json
 import os
 import shutil
 import subprocess
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -16,6 +17,7 @@ SHARED = ROOT.parent / "shared"
 
 # No command of ours exits with this, so a sanitizer's finding cannot pass for a refusal.
 SANITIZER_STATUS = 99
+NOBODY = 65534
 
 
 def pytest_addoption(parser):
@@ -171,3 +173,46 @@ def compile_program(tmp_path_factory, installed):
             built[key] = output
         return built[key]
     return build
+
+
+class Sandbox:
+    """Records as an ordinary user, who cannot reach pytest's folders or perhaps the build."""
+
+    def __init__(self, hwlens, folder):
+        self.folder = Path(folder)
+        self.user = {}
+        self.count = 0
+        if os.geteuid() == 0:
+            os.chown(folder, NOBODY, NOBODY)
+            self.user = dict(user=NOBODY, group=NOBODY, extra_groups=[])
+        shutil.copy(BUILD / "libhwlens-heap.so", folder)
+        self.hwlens = Program(shutil.copy(hwlens.path, folder), **hwlens.environment)
+
+    def record(self, program, *arguments, options=("--source", "timer"), **more):
+        """Gives the recording's path, and the finished process."""
+        self.count += 1
+        own = self.folder / str(self.count)
+        own.mkdir()
+        path = self.folder / f"{self.count}.data"
+        return path, self.hwlens("record", *options, "-o", path, "--", shutil.copy(program, own),
+                                 *arguments, cwd=self.folder, **self.user, **more)
+
+
+@pytest.fixture(scope="session")
+def sandbox(hwlens):
+    with tempfile.TemporaryDirectory() as folder:
+        box = Sandbox(hwlens, folder)
+        _, probe = box.record(shutil.which("true"), status=None)
+        if probe.returncode != 0 and any(cause in probe.stderr for cause in (
+                "without Zydis", "only x86-64", "paranoid", "seccomp")):
+            pytest.skip(probe.stderr)
+        yield box
+
+
+@pytest.fixture(scope="session")
+def can_measure(hwlens):
+    """Skips the test where this user may open no event at all."""
+    rows = {row["check"]: row for row in hwlens.rows("doctor")}
+    if not rows["software events"]["works"]:
+        pytest.skip(rows["software events"]["finding"])
+    return {check for check, row in rows.items() if row["works"]}

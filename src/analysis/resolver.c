@@ -1,6 +1,7 @@
 #include "analysis/resolver.h"
 
 #include "analysis/image.h"
+#include "base/pages.h"
 #include "symbols/demangle.h"
 
 enum {
@@ -61,7 +62,7 @@ struct hl_resolver *hl_resolver_new(const struct hl_session *session, struct hl_
 {
     struct hl_resolver *resolver = calloc(1, sizeof(*resolver));
     if (resolver)
-        resolver->caches = calloc(1, sizeof(*resolver->caches));
+        resolver->caches = hl_allocate_table(1, sizeof(*resolver->caches));
     if (!resolver || !resolver->caches) {
         free(resolver);
         hl_error_set_memory(error);

@@ -2,12 +2,12 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
 #include "base/compiler.h"
 #include "base/map.h"
+#include "base/pages.h"
 
-enum { FIRST_SLOT_COUNT = 16, ROWS_IN_FLIGHT = 64, CACHE_LINE = 64, HUGE_PAGE = 2 << 20 };
+enum { FIRST_SLOT_COUNT = 16, ROWS_IN_FLIGHT = 64 };
 
 /* With constant widths, the loops over a row's words become straight code. */
 #define EACH_WORD _Pragma("GCC unroll 8")
@@ -75,19 +75,6 @@ static HL_ALWAYS_INLINE bool has_room(size_t slot_count, size_t row_count)
     return row_count <= slot_count / 2 + slot_count / 8;
 }
 
-/* Not calloc: its pages would fault twice, once when a slot is read and again when it is filled. */
-static uint64_t *new_slots(size_t count, size_t row_words)
-{
-    size_t size;
-    void *slots;
-    if (__builtin_mul_overflow(count, row_words * sizeof(uint64_t), &size) ||
-        posix_memalign(&slots, size >= HUGE_PAGE ? HUGE_PAGE : CACHE_LINE, size) != 0)
-        return NULL;
-    if (size >= HUGE_PAGE)
-        madvise(slots, size, MADV_HUGEPAGE);
-    return memset(slots, 0, size);
-}
-
 static bool make_room(const struct hl_tally *tally, struct hl_tally_shard *shard, size_t more)
 {
     struct hl_tally_shard larger = {.slot_count = HL_MAX(shard->slot_count, FIRST_SLOT_COUNT)};
@@ -95,7 +82,7 @@ static bool make_room(const struct hl_tally *tally, struct hl_tally_shard *shard
         larger.slot_count *= 2;
     if (larger.slot_count == shard->slot_count)
         return true;
-    larger.slots = new_slots(larger.slot_count, tally->row_words);
+    larger.slots = hl_allocate_table(larger.slot_count, tally->row_words * sizeof(uint64_t));
     if (!larger.slots)
         return false;
     move_rows(tally, &larger, shard);

@@ -1,1 +1,4 @@
 hwlens_module(doctor USES profile)
+
+# What its workloads must measure holds for optimised code.
+set_source_files_properties(self_test.c PROPERTIES COMPILE_OPTIONS -O2)

@@ -34,7 +34,8 @@ static pfm_err_t find_index(int index, pfm_os_t os, struct indexed *found)
 
     const struct hl_pfm_event *event = found->event = &found->table->events.items[place];
     found->mask_count = event->generic ? event->generic->mask_count : event->entry->mask_count;
-    found->modifiers = hl_pfm_modifiers(library, found->pmu, found->table, event, (enum hl_layer)os);
+    found->modifiers =
+        hl_pfm_modifiers(library, found->pmu, found->table, event, (enum hl_layer)os);
     return PFM_SUCCESS;
 }
 
@@ -93,6 +94,12 @@ static uint64_t code_of_event(const struct indexed *found)
     uint64_t words[HL_CONFIG_WORDS];
     /* An event that only gathers a vendor's masks has no terms, so its first mask tells. */
     bool borrows = code && entry->term_count == 0 && hl_catalog_event_mask(entry, 0, &first);
+    /* Where masks go to an extra register, libpfm4 counts the unit mask as part of the code. */
+    if (found->table->target->kind == HL_EVENT_CORE && hl_catalog_event_mask(entry, 0, &first)) {
+        place_terms(found, &first, words);
+        if (words[1] != 0)
+            return words[0];
+    }
     place_terms(found, borrows ? &first : entry, words);
     return borrows ? hl_field_value(code, words) : words[0];
 }
@@ -122,7 +129,8 @@ pfm_err_t pfm_get_event_info(int index, pfm_os_t os, pfm_event_info_t *info)
         return PFM_ERR_INVAL;
 
     const struct hl_pfm_event *event = found.event;
-    bool precise = event->generic ? event->generic->precise : event->entry->flags & HL_CATALOG_PRECISE;
+    bool precise =
+        event->generic ? event->generic->precise : event->entry->flags & HL_CATALOG_PRECISE;
     *info = (pfm_event_info_t){
         .name = event->name,
         .desc = event->description,
@@ -166,11 +174,14 @@ static void describe_mask(const struct indexed *found, size_t place, pfm_event_a
     struct hl_catalog_event mask;
     struct hl_catalog_event by_default;
     hl_catalog_event_mask(event->entry, place, &mask);
-    info->name = event->mask_names && event->mask_names[place] ? event->mask_names[place] : mask.mask;
+    info->name =
+        event->mask_names && event->mask_names[place] ? event->mask_names[place] : mask.mask;
     info->desc = mask.description;
     info->equiv = *mask.same_as && !event->same_as ? mask.same_as : NULL;
     info->code = code_of_mask(found, &mask);
-    info->is_dfl = hl_hardware_default_mask(event->entry, &by_default) && by_default.mask == mask.mask;
+    info->is_dfl = !event->ignores_default_mask &&
+                   hl_hardware_default_mask(event->entry, &by_default) &&
+                   by_default.mask == mask.mask;
     info->is_precise = (mask.flags & HL_CATALOG_PRECISE) != 0;
     info->is_speculative = speculation(found) & 3;
     info->support_hw_smpl = info->is_precise || is_exact_core(found);
@@ -194,8 +205,8 @@ static void describe_modifier(const struct indexed *found, size_t place,
         info->ctrl = PFM_ATTR_CTRL_PERF_EVENT;
         info->code = modifier - HL_MODIFIER_USER;
     } else if (found->pmu->family->type == PFM_PMU_TYPE_UNCORE) {
-        info->code = modifier == HL_MODIFIER_THRESHOLD ? UNCORE_THRESHOLD_CODE
-                                                       : modifier - HL_MODIFIER_EDGE;
+        info->code =
+            modifier == HL_MODIFIER_THRESHOLD ? UNCORE_THRESHOLD_CODE : modifier - HL_MODIFIER_EDGE;
     }
 }
 
@@ -208,7 +219,8 @@ pfm_err_t pfm_get_event_attr_info(int index, int attribute, pfm_os_t os,
         return result;
     size_t place = (size_t)attribute;
     if (attribute < 0 || place >= found.mask_count + (size_t)__builtin_popcount(found.modifiers) ||
-        !info || !hl_pfm_size_is_valid(info, info->size, PFM_ATTR_INFO_ABI0, REPORTED_ATTRIBUTE_SIZE))
+        !info ||
+        !hl_pfm_size_is_valid(info, info->size, PFM_ATTR_INFO_ABI0, REPORTED_ATTRIBUTE_SIZE))
         return PFM_ERR_INVAL;
 
     *info = (pfm_event_attr_info_t){

@@ -58,6 +58,7 @@ static pfm_err_t encode_on(struct hl_pfm_library *library, const struct hl_pfm_p
     encoding->hardware.target = table->target;
     encoding->hardware.event = encoding->event->entry;
     encoding->hardware.layer = layer;
+    encoding->hardware.ignores_default_mask = encoding->event->ignores_default_mask;
     encoding->hardware.only_libpfm_names = pmu->family->flags & HL_FAMILY_EXACT;
     hl_encode_hardware(&encoding->hardware, text);
     return PFM_SUCCESS;

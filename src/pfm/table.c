@@ -4,6 +4,7 @@
 
 #include "catalog/events.h"
 #include "event/libpfm/prefixes.h"
+#include "machine/state.h"
 #include "machine/tracepoint.h"
 
 /* libpfm4 offers these where the kernel names them. */
@@ -83,12 +84,17 @@ static bool respell_masks(struct hl_pfm_table *table, struct hl_pfm_event *event
     return true;
 }
 
-static bool add_entry(struct hl_pfm_table *table, const struct hl_catalog_event *entry)
+static bool add_entry(struct hl_pfm_table *table, const struct hl_pfm_pmu *pmu,
+                      const struct hl_catalog_event *entry)
 {
     struct hl_pfm_event event = {
         .name = entry->name,
         .description = entry->description,
         .same_as = *entry->same_as ? entry->same_as : NULL,
+        /* libpfm4 4.13 refuses these without a mask, where our own encoder takes the default. */
+        .ignores_default_mask =
+            pmu->number == PFM_PMU_INTEL_SPR && (strcmp(entry->name, "BR_INST_RETIRED") == 0 ||
+                                                 strcmp(entry->name, "BR_MISP_RETIRED") == 0),
         .entry = hl_arena_copy(&table->arena, entry, sizeof(*entry)),
     };
     return event.entry && respell_masks(table, &event) && add_event(table, event);
@@ -111,7 +117,7 @@ static bool add_catalog_events(struct hl_pfm_table *table, const struct hl_pfm_l
         bool wanted = !(entry.flags & HL_CATALOG_KERNEL_ALIAS) &&
                       !(entry.imported && (pmu->family->flags & HL_FAMILY_EXACT)) &&
                       hl_target_counts(table->target, &entry);
-        if (wanted && !add_entry(table, &entry))
+        if (wanted && !add_entry(table, pmu, &entry))
             return false;
     }
     return true;

@@ -13,6 +13,7 @@ struct hl_pfm_event {
     const char *same_as; /* or NULL */
     uint32_t meant;      /* the place of the event that this is another name for, or its own */
 
+    bool ignores_default_mask;
     /* One of these. */
     const struct hl_generic_event *generic;
     const struct hl_catalog_event *entry;

@@ -98,6 +98,12 @@ static const char *add_value(struct hl_buffer *out, const struct hl_value *row)
 {
     const char *note = text_of(row[NOTE]);
     char room[48], *end = room + sizeof(room);
+    /* Read back, "2,000 msec" could be two milliseconds. */
+    if (row[VALUE].kind == HL_VALUE_UNSIGNED && *text_of(row[UNIT]) &&
+        row[VALUE].number < 1000000) {
+        add_fixed(out, (double)row[VALUE].number, 2, VALUE_WIDTH, true);
+        return note;
+    }
     if (row[VALUE].kind == HL_VALUE_UNSIGNED) {
         const char *start = format_digits(end, row[VALUE].number, 0, true);
         add_right(out, start, (size_t)(end - start), VALUE_WIDTH);

@@ -30,7 +30,7 @@ def _plain(key, text):
 
 def perf_totals(perf, path, keys, *options, memory=True):
     names = ",".join(PERF_KEYS.get(key, key) for key in keys)
-    text = perf("report", "--stdio", "-i", path, "-s", names, "-F", f"sample,period,{names}",
+    text = perf("report", "--stdio", "-i", path, "-s", names, "-F", "sample,period",
                 "-t", SEPARATOR, "--no-children", "-g", "none", "--no-group", "--no-inline",
                 "-w", ",".join(["12", "20"] + ["200"] * 8),
                 *(["--mem-mode"] if memory else []), *options).stdout

@@ -1,19 +1,12 @@
 """Timer sampling, end to end, on programs whose hot data is known by construction."""
 import json
-import os
-import platform
-import shutil
-import tempfile
-from pathlib import Path
 
 import pytest
+from live import KNOWN_DATA, needs_timer
 
-from conftest import Program
+pytestmark = needs_timer
 
-pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="the timer needs x86-64")
-
-KNOWN_DATA, ODD_CODE = "tests/programs/known_data.c", "tests/programs/odd_code.c"
-NOBODY = 65534
+ODD_CODE = "tests/programs/odd_code.c"
 UNAVAILABLE = 77
 UNKNOWN_CODE = "ran code that could not be decoded"
 
@@ -36,25 +29,9 @@ class Profile:
 
 
 @pytest.fixture(scope="module")
-def record(hwlens):
-    """Records as an ordinary user, who cannot reach pytest's folders or perhaps the build."""
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        user = {}
-        if os.geteuid() == 0:
-            os.chown(folder, NOBODY, NOBODY)
-            user = dict(user=NOBODY, group=NOBODY, extra_groups=[])
-        copy = Program(shutil.copy(hwlens.path, folder), **hwlens.environment)
-
-        def run(program, *arguments, **options):
-            return copy("record", "--source", "timer", "--no-heap", "-o", folder / "perf.data",
-                        "--", shutil.copy(program, folder), *arguments, **user, **options)
-
-        probe = run(shutil.which("true"), status=None)
-        if any(cause in probe.stderr for cause in ("without Zydis", "paranoid", "seccomp")) \
-                and probe.returncode != 0:
-            pytest.skip(probe.stderr)
-        yield lambda *command: Profile(hwlens, folder / "perf.data", run(*command))
+def record(hwlens, sandbox):
+    return lambda *command: Profile(
+        hwlens, *sandbox.record(*command, options=["--source", "timer", "--no-heap"]))
 
 
 def test_a_gather_is_charged_to_its_large_array(hwlens, record, compile_program):
@@ -92,7 +69,12 @@ def test_each_kind_of_access_in_a_stripped_program(record, compile_program, work
 ])
 def test_other_ways_of_building(record, compile_program, workload, compiler, flags):
     program = compile_program(KNOWN_DATA, *flags.split(), compiler=compiler)
-    assert record(program, workload, 400).share_on_data() >= 0.7
+    profile = record(program, workload, 400)
+    if (compiler, flags, workload) == ("clang", "-O0", "thread-local"):
+        # The base came from memory and the load overwrote it, so no address may be given.
+        assert profile.share(lambda sample: sample["addr"] == "0x0") >= 0.7
+    else:
+        assert profile.share_on_data() >= 0.7
 
 
 def test_an_update_in_three_instructions_counts_as_a_store(record, compile_program):

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "analysis/data/datum.h"
+#include "base/pages.h"
 
 /* Fewer samples than either of these can fall on a line by chance. */
 enum { LEAST_SAMPLES = 8, LEAST_SHARE = 1000 };
@@ -227,7 +228,7 @@ bool hl_find_line_uses(struct hl_line_uses *found, const struct hl_session *sess
            search.mark_count <
                MARKS_PER_SAMPLE * session->recording->totals.records[HL_RECORD_SAMPLE])
         search.mark_count *= 2;
-    search.marks = calloc(search.mark_count, sizeof(*search.marks));
+    search.marks = hl_allocate_table(search.mark_count, sizeof(*search.marks));
     search.workers = calloc(session->workers, sizeof(*search.workers));
     *found = (struct hl_line_uses){0};
     bool done = search.marks && search.workers ? scan_twice(&search, found, filter, error)

@@ -318,7 +318,7 @@ static bool take_default(struct hl_hardware_encoding *encoding, struct hl_span n
     struct hl_attributes *attributes = &encoding->attributes;
     if (attributes->has_raw_mask || !(event->flags & HL_CATALOG_NEEDS_MASK))
         encoding->chosen = *event;
-    else if (hl_hardware_default_mask(event, &encoding->chosen))
+    else if (!encoding->ignores_default_mask && hl_hardware_default_mask(event, &encoding->chosen))
         attributes->masks[attributes->mask_count++] = encoding->chosen.mask;
     else
         return fail(encoding, HL_FAULT_MASK, name, "needs a unit mask");

@@ -10,6 +10,7 @@ struct hl_hardware_encoding {
     const struct hl_event_target *target;
     const struct hl_catalog_event *event;
     enum hl_layer layer;
+    bool ignores_default_mask;
     bool only_libpfm_names; /* refuse the vendor's masks where the built-in table lacks them */
 
     /* Out. */

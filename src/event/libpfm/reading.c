@@ -87,7 +87,7 @@ static bool add_hardware(struct hl_request *request, const struct hl_event_targe
     encoding.target = target;
     encoding.event = event;
     encoding.layer = HL_LAYER_PERF_EXTENDED;
-    encoding.only_libpfm_names = false;
+    encoding.only_libpfm_names = encoding.ignores_default_mask = false;
     if (!hl_encode_hardware(&encoding, rest))
         return encoding.attributes.fault == HL_FAULT_NO_FIELD
                    ? hl_refuse_entry(request, name.text, target, event->name, &encoding.misfit)

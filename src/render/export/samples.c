@@ -36,11 +36,20 @@ static const char *const names[COLUMN_COUNT] = {
     "time", "event",   "pid",  "tid", "comm",  "cpu",      "ip",      "sym",
     "dso",  "address", "data", "op",  "level", "locality", "latency", "weight"};
 
-enum { ESCAPED_BITS = 12, LEAD_SIZE = 16, ROOM_FOR_A_NUMBER = 24 };
+enum { ESCAPED_BITS = 15, LEAD_SIZE = 16, ROOM_FOR_A_NUMBER = 24 };
 
 struct escaped {
     const char *text;
-    struct hl_buffer field;
+    const char *field; /* mostly a copy; kept until the end */
+    size_t size;
+};
+
+/* One worker's. */
+struct escaper {
+    struct escaped recent[1 << ESCAPED_BITS]; /* by a hash of the text's address */
+    struct hl_map all;
+    struct hl_arena fields;
+    struct hl_buffer scratch;
 };
 
 struct writer {
@@ -51,14 +60,30 @@ struct writer {
         size_t length;
     } leads[COLUMN_COUNT]; /* what precedes each value */
     struct hl_buffer *slots;
-    struct escaped *escaped; /* for each worker, by a hash of the text's address */
+    struct escaper *escapers;
 };
 
 struct row {
     const struct writer *writer;
     struct hl_buffer *out;
-    struct escaped *escaped;
+    struct escaper *escaper;
 };
+
+static struct escaped escape(struct row row, const char *text)
+{
+    struct escaper *escaper = row.escaper;
+    struct escaped *known = hl_map_insert(&escaper->all, &(uint64_t){(uintptr_t)text}, NULL);
+    if (known && !known->field) {
+        escaper->scratch.size = 0;
+        (row.writer->json ? hl_escape_json : hl_escape_csv)(&escaper->scratch, text);
+        *known = (struct escaped){
+            text, hl_arena_string(&escaper->fields, hl_buffer_string(&escaper->scratch)),
+            escaper->scratch.size};
+    }
+    bool is_whole = known && known->field && !escaper->scratch.failed;
+    row.out->failed |= !is_whole;
+    return is_whole ? *known : (struct escaped){.field = ""};
+}
 
 /* Where the value goes, or NULL. */
 static HL_ALWAYS_INLINE char *begin_field(struct row row, enum column column, size_t size)
@@ -96,18 +121,13 @@ static HL_ALWAYS_INLINE void add_text(struct row row, enum column column, const 
         add_number(row, column, 0, false, false);
         return;
     }
-    struct escaped *known = &row.escaped[hl_hash_mix(0, (uintptr_t)text) >> (64 - ESCAPED_BITS)];
-    if (HL_UNLIKELY(known->text != text)) {
-        known->text = text;
-        known->field.size = 0;
-        (row.writer->json ? hl_escape_json : hl_escape_csv)(&known->field, text);
-        row.out->failed |= known->field.failed;
-    }
-    char *next = begin_field(row, column, known->field.size);
-    if (next && known->field.size > 0)
-        next = mempcpy(next, known->field.data, known->field.size);
+    struct escaped *known =
+        &row.escaper->recent[hl_hash_mix(0, (uintptr_t)text) >> (64 - ESCAPED_BITS)];
+    if (HL_UNLIKELY(known->text != text))
+        *known = escape(row, text);
+    char *next = begin_field(row, column, known->size);
     if (next)
-        row.out->size = (size_t)(next - row.out->data);
+        row.out->size = (size_t)((char *)mempcpy(next, known->field, known->size) - row.out->data);
 }
 
 static void add_row(struct row row, struct hl_resolver *resolver, const struct hl_access *access)
@@ -138,7 +158,7 @@ static bool format_rows(void *context, const struct hl_worker *worker,
     const struct writer *writer = context;
     /* A copy, since neighbouring slots share a cache line. */
     struct hl_buffer out = writer->slots[worker->slot];
-    struct row row = {writer, &out, writer->escaped + ((size_t)worker->number << ESCAPED_BITS)};
+    struct row row = {writer, &out, &writer->escapers[worker->number]};
     for (size_t at = 0; at < count; at++)
         add_row(row, worker->resolver, &accesses[at]);
     writer->slots[worker->slot] = out;
@@ -157,10 +177,12 @@ static bool write_rows(void *context, size_t slot, bool *stop, struct hl_error *
 
 static bool export_samples(const struct hl_export *export, bool json, struct hl_error *error)
 {
-    size_t slot_count = hl_pipeline_slots(export->session->workers),
-           escaped_count = (size_t) export->session->workers << ESCAPED_BITS;
+    unsigned workers = export->session->workers;
+    size_t slot_count = hl_pipeline_slots(workers);
     struct writer writer = {export, json, .slots = calloc(slot_count, sizeof(*writer.slots)),
-                            .escaped = calloc(escaped_count, sizeof(*writer.escaped))};
+                            .escapers = calloc(workers, sizeof(*writer.escapers))};
+    for (size_t at = 0; writer.escapers && at < workers; at++)
+        writer.escapers[at].all = hl_map_make(1, sizeof(struct escaped));
     for (size_t column = 0; column < COLUMN_COUNT; column++) {
         char *lead = writer.leads[column].text;
         if (json)
@@ -173,7 +195,7 @@ static bool export_samples(const struct hl_export *export, bool json, struct hl_
         writer.leads[column].length = strlen(lead);
     }
     struct hl_scan_totals totals = {0};
-    bool done = writer.slots && writer.escaped
+    bool done = writer.slots && writer.escapers
                     ? hl_scan(export->session, export->filter,
                               &(struct hl_visitor){HL_NEED_DATUM, &writer, format_rows, write_rows},
                               &totals, error)
@@ -183,10 +205,13 @@ static bool export_samples(const struct hl_export *export, bool json, struct hl_
     hl_scan_totals_free(&totals);
     for (size_t at = 0; writer.slots && at < slot_count; at++)
         hl_buffer_free(&writer.slots[at]);
-    for (size_t at = 0; writer.escaped && at < escaped_count; at++)
-        hl_buffer_free(&writer.escaped[at].field);
+    for (size_t at = 0; writer.escapers && at < workers; at++) {
+        hl_map_free(&writer.escapers[at].all);
+        hl_arena_free(&writer.escapers[at].fields);
+        hl_buffer_free(&writer.escapers[at].scratch);
+    }
     free(writer.slots);
-    free(writer.escaped);
+    free(writer.escapers);
     return done;
 }
 

@@ -1,0 +1,9 @@
+/* Memory for tables that are read at random, where misses of the TLB would cost as much as the
+ * rest. */
+#pragma once
+
+#include <stddef.h>
+
+/* Zeroed, and on huge pages if it is large enough. Give it back with free. NULL when there is none.
+ */
+void *hl_allocate_table(size_t count, size_t item_size);

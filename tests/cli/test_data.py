@@ -1,0 +1,84 @@
+"""`report -s data`, `type` and `field`, on programs whose hot object is known by construction."""
+import re
+
+import pytest
+import words
+from conftest import ROOT
+from live import needs_timer
+from recordings import PLAIN_FIELDS, Recording
+
+SOURCE = "tests/programs/named_data.c"
+
+
+def line_of(mark):
+    lines = (ROOT / SOURCE).read_text().split("\n")
+    return next(number for number, line in enumerate(lines, 1) if mark in line)
+
+
+@pytest.fixture(scope="module")
+def profile(hwlens, sandbox, compile_program):
+    def run(kind, keys="data", flags="-O2 -g", options=()):
+        path, _ = sandbox.record(compile_program(SOURCE, *flags.split()), kind,
+                                 options=["--source", "timer", *options])
+        return hwlens.json("report", "-i", path, "-s", keys)
+    return run
+
+
+@needs_timer
+@pytest.mark.parametrize("dwarf", ["-gdwarf-5", pytest.param("-gdwarf-4", marks=pytest.mark.heavy)])
+def test_a_large_table_is_one_row_for_its_site(profile, dwarf):
+    row = profile("table", "data,type,field", f"-O2 {dwarf}")["rows"][0]
+    assert row["data"] == f"struct entry, allocated in make_table at named_data.c:{line_of('the table')}"
+    assert (row["bytes"], row["count"]) == (64 << 20, 1) and row["percent"] >= 70
+    assert (row["type"], row["field"]) == ("struct entry", "struct entry.value")
+
+
+@needs_timer
+def test_millions_of_small_nodes_are_charged_to_their_site(profile):
+    row = profile("list")["rows"][0]
+    assert (row["site_function"], row["site_line"]) == ("make_node", line_of("a node"))
+    assert (row["bytes"], row["count"]) == (32 << 21, 1 << 21) and row["percent"] >= 60
+
+
+@needs_timer
+@pytest.mark.parametrize("kind, flags, name", [
+    ("global", "-O2 -g", r"registry\.slots\[2\]\.value"), ("global", "-O2", r"registry\+0x30"),
+    ("thread-local", "-O2 -g", r"own_counter \(thread-local\)"),
+    ("stack", "-O2 -g", r"\[stack of thread \d+\]"), ("file", "-O2 -g", r"\[passwd\]"),
+    ("mapping", "-O2 -g", r".*, mapped in mapping at named_data.c:\d+"),
+    ("table", "-O2", r"heap, allocated in make_table\+0x\w+"),
+])
+def test_each_kind_of_object(profile, kind, flags, name):
+    row = profile(kind, flags=flags)["rows"][0]
+    assert re.fullmatch(name, row["data"]) and row["percent"] >= 60
+
+
+@needs_timer
+def test_a_reused_address_belongs_to_its_holder_at_the_time(profile):
+    rows = profile("reuse")["rows"][:2]
+    assert {row["site_function"] for row in rows} == {"first_owner", "second_owner"}
+    assert all(row["percent"] > 30 for row in rows)
+
+
+@needs_timer
+def test_without_the_tracker_the_heap_has_no_sites(profile):
+    assert "static" in str(profile("table", flags="-O2 -g -static")["warnings"])
+    assert all(row["bytes"] is None for row in profile("table", options=["--no-heap"])["rows"])
+
+
+def test_objects_by_locality_with_cxl_and_their_first_touch(hwlens, tmp_path):
+    recording = Recording()
+    recording.event()
+    faults = recording.event("page-faults", type=1, config=2, fields=PLAIN_FIELDS + " ADDR")
+    recording.mmap(0x400000, 0x1000, "/opt/server")
+    for start, name, source in ((0x10000, "near", words.DRAM), (0x20000, "far", words.FAR_DRAM),
+                                (0x30000, "attached", words.CXL)):
+        recording.mmap(start, 0x1000, f"/data/{name}", access="rw-p")
+        recording.sample(addr=start, data_src=source, count=4)
+    recording.sample(event=faults, ip=0x400000, addr=0x20000, period=1)
+    rows = hwlens.rows("report", "-i", recording.write(tmp_path / "p"), "-s", "data,locality", "-e",
+                       "mem-loads,page-faults")
+    assert {(row["data"], row["locality"], row["cxl_samples"], row["first_touch"]) for row in rows
+            if row["event"] != "page-faults"} == {
+        ("[near]", "local", None, None), ("[far]", "other socket", None, "[no symbol]"),
+        ("[attached]", "local", 4, None)}
