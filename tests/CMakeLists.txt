@@ -17,6 +17,21 @@ foreach(source IN LISTS unit_tests)
   endif()
 endforeach()
 
-if(NOT HWLENS_CORE_ONLY)
-  hwlens_tools(tests/tools tests test_support)
+if(HWLENS_CORE_ONLY)
+  return()
 endif()
+
+hwlens_tools(tests/tools tests test_support)
+
+# fuzz/targets/NAME.c becomes fuzz-NAME: a fuzzer in a build for that, else it replays files.
+file(GLOB fuzz_targets CONFIGURE_DEPENDS fuzz/targets/*.c)
+foreach(source IN LISTS fuzz_targets)
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(fuzz-${name} ${source} fuzz/target.c)
+  target_link_libraries(fuzz-${name} PRIVATE test_support)
+  if(HWLENS_SANITIZE MATCHES fuzzer)
+    target_link_options(fuzz-${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    target_sources(fuzz-${name} PRIVATE fuzz/replay.c)
+  endif()
+endforeach()

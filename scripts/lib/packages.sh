@@ -13,9 +13,12 @@ test_packages=(g++ binutils lld mold clang libcmocka-dev libpfm4-dev python3-pyt
   libtcmalloc-minimal4)
 
 heavy_test_packages=(qemu-system-ppc qemu-user gcc-powerpc64le-linux-gnu libc6-dev-ppc64el-cross
-  gcc-aarch64-linux-gnu libc6-dev-arm64-cross cpio)
+  gcc-aarch64-linux-gnu libc6-dev-arm64-cross cpio sqlite3 papi-tools chromium chromium-driver
+  python3-selenium eslint zsh dpkg-dev file golang-go)
 
-bench_packages=(python3 libpfm4-dev)
+fuzz_packages=(clang libclang-rt-dev libcmocka-dev python3-pytest)
+
+bench_packages=(python3 libpfm4-dev heaptrack sqlite3)
 
 has_apt() {
   command -v apt-get >/dev/null && command -v dpkg-query >/dev/null

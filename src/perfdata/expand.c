@@ -4,8 +4,12 @@
 #include <zstd.h>
 
 #include "perfdata/segment.h"
+#include "record/job.h"
 
 enum { INPUT_SIZE = 256 * 1024, OUTPUT_SIZE = 512 * 1024 };
+/* Real recordings shrink a hundredfold at most. Without a bound, a small file could fill the disk.
+ */
+enum { FREE_BYTES = 256 << 20, HIGHEST_RATIO = 1000 };
 
 struct expansion {
     struct hl_recording *recording;
@@ -75,6 +79,9 @@ static bool expand_record(struct expansion *expansion, const struct hl_record *r
         expansion->output_size = out.pos;
         if (!emit_whole_records(expansion, error))
             return false;
+        if (expansion->expanded->end >
+            FREE_BYTES + HIGHEST_RATIO * (expansion->offset + record->size))
+            return stop(expansion, "it expands beyond the limit of 1000 times its size");
     }
     return true;
 }

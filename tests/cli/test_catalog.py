@@ -81,7 +81,8 @@ def test_check_finds_duplicates_wide_values_and_cycles(own, tmp_path):
 def test_the_built_in_tables_are_sound(hwlens):
     result = hwlens.json("catalog", "check")
     assert result["errors"] == 0
-    assert all("catalog import" in row["problem"] for row in result["rows"])
+    # Some built-in metrics use events that only the vendors list.
+    assert all(row["kind"] == "metric" and "has no event" in row["problem"] for row in result["rows"])
 
 
 def test_the_distributions_tables_load(vendor_hwlens):

@@ -54,8 +54,8 @@ def test_public_recordings_have_perfs_totals(hwlens, newest_perf, shared):
     with open(shared / "recordings/INDEX.tsv") as index:
         names = [row["file"] for row in csv.DictReader(index, delimiter="\t")]
     for name in names:
-        # perf itself refuses the attribute of the Arm branch recording.
-        if not name.startswith(("aux-", "pipe-", "arm64-branch")):
+        # perf itself refuses the old Arm recording.
+        if not name.startswith(("aux-", "pipe-", "armv7")):
             path, memory = shared / "recordings" / name, "ldlat" in name
             keys = ["mem", "snoop", "comm"] if memory else ["comm", "dso"]
             assert our_totals(hwlens, path, keys) == perf_totals(
