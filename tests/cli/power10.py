@@ -6,8 +6,9 @@
 import subprocess
 from pathlib import Path
 
+import builds
 import pytest
-from conftest import BUILD, ROOT, cache_lock
+from conftest import ROOT, cache_lock
 
 COMPILER = "powerpc64le-linux-gnu-gcc"
 
@@ -19,7 +20,7 @@ class Guest:
         self.compiler = installed(COMPILER)
         self.cpio = installed("cpio")
         self.kernel = self.fetch_kernel()
-        self.libraries = self.build_libraries(installed("cmake"))
+        self.library = builds.cross(installed, "ppc64le", COMPILER) / "libhwlens.a"
         self.init = self.compile("tests/guest/init.c")
 
     @staticmethod
@@ -31,25 +32,12 @@ class Guest:
             pytest.skip(f"no ppc64el kernel: {fetch.stderr.strip()}")
         return folder / "vmlinux"
 
-    @staticmethod
-    def build_libraries(cmake):
-        """The modules that need only libc, from base to count."""
-        build = BUILD / "power10"
-        with cache_lock("power10-build"):
-            cmake("-S", ROOT, "-B", build, "-G", "Ninja", "-DCMAKE_SYSTEM_NAME=Linux",
-                  "-DCMAKE_SYSTEM_PROCESSOR=ppc64le", f"-DCMAKE_C_COMPILER={COMPILER}",
-                  "-DCMAKE_BUILD_TYPE=MinSizeRel", "-DHWLENS_CORE_ONLY=ON", "-DHWLENS_WERROR=ON",
-                  f"-DHWLENS_COMPILE_DATA={BUILD / 'compile-data'}")
-            built = cmake("--build", build, status=None, timeout=900)
-            assert built.returncode == 0, built.stdout
-        return sorted(build.glob("src/*/libhwlens_*.a"))
-
     def compile(self, *sources):
         """Paths are from the top of the checkout. Sources of later modules can be among them."""
         program = self.folder / Path(sources[0]).stem
         self.compiler("-std=c11", "-D_GNU_SOURCE", "-O1", "-static", "-pthread", "-I", ROOT / "src",
-                      *(ROOT / source for source in sources), "-o", program, "-Wl,--start-group",
-                      *self.libraries, "-Wl,--end-group", "-lm", timeout=600)
+                      *(ROOT / source for source in sources), "-o", program, self.library, "-lm",
+                      timeout=600)
         return program
 
     def run(self, program, *arguments):

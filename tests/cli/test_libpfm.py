@@ -1,0 +1,111 @@
+"""Our libpfm.so.4 beside the real one: one binary, run against both."""
+import random
+import re
+import subprocess
+
+import pytest
+import tables
+from conftest import BUILD, ROOT, Program
+
+PROBE = "tests/programs/pfm_probe.c"
+MODIFIERS = ["u", "k", "u=0", "k=1", "e", "i", "c=1", "c=3", "c=256", "t=2", "t=999", "ldlat=30",
+             "intx", "period=1000", "freq=10", "precise=2", "precise=9", "mg", "mh=0", "excl", "cpu=1",
+             "pinned", "h", "bogus", "c", "c=x", "0x21", "u=2", "fe_thres=4"]
+FORCED = {"spr": dict(LIBPFM_FORCE_PMU="spr"), "bdx_unc_r2pcie": dict(LIBPFM_ENCODE_INACTIVE=1),
+          "perf": {}}
+# The events with rows that libpfm4 4.13 has wrong; docs/libpfm.md lists the rows.
+CORRECTED = ("MEM_TRANS_RETIRED", "UOPS_RETIRED", "EXE", "ARITH", "INT_MISC", "TOPDOWN",
+             "CPU_CLK_UNHALTED", "INST_RETIRED")
+
+
+@pytest.fixture(scope="module")
+def ours(installed):
+    """The environment that gives an unmodified program our library."""
+    sanitizer = installed("gcc")("-print-file-name=libasan.so").stdout.strip()
+    is_sanitized = "libasan" in installed("ldd")(BUILD / "libpfm/libpfm.so.4").stdout
+    return dict(LD_LIBRARY_PATH=BUILD / "libpfm", HWLENS_CATALOG="",
+                LD_PRELOAD=sanitizer if is_sanitized else "")
+
+
+@pytest.fixture(scope="module")
+def probe(compile_program):
+    program = Program(compile_program(PROBE, "-lpfm"))
+    # Later releases have corrected some rows, and added PMUs.
+    if not re.search(r"^512\t0\tspr\t\d\t70\t", program("pmus").stdout, re.M) or \
+            "spr_unc" in program("pmus").stdout:
+        pytest.skip("the system's library is not libpfm4 4.13 for x86")
+    return program
+
+
+def both(probe, ours, pmu, *arguments, **options):
+    return [probe(*arguments, env={**FORCED[pmu], **extra}, **options).stdout.splitlines()
+            for extra in ({}, ours)]
+
+
+def is_corrected(text):
+    return re.match(rf"(spr::)?({'|'.join(CORRECTED)})\b", text)
+
+
+@pytest.mark.parametrize("pmu", FORCED)
+def test_random_strings_encode_alike_failures_included(probe, ours, pmu):
+    generator = random.Random(7)
+    names = [name for name in probe("names", env=FORCED[pmu]).stdout.split()
+             if name.startswith(f"{pmu}::") and not is_corrected(name)]
+    strings = names + sorted({":".join(name.split(":")[:3]) for name in names}) + ["r1d1:u", "", "x::y"]
+    for _ in range(4000):
+        name, other = generator.choice(names), generator.choice(names)
+        parts = [name.lower() if generator.random() < 0.2 else name]
+        parts += other.split(":")[3:] if generator.random() < 0.1 else []
+        strings.append(":".join(parts + generator.sample(MODIFIERS, generator.randrange(4))))
+    real, shim = both(probe, ours, pmu, "encode", input="\n".join(strings) + "\n")
+    assert len(real) == len(strings) > 4000
+    assert [row for row in zip(strings, real, shim) if row[1] != row[2]][:3] == []
+
+
+def test_only_the_wrong_rows_differ_and_ours_are_right(probe, ours, shared):
+    rows = tables.read(shared, "sapphire-rapids-core.tsv")
+    real, shim = both(probe, ours, "spr", "encode",
+                      input="".join(tables.libpfm_name("spr", row) + "\n" for row in rows))
+    for row, theirs, line in zip(rows, real, shim):
+        assert (theirs != line) == bool(row["libpfm_4_13_if_different"]), row
+        assert [int(word, 16) for word in re.findall(r"config1?=(\w+)", line)[:2]] == \
+            [int(row["config"], 16), int(row["config1"], 16)]
+
+
+@pytest.mark.parametrize("pmu", FORCED)
+def test_events_and_attributes_are_listed_alike(probe, ours, pmu):
+    real, shim = ([line for line in lines if not is_corrected(line) and not line.startswith("OFFCORE_RESPONSE_1\t")]
+                  for lines in both(probe, ours, pmu, "events", pmu))
+    assert shim == real and len(real) > 100
+
+
+def test_pmus_have_the_same_numbers_and_can_be_disabled(probe, ours):
+    real, shim = ([line.split("\t")[:3] + line.split("\t")[5:] for line in lines]
+                  for lines in both(probe, ours, "perf", "pmus"))
+    assert shim == real
+    ours = {**ours, "LIBPFM_DISABLED_PMUS": "perf"}
+    assert probe("encode", input="perf::CYCLES\n", env=ours).stdout.startswith("-4\t")
+
+
+def test_misuse_gets_the_same_errors_and_worse_is_survived(probe, ours):
+    real, shim = both(probe, ours, "perf", "misuse")
+    assert shim == real and len(real) > 20
+    assert probe("hostile", env=ours).stdout
+    assert len(set(probe("threads", env={**ours, **FORCED["spr"]}).stdout.split())) == 1
+
+
+def test_our_headers_and_exports_are_the_real_ones(probe, compile_program, installed):
+    own = Program(compile_program(PROBE, "-I", str(ROOT / "src/pfm/include"), "-lpfm"))
+    assert own("layout").stdout == probe("layout").stdout
+    real = re.search(r"libpfm.so.4 => (\S+)", installed("ldd")(probe.path).stdout)[1]
+    exports = [set(re.findall(r" T (\w+)", installed("nm")("-D", library).stdout))
+               for library in (real, BUILD / "libpfm/libpfm.so.4")]
+    assert exports[0] == exports[1]
+
+
+@pytest.mark.heavy
+def test_papi_runs_unchanged(installed, ours, can_measure):
+    papi = {**ours, "ASAN_OPTIONS": "detect_leaks=0"}
+    assert "perf::PAGE-FAULTS" in installed("papi_native_avail")(env=papi).stdout
+    counted = installed("papi_command_line")("perf::PAGE-FAULTS", env=papi, stderr=subprocess.STDOUT).stdout
+    assert int(re.search(r"perf::PAGE-FAULTS :\s+(\d+)", counted)[1]) > 0
