@@ -6,6 +6,7 @@ from recordings import CONTEXT_USER, MEMORY_FIELDS, PID, PLAIN_FIELDS, Recording
 
 CODE, HEAP = 0x400000, 0x7f0000000000
 HEAP_RECORD = 2
+BLOCK = 128 << 20
 
 
 def heap_payload():
@@ -15,8 +16,8 @@ def heap_payload():
 
 
 def _process(recording, name):
-    recording.node(0, "0-1", memory=(0, 1))
-    recording.node(1, "2-3", memory=(1, 2))
+    recording.node(0, "0-1", memory=(0, BLOCK))
+    recording.node(1, "2-3", memory=(BLOCK, 2 * BLOCK))
     recording.comm(name)
     recording.mmap(CODE, 0x1000, f"/opt/{name}", build_id=b"0123456789")
     recording.mmap(HEAP, 1 << 20, access="rw-p")
@@ -25,7 +26,7 @@ def _process(recording, name):
 
 def everything(name="server", rounds=6):
     """Two threads falsely share the line at HEAP, beside loads from far away and an IBS sample."""
-    recording = Recording(cpuid="AuthenticAMD,26,80,0", memory_block_size=128 << 20)
+    recording = Recording(cpuid="AuthenticAMD,26,80,0", memory_block_size=BLOCK)
     recording.pmu("ibs_op", 11, capabilities=["zen4_ibs_extensions", "rmtsocket"])
     recording.event(fields=MEMORY_FIELDS + " CALLCHAIN PHYS_ADDR")
     ibs = recording.event("ibs_op//", type=11, fields=PLAIN_FIELDS + " RAW")
@@ -37,7 +38,7 @@ def everything(name="server", rounds=6):
                 (1, 0x80000, words.CXL, 500 + turn % 301)):
             recording.sample(tid=PID + thread, cpu=2 * thread, ip=CODE + 0x10 * thread,
                              addr=HEAP + offset, data_src=source, weight=weight,
-                             phys_addr=(1 + (turn % 3 == 0) * (128 << 20)),
+                             phys_addr=(1 + (turn % 3 == 0) * BLOCK),
                              callchain=[CONTEXT_USER, CODE + 0x10 * thread, CODE + 0x100])
     recording.sample(event=ibs, ip=CODE, raw=ibs_raw(
         0xfff, [3 << 17, CODE, 0, 0x213, 1 | 1 << 7 | 1 << 17 | 1 << 20 | 300 << 32, HEAP + 0x4000, 0, 0]))

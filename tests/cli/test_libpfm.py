@@ -88,9 +88,9 @@ def test_pmus_have_the_same_numbers_and_can_be_disabled(probe, ours):
 
 
 def test_misuse_gets_the_same_errors_and_worse_is_survived(probe, ours):
-    real, shim = both(probe, ours, "perf", "misuse")
+    real, shim = both(probe, ours, "spr", "misuse")
     assert shim == real and len(real) > 20
-    assert probe("hostile", env=ours).stdout
+    assert probe("hostile", env={**ours, **FORCED["spr"]}).stdout
     assert len(set(probe("threads", env={**ours, **FORCED["spr"]}).stdout.split())) == 1
 
 

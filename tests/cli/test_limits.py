@@ -67,12 +67,12 @@ def test_events_of_a_recording(hwlens, tmp_path):
 def test_sections_of_a_recording(hwlens, tmp_path):
     path = samples.everything().write(tmp_path / "perf.data")
     with open(path, "r+b") as file:
-        file.seek(16)
-        entry_size, = struct.unpack("<Q", file.read(8))
-        file.seek(32)
-        file.write(struct.pack("<Q", entry_size << 19))
+        file.seek(40)
+        first_feature = sum(struct.unpack("<2Q", file.read(16)))
+        file.seek(first_feature + 8)
+        file.write(struct.pack("<Q", 1 << 26))
         file.truncate(1 << 28)
-    assert "limit" in hwlens("info", "-i", path, status=1).stderr
+    assert "limit of 33554432" in hwlens("info", "-i", path).stderr
 
 
 @pytest.mark.heavy

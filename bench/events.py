@@ -1,0 +1,74 @@
+#!/usr/bin/env python3
+"""Encoding beside libpfm4, `list` beside perf, opening the catalog, and libpfm4's names."""
+import collections
+import json
+import os
+import random
+import re
+import subprocess
+
+from harness import BUILD, HWLENS, ROOT, Command, measure, output_of, scratch, show, show_ratio, tool
+
+OUR_LIBPFM = BUILD / "libpfm"
+
+
+def feed(command: Command, lines: list[str], **environment: str) -> str:
+    return subprocess.run([str(word) for word in command], input="\n".join(lines) + "\n", text=True,
+                          check=True, stdout=subprocess.PIPE, env={**os.environ, **environment}).stdout
+
+
+def nanoseconds(mode: str, lines: list[str]) -> float:
+    return min(float(feed([tool("encode-speed"), mode], lines, LIBPFM_FORCE_PMU="spr"))
+               for _ in range(5))
+
+
+def encoding(names: list[str]) -> None:
+    strings = [f"{name}:{levels}:period={period}" for name in names if name.startswith("spr::")
+               for levels in ("u", "k", "u:k") for period in range(1000, 1030)]
+    random.Random(1).shuffle(strings)
+    peer = nanoseconds("libpfm.so.4", strings)
+    print(f"{len(strings):,} distinct strings; libpfm4 takes {peer:.0f} ns for each")
+    for label, mode in (("hwlens_encode_attr", "hwlens"), ("our libpfm.so.4", str(OUR_LIBPFM / "libpfm.so.4"))):
+        ours = nanoseconds(mode, strings)
+        show_ratio(f"{label}, {ours:.0f} ns: faster", peer / ours, goal=10)
+    opening = nanoseconds("open", ["sapphirerapids"] * 200) / 1000
+    show_ratio(f"opening the catalog, {opening:.0f} us: room under 1 ms", 1000 / opening, goal=1)
+
+
+def listing() -> None:
+    theirs = len(re.findall(r"^  \S", output_of(["perf", "list"]), re.MULTILINE))
+    ours = len(json.loads(output_of([HWLENS, "list", "--format", "json"]))["rows"])
+    peer, own = measure(["perf", "list"], runs=11), measure([HWLENS, "list"], runs=11)
+    show(f"perf list, {theirs} entries", peer)
+    show(f"hwlens list, {ours} entries", own)
+    show_ratio("faster than perf", peer.seconds / own.seconds, goal=10)
+
+
+def accepted_names(probe: Command, names: list[str]) -> None:
+    def verdicts(**environment: str) -> list[bool]:
+        lines = feed([*probe, "encode"], names, LIBPFM_ENCODE_INACTIVE="1", **environment)
+        return [line.split("\t")[1].startswith("0 ") for line in lines.splitlines()]
+
+    totals: collections.Counter[str] = collections.Counter()
+    accepted: collections.Counter[str] = collections.Counter()
+    for name, real, ours in zip(names, verdicts(), verdicts(LD_LIBRARY_PATH=str(OUR_LIBPFM))):
+        pmu = re.sub("_unc_.*", "_unc", name.split("::")[0])
+        totals[pmu] += real
+        accepted[pmu] += real and ours
+    print("Share of libpfm4's names that our libpfm.so.4 accepts:")
+    print(", ".join(f"{pmu} {100 * accepted[pmu] // total}%" for pmu, total in sorted(totals.items()) if total))
+
+
+def main() -> None:
+    if not (BUILD / "share/hwlens/vendor.catalog").exists():
+        output_of([ROOT / "scripts/import-catalog", HWLENS])
+    probe = scratch("pfm_probe")
+    output_of(["cc", "-pthread", ROOT / "tests/programs/pfm_probe.c", "-lpfm", "-o", probe])
+    names = output_of([probe, "names"], {"LIBPFM_ENCODE_INACTIVE": "1"}).split()
+    encoding(names)
+    listing()
+    accepted_names([probe], names)
+
+
+if __name__ == "__main__":
+    main()
