@@ -12,7 +12,7 @@ _hwlens_candidates() {
   elif [ "$COMP_CWORD" = "${#command[@]}" ]; then
     awk -v first="${command[0]}" '$1 == first { print $2 }' <<<"$commands"
   elif [[ $word == -* ]]; then
-    "$program" "${command[@]}" --help | grep -oE -- '--[a-z][a-z0-9-]+'
+    "$program" "${command[@]}" --help | grep -oE -- '--[a-z][a-z0-9-]+' | sort -u
   elif [ "$previous" = --source ]; then
     echo hardware timer page-faults
   elif [ "$previous" = --format ]; then

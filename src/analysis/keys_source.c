@@ -7,10 +7,10 @@ static void describe_source(struct hl_buffer *out, const void *key, uint64_t wor
     hl_source_add_words(out, word, *(const enum hl_source_key *)key);
 }
 
-#define SOURCE_KEY(function, part)                                                             \
-    struct hl_key_value function(struct hl_resolver *resolver, const struct hl_access *access) \
-    {                                                                                          \
-        static const enum hl_source_key key = part;                                            \
+#define SOURCE_KEY(function, part)                                                                \
+    struct hl_key_value function(struct hl_resolver *resolver, const struct hl_access *access)    \
+    {                                                                                             \
+        static const enum hl_source_key key = part;                                               \
         return hl_key_label(hl_label(&resolver->labeler, describe_source, &key, access->source)); \
     }
 

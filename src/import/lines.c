@@ -19,7 +19,8 @@ static bool read_block(struct hl_lines *lines, struct hl_buffer *into, struct hl
         return hl_fail_memory(error);
     ssize_t size;
     do
-        size = lines->offset < 0 ? read(lines->descriptor, room, BLOCK_SIZE) : pread(lines->descriptor, room, BLOCK_SIZE, lines->offset);
+        size = lines->offset < 0 ? read(lines->descriptor, room, BLOCK_SIZE)
+                                 : pread(lines->descriptor, room, BLOCK_SIZE, lines->offset);
     while (size < 0 && errno == EINTR);
     if (size < 0)
         return hl_fail_errno(error, "cannot read %s", lines->name);

@@ -19,7 +19,7 @@ struct hl_lines {
     bool at_end;
     bool after_return; /* a newline that comes next belongs to the last line */
     struct hl_buffer text;
-    size_t start; /* of what has not been returned */
+    size_t start;         /* of what has not been returned */
     const char *encoding; /* NULL for UTF-8 */
     iconv_t converter;
     struct hl_buffer encoded;

@@ -118,7 +118,8 @@ static pfm_err_t encode_for_perf(struct hl_pfm_library *library, const char *tex
 
     /* The caller's attribute may be shorter than ours, and stays as it is if anything fails. */
     struct hl_perf_attr attr = {0};
-    size_t size = argument->attr->size ? HL_MIN(argument->attr->size, KNOWN_ATTR_SIZE) : FIRST_ATTR_SIZE;
+    size_t size =
+        argument->attr->size ? HL_MIN(argument->attr->size, KNOWN_ATTR_SIZE) : FIRST_ATTR_SIZE;
     memcpy(&attr, argument->attr, size);
     if ((result = set_event(library, &encoding, &attr)))
         return result;

@@ -139,9 +139,9 @@ static void choose_pmus(struct hl_pfm_library *library)
         struct hl_pfm_pmu *pmu = &library->pmus.items[i];
         const char *architecture = pmu->family->architecture;
         bool considered = !is_disabled(disabled, pmu) && !(forced && library->active.count > 0);
-        pmu->active = considered &&
-                      (forced ? strncasecmp(pmu->name.text, forced, strcspn(forced, ",")) == 0
-                              : is_present(library, &host, pmu));
+        pmu->active =
+            considered && (forced ? strncasecmp(pmu->name.text, forced, strcspn(forced, ",")) == 0
+                                  : is_present(library, &host, pmu));
         /* libpfm4 knows only the architecture that it was built for. Others come on request. */
         pmu->listed = considered && (pmu->active || library->encodes_inactive || !*architecture ||
                                      strcmp(architecture, host.architecture) == 0);

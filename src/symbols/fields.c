@@ -171,7 +171,9 @@ bool hl_type_fields(const struct hl_type *type, uint64_t offset, uint64_t size,
 {
     struct walk walk = {.start = offset, .end = offset + size, .visit = visit, .context = context};
     bool unbounded = type->open_ended || (type->kind == HL_TYPE_ARRAY && type->count == 0);
-    bool whole = size == 0 || walk_field(&walk, (struct hl_field){.type = type, .size = unbounded ? UINT64_MAX : type->size});
+    bool whole = size == 0 ||
+                 walk_field(&walk, (struct hl_field){.type = type,
+                                                     .size = unbounded ? UINT64_MAX : type->size});
     hl_buffer_free(&walk.path);
     return whole;
 }

@@ -16,7 +16,8 @@ struct hl_member {
     const char *name;
     const struct hl_type *type;
     uint64_t offset;
-    uint64_t size; /* of a bit field, the bytes that it touches; of a flexible array, all the rest */
+    uint64_t
+        size; /* of a bit field, the bytes that it touches; of a flexible array, all the rest */
     uint32_t bits; /* the width of a bit field; otherwise 0 */
 };
 

@@ -50,7 +50,8 @@ static void encode_for_perf(const char *event, int levels, pfm_os_t os)
     pfm_perf_encode_arg_t argument = {.attr = &attr, .fstr = &name, .size = sizeof(argument)};
     int result = pfm_get_os_event_encoding(event, levels, os, &argument);
     uint64_t flags;
-    memcpy(&flags, (char *)&attr + offsetof(struct perf_event_attr, read_format) + 8, sizeof(flags));
+    memcpy(&flags, (char *)&attr + offsetof(struct perf_event_attr, read_format) + 8,
+           sizeof(flags));
     printf("\t%d %s idx=%d cpu=%d type=%u size=%u config=%#llx config1=%#llx config2=%#llx "
            "period=%llu flags=%#" PRIx64,
            result, text_or_dash(name), argument.idx, argument.cpu, attr.type, attr.size,
@@ -82,7 +83,8 @@ static void list_pmus(void)
         int result = pfm_get_pmu_info((pfm_pmu_t)number, &pmu);
         printf("%d\t%d\t%s\t%d\t%d\t%d type=%d codes=%d counters=%d+%d default=%d size=%zu\n",
                number, result, text_or_dash(pmu.name), pmu.is_present, pmu.nevents, pmu.pmu,
-               pmu.type, pmu.max_encoding, pmu.num_cntrs, pmu.num_fixed_cntrs, pmu.is_dfl, pmu.size);
+               pmu.type, pmu.max_encoding, pmu.num_cntrs, pmu.num_fixed_cntrs, pmu.is_dfl,
+               pmu.size);
     }
 }
 
@@ -356,7 +358,7 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } modes[] = {{"encode", encode_lines}, {"pmus", list_pmus}, {"names", list_names},
+    } modes[] = {{"encode", encode_lines}, {"pmus", list_pmus},  {"names", list_names},
                  {"misuse", misuse},       {"hostile", hostile}, {"threads", threads},
                  {"layout", layout}};
     if (argc < 2)

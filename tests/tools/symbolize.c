@@ -121,11 +121,9 @@ static const struct {
     const char *word;
     void (*answer)(struct question *question);
 } answers[] = {
-    {"at", answer_at},
-    {"symbol", answer_symbol},
-    {"image", answer_image},
-    {"frames", answer_frames},
-{"variable", answer_variable},{"thread-local", answer_thread_local},{"fields", answer_fields},{"site", answer_site},
+    {"at", answer_at},         {"symbol", answer_symbol},     {"image", answer_image},
+    {"frames", answer_frames}, {"variable", answer_variable}, {"thread-local", answer_thread_local},
+    {"fields", answer_fields}, {"site", answer_site},
 };
 
 static void answer(struct hl_object *object, const char *line)

@@ -12,7 +12,7 @@
 
 enum { ADDRESSES_PER_FUNCTION = 5, CONTENDED_LINES = 48 };
 
-#define LEVEL(flag, number)                                                     \
+#define LEVEL(flag, number)                                                       \
     (HL_SOURCE(HL_SOURCE_LEVEL_FLAGS, HL_LEVEL_FLAG_HIT | HL_LEVEL_FLAG_##flag) | \
      HL_SOURCE(HL_SOURCE_LEVEL_NUMBER, HL_LEVEL_NUMBER_##number))
 #define SNOOP(kind) HL_SOURCE(HL_SOURCE_SNOOP, HL_SNOOP_##kind)
@@ -124,7 +124,8 @@ bool workload_load(struct workload *workload, struct hl_error *error)
         return hl_fail(error, HL_ERROR_USAGE, "these binaries have too few symbols; name more");
 
     for (size_t i = 0; i < CODE_ADDRESSES; i++) {
-        struct location *other = &workload->code.items[i + below(workload, workload->code.count - i)];
+        struct location *other =
+            &workload->code.items[i + below(workload, workload->code.count - i)];
         struct location chosen = *other;
         *other = workload->code.items[i];
         workload->code.items[i] = chosen;
@@ -146,7 +147,8 @@ uint32_t pid_of(unsigned process)
 
 uint64_t binary_base(unsigned process, size_t binary)
 {
-    return UINT64_C(0x7f1000000000) + UINT64_C(0x1234567000) * process + UINT64_C(0x3a51000) * binary;
+    return UINT64_C(0x7f1000000000) + UINT64_C(0x1234567000) * process +
+           UINT64_C(0x3a51000) * binary;
 }
 
 uint64_t heap_base(unsigned process)
@@ -186,8 +188,10 @@ static void choose_outcome(struct workload *workload, const struct outcome *outc
 {
     for (uint64_t lot = below(workload, 1000); lot >= outcome->per_mille; outcome++)
         lot -= outcome->per_mille;
-    unsigned tlb = below(workload, 20) ? HL_TLB_HIT | HL_TLB_L1 | HL_TLB_L2 : HL_TLB_MISS | HL_TLB_L2;
-    sample->data_src = outcome->source | HL_SOURCE(HL_SOURCE_OP, op) | HL_SOURCE(HL_SOURCE_TLB, tlb) |
+    unsigned tlb =
+        below(workload, 20) ? HL_TLB_HIT | HL_TLB_L1 | HL_TLB_L2 : HL_TLB_MISS | HL_TLB_L2;
+    sample->data_src = outcome->source | HL_SOURCE(HL_SOURCE_OP, op) |
+                       HL_SOURCE(HL_SOURCE_TLB, tlb) |
                        HL_SOURCE(HL_SOURCE_BLOCKED, HL_BLOCKED_NOT_AVAILABLE);
     /* A Pareto tail above the level's usual latency. */
     sample->weight = (uint64_t)(outcome->latency * pow(uniform(workload), -1 / 3.0));
@@ -211,6 +215,7 @@ bool workload_sample(struct workload *workload, unsigned cpu, struct hl_sample *
         .period = 2000 + below(workload, 1000),
     };
     const struct outcome *loads = contended ? contended_loads : plain_loads;
-    choose_outcome(workload, is_store ? stores : loads, is_store ? HL_OP_STORE : HL_OP_LOAD, sample);
+    choose_outcome(workload, is_store ? stores : loads, is_store ? HL_OP_STORE : HL_OP_LOAD,
+                   sample);
     return is_store;
 }

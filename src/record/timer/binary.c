@@ -176,7 +176,7 @@ static const struct hl_function *function_at(struct hl_binary *binary, uint64_t 
 }
 
 struct hl_timer_site *hl_binary_site(struct hl_binary *binary, uint64_t file_offset,
-                               struct hl_error *error)
+                                     struct hl_error *error)
 {
     struct hl_timer_site **known = hl_map_find(&binary->sites, &file_offset);
     if (known)

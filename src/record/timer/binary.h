@@ -21,7 +21,7 @@ const struct hl_binary_id *hl_binary_id(const struct hl_binary *binary);
 
 /* NULL where no function is known, with the reason. */
 struct hl_timer_site *hl_binary_site(struct hl_binary *binary, uint64_t file_offset,
-                               struct hl_error *error);
+                                     struct hl_error *error);
 
 /* Whether these are the file's bytes at that offset. */
 bool hl_binary_holds(const struct hl_binary *binary, uint64_t file_offset, uint64_t word);

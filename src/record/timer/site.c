@@ -115,7 +115,8 @@ static bool add_jumps(struct builder *builder, bool backwards, size_t most_ways)
     return true;
 }
 
-static bool add_string_operands(struct hl_timer_site *site, const struct hl_x86_instruction *instruction,
+static bool add_string_operands(struct hl_timer_site *site,
+                                const struct hl_x86_instruction *instruction,
                                 struct hl_arena *arena)
 {
     site->operand_count = instruction->second_access.op ? 2 : 1;
@@ -126,7 +127,7 @@ static bool add_string_operands(struct hl_timer_site *site, const struct hl_x86_
 }
 
 struct hl_timer_site *hl_site_new(const struct hl_function *function, uint64_t address,
-                            struct hl_arena *arena)
+                                  struct hl_arena *arena)
 {
     struct hl_timer_site *site = hl_arena_alloc(arena, 1, sizeof(*site));
     struct hl_x86_instruction instruction;

@@ -8,7 +8,7 @@ struct hl_timer_site;
 
 /* NULL when memory runs out. */
 struct hl_timer_site *hl_site_new(const struct hl_function *function, uint64_t address,
-                            struct hl_arena *arena);
+                                  struct hl_arena *arena);
 
 /* With `*is_thread_local` set, the address is still relative to the thread's base. */
 struct hl_timer_access hl_site_access(struct hl_timer_site *site,

@@ -102,8 +102,8 @@ static uint64_t file_offset_of(const struct hl_code_mapping *mapping, uint64_t a
     return address - mapping->start + mapping->file_offset;
 }
 
-static struct hl_timer_site *find_site(struct hl_timer_decoder *decoder, struct hl_code_mapping *mapping,
-                                 uint32_t pid, uint64_t ip)
+static struct hl_timer_site *find_site(struct hl_timer_decoder *decoder,
+                                       struct hl_code_mapping *mapping, uint32_t pid, uint64_t ip)
 {
     struct hl_error error;
     bool has_reason = mapping->binary || !mapping->was_looked_for;

@@ -34,9 +34,8 @@ static bool is_runtime_library(const struct hl_object *object)
 static bool is_standard_library(const struct hl_source_frame *frame)
 {
     static const char *const scopes[] = {
-        "std::",  "__gnu_cxx::", "operator new", "alloc::", "<alloc::",
-        "<std::", "core::",      "<core::",      "__rust",  "__rdl_",
-        NULL,
+        "std::",  "__gnu_cxx::", "operator new", "alloc::", "<alloc::", "<std::",
+        "core::", "<core::",     "__rust",       "__rdl_",  NULL,
     };
     const char *file = frame->where.file;
     return starts_with_any(frame->function, scopes) ||

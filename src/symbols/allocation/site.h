@@ -30,7 +30,8 @@ struct hl_allocation_site {
  * The first caller outside allocators and the standard library, inlined or not; when there is none,
  * the outermost. The stack is innermost first, and has at least one address.
  */
-struct hl_allocation_site hl_allocation_site_of(const struct hl_return_address *stack, size_t depth);
+struct hl_allocation_site hl_allocation_site_of(const struct hl_return_address *stack,
+                                                size_t depth);
 
 /*
  * The type of one allocation from the site, or of its elements if it is larger. NULL when the size

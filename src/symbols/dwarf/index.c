@@ -56,7 +56,8 @@ static void remember(struct hl_debug_info *info, struct hl_map *map, const uint6
         *slot = *entry;
 }
 
-static void index_scope(struct hl_debug_info *info, Dwarf_Die *scope, uint64_t scope_hash, int depth)
+static void index_scope(struct hl_debug_info *info, Dwarf_Die *scope, uint64_t scope_hash,
+                        int depth)
 {
     Dwarf_Die child;
     HL_FOR_EACH_CHILD (child, scope) {
@@ -82,9 +83,9 @@ static void index_scope(struct hl_debug_info *info, Dwarf_Die *scope, uint64_t s
 static bool index_next_unit(struct hl_debug_info *info)
 {
     Dwarf_Die unit;
-    info->all_indexed = info->all_indexed ||
-                        dwarf_get_units(info->dwarf, info->last_indexed, &info->last_indexed, NULL,
-                                        NULL, &unit, NULL) != 0;
+    info->all_indexed =
+        info->all_indexed || dwarf_get_units(info->dwarf, info->last_indexed, &info->last_indexed,
+                                             NULL, NULL, &unit, NULL) != 0;
     if (!info->all_indexed && unit.addr) {
         unit = hl_debug_info_full_unit(info, &unit);
         index_scope(info, &unit, 0, 0);

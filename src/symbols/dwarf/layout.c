@@ -52,8 +52,8 @@ static const struct hl_type *convert_scalar(struct hl_debug_info *info, Dwarf_Di
     if (dwarf_aggregate_size(entry, &layout.type.size) != 0)
         return NULL;
     layout.type.name = name_of(info, entry);
-    layout.is_pointer = dwarf_tag(entry) == DW_TAG_pointer_type ||
-                        dwarf_tag(entry) == DW_TAG_reference_type;
+    layout.is_pointer =
+        dwarf_tag(entry) == DW_TAG_pointer_type || dwarf_tag(entry) == DW_TAG_reference_type;
     if (layout.is_pointer && !hl_entry_reference(entry, DW_AT_type, &layout.target))
         layout.target = (Dwarf_Die){0};
     return keep(info, layout);
@@ -95,8 +95,8 @@ static const struct hl_type *array_of(struct hl_debug_info *info, const struct h
         return NULL;
     /* An outer dimension is written before the inner ones. */
     const struct hl_type *innermost = hl_type_innermost(element);
-    array.name = hl_arena_format(&info->object->arena, "%s[%.0" PRIu64 "]%s", innermost->name, count,
-                                 element->name + strlen(innermost->name));
+    array.name = hl_arena_format(&info->object->arena, "%s[%.0" PRIu64 "]%s", innermost->name,
+                                 count, element->name + strlen(innermost->name));
     return keep(info, (struct layout){.type = array});
 }
 
@@ -199,7 +199,8 @@ static bool add_members(struct hl_debug_info *info, struct hl_type *record, Dwar
     bool added = true;
     Dwarf_Die child;
     HL_FOR_EACH_CHILD (child, entry) {
-        if (added && (dwarf_tag(&child) == DW_TAG_member || dwarf_tag(&child) == DW_TAG_inheritance))
+        if (added &&
+            (dwarf_tag(&child) == DW_TAG_member || dwarf_tag(&child) == DW_TAG_inheritance))
             added = add_member(info, &members, &child, depth);
     }
     for (size_t i = 0; i < members.count; i++)

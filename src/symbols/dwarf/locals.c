@@ -10,9 +10,11 @@ static bool read_register(const Dwarf_Op *operation, struct hl_local *place)
     if (atom >= DW_OP_reg0 && atom <= DW_OP_reg31)
         *place = (struct hl_local){.where = atom - DW_OP_reg0};
     else if (atom >= DW_OP_breg0 && atom <= DW_OP_breg31)
-        *place = (struct hl_local){.in_memory = true, .where = atom - DW_OP_breg0, .offset = operation->number};
+        *place = (struct hl_local){
+            .in_memory = true, .where = atom - DW_OP_breg0, .offset = operation->number};
     else if (atom == DW_OP_bregx)
-        *place = (struct hl_local){.in_memory = true, .where = (unsigned)operation->number, .offset = operation->number2};
+        *place = (struct hl_local){
+            .in_memory = true, .where = (unsigned)operation->number, .offset = operation->number2};
     else
         return false;
     return true;
@@ -62,7 +64,9 @@ static bool find_place(Dwarf_Die *variable, uint64_t address, const struct hl_lo
     const Dwarf_Op *operation = sole_operation(variable, DW_AT_location, address);
     if (!operation || operation->atom != DW_OP_fbreg || !frame_base)
         return operation && read_register(operation, place);
-    *place = (struct hl_local){.in_memory = true, .where = frame_base->where, .offset = frame_base->offset + operation->number};
+    *place = (struct hl_local){.in_memory = true,
+                               .where = frame_base->where,
+                               .offset = frame_base->offset + operation->number};
     return true;
 }
 

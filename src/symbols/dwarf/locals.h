@@ -6,8 +6,8 @@
 
 struct hl_local {
     const struct hl_type *type;
-    bool in_memory;    /* at `offset` from what the register holds; otherwise in the register */
-    unsigned where;    /* a DWARF register number */
+    bool in_memory; /* at `offset` from what the register holds; otherwise in the register */
+    unsigned where; /* a DWARF register number */
     uint64_t offset;
     bool is_this;
 };

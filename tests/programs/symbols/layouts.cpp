@@ -14,11 +14,16 @@ struct empty {
 struct named {
     long id;
     char initial;
-    named() {}
+    named()
+    {
+    }
 };
 
 struct priced {
-    virtual double cost() const { return price; }
+    virtual double cost() const
+    {
+        return price;
+    }
     double price;
 };
 

@@ -31,12 +31,17 @@ struct order {
 };
 
 struct shape {
-    virtual ~shape() {}
+    virtual ~shape()
+    {
+    }
     long id;
 };
 
 struct circle : shape {
-    CASE circle() { keep(this); }
+    CASE circle()
+    {
+        keep(this);
+    }
     double radius, area;
 };
 

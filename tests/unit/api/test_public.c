@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "support/test.h"
@@ -104,12 +105,13 @@ TEST(a_models_metric_from_given_counts)
 __attribute__((no_sanitize("address", "thread"))) static void touch_pages(size_t count)
 {
     size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    /* Not mmap(), where the sanitizers would add faults of their own. */
     volatile char *memory =
-        mmap(NULL, count * page, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        (char *)syscall(SYS_mmap, NULL, count * page, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1L, 0L);
     madvise((void *)memory, count * page, MADV_NOHUGEPAGE);
     for (size_t at = 0; at < count; at++)
         memory[at * page] = 1;
-    munmap((void *)memory, count * page);
+    syscall(SYS_munmap, memory, count * page);
 }
 
 static struct hwlens_counter *open_counter(void)
