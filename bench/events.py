@@ -7,14 +7,18 @@ import random
 import re
 import subprocess
 
-from harness import BUILD, HWLENS, ROOT, Command, measure, output_of, scratch, show, show_ratio, tool
+from harness import (BUILD, HWLENS, ROOT, Command, measure, output_of, scratch, show, show_ratio,
+                     tool)
 
 OUR_LIBPFM = BUILD / "libpfm"
 
 
 def feed(command: Command, lines: list[str], **environment: str) -> str:
     return subprocess.run([str(word) for word in command], input="\n".join(lines) + "\n", text=True,
-                          check=True, stdout=subprocess.PIPE, env={**os.environ, **environment}).stdout
+                          check=True, stdout=subprocess.PIPE, env={
+                              **os.environ,
+                              **environment
+                          }).stdout
 
 
 def nanoseconds(mode: str, lines: list[str]) -> float:
@@ -28,7 +32,8 @@ def encoding(names: list[str]) -> None:
     random.Random(1).shuffle(strings)
     peer = nanoseconds("libpfm.so.4", strings)
     print(f"{len(strings):,} distinct strings; libpfm4 takes {peer:.0f} ns for each")
-    for label, mode in (("hwlens_encode_attr", "hwlens"), ("our libpfm.so.4", str(OUR_LIBPFM / "libpfm.so.4"))):
+    for label, mode in (("hwlens_encode_attr", "hwlens"), ("our libpfm.so.4",
+                                                           str(OUR_LIBPFM / "libpfm.so.4"))):
         ours = nanoseconds(mode, strings)
         show_ratio(f"{label}, {ours:.0f} ns: faster", peer / ours, goal=10)
     opening = nanoseconds("open", ["sapphirerapids"] * 200) / 1000
@@ -56,7 +61,8 @@ def accepted_names(probe: Command, names: list[str]) -> None:
         totals[pmu] += real
         accepted[pmu] += real and ours
     print("Share of libpfm4's names that our libpfm.so.4 accepts:")
-    print(", ".join(f"{pmu} {100 * accepted[pmu] // total}%" for pmu, total in sorted(totals.items()) if total))
+    print(", ".join(f"{pmu} {100 * accepted[pmu] // total}%"
+                    for pmu, total in sorted(totals.items()) if total))
 
 
 def main() -> None:

@@ -13,15 +13,19 @@ RUNS = 9
 ALLOCATIONS = 10_000_000
 PATH = scratch("record.data")
 OURS: Command = [HWLENS, "record", "-q", "-o", PATH]
-PERF: Command = ["perf", "record", "-q", "-N", "-B", "-e", "cpu-clock", "-F", 4000,
-                 "--user-regs=ax,bx,cx,dx,si,di,bp,sp,ip,flags,r8,r9,r10,r11,r12,r13,r14,r15", "-o", PATH]
+PERF: Command = [
+    "perf", "record", "-q", "-N", "-B", "-e", "cpu-clock", "-F", 4000,
+    "--user-regs=ax,bx,cx,dx,si,di,bp,sp,ip,flags,r8,r9,r10,r11,r12,r13,r14,r15", "-o", PATH
+]
 
 
 def own_seconds(wrapper: Command, program: Command) -> float:
     """The program's wall time by a shell's clock, without the recorder's start and end."""
     timed = ["bash", "-c", 'TIMEFORMAT="took %R"; time "$@"', "bash", *program]
     result = subprocess.run([str(word) for word in (*wrapper, *timed)], check=True, text=True,
-                            stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, env={**os.environ, "LC_ALL": "C"})
+                            stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, env={
+                                **os.environ, "LC_ALL": "C"
+                            })
     return float(re.findall(r"took ([\d.]+)", result.stderr)[-1])
 
 
@@ -35,7 +39,8 @@ def slowdown() -> None:
     print(f"{'':<12}{'alone':>10}{'perf':>10}{'--no-heap':>11}{'with heap':>11}")
     for program in real_programs():
         alone, *others = medians([[], PERF, [*OURS, "--no-heap"], OURS], program)
-        print(f"{program[0]:<12}{alone:9.3f}s" + "".join(f"{100 * (time / alone - 1):+10.1f}%" for time in others))
+        print(f"{program[0]:<12}{alone:9.3f}s" + "".join(f"{100 * (time / alone - 1):+10.1f}%"
+                                                         for time in others))
 
 
 def allocation_cost() -> None:

@@ -9,8 +9,10 @@ def main() -> None:
     try:
         for samples in (10_000_000, 100_000_000):
             output_of([tool("make-wide"), path, samples])
-            for command in (["report"], ["report", "-s", "tid"], ["report", "-s", "cpu,mem"], ["sharing"]):
-                show(f"{' '.join(command)}, {samples:,} samples", measure([HWLENS, *command, "-i", path], runs=1))
+            for command in (["report"], ["report", "-s", "tid"], ["report", "-s",
+                                                                  "cpu,mem"], ["sharing"]):
+                show(f"{' '.join(command)}, {samples:,} samples",
+                     measure([HWLENS, *command, "-i", path], runs=1))
     finally:
         path.unlink(missing_ok=True)
 

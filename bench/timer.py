@@ -49,7 +49,7 @@ def accuracy(milliseconds: int) -> None:
                  percent(samples, lambda sample: 0 <= int(sample["addr"], 16) - start < size),
                  percent(samples, lambda sample: sample["addr"] != "0x0"
                          and not 0 <= int(sample["addr"], 16) - start < size),
-                 percent(samples, lambda sample: sample["addr"] == "0x0"))
+                 percent(samples, lambda sample: int(sample["addr"], 16) == 0))
 
 
 def shuffled_lines() -> Path:

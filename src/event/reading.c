@@ -27,7 +27,8 @@ static bool refuse_name(struct hl_request *request, const struct hl_event_syntax
                     event->has_terms ? "PMU or event" : "event", HL_QUOTED(name));
     if (event->has_terms && hl_suggest_pmus(view, name, error))
         return false;
-    if (hl_suggest_model(view, name, error) | hl_suggest_events(view, NULL, name, error))
+    bool is_another_models = hl_suggest_model(view, name, error);
+    if (hl_suggest_events(view, NULL, name, error) || is_another_models)
         return false;
     if (hl_catalog_origin(view->model.catalog, &origin))
         hl_error_append(error, "; `hwlens list` shows the events");

@@ -20,6 +20,7 @@ def recording(folder):
             made.comm(name, tid=1001 + number)
             made.mmap(data, 0x1000, "/data/" + name.replace("/", "|"), access="rw-p")
             for thread in (1000, 1001 + number) * 6:
-                made.sample(tid=thread, ip=ip, addr=data + thread % 64, weight=9, callchain=[CONTEXT_USER, ip, ip],
+                made.sample(tid=thread, ip=ip, addr=data + thread % 64, weight=9,
+                            callchain=[CONTEXT_USER, ip, ip],
                             data_src=words.STORE_HIT if thread == 1000 else words.LOCAL_HITM)
     return made.write(folder / "perf.data")

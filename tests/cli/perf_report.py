@@ -40,7 +40,9 @@ def perf_totals(perf, path, keys, *options, memory=True):
             event = heading[1]
         elif SEPARATOR in line and not line.startswith("#"):
             # Newer perfs put columns of percentages before some keys, and one for IPC last.
-            cells = [cell for cell in line.split(SEPARATOR) if not re.fullmatch(r"[\d.% ]+%\s*", cell)]
+            cells = [
+                cell for cell in line.split(SEPARATOR) if not re.fullmatch(r"[\d.% ]+%\s*", cell)
+            ]
             values = [_plain(key, cell) for key, cell in zip(keys, cells[2:])]
             _add(totals, (event, *values), int(cells[0]), int(cells[1]))
     return totals

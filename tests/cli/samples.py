@@ -40,8 +40,10 @@ def everything(name="server", rounds=6):
                              addr=HEAP + offset, data_src=source, weight=weight,
                              phys_addr=(1 + (turn % 3 == 0) * BLOCK),
                              callchain=[CONTEXT_USER, CODE + 0x10 * thread, CODE + 0x100])
-    recording.sample(event=ibs, ip=CODE, raw=ibs_raw(
-        0xfff, [3 << 17, CODE, 0, 0x213, 1 | 1 << 7 | 1 << 17 | 1 << 20 | 300 << 32, HEAP + 0x4000, 0, 0]))
+    recording.sample(
+        event=ibs, ip=CODE, raw=ibs_raw(0xfff, [
+            3 << 17, CODE, 0, 0x213, 1 | 1 << 7 | 1 << 17 | 1 << 20 | 300 << 32, HEAP + 0x4000, 0, 0
+        ]))
     recording.lost(3)
     recording.round()
     return recording

@@ -157,12 +157,19 @@ def skylakex(tree):
                {"clockticks": "event=0x00,umask=0x00",
                 **memory_controller("event=0x04,umask=0x03", "event=0x04,umask=0x0c")},
                cpumask="0,2")
-    tree.units("uncore_cha", range(26, 54),
-               {**UNCORE, "tid_en": "config:19", "filter_tid": "config1:0-8",
-                "filter_state": "config1:17-26", "filter_rem": "config1:32",
-                "filter_loc": "config1:33", "filter_nm": "config1:36", "filter_all_op": "config1:35",
-                "filter_not_nm": "config1:37", "filter_opc0": "config1:41-50",
-                "filter_opc1": "config1:51-60"}, cpumask="0,2")
+    tree.units(
+        "uncore_cha", range(26, 54), {
+            **UNCORE, "tid_en": "config:19",
+            "filter_tid": "config1:0-8",
+            "filter_state": "config1:17-26",
+            "filter_rem": "config1:32",
+            "filter_loc": "config1:33",
+            "filter_nm": "config1:36",
+            "filter_all_op": "config1:35",
+            "filter_not_nm": "config1:37",
+            "filter_opc0": "config1:41-50",
+            "filter_opc1": "config1:51-60"
+        }, cpumask="0,2")
     add_msr(tree, 10)
     add_power(tree, 9, "0,2")
 
@@ -269,11 +276,20 @@ def add_arm(tree, midr):
     tree.cpus(cores=4, threads=1)
     for cpu in range(4):
         tree.write(f"devices/system/cpu/cpu{cpu}/regs/identification/midr_el1", tree.cpuid)
-    tree.pmu("armv8_pmuv3_0", 10, {"event": "config:0-15", "long": "config1:0", "rdpmc": "config1:1"},
-             {"cpu_cycles": "event=0x0011", "inst_retired": "event=0x0008",
-              "l1d_cache": "event=0x0004", "l1d_cache_refill": "event=0x0003"},
-             {"slots": "0x00000000", "bus_slots": "0x00000000", "bus_width": "0x00000000"},
-             cpus="0-3")
+    tree.pmu("armv8_pmuv3_0", 10, {
+        "event": "config:0-15",
+        "long": "config1:0",
+        "rdpmc": "config1:1"
+    }, {
+        "cpu_cycles": "event=0x0011",
+        "inst_retired": "event=0x0008",
+        "l1d_cache": "event=0x0004",
+        "l1d_cache_refill": "event=0x0003"
+    }, {
+        "slots": "0x00000000",
+        "bus_slots": "0x00000000",
+        "bus_width": "0x00000000"
+    }, cpus="0-3")
 
 
 def cortex_a72(tree):

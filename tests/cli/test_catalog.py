@@ -82,7 +82,8 @@ def test_the_built_in_tables_are_sound(hwlens):
     result = hwlens.json("catalog", "check")
     assert result["errors"] == 0
     # Some built-in metrics use events that only the vendors list.
-    assert all(row["kind"] == "metric" and "has no event" in row["problem"] for row in result["rows"])
+    assert all(row["kind"] == "metric" and "has no event" in row["problem"]
+               for row in result["rows"])
 
 
 def test_the_distributions_tables_load(vendor_hwlens):

@@ -14,8 +14,8 @@ from conftest import ROOT, Program
 from test_catalog import EVENTS, make_tree
 from test_metrics import TEXT
 
-COMMANDS = [["info"], ["dump"], ["report"], ["report", "-s", "data,srcline"], ["sharing"], ["export"],
-            ["report", "--format", "html"]]
+COMMANDS = [["info"], ["dump"], ["report"], ["report", "-s", "data,srcline"], ["sharing"],
+            ["export"], ["report", "--format", "html"]]
 REPRODUCERS = ROOT / "tests/stored/fuzz"
 
 
@@ -34,7 +34,8 @@ def damaged(tmp_path, count):
         for _ in range(count):
             at = generator.randrange(len(whole))
             yield whole[:at]
-            yield whole[:at] + generator.choice([b"\xff" * 8, b"\0" * 4, generator.randbytes(2)]) + whole[at + 4:]
+            yield whole[:at] + generator.choice([b"\xff" * 8, b"\0" * 4,
+                                                 generator.randbytes(2)]) + whole[at + 4:]
 
 
 def survive(hwlens, tmp_path, count, **options):
@@ -49,7 +50,8 @@ def test_damage_under_the_sanitizers(hwlens, tmp_path):
 
 
 def test_damage_in_two_gigabytes(plain, tmp_path):
-    survive(plain, tmp_path, 300, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (2 << 30,) * 2))
+    survive(plain, tmp_path, 300,
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (2 << 30, ) * 2))
 
 
 def test_paths_in_a_recording_are_not_waited_for_or_run(hwlens, tmp_path):
@@ -60,7 +62,8 @@ def test_paths_in_a_recording_are_not_waited_for_or_run(hwlens, tmp_path):
     (tmp_path / "script").write_text(f"#!/bin/sh\ntouch {tmp_path}/ran\n")
     (tmp_path / "script").chmod(0o755)
     recording = samples.everything()
-    for number, path in enumerate(["/dev/zero", *(tmp_path / name for name in ("fifo", "huge", "script"))], 1):
+    for number, path in enumerate(
+            ["/dev/zero", *(tmp_path / name for name in ("fifo", "huge", "script"))], 1):
         recording.mmap(number << 24, 0x1000, path)
         recording.sample(ip=number << 24, addr=number << 24)
     path = recording.write(tmp_path / "perf.data")
@@ -103,10 +106,20 @@ def test_a_killed_import_leaves_the_old_catalog(hwlens, tmp_path):
 
 
 @pytest.mark.parametrize("command", [
-    "report -i made", "report -i timed -s data,field", "sharing -i made", "export -i made", "dump -i made",
-    "report -i made --format html", "export --format pprof -i made -o out", "diff made made",
-    "metrics counts", "diff counts counts", "encode --model spr {cycles,inst_retired.any_p}:u",
-    "stat -e task-clock -- true", "record -o out -- true", "doctor",
+    "report -i made",
+    "report -i timed -s data,field",
+    "sharing -i made",
+    "export -i made",
+    "dump -i made",
+    "report -i made --format html",
+    "export --format pprof -i made -o out",
+    "diff made made",
+    "metrics counts",
+    "diff counts counts",
+    "encode --model spr {cycles,inst_retired.any_p}:u",
+    "stat -e task-clock -- true",
+    "record -o out -- true",
+    "doctor",
 ])
 def test_each_allocation_may_fail(plain, compile_program, can_measure, tmp_path, command):
     samples.everything().write(tmp_path / "made")
@@ -115,7 +128,8 @@ def test_each_allocation_may_fail(plain, compile_program, can_measure, tmp_path,
     allocator = compile_program("tests/programs/failing_allocator.c", "-shared", "-fPIC")
     number = 1
     while "[failed]" in (result := plain(*command.split(), status=None, cwd=tmp_path,
-                                         env=dict(LD_PRELOAD=allocator, FAIL_ALLOCATION=number))).stderr:
+                                         env=dict(LD_PRELOAD=allocator,
+                                                  FAIL_ALLOCATION=number))).stderr:
         assert result.returncode in (0, 1, 2), f"allocation {number}: {result.stderr}"
         number += 1 + number // 150
     assert number > 5 and result.returncode == 0

@@ -106,8 +106,7 @@ def perf_attributes(perf, tree, event):
     ("sapphirerapids", "unc_cha_tor_inserts.ia_miss_drd"), ("broadwellx", "unc_r2_ring_ad_used.cw"),
     ("amdzen4", "l3_lookup_state.l3_miss"), ("amdzen5", "ibs_op/ldlat=128/"),
 ])
-def test_uncore_events_expand_as_in_perf(vendor_hwlens, newest_perf, tmp_path, machine,
-                                                    event):
+def test_uncore_events_expand_as_in_perf(vendor_hwlens, newest_perf, tmp_path, machine, event):
     tree = sysfs.build(machine, tmp_path)
     rows = encode(vendor_hwlens, [event], "--sysfs", tree)
     ours = {(row["type"], *config) for row, config in zip(rows, configs(rows))}

@@ -21,7 +21,10 @@ def path(tmp_path_factory):
 
 
 def test_csv_and_jsonl_have_a_row_for_each_sample(hwlens, path):
-    lines = [json.loads(line) for line in hwlens("export", "--format", "jsonl", "-i", path).stdout.splitlines()]
+    lines = [
+        json.loads(line)
+        for line in hwlens("export", "--format", "jsonl", "-i", path).stdout.splitlines()
+    ]
     assert len(lines) == 41
     assert {key: lines[2][key] for key in lines[2] if key not in ("time", "data")} == dict(
         event="cpu/mem-loads/", pid=1000, tid=1000, comm="server", cpu=0, ip="0x400000", sym=None,
@@ -51,8 +54,9 @@ def test_pprof_reads_the_profile_and_its_labels(hwlens, installed, path, tmp_pat
 def duckdb(home):
     with cache_lock("duckdb") as folder:
         if not shutil.which("duckdb") and not folder.exists() and shutil.which("micromamba"):
-            subprocess.run(["micromamba", "create", "-qy", "-p", folder, "-c", "conda-forge", "duckdb-cli"],
-                           capture_output=True, check=False)
+            subprocess.run(
+                ["micromamba", "create", "-qy", "-p", folder, "-c", "conda-forge", "duckdb-cli"],
+                capture_output=True, check=False)
     program = shutil.which("duckdb") or shutil.which("duckdb", path=folder / "bin")
     if not program:
         pytest.skip("DuckDB is not installed, and micromamba could not fetch it")
@@ -100,10 +104,11 @@ def test_recordings_are_compared_by_name_and_share(hwlens, tmp_path):
 def test_counts_are_compared_in_percent_with_their_spread(hwlens, tmp_path, path):
     (tmp_path / "a").write_text("1000,,cycles,1.00%,9,100.00,,\n500,,branches,5.00%,9,100.00,,\n"
                                 "7,,faults,0.00%,9,100.00,,\n")
-    (tmp_path / "b").write_text("  1,200      cycles   ( +-  1.00% )\n    520      branches ( +-  5.00% )\n")
+    (tmp_path /
+     "b").write_text("  1,200      cycles   ( +-  1.00% )\n    520      branches ( +-  5.00% )\n")
     rows = {row["name"]: row for row in hwlens.rows("diff", tmp_path / "a", tmp_path / "b")}
-    assert [(rows[name]["change"], rows[name]["within_noise"]) for name in ("cycles", "branches", "faults")] == \
-        [(20, False), (4, True), (None, None)]
+    assert [(rows[name]["change"], rows[name]["within_noise"])
+            for name in ("cycles", "branches", "faults")] == [(20, False), (4, True), (None, None)]
     hwlens("diff", tmp_path / "a", tmp_path / "b", "--fail-over", 10, status=1)
     hwlens("diff", tmp_path / "b", tmp_path / "a", "--fail-over", 10)
     assert "two recordings" in hwlens("diff", path, tmp_path / "a", status=1).stderr

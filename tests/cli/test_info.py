@@ -141,13 +141,15 @@ def test_every_layout_gives_the_same_answer(hwlens, tmp_path, variant):
     assert result["warnings"] == []
 
 
-@pytest.mark.parametrize("variant", [name for name in VARIANTS if not re.search("zstd2|attr", name)])
+@pytest.mark.parametrize("variant",
+                         [name for name in VARIANTS if not re.search("zstd2|attr", name)])
 def test_perf_reads_what_we_write(any_perf, tmp_path, variant):
     path = two_events().write(tmp_path / "r", crash_safe=True, **VARIANTS[variant])
     result = any_perf("script", "-G", "-F", "comm,event,ip,dso", "-i", path)
     lines = Counter(tuple(line.split()) for line in result.stdout.splitlines())
     assert lines.pop(("server", "cycles:", "400020", "(/bin/server)")) == 3
-    assert [(words[:2], count) for words, count in lines.items()] == [(("server", "ibs_op//:"), 5000)]
+    assert [(words[:2], count)
+            for words, count in lines.items()] == [(("server", "ibs_op//:"), 5000)]
     assert result.stderr == ""
 
 
@@ -161,10 +163,12 @@ def test_the_newest_perf_reads_every_field_and_compressed2(newest_perf, tmp_path
                      weight2=12, data_src=0x142, transaction=0xa0, phys_addr=0xb000,
                      data_page_size=2 << 20, code_page_size=4096)
     text = newest_perf("report", "-D", "-i", recording.write(tmp_path / "r", compressed=2)).stdout
-    for expected in ["0x10 period: 30 addr: 0x20", "0: 0000000000000040", "0050 -> 0000000000000060",
-                     "BX    0x0000000000000080", "AX    0x0000000000000090", "ustack: size 16",
-                     "weight: 11,0xc", "data_src: 0x142", "transaction: a0", "phys_addr: 0xb000",
-                     "data page size: 2M", "code page size: 4K"]:
+    for expected in [
+            "0x10 period: 30 addr: 0x20", "0: 0000000000000040", "0050 -> 0000000000000060",
+            "BX    0x0000000000000080", "AX    0x0000000000000090", "ustack: size 16",
+            "weight: 11,0xc", "data_src: 0x142", "transaction: a0", "phys_addr: 0xb000",
+            "data page size: 2M", "code page size: 4K"
+    ]:
         assert expected in text
 
 
@@ -183,7 +187,8 @@ def test_unnamed_events_get_perfs_names(hwlens, newest_perf, tmp_path):
 def test_an_event_update_renames_its_event(hwlens, tmp_path):
     recording = two_events()
     recording.record(78, words=[2, 101], bytes=b"renamed\0")
-    assert counts(hwlens.json("info", recording.write(tmp_path / "r", layout="pipe")))["renamed"] == 3
+    assert counts(hwlens.json("info", recording.write(tmp_path / "r",
+                                                      layout="pipe")))["renamed"] == 3
 
 
 def test_the_feature_bitmap_of_a_32_bit_big_endian_recorder(hwlens, tmp_path):
@@ -258,19 +263,24 @@ def test_missing_features_and_huge_strings_are_warnings(hwlens, tmp_path):
     result = hwlens.json("info", path)
     assert result["samples"] == 5003 and "header features" in result["warnings"][0]
 
-    path.write_bytes(content.replace(b"\x40\0\0\0testhost", struct.pack("<I", 3 << 30) + b"testhost"))
+    path.write_bytes(
+        content.replace(b"\x40\0\0\0testhost",
+                        struct.pack("<I", 3 << 30) + b"testhost"))
     result = hwlens.json("info", path)
     assert (result["hostname"], result["kernel"]) == (None, "6.1.0-test")
     assert "(host name) is corrupt" in result["warnings"][0]
 
 
-@pytest.mark.parametrize("content, expected", [
-    (b"", "is empty"), (b"PERFILE2", "ends at offset 8"), (b"x" * 200, "not a perf.data"),
-    (gzip.compress(b"PERFILE2" * 9), "gzip -dc"), (b"PERFILE2" + bytes([104]) + bytes(95), "no events")])
+@pytest.mark.parametrize("content, expected",
+                         [(b"", "is empty"), (b"PERFILE2", "ends at offset 8"),
+                          (b"x" * 200, "not a perf.data"),
+                          (gzip.compress(b"PERFILE2" * 9), "gzip -dc"),
+                          (b"PERFILE2" + bytes([104]) + bytes(95), "no events")])
 def test_other_files_are_refused_with_the_cause(hwlens, tmp_path, content, expected):
     (tmp_path / "r").write_bytes(content)
     assert expected in hwlens("info", "-i", tmp_path / "r", status=1).stderr
-    assert expected in hwlens("info", "-i", "-", input=content, binary=True, status=1).stderr.decode()
+    assert expected in hwlens("info", "-i", "-", input=content, binary=True,
+                              status=1).stderr.decode()
 
 
 def test_an_endless_stream_of_something_else_is_refused_at_once(hwlens):

@@ -8,9 +8,11 @@ import tables
 from conftest import BUILD, ROOT, Program
 
 PROBE = "tests/programs/pfm_probe.c"
-MODIFIERS = ["u", "k", "u=0", "k=1", "e", "i", "c=1", "c=3", "c=256", "t=2", "t=999", "ldlat=30",
-             "intx", "period=1000", "freq=10", "precise=2", "precise=9", "mg", "mh=0", "excl", "cpu=1",
-             "pinned", "h", "bogus", "c", "c=x", "0x21", "u=2", "fe_thres=4"]
+MODIFIERS = [
+    "u", "k", "u=0", "k=1", "e", "i", "c=1", "c=3", "c=256", "t=2", "t=999", "ldlat=30", "intx",
+    "period=1000", "freq=10", "precise=2", "precise=9", "mg", "mh=0", "excl", "cpu=1", "pinned",
+    "h", "bogus", "c", "c=x", "0x21", "u=2", "fe_thres=4"
+]
 FORCED = {"spr": dict(LIBPFM_FORCE_PMU="spr"), "bdx_unc_r2pcie": dict(LIBPFM_ENCODE_INACTIVE=1),
           "perf": {}}
 # The events with rows that libpfm4 4.13 has wrong; docs/libpfm.md lists the rows.
@@ -51,7 +53,8 @@ def test_random_strings_encode_alike_failures_included(probe, ours, pmu):
     generator = random.Random(7)
     names = [name for name in probe("names", env=FORCED[pmu]).stdout.split()
              if name.startswith(f"{pmu}::") and not is_corrected(name)]
-    strings = names + sorted({":".join(name.split(":")[:3]) for name in names}) + ["r1d1:u", "", "x::y"]
+    strings = names + sorted({":".join(name.split(":")[:3])
+                              for name in names}) + ["r1d1:u", "", "x::y"]
     for _ in range(4000):
         name, other = generator.choice(names), generator.choice(names)
         parts = [name.lower() if generator.random() < 0.2 else name]
@@ -74,8 +77,10 @@ def test_only_the_wrong_rows_differ_and_ours_are_right(probe, ours, shared):
 
 @pytest.mark.parametrize("pmu", FORCED)
 def test_events_and_attributes_are_listed_alike(probe, ours, pmu):
-    real, shim = ([line for line in lines if not is_corrected(line) and not line.startswith("OFFCORE_RESPONSE_1\t")]
-                  for lines in both(probe, ours, pmu, "events", pmu))
+    real, shim = ([
+        line for line in lines
+        if not is_corrected(line) and not line.startswith("OFFCORE_RESPONSE_1\t")
+    ] for lines in both(probe, ours, pmu, "events", pmu))
     assert shim == real and len(real) > 100
 
 
@@ -107,5 +112,6 @@ def test_our_headers_and_exports_are_the_real_ones(probe, compile_program, insta
 def test_papi_runs_unchanged(installed, ours, can_measure):
     papi = {**ours, "ASAN_OPTIONS": "detect_leaks=0"}
     assert "perf::PAGE-FAULTS" in installed("papi_native_avail")(env=papi).stdout
-    counted = installed("papi_command_line")("perf::PAGE-FAULTS", env=papi, stderr=subprocess.STDOUT).stdout
+    counted = installed("papi_command_line")("perf::PAGE-FAULTS", env=papi,
+                                             stderr=subprocess.STDOUT).stdout
     assert int(re.search(r"perf::PAGE-FAULTS :\s+(\d+)", counted)[1]) > 0

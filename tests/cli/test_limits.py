@@ -10,7 +10,8 @@ COUNTS = "1,,a,1,100.00,,\n"
 
 
 @pytest.mark.parametrize("text, message", [
-    ("a" * (1 << 20) + "a", "at most 1048576 bytes"), (",".join(["cs"] * 65537), "at most 65536 events"),
+    ("a" * (1 << 20) + "a", "at most 1048576 bytes"),
+    (",".join(["cs"] * 65537), "at most 65536 events"),
     ("cpu/" + ",".join(["edge"] * 65) + "/", "at most 64 terms"),
 ], ids=["bytes", "events", "terms"])
 def test_events(hwlens, text, message):
@@ -18,7 +19,8 @@ def test_events(hwlens, text, message):
 
 
 @pytest.mark.parametrize("lines, message", [
-    (["x = " + "(" * 201 + "a" + ")" * 201], "200"), (["x = " + "a+" * (1 << 19) + "a"], "1048576 bytes"),
+    (["x = " + "(" * 201 + "a" + ")" * 201], "200"),
+    (["x = " + "a+" * (1 << 19) + "a"], "1048576 bytes"),
     (["x = m0", *(f"m{level} = m{level + 1}" for level in range(70))], "64 levels"),
 ], ids=["nesting", "length", "references"])
 def test_formulas(hwlens, tmp_path, lines, message):
@@ -46,7 +48,8 @@ def test_saved_counts(hwlens, text, message):
 def test_cpu_numbers_sort_keys_and_threads(hwlens):
     assert "65535" in hwlens("stat", "-C", "0-70000", "true", status=2).stderr
     assert "256" in hwlens("report", "-j", 257, status=2).stderr
-    keys = "op,mem,level,locality,snoop,tlb,locked,blocked,region,sym,dso,data,type,comm,pid,tid,cpu"
+    keys = ("op,mem,level,locality,snoop,tlb,locked,blocked,region,"
+            "sym,dso,data,type,comm,pid,tid,cpu")
     assert "16 sort keys" in hwlens("report", "-s", keys, status=2).stderr
 
 
@@ -55,7 +58,8 @@ def test_vendor_trees(hwlens, tmp_path):
     deep = source / "tools/perf/pmu-events/arch/x86/a/b/c/d/e/f"
     deep.mkdir(parents=True)
     (deep / "events.json").write_text(json.dumps([]))
-    assert "at most 4 deep" in hwlens("catalog", "import", "--catalog", tmp_path / "c", source, status=1).stderr
+    assert "at most 4 deep" in hwlens("catalog", "import", "--catalog", tmp_path / "c", source,
+                                      status=1).stderr
 
 
 def test_events_of_a_recording(hwlens, tmp_path):

@@ -84,8 +84,9 @@ def test_the_power10_formulas_against_python(hwlens, shared):
 def test_the_values_that_perf_printed(vendor_hwlens, shared, name, model):
     path = shared / "counts" / name
     rows = vendor_hwlens.rows("metrics", path, *(["--model", model] if model else []))
-    printed = re.findall(r"(?:# +|,(?=[\d.]+,%))(\d+[.,]\d+)[ ,](?:%|M?PKI)? *([A-Za-z]\w+_\w+|retiring)\b",
-                         path.read_text())
+    printed = re.findall(
+        r"(?:# +|,(?=[\d.]+,%))(\d+[.,]\d+)[ ,](?:%|M?PKI)? *([A-Za-z]\w+_\w+|retiring)\b",
+        path.read_text())
     assert len(printed) >= 3
     for text, metric in printed:
         if metric != "branch_miss_pred_rate":
@@ -122,8 +123,10 @@ def test_hybrid_rows_are_unscaled_before_they_are_added(hwlens):
 
 
 def test_a_name_may_hold_a_comma(hwlens):
-    rows = hwlens.rows("metrics", "-", input="47,,software/config=2,period=1000/u,1300348,100.00,,\n")
-    assert [(row["name"], row["value"]) for row in rows] == [("software/config=2,period=1000/u", 47)]
+    rows = hwlens.rows("metrics", "-",
+                       input="47,,software/config=2,period=1000/u,1300348,100.00,,\n")
+    assert [(row["name"], row["value"])
+            for row in rows] == [("software/config=2,period=1000/u", 47)]
 
 
 def test_intervals_and_cpus_each_get_their_metrics(hwlens):

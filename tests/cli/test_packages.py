@@ -69,10 +69,13 @@ def build_project(installed, folder, lines, *options):
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_each_example_builds_with_pkg_config(installed, prefix, can_measure, tmp_path, name):
     libraries = library_folder(prefix)
-    flags = installed("pkg-config")("--cflags", "--libs", "hwlens-profile" if name in PROFILING else "hwlens",
-                                    env={"PKG_CONFIG_PATH": libraries / "pkgconfig"}).stdout
-    subprocess.run(f"gcc -std=c11 -O2 -g -Wall -Wextra -Werror {ROOT}/examples/{name}.c -o example {flags}",
-                   shell=True, check=True, cwd=tmp_path)
+    flags = installed("pkg-config")("--cflags", "--libs",
+                                    "hwlens-profile" if name in PROFILING else "hwlens", env={
+                                        "PKG_CONFIG_PATH": libraries / "pkgconfig"
+                                    }).stdout
+    subprocess.run(
+        f"gcc -std=c11 -O2 -g -Wall -Wextra -Werror {ROOT}/examples/{name}.c -o example {flags}",
+        shell=True, check=True, cwd=tmp_path)
     run_example(name, tmp_path / "example", tmp_path, LD_LIBRARY_PATH=libraries)
 
 
@@ -80,26 +83,36 @@ def test_the_moved_installation_works(installed, prefix, can_measure, tmp_path):
     hwlens = Program(prefix / "bin/hwlens", HOME=tmp_path)
     record_and_report(hwlens, installed, tmp_path)
     if (prefix / "share/hwlens/vendor.catalog").exists():
-        assert hwlens.rows("encode", "--model", "skylake", "inst_retired.any_p")[0]["config"] == "0xc0"
-    build_project(installed, tmp_path, "find_package(hwlens 0.1 REQUIRED)", f"-DCMAKE_PREFIX_PATH={prefix}")
+        assert hwlens.rows("encode", "--model", "skylake",
+                           "inst_retired.any_p")[0]["config"] == "0xc0"
+    build_project(installed, tmp_path, "find_package(hwlens 0.1 REQUIRED)",
+                  f"-DCMAKE_PREFIX_PATH={prefix}")
 
     libraries = library_folder(prefix)
-    needed = re.findall(r"NEEDED +(\S+?)\.so", installed("objdump")("-p", libraries / "libhwlens.so").stdout)
+    needed = re.findall(r"NEEDED +(\S+?)\.so",
+                        installed("objdump")("-p", libraries / "libhwlens.so").stdout)
     assert set(needed) <= {"libc", "libm"}
-    assert not (libraries / "libpfm.so.4").exists() and (libraries / "hwlens-libpfm/libpfm.so.4").exists()
+    assert not (libraries / "libpfm.so.4").exists() and (libraries /
+                                                         "hwlens-libpfm/libpfm.so.4").exists()
     for standard, language in (("c++11", "c++"), ("c99", "c")):
-        installed("gcc")(f"-std={standard}", "-x", language, "-pedantic", "-Wall", "-Werror", "-fsyntax-only",
-                         "-I", prefix / "include", "-", input="#include <hwlens/profile.h>\n")
+        installed("gcc")(f"-std={standard}", "-x", language, "-pedantic", "-Wall", "-Werror",
+                         "-fsyntax-only", "-I", prefix / "include", "-",
+                         input="#include <hwlens/profile.h>\n")
 
 
 def test_completions(installed, prefix):
     script = f"""source '{prefix}/share/bash-completion/completions/hwlens'
-        try() {{ COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _hwlens "$1" "${{@: -1}}" "${{@: -2:1}}"; echo "${{COMPREPLY[*]}}"; }}
+        try() {{ COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1))
+                 _hwlens "$1" "${{@: -1}}" "${{@: -2:1}}"
+                 echo "${{COMPREPLY[*]}}"; }}
         cd '{prefix}/bin'
-        try ./hwlens sha; try ./hwlens decode i; try ./hwlens sharing --fail; try ./hwlens export --format p"""
-    assert installed("bash")("-c", script).stdout.split() == ["sharing", "ibs", "--fail-over", "pprof"]
+        try ./hwlens sha; try ./hwlens decode i
+        try ./hwlens sharing --fail; try ./hwlens export --format p"""
+    assert installed("bash")("-c",
+                             script).stdout.split() == ["sharing", "ibs", "--fail-over", "pprof"]
     script = f"""compadd() {{ shift; print -l -- "$@"; }}; cd '{prefix}/bin'
-        try() {{ words=("$@"); CURRENT=$#; PREFIX=$words[-1]; source ../share/zsh/vendor-completions/_hwlens; }}
+        try() {{ words=("$@"); CURRENT=$#; PREFIX=$words[-1]
+                 source ../share/zsh/vendor-completions/_hwlens; }}
         try ./hwlens ''; try ./hwlens decode ''; try ./hwlens sharing --"""
     assert {"sharing", "ibs", "--fail-over"} <= set(installed("zsh")("-fc", script).stdout.split())
 
@@ -109,8 +122,8 @@ def test_the_debian_package(installed, release, can_measure, tmp_path):
     installed("cpack")("-B", tmp_path, cwd=release, timeout=600)
     package, = tmp_path.glob("*.deb")
     contents = dpkg("--contents", package).stdout
-    for part in ("bin/hwlens", "libhwlens-heap.so", "man1/hwlens.1", "completions/hwlens", "_hwlens",
-                 *(["vendor.catalog"] if (release / "share").exists() else [])):
+    for part in ("bin/hwlens", "libhwlens-heap.so", "man1/hwlens.1", "completions/hwlens",
+                 "_hwlens", *(["vendor.catalog"] if (release / "share").exists() else [])):
         assert part in contents
     if os.geteuid() != 0 or shutil.which("hwlens"):
         pytest.skip("installing the package needs root, and a machine without hwlens")
@@ -139,8 +152,10 @@ def test_the_core_librarys_tests_on_other_architectures(installed, tmp_path, pro
     compiler, emulator = installed(f"{triplet}-gcc"), installed(f"qemu-{processor}")
     library = builds.cross(installed, processor, f"{triplet}-gcc") / "libhwlens.a"
     tests = ROOT / "tests"
-    flags = ["-std=c11", "-D_GNU_SOURCE", "-O1", "-pthread", "-static",
-             *(f"-I{folder}" for folder in (tests / "cross", tests, ROOT / "src", ROOT / "include"))]
+    flags = [
+        "-std=c11", "-D_GNU_SOURCE", "-O1", "-pthread", "-static",
+        *(f"-I{folder}" for folder in (tests / "cross", tests, ROOT / "src", ROOT / "include"))
+    ]
     compiler(*flags, "-c", *tests.glob("support/*.c"), tests / "cross/cmocka.c", cwd=tmp_path)
     for module in ("base", "machine", "metric", "count", "api"):
         for source in sorted(tests.glob(f"unit/{module}/*.c")):
@@ -150,8 +165,9 @@ def test_the_core_librarys_tests_on_other_architectures(installed, tmp_path, pro
 
 def test_no_races(installed, can_measure, tmp_path):
     tests = ["test_api_public", "test_profile_public", "test_base_pipeline"]
-    folder = builds.build(installed, "threads", "-DCMAKE_BUILD_TYPE=Debug", "-DHWLENS_SANITIZE=thread",
-                          "-DHWLENS_TESTS=ON", targets=["hwlens", *tests])
+    folder = builds.build(installed, "threads", "-DCMAKE_BUILD_TYPE=Debug",
+                          "-DHWLENS_SANITIZE=thread", "-DHWLENS_TESTS=ON",
+                          targets=["hwlens", *tests])
 
     def run(*command):
         # The sanitizer cannot start under the widest address randomisation of newer kernels.
@@ -161,7 +177,8 @@ def test_no_races(installed, can_measure, tmp_path):
         pytest.skip("address randomisation cannot be turned off")
     for test in tests:
         assert "WARNING: ThreadSanitizer" not in run(folder / "tests" / test).stderr
-    installed("gcc")("-O2", "-g", "-pthread", ROOT / "examples/sharing.c", "-o", tmp_path / "sharing")
+    installed("gcc")("-O2", "-g", "-pthread", ROOT / "examples/sharing.c", "-o",
+                     tmp_path / "sharing")
     run(folder / "hwlens", "record", "-g", "-F", 20000, "--", "./sharing", "false", 20_000_000)
     for path in (tmp_path / "perf.data", samples.everything(rounds=5000).write(tmp_path / "made")):
         for command in (["report", "--format", "html"], ["report", "-s", "field,srcline"], ["dump"],

@@ -9,7 +9,8 @@ PANELS = ["hierarchy", "data", "code", "lines", "latency", "heat", "nodes", "fla
 
 
 def test_the_page_needs_nothing_else_and_leads_with_its_findings(hwlens, tmp_path):
-    page = hwlens("report", "--format", "html", "-i", samples.everything().write(tmp_path / "p")).stdout
+    page = hwlens("report", "--format", "html", "-i",
+                  samples.everything().write(tmp_path / "p")).stdout
     assert not re.search(r"https?:|\b(src|href)=|url\(|@import", page)
     findings = re.search('id="findings"(.*?)</section>', page, re.S)[1]
     for part in ("costliest data", "CXL memory for", "contended cache line", "3 were lost"):

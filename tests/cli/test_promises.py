@@ -24,7 +24,11 @@ def keys_of(value, prefix=""):
     if isinstance(value, list):
         return {key for item in value for key in keys_of(item, prefix)}
     if isinstance(value, dict):
-        return {key for name, item in value.items() for key in (prefix + name, *keys_of(item, f"{prefix}{name}."))}
+        return {
+            key
+            for name, item in value.items()
+            for key in (prefix + name, *keys_of(item, f"{prefix}{name}."))
+        }
     return set()
 
 
@@ -33,13 +37,16 @@ def offered(hwlens, installed, folder):
     (folder / "counts-1.json").write_bytes((STORED / "counts-1.json").read_bytes())
     names = {library: re.findall(r" T (\S+)", installed("nm")("-D", BUILD / library).stdout)
              for library in LIBRARIES}
-    for command in re.findall(r"^  ([a-z0-9]+(?: [a-z-]+)?)  ", hwlens("--help").stdout, re.MULTILINE):
-        options = re.findall(r"^  (?:(-\w),|   ) (--[\w-]+)", hwlens(*command.split(), "--help").stdout, re.MULTILINE)
+    for command in re.findall(r"^  ([a-z0-9]+(?: [a-z-]+)?)  ",
+                              hwlens("--help").stdout, re.MULTILINE):
+        options = re.findall(r"^  (?:(-\w),|   ) (--[\w-]+)",
+                             hwlens(*command.split(), "--help").stdout, re.MULTILINE)
         names[f"{command} --help"] = [flag for pair in options for flag in pair if flag]
     for command in RESULTS:
         names[command] = keys_of(hwlens.json(*command.split(), cwd=folder))
     names["export"] = hwlens("export", "-i", folder / "made").stdout.split("\n")[0].split(",")
-    names["sort keys"] = hwlens("report", "-s", "?", status=2).stderr.split("\n")[0].split("keys are ")[1].split(", ")
+    names["sort keys"] = hwlens("report", "-s", "?",
+                                status=2).stderr.split("\n")[0].split("keys are ")[1].split(", ")
     return {place: " ".join(sorted(found)) for place, found in names.items()}
 
 
@@ -56,15 +63,16 @@ def test_the_layout_of_public_structs(installed):
               ("hwlens_counter_options", "metrics", 16), ("hwlens_sampler_options", "flags", 32),
               ("hwlens_recording_options", "threads", 24), ("hwlens_sample", "ibs_registers", 160)]
     source = "#include <hwlens/profile.h>\n" + "".join(
-        f'_Static_assert(sizeof(void *) != 8 || offsetof(struct {name}, {member}) == {offset}, "");\n'
+        f'_Static_assert(sizeof(void *) != 8 || '
+        f'offsetof(struct {name}, {member}) == {offset}, "");\n'
         for name, member, offset in checks)
     installed("gcc")("-fsyntax-only", "-I", ROOT / "include", "-x", "c", "-", input=source)
 
 
 def test_a_recording_with_version_1_records(hwlens):
     result = hwlens.json("report", "-i", STORED / "recording-1.data", "-s", "data,op")
-    assert [(row["data"], row["op"], row["samples"], row["bytes"], row["count"]) for row in result["rows"]] == \
-        [("heap, allocated in server+0x20", "STORE", 16, 192, 3)]
+    assert [(row["data"], row["op"], row["samples"], row["bytes"], row["count"])
+            for row in result["rows"]] == [("heap, allocated in server+0x20", "STORE", 16, 192, 3)]
     assert result["source"] == "timer" and "a notice" in result["warnings"]
     line, = hwlens.rows("sharing", "-i", STORED / "recording-1.data")
     assert [access["size"] for access in line["accesses"]] == [8, 8]
@@ -77,6 +85,8 @@ def test_saved_counts_of_schema_1(hwlens):
 
 def test_a_catalog_of_version_1(hwlens):
     own = hwlens.with_environment(HWLENS_CATALOG=STORED / "catalog-1.catalog")
-    assert own.rows("encode", "--model", "GenuineIntel-6-8F-8", "demo.one")[0]["config"] == "0x2003412"
-    rows = own.rows("metrics", "--model", "spr", "-M", "demo_rate", "-", input="1,,DEMO.ONE,1,100,,\n4,,cycles,1,100,,\n")
+    assert own.rows("encode", "--model", "GenuineIntel-6-8F-8",
+                    "demo.one")[0]["config"] == "0x2003412"
+    rows = own.rows("metrics", "--model", "spr", "-M", "demo_rate", "-",
+                    input="1,,DEMO.ONE,1,100,,\n4,,cycles,1,100,,\n")
     assert rows[-1]["value"] == 25

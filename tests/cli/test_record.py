@@ -56,7 +56,8 @@ def test_a_fallback_is_announced_and_stored(hwlens, sandbox, can_measure, busy):
         report["events"][0]["kernel_left_out"]
 
 
-@pytest.mark.parametrize("options", [[], ["-z"], ["-g", "--first-touch", "--phys-data"], ["-o", "-"]])
+@pytest.mark.parametrize("options",
+                         [[], ["-z"], ["-g", "--first-touch", "--phys-data"], ["-o", "-"]])
 @pytest.mark.parametrize("reader", ["perf", "newest_perf"])
 def test_perf_reads_the_recording(hwlens, request, busy, can_measure, tmp_path, options, reader):
     perf, path = request.getfixturevalue(reader), tmp_path / "perf.data"
@@ -163,8 +164,8 @@ def test_a_closed_pipe_is_an_error_and_the_command_finishes(hwlens, busy, tmp_pa
 
 
 def test_too_few_descriptors_is_explained(hwlens, can_measure, tmp_path):
-    result = hwlens("record", "--no-heap", "-e", ",".join(["page-faults"] * 40), "-o", tmp_path / "p",
-                    "--", "true", status=1,
+    result = hwlens("record", "--no-heap", "-e", ",".join(["page-faults"] * 40), "-o",
+                    tmp_path / "p", "--", "true", status=1,
                     preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (20, 20)))
     assert "ulimit -n" in result.stderr
 
@@ -253,10 +254,14 @@ def test_the_first_attribute_is_the_newest_perfs(hwlens, newest_perf, tmp_path, 
 
 
 def test_doctor_names_the_cause_and_the_remedy(hwlens, tmp_path):
-    rows = {row["check"]: row for row in hwlens.rows("doctor", "--sysfs", sysfs.build("guest", tmp_path))}
+    rows = {
+        row["check"]: row
+        for row in hwlens.rows("doctor", "--sysfs", sysfs.build("guest", tmp_path))
+    }
     assert not rows["memory sampling"]["works"]
     assert "hypervisor" in rows["memory sampling"]["finding"] and rows["memory sampling"]["remedy"]
-    assert {"CPU", "hypervisor", "PMUs", "perf_event_paranoid", "seccomp", "limits", "catalog"} <= set(rows)
+    assert {"CPU", "hypervisor", "PMUs", "perf_event_paranoid", "seccomp", "limits", "catalog"
+            } <= set(rows)
 
 
 @pytest.mark.heavy

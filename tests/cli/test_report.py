@@ -89,8 +89,12 @@ def test_percentages_add_up_within_each_event(hwlens, path):
 
 
 @pytest.mark.parametrize("options, key, value", [
-    (["-e", "stores"], "op", "STORE"), (["-t", "load"], "op", "LOAD"), (["--pid", 2000], "pid", 2000),
-    (["--tid", 1000], "tid", 1000), (["-C", "2-3"], "node", 1), (["-c", "server1000"], "pid", 1000),
+    (["-e", "stores"], "op", "STORE"),
+    (["-t", "load"], "op", "LOAD"),
+    (["--pid", 2000], "pid", 2000),
+    (["--tid", 1000], "tid", 1000),
+    (["-C", "2-3"], "node", 1),
+    (["-c", "server1000"], "pid", 1000),
     (["-d", "server2000"], "dso", "server2000"),
 ])
 def test_a_filter_keeps_exactly_its_samples(hwlens, path, options, key, value):

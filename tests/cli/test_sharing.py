@@ -36,18 +36,21 @@ def verdicts(hwlens, recording, path, *options):
     ([[(1, 0, STORE), (2, 8, words.LOCAL_HITM)]], [("false sharing", "hardware")]),
     ([[(1, 0, STORE), (2, 0, words.REMOTE_HITM)]], [("true sharing", "hardware")]),
     ([[(1, 0, words.LOCAL_HITM), (2, 8, words.LOCAL_HITM)]], [("false sharing", "hardware")]),
-    ([[(1, 0, STORE), (2, 8, words.word(flags=words.L2 | words.HIT, peer=True))]],
-     [("false sharing", "hardware")]),
+    ([[(1, 0, STORE), (2, 8, words.word(flags=words.L2 | words.HIT, peer=True))]
+      ], [("false sharing", "hardware")]),
     ([[(1, 0, STORE), (2, 8, LOAD)]], [("false sharing", "inferred")]),
-    ([[(1, 0, STORE), (2, 0, STORE), (1, 8, STORE), (2, 8, STORE)]], [("true sharing", "inferred")]),
+    ([[(1, 0, STORE), (2, 0, STORE), (1, 8, STORE),
+       (2, 8, STORE)]], [("true sharing", "inferred")]),
     ([[(1, 0, STORE), (2, 0, LOAD), (1, 16, STORE), (2, 24, STORE)]], [("both", "inferred")]),
     ([[(1, 0, LOAD), (2, 8, LOAD)]], []),
     ([[(1, 0, STORE), (1, 8, words.LOCAL_HITM)]], []),
     ([[(1, 0, STORE), (2, 64, STORE)]], []),
     ([[(1, 0, STORE)], [(2, 8, STORE)]], []),
     ([[(1, 0, STORE)], [(1, 0, LOAD), (2, 8, LOAD)]], []),
-], ids=["false", "true", "loads only", "peer", "no HITM", "same two fields", "both", "read only",
-        "one thread", "padded", "handed on", "set up, then read"])
+], ids=[
+    "false", "true", "loads only", "peer", "no HITM", "same two fields", "both", "read only",
+    "one thread", "padded", "handed on", "set up, then read"
+])
 def test_verdicts(hwlens, tmp_path, phases, expected):
     assert verdicts(hwlens, recording_of(*phases), tmp_path) == expected
 
@@ -63,7 +66,8 @@ def test_processes_contend_only_for_memory_that_they_share(hwlens, tmp_path, acc
     recording = Recording()
     recording.event()
     for pid in (1, 2):
-        recording.mmap(pid << 32, 0x1000, "/dev/shm/queue", access=access, pid=pid, inode=7, major=1)
+        recording.mmap(pid << 32, 0x1000, "/dev/shm/queue", access=access, pid=pid, inode=7,
+                       major=1)
     for pid in (1, 2) * 20:
         recording.sample(pid=pid, addr=(pid << 32) + 8 * pid, data_src=STORE)
     assert len(verdicts(hwlens, recording, tmp_path)) == lines
@@ -90,18 +94,22 @@ def test_counts_are_perf_c2cs(hwlens, perf, tmp_path):
              for _ in range(150)]
     path = recording_of(phase).write(tmp_path / "perf.data")
     text = perf("c2c", "report", "--stdio", "--no-source", "-i", path).stdout
-    theirs = {label: int(count) for label, count in re.findall(r"^  (\S.*?) +: +(\d+)$", text, re.M)}
+    theirs = {
+        label: int(count)
+        for label, count in re.findall(r"^  (\S.*?) +: +(\d+)$", text, re.M)
+    }
     result = hwlens.json("sharing", "-i", path)
-    labels = dict(loads="Load Operations", stores="Store Operations", locked="Locked Load/Store Operations",
-                  fill_buffer="Load Fill Buffer Hit", l1="Load L1D hit", l2="Load L2D hit",
-                  local_hitm="Load Local HITM", remote_hitm="Load Remote HITM",
-                  local_dram="Load Local DRAM", remote_dram="Load Remote DRAM",
-                  store_l1_hit="Store L1D Hit", store_l1_miss="Store L1D Miss")
+    labels = dict(loads="Load Operations", stores="Store Operations",
+                  locked="Locked Load/Store Operations", fill_buffer="Load Fill Buffer Hit",
+                  l1="Load L1D hit", l2="Load L2D hit", local_hitm="Load Local HITM",
+                  remote_hitm="Load Remote HITM", local_dram="Load Local DRAM",
+                  remote_dram="Load Remote DRAM", store_l1_hit="Store L1D Hit",
+                  store_l1_miss="Store L1D Miss")
     assert {key: result["totals"][0][key] for key in labels} == \
         {key: theirs[label] for key, label in labels.items()}
     lines = re.findall(r"^ +\d+ +(0x\w+) +\S+ +\d+ +[\d.]+% +\d+ +(\d+) +(\d+) +(\d+) ", text, re.M)
-    assert {(row["line"], row["local_hitm"], row["remote_hitm"], row["samples"]) for row in result["rows"]} == \
-        {(line, *map(int, counts)) for line, *counts in lines}
+    assert {(row["line"], row["local_hitm"], row["remote_hitm"], row["samples"])
+            for row in result["rows"]} == {(line, *map(int, counts)) for line, *counts in lines}
 
 
 @pytest.mark.parametrize("source, counted", [
@@ -124,13 +132,14 @@ def test_where_perf_miscounts(hwlens, tmp_path, source, counted):
     ("c", "true", "true sharing", ["traffic.sent"]),
     ("cpp", "false", "false sharing", ["struct shop::Queue.pushed", "struct shop::Queue.popped"]),
     ("cpp", "true", "true sharing", ["struct shop::Queue.pushed"]),
-    *((source, layout, None, None) for source in ("c", "cpp") for layout in ("padded", "read-only")),
+    *((source, layout, None, None) for source in ("c", "cpp")
+      for layout in ("padded", "read-only")),
 ])
 def test_the_examples(hwlens, sandbox, compile_program, source, layout, verdict, fields):
     program = compile_program(f"examples/sharing.{source}", "-O2", "-g")
     result = hwlens.json("sharing", "-i", sandbox.record(program, layout, 20_000_000)[0])
-    assert [(row["verdict"], [access["field"] for access in row["accesses"]]) for row in result["rows"]] == \
-        ([(verdict, fields)] if verdict else [])
+    assert [(row["verdict"], [access["field"] for access in row["accesses"]])
+            for row in result["rows"]] == ([(verdict, fields)] if verdict else [])
     assert result["contended_lines"] == (1 if verdict else 0)
     if verdict == "false sharing":
         assert f"Align {fields[1]} to 64 bytes" in result["rows"][0]["remedy"]

@@ -99,7 +99,8 @@ def test_events_that_need_the_same_counters_take_turns(hwlens):
     loads = ",".join(f"mem_load_retired.{mask}"
                      for mask in ("l1_hit", "l1_miss", "l2_hit", "l2_miss", "l3_hit"))
     assert sorted(map(len, groups_of(hwlens, "--model", "spr", "-e", loads)[0])) == [1, 4]
-    assert all(len(group) <= 4 for group in groups_of(hwlens, "--model", "broadwellx", "-M", "pcie")[0])
+    assert all(
+        len(group) <= 4 for group in groups_of(hwlens, "--model", "broadwellx", "-M", "pcie")[0])
 
 
 def test_the_watchdog_splits_a_full_group_and_is_named(hwlens, tmp_path):

@@ -1,4 +1,4 @@
-"""Variables, fields and allocation sites from DWARF, against what the programs say of themselves."""
+"""Variables, fields and allocation sites from DWARF, against what programs say of themselves."""
 import random
 import re
 from pathlib import Path

@@ -13,10 +13,26 @@ from test_catalog import EVENTS  # noqa: E402
 from test_metrics import FORMS, TEXT  # noqa: E402
 
 MAP = "Family-model,Version,Filename,EventType\nGenuineIntel-6-(3C|8F),v1,sapphirerapids,core\n"
-ENTRIES = [*EVENTS, {"EventName": "UNC_DEMO.X", "EventCode": "0x1", "Unit": "CHA", "PerPkg": "1",
-                     "Filter": "config1=0x4", "ScaleUnit": "64Bytes", "Compat": "a|b"},
-           {"EventName": "OCR.DEMO", "EventCode": "0x2A,0x2B", "MSRIndex": "0x1a6", "MSRValue": "0x1",
-            "Counter": "0,1", "PEBS": "1"}, {"ArchStdEvent": "CPU_CYCLES"}]
+ENTRIES = [
+    *EVENTS, {
+        "EventName": "UNC_DEMO.X",
+        "EventCode": "0x1",
+        "Unit": "CHA",
+        "PerPkg": "1",
+        "Filter": "config1=0x4",
+        "ScaleUnit": "64Bytes",
+        "Compat": "a|b"
+    }, {
+        "EventName": "OCR.DEMO",
+        "EventCode": "0x2A,0x2B",
+        "MSRIndex": "0x1a6",
+        "MSRValue": "0x1",
+        "Counter": "0,1",
+        "PEBS": "1"
+    }, {
+        "ArchStdEvent": "CPU_CYCLES"
+    }
+]
 
 
 def recordings(folder):
@@ -74,7 +90,8 @@ def main():
             folder = Path(sys.argv[1]) / target
             folder.mkdir(parents=True, exist_ok=True)
             for number, data in enumerate(inputs):
-                (folder / f"seed-{number}").write_bytes(data.encode() if isinstance(data, str) else data)
+                (folder /
+                 f"seed-{number}").write_bytes(data.encode() if isinstance(data, str) else data)
 
 
 if __name__ == "__main__":

@@ -190,7 +190,7 @@ void pfm_terminate(void);
 int pfm_get_version(void);
 const char *pfm_strerror(int code);
 
-pfm_err_t pfm_get_pmu_info(pfm_pmu_t pmu, pfm_pmu_info_t *info);
+pfm_err_t pfm_get_pmu_info(pfm_pmu_t number, pfm_pmu_info_t *info);
 
 /* An event's index, or a negative error. */
 int pfm_find_event(const char *event);
