@@ -2,11 +2,20 @@
 """`hwlens sharing` beside `perf c2c report`, on one generated recording."""
 import sys
 
-from harness import HWLENS, measure, show, show_ratio
+from harness import HWLENS, ROOT, measure, output_of, scratch, show, show_ratio
 from profiles import profile
 
 
+def example() -> None:
+    """The walk-through of docs/false-sharing.md, before and after its fix."""
+    program = scratch("sharing")
+    output_of(["cc", "-O2", "-g", "-pthread", ROOT / "examples/sharing.c", "-o", program])
+    for layout in ("false", "padded"):
+        show(f"examples/sharing.c, {layout}", measure([program, layout]))
+
+
 def main() -> None:
+    example()
     path = profile(1_000_000)
     ours = measure([HWLENS, "sharing", "-i", path])
     show("hwlens sharing, 1 million samples", ours)

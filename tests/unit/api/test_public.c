@@ -106,8 +106,8 @@ __attribute__((no_sanitize("address", "thread"))) static void touch_pages(size_t
 {
     size_t page = (size_t)sysconf(_SC_PAGESIZE);
     /* Not mmap(), where the sanitizers would add faults of their own. */
-    volatile char *memory =
-        (char *)syscall(SYS_mmap, NULL, count * page, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1L, 0L);
+    volatile char *memory = (char *)syscall(SYS_mmap, NULL, count * page, PROT_WRITE,
+                                            MAP_PRIVATE | MAP_ANONYMOUS, -1L, 0L);
     madvise((void *)memory, count * page, MADV_NOHUGEPAGE);
     for (size_t at = 0; at < count; at++)
         memory[at * page] = 1;
