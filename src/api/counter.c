@@ -2,6 +2,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #include "api/boundary.h"
 #include "api/metrics.h"
@@ -25,6 +26,7 @@ struct hwlens_counter {
     struct hl_counters *counters;
     size_t open_count;
     pthread_t owner;
+    bool *is_unforked; /* on a page that a fork wipes, since getpid() costs more than rdpmc */
 
     struct hl_names names;
     HL_ARRAY(struct region) regions; /* one for each name */
@@ -53,6 +55,13 @@ static bool plan(struct hwlens_counter *counter, const struct hwlens_counter_opt
 static bool start(struct hwlens_counter *counter, struct hl_error *cause)
 {
     counter->owner = pthread_self();
+    void *page =
+        mmap(NULL, sizeof(bool), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (page == MAP_FAILED)
+        return hl_fail_memory(cause);
+    madvise(page, sizeof(bool), MADV_WIPEONFORK);
+    counter->is_unforked = page;
+    *counter->is_unforked = true;
     counter->counters = hl_counters_new(counter->cpu.machine, &counter->plan, 0, cause);
     if (!counter->counters ||
         !hl_target_add_thread(&counter->target, counter->cpu.machine, 0, cause) ||
@@ -86,6 +95,8 @@ void hwlens_counter_close(struct hwlens_counter *counter)
 {
     if (!counter)
         return;
+    if (counter->is_unforked)
+        munmap(counter->is_unforked, sizeof(bool));
     hl_counters_free(counter->counters);
     hl_target_free(&counter->target);
     hl_plan_free(&counter->plan);
@@ -105,9 +116,10 @@ static bool check_call(const struct hwlens_counter *counter, const char *name,
     if (strnlen(name, LONGEST_NAME + 1) > LONGEST_NAME)
         return hl_fail(cause, HL_ERROR_LIMIT,
                        "the region's name is longer than the limit of %d bytes", LONGEST_NAME);
-    return pthread_equal(counter->owner, pthread_self()) ||
+    return (*counter->is_unforked && pthread_equal(counter->owner, pthread_self())) ||
            hl_fail(cause, HL_ERROR_USAGE,
-                   "this counter counts the thread that opened it; open one in each thread");
+                   "this counter counts the thread that opened it; open one in each thread and "
+                   "process");
 }
 
 static bool add_region(struct hwlens_counter *counter, const char *name, struct hl_error *cause)

@@ -136,7 +136,7 @@ void hl_counters_close(struct hl_counters *counters)
     /* Members first: closing a leader makes the kernel rebuild what is left of its group. */
     while (counters->open.count > 0) {
         const struct hl_open_event *event = &counters->open.items[--counters->open.count];
-        if (event->page)
+        if (event->page && counters->mapper == getpid())
             hl_machine_unmap_event(counters->machine, event->page, (size_t)sysconf(_SC_PAGESIZE));
         hl_machine_close_event(counters->machine, event->descriptor);
     }
@@ -188,6 +188,7 @@ bool hl_counters_stop(struct hl_counters *counters, struct hl_error *error)
 
 void hl_counters_read_directly(struct hl_counters *counters)
 {
+    counters->mapper = getpid();
     for (size_t i = 0; hl_machine_reads_counters(counters->machine) && i < counters->open.count;
          i++) {
         struct hl_open_event *event = &counters->open.items[i];

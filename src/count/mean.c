@@ -15,6 +15,7 @@ void hl_mean_add(struct hl_mean *mean, const struct hl_reading *reading)
     mean->value += deviation / count;
     mean->squares += deviation * (reading->value - mean->value);
     mean->coverage += (reading->coverage - mean->coverage) / count;
+    mean->seen += (reading->seen - mean->seen) / count;
     mean->running += (reading->running - mean->running) / count;
     mean->enabled += (reading->enabled - mean->enabled) / count;
 }
@@ -30,6 +31,7 @@ struct hl_reading hl_mean_reading(const struct hl_mean *mean)
         reading.value = (double)reading.whole;
     }
     reading.coverage = mean->coverage;
+    reading.seen = mean->seen;
     reading.running = mean->running;
     reading.enabled = mean->enabled;
     reading.has_spread = true;

@@ -7,6 +7,7 @@ struct hl_mean {
     unsigned count; /* of the runs that gave a value */
     double value;
     double squares; /* of the deviations from `value`, summed */
+    double seen;
     double coverage;
     double running;
     double enabled;

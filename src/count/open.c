@@ -48,6 +48,7 @@ static struct hl_perf_attr counting_attr(const struct opening *opening, size_t c
     attr.enable_on_exec = leads && follows_task && opening->target->starts_on_exec;
     attr.pinned &= leads;
     attr.exclusive &= leads;
+    attr.exclude_guest |= opening->counters->states.items[counter].host_only;
     attr.inherit = follows_task && opening->target->inherit;
     /* Reading an inherited group fails while a child is half way through a fork or an exit. */
     attr.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING |
@@ -124,6 +125,13 @@ static enum outcome handle_refusal(struct opening *opening, size_t counter,
     if (cause == EACCES && could_leave_out_kernel(opening, counter, attr))
         return hl_counter_leave_out_kernel(counters, counter) || hl_fail_memory(error) ? RETRY
                                                                                        : FAILED;
+    /* A PMU that is lent to guests cannot count them for the host. */
+    const struct hl_event *unit = unit_of(opening, counter);
+    if (cause == EOPNOTSUPP && !attr->exclude_guest && unit->kind == HL_EVENT_CORE &&
+        !(unit->requests & HL_REQUEST_GUEST_OR_HOST)) {
+        counters->states.items[counter].host_only = true;
+        return RETRY;
+    }
     if (opening->leader != HL_NO_INDEX && (cause == EINVAL || cause == ENOSPC)) {
         move_to_next_group(opening, counter);
         return SKIP_EVENT;
@@ -206,6 +214,12 @@ static bool find_sites(const struct opening *opening, const struct hl_event *uni
     /* An uncore PMU's own list has one CPU for each counter already. */
     if (unit->per_package && (unit->kind != HL_EVENT_UNCORE || cpus.count == 0))
         hl_sites_keep_one_per_package(sites, machine);
+    size_t nodes =
+        opening->target->breakdown == HL_BREAKDOWN_NODE ? opening->target->scopes.count : 0;
+    if (unit->kind == HL_EVENT_UNCORE && sites->count > 0 && sites->count < nodes)
+        hl_warn(&opening->counters->warnings,
+                "uncore units that serve several NUMA nodes are counted once, under the first of "
+                "them; --per-socket shows them whole");
     hl_array_free(&cpus);
     return found;
 }

@@ -10,6 +10,7 @@ struct hl_counter_state {
     size_t group;        /* of the plan, or HL_NO_INDEX */
     size_t source;       /* the counter that is opened for it: itself, or another name for it */
     bool user_only;      /* the kernel allowed no more */
+    bool host_only;      /* the same */
     bool moved;          /* the kernel refused it in the planned group */
     const char *missing; /* why it is not counted, or NULL */
     const char *note;    /* to go with its value, or NULL */
@@ -36,6 +37,7 @@ struct hl_counters {
     struct hl_warnings warnings;
     struct hl_arena arena;
 
+    pid_t mapper; /* the process that has the events' pages: a fork does not copy them */
     size_t scope_count;
     HL_ARRAY(struct hl_open_event) open;
     struct hl_raw_counts tallies; /* one for each of `open` */

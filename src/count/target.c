@@ -177,7 +177,17 @@ bool hl_target_sites(const struct hl_target *target, const struct hl_cpu_list *c
     return true;
 }
 
-enum closeness { APART, SAME_SOCKET, SAME_DIE, SAME_CORE, SAME_CPU };
+enum closeness { APART, SAME_SOCKET, SAME_DIE, SAME_L3, SAME_CORE, SAME_CPU };
+
+static bool share_l3(struct hl_machine *machine, int first, int second)
+{
+    struct hl_cpu_list cpus = {0};
+    hl_machine_read_cpus(machine, &cpus, "devices/system/cpu/cpu%d/cache/index3/shared_cpu_list",
+                         first);
+    bool shared = hl_cpu_list_has(&cpus, second);
+    hl_array_free(&cpus);
+    return shared;
+}
 
 static enum closeness closeness(struct hl_machine *machine, int first, int second)
 {
@@ -189,7 +199,9 @@ static enum closeness closeness(struct hl_machine *machine, int first, int secon
         return APART;
     if (one->die != other->die)
         return SAME_SOCKET;
-    return one->core == other->core ? SAME_CORE : SAME_DIE;
+    if (one->core == other->core)
+        return SAME_CORE;
+    return share_l3(machine, first, second) ? SAME_L3 : SAME_DIE;
 }
 
 /* Sysfs does not say which CPUs a unit serves, so they are taken to be those nearest to it. */

@@ -1,11 +1,14 @@
 #include "metric/reading.h"
 
 #include <math.h>
+#include <stddef.h>
 
 #include "base/compiler.h"
 
 /* Some versions of perf print whole percentages, so the shares of a task may add up to less. */
 #define ALL_THE_TIME 0.98
+
+static const char missing_part[] = "too low: some of its CPUs, threads or units were never counted";
 
 /* count * enabled / running, rounded. False when the result has more than 64 bits. */
 static bool extrapolate(uint64_t count, uint64_t enabled, uint64_t running, uint64_t *result)
@@ -28,6 +31,7 @@ struct hl_reading hl_reading_make(uint64_t count, uint64_t enabled, uint64_t run
         .value = (double)count,
         .whole = count,
         .is_whole = true,
+        .seen = (double)count * scale,
         .coverage = 1,
         .running = (double)running,
         .enabled = (double)enabled,
@@ -63,6 +67,7 @@ void hl_reading_add(struct hl_reading *sum, const struct hl_reading *part)
     bool misses_a_part = sum->state != part->state;
     sum->state = HL_MAX(sum->state, part->state);
     sum->value += part->value;
+    sum->seen += part->seen;
     sum->is_whole = sum->is_whole && part->is_whole &&
                     !__builtin_add_overflow(sum->whole, part->whole, &sum->whole);
     sum->running += part->running;
@@ -73,7 +78,7 @@ void hl_reading_add(struct hl_reading *sum, const struct hl_reading *part)
     sum->sources = HL_MAX(sum->sources, part->sources);
     sum->cpus += part->cpus;
     if (misses_a_part)
-        sum->note = "too low: some of its CPUs, threads or units were never counted";
+        sum->note = missing_part;
     else if (!sum->note)
         sum->note = part->note;
 }
@@ -101,11 +106,15 @@ struct hl_reading hl_reading_total_of_task(const struct hl_reading *parts, unsig
         double share = part->running > 0 && longest->running > 0
                            ? longest->coverage * part->running / longest->running
                            : part->coverage;
-        seen += part->value * share;
+        /* In a sum of threads, each was extrapolated by a share of its own. */
+        seen += part->seen > 0 ? part->seen : part->value * share;
         covered += share;
         total.running += part->running;
     }
     total.coverage = covered < ALL_THE_TIME ? covered : 1;
+    total.seen = seen;
+    if (total.note == missing_part)
+        total.note = NULL;
     total.value = total.coverage > 0 ? seen / total.coverage : longest->value;
     total.is_whole = total.is_whole && total.value < 0x1p63;
     if (total.is_whole) {

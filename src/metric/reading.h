@@ -27,6 +27,7 @@ struct hl_reading {
     double value;   /* extrapolated to the whole time, in the counter's unit */
     uint64_t whole; /* the same to the last digit, when `is_whole` */
     bool is_whole;
+    double seen;     /* `value` before it was extrapolated; 0 when not known */
     double coverage; /* the share of the time that it ran, 0 to 1 */
     double running;  /* in nanoseconds; 0 when not known */
     double enabled;  /* the same */

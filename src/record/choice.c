@@ -10,7 +10,7 @@
 #include "sample/data_source.h"
 #include "sample/ibs.h"
 
-enum { MOST_PRECISE = 3 };
+enum { MOST_PRECISE = 3, IBS_PERIOD_STEP = 16, IBS_OP_LEAST_PERIOD = 144 };
 
 static bool is_software(const struct hl_perf_attr *attr, enum hl_software_config config)
 {
@@ -22,6 +22,18 @@ static bool is_page_fault(const struct hl_perf_attr *attr)
     return is_software(attr, HL_SOFTWARE_PAGE_FAULTS) ||
            is_software(attr, HL_SOFTWARE_MINOR_FAULTS) ||
            is_software(attr, HL_SOFTWARE_MAJOR_FAULTS);
+}
+
+/* Samples with a data source are weighed by latency, so events that count other things get none. */
+static bool measures_accesses(const struct hl_event *event)
+{
+    static const char *const signs[] = {"mem-loads",    "mem-stores",   "ldlat",
+                                        "load_latency", "store_sample", "pm_mrk_"};
+    for (size_t at = 0; at < HL_COUNT(signs); at++) {
+        if (strcasestr(event->text, signs[at]))
+            return true;
+    }
+    return false;
 }
 
 static uint64_t fields_of(const struct hl_chosen_event *chosen, const struct hl_event *event,
@@ -44,7 +56,9 @@ static uint64_t fields_of(const struct hl_chosen_event *chosen, const struct hl_
         return fields;
     /* POWER's marked events carry an address without being precise. */
     const char *architecture = hl_encoder_model(request->encoder)->architecture;
-    return fields | (attr->precise_ip > 0 || strcmp(architecture, "powerpc") == 0 ? access : 0);
+    if (attr->precise_ip == 0 && strcmp(architecture, "powerpc") != 0)
+        return fields;
+    return fields | (measures_accesses(event) ? access : address);
 }
 
 static void set_rate(struct hl_choice *choice, struct hl_perf_attr *attr,
@@ -61,6 +75,9 @@ static void set_rate(struct hl_choice *choice, struct hl_perf_attr *attr,
                               : request->frequency ? request->frequency
                                                    : HL_USUAL_FREQUENCY;
     }
+    /* The kernel would round it, and the file would then give a period that was not used. */
+    if (!attr->freq && hl_ibs_unit_of_pmu(event->pmu) != HL_IBS_NONE)
+        attr->sample_period -= attr->sample_period % IBS_PERIOD_STEP;
     /* Asked for its period, the kernel would sample a software event at every occurrence. */
     if (!attr->freq)
         attr->sample_type &= ~(uint64_t)HL_SAMPLE_PERIOD;
@@ -89,12 +106,18 @@ void hl_chosen_leave_out_kernel(struct hl_chosen_event *event)
 static void set_privilege(struct hl_chosen_event *chosen, const struct hl_event *event,
                           const struct hl_sampling_request *request)
 {
-    const struct hl_pmu *pmu = hl_machine_pmu(request->machine, hl_span_of(event->pmu));
+    /* AMD's driver hands precise core events on to IBS. */
+    bool is_handed_on = event->kind == HL_EVENT_CORE && chosen->attr.precise_ip > 0;
+    const struct hl_pmu *pmu =
+        hl_machine_pmu(request->machine, hl_span_of(is_handed_on ? "ibs_op" : event->pmu));
     const struct hl_pmu_format *filter = pmu ? hl_pmu_format(pmu, hl_span_of("swfilt")) : NULL;
     if (filter)
         chosen->software_filter = *filter;
-    if (!(event->requests & HL_REQUEST_GUEST_OR_HOST))
+    /* IBS refuses to leave guests out, while a PMU that is lent to guests insists on it. */
+    if (!(event->requests & HL_REQUEST_GUEST_OR_HOST)) {
         chosen->attr.exclude_guest = 0;
+        chosen->may_leave_out_guests = event->kind == HL_EVENT_CORE;
+    }
 
     const struct hl_policy *policy = hl_machine_policy(request->machine);
     if (!(event->requests & HL_REQUEST_PRIVILEGE)) {
@@ -115,6 +138,15 @@ static bool check_event(const struct hl_event *event, const struct hl_sampling_r
     if (event->kind == HL_EVENT_TOOL || event->kind == HL_EVENT_UNCORE)
         return hl_fail(error, HL_ERROR_UNSUPPORTED,
                        "%s can be counted but not sampled; use `hwlens stat`", event->name);
+    if (event->requests & HL_REQUEST_SAMPLE_READ)
+        return hl_fail(error, HL_ERROR_UNSUPPORTED,
+                       "cannot sample %s: hwlens reads leader sampling (:S), but does not record "
+                       "it; leave the S out to sample each event",
+                       event->name);
+    if (hl_ibs_unit_of_pmu(event->pmu) == HL_IBS_OP && request->period > 0 &&
+        request->period < IBS_OP_LEAST_PERIOD)
+        return hl_fail(error, HL_ERROR_USAGE, "IBS needs a period (-c) of at least %d",
+                       IBS_OP_LEAST_PERIOD);
     if (event->type_known && event->config_known &&
         (event->pmu_present || event->kind != HL_EVENT_CORE))
         return true;
@@ -135,20 +167,25 @@ static struct hl_chosen_event adapt(struct hl_choice *choice, const struct hl_ev
         .pmu = hl_arena_string(&choice->arena, event->pmu),
         .attr = event->attr,
         .least_precise = event->attr.precise_ip,
+        .needs_counter = event->kind == HL_EVENT_CORE,
         .is_timer =
             is_software(&event->attr, HL_SOFTWARE_CPU_CLOCK) && hl_timer_available(&ignored),
     };
     struct hl_perf_attr *attr = &chosen.attr;
     if (event->requests & HL_REQUEST_MOST_PRECISE) {
-        attr->precise_ip = MOST_PRECISE;
+        bool is_ours = choice->source == HL_SAMPLING_HARDWARE;
+        bool is_auxiliary = strstr(event->text, "mem-loads-aux");
+        /* Only Intel's first counter gives the top precision, and the store event needs that one.
+         */
+        attr->precise_ip =
+            is_ours && strstr(event->text, "mem-loads") ? MOST_PRECISE - 1 : MOST_PRECISE;
         /* An imprecise load or store event gives no address. Its auxiliary leader may be one. */
-        chosen.least_precise =
-            choice->source == HL_SAMPLING_HARDWARE && !strstr(event->text, "mem-loads-aux");
+        chosen.least_precise = is_ours && !is_auxiliary;
     }
     attr->sample_type = fields_of(&chosen, event, request);
     attr->sample_regs_user = chosen.is_timer ? HL_TIMER_REGISTER_MASK : 0;
     attr->exclude_idle |= chosen.is_timer;
-    attr->read_format = HL_READ_LOST;
+    attr->read_format = HL_READ_TIME_ENABLED | HL_READ_TIME_RUNNING | HL_READ_LOST;
     attr->sample_id_all = attr->use_clockid = attr->inherit = 1;
     attr->clockid = CLOCK_MONOTONIC_RAW;
     set_rate(choice, attr, event, request, takes_all);

@@ -14,7 +14,9 @@ struct hl_chosen_event {
     unsigned least_precise;  /* how far precise_ip may step down */
     bool is_timer;           /* its accesses are decoded from the registers */
     bool is_optional;        /* the others are worth having without it */
+    bool needs_counter;      /* of the core's few */
     bool may_leave_out_kernel;
+    bool may_leave_out_guests;
     struct hl_pmu_format software_filter; /* IBS needs it to tell kernel from user; or zeroed */
 };
 

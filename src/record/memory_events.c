@@ -91,6 +91,15 @@ static bool add_ibs(struct search *search, const struct hl_pmu *pmu)
         hl_warn(search->notices,
                 "IBS samples loads and stores together; `report --type` picks one");
 
+    if (latency != 0 && !misses)
+        hl_warn(
+            search->notices,
+            "with --ldlat, the kernel may keep only loads that also miss L3, as it does on Zen 5");
+    if (misses)
+        hl_warn(
+            search->notices,
+            "--l3missonly drops samples after they are counted, so periods understate the work");
+
     char filter[sizeof("ldlat=18446744073709551615,")] = "";
     if (latency != 0)
         snprintf(filter, sizeof(filter), "ldlat=%" PRIu64 "%s", latency, misses ? "," : "");

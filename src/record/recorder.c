@@ -11,6 +11,7 @@
 #include "record/fallback.h"
 #include "record/host.h"
 #include "record/kernel_maps.h"
+#include "record/stream_totals.h"
 
 /* A recorder that is killed loses this much at most. */
 enum { FLUSH_NANOSECONDS = 100000000 };
@@ -193,6 +194,7 @@ bool hl_recorder_finish(struct hl_recorder *recorder, struct hl_error *error)
     if (!hl_recorder_drain(recorder, error))
         return false;
     store_last_losses(recorder);
+    hl_streams_note_multiplexing(&recorder->streams, &recorder->choice);
     if (transcript->heap)
         hl_heap_tracking_finish(transcript->heap, hl_writer_records(recorder->writer), notices);
     if (transcript->timer)

@@ -32,6 +32,7 @@ static struct hl_chosen_event tracking_event(const struct hl_sampling_request *r
                  .config = HL_SOFTWARE_DUMMY,
                  .sample_period = 1,
                  .sample_type = HL_RECORD_ID_FIELDS,
+                 .read_format = HL_READ_TIME_ENABLED | HL_READ_TIME_RUNNING,
                  .disabled = 1,
                  .inherit = 1,
                  .enable_on_exec = !hl_sampling_attaches(request),
@@ -77,7 +78,9 @@ static bool ask_for_less(struct hl_chosen_event *event, unsigned first_precision
         event->attr.precise_ip--;
         return true;
     }
-    if (error_number != EINVAL || !step_back_in_time(&event->attr))
+    if (error_number == EOPNOTSUPP && event->may_leave_out_guests && !event->attr.exclude_guest)
+        event->attr.exclude_guest = 1;
+    else if (error_number != EINVAL || !step_back_in_time(&event->attr))
         return false;
     event->attr.precise_ip = first_precision & 3;
     return true;
@@ -322,18 +325,4 @@ void hl_streams_start_tracking(struct hl_streams *streams)
 void hl_streams_set_sampling(struct hl_streams *streams, bool on)
 {
     switch_events(streams, false, on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE);
-}
-
-uint64_t hl_streams_lost(struct hl_streams *streams)
-{
-    uint64_t lost = 0;
-    for (size_t at = 0; at < streams->list.count; at++) {
-        struct {
-            uint64_t value, lost;
-        } counts;
-        if (hl_machine_read_event(streams->machine, streams->list.items[at].descriptor, &counts,
-                                  sizeof(counts)) == sizeof(counts))
-            lost += counts.lost;
-    }
-    return lost;
 }

@@ -39,6 +39,3 @@ void hl_streams_close(struct hl_streams *streams);
 
 void hl_streams_start_tracking(struct hl_streams *streams);
 void hl_streams_set_sampling(struct hl_streams *streams, bool on);
-
-/* The samples that did not fit in a ring, where the kernel counts them (6.0 and later). */
-uint64_t hl_streams_lost(struct hl_streams *streams);

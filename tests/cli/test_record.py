@@ -188,6 +188,7 @@ def test_losses_are_counted(hwlens, busy, tmp_path):
     ([], 2, "name a command"), (["-F", 9, "-c", 9, "true"], 2, "not both"),
     (["--source", "x", "true"], 2, "not hardware"), (["-p", 2**22 - 1], 1, "no process"),
     (["-e", "duration_time", "true"], 1, "not sampled"), (["-C", 60000], 1, "not online"),
+    (["-e", "{cpu-clock,faults}:S", "true"], 1, "leader sampling"),
     (["-o", "/no/folder/p", "true"], 1, "cannot create"),
 ])
 def test_refusals(hwlens, tmp_path, arguments, status, message):
@@ -200,10 +201,10 @@ def plan(hwlens, tree, *options, command=("record",)):
 
 
 @pytest.mark.parametrize("machine, expected", [
-    ("skylakex", [(4, 0x1cd, 30, 3), (4, 0x82d0, 0, 3)]),
-    ("nehalem", [(4, 0x100b, 30, 3)]),
-    ("sapphirerapids", [(4, 0x8203, 0, 3), (4, 0x1cd, 30, 3), (4, 0x2cd, 0, 3)]),
-    ("alderlake", [(10, 0x5d0, 30, 3), (10, 0x6d0, 0, 3), (4, 0x8203, 0, 3), (4, 0x1cd, 30, 3),
+    ("skylakex", [(4, 0x1cd, 30, 2), (4, 0x82d0, 0, 3)]),
+    ("nehalem", [(4, 0x100b, 30, 2)]),
+    ("sapphirerapids", [(4, 0x8203, 0, 2), (4, 0x1cd, 30, 2), (4, 0x2cd, 0, 3)]),
+    ("alderlake", [(10, 0x5d0, 30, 2), (10, 0x6d0, 0, 3), (4, 0x8203, 0, 2), (4, 0x1cd, 30, 2),
                    (4, 0x2cd, 0, 3)]),
     ("amdzen4", [(10, 0, 0, 0)]),
     ("power10", [(4, 0x35340401e0, 0, 0), (4, 0x353c0401e0, 0, 0)]),

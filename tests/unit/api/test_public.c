@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "support/test.h"
@@ -181,7 +182,28 @@ TEST(each_thread_counts_its_own_regions)
     hwlens_counter_close(counter);
 }
 
-RUN_TESTS(cmocka_unit_test(options_of_other_sizes),
+TEST(a_forked_child_needs_a_counter_of_its_own)
+{
+    enum { NOT_WIPED = 100 };
+    struct hwlens_counter *counter = open_counter();
+    char *probe = mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    madvise(probe, 1, MADV_WIPEONFORK);
+    *probe = NOT_WIPED;
+    pid_t child = fork();
+    if (child == 0)
+        _exit(*probe ? *probe : -hwlens_region_begin(counter, "a", NULL));
+    int status;
+    waitpid(child, &status, 0);
+    assert_int_equal(hwlens_region_begin(counter, "a", NULL), HWLENS_OK);
+    hwlens_counter_close(counter);
+    munmap(probe, 1);
+    if (WEXITSTATUS(status) == NOT_WIPED)
+        skip(); /* as under qemu-user */
+    assert_int_equal(WEXITSTATUS(status), -HWLENS_ERROR_USAGE);
+}
+
+RUN_TESTS(cmocka_unit_test(a_forked_child_needs_a_counter_of_its_own),
+          cmocka_unit_test(options_of_other_sizes),
           cmocka_unit_test(null_and_huge_arguments_are_errors),
           cmocka_unit_test(encoding_fills_exactly_the_callers_attribute),
           cmocka_unit_test(a_models_metric_from_given_counts),

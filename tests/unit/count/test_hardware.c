@@ -297,6 +297,7 @@ TEST(an_uncore_unit_that_serves_two_nodes_is_counted_once)
     assert_number(trial, reads, 1, "value", 3 * 1000 * 0.5);
     assert_number(trial, reads, 1, "sources", 3);
     assert_string_equal(cell(&trial, reads, 1, "unit").text, "MiB");
+    assert_contains(only_warning(&trial), "several NUMA nodes");
     finish(&trial);
 }
 
@@ -532,7 +533,62 @@ TEST(repeats_give_the_mean_and_its_standard_error)
     finish(&trial);
 }
 
-RUN_TESTS(cmocka_unit_test(multiplexed_counts_are_extrapolated_and_say_so),
+static void pin_each_thread_to_one_kind(struct fake_machine *fake, struct fake_event *event)
+{
+    (void)fake;
+    bool runs = is_on_small_cores(event) == (event->attachment.pid == 8);
+    event->count = runs ? (uint64_t)event->attachment.pid * 100 : 0;
+    event->time_running = runs ? 1000 : 0;
+    event->time_enabled = 1000;
+}
+
+TEST(threads_on_different_kinds_of_core_are_added)
+{
+    struct trial trial = hybrid("instructions");
+    trial.fake->before_read = pin_each_thread_to_one_kind;
+    on_thread(&trial, 7);
+    on_thread(&trial, 8);
+    run(&trial);
+    assert_number(trial, "instructions", 2, "value", 700 + 800);
+    assert_number(trial, "instructions", 2, "coverage", 1);
+    finish(&trial);
+}
+
+TEST(a_chosen_cpu_brings_only_its_own_l3)
+{
+    struct trial trial = trial_on(0x8f, 1, 4);
+    trial.events = "amd_l3/event=1/";
+    fake_pmu(trial.fake, "amd_l3", FIRST_IMC_TYPE, UNCORE_FORMATS "; cpumask 0,2");
+    for (int cpu = 0; cpu < 8; cpu++)
+        fake_file(trial.fake, cpu % 4 < 2 ? "0-1,4-5" : "2-3,6-7",
+                  "sys/devices/system/cpu/cpu%d/cache/index3/shared_cpu_list", cpu);
+    on_cpus(&trial, "3", HL_BREAKDOWN_NONE);
+    run(&trial);
+    assert_int_equal(trial.fake->events.count, 1);
+    assert_int_equal(trial.fake->events.items[0].attachment.cpu, 2);
+    finish(&trial);
+}
+
+static int lend_to_guests(struct fake_machine *fake, const struct fake_event *event)
+{
+    (void)fake;
+    return event->attr.exclude_guest ? 0 : EOPNOTSUPP;
+}
+
+TEST(guests_are_left_out_where_the_kernel_insists)
+{
+    struct trial trial = server("cycles");
+    trial.fake->judge = lend_to_guests;
+    on_thread(&trial, 7);
+    run(&trial);
+    assert_number(trial, "cycles", 0, "value", 1000);
+    finish(&trial);
+}
+
+RUN_TESTS(cmocka_unit_test(threads_on_different_kinds_of_core_are_added),
+          cmocka_unit_test(a_chosen_cpu_brings_only_its_own_l3),
+          cmocka_unit_test(guests_are_left_out_where_the_kernel_insists),
+          cmocka_unit_test(multiplexed_counts_are_extrapolated_and_say_so),
           cmocka_unit_test(a_metric_names_the_event_that_the_cpu_lacks),
           cmocka_unit_test(time_does_not_add_up_over_cpus),
           cmocka_unit_test(intervals_hold_what_is_new),

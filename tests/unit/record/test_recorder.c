@@ -86,7 +86,7 @@ static int judge_as_intel(struct fake_machine *fake, const struct fake_event *ev
     if (event->attr.build_id || (event->attr.read_format & HL_READ_LOST) ||
         (event->attr.sample_type & HL_SAMPLE_WEIGHT_STRUCT))
         return EINVAL;
-    if (event->attr.precise_ip > (event->attr.config == AUXILIARY ? 0 : 2))
+    if (event->attr.precise_ip > (event->attr.config == AUXILIARY ? 0 : 1))
         return EOPNOTSUPP;
     if (event->attr.config == LOADS && (!leader || leader->attr.config != AUXILIARY))
         return ENODATA;
@@ -136,7 +136,7 @@ TEST(precision_steps_down_and_samples_survive_a_wrapping_ring)
     trial.fake->most_mapping_bytes = 2 * (size_t)sysconf(_SC_PAGESIZE);
     assert_succeeds(open_trial(&trial), trial.error);
     assert_int_equal(trial.recorder.choice.source, HL_SAMPLING_HARDWARE);
-    assert_int_equal(trial.recorder.choice.events.items[1].attr.precise_ip, 2);
+    assert_int_equal(trial.recorder.choice.events.items[1].attr.precise_ip, 1);
     assert_int_equal(open_with_config(&trial, LOADS), CPUS);
 
     uint64_t source = HL_SOURCE(HL_SOURCE_OP, HL_OP_LOAD) |
@@ -246,7 +246,82 @@ TEST(threads_may_end_during_an_attach)
     }
 }
 
-RUN_TESTS(cmocka_unit_test(precision_steps_down_and_samples_survive_a_wrapping_ring),
+/* The task spends a quarter of its time on each CPU, and stores get a counter for half of that. */
+static void multiplex_stores(struct fake_machine *fake, struct fake_event *event)
+{
+    (void)fake;
+    event->time_enabled = 800;
+    event->time_running = event->attr.config == STORES ? 100 : 200;
+}
+
+TEST(loads_leave_the_first_counter_to_stores_and_turns_are_noted)
+{
+    struct trial trial;
+    prepare(&trial, false, NULL);
+    trial.fake->before_read = multiplex_stores;
+    assert_succeeds(open_trial(&trial), trial.error);
+    for (size_t at = 0; at < trial.recorder.choice.events.count; at++) {
+        const struct hl_perf_attr *attr = &trial.recorder.choice.events.items[at].attr;
+        assert_int_equal(attr->precise_ip, attr->config == STORES ? 3 : 2);
+    }
+    assert_succeeds(hl_recorder_finish(&trial.recorder, &trial.error), trial.error);
+    assert_true(has_notice(&trial, "mem-stores/P was sampled for 50% of the time"));
+    assert_false(has_notice(&trial, "mem-loads"));
+    end_trial(&trial);
+}
+
+static int lend_to_guests(struct fake_machine *fake, const struct fake_event *event)
+{
+    (void)fake;
+    return event->attr.type == HL_TYPE_SOFTWARE || event->attr.exclude_guest ? 0 : EOPNOTSUPP;
+}
+
+TEST(guests_are_left_out_where_the_kernel_insists)
+{
+    struct trial trial;
+    prepare(&trial, false, lend_to_guests);
+    assert_succeeds(open_trial(&trial), trial.error);
+    assert_int_equal(open_with_config(&trial, LOADS), CPUS);
+    assert_int_equal(trial.recorder.choice.events.items[1].attr.precise_ip, 2);
+    end_trial(&trial);
+}
+
+TEST(precise_cycles_on_amd_use_the_filter_of_ibs_and_keep_their_period)
+{
+    struct trial trial;
+    prepare(&trial, true, NULL);
+    fake_pmu(trial.fake, "cpu", 4, "format/event config:0-7,32-35");
+    trial.request.source = HL_SAMPLING_EVENTS;
+    assert_true(hl_array_push(&trial.request.events, "cycles:pu"));
+    assert_succeeds(open_trial(&trial), trial.error);
+    const struct hl_perf_attr *attr = &trial.recorder.choice.events.items[0].attr;
+    assert_int_equal(attr->config2, 1);
+    assert_int_equal(attr->sample_type & (HL_SAMPLE_DATA_SRC | HL_SAMPLE_PERIOD), HL_SAMPLE_PERIOD);
+    hl_array_free(&trial.request.events);
+    end_trial(&trial);
+}
+
+TEST(ibs_periods_are_those_that_the_kernel_uses)
+{
+    struct trial trial;
+    prepare(&trial, true, NULL);
+    trial.request.period = 1000;
+    assert_succeeds(open_trial(&trial), trial.error);
+    assert_int_equal(trial.recorder.choice.events.items[0].attr.sample_period, 992);
+    end_trial(&trial);
+
+    prepare(&trial, true, NULL);
+    trial.request.period = 100;
+    assert_false(open_trial(&trial));
+    assert_contains(trial.error.message, "at least 144");
+    end_trial(&trial);
+}
+
+RUN_TESTS(cmocka_unit_test(loads_leave_the_first_counter_to_stores_and_turns_are_noted),
+          cmocka_unit_test(guests_are_left_out_where_the_kernel_insists),
+          cmocka_unit_test(precise_cycles_on_amd_use_the_filter_of_ibs_and_keep_their_period),
+          cmocka_unit_test(ibs_periods_are_those_that_the_kernel_uses),
+          cmocka_unit_test(precision_steps_down_and_samples_survive_a_wrapping_ring),
           cmocka_unit_test(ibs_is_filtered_in_software_and_keeps_its_socket),
           cmocka_unit_test(a_missing_store_event_and_an_offline_cpu_leave_the_rest),
           cmocka_unit_test(refused_hardware_falls_back_with_the_reason),
