@@ -35,7 +35,8 @@ def main() -> None:
     # Every row, as perf prints every row.
     ours = measure([*report, "-s", KEYS, "--top", options.samples])
     show(f"hwlens report -s {KEYS}", ours)
-    others = [["-s", KEYS, "-j", "1"], [], ["-s", "dcacheline"], ["-s", "symbol_daddr"]]
+    others: list[list[str]] = [["-s", KEYS, "-j", "1"], [], ["-s", "dcacheline"],
+                               ["-s", "symbol_daddr"]]
     for arguments in others:
         show(" ".join(["hwlens report", *arguments]), measure([*report, *arguments], runs=3))
 

@@ -38,3 +38,10 @@ static inline struct hl_key_value hl_mapping_label(struct hl_resolver *resolver,
     return hl_key_label(mapping ? resolver->session->backing_labels[mapping->backing->index]
                                 : hl_label_text(&resolver->labeler, HL_UNMAPPED_NAME));
 }
+
+/* Overloads, and the statics of different files, share a name but not a row. */
+static inline struct hl_key_value hl_key_of_place(const struct hl_place *place)
+{
+    return (struct hl_key_value){(uintptr_t)place->name,
+                                 place->symbol ? place->symbol->address : 0};
+}

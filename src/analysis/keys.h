@@ -17,7 +17,7 @@ enum hl_key_form {
     HL_KEY_LABEL,            /* `label` */
     HL_KEY_NUMBER,           /* `number`, or HL_NO_NUMBER */
     HL_KEY_ADDRESS,          /* likewise, in hex */
-    HL_KEY_LABEL_OR_ADDRESS, /* `number` counts when there is no label */
+    HL_KEY_LABEL_OR_ADDRESS, /* with a label, `number` tells symbols of one name apart */
     HL_KEY_OWNED_ADDRESS,    /* `label` is any number that tells equal addresses apart */
 };
 

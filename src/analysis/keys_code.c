@@ -21,7 +21,7 @@ static uint64_t code_position(const struct hl_access *access)
 struct hl_key_value hl_key_symbol(struct hl_resolver *resolver, const struct hl_access *access)
 {
     if (access->code.name)
-        return hl_key_label(access->code.name);
+        return hl_key_of_place(&access->code);
     if (access->flags & HL_ACCESS_NO_IP)
         return hl_key_label(hl_label_text(&resolver->labeler, HL_NO_ADDRESS_NAME));
     return hl_key_number(code_position(access));

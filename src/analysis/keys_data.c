@@ -11,7 +11,7 @@ static struct hl_key_value no_address(struct hl_resolver *resolver)
 struct hl_key_value hl_key_data_symbol(struct hl_resolver *resolver, const struct hl_access *access)
 {
     if (access->data.name)
-        return hl_key_label(access->data.name);
+        return hl_key_of_place(&access->data);
     return access->address ? hl_key_number(access->address) : no_address(resolver);
 }
 

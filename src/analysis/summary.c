@@ -1,6 +1,9 @@
 #include "analysis/summary.h"
 
 #include <inttypes.h>
+#include <string.h>
+
+#include "base/text.h"
 
 #include "perfdata/extension.h"
 
@@ -90,7 +93,10 @@ static void warn_of_gaps(const struct hl_session *session, const struct hl_scan_
     else if (totals->filtered > 0)
         hl_warn(warnings, "the filters match none of the %" PRIu64 " samples", totals->filtered);
     else
-        hl_warn(warnings, "the recording has no samples");
+        hl_warn(warnings, "the recording has no samples%s",
+                strcmp(hl_base_name(session->recording->name), "data") == 0
+                    ? "; if it is from `perf record --threads`, give its folder"
+                    : "");
 
     warn_of_count(warnings, all.without_ip, "sample has", "samples have",
                   "an invalid or missing instruction address: see the code named [no address]");
@@ -113,6 +119,9 @@ void hl_scan_warnings(const struct hl_session *session, const struct hl_scan_tot
         if (strcmp(properties->items[i].name, HL_PROPERTY_NOTICE) == 0)
             hl_warn(warnings, "%s", properties->items[i].value);
     }
+    if (session->tracked_heap && session->recording->damaged)
+        hl_warn(warnings, "heap objects are stored after their samples, so the last samples may "
+                          "show them as anonymous memory");
     warn_of_gaps(session, totals, warnings);
     hl_symbols_warnings(session->symbols, warnings);
 }

@@ -8,6 +8,7 @@
 
 /* Flags that only take effect together with others. */
 struct switches {
+    bool json;
     bool breakdowns[HL_BREAKDOWN_THREAD + 1];
     bool no_inherit;
     bool user_only;
@@ -168,6 +169,7 @@ bool hl_stat_options_parse(struct hl_stat_options *options, const struct hl_comm
 
         {0, "format", "FORMAT", "text (the default), json, csv or prometheus",
          .parse = parse_format, .target = &options->format},
+        {'j', "json-output", NULL, "the same as --format json", .flag = &switches.json},
         {'x', "field-separator", "SEP", "lines of fields as perf prints them",
          .parse = parse_separator, .target = &options->format.separator},
         {'o', "output", "FILE", "write the result to FILE, not to standard error",
@@ -182,6 +184,8 @@ bool hl_stat_options_parse(struct hl_stat_options *options, const struct hl_comm
     }
     job->command = arguments.count > 0 ? arguments.values : NULL;
 
+    if (switches.json)
+        options->format.table_format = HL_FORMAT_JSON;
     const char *problem = apply_switches(options, &switches);
     problem = problem ? problem : check(options);
     if (problem)

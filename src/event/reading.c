@@ -25,6 +25,11 @@ static bool refuse_name(struct hl_request *request, const struct hl_event_syntax
     (void)hl_refuse(request, name.text, HL_ERROR_NOT_FOUND, "%s has no %s '%.*s'",
                     request->encoder->model_unknown ? "this machine" : view->model.name,
                     event->has_terms ? "PMU or event" : "event", HL_QUOTED(name));
+    if (!event->has_terms &&
+        (hl_span_is_ignoring_case(name, "ibs_op") || hl_span_is_ignoring_case(name, "ibs_fetch"))) {
+        hl_error_append(error, "; a PMU is written with slashes, as in %.*s//", HL_QUOTED(name));
+        return false;
+    }
     if (event->has_terms && hl_suggest_pmus(view, name, error))
         return false;
     bool is_another_models = hl_suggest_model(view, name, error);

@@ -8,7 +8,6 @@
 #include "base/buffer.h"
 #include "base/error.h"
 #include "base/warnings.h"
-#include "event/encoder.h"
 #include "machine/system.h"
 
 /* Zeroed, these mean the host. */

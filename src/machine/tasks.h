@@ -1,7 +1,6 @@
 /* The processes, threads and cgroups that events can be attached to. */
 #pragma once
 
-#include "event/encoder.h"
 #include "machine/machine.h"
 #include "machine/state.h"
 

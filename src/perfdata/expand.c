@@ -4,7 +4,6 @@
 #include <zstd.h>
 
 #include "perfdata/segment.h"
-#include "record/job.h"
 
 enum { INPUT_SIZE = 256 * 1024, OUTPUT_SIZE = 512 * 1024 };
 /* Real recordings shrink a hundredfold at most. Without a bound, a small file could fill the disk.

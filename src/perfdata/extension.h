@@ -6,7 +6,6 @@
  */
 #pragma once
 
-#include "record/job.h"
 #include "sample/record.h"
 
 enum hl_extension_kind {

@@ -47,7 +47,7 @@ static uint64_t fields_of(const struct hl_chosen_event *chosen, const struct hl_
     uint64_t access = address | HL_SAMPLE_DATA_SRC | HL_SAMPLE_WEIGHT_STRUCT;
     enum hl_ibs_unit ibs = hl_ibs_unit_of_pmu(event->pmu);
     if (chosen->is_timer)
-        return fields | HL_SAMPLE_REGS_USER;
+        return fields | HL_SAMPLE_REGS_USER | HL_SAMPLE_STACK_USER;
     if (ibs != HL_IBS_NONE)
         return fields | HL_SAMPLE_RAW | (ibs == HL_IBS_OP ? access : 0);
     if (is_page_fault(attr) || event->kind == HL_EVENT_BREAKPOINT)
@@ -184,6 +184,7 @@ static struct hl_chosen_event adapt(struct hl_choice *choice, const struct hl_ev
     }
     attr->sample_type = fields_of(&chosen, event, request);
     attr->sample_regs_user = chosen.is_timer ? HL_TIMER_REGISTER_MASK : 0;
+    attr->sample_stack_user = chosen.is_timer ? HL_TIMER_STACK_BYTES : 0;
     attr->exclude_idle |= chosen.is_timer;
     attr->read_format = HL_READ_TIME_ENABLED | HL_READ_TIME_RUNNING | HL_READ_LOST;
     attr->sample_id_all = attr->use_clockid = attr->inherit = 1;

@@ -86,7 +86,7 @@ static void warn_about_capability(struct hl_warnings *warnings, const struct hl_
     if (missing && !shares_bits && hl_ibs_get(sample, own_bits))
         hl_warn(warnings,
                 "bits of %s are set, but mean nothing without the capability %s; "
-                "name the CPU with --model or --caps",
+                "give --caps, or a --model that has it",
                 field->name, hl_ibs_capability_name(missing));
 }
 

@@ -160,3 +160,8 @@ void hl_object_free(struct hl_object *object)
     hl_arena_free(&object->arena);
     pthread_mutex_destroy(&object->lock);
 }
+
+const char *hl_object_path(const struct hl_object *object)
+{
+    return object->identity.path;
+}

@@ -60,6 +60,9 @@ struct hl_object *hl_symbols_object(struct hl_symbols *symbols,
                                     const struct hl_object_identity *identity,
                                     struct hl_error *error);
 
+/* As it was recorded. */
+const char *hl_object_path(const struct hl_object *object);
+
 /* Converts a position to the address that the object's symbols and debug information use. */
 bool hl_object_address(struct hl_object *object, uint64_t position, uint64_t *address);
 

@@ -83,3 +83,24 @@ def test_objects_by_locality_with_cxl_and_their_first_touch(hwlens, tmp_path):
             if row["event"] != "page-faults"} == {
         ("[near]", "local", None, None), ("[far]", "other socket", None, "[no symbol]"),
         ("[attached]", "local", 4, None)}
+
+
+def test_namesakes_have_rows_of_their_own(hwlens, installed, can_measure, tmp_path):
+    for pages in (100, 200):
+        installed("gcc")("-g", "-c", f"-DPAGES={pages}", ROOT / "tests/programs/namesakes.c",
+                         "-o", f"{pages}.o", cwd=tmp_path)
+    installed("gcc")("100.o", "200.o", cwd=tmp_path)
+    hwlens("record", "--source", "page-faults", "--no-heap", "./a.out", cwd=tmp_path)
+    for key, name in (("sym", "touch"), ("symbol_daddr", "buffer"), ("data", "buffer@0x")):
+        rows = hwlens.rows("report", "-s", key, cwd=tmp_path)
+        assert [row["samples"] for row in rows if row[key].startswith(name)] == [200, 100]
+
+
+@needs_timer
+def test_a_site_that_moved_is_compared_with_itself(hwlens, sandbox, compile_program, tmp_path):
+    (tmp_path / "named_data.c").write_text("\n" + (ROOT / SOURCE).read_text())
+    paths = [sandbox.record(compile_program(source, "-O2", "-g"), "table",
+                            options=["--source", "timer"])[0]
+             for source in (SOURCE, tmp_path / "named_data.c")]
+    row = max(hwlens.rows("diff", "-s", "data", *paths), key=lambda row: row["before"])
+    assert "allocated in" in row["name"] and row["after"] > 50

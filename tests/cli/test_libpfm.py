@@ -1,4 +1,5 @@
 """Our libpfm.so.4 beside the real one: one binary, run against both."""
+import itertools
 import random
 import re
 import subprocess
@@ -15,6 +16,7 @@ MODIFIERS = [
 ]
 FORCED = {"spr": dict(LIBPFM_FORCE_PMU="spr"), "bdx_unc_r2pcie": dict(LIBPFM_ENCODE_INACTIVE=1),
           "perf": {}}
+TRACEPOINT = re.compile(r"[a-z0-9][\w-]*\tos=")
 # The events with rows that libpfm4 4.13 has wrong; docs/libpfm.md lists the rows.
 CORRECTED = ("MEM_TRANS_RETIRED", "UOPS_RETIRED", "EXE", "ARITH", "INT_MISC", "TOPDOWN",
              "CPU_CLK_UNHALTED", "INST_RETIRED")
@@ -77,8 +79,9 @@ def test_only_the_wrong_rows_differ_and_ours_are_right(probe, ours, shared):
 
 @pytest.mark.parametrize("pmu", FORCED)
 def test_events_and_attributes_are_listed_alike(probe, ours, pmu):
+    # Tracepoints come last. The real library finds them only under debugfs, ours under tracefs too.
     real, shim = ([
-        line for line in lines
+        line for line in itertools.takewhile(lambda line: not TRACEPOINT.match(line), lines)
         if not is_corrected(line) and not line.startswith("OFFCORE_RESPONSE_1\t")
     ] for lines in both(probe, ours, pmu, "events", pmu))
     assert shim == real and len(real) > 100
@@ -115,3 +118,19 @@ def test_papi_runs_unchanged(installed, ours, can_measure):
     counted = installed("papi_command_line")("perf::PAGE-FAULTS", env=papi,
                                              stderr=subprocess.STDOUT).stdout
     assert int(re.search(r"perf::PAGE-FAULTS :\s+(\d+)", counted)[1]) > 0
+
+
+@pytest.mark.parametrize("pmu, model", [
+    ("skx", "skylakex"), ("hsw", "haswell"), ("amd64_fam17h_zen1", "amdzen1"),
+    ("amd64_fam17h_zen2", "amdzen2"), ("amd64_fam19h_zen3", "amdzen3"),
+    ("amd64_fam19h_zen4", "amdzen4"),
+])
+def test_built_in_names_of_other_cpus_have_libpfms_codes(hwlens, probe, pmu, model):
+    built_in = dict(HWLENS_CATALOG="")
+    own = re.findall(r"^event (\w+)", (ROOT / "data/events/x86-libpfm.txt").read_text(), re.M)
+    listed = {row["name"].upper() for row in hwlens.rows("list", "--model", model, env=built_in)}
+    names = [f"{pmu}::{name}" for name in own if name in listed]
+    real = probe("encode", input="\n".join(names) + "\n", env=dict(LIBPFM_FORCE_PMU=pmu)).stdout
+    assert len(names) >= 5
+    assert [row["config"] for row in hwlens.rows("encode", *names, env=built_in)] == \
+        [re.search(r"config=(\w+)", line)[1] for line in real.splitlines()]

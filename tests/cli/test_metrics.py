@@ -184,3 +184,20 @@ def test_a_file_without_counts_is_refused_and_overwrites_nothing(hwlens, tmp_pat
     (tmp_path / "out").write_text("kept")
     result = hwlens("metrics", "-o", tmp_path / "out", "-", input="hello\n", status=1)
     assert "no counts" in result.stderr and (tmp_path / "out").read_text() == "kept"
+
+
+@pytest.mark.parametrize("line", [
+    "..  1.000000000,2000,,instructions,1,100.00,,", "done.2000,,instructions,1,100.00,,",
+    "50%     1.000000000      2,000      instructions",
+    'ok{"counter-value" : "2000.000000", "unit" : "", "event" : "instructions"}',
+    "2025-01-31T12:00:00.1234567Z      2,000      instructions",
+])
+def test_a_row_after_other_output_on_its_line(hwlens, line):
+    rows = hwlens.rows("metrics", "-M", "x=instructions", "-", input=line + "\n")
+    assert [row["value"] for row in rows if row["name"] == "x"] == [2000]
+
+
+@pytest.mark.parametrize("times", [["0.8"], ["101.0", "102.0"]])
+def test_what_may_be_an_excerpt_says_so(hwlens, times):
+    text = "".join(f"{time}00000000,5,,cycles,1,100.00,,\n" for time in times)
+    assert "excerpt" in hwlens("metrics", "-", input=text).stderr

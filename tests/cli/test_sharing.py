@@ -6,7 +6,7 @@ import re
 import pytest
 import words
 from live import needs_timer
-from recordings import Recording
+from recordings import PLAIN_FIELDS, Recording
 
 LINE = 0x7f0000001000
 LOAD, STORE = words.L1_HIT, words.STORE_HIT
@@ -143,3 +143,41 @@ def test_the_examples(hwlens, sandbox, compile_program, source, layout, verdict,
     assert result["contended_lines"] == (1 if verdict else 0)
     if verdict == "false sharing":
         assert f"Align {fields[1]} to 64 bytes" in result["rows"][0]["remedy"]
+
+
+CERTAIN, LESS_CERTAIN = bytes([1, 0, 8, 0]), bytes([1, 0, 8, 1])
+UPDATE, PLAIN_STORE = words.LOAD | words.STORE, words.STORE
+
+
+def timer_verdicts(hwlens, path, turn):
+    """`turn` is a list of (thread, code offset, address, operation, raw), repeated forty times."""
+    recording = Recording()
+    recording.property("source", "timer")
+    recording.event("cpu-clock", type=1, config=0, fields=PLAIN_FIELDS + " ADDR DATA_SRC RAW")
+    recording.mmap(LINE, 0x1000, access="rw-p")
+    for thread, code, address, operation, raw in turn * 40:
+        recording.sample(tid=1000 + thread, ip=0x400000 + code, addr=address, raw=raw,
+                         data_src=words.word(operation, snoop=1))
+    result = hwlens.json("sharing", "-i", recording.write(path / "perf.data"))
+    return [row["verdict"] for row in result["rows"]], result["finding"]
+
+
+@pytest.mark.parametrize("own_offset, expected", [(64, []), (8, ["false sharing"])])
+def test_a_thread_is_not_charged_with_the_store_that_it_jumped_over(hwlens, tmp_path, own_offset,
+                                                                    expected):
+    assert timer_verdicts(hwlens, tmp_path, [
+        (1, 0, LINE + own_offset, UPDATE, CERTAIN), (1, 32, LINE, PLAIN_STORE, LESS_CERTAIN),
+        (2, 16, LINE, UPDATE, CERTAIN), (2, 32, LINE, PLAIN_STORE, LESS_CERTAIN),
+    ])[0] == expected
+
+
+def test_an_update_just_before_a_join_is_still_shared(hwlens, tmp_path):
+    turn = [(thread, 32, LINE, UPDATE, LESS_CERTAIN) for thread in (1, 2)]
+    assert timer_verdicts(hwlens, tmp_path, turn)[0] == ["true sharing"]
+
+
+def test_no_all_clear_when_most_accesses_have_no_address(hwlens, tmp_path):
+    lost = (2, 0, 0, words.LOAD, bytes([1, 4, 8, 0]))
+    turn = [(1, 0, LINE, UPDATE, CERTAIN), lost, lost]
+    verdicts, finding = timer_verdicts(hwlens, tmp_path, turn)
+    assert verdicts == [] and finding.startswith("Too few")

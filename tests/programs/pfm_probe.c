@@ -269,7 +269,8 @@ static void misuse(void)
     for (size_t i = 0; i < sizeof(attr_sizes) / sizeof(*attr_sizes); i++)
         misuse_attr(attr_sizes[i], 0, 0, "OCR:DEMAND_RFO_DRAM:period=5");
     for (int i = 0; i < 8; i++)
-        misuse_attr(128, i & 1, i >> 1, i & 4 ? "INST_RETIRED:freq=9" : "INST_RETIRED:period=9");
+        misuse_attr(128, i & 1, i >> 1,
+                    i & 4 ? "INST_RETIRED:ANY_P:freq=9" : "INST_RETIRED:ANY_P:period=9");
     misuse_pointers(index);
     SHOW(pfm_get_event_info(index, PFM_OS_MAX, &event));
     SHOW(pfm_get_event_attr_info(index, -1, PFM_OS_NONE, &attribute));

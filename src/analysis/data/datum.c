@@ -1,5 +1,6 @@
 #include "analysis/data/datum.h"
 
+#include <elf.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -58,6 +59,25 @@ static void describe_variable(struct hl_buffer *out, const void *symbol, uint64_
     hl_arena_free(&scratch);
 }
 
+/* A compiler names the statics of functions buffer.0, buffer.1 and so on. */
+static bool has_namesake(struct hl_object *object, const struct hl_symbol *symbol)
+{
+    size_t count, length = strcspn(symbol->name, ".");
+    const struct hl_symbol *all = hl_object_symbols(object, &count);
+    for (size_t at = 0; symbol->binding == STB_LOCAL && length > 0 && at < count; at++) {
+        if (all[at].type == symbol->type && &all[at] != symbol &&
+            strncmp(all[at].name, symbol->name, length) == 0 &&
+            (all[at].name[length] == '\0' || all[at].name[length] == '.'))
+            return true;
+    }
+    return false;
+}
+
+static void describe_namesake(struct hl_buffer *out, const void *name, uint64_t address)
+{
+    hl_buffer_format(out, "%s@0x%" PRIx64, (const char *)name, address);
+}
+
 static struct hl_datum variable(struct hl_resolver *resolver, struct hl_object *object,
                                 const struct hl_symbol *symbol, uint64_t address)
 {
@@ -72,6 +92,9 @@ static struct hl_datum variable(struct hl_resolver *resolver, struct hl_object *
         bool has_name = hl_object_variable(object, symbol, known) && known->name;
         known->name = has_name ? hl_label_text(&resolver->labeler, known->name)
                                : hl_label(&resolver->labeler, describe_variable, symbol, 0);
+        if (has_namesake(object, symbol))
+            known->name =
+                hl_label(&resolver->labeler, describe_namesake, known->name, symbol->address);
     }
     return (struct hl_datum){HL_DATUM_VARIABLE,
                              known->name,
@@ -96,7 +119,8 @@ static struct hl_datum tracked(struct hl_resolver *resolver, const struct hl_hea
     if (site->kind != HL_SITE_THREAD_LOCAL)
         return (struct hl_datum){HL_DATUM_ALLOCATION,
                                  name->label,
-                                 .type = hl_site_type_for(&name->types, object->size),
+                                 .type =
+                                     hl_site_type(resolver->session, object->site, object->size),
                                  .size = object->size,
                                  .offset = offset,
                                  .has_offset = true};
@@ -106,6 +130,12 @@ static struct hl_datum tracked(struct hl_resolver *resolver, const struct hl_hea
                                    : (struct hl_datum){HL_DATUM_REGION, name->label};
     datum.is_thread_local = symbol != NULL;
     return datum;
+}
+
+static void describe_bss(struct hl_buffer *out, const void *object, uint64_t number)
+{
+    (void)number;
+    hl_buffer_format(out, "[.bss of %s]", hl_base_name(hl_object_path(object)));
 }
 
 static struct hl_datum find(struct hl_resolver *resolver, const struct hl_access *access)
@@ -119,7 +149,13 @@ static struct hl_datum find(struct hl_resolver *resolver, const struct hl_access
         return variable(resolver, access->image.object, access->data.symbol, access->image.address);
     const struct hl_heap_object *object =
         hl_heap_find(&session->heap, access->pid, access->address, access->time);
-    return object ? tracked(resolver, object, access->address) : mapped(resolver, access);
+    if (object)
+        return tracked(resolver, object, access->address);
+    struct hl_datum datum = mapped(resolver, access);
+    if (datum.kind != HL_DATUM_ANONYMOUS || !access->image.object)
+        return datum;
+    return (struct hl_datum){HL_DATUM_REGION,
+                             hl_label(&resolver->labeler, describe_bss, access->image.object, 0)};
 }
 
 struct hl_datum hl_datum_of(struct hl_resolver *resolver, const struct hl_access *access)

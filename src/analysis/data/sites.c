@@ -11,6 +11,12 @@
 struct place {
     struct hl_site_name name;
     enum hl_site_kind kind;
+    size_t largest_site; /* by bytes; its type is the label's */
+};
+
+struct named_site {
+    uint32_t place;
+    struct hl_site_types types;
 };
 
 struct hl_site_names {
@@ -19,7 +25,7 @@ struct hl_site_names {
     bool failed;
     struct hl_names texts;         /* "load_book at book.c:88", after a digit for the kind */
     HL_ARRAY(struct place) places; /* one for each text */
-    uint32_t *place_of_site;
+    struct named_site *sites;
     struct hl_map by_label;
 };
 
@@ -43,7 +49,7 @@ void hl_site_names_free(struct hl_site_names *names)
     hl_names_free(&names->texts);
     hl_array_free(&names->places);
     hl_map_free(&names->by_label);
-    free(names->place_of_site);
+    free(names->sites);
     free(names);
 }
 
@@ -91,9 +97,9 @@ static void describe_place(struct hl_buffer *out, const struct hl_site *site,
         hl_buffer_add_text(out, "unknown code");
 }
 
-static uint32_t find_place(const struct hl_session *session, const struct hl_site *site,
-                           struct hl_buffer *text)
+static uint32_t find_place(const struct hl_session *session, size_t index, struct hl_buffer *text)
 {
+    const struct hl_site *site = &session->heap.sites.items[index];
     struct hl_site_names *names = session->site_names;
     struct stack stack = {0};
     struct hl_allocation_site found = {0};
@@ -101,6 +107,7 @@ static uint32_t find_place(const struct hl_session *session, const struct hl_sit
     if (site->frame_count > 0 && site->kind != HL_SITE_THREAD_LOCAL)
         found = hl_allocation_site_of(stack.frames, site->frame_count);
 
+    names->sites[index].types = found.types;
     text->size = 0;
     hl_buffer_add_decimal(text, site->kind, 1);
     if (site->kind == HL_SITE_THREAD_LOCAL)
@@ -118,16 +125,22 @@ static uint32_t find_place(const struct hl_session *session, const struct hl_sit
     if (number != names->places.count)
         return number;
     struct place place = {
-        {.place = found.place, .types = found.types, .module = stack.frames[0].object}, site->kind};
+        {.place = found.place, .module = stack.frames[0].object}, site->kind, index};
     return hl_array_push(&names->places, place) ? number : HL_NO_NAME;
 }
 
-static const struct hl_type *usual_type(const struct hl_site_name *name)
+const struct hl_type *hl_site_type(const struct hl_session *session, uint32_t site, uint64_t size)
 {
-    if (name->count == 0)
+    return hl_site_type_for(&session->site_names->sites[site].types, size);
+}
+
+static const struct hl_type *usual_type(const struct hl_session *session, const struct place *place)
+{
+    const struct hl_site *site = &session->heap.sites.items[place->largest_site];
+    if (site->count == 0)
         return NULL;
-    return hl_site_type_for(&name->types, name->bytes % name->count == 0 ? name->bytes / name->count
-                                                                         : name->bytes);
+    return hl_site_type(session, (uint32_t)place->largest_site,
+                        site->bytes % site->count == 0 ? site->bytes / site->count : site->bytes);
 }
 
 static bool label_place(const struct hl_session *session, uint32_t number, struct hl_buffer *text)
@@ -135,7 +148,7 @@ static bool label_place(const struct hl_session *session, uint32_t number, struc
     struct hl_site_names *names = session->site_names;
     struct place *place = &names->places.items[number];
     const char *where = hl_names_text(&names->texts, number) + 1;
-    const struct hl_type *type = usual_type(&place->name);
+    const struct hl_type *type = usual_type(session, place);
     text->size = 0;
     if (place->kind == HL_SITE_THREAD_LOCAL)
         hl_buffer_format(text, "[thread-local data of %s]", where);
@@ -159,15 +172,18 @@ static bool name_all(const struct hl_session *session)
 {
     struct hl_site_names *names = session->site_names;
     struct hl_buffer text = {0};
-    names->place_of_site = calloc(session->heap.sites.count + 1, sizeof(*names->place_of_site));
-    bool done = names->place_of_site != NULL;
+    const struct hl_site *sites = session->heap.sites.items;
+    names->sites = calloc(session->heap.sites.count + 1, sizeof(*names->sites));
+    bool done = names->sites != NULL;
     for (size_t at = 0; done && at < session->heap.sites.count; at++) {
-        const struct hl_site *site = &session->heap.sites.items[at];
-        uint32_t number = names->place_of_site[at] = find_place(session, site, &text);
+        uint32_t number = names->sites[at].place = find_place(session, at, &text);
         done = number != HL_NO_NAME;
         if (done) {
-            names->places.items[number].name.count += site->count;
-            names->places.items[number].name.bytes += site->bytes;
+            struct place *place = &names->places.items[number];
+            place->name.count += sites[at].count;
+            place->name.bytes += sites[at].bytes;
+            if (sites[at].bytes > sites[place->largest_site].bytes)
+                place->largest_site = at;
         }
     }
     for (uint32_t number = 0; done && number < names->places.count; number++)
@@ -186,7 +202,7 @@ const struct hl_site_name *hl_site_name(const struct hl_session *session, uint32
         atomic_store(&names->is_ready, true);
         pthread_mutex_unlock(&names->lock);
     }
-    return names->failed ? NULL : &names->places.items[names->place_of_site[site]].name;
+    return names->failed ? NULL : &names->places.items[names->sites[site].place].name;
 }
 
 const struct hl_site_name *hl_site_with_label(const struct hl_session *session, const char *label)

@@ -9,7 +9,6 @@ struct hl_session;
 struct hl_site_name {
     const char *label; /* "struct order, allocated in load_book at book.c:88" */
     struct hl_source_frame place;
-    struct hl_site_types types;
     uint64_t count, bytes;    /* over the whole run */
     struct hl_object *module; /* of thread-local data */
 };
@@ -19,6 +18,9 @@ void hl_site_names_free(struct hl_site_names *names);
 
 /* For any thread. The first call names every site. NULL when memory runs out. */
 const struct hl_site_name *hl_site_name(const struct hl_session *session, uint32_t site);
+
+/* The type of one object of a site that has been named, or NULL. One line may allocate several. */
+const struct hl_type *hl_site_type(const struct hl_session *session, uint32_t site, uint64_t size);
 
 /* NULL unless this is the label of a site that has been named. */
 const struct hl_site_name *hl_site_with_label(const struct hl_session *session, const char *label);

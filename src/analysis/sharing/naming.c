@@ -112,6 +112,9 @@ static void add_separation(struct hl_buffer *out, struct hl_resolver *resolver,
                          "Give each object (%s) a line of its own: align and pad it to %u bytes, "
                          "with aligned_alloc or alignas(%u).",
                          data[1].name, line->size, line->size);
+    else if (!data[1].has_offset)
+        hl_buffer_format(out, "Move the data at %s to another line of %u bytes than that at %s.",
+                         high, line->size, low);
     else if (are_elements(low, high))
         hl_buffer_format(out,
                          "Pad each element to %u bytes, with alignas(%u) on its type, so that %s "

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "analysis/sharing/doubt.h"
 #include "analysis/sharing/naming.h"
 #include "analysis/summary.h"
 
@@ -34,12 +35,13 @@ static int compare_lines(const void *left, const void *right)
 
 static bool judge_lines(struct analysis *analysis)
 {
-    const struct hl_use *const *uses = analysis->found.uses.items;
+    const struct hl_use **uses = analysis->found.uses.items;
     size_t count = analysis->found.uses.count;
     for (size_t start = 0, end = 1; start < count; end++) {
         if (end < count && in_one_line(analysis, uses[start], uses[end]))
             continue;
-        struct hl_line line = {uses + start, end - start, analysis->line_size};
+        struct hl_line line = {uses + start, hl_drop_doubtful_uses(uses + start, end - start),
+                               analysis->line_size};
         start = end;
         if (!hl_judge_line(&line, &analysis->found))
             return false;
@@ -117,7 +119,8 @@ static void add_finding(struct hl_table *table, const struct analysis *analysis)
     uint64_t usable = analysis->found.usable;
     size_t count = analysis->lines.count;
     double percent = hl_percent(analysis->contended_weight, analysis->total_weight);
-    bool can_tell = count > 0 || usable >= LEAST_USABLE_SAMPLES;
+    uint64_t unusable = analysis->found.unusable;
+    bool can_tell = count > 0 || (usable >= LEAST_USABLE_SAMPLES && usable >= unusable);
     char finding[200];
     if (count > 0)
         snprintf(finding, sizeof(finding), "%zu contended cache %s %.1f%% of the %s.", count,
@@ -128,9 +131,9 @@ static void add_finding(struct hl_table *table, const struct analysis *analysis)
                  "No contention was found in %" PRIu64 " samples of loads and stores.", usable);
     else
         snprintf(finding, sizeof(finding),
-                 "Too few usable samples to tell: %" PRIu64
-                 " of loads and stores have an address. Record for longer.",
-                 usable);
+                 "Too few usable samples to tell: %" PRIu64 " of %" PRIu64
+                 " loads and stores have an exact address.%s",
+                 usable, usable + unusable, usable >= unusable ? " Record for longer." : "");
     add_fact(table, "finding", hl_text(finding));
     add_fact(table, "contended_lines", can_tell ? hl_unsigned(count) : HL_NULL);
     add_fact(table, "contended_percent", can_tell ? hl_real(percent) : HL_NULL);

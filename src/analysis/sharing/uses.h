@@ -33,6 +33,7 @@ struct hl_line_uses {
     HL_ARRAY(const struct hl_use *) uses; /* by place in memory */
     struct hl_class_counts totals;
     uint64_t usable;        /* samples of a load or store with an exact address */
+    uint64_t unusable;      /* and without one */
     uint64_t least_samples; /* for contention to be inferred without the hardware's word */
     struct hl_scan_totals scan;
 

@@ -180,9 +180,12 @@ static bool refuse_name(struct hl_request *request, struct hl_span prefix,
     struct hl_catalog_origin origin;
     (void)hl_refuse(request, name.text, HL_ERROR_NOT_FOUND, "%.*s has no event '%.*s'",
                     HL_QUOTED(prefix), HL_QUOTED(name));
-    if (!hl_suggest_events(view, target, name, error) && target &&
-        !hl_catalog_origin(view->model.catalog, &origin))
-        hl_error_append(error, "; `hwlens catalog import` adds the vendors' events");
+    if (hl_suggest_events(view, target, name, error) || !target)
+        return false;
+    hl_error_append(error, "; %s",
+                    hl_catalog_origin(view->model.catalog, &origin)
+                        ? "most events go by the vendor's name, which `hwlens list` shows"
+                        : "`hwlens catalog import` adds the vendors' events");
     return false;
 }
 

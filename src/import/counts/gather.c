@@ -372,9 +372,12 @@ bool hl_gather_finish(struct hl_gatherer *gatherer, const char *name, struct hl_
                        "%s holds no counts; give the output of `hwlens stat` or `perf stat`, which "
                        "both write to standard error unless given -o FILE",
                        name);
-    if (gatherer->interval_count == 1 && gatherer->first_time > SAME_TIME)
+    /* The last interval is usually cut short, so two cannot show that they are an excerpt. */
+    if (gatherer->interval_count == 1 ||
+        (gatherer->interval_count == 2 && gatherer->first_time >= gatherer->interval * SAME_TIME))
         hl_warn(gatherer->warnings,
-                "there is one interval, which is taken to last from 0 to %.3f s",
+                "the first interval is taken to last from 0 to %.3f s; if this is an excerpt, its "
+                "rates are too low: give three intervals or more",
                 gatherer->first_time);
     return flush(gatherer, false, error);
 }

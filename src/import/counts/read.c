@@ -49,6 +49,17 @@ static size_t clean_character(struct hl_span rest, struct hl_buffer *clean)
     return size;
 }
 
+/* As CI services start each line of a log: 2025-01-31T12:00:00.0000000Z */
+static struct hl_span without_log_time(struct hl_span line)
+{
+    enum { DATE = 10, LONGEST = 36 };
+    if (line.length <= DATE || line.text[DATE] != 'T' || line.text[4] != '-' ||
+        !hl_is_digit(line.text[0]))
+        return line;
+    const char *end = memchr(line.text, 'Z', HL_MIN(line.length, LONGEST));
+    return end ? hl_span_between(end + 1, hl_span_end(line)) : line;
+}
+
 static struct hl_span clean_line(struct hl_span line, struct hl_buffer *clean)
 {
     if (!is_plain(line)) {
@@ -57,6 +68,7 @@ static struct hl_span clean_line(struct hl_span line, struct hl_buffer *clean)
             at += clean_character(hl_span_between(at, hl_span_end(line)), clean);
         line = (struct hl_span){hl_buffer_string(clean), clean->size};
     }
+    line = without_log_time(line);
     /* Quoted in a mail. */
     while (line.length > 0 && line.text[0] == '>')
         line = hl_span_between(line.text + (line.length > 2 && line.text[2] == '>' ? 2 : 1),
@@ -80,6 +92,52 @@ static enum hl_line_verdict read_line(struct hl_counts_reader *reader, struct hl
     if (!was_separated)
         verdict = hl_read_separated_line(reader, line);
     return verdict == HL_LINE_OTHER ? hl_read_table_line(reader, line) : verdict;
+}
+
+/* The end of an interval, which has nine decimals. */
+static bool starts_with_time(struct hl_span text)
+{
+    const char *point = memchr(text.text, '.', HL_MIN(text.length, 12));
+    return point && hl_span_end(text) - point > 10 &&
+           hl_is_all_digits(hl_span_between(text.text, point)) &&
+           hl_is_all_digits((struct hl_span){point + 1, 9}) && !hl_is_digit(point[10]);
+}
+
+/* Output of the counted program that lacks a newline ends up in front of a row. */
+static enum hl_line_verdict read_after_output(struct hl_counts_reader *reader, struct hl_span line)
+{
+    enum { MOST_STARTS = 8 };
+    const char *end = hl_span_end(line), *object = hl_span_find(line, "{\"");
+    if (object)
+        return object > line.text && hl_span_find(line, "\"counter-value\"")
+                   ? hl_read_json(reader, hl_span_between(object, end))
+                   : HL_LINE_OTHER;
+    bool has_fields =
+        hl_span_find(line, ",,") || hl_span_find(line, ";;") || hl_span_find(line, ",msec,");
+    const char *first = hl_span_trim(line).text;
+    enum hl_line_verdict verdict = HL_LINE_OTHER;
+    unsigned starts = 0;
+    for (const char *at = first + (first < end);
+         at < end && verdict == HL_LINE_OTHER && starts < MOST_STARTS; at++) {
+        struct hl_span rest = hl_span_between(at, end);
+        /* From its first separator on, this is a row that could not be read as it is. */
+        if (*at == ',' || *at == ';')
+            break;
+        if (!hl_is_digit(*at) || hl_is_digit(at[-1]) ||
+            (at[-1] == '.' && at - 1 > first && hl_is_digit(at[-2])))
+            continue;
+        starts++;
+        if (starts_with_time(rest))
+            verdict = read_line(reader, rest);
+        else if (has_fields && at[-1] != '-' && !hl_is_digit(*first))
+            verdict = hl_read_separated_line(reader, rest);
+    }
+    if (verdict == HL_LINE_READ)
+        hl_warn(reader->gatherer->warnings,
+                "%s has other output in front of some counts; they are right unless it ended in a "
+                "digit",
+                reader->lines->name);
+    return verdict;
 }
 
 /* Whether a line that could not be read starts with a number and goes on to name an event. */
@@ -120,6 +178,8 @@ bool hl_counts_read_lines(struct hl_lines *lines, struct hl_gatherer *gatherer,
     while ((done = hl_lines_next(lines, &line, error)) && line.text) {
         line = clean_line(line, &clean);
         enum hl_line_verdict verdict = read_line(&reader, line);
+        if (verdict == HL_LINE_OTHER)
+            verdict = read_after_output(&reader, line);
         done = verdict != HL_LINE_FAILED && (!clean.failed || hl_fail_memory(error));
         if (!done)
             break;

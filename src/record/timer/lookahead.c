@@ -2,7 +2,7 @@
 
 #include "sample/data_source.h"
 
-enum { LONGEST_UPDATE = 8, LONGEST_PATH = 96, MOST_PATHS = 24 };
+enum { LONGEST_PATH = 96, MOST_PATHS = 24 };
 
 /* By the System V convention: bx, sp, bp and r12 to r15. */
 #define KEPT_BY_CALLS 0xf038U
@@ -97,20 +97,6 @@ bool hl_is_pointer_chase(const struct hl_function *function, const struct hl_x86
     };
     for (size_t i = 0; i < search.path_count; i++) {
         if (returns_to_load(&search, search.paths[i]))
-            return true;
-    }
-    return false;
-}
-
-bool hl_is_stored_back(const struct hl_function *function, const struct hl_x86_instruction *load)
-{
-    const struct hl_x86_memory *memory = &load->access.memory;
-    struct hl_x86_instruction next = *load;
-    for (unsigned i = 0; i < LONGEST_UPDATE; i++) {
-        if (next.written & hl_x86_registers_of(memory) || next.outline.flow != HL_X86_GOES_ON ||
-            !hl_function_decode(function, address_after(&next), &next))
-            return false;
-        if (next.access.op & HL_OP_STORE && hl_x86_same_memory(&next.access.memory, memory))
             return true;
     }
     return false;

@@ -8,6 +8,3 @@
  * the pointer that it loaded. Only then is that pointer of the same kind as the one it replaced.
  */
 bool hl_is_pointer_chase(const struct hl_function *function, const struct hl_x86_instruction *load);
-
-/* Whether the next few instructions, without a branch, store to the place that was loaded. */
-bool hl_is_stored_back(const struct hl_function *function, const struct hl_x86_instruction *load);

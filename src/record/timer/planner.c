@@ -2,6 +2,7 @@
 
 #include "record/timer/lookahead.h"
 #include "record/timer/rewind.h"
+#include "record/timer/update.h"
 #include "sample/data_source.h"
 
 #define DIRECTION_FLAG_BIT 10
@@ -97,6 +98,20 @@ static enum hl_timer_outcome plan_address(struct hl_rewind *rewind,
     return HL_TIMER_OBJECT_ONLY;
 }
 
+/* Leaves the recipe as it is if the stack would not help. */
+static bool plan_from_stack(struct hl_rewind *rewind, const struct hl_x86_memory *memory,
+                            struct hl_arena *arena, struct hl_recipe *recipe)
+{
+    rewind->may_read_stack = true;
+    if (!hl_rewind_address(rewind, memory))
+        return true;
+    recipe->otherwise = hl_arena_copy(arena, recipe, sizeof(*recipe));
+    recipe->access.outcome = HL_TIMER_ADDRESS;
+    recipe->access.flags |= HL_TIMER_RECOMPUTED;
+    recipe->least_pointer = 0;
+    return recipe->otherwise && keep_steps(recipe, rewind->steps, rewind->step_count, arena);
+}
+
 bool hl_plan_finished(const struct hl_function *function,
                       const struct hl_x86_instruction *instruction, uint64_t sampled_address,
                       struct hl_arena *arena, struct hl_recipe *recipe)
@@ -106,18 +121,20 @@ bool hl_plan_finished(const struct hl_function *function,
         return true;
     }
     *recipe = recipe_for(&instruction->access, instruction->locked);
-    /* Stores retire without waiting, so the load takes the samples of the whole update. */
-    if (recipe->access.op == HL_OP_LOAD && hl_is_stored_back(function, instruction))
-        recipe->access.op |= HL_OP_STORE;
-
     struct hl_rewind rewind;
     hl_rewind_begin(&rewind, function, instruction, sampled_address);
+    /* Stores retire without waiting, so the load takes the samples of the whole update. */
+    if (recipe->access.op == HL_OP_LOAD && hl_is_stored_back(function, &rewind))
+        recipe->access.op |= HL_OP_STORE;
     recipe->access.outcome = plan_address(&rewind, function, instruction, recipe);
-    if (recipe->access.outcome > HL_TIMER_OBJECT_ONLY)
-        return true;
-    if (rewind.recomputed)
-        recipe->access.flags |= HL_TIMER_RECOMPUTED;
-    return keep_steps(recipe, rewind.steps, rewind.step_count, arena);
+    if (recipe->access.outcome <= HL_TIMER_OBJECT_ONLY) {
+        recipe->access.flags |= rewind.recomputed ? HL_TIMER_RECOMPUTED : 0;
+        if (!keep_steps(recipe, rewind.steps, rewind.step_count, arena))
+            return false;
+    }
+    return (recipe->access.outcome != HL_TIMER_OBJECT_ONLY &&
+            recipe->access.outcome != HL_TIMER_OVERWRITTEN) ||
+           plan_from_stack(&rewind, &instruction->access.memory, arena, recipe);
 }
 
 bool hl_plan_running(const struct hl_x86_access *access, struct hl_arena *arena,

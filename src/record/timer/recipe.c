@@ -34,8 +34,19 @@ static uint64_t operate(enum hl_x86_operation operation, uint64_t left, uint64_t
     }
 }
 
-uint64_t hl_recipe_evaluate(const struct hl_recipe *recipe,
-                            const struct hl_x86_registers *registers)
+static bool read_slot(const struct hl_x86_registers *registers, uint64_t address, uint64_t size,
+                      uint64_t *value)
+{
+    uint64_t offset = address - registers->values[HL_X86_SP];
+    if (offset > registers->stack_size || size > registers->stack_size - offset)
+        return false;
+    for (*value = 0; size > 0; size--)
+        *value = *value << 8 | registers->stack[offset + size - 1];
+    return true;
+}
+
+bool hl_recipe_evaluate(const struct hl_recipe *recipe, const struct hl_x86_registers *registers,
+                        uint64_t *result)
 {
     uint64_t values[HL_RECIPE_MOST_STEPS] = {0};
     uint64_t value = 0;
@@ -47,11 +58,14 @@ uint64_t hl_recipe_evaluate(const struct hl_recipe *recipe,
             value = registers->values[step->left];
         else if (step->kind == HL_STEP_SIGN_EXTEND)
             value = sign_extend(values[step->left], step->constant);
-        else
+        else if (step->kind == HL_STEP_OPERATION)
             value = operate(step->operation, values[step->left], values[step->right]);
+        else if (!read_slot(registers, values[step->left], step->constant, &value))
+            return false;
         values[i] = value;
     }
-    return value;
+    *result = value;
+    return true;
 }
 
 bool hl_x86_condition_holds(unsigned condition, uint64_t flags)

@@ -8,12 +8,15 @@ enum { HL_RECIPE_MOST_STEPS = 48 };
 
 struct hl_x86_registers {
     uint64_t values[HL_X86_NO_REGISTER];
+    const uint8_t *stack; /* a copy, from the stack pointer up */
+    size_t stack_size;
 };
 
 enum hl_step_kind {
     HL_STEP_CONSTANT,
     HL_STEP_REGISTER,    /* the one numbered `left` */
     HL_STEP_SIGN_EXTEND, /* `left`, from `constant` bits */
+    HL_STEP_STACK_SLOT,  /* the `constant` bytes at the address `left` */
     HL_STEP_OPERATION,
 };
 
@@ -31,10 +34,12 @@ struct hl_recipe {
     uint64_t least_pointer;        /* a result below this was an offset after all */
     const struct hl_recipe_step *steps;
     size_t step_count;
+    const struct hl_recipe *otherwise; /* for when a stack slot is not in the sample */
 };
 
-uint64_t hl_recipe_evaluate(const struct hl_recipe *recipe,
-                            const struct hl_x86_registers *registers);
+/* False when it needs a stack slot that the sample does not have. */
+bool hl_recipe_evaluate(const struct hl_recipe *recipe, const struct hl_x86_registers *registers,
+                        uint64_t *result);
 
 /* For the conditions that the flags decide, and HL_X86_ALWAYS. */
 bool hl_x86_condition_holds(unsigned condition, uint64_t flags);

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "sample/data_source.h"
+
 #define MOST_EFFORT 500
 
 /* Positions lie between instructions: position N is just before block[N]. */
@@ -92,11 +94,47 @@ static int address_at(struct hl_rewind *rewind, const struct hl_x86_memory *memo
     return extend(rewind, sum, memory->narrow ? 32 : 64, false);
 }
 
+static bool is_stack_slot(const struct hl_x86_memory *memory)
+{
+    return (memory->base == HL_X86_BP || memory->base == HL_X86_SP) &&
+           memory->index == HL_X86_NO_REGISTER && !memory->is_thread_local && !memory->incalculable;
+}
+
+static bool may_overlap(const struct hl_x86_access *slot, const struct hl_x86_access *store)
+{
+    int64_t distance = store->memory.displacement - slot->memory.displacement;
+    return !is_stack_slot(&store->memory) || store->memory.base != slot->memory.base ||
+           store->size == 0 || (distance < slot->size && -distance < store->size);
+}
+
+/* The slot that block[position] read still has its value, unless a later store may have hit it. */
+static int slot_at(struct hl_rewind *rewind, size_t position)
+{
+    const struct hl_x86_access *slot = &rewind->block[position].access;
+    if (!rewind->may_read_stack || !is_stack_slot(&slot->memory) || slot->size == 0 ||
+        slot->size > sizeof(uint64_t))
+        return HL_NO_RECIPE_STEP;
+    for (size_t i = position; i < rewind->count; i++) {
+        const struct hl_x86_instruction *later = &rewind->block[i];
+        if (later->is_string || later->written & HL_X86_BIT(slot->memory.base) ||
+            (later->access.op & HL_OP_STORE && may_overlap(slot, &later->access)))
+            return HL_NO_RECIPE_STEP;
+    }
+    int address = address_at(rewind, &slot->memory, position);
+    return address == HL_NO_RECIPE_STEP
+               ? address
+               : add_step(rewind, (struct hl_recipe_step){.kind = HL_STEP_STACK_SLOT,
+                                                          .left = (uint8_t)address,
+                                                          .constant = slot->size});
+}
+
 static int operand_at(struct hl_rewind *rewind, const struct hl_x86_operand *operand,
                       size_t position, bool is_signed)
 {
     if (operand->kind == HL_X86_IS_CONSTANT)
         return hl_rewind_constant(rewind, operand->constant);
+    if (operand->kind == HL_X86_IS_MEMORY)
+        return extend(rewind, slot_at(rewind, position), operand->bits, is_signed);
     if (operand->kind != HL_X86_IS_REGISTER)
         return HL_NO_RECIPE_STEP;
     return extend(rewind, value_at(rewind, operand->number, position), operand->bits, is_signed);

@@ -14,6 +14,7 @@ struct hl_rewind {
     struct hl_x86_instruction block[HL_REWIND_MOST_INSTRUCTIONS];
     size_t count;
     uint64_t sampled_address;
+    bool may_read_stack;
 
     struct hl_recipe_step steps[HL_RECIPE_MOST_STEPS];
     size_t step_count;

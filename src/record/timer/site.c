@@ -156,7 +156,9 @@ static bool follow(const struct hl_recipe *recipe, const struct hl_x86_registers
     *access = recipe->access;
     if (access->outcome > HL_TIMER_OBJECT_ONLY)
         return true;
-    uint64_t address = hl_recipe_evaluate(recipe, registers);
+    uint64_t address;
+    if (!hl_recipe_evaluate(recipe, registers, &address))
+        return follow(recipe->otherwise, registers, access);
     if (recipe->is_thread_local ||
         (address >= HL_MAX(LOWEST_ADDRESS, recipe->least_pointer) && address < ADDRESS_LIMIT)) {
         access->address = address;
@@ -170,7 +172,8 @@ static bool follow(const struct hl_recipe *recipe, const struct hl_x86_registers
 
 static bool has_moved_far(struct string_operand *operand, const struct hl_x86_registers *registers)
 {
-    uint64_t address = hl_recipe_evaluate(&operand->recipe, registers);
+    uint64_t address = 0;
+    hl_recipe_evaluate(&operand->recipe, registers, &address);
     bool far = address - operand->last_address + NEARBY > 2 * NEARBY;
     operand->last_address = address;
     return far;

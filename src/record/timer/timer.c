@@ -12,6 +12,7 @@ struct hl_timer_decoder {
     struct hl_map failures; /* by path */
     struct hl_warnings warnings;
     struct hl_arena reasons;
+    uint64_t decoded, overwritten; /* samples */
 };
 
 struct failure {
@@ -75,6 +76,8 @@ static bool read_registers(const struct hl_sample *sample, struct hl_x86_registe
         22,
         23,
     };
+    registers->stack = sample->user_stack.data;
+    registers->stack_size = (size_t)HL_MIN(sample->user_stack.size, sample->user_stack_used);
     if (!(sample->user_registers.abi & HL_ABI_64))
         return false;
     for (size_t i = 0; i < HL_COUNT(perf_numbers); i++) {
@@ -167,11 +170,17 @@ struct hl_timer_access hl_timer_decode(struct hl_timer_decoder *decoder,
         access.address = base ? access.address + base : 0;
         access.outcome = base ? access.outcome : HL_TIMER_UNSUPPORTED;
     }
+    decoder->decoded++;
+    decoder->overwritten += access.outcome == HL_TIMER_OVERWRITTEN;
     return access;
 }
 
-const struct hl_warnings *hl_timer_warnings(const struct hl_timer_decoder *decoder)
+const struct hl_warnings *hl_timer_warnings(struct hl_timer_decoder *decoder)
 {
+    if (decoder->overwritten >= SAMPLES_WORTH_A_WARNING &&
+        decoder->overwritten > decoder->decoded / 3)
+        hl_warn(&decoder->warnings, "many loads overwrote their own address, as unoptimised code "
+                                    "does; if it is, build it with -O1 or -O2 to get their data");
     return &decoder->warnings;
 }
 

@@ -15,6 +15,9 @@
 /* For sample_regs_user: the sixteen general registers, the instruction pointer and the flags. */
 #define HL_TIMER_REGISTER_MASK UINT64_C(0xff03ff)
 
+/* For sample_stack_user: where unoptimised code keeps its pointers. It is never stored. */
+#define HL_TIMER_STACK_BYTES 256
+
 struct hl_timer_decoder;
 
 /* False, with the reason, off x86-64 and in a build without Zydis. */
@@ -30,7 +33,7 @@ bool hl_timer_note_record(struct hl_timer_decoder *decoder, const struct hl_reco
 struct hl_timer_access hl_timer_decode(struct hl_timer_decoder *decoder,
                                        const struct hl_sample *sample);
 
-/* Names the files whose samples could not be decoded, and why. */
-const struct hl_warnings *hl_timer_warnings(const struct hl_timer_decoder *decoder);
+/* Names the files whose samples could not be decoded, and why. For the end of a recording. */
+const struct hl_warnings *hl_timer_warnings(struct hl_timer_decoder *decoder);
 
 void hl_timer_decoder_free(struct hl_timer_decoder *decoder);

@@ -2,6 +2,7 @@
 
 #include <dwarf.h>
 
+#include "analysis/data/sites.h"
 #include "symbols/allocation/step.h"
 #include "symbols/dwarf/index.h"
 #include "symbols/dwarf/layout.h"
@@ -93,8 +94,8 @@ static struct value value_of(struct trace *trace, unsigned number)
 /* An index is taken to step over whole elements, and so makes no difference to the type. */
 static struct value address_of(struct trace *trace, const struct hl_step_memory *memory)
 {
-    struct value value = memory->base == HL_NO_STEP_REGISTER ? (struct value){.kind = ADDRESS}
-                                                             : value_of(trace, memory->base);
+    bool is_fixed = memory->base == HL_NO_STEP_REGISTER && memory->displacement != 0;
+    struct value value = is_fixed ? (struct value){.kind = ADDRESS} : value_of(trace, memory->base);
     if (value.kind == UNKNOWN)
         value = value_of(trace, memory->index);
     if (value.kind == RESULT && (memory->displacement != 0 || memory->index != HL_NO_STEP_REGISTER))

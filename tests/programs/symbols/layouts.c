@@ -39,7 +39,7 @@ _Atomic long counter;
 _Thread_local long first_in_thread = 1;
 _Thread_local struct level level_in_thread;
 
-static tally *statistics(void)
+__attribute__((used)) static tally *statistics(void)
 {
     static tally inner;
     return &inner;

@@ -126,6 +126,11 @@ TEST(direction_size_and_lock)
     expect_kind("488b06 | 48ffc0488906", HL_OP_LOAD | HL_OP_STORE, 8, false);
     /* mov (%rsi), %rax | add $8, %rsi; mov %rax, (%rsi) */
     expect_kind("488b06 | 4883c608488906", HL_OP_LOAD, 8, false);
+    /* mov -8(%rbp), %rax; mov (%rax), %rax | lea 1(%rax), %rdx; mov -8(%rbp), %rax; mov %rdx,
+     * (%rax) */
+    expect_kind("488b45f8 488b00 | 488d5001 488b45f8 488910", HL_OP_LOAD | HL_OP_STORE, 8, false);
+    /* The same, storing through -16(%rbp). */
+    expect_kind("488b45f8 488b00 | 488d5001 488b45f0 488910", HL_OP_LOAD, 8, false);
 }
 
 TEST(what_has_no_address)
@@ -261,7 +266,26 @@ TEST(any_bytes_can_be_analysed)
     assert_true(addresses > 1000);
 }
 
-RUN_TESTS(cmocka_unit_test(forms_of_address), cmocka_unit_test(direction_size_and_lock),
+TEST(a_lost_base_comes_from_its_stack_slot)
+{
+    const uint64_t frame[] = {0, ARRAY};
+    struct hl_x86_registers registers = {
+        {DX = 64, SP = OTHER, [HL_X86_BP] = OTHER + 16}, (const uint8_t *)frame, sizeof(frame)};
+    /* mov -8(%rbp), %rax; add %rdx, %rax; mov 8(%rax), %rax | ret */
+    const char *code = "488b45f8 4801d0 488b4008 | c3";
+    expect_recomputed(sample_once(code, registers), ARRAY + 72);
+    /* The same, with movl $0, -4(%rbp) in between; then with -12(%rbp), which is another slot. */
+    expect_none(sample_once("488b45f8 c745fc00000000 4801d0 488b4008 | c3", registers),
+                HL_TIMER_OVERWRITTEN);
+    expect_recomputed(sample_once("488b45f8 c745f400000000 4801d0 488b4008 | c3", registers),
+                      ARRAY + 72);
+    /* A leaf keeps its slots below the stack pointer, where the kernel copies nothing. */
+    registers.values[HL_X86_SP] = OTHER + 16;
+    expect_none(sample_once(code, registers), HL_TIMER_OVERWRITTEN);
+}
+
+RUN_TESTS(cmocka_unit_test(a_lost_base_comes_from_its_stack_slot),
+          cmocka_unit_test(forms_of_address), cmocka_unit_test(direction_size_and_lock),
           cmocka_unit_test(what_has_no_address),
           cmocka_unit_test(overwritten_registers_are_recomputed),
           cmocka_unit_test(overwritten_registers_are_never_guessed),
