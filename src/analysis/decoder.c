@@ -1,7 +1,6 @@
 #include "analysis/decoder.h"
 
 #include "process/records.h"
-#include "record/job.h"
 #include "sample/ibs_access.h"
 
 bool hl_decoder_init(struct hl_decoder *decoder, const struct hl_session *session)

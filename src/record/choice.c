@@ -5,8 +5,10 @@
 #include <string.h>
 #include <time.h>
 
+#include "machine/refusal.h"
 #include "perfdata/extension.h"
 #include "record/memory_events.h"
+#include "record/timer/timer.h"
 #include "sample/data_source.h"
 #include "sample/ibs.h"
 

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "record/job.h"
-
 #define TRACKING_FLAGS                                                                    \
     (HL_ATTR_MMAP | HL_ATTR_MMAP2 | HL_ATTR_MMAP_DATA | HL_ATTR_BUILD_ID | HL_ATTR_COMM | \
      HL_ATTR_COMM_EXEC | HL_ATTR_TASK)

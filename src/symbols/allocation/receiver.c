@@ -2,7 +2,6 @@
 
 #include <dwarf.h>
 
-#include "analysis/data/sites.h"
 #include "symbols/allocation/step.h"
 #include "symbols/dwarf/index.h"
 #include "symbols/dwarf/layout.h"

@@ -1,0 +1,33 @@
+"""The manual's commands run, and its links lead somewhere."""
+import os
+import re
+
+import pytest
+from conftest import BUILD, ROOT
+from live import needs_timer
+
+# In the README's order, since later pages use the programs that earlier ones build.
+PAGES = [ROOT / path for path in dict.fromkeys(
+    re.findall(r"\]\((docs/[\w-]+\.md)\)", (ROOT / "README.md").read_text().split("## Manual")[1]))]
+
+
+@pytest.mark.heavy
+@needs_timer
+def test_commands_that_install_nothing(installed, can_measure, tmp_path):
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    blocks = [block for page in PAGES
+              for block in re.findall(r"```sh\n(.*?)```", page.read_text(), re.S)
+              if "sudo" not in block]
+    assert len(blocks) > 10
+    for block in blocks:
+        installed("bash")("-ec", block, cwd=tmp_path, env={"PATH": f"{BUILD}:{os.environ['PATH']}"})
+
+
+def test_links():
+    for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]:
+        for path, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text()):
+            target = page.parent / path if path else page
+            assert target.exists(), (page, path)
+            if anchor:
+                headings = re.findall(r"^#+ (.*)", target.read_text().lower(), re.M)
+                assert anchor in [heading.replace(" ", "-") for heading in headings], (page, anchor)
