@@ -237,14 +237,6 @@ bool hl_model_event(const struct hl_model *model, size_t index, struct hl_catalo
            read_event(position.table, position.index, event);
 }
 
-size_t hl_model_event_count(const struct hl_model *model)
-{
-    size_t count = 0;
-    for (unsigned i = 0; i < model->table_count; i++)
-        count += hl_image_table(model->tables[i].image, model->tables[i].index).events.count;
-    return count;
-}
-
 bool hl_model_hides_event(const struct hl_model *model, const struct hl_catalog_event *event,
                           enum hl_spelling spelling)
 {

@@ -51,7 +51,6 @@ bool hl_catalog_event_default_mask(const struct hl_catalog_event *event,
  * another table hides are among them. Counts from 0; false past the last.
  */
 bool hl_model_event(const struct hl_model *model, size_t index, struct hl_catalog_event *event);
-size_t hl_model_event_count(const struct hl_model *model);
 
 /* Whether a search for this entry's name finds another table's entry in its place. */
 bool hl_model_hides_event(const struct hl_model *model, const struct hl_catalog_event *event,

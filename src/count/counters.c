@@ -296,11 +296,6 @@ const struct hl_counter_list *hl_counters_list(const struct hl_counters *counter
     return &counters->list;
 }
 
-size_t hl_counters_event(const struct hl_counters *counters, size_t counter)
-{
-    return counters->states.items[counter].event;
-}
-
 const struct hl_warnings *hl_counters_warnings(const struct hl_counters *counters)
 {
     return &counters->warnings;

@@ -73,8 +73,5 @@ void hl_counters_sum(const struct hl_counters *counters, const struct hl_raw_cou
 /* The length is fixed. Opening can add ":u" to a name, and move a counter to another group. */
 const struct hl_counter_list *hl_counters_list(const struct hl_counters *counters);
 
-/* The event of the plan that a counter counts. */
-size_t hl_counters_event(const struct hl_counters *counters, size_t counter);
-
 /* Each cause of a missing or changed counter, once. */
 const struct hl_warnings *hl_counters_warnings(const struct hl_counters *counters);

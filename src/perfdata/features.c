@@ -33,13 +33,6 @@ const struct hl_recorded_pmu *hl_features_pmu_of_type(const struct hl_features *
     return NULL;
 }
 
-const char *hl_features_capability(const struct hl_features *features, const char *pmu,
-                                   const char *name)
-{
-    const struct hl_recorded_pmu *found = find_pmu(features, pmu);
-    return found ? find_setting(&found->capabilities, name) : NULL;
-}
-
 const char *hl_features_property(const struct hl_features *features, const char *name)
 {
     return find_setting(&features->properties, name);

@@ -89,8 +89,6 @@ const struct hl_recorded_pmu *hl_features_pmu_named(const struct hl_features *fe
                                                     const char *name);
 const struct hl_recorded_pmu *hl_features_pmu_of_type(const struct hl_features *features,
                                                       uint32_t type);
-const char *hl_features_capability(const struct hl_features *features, const char *pmu,
-                                   const char *name);
 const char *hl_features_property(const struct hl_features *features, const char *name);
 
 /* Each gives HL_NOT_RECORDED if the recording does not say. */

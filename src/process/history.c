@@ -241,16 +241,6 @@ const struct hl_space *hl_history_kernel(const struct hl_history *history)
     return history->kernel;
 }
 
-size_t hl_history_mapping_count(const struct hl_history *history)
-{
-    return history->mappings.count;
-}
-
-const struct hl_mapping *hl_history_mapping(const struct hl_history *history, size_t index)
-{
-    return &history->mappings.items[index];
-}
-
 size_t hl_history_backing_count(const struct hl_history *history)
 {
     return history->backings.count;

@@ -80,8 +80,5 @@ struct hl_thread hl_history_thread(const struct hl_history *history, uint32_t pi
 
 const struct hl_space *hl_history_kernel(const struct hl_history *history);
 
-size_t hl_history_mapping_count(const struct hl_history *history);
-const struct hl_mapping *hl_history_mapping(const struct hl_history *history, size_t index);
-
 size_t hl_history_backing_count(const struct hl_history *history);
 const struct hl_backing *hl_history_backing(const struct hl_history *history, size_t index);

@@ -44,12 +44,6 @@ struct hl_timer_access {
     bool locked;
 };
 
-/* Offsets and cache lines mean something only when this holds. */
-static inline bool hl_timer_address_is_exact(const struct hl_timer_access *access)
-{
-    return access->outcome == HL_TIMER_ADDRESS;
-}
-
 /* ADDR is `access->address`. */
 uint64_t hl_timer_data_source(const struct hl_timer_access *access);
 void hl_timer_pack(const struct hl_timer_access *access, uint8_t raw[HL_TIMER_RAW_SIZE]);

@@ -201,3 +201,14 @@ def test_a_row_after_other_output_on_its_line(hwlens, line):
 def test_what_may_be_an_excerpt_says_so(hwlens, times):
     text = "".join(f"{time}00000000,5,,cycles,1,100.00,,\n" for time in times)
     assert "excerpt" in hwlens("metrics", "-", input=text).stderr
+
+
+@pytest.mark.parametrize("text", [
+    "NaN,,cycles,1,100.00,,\n5,,faults,1,100.00,,\n",
+    "kind,name,value\nevent.,cycles,7\nevent,faults,5\n",
+    '{"schema": 1, "rows": [{"kind": "event", "value": 7}, '
+    '{"kind": " event ", "name": "faults", "value": 5}]}',
+])
+def test_a_row_is_not_dropped_in_silence(hwlens, text):
+    result = hwlens.json("metrics", "-M", "x=faults", "-", input=text)
+    assert result["rows"][-1]["value"] == 5 and "left out" in result["warnings"][0]

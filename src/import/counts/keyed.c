@@ -99,11 +99,16 @@ static struct hl_span count_of(const struct hl_span *values)
 enum hl_line_verdict hl_read_keyed_row(struct hl_counts_reader *reader,
                                        const struct hl_span *values, bool is_json)
 {
-    struct hl_span kind = values[HL_ROW_KIND];
+    struct hl_span kind = hl_span_trim(values[HL_ROW_KIND]);
+    bool is_event = hl_span_is_ignoring_case(kind, "event");
+    if (kind.length > 0 &&
+        (is_event ? values[HL_ROW_NAME].length == 0 : !hl_span_is_ignoring_case(kind, "metric")))
+        hl_warn(reader->gatherer->warnings,
+                "%s: rows that have no name, or are neither an event nor a metric, are left out",
+                reader->lines->name);
     hl_accept_printed(reader, values[HL_ROW_METRIC_VALUE], values[HL_ROW_METRIC_UNIT]);
     if (values[HL_ROW_NAME].length == 0 ||
-        (kind.length > 0 ? !hl_span_is_ignoring_case(kind, "event")
-                         : values[HL_ROW_VALUE].length == 0))
+        (kind.length > 0 ? !is_event : values[HL_ROW_VALUE].length == 0))
         return HL_LINE_READ;
 
     struct hl_counts_row row = {
@@ -184,7 +189,9 @@ enum hl_line_verdict hl_read_table_line(struct hl_counts_reader *reader, struct 
             values[reader->columns[at]] = field;
         }
         if (hl_span_is_ignoring_case(values[HL_ROW_KIND], "event") ||
-            hl_span_is_ignoring_case(values[HL_ROW_KIND], "metric"))
+            hl_span_is_ignoring_case(values[HL_ROW_KIND], "metric") ||
+            (fields.count == reader->column_count && values[HL_ROW_VALUE].length > 0 &&
+             hl_is_digit(values[HL_ROW_VALUE].text[0])))
             return hl_read_keyed_row(reader, values, false);
     }
     return is_header(reader, line) ? HL_LINE_READ : HL_LINE_OTHER;

@@ -140,12 +140,28 @@ static enum hl_line_verdict read_after_output(struct hl_counts_reader *reader, s
     return verdict;
 }
 
+/* In perf's separated form, an event is followed by its running time and coverage. */
+static bool has_event_and_times(const struct hl_counts_reader *reader, struct hl_span line)
+{
+    struct hl_fields fields;
+    hl_split_fields(line, reader->separator[0] ? reader->separator : ",", &fields);
+    for (size_t at = 2; at + 2 < fields.count; at++) {
+        double coverage;
+        if (hl_looks_like_event(fields.items[at]) && hl_is_all_digits(fields.items[at + 1]) &&
+            hl_parse_decimal(fields.items[at + 2], &coverage))
+            return true;
+    }
+    return false;
+}
+
 /* Whether a line that could not be read starts with a number and goes on to name an event. */
 static bool looks_like_a_count(const struct hl_counts_reader *reader, struct hl_span line)
 {
     line = hl_span_trim(line);
     if (line.length > 0 && line.text[0] == '{')
         return hl_span_find(line, "\"counter-value\"") != NULL;
+    if (has_event_and_times(reader, line))
+        return true;
     if (line.length == 0 || (!hl_is_digit(line.text[0]) && line.text[0] != '-') ||
         reader->after_footer || (reader->gatherer->row_total == 0 && !reader->has_heading))
         return false;

@@ -124,11 +124,6 @@ static inline bool hl_x86_same_memory(const struct hl_x86_memory *left,
            left->is_thread_local == right->is_thread_local;
 }
 
-static inline unsigned hl_x86_registers_of(const struct hl_x86_memory *memory)
-{
-    return (HL_X86_BIT(memory->base) | HL_X86_BIT(memory->index)) & (HL_X86_BIT(HL_X86_IP) - 1);
-}
-
 static inline bool hl_x86_is_whole_register(const struct hl_x86_operand *operand)
 {
     return operand->kind == HL_X86_IS_REGISTER && operand->bits == 64;

@@ -41,8 +41,10 @@ function latencyPanel(rows, levels, event) {
     const tallest = largest([...counts.values()]);
     const describe = bound => `${whole(counts.get(bound) || 0)} samples from ${whole(bound)} cycles`;
     return element("div", {}, element("h3", {}, name),
-      element("div", {class: "histogram", role: "img", "aria-label": buckets.filter(bound => counts.has(bound)).map(describe).join("; ")},
-        buckets.map(bound => element("div", {title: describe(bound), style: `height:${100 * (counts.get(bound) || 0) / tallest}%`}))),
+      element("div", {class: "histogram", role: "img",
+        "aria-label": buckets.filter(bound => counts.has(bound)).map(describe).join("; ")},
+        buckets.map(bound => element("div", {title: describe(bound),
+          style: `height:${100 * (counts.get(bound) || 0) / tallest}%`}))),
       element("div", {class: "axis"}, element("span", {}, whole(buckets[0])), element("span", {}, "cycles, log scale"),
         element("span", {}, whole(longest))));
   })));
@@ -118,7 +120,8 @@ function nodePanel(rows) {
       percent(row.percent)) : element("td", {class: "muted"}, "-");
   };
   return panel("nodes", title, element("table", {class: "matrix"},
-    element("tr", {}, element("td", {}), sorted("data_node").map(memory => element("th", {scope: "col"}, `memory of node ${memory}`))),
+    element("tr", {}, element("td", {}),
+      sorted("data_node").map(memory => element("th", {scope: "col"}, `memory of node ${memory}`))),
     sorted("node").map(node => element("tr", {}, element("th", {scope: "row"}, `CPUs of node ${node}`),
       sorted("data_node").map(memory => cell(node, memory))))));
 }

@@ -29,7 +29,8 @@ function switchTheme() {
 document.querySelector("header").append(
   element("h1", {}, "hwlens"),
   element("p", {class: "muted"}, [profile.file, profile.command, profile.cpu].filter(Boolean).join(" · ")),
-  events.length < 2 ? "" : element("select", {"aria-label": "Event", onchange: change => showEvent(events[change.target.selectedIndex])},
+  events.length < 2 ? "" : element("select",
+    {"aria-label": "Event", onchange: change => showEvent(events[change.target.selectedIndex])},
     events.map(event => element("option", {}, `${event.event} (${whole(event.samples)} samples)`))),
   element("button", {id: "theme", onclick: switchTheme}, "Light or dark"));
 if (events.length > 0) showEvent(events[0]);

@@ -11,7 +11,8 @@ function sortableTable(rows, columns, choose) {
 
   function cell(row, key) {
     if (key === "name" && choose) {
-      return element("td", {}, element("button", {"aria-pressed": row.name === state.chosen, onclick: () => choose(row.name)}, row.name));
+      return element("td", {},
+        element("button", {"aria-pressed": row.name === state.chosen, onclick: () => choose(row.name)}, row.name));
     }
     if (!isNumber(key)) return element("td", {}, row[key]);
     return element("td", {class: "number"}, key === "percent" ? percent(row[key]) : whole(row[key]));
@@ -29,9 +30,11 @@ function sortableTable(rows, columns, choose) {
   }
 
   const headings = shown.map(([key, heading]) => element("th", {scope: "col", class: isNumber(key) ? "number" : ""},
-    element("button", {onclick: () => update({key, descending: state.key === key ? !state.descending : isNumber(key)})}, heading)));
+    element("button", {onclick: () => update({key, descending: state.key === key ? !state.descending : isNumber(key)})},
+      heading)));
   update({});
-  return {update, node: element("div", {class: "scroll"}, element("table", {}, element("thead", {}, element("tr", {}, headings)), body))};
+  return {update, node: element("div", {class: "scroll"},
+    element("table", {}, element("thead", {}, element("tr", {}, headings)), body))};
 }
 
 // One of the two tables. Choosing a name in it narrows the other to what goes with that name.
