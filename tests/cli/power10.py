@@ -36,6 +36,7 @@ class Guest:
         """Paths are from the top of the checkout. Sources of later modules can be among them."""
         program = self.folder / Path(sources[0]).stem
         self.compiler("-std=c11", "-D_GNU_SOURCE", "-O1", "-static", "-pthread", "-I", ROOT / "src",
+                      "-ffunction-sections", "-Wl,--gc-sections",
                       *(ROOT / source for source in sources), "-o", program, self.library, "-lm",
                       timeout=600)
         return program
