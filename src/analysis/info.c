@@ -1,95 +1,11 @@
 #include "analysis/info.h"
 
 #include <inttypes.h>
-#include <stdatomic.h>
 
-#include "base/workers.h"
-#include "perfdata/chunk.h"
+#include "analysis/census.h"
 #include "perfdata/extension.h"
 
 enum { SHOWN = HL_COLUMN_OPTIONAL, HIDDEN = HL_COLUMN_DATA_ONLY };
-
-struct tally {
-    uint64_t *samples; /* by event */
-    uint64_t without_event, malformed;
-    uint64_t first_time, last_time;
-};
-
-struct census {
-    const struct hl_recording *recording;
-    atomic_size_t next_chunk;
-    struct tally *tallies; /* by worker */
-};
-
-static void tally_chunk(struct tally *shared, const struct hl_chunk *chunk,
-                        const struct hl_recorded_events *events)
-{
-    struct tally tally = *shared;
-    struct hl_chunk_walk walk = hl_chunk_walk(chunk);
-    struct hl_record record;
-    struct hl_sample sample;
-    while (hl_chunk_next_sample(&walk, &record)) {
-        uint32_t event = hl_event_of_sample(events, &record);
-        if (event == HL_NO_EVENT) {
-            tally.without_event++;
-            continue;
-        }
-        tally.samples[event]++;
-        if (!hl_sample_decode(&events->items[event].layout, &record, HL_SAMPLE_TIME, &sample)) {
-            tally.malformed++;
-        } else if (sample.time != HL_NO_TIME && sample.time != 0) {
-            tally.first_time = HL_MIN(tally.first_time, sample.time);
-            tally.last_time = HL_MAX(tally.last_time, sample.time);
-        }
-    }
-    *shared = tally;
-}
-
-static bool tally_chunks(void *context, unsigned worker, struct hl_error *error)
-{
-    struct census *census = context;
-    const struct hl_recording *recording = census->recording;
-    struct hl_chunk chunk = {0};
-    bool succeeded = true;
-    for (size_t number; succeeded && (number = census->next_chunk++) < recording->chunks.count;) {
-        succeeded = hl_chunk_fetch(&chunk, recording, number, error);
-        tally_chunk(&census->tallies[worker], &chunk, &recording->events);
-    }
-    hl_chunk_free(&chunk);
-    return succeeded;
-}
-
-static const struct tally *take_census(const struct hl_recording *recording, unsigned workers,
-                                       struct hl_arena *arena, struct hl_error *error)
-{
-    /* The spare counters keep two workers off one cache line. */
-    enum { MOST_WORKERS = 8, SPARE = 16 };
-    workers = workers ? workers : hl_workers_available();
-    workers = (unsigned)HL_MIN(HL_MIN(workers, MOST_WORKERS), 1 + recording->chunks.count / 4);
-    size_t stride = recording->events.count + SPARE;
-    struct census census = {recording, 0, hl_arena_alloc(arena, workers, sizeof(struct tally))};
-    uint64_t *counters = hl_arena_alloc(arena, workers * stride, sizeof(*counters));
-    if (!census.tallies || !counters) {
-        hl_error_set_memory(error);
-        return NULL;
-    }
-    for (unsigned worker = 0; worker < workers; worker++)
-        census.tallies[worker] =
-            (struct tally){.samples = counters + worker * stride, .first_time = UINT64_MAX};
-    if (!hl_workers_run(workers, tally_chunks, &census, error))
-        return NULL;
-
-    struct tally *total = census.tallies;
-    for (const struct tally *part = total + 1; part < total + workers; part++) {
-        for (size_t event = 0; event < recording->events.count; event++)
-            total->samples[event] += part->samples[event];
-        total->without_event += part->without_event;
-        total->malformed += part->malformed;
-        total->first_time = HL_MIN(total->first_time, part->first_time);
-        total->last_time = HL_MAX(total->last_time, part->last_time);
-    }
-    return total;
-}
 
 static struct hl_value known(uint64_t number)
 {
@@ -137,7 +53,7 @@ static const struct hl_column event_columns[] = {
 };
 
 static void add_events(struct hl_table *table, const struct hl_recording *recording,
-                       const struct tally *tally)
+                       const struct hl_census *tally)
 {
     const struct hl_recorded_events *events = &recording->events;
     struct hl_buffer fields = {0};
@@ -204,7 +120,7 @@ static void add_machine_facts(struct hl_table *table, const struct hl_features *
 }
 
 static void add_total_facts(struct hl_table *table, const struct hl_recording *recording,
-                            const struct tally *tally)
+                            const struct hl_census *tally)
 {
     const struct hl_recording_totals *totals = &recording->totals;
     bool has_times = tally->last_time > 0;
@@ -286,7 +202,7 @@ static struct hl_value build_ids_of(const struct hl_features *features)
     return hl_detail(table);
 }
 
-static struct hl_table *describe(struct hl_recording *recording, const struct tally *tally,
+static struct hl_table *describe(struct hl_recording *recording, const struct hl_census *tally,
                                  struct hl_error *error)
 {
     const struct hl_features *features = &recording->features;
@@ -317,9 +233,9 @@ struct hl_table *hl_recording_info(const char *path, unsigned workers,
     struct hl_recording *recording = hl_recording_open(path, error);
     struct hl_scan_options options = {.workers = workers, .progress = progress};
     struct hl_arena arena = {0};
-    const struct tally *tally = recording && hl_recording_scan(recording, &options, error)
-                                    ? take_census(recording, workers, &arena, error)
-                                    : NULL;
+    const struct hl_census *tally = recording && hl_recording_scan(recording, &options, error)
+                                        ? hl_take_census(recording, workers, &arena, error)
+                                        : NULL;
     struct hl_table *table = tally ? describe(recording, tally, error) : NULL;
     hl_arena_free(&arena);
     hl_recording_close(recording);

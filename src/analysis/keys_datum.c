@@ -59,6 +59,8 @@ struct hl_key_value hl_key_lasting_data(struct hl_resolver *resolver,
                                         const struct hl_access *access)
 {
     struct hl_datum datum = hl_datum_of(resolver, access);
+    if (datum.kind == HL_DATUM_VARIABLE)
+        datum.name = datum.bare_name;
     if (datum.kind == HL_DATUM_ALLOCATION)
         return hl_key_label(hl_label(&resolver->labeler, describe_without_line, datum.name, 0));
     if (datum.kind != HL_DATUM_STACK && datum.kind != HL_DATUM_ANONYMOUS)

@@ -69,7 +69,7 @@ struct hl_resolver *hl_resolver_new(const struct hl_session *session, struct hl_
         return NULL;
     }
     resolver->session = session;
-    resolver->variables = hl_map_make(1, sizeof(struct hl_variable));
+    resolver->variables = hl_map_make(1, sizeof(struct hl_known_variable));
     resolver->paths = hl_map_make(2, sizeof(const char *));
     resolver->caches->kernel = hl_history_kernel(session->history);
     hl_labeler_init(&resolver->labeler, session->labels);
@@ -181,7 +181,7 @@ static void describe_symbol(struct hl_buffer *out, const void *subject, uint64_t
     hl_arena_free(&scratch);
 }
 
-static const char *symbol_label(struct hl_resolver *resolver, const struct hl_symbol *symbol)
+const char *hl_symbol_label(struct hl_resolver *resolver, const struct hl_symbol *symbol)
 {
     return symbol ? hl_label(&resolver->labeler, describe_symbol, symbol, 0) : NULL;
 }
@@ -191,7 +191,7 @@ static void learn_symbol(struct hl_resolver *resolver, const struct hl_backing *
 {
     struct hl_object *object = hl_session_object(resolver->session, backing);
     const struct hl_symbol *symbol = object ? hl_object_symbol_at(object, position) : NULL;
-    *known = (struct known_symbol){backing, position, symbol, symbol_label(resolver, symbol)};
+    *known = (struct known_symbol){backing, position, symbol, hl_symbol_label(resolver, symbol)};
     if (backing->kind == HL_BACKING_KERNEL_CODE)
         known->name = resolver->session->backing_labels[backing->index];
 }
@@ -305,7 +305,7 @@ void hl_resolve_data(struct hl_resolver *resolver, struct hl_access *accesses, s
             access->image = image_address(resolver, known, access);
         if (access->image.object) {
             access->data.symbol = hl_object_symbol(access->image.object, access->image.address);
-            access->data.name = symbol_label(resolver, access->data.symbol);
+            access->data.name = hl_symbol_label(resolver, access->data.symbol);
         }
     }
 }

@@ -6,12 +6,19 @@
 
 #include "analysis/access.h"
 #include "analysis/session.h"
+#include "symbols/types.h"
+
+/* Both names are labels. */
+struct hl_known_variable {
+    struct hl_variable variable;
+    const char *shown; /* with its address, if another has the same name */
+};
 
 struct hl_resolver {
     const struct hl_session *session;
     struct hl_labeler labeler;
     struct hl_resolver_caches *caches;
-    struct hl_map variables; /* from a symbol to a struct hl_variable whose name is a label */
+    struct hl_map variables; /* from a symbol to a struct hl_known_variable */
     struct hl_map paths;     /* from a prefix and the hash of a path to a label */
 };
 
@@ -31,3 +38,6 @@ const struct hl_space *hl_resolve_space(struct hl_resolver *resolver, uint32_t p
 /* Any code address, such as a caller's. `space` may be NULL. */
 struct hl_place hl_resolve_code_address(struct hl_resolver *resolver, const struct hl_space *space,
                                         uint64_t address, uint32_t moment);
+
+/* Its demangled name, or NULL for no symbol. */
+const char *hl_symbol_label(struct hl_resolver *resolver, const struct hl_symbol *symbol);

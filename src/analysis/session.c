@@ -95,12 +95,29 @@ static uint32_t line_size_of(const struct hl_features *features)
     return hl_starts_with(architecture, "ppc64") ? 128 : 64;
 }
 
+static bool name_events(struct hl_session *session)
+{
+    const struct hl_recorded_events *events = &session->recording->events;
+    struct hl_names seen = {0};
+    session->event_names = hl_arena_alloc(&session->arena, events->count + 1, sizeof(char *));
+    bool done = session->event_names != NULL;
+    for (size_t at = 0; done && at < events->count; at++) {
+        const char *name = events->items[at].name;
+        if (hl_names_find(&seen, name, strlen(name)) != HL_NO_NAME)
+            name = hl_arena_format(&session->arena, "%s #%zu", name, at + 1);
+        session->event_names[at] = name;
+        done = name && hl_names_add(&seen, name, strlen(name)) != HL_NO_NAME;
+    }
+    hl_names_free(&seen);
+    return done;
+}
+
 static bool describe_events(struct hl_session *session, struct hl_error *error)
 {
     const struct hl_recording *recording = session->recording;
     session->measures =
         hl_arena_alloc(&session->arena, recording->events.count + 1, sizeof(*session->measures));
-    if (!session->measures)
+    if (!session->measures || !name_events(session))
         return hl_fail_memory(error);
     for (uint32_t i = 0; i < recording->events.count; i++)
         session->measures[i] = hl_measure_of(recording, i);

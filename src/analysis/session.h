@@ -35,6 +35,7 @@ struct hl_session {
     struct hl_measure *measures; /* one for each event */
     struct hl_labels *labels;
     struct hl_heap heap;
+    const char **event_names;         /* distinct, since tables tell events apart by name */
     struct hl_site_names *site_names; /* made when they are first needed */
     bool tracked_heap;
     struct hl_ibs_cpu ibs_cpu;
@@ -72,7 +73,7 @@ static inline size_t hl_session_event_count(const struct hl_session *session)
 
 static inline const char *hl_session_event_name(const struct hl_session *session, size_t event)
 {
-    return session->recording->events.items[event].name;
+    return session->event_names[event];
 }
 
 static inline bool hl_session_has(const struct hl_session *session, enum hl_measure_kind kind)

@@ -7,6 +7,8 @@
 #include "api/boundary.h"
 #include "api/metrics.h"
 #include "count/literals.h"
+#include "count/tool_events.h"
+#include "machine/policy.h"
 #include "metric/rows.h"
 
 enum { MOST_REGIONS = 1 << 16, LONGEST_NAME = 4096 };
@@ -160,12 +162,6 @@ int hwlens_region_begin(struct hwlens_counter *counter, const char *name,
     return HWLENS_OK;
 }
 
-/* Times from rdtsc and from read() can differ by a few nanoseconds. */
-static uint64_t growth(uint64_t before, uint64_t after)
-{
-    return after > before ? after - before : 0;
-}
-
 int hwlens_region_end(struct hwlens_counter *counter, const char *name, struct hwlens_error *error)
 {
     struct hl_error cause;
@@ -183,11 +179,7 @@ int hwlens_region_end(struct hwlens_counter *counter, const char *name, struct h
         return HWLENS_OK;
     region->calls++;
     region->elapsed += hl_machine_now(counter->cpu.machine) - region->start_time;
-    for (size_t at = 0; at < now->count; at++) {
-        region->totals[at].count += growth(region->at_start[at].count, now->items[at].count);
-        region->totals[at].enabled += growth(region->at_start[at].enabled, now->items[at].enabled);
-        region->totals[at].running += growth(region->at_start[at].running, now->items[at].running);
-    }
+    hl_counters_add_growth(counter->counters, region->at_start, now->items, region->totals);
     return HWLENS_OK;
 }
 

@@ -6,9 +6,10 @@
 #include <stdlib.h>
 
 #include "base/array.h"
+#include "base/digits.h"
 #include "base/text.h"
 
-enum { LONGEST_DECIMAL = 20, USUAL_LINE = 128 };
+enum { USUAL_LINE = 128 };
 
 bool hl_buffer_grow(struct hl_buffer *buffer, size_t more)
 {
@@ -55,29 +56,11 @@ void hl_buffer_vformat(struct hl_buffer *buffer, const char *format, va_list arg
         buffer->failed = true;
 }
 
-static size_t decimal_digits(uint64_t value)
-{
-    size_t digits = 1;
-    for (uint64_t bound = 10; digits < LONGEST_DECIMAL && value >= bound; bound *= 10)
-        digits++;
-    return digits;
-}
-
 void hl_buffer_add_decimal(struct hl_buffer *buffer, uint64_t value, size_t width)
 {
-    size_t digits = decimal_digits(value);
-    size_t length = HL_MAX(digits, width);
-    char *start = hl_buffer_reserve(buffer, length);
-    if (!start)
-        return;
-    char *next = start + length;
-    do {
-        *--next = (char)('0' + value % 10);
-        value /= 10;
-    } while (value > 0);
-    while (next > start)
-        *--next = ' ';
-    buffer->size += length;
+    char *start = hl_buffer_reserve(buffer, HL_MAX(width, HL_MOST_DECIMAL_DIGITS));
+    if (start)
+        buffer->size += (size_t)(hl_write_decimal(start, value, width) - start);
 }
 
 void hl_buffer_add_signed(struct hl_buffer *buffer, int64_t value)
@@ -89,14 +72,10 @@ void hl_buffer_add_signed(struct hl_buffer *buffer, int64_t value)
 
 void hl_buffer_add_hex(struct hl_buffer *buffer, uint64_t value, size_t width)
 {
-    size_t digits = (size_t)(64 - __builtin_clzll(value | 1) + 3) / 4;
-    size_t length = HL_MAX(digits, width);
-    char *start = hl_buffer_reserve(buffer, length);
-    if (!start)
-        return;
-    for (char *next = start + length; next > start; value >>= 4)
-        *--next = "0123456789abcdef"[value & 15];
-    buffer->size += length;
+    char *start = hl_buffer_reserve(buffer, HL_MOST_HEX_DIGITS);
+    if (start)
+        buffer->size +=
+            (size_t)(hl_write_hex(start, value, HL_MIN(width, HL_MOST_HEX_DIGITS)) - start);
 }
 
 /* The program that embeds us may have set a locale whose decimal mark is anything else. */

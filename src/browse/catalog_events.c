@@ -3,6 +3,7 @@
 #include "browse/presence.h"
 #include "catalog/events.h"
 #include "catalog/pmus.h"
+#include "event/decode.h"
 
 #define LIBPFM_GENERIC_PREFIX "PERF_COUNT_"
 
@@ -68,22 +69,8 @@ static const char *spell_terms(struct walk *walk, const struct hl_catalog_event 
 /* The first dot becomes a colon, and later ones underscores. */
 static const char *spell_for_libpfm(struct walk *walk, const char *prefix, const char *name)
 {
-    struct hl_buffer *text = &walk->text;
-    if (prefix) {
-        hl_buffer_add_text(text, prefix);
-        hl_buffer_add_text(text, "::");
-    }
-    size_t start = text->size;
-    hl_buffer_add_text(text, name);
-    char separator = ':';
-    for (size_t i = start; i < text->size; i++) {
-        text->data[i] = hl_upper(text->data[i]);
-        if (text->data[i] == '.') {
-            text->data[i] = separator;
-            separator = '_';
-        }
-    }
-    return hl_event_rows_keep(walk->rows, text);
+    hl_spell_for_libpfm(&walk->text, prefix, name);
+    return hl_event_rows_keep(walk->rows, &walk->text);
 }
 
 /* A generic event's other names follow it in its table, and share its row. */

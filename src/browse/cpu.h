@@ -4,7 +4,7 @@
 #include "base/table.h"
 #include "catalog/layers.h"
 #include "event/request.h"
-#include "machine/state.h"
+#include "machine/machine.h"
 
 /* Each may be NULL: this machine's CPU and sysfs, and the installed catalog. */
 struct hl_cpu_choice {

@@ -14,7 +14,7 @@ struct hl_query {
 /* A pattern with *, ? or [ must match all of a text; any other may be anywhere in it. Any case. */
 bool hl_query_matches(const struct hl_query *query, const char *const *texts, size_t count);
 
-/* The model's name and where its tables come from. */
+/* The first adds the model's name, the second where the imported tables come from. */
 void hl_query_add_facts(const struct hl_query *query, struct hl_table *table);
 void hl_add_origin_facts(const struct hl_catalog *catalog, struct hl_table *table);
 

@@ -68,8 +68,6 @@ static bool store(const struct hl_option *option, const char *value, struct hl_e
         return hl_fail_memory(error);
     if (option->number && !hl_parse_unsigned(hl_span_of(value), 0, option->number))
         return hl_fail(error, HL_ERROR_USAGE, "'%s' is not a whole number", value);
-    if (option->real && !hl_parse_real(hl_span_of(value), option->real))
-        return hl_fail(error, HL_ERROR_USAGE, "'%s' is not a number", value);
     return !option->parse || option->parse(value, option->target, error);
 }
 

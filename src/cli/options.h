@@ -18,7 +18,6 @@ struct hl_option {
     const char **text;
     struct hl_string_list *list; /* may be repeated; the command frees the array */
     uint64_t *number;
-    double *real;
     bool (*parse)(const char *value, void *target, struct hl_error *error);
 
     void *target;        /* for `parse` */

@@ -22,8 +22,7 @@ static bool print(const struct hl_presentation *presentation, const struct hl_ta
                   struct hl_error *error)
 {
     struct hl_output output;
-    int fallback = presentation->to_standard_error ? STDERR_FILENO : STDOUT_FILENO;
-    if (!hl_output_open(&output, presentation->path, fallback, error))
+    if (!hl_output_open(&output, presentation->path, STDOUT_FILENO, error))
         return false;
 
     bool is_text = presentation->format == HL_FORMAT_TEXT;
@@ -44,11 +43,7 @@ int hl_present(const struct hl_presentation *presentation, struct hl_table *tabl
     hl_progress_bar_erase();
     bool printed = print(presentation, table, error);
 
-    /* JSON holds its warnings, and would be spoilt by more text on the same stream. */
-    bool is_json_on_standard_error = presentation->format == HL_FORMAT_JSON &&
-                                     presentation->to_standard_error && !presentation->path;
-    if (!is_json_on_standard_error)
-        hl_say_warnings(&table->warnings);
+    hl_say_warnings(&table->warnings);
     hl_table_free(table);
     return printed ? HL_EXIT_DONE : hl_say_error(error);
 }

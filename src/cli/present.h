@@ -9,7 +9,6 @@ struct hl_presentation {
     const char *path;
     uint64_t top;            /* 0 when --top was not given */
     size_t default_text_top; /* the rows that text shows without --top; 0 for all */
-    bool to_standard_error;  /* when there is no path */
     /* A layout of the command's own, or NULL for hl_text_table. */
     void (*render_text)(struct hl_output *output, const struct hl_table *table, size_t top);
 };

@@ -245,7 +245,10 @@ const struct hl_raw_counts *hl_counters_read(struct hl_counters *counters, struc
     return &counters->tallies;
 }
 
-/* A total can step back for a moment while an exiting child's counts move to its parent. */
+/*
+ * A total can step back for a moment while an exiting child's counts move to its parent, and times
+ * from rdtsc and from read() can differ by a few nanoseconds.
+ */
 static uint64_t growth(uint64_t before, uint64_t after)
 {
     return after > before ? after - before : 0;
@@ -257,6 +260,18 @@ static struct hl_reading reading_between(const struct hl_event *unit, struct hl_
     return hl_reading_make(unit->snapshot ? after.count : growth(before.count, after.count),
                            growth(before.enabled, after.enabled),
                            growth(before.running, after.running), unit->scale);
+}
+
+void hl_counters_add_growth(const struct hl_counters *counters, const struct hl_raw_count *before,
+                            const struct hl_raw_count *after, struct hl_raw_count *totals)
+{
+    for (size_t i = 0; i < counters->open.count; i++) {
+        bool is_level = hl_counter_unit(counters, counters->open.items[i].counter, 0)->snapshot;
+        totals[i].count =
+            is_level ? after[i].count : totals[i].count + growth(before[i].count, after[i].count);
+        totals[i].enabled += growth(before[i].enabled, after[i].enabled);
+        totals[i].running += growth(before[i].running, after[i].running);
+    }
 }
 
 static void finish_scope(const struct hl_counters *counters, struct hl_reading *readings)

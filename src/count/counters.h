@@ -11,7 +11,7 @@
 #pragma once
 
 #include "count/target.h"
-#include "machine/state.h"
+#include "machine/machine.h"
 #include "metric/plan.h"
 #include "metric/reading.h"
 
@@ -62,6 +62,10 @@ bool hl_counters_stop(struct hl_counters *counters, struct hl_error *error);
 
 /* The totals since opening, which last until the next call; NULL on failure. */
 const struct hl_raw_counts *hl_counters_read(struct hl_counters *counters, struct hl_error *error);
+
+/* Adds what was counted between two reads to `totals`, which hl_counters_sum then takes. */
+void hl_counters_add_growth(const struct hl_counters *counters, const struct hl_raw_count *before,
+                            const struct hl_raw_count *after, struct hl_raw_count *totals);
 
 /*
  * Turns what was counted between two reads into a reading for each counter, scope after scope.

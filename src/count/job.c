@@ -5,6 +5,7 @@
 #include "count/literals.h"
 #include "count/mean.h"
 #include "count/state.h"
+#include "count/tool_events.h"
 #include "count/watch.h"
 
 #define NEVER UINT64_MAX

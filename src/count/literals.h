@@ -1,4 +1,4 @@
-/* What formulas and tool events may ask about a live machine. */
+/* What formulas may ask about a live machine. */
 #pragma once
 
 #include "count/state.h"
@@ -14,8 +14,3 @@ void hl_literals_from_machine(struct hl_metric_context *context, struct hl_machi
 
 /* Leaves out the members of groups that are written for an uncore PMU which the machine lacks. */
 void hl_metric_set_keep_compatible(struct hl_metric_set *set, struct hl_machine *machine);
-
-/* Sets the readings of tool events, such as duration_time or num_cpus, among those of one scope. */
-void hl_set_tool_readings(const struct hl_counters *counters,
-                          const struct hl_metric_context *context,
-                          const struct hl_occasion *occasion, struct hl_reading *readings);

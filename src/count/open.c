@@ -3,6 +3,7 @@
 #include <linux/perf_event.h>
 
 #include "count/obstacles.h"
+#include "count/uncore_sites.h"
 #include "machine/policy.h"
 
 /* One unit of one group of the plan, at one site. */
@@ -49,7 +50,8 @@ static struct hl_perf_attr counting_attr(const struct opening *opening, size_t c
     attr.pinned &= leads;
     attr.exclusive &= leads;
     attr.exclude_guest |= opening->counters->states.items[counter].host_only;
-    attr.inherit = follows_task && opening->target->inherit;
+    attr.inherit = follows_task &&
+                   (unit->requests & HL_REQUEST_INHERIT ? attr.inherit : opening->target->inherit);
     /* Reading an inherited group fails while a child is half way through a fork or an exit. */
     attr.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING |
                        (attr.inherit ? 0 : PERF_FORMAT_GROUP);
@@ -213,7 +215,10 @@ static bool find_sites(const struct opening *opening, const struct hl_event *uni
         found = hl_fail_memory(error);
     /* An uncore PMU's own list has one CPU for each counter already. */
     if (unit->per_package && (unit->kind != HL_EVENT_UNCORE || cpus.count == 0))
-        hl_sites_keep_one_per_package(sites, machine);
+        hl_sites_keep_one_per_die(sites, machine);
+    if ((unit->requests & HL_REQUEST_PER_CORE) && opening->target->breakdown == HL_BREAKDOWN_CPU)
+        hl_warn(&opening->counters->warnings,
+                "the term percore is ignored; --per-core adds up the threads of each core");
     size_t nodes =
         opening->target->breakdown == HL_BREAKDOWN_NODE ? opening->target->scopes.count : 0;
     if (unit->kind == HL_EVENT_UNCORE && sites->count > 0 && sites->count < nodes)

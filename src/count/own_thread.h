@@ -3,7 +3,7 @@
 #pragma once
 
 #include "count/counters.h"
-#include "machine/state.h"
+#include "machine/machine.h"
 
 /* False when only read() can tell: it is not on a counter just now, or that is not allowed. */
 bool hl_read_own_counter(struct hl_machine *machine, const void *page, struct hl_raw_count *count);

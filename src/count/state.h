@@ -2,7 +2,7 @@
 #pragma once
 
 #include "count/counters.h"
-#include "machine/state.h"
+#include "machine/machine.h"
 
 /* What opening has learned about a counter. It is kept from one opening to the next. */
 struct hl_counter_state {

@@ -52,17 +52,8 @@ static inline bool hl_target_is_cpus(const struct hl_target *target)
     return target->sites.count > 0 && target->sites.items[0].attachment.cpu >= 0;
 }
 
-/*
- * Where to open an event that is confined to `cpus` (empty: to none). False when memory runs out.
- * An uncore PMU lists one CPU for each of its units, which count whatever the target is. A unit
- * that is opened once is counted once, however many of the target's CPUs and nodes it serves.
- */
+/* Where to open an event that is confined to `cpus` (empty: to none). False without memory. */
 bool hl_target_sites(const struct hl_target *target, const struct hl_cpu_list *cpus,
                      struct hl_count_sites *sites);
-bool hl_target_uncore_sites(const struct hl_target *target, struct hl_machine *machine,
-                            const struct hl_cpu_list *cpus, struct hl_count_sites *sites);
-
-/* For a counter that every CPU of a package shows: leaves one site in each. */
-void hl_sites_keep_one_per_package(struct hl_count_sites *sites, struct hl_machine *machine);
 
 void hl_target_free(struct hl_target *target);

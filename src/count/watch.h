@@ -2,7 +2,7 @@
 #pragma once
 
 #include "event/encoder.h"
-#include "machine/state.h"
+#include "machine/machine.h"
 #include "machine/tasks.h"
 #include "machine/workload.h"
 

@@ -98,12 +98,7 @@ static void spell_for_libpfm(struct hl_buffer *out, const struct hl_event_target
         if (*prefix.pmu ? !hl_pmu_name_matches(prefix.pmu, hl_span_of(target->name))
                         : target->kind != HL_EVENT_CORE)
             continue;
-        hl_buffer_format(out, "%s::", prefix.name);
-        char dot = ':';
-        for (const char *at = entry->name; *at; at++) {
-            hl_buffer_add_char(out, *at == '.' ? dot : hl_upper(*at));
-            dot = *at == '.' ? '_' : dot;
-        }
+        hl_spell_for_libpfm(out, prefix.name, entry->name);
         return;
     }
 }
@@ -248,4 +243,14 @@ struct hl_table *hl_decode_event(struct hl_encoder *encoder, struct hl_raw_event
         return hl_table_finish(decoding.table, error);
     hl_table_free(decoding.table);
     return NULL;
+}
+
+void hl_spell_for_libpfm(struct hl_buffer *out, const char *prefix, const char *name)
+{
+    if (prefix)
+        hl_buffer_format(out, "%s::", prefix);
+    for (char dot = ':'; *name; name++) {
+        hl_buffer_add_char(out, *name == '.' ? dot : hl_upper(*name));
+        dot = *name == '.' ? '_' : dot;
+    }
 }

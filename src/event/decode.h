@@ -1,6 +1,7 @@
 /* From a raw config back to the names that encode to it. */
 #pragma once
 
+#include "base/buffer.h"
 #include "base/table.h"
 #include "event/encoder.h"
 
@@ -17,3 +18,6 @@ struct hl_raw_event {
  */
 struct hl_table *hl_decode_event(struct hl_encoder *encoder, struct hl_raw_event raw,
                                  struct hl_error *error);
+
+/* Appends PREFIX::EVENT:MASK for a table's event.mask. `prefix` may be NULL. */
+void hl_spell_for_libpfm(struct hl_buffer *out, const char *prefix, const char *name);

@@ -56,7 +56,6 @@ enum hl_event_request {
     HL_REQUEST_PERIOD = 1 << 7,         /* period= or freq=, which the attribute holds */
     HL_REQUEST_INHERIT = 1 << 8,        /* inherit or no-inherit, which the attribute holds */
     HL_REQUEST_PER_CORE = 1 << 9,       /* percore: add up the threads of a core */
-    HL_REQUEST_NO_TIME = 1 << 10,       /* time=0 */
     HL_REQUEST_NAME = 1 << 11,          /* name= */
 };
 

@@ -161,8 +161,7 @@ static void set_number(enum setting setting, uint64_t number, struct hl_event *e
     case NO_OVERWRITE:
         attr->write_backward = on == (setting == OVERWRITE);
         break;
-    case TIME:
-        event->requests |= on ? 0 : HL_REQUEST_NO_TIME;
+    case TIME: /* recordings always have times */
         break;
     case STACK_SIZE:
         attr->sample_stack_user = (uint32_t)number;

@@ -6,14 +6,12 @@
 #include <string.h>
 
 #include "base/compiler.h"
+#include "base/runtime_libraries.h"
 #include "heaptrace/system.h"
 
 enum { MOST_MODULES = 1024 };
 
-static const char *const runtime_libraries[] = {
-    "libc.so",  "libc-2",      "ld-linux",    "ld64.so",     "libstdc++",      "libc++",
-    "libgcc_s", "libjemalloc", "libtcmalloc", "libmimalloc", "libhwlens-heap",
-};
+static const char *const runtime_libraries[] = {HL_RUNTIME_LIBRARIES};
 
 /* What follows _Z, _ZN and the like in the names of C++'s and Rust's standard libraries. */
 static const char *const mangled_wrappers[] = {

@@ -14,12 +14,6 @@ static const struct {
     {"system_time", HL_OP_SYSTEM_TIME},
 };
 
-/* A step, and the inferred literals that led to it. */
-struct term {
-    uint32_t step;
-    unsigned assumed;
-};
-
 struct compiler {
     struct hl_metric_library *library;
     const struct hl_metric_context *context;
@@ -37,34 +31,33 @@ struct compiler {
     struct hl_error *error;
 };
 
-static bool compile_entry(struct compiler *compiler, uint32_t entry, struct term *term);
+static bool compile_entry(struct compiler *compiler, uint32_t entry, uint32_t *term);
 
 static const char *name_of(const struct compiler *compiler, uint32_t entry)
 {
     return compiler->library->entries.items[entry].definition.name;
 }
 
-static bool emit(struct compiler *compiler, struct hl_step step, struct term *term)
+static bool emit(struct compiler *compiler, struct hl_step step, uint32_t *term)
 {
     if (compiler->steps.count >= HL_MAX_PROGRAM_STEPS)
         return hl_fail(compiler->error, HL_ERROR_LIMIT, "%s has more than %d operations",
                        name_of(compiler, compiler->path[0]), HL_MAX_PROGRAM_STEPS);
-    term->step = (uint32_t)compiler->steps.count;
+    *term = (uint32_t)compiler->steps.count;
     return hl_array_push(&compiler->steps, step) || hl_fail_memory(compiler->error);
 }
 
-static bool emit_number(struct compiler *compiler, double number, struct term *term)
+static bool emit_number(struct compiler *compiler, double number, uint32_t *term)
 {
     return emit(compiler, (struct hl_step){.operation = HL_OP_NUMBER, .number = number}, term);
 }
 
-static bool emit_literal(struct compiler *compiler, enum hl_literal literal, struct term *term)
+static bool emit_literal(struct compiler *compiler, enum hl_literal literal, uint32_t *term)
 {
     double value = compiler->context->literals[literal];
     if (isnan(value))
         return emit(compiler, (struct hl_step){.operation = HL_OP_LITERAL, .operands = {literal}},
                     term);
-    term->assumed = compiler->context->assumed & (1U << literal);
     return emit_number(compiler, value, term);
 }
 
@@ -79,7 +72,7 @@ static const char *with_parameter(struct compiler *compiler, const char *name)
 }
 
 static bool emit_event(struct compiler *compiler, enum hl_operation operation, const char *name,
-                       struct term *term)
+                       uint32_t *term)
 {
     struct hl_event_key key;
     name = with_parameter(compiler, name);
@@ -102,7 +95,7 @@ static bool emit_event(struct compiler *compiler, enum hl_operation operation, c
     return emit(compiler, (struct hl_step){.operation = operation, .operands = {index}}, term);
 }
 
-static bool compile_name(struct compiler *compiler, const struct hl_node *node, struct term *term)
+static bool compile_name(struct compiler *compiler, const struct hl_node *node, uint32_t *term)
 {
     bool is_value = node->operation == HL_OP_NAME;
     uint32_t entry = hl_metric_library_find(compiler->library, node->name, compiler->pmu);
@@ -117,7 +110,7 @@ static bool compile_name(struct compiler *compiler, const struct hl_node *node, 
     return emit_event(compiler, node->operation, node->name, term);
 }
 
-static bool compile_leaf(struct compiler *compiler, const struct hl_node *node, struct term *term)
+static bool compile_leaf(struct compiler *compiler, const struct hl_node *node, uint32_t *term)
 {
     const struct hl_metric_context *context = compiler->context;
     switch (node->operation) {
@@ -142,21 +135,19 @@ static bool compile_leaf(struct compiler *compiler, const struct hl_node *node, 
 }
 
 static bool compile_operation(struct compiler *compiler, const struct hl_node *node,
-                              const struct term *terms, struct term *term)
+                              const uint32_t *terms, uint32_t *term)
 {
     struct hl_step step = {.operation = node->operation};
     double constants[3] = {NAN, NAN, NAN};
     for (unsigned at = 0; at < hl_operand_count(node->operation); at++) {
-        struct term operand = terms[node->operands[at]];
-        const struct hl_step *source = &compiler->steps.items[operand.step];
-        step.operands[at] = operand.step;
-        term->assumed |= operand.assumed;
+        uint32_t operand = terms[node->operands[at]];
+        const struct hl_step *source = &compiler->steps.items[operand];
+        step.operands[at] = operand;
         if (source->operation == HL_OP_NUMBER)
             constants[at] = source->number;
     }
     if (node->operation == HL_OP_CHOOSE && !isnan(constants[0])) {
         *term = terms[node->operands[constants[0] != 0 ? 1 : 2]];
-        term->assumed |= terms[node->operands[0]].assumed;
         return true;
     }
     if (node->operation == HL_OP_CHOOSE && constants[1] == constants[2])
@@ -170,9 +161,9 @@ static bool compile_operation(struct compiler *compiler, const struct hl_node *n
 }
 
 static bool compile_expression(struct compiler *compiler, const struct hl_expression *expression,
-                               struct term *result)
+                               uint32_t *result)
 {
-    struct term *terms = hl_arena_alloc(&compiler->scratch, expression->count, sizeof(*terms));
+    uint32_t *terms = hl_arena_alloc(&compiler->scratch, expression->count, sizeof(*terms));
     if (!terms)
         return hl_fail_memory(compiler->error);
     for (size_t at = 0; at < expression->count; at++) {
@@ -206,10 +197,10 @@ static bool enter(struct compiler *compiler, uint32_t entry)
     return true;
 }
 
-static bool compile_entry(struct compiler *compiler, uint32_t entry, struct term *term)
+static bool compile_entry(struct compiler *compiler, uint32_t entry, uint32_t *term)
 {
     uint64_t key = entry;
-    struct term *known = hl_map_find(&compiler->compiled, &key);
+    uint32_t *known = hl_map_find(&compiler->compiled, &key);
     if (known) {
         *term = *known;
         return true;
@@ -283,7 +274,7 @@ static const struct hl_program *store(struct survivors *kept, struct hl_arena *a
     return hl_arena_copy(arena, program, sizeof(*program));
 }
 
-static const struct hl_program *finish(struct compiler *compiler, struct term value,
+static const struct hl_program *finish(struct compiler *compiler, uint32_t value,
                                        uint32_t threshold, struct hl_arena *arena)
 {
     struct hl_arena *scratch = &compiler->scratch;
@@ -294,11 +285,11 @@ static const struct hl_program *finish(struct compiler *compiler, struct term va
         .step_numbers = hl_arena_alloc(scratch, step_count, sizeof(*kept.step_numbers)),
         .event_numbers = hl_arena_alloc(scratch, event_count, sizeof(*kept.event_numbers)),
         .reached = hl_arena_alloc(scratch, step_count, sizeof(*kept.reached)),
-        .program = {.assumed = value.assumed, .has_parameter = compiler->has_parameter},
+        .program = {.has_parameter = compiler->has_parameter},
     };
     if (!kept.steps || !kept.events || !kept.step_numbers || !kept.event_numbers || !kept.reached)
         return NULL;
-    kept.program.value = keep(compiler, value.step, &kept);
+    kept.program.value = keep(compiler, value, &kept);
     kept.program.needed_event_count = kept.program.event_count;
     kept.program.threshold =
         threshold == HL_NO_STEP ? HL_NO_STEP : keep(compiler, threshold, &kept);
@@ -316,14 +307,14 @@ const struct hl_program *hl_program_compile(struct hl_metric_library *library, u
         .context = context,
         .pmu = source->definition.pmu,
         .parameter = parameter,
-        .compiled = hl_map_make(1, sizeof(struct term)),
+        .compiled = hl_map_make(1, sizeof(uint32_t)),
         .error = error,
     };
     const struct hl_program *program = NULL;
-    struct term value = {0}, threshold = {.step = HL_NO_STEP};
+    uint32_t value = 0, threshold = HL_NO_STEP;
     if (compile_entry(&compiler, entry, &value) &&
         (!source->threshold || compile_expression(&compiler, source->threshold, &threshold))) {
-        program = finish(&compiler, value, threshold.step, arena);
+        program = finish(&compiler, value, threshold, arena);
         if (!program)
             hl_error_set_memory(error);
     }

@@ -67,7 +67,6 @@ bool hl_metric_context_assign(struct hl_metric_context *context, const char *ass
         return false;
     }
     context->literals[literal] = value;
-    context->assumed &= ~(1U << literal);
     return true;
 }
 

@@ -20,9 +20,6 @@ enum hl_literal {
     HL_LITERAL_COUNT,
 };
 
-/* The literals before this one are 0 or 1. */
-#define HL_LITERAL_SWITCH_COUNT HL_LITERAL_NUM_CPUS
-
 enum hl_answer { HL_ANSWER_NO, HL_ANSWER_YES, HL_ANSWER_UNKNOWN };
 
 /* Two names with the same identity count the same thing. */
@@ -32,7 +29,6 @@ struct hl_event_identity {
 
 struct hl_metric_context {
     double literals[HL_LITERAL_COUNT]; /* NaN when not known */
-    unsigned assumed;                  /* a bit for each literal that is inferred, not known */
     const char *cpuid;                 /* for strcmp_cpuid_str(); NULL when not known */
 
     /* For has_event(), in perf's syntax. `pmu` is the metric's, or NULL. May be NULL: no. */

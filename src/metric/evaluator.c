@@ -116,7 +116,7 @@ static bool counts_a_task(const struct hl_evaluator *evaluator, uint32_t part_co
 {
     const struct hl_metric_context *context = &evaluator->set->context;
     double target_cpu = context->literals[HL_LITERAL_TARGET_CPU];
-    bool is_known = !isnan(target_cpu) && !(context->assumed & (1U << HL_LITERAL_TARGET_CPU));
+    bool is_known = !isnan(target_cpu);
     double covered = 0;
     for (uint32_t at = 0; at < part_count; at++)
         covered += evaluator->parts[at].coverage;

@@ -51,13 +51,6 @@ void hl_note_remarks(struct hl_buffer *note, const struct hl_binding *binding,
 {
     hl_note_add(note, binding->metric->definition.note);
     hl_note_add(note, describe_modes(binding, sources));
-    for (unsigned literal = 0; literal < HL_LITERAL_COUNT; literal++) {
-        if (!(binding->metric->program->assumed & (1U << literal)))
-            continue;
-        hl_note_add(note, "assumes ");
-        hl_buffer_format(note, "%s=%.0f", hl_literal_name((enum hl_literal)literal),
-                         sources->context->literals[literal]);
-    }
 }
 
 static enum hl_reading_state state_of(const struct hl_binding *binding,

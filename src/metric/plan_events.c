@@ -1,5 +1,7 @@
 #include "metric/plan_events.h"
 
+#include "metric/event_key.h"
+
 enum { INTEL_SLOTS = 0x400 };
 
 static bool same_text(const char *first, const char *second)
@@ -36,14 +38,6 @@ static size_t add_event(struct hl_plan *plan, struct hl_plan_event event)
 }
 
 /* uncore_imc_0 gives uncore_imc. */
-static const char *without_instance(struct hl_arena *arena, const char *pmu)
-{
-    size_t length = strlen(pmu);
-    while (length > 1 && hl_is_digit(pmu[length - 1]))
-        length--;
-    return hl_arena_substring(arena, pmu, length - (pmu[length - 1] == '_'));
-}
-
 static bool has_unit(const struct hl_plan *plan, size_t event, const struct hl_event *unit)
 {
     for (size_t i = 0; i < plan->events.items[event].units.count; i++) {
@@ -79,7 +73,8 @@ static size_t adopt(struct hl_plan *plan, size_t encoded, const char *name)
 
     struct hl_plan_event *event = &plan->events.items[found];
     if (event->units.count == 1)
-        event->pmu = without_instance(&plan->arena, event->pmu);
+        event->pmu = hl_arena_substring(&plan->arena, event->pmu,
+                                        hl_pmu_family_length(hl_span_of(event->pmu)));
     return event->pmu && hl_array_push(&event->units, encoded) ? found : HL_NO_INDEX;
 }
 

@@ -29,7 +29,6 @@ struct hl_program {
     size_t event_count;
     size_t needed_event_count; /* those after these serve only the threshold */
 
-    unsigned assumed;   /* the inferred literals that shaped it */
     bool has_parameter; /* an event holds '?', which stands for each chip or core in turn */
 };
 

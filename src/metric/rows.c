@@ -128,7 +128,7 @@ static struct hl_table *literal_table(const struct hl_metric_context *context)
     static const struct hl_column columns[] = {{.key = "name"}, {.key = "value"}};
     struct hl_table *table = hl_table_new(columns, HL_COUNT(columns));
     for (unsigned at = 0; at < HL_LITERAL_COUNT; at++) {
-        if (!isnan(context->literals[at]) && !(context->assumed & (1U << at)))
+        if (!isnan(context->literals[at]))
             hl_table_add(table, hl_text(hl_literal_name((enum hl_literal)at)),
                          hl_real(context->literals[at]));
     }

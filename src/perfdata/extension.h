@@ -10,7 +10,7 @@
 
 enum hl_extension_kind {
     HL_EXTENSION_PROPERTY = 1, /* a name and a value, each ending in NUL */
-    HL_EXTENSION_HEAP = 2,     /* allocations and releases */
+    HL_EXTENSION_HEAP = 2,     /* allocation sites, and the objects that were hit */
     HL_EXTENSION_FEATURE = 3,  /* an early copy of a header feature: its u64 number, its contents */
 };
 

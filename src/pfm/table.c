@@ -4,7 +4,7 @@
 
 #include "catalog/events.h"
 #include "event/libpfm/prefixes.h"
-#include "machine/state.h"
+#include "machine/machine.h"
 #include "machine/tracepoint.h"
 
 /* libpfm4 offers these where the kernel names them. */

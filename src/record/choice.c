@@ -191,6 +191,9 @@ static struct hl_chosen_event adapt(struct hl_choice *choice, const struct hl_ev
     attr->read_format = HL_READ_TIME_ENABLED | HL_READ_TIME_RUNNING | HL_READ_LOST;
     attr->sample_id_all = attr->use_clockid = attr->inherit = 1;
     attr->clockid = CLOCK_MONOTONIC_RAW;
+    if (event->call_graph || (event->requests & HL_REQUEST_INHERIT))
+        hl_warn(&choice->notices, "the terms call-graph and inherit are ignored: -g records "
+                                  "callers, and children are always followed");
     set_rate(choice, attr, event, request, takes_all);
     set_privilege(&chosen, event, request);
     return chosen;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "event/encoder.h"
-#include "machine/state.h"
+#include "machine/machine.h"
 #include "perfdata/encode.h"
 
 /* Set the first three members and zero the rest. A lack of memory shows in `out`. */

@@ -5,6 +5,11 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "base/text.h"
+#include "machine/cpu_list.h"
+#include "machine/identity.h"
+#include "machine/pmu.h"
+#include "machine/topology.h"
 #include "symbols/elf/file.h"
 
 static bool keep(struct hl_features *features, const char **member, const char *text)

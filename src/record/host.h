@@ -2,7 +2,7 @@
 #pragma once
 
 #include "event/encoder.h"
-#include "machine/state.h"
+#include "machine/machine.h"
 #include "perfdata/features.h"
 
 /* `with_memory` adds the node of each block of physical memory. False when memory runs out. */

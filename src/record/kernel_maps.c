@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "base/text.h"
 #include "record/timer/binary.h"
 
 enum { MOST_NOTES_SIZE = 1 << 20 };

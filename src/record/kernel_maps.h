@@ -2,7 +2,7 @@
 #pragma once
 
 #include "event/encoder.h"
-#include "machine/state.h"
+#include "machine/machine.h"
 #include "perfdata/encode.h"
 
 /* False when the kernel hides its addresses from this user. */

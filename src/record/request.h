@@ -2,7 +2,7 @@
 #pragma once
 
 #include "event/request.h"
-#include "machine/state.h"
+#include "machine/machine.h"
 #include "machine/tasks.h"
 
 enum hl_sampling_source {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "event/encoder.h"
-#include "machine/state.h"
+#include "machine/machine.h"
 
 struct hl_ring {
     int descriptor; /* of the event that it is mapped from; -1 for none */

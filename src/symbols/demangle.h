@@ -1,5 +1,4 @@
-/* C++ and Rust linker names as people write them. This is slow: do it for the rows that are shown.
- */
+/* C++ and Rust linker names as people write them. This is slow, so keep the results. */
 #pragma once
 
 #include "base/arena.h"

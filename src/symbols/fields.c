@@ -2,8 +2,7 @@
 
 #include "base/map.h"
 
-/* Unions of unions multiply, so that a few damaged entries could describe billions of fields. */
-enum { MOST_STEPS = 1 << 16, MOST_ALTERNATIVES = 4 };
+enum { MOST_ALTERNATIVES = 4 };
 
 const struct hl_type *hl_type_innermost(const struct hl_type *type)
 {
@@ -101,79 +100,4 @@ const struct hl_type *hl_type_scalar_at(const struct hl_type *type, uint64_t off
         }
     }
     return offset == 0 ? type : NULL;
-}
-
-struct walk {
-    uint64_t start, end; /* of the bytes asked about */
-    hl_field_visitor *visit;
-    void *context;
-    struct hl_buffer path;
-    size_t steps;
-};
-
-static bool walk_field(struct walk *walk, struct hl_field field);
-
-static bool walk_elements(struct walk *walk, const struct hl_field *array)
-{
-    const struct hl_type *element = array->type->element;
-    size_t path_size = walk->path.size;
-    uint64_t first = walk->start > array->offset ? walk->start - array->offset : 0;
-    uint64_t last = HL_MIN(walk->end - array->offset, array->size) - 1;
-    for (uint64_t i = first / element->size; i <= last / element->size; i++) {
-        add_index(&walk->path, true, i);
-        if (!walk_field(walk, (struct hl_field){.type = element,
-                                                .offset = array->offset + i * element->size,
-                                                .size = element->size}))
-            return false;
-        walk->path.size = path_size;
-    }
-    return true;
-}
-
-static bool walk_members(struct walk *walk, const struct hl_field *record)
-{
-    size_t path_size = walk->path.size;
-    for (size_t i = 0; i < record->type->member_count; i++) {
-        const struct hl_member *member = &record->type->members[i];
-        if (member->offset >= record->size)
-            continue;
-        struct hl_field field = {
-            .type = member->type,
-            .offset = record->offset + member->offset,
-            .size = HL_MIN(member->size, record->size - member->offset),
-            .bits = member->bits,
-        };
-        hl_buffer_add_char(&walk->path, '.');
-        hl_buffer_add_text(&walk->path, member->name);
-        if (!walk_field(walk, field))
-            return false;
-        walk->path.size = path_size;
-    }
-    return true;
-}
-
-static bool walk_field(struct walk *walk, struct hl_field field)
-{
-    if (field.size == 0 || field.offset >= walk->end || field.offset + field.size <= walk->start)
-        return true;
-    if (++walk->steps > MOST_STEPS)
-        return false;
-    if (field.type->kind == HL_TYPE_ARRAY)
-        return walk_elements(walk, &field);
-    if (field.type->kind == HL_TYPE_RECORD)
-        return walk_members(walk, &field);
-    field.path = hl_buffer_string(&walk->path);
-    return !walk->path.failed && walk->visit(walk->context, &field);
-}
-
-bool hl_type_fields(const struct hl_type *type, uint64_t offset, uint64_t size,
-                    hl_field_visitor *visit, void *context)
-{
-    struct walk walk = {.start = offset, .end = offset + size, .visit = visit, .context = context};
-    bool unbounded = type->open_ended || (type->kind == HL_TYPE_ARRAY && type->count == 0);
-    bool whole = size == 0 ||
-                 walk_field(&walk, (struct hl_field){.type = type,
-                                                     .size = unbounded ? UINT64_MAX : type->size});
-    hl_buffer_free(&walk.path);
-    return whole;
 }

@@ -19,21 +19,3 @@ uint64_t hl_type_path(const struct hl_type *type, uint64_t offset, uint64_t most
 
 /* The scalar that starts at `offset`, or NULL when there is none or more than one. */
 const struct hl_type *hl_type_scalar_at(const struct hl_type *type, uint64_t offset);
-
-struct hl_field {
-    const char *path; /* "[2].price", with every index; empty for a scalar */
-    const struct hl_type *type;
-    uint64_t offset; /* in the object */
-    uint64_t size;
-    uint32_t bits; /* the width of a bit field; otherwise 0 */
-};
-
-/* The field lasts only for the call. Return false to stop. */
-typedef bool hl_field_visitor(void *context, const struct hl_field *field);
-
-/*
- * Visits every scalar that overlaps the bytes, in the order of declaration. False when the visitor
- * stopped it, memory ran out, or there are tens of thousands.
- */
-bool hl_type_fields(const struct hl_type *type, uint64_t offset, uint64_t size,
-                    hl_field_visitor *visit, void *context);

@@ -112,3 +112,12 @@ def test_counts_are_compared_in_percent_with_their_spread(hwlens, tmp_path, path
     hwlens("diff", tmp_path / "a", tmp_path / "b", "--fail-over", 10, status=1)
     hwlens("diff", tmp_path / "b", tmp_path / "a", "--fail-over", 10)
     assert "two recordings" in hwlens("diff", path, tmp_path / "a", status=1).stderr
+
+
+def test_diff_refuses_what_it_would_ignore_and_names_damage(hwlens, tmp_path):
+    recording, counts = samples.everything().write(tmp_path / "p"), tmp_path / "counts"
+    counts.write_text("5,,cycles,1,100.00,,\n")
+    assert "for recordings" in hwlens("diff", "-e", "cycles", counts, counts, status=2).stderr
+    assert "for saved counts" in hwlens("diff", "-M", "a", recording, recording, status=2).stderr
+    (tmp_path / "cut").write_bytes(recording.read_bytes()[:12])
+    assert "is not;" not in hwlens("diff", recording, tmp_path / "cut", status=1).stderr

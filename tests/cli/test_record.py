@@ -37,7 +37,9 @@ def start(hwlens, path, command):
     """Returns once samples have reached the file."""
     recorder = subprocess.Popen([hwlens.path, "record", "-o", path, "--", *command],
                                 env=hwlens.environment, stdout=subprocess.DEVNULL,
-                                stderr=subprocess.DEVNULL, start_new_session=True)
+                                stderr=subprocess.DEVNULL, start_new_session=True,
+                                # A shell ignores it for jobs in the background.
+                                preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
     while recorder.poll() is None and not (path.exists() and samples_in(hwlens, path) > 100):
         time.sleep(0.05)
     return recorder
@@ -70,9 +72,11 @@ def test_perf_reads_the_recording(hwlens, request, busy, can_measure, tmp_path, 
     assert "locked_add" in perf("report", "--stdio", "-i", path).stdout
 
 
-def test_callers_are_shown(hwlens, busy, tmp_path):
-    hwlens("record", "-g", "-o", tmp_path / "p", "--", *busy(100))
-    assert "main" in top(hwlens, tmp_path / "p", "callers")
+def test_callers_are_shown(hwlens, compile_program, can_measure, tmp_path):
+    # Optimised, a function that needs no stack has no frame, and so hides its caller.
+    hwlens("record", "-g", "-o", tmp_path / "p", compile_program(KNOWN_DATA, "-O0", "-g"),
+           "locked-add", 100)
+    assert "main" in top(hwlens, tmp_path / "p", "callers").split(" <- ")
 
 
 def test_forks_execs_and_the_exit_status_are_followed(hwlens, busy, tmp_path):

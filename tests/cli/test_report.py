@@ -176,3 +176,11 @@ def test_the_output_cannot_overwrite_the_recording(hwlens, path):
     for command in ("report", "sharing", "export", "info", "dump"):
         assert "overwrite" in hwlens(command, "-i", path, "-o", path, status=2).stderr
     assert path.read_bytes() == before
+
+
+def test_events_of_one_name_stay_apart(hwlens, tmp_path):
+    recording = Recording()
+    for event in (recording.event("loads"), recording.event("loads")):
+        recording.sample(event=event, addr=64, data_src=words.DRAM, weight=5)
+    rows = hwlens.rows("report", "-s", "level", "-i", recording.write(tmp_path / "perf.data"))
+    assert [(row["event"], row["percent"]) for row in rows] == [("loads", 100), ("loads #2", 100)]

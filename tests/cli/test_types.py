@@ -61,17 +61,6 @@ def test_thread_local_variables(ask, build, compiler):
         "level_in_thread.sizes[1]\tstruct level"]
 
 
-def test_fields_that_overlap_a_range(ask, build):
-    program = build("layouts.c", "gcc", "-gdwarf-4")
-    many, orders = (symbols_of(program)[name][0] for name in ("many", "orders"))
-    answers = ask(program, [f"fields {many + 12 * 500 + 7} 7", f"fields {orders + 49} 10"]).answers
-    assert answers[0].split("\t")[:-1] == [
-        "[500].sizes[1] 6006 2", "[500].sizes[2] 6008 2", "[501].price 6012 4"]
-    assert answers[1].split("\t")[:-1] == [
-        "[0].value.small 48 2", "[0].value.wide.low 48 4", "[0].value.wide.high 52 4",
-        "[0].urgent 56 1", "[0].hidden 56 1", "[0].venue 57 2"]
-
-
 @pytest.mark.parametrize("version", ["-gdwarf-4", "-gdwarf-5"])
 def test_bit_fields_in_the_other_byte_order(ask, compile_program, installed, tmp_path, version):
     installed("ld.lld")
@@ -79,8 +68,10 @@ def test_bit_fields_in_the_other_byte_order(ask, compile_program, installed, tmp
     source.write_text("struct { unsigned first : 8, middle : 16, last : 8; } flags = {1};")
     binary = compile_program(source, "--target=powerpc-linux-gnu", "-fuse-ld=lld", "-shared",
                              "-nostdlib", version, compiler="clang")
-    answers = ask(binary, [f"fields {symbols_of(binary)['flags'][0]} 4"]).answers
-    assert answers == [".first 0 1\t.middle 1 2\t.last 3 1\t"]
+    start = symbols_of(binary)["flags"][0]
+    answers = ask(binary, [f"variable {start + offset}" for offset in range(4)]).answers
+    assert [answer.split()[0] for answer in answers] == [
+        "flags.first", "flags.middle", "flags.middle", "flags.last"]
 
 
 def test_a_type_that_another_unit_defines(ask, compile_program, tmp_path):
@@ -126,7 +117,7 @@ def test_allocation_sites(ask, build, compile_program, compiler, name, flags):
 @pytest.mark.parametrize("level", ["-O0", "-O2"])
 def test_allocation_sites_on_arm(ask, build, compile_program, installed, level):
     program = build_sites(build, compile_program, "sites.c", "aarch64-linux-gnu-gcc", "-g", level,
-                          "-fno-pie", "-static")
+                          "-fno-pie", "-static", "-fno-section-anchors")
     check_sites(ask, program, "sites.c", installed("qemu-aarch64").path)
 
 
@@ -156,7 +147,7 @@ def test_a_type_noted_at_the_call(ask, compile_program, tmp_path):
 def test_damaged_dwarf_is_survived(ask, build, compile_program, tmp_path, rounds):
     program = build_sites(build, compile_program, "sites.c", "gcc", "-gdwarf-4", "-O2")
     questions = [f"site {row[3]}" for row in allocations_of(program)]
-    questions += [f"{word} {symbols_of(program)[name][0] + 8} 64" for word in ("variable", "fields")
+    questions += [f"variable {symbols_of(program)[name][0] + 8}"
                   for name in ("global_book", "by_thread")]
     sections = re.findall(r"\.debug_(?:info|abbrev|loc) +\w+ +\w+ (\w+) (\w+)",
                           output_of("readelf", "-SW", program))

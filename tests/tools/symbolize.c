@@ -89,22 +89,6 @@ static void answer_thread_local(struct question *question)
     print_variable(question->object, hl_object_thread_local(question->object, offset), offset);
 }
 
-static bool print_field(void *context, const struct hl_field *field)
-{
-    (void)context;
-    return printf("%s %" PRIu64 " %" PRIu64 "\t", field->path, field->offset, field->size) > 0;
-}
-
-/* An address and a size. */
-static void answer_fields(struct question *question)
-{
-    const struct hl_symbol *symbol = hl_object_symbol(question->object, question->numbers[0]);
-    struct hl_variable variable;
-    if (symbol && hl_object_variable(question->object, symbol, &variable) && variable.type)
-        hl_type_fields(variable.type, question->numbers[0] - symbol->address, question->numbers[1],
-                       print_field, NULL);
-}
-
 /* A size and return addresses. */
 static void answer_site(struct question *question)
 {
@@ -123,7 +107,7 @@ static const struct {
 } answers[] = {
     {"at", answer_at},         {"symbol", answer_symbol},     {"image", answer_image},
     {"frames", answer_frames}, {"variable", answer_variable}, {"thread-local", answer_thread_local},
-    {"fields", answer_fields}, {"site", answer_site},
+    {"site", answer_site},
 };
 
 static void answer(struct hl_object *object, const char *line)

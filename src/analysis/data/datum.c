@@ -6,7 +6,6 @@
 
 #include "analysis/key_values.h"
 #include "base/text.h"
-#include "symbols/demangle.h"
 #include "symbols/fields.h"
 
 #define TRACKER_NAME "[hwlens heap tracker]"
@@ -51,14 +50,6 @@ static struct hl_datum mapped(struct hl_resolver *resolver, const struct hl_acce
         hl_label(&resolver->labeler, describe_memory, backing, is_anonymous ? mapping->start : 0)};
 }
 
-static void describe_variable(struct hl_buffer *out, const void *symbol, uint64_t number)
-{
-    (void)number;
-    struct hl_arena scratch = {0};
-    hl_buffer_add_text(out, hl_demangle(((const struct hl_symbol *)symbol)->name, &scratch));
-    hl_arena_free(&scratch);
-}
-
 /* A compiler names the statics of functions buffer.0, buffer.1 and so on. */
 static bool has_namesake(struct hl_object *object, const struct hl_symbol *symbol)
 {
@@ -82,23 +73,26 @@ static struct hl_datum variable(struct hl_resolver *resolver, struct hl_object *
                                 const struct hl_symbol *symbol, uint64_t address)
 {
     bool is_new;
-    struct hl_variable *known =
+    struct hl_known_variable *known =
         hl_map_insert(&resolver->variables, &(uint64_t){(uintptr_t)symbol}, &is_new);
     if (!known) {
         resolver->labeler.failed = true;
         return region(resolver, "");
     }
     if (is_new) {
-        bool has_name = hl_object_variable(object, symbol, known) && known->name;
-        known->name = has_name ? hl_label_text(&resolver->labeler, known->name)
-                               : hl_label(&resolver->labeler, describe_variable, symbol, 0);
-        if (has_namesake(object, symbol))
-            known->name =
-                hl_label(&resolver->labeler, describe_namesake, known->name, symbol->address);
+        bool has_name =
+            hl_object_variable(object, symbol, &known->variable) && known->variable.name;
+        known->variable.name = has_name ? hl_label_text(&resolver->labeler, known->variable.name)
+                                        : hl_symbol_label(resolver, symbol);
+        known->shown = has_namesake(object, symbol)
+                           ? hl_label(&resolver->labeler, describe_namesake, known->variable.name,
+                                      symbol->address)
+                           : known->variable.name;
     }
     return (struct hl_datum){HL_DATUM_VARIABLE,
-                             known->name,
-                             .type = known->type,
+                             known->shown,
+                             .bare_name = known->variable.name,
+                             .type = known->variable.type,
                              .size = symbol->size,
                              .offset = address - symbol->address,
                              .has_offset = true};

@@ -15,7 +15,8 @@ enum hl_datum_kind {
 
 struct hl_datum {
     enum hl_datum_kind kind;
-    const char *name; /* a label */
+    const char *name;      /* a label */
+    const char *bare_name; /* of a variable, without the address that tells namesakes apart */
     bool is_thread_local;
     /* Only for a variable or an allocation. */
     const struct hl_type *type; /* NULL when not known. An allocation may hold many. */

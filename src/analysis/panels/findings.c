@@ -47,9 +47,12 @@ static const char *cost_word(const struct subject *subject)
 {
     if (measures(subject, HL_MEASURE_TIME))
         return "time";
-    return hl_value_equal(about(subject, "weighted_by"), hl_text("latency")) ? "latency"
-           : measures(subject, HL_MEASURE_PAGE_FAULTS)                       ? "page faults"
-                                                                             : "samples";
+    if (measures(subject, HL_MEASURE_PAGE_FAULTS))
+        return "page faults";
+    struct hl_value weight = about(subject, "weighted_by");
+    return hl_value_equal(weight, hl_text("latency"))  ? "latency"
+           : hl_value_equal(weight, hl_text("period")) ? "event's count"
+                                                       : "samples";
 }
 
 static void say_costliest(const struct subject *subject, const struct hl_table *overview,
@@ -93,7 +96,7 @@ static void say_distance(const struct subject *subject, const struct hl_table *l
             remote, cost_word(subject), cxl, unknown);
 }
 
-static void say_trust(const struct subject *subject, uint64_t lost)
+static void say_trust(const struct subject *subject)
 {
     uint64_t samples = about(subject, "samples").number;
     const char *source =
@@ -102,9 +105,8 @@ static void say_trust(const struct subject *subject, uint64_t lost)
         : measures(subject, HL_MEASURE_ACCESSES)    ? "the CPU's memory sampling"
                                                     : "an event without memory fields";
     say(subject->findings, about(subject, "event"),
-        "This rests on %" PRIu64
-        " samples from %s; %.1f%% of them have a data address, and %" PRIu64 " were lost.%s",
-        samples, source, hl_percent(about(subject, "with_address").number, samples), lost,
+        "This rests on %" PRIu64 " samples from %s; %.1f%% of them have a data address.%s", samples,
+        source, hl_percent(about(subject, "with_address").number, samples),
         samples < FEW_SAMPLES ? " With so few, each share may be off by many points." : "");
 }
 
@@ -119,8 +121,10 @@ void hl_add_findings(struct hl_table *findings, const struct hl_table *overview,
         say_costliest(&subject, overview, "code");
         if (!measures(&subject, HL_MEASURE_CODE))
             say_distance(&subject, localities);
-        say_trust(&subject, hl_table_fact(overview, "lost_samples").number);
+        say_trust(&subject);
     }
+    say(findings, HL_NULL, "Of all samples, %" PRIu64 " were lost.",
+        hl_table_fact(overview, "lost_samples").number);
     const char *finding = hl_table_fact(sharing, "finding").text;
     if (sharing->row_count == 0)
         say(findings, HL_NULL, "Sharing: %s", finding);

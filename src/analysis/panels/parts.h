@@ -5,7 +5,7 @@
 #include "analysis/session.h"
 #include "base/table.h"
 
-/* A row for each event, band of addresses and stretch of time. "bands" describes the bands. */
+/* A row for each event, whose "cells" are bands of addresses by stretches of time. */
 struct hl_table *hl_heat_panel(const struct hl_session *session, const struct hl_filter *filter,
                                struct hl_error *error);
 

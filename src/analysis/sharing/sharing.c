@@ -5,6 +5,7 @@
 
 #include "analysis/sharing/doubt.h"
 #include "analysis/sharing/naming.h"
+#include "analysis/sharing/offsets.h"
 #include "analysis/summary.h"
 
 /* With fewer, finding no contention means nothing. */
@@ -152,8 +153,7 @@ static void add_totals(struct hl_table *table, const struct analysis *analysis)
     struct hl_table *detail = hl_table_new(hl_class_columns, HL_CLASS_COUNT);
     hl_table_add_row(detail, values, HL_CLASS_COUNT);
     add_fact(table, "totals", hl_detail(detail));
-    if (analysis->explained_hitm <
-        HL_MAX(totals[HL_CLASS_LOCAL_HITM], totals[HL_CLASS_REMOTE_HITM]))
+    if (analysis->explained_hitm < analysis->found.hitm)
         hl_warn(&table->warnings, "some HITM loads are on lines that are not listed, since the "
                                   "samples show only one thread using them at a time");
 }

@@ -26,7 +26,7 @@ _Static_assert(sizeof(struct hl_use_key) == 32 && HL_CLASS_COUNT <= 23, "the key
 
 struct worker {
     struct hl_class_counts totals;
-    uint64_t usable, unusable;
+    uint64_t usable, unusable, hitm;
     struct hl_map uses;
     struct {
         uint64_t source;
@@ -93,6 +93,7 @@ static bool mark_lines(void *context, const struct hl_worker *who, const struct 
         classes[at] = classes_of(worker, &accesses[at]);
         hl_class_counts_add(&worker->totals, classes[at], 1);
         marks[at] = mark_of(search, &accesses[at], classes[at]);
+        worker->hitm += (classes[at] & HL_CLASSES_HITM) != 0;
         worker->unusable += classes[at] != 0 && hl_access_exact_address(&accesses[at]) == 0;
         __builtin_prefetch(marks[at], 1);
     }
@@ -211,6 +212,7 @@ static bool scan_twice(struct search *search, struct hl_line_uses *found,
     for (unsigned number = 0; number < session->workers; number++) {
         struct worker *worker = &search->workers[number];
         found->usable += worker->usable;
+        found->hitm += worker->hitm;
         found->unusable += worker->unusable;
         for (size_t class = 0; class < HL_CLASS_COUNT; class ++)
             found->totals.samples[class] += worker->totals.samples[class];

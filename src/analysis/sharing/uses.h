@@ -34,6 +34,7 @@ struct hl_line_uses {
     struct hl_class_counts totals;
     uint64_t usable;        /* samples of a load or store with an exact address */
     uint64_t unusable;      /* and without one */
+    uint64_t hitm;          /* local or remote; an older IBS word can say both */
     uint64_t least_samples; /* for contention to be inferred without the hardware's word */
     struct hl_scan_totals scan;
 

@@ -1,6 +1,8 @@
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "analysis/diff.h"
 #include "base/file.h"
@@ -10,6 +12,7 @@
 #include "cli/present.h"
 #include "cli/recording_options.h"
 #include "import/counts/compare.h"
+#include "perfdata/format.h"
 
 enum { BEFORE, AFTER, SIDES, TEXT_ROWS = 30 };
 
@@ -25,6 +28,16 @@ struct request {
 
 enum contents { UNKNOWN, SAMPLES, COUNTS };
 
+static bool starts_as_recording(const char *path)
+{
+    char start[8];
+    FILE *file = fopen(path, "rb");
+    bool found = file && hl_has_file_magic(start, fread(start, 1, sizeof(start), file));
+    if (file)
+        fclose(file);
+    return found;
+}
+
 /* A pipe can be read only once, so it is taken to be like the other file. */
 static enum contents contents_of(const char *path)
 {
@@ -35,7 +48,9 @@ static enum contents contents_of(const char *path)
     struct hl_error ignored;
     struct hl_recording *recording = hl_recording_open(path, &ignored);
     if (!recording)
-        return S_ISDIR(status.st_mode) ? UNKNOWN : COUNTS;
+        return S_ISDIR(status.st_mode) || starts_as_recording(path) || access(path, R_OK) != 0
+                   ? UNKNOWN
+                   : COUNTS;
     bool is_stat = recording->features.is_stat ||
                    (recording->layout == HL_LAYOUT_PIPE &&
                     hl_recording_scan(recording, &(struct hl_scan_options){0}, &ignored) &&
@@ -103,6 +118,16 @@ static int compare(const struct hl_command *command, struct request *request)
     }
     presentation->default_text_top = TEXT_ROWS;
     bool are_samples = before == SAMPLES || after == SAMPLES;
+    const struct hl_metric_options *metrics = &request->metrics;
+    if (are_samples &&
+        (request->model ||
+         metrics->selections.count + metrics->files.count + metrics->literals.count > 0))
+        return hl_say_usage(command,
+                            "metrics and --model are for saved counts, and these are recordings");
+    if (!are_samples &&
+        (request->diff.keys.count > 0 || !hl_filter_is_empty(&request->recording.filter)))
+        return hl_say_usage(command,
+                            "-s and the filters are for recordings, and these are saved counts");
     struct hl_table *table =
         are_samples ? compare_recordings(request, &error) : compare_counts(request, &error);
     struct hl_value largest = table ? hl_table_fact(table, "largest_change") : HL_NULL;

@@ -36,12 +36,13 @@ static bool write_dump(struct hl_recording *recording, const struct hl_presentat
 static int run(const struct hl_command *command, int argc, char **argv)
 {
     const char *input = NULL;
-    uint64_t jobs = 0;
+    unsigned jobs = 0;
     struct hl_presentation presentation = {0};
     const struct hl_option options[] = {
         {'i', "input", "FILE", "the recording (default: perf.data; - is standard input)",
          .text = &input},
-        {'j', "jobs", "N", "threads to use (default: one for each CPU)", .number = &jobs},
+        {'j', "jobs", "N", "threads to use (default: one for each CPU)", .parse = hl_parse_jobs,
+         .target = &jobs},
         {0, "format", "FORMAT", "text (the default) or json", .parse = hl_parse_format,
          .target = &presentation.format},
         HL_OUTPUT_OPTIONS(&presentation),

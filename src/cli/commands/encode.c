@@ -6,8 +6,9 @@
 #include "cli/messages.h"
 #include "cli/present.h"
 #include "event/rows.h"
+#include "import/lines.h"
 
-#define INPUT_LIMIT ((size_t)256 << 20)
+#define LONGEST_LINE ((size_t)16 << 20) /* well beyond what the encoder refuses */
 #define MOST_MESSAGES 10
 
 struct job {
@@ -30,43 +31,32 @@ static void encode(struct job *job, const char *text)
         hl_say_event_error(text, &error);
 }
 
-static void encode_lines(struct job *job, char *text)
-{
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
-    if (hl_starts_with(text, byte_order_mark))
-        text += strlen(byte_order_mark);
-    while (text) {
-        char *line = strsep(&text, "\r\n");
-        struct hl_span event = hl_span_trim(hl_span_of(line));
-        if (event.length == 0 || event.text[0] == '#')
-            continue;
-        line[event.text + event.length - line] = '\0';
-        encode(job, event.text);
-    }
-}
-
-static bool read_standard_input(struct hl_buffer *input, struct hl_error *error)
-{
-    char block[BUFSIZ];
-    for (size_t size; input->size <= INPUT_LIMIT && (size = fread(block, 1, sizeof(block), stdin));)
-        hl_buffer_add(input, block, size);
-    if (ferror(stdin))
-        return hl_fail_errno(error, "cannot read standard input");
-    if (input->size > INPUT_LIMIT)
-        return hl_fail(error, HL_ERROR_LIMIT, "standard input is over 256 MiB; split it");
-    return !input->failed || hl_fail_memory(error);
-}
-
 static bool encode_standard_input(struct job *job, struct hl_error *error)
 {
-    struct hl_buffer input = {0};
-    bool read = read_standard_input(&input, error);
-    if (read && strlen(hl_buffer_string(&input)) != input.size)
-        read = hl_fail(error, HL_ERROR_INPUT, "standard input holds NUL bytes; save it as UTF-8");
-    if (read && input.size > 0)
-        encode_lines(job, input.data);
-    hl_buffer_free(&input);
-    return read;
+    struct hl_lines lines;
+    if (!hl_lines_open(&lines, "-", error))
+        return false;
+    lines.longest = LONGEST_LINE;
+    struct hl_buffer text = {0};
+    struct hl_span line;
+    bool done;
+    while ((done = hl_lines_next(&lines, &line, error)) && line.text) {
+        line = hl_span_trim(line);
+        if (line.length == 0 || line.text[0] == '#')
+            continue;
+        text.size = 0;
+        hl_buffer_add(&text, line.text, line.length);
+        done =
+            memchr(line.text, '\0', line.length)
+                ? hl_fail(error, HL_ERROR_INPUT, "standard input holds NUL bytes; save it as UTF-8")
+                : !text.failed || hl_fail_memory(error);
+        if (!done)
+            break;
+        encode(job, hl_buffer_string(&text));
+    }
+    hl_buffer_free(&text);
+    hl_lines_close(&lines);
+    return done;
 }
 
 static struct hl_table *encode_all(struct job *job, const struct hl_arguments *arguments,

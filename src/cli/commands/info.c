@@ -6,12 +6,13 @@
 static int run(const struct hl_command *command, int argc, char **argv)
 {
     const char *input = NULL;
-    uint64_t jobs = 0;
+    unsigned jobs = 0;
     struct hl_presentation presentation = {0};
     const struct hl_option options[] = {
         {'i', "input", "FILE", "the recording (default: perf.data; - is standard input)",
          .text = &input},
-        {'j', "jobs", "N", "threads to use (default: one for each CPU)", .number = &jobs},
+        {'j', "jobs", "N", "threads to use (default: one for each CPU)", .parse = hl_parse_jobs,
+         .target = &jobs},
         HL_TABLE_OPTIONS(&presentation),
     };
     struct hl_arguments arguments = {argc, argv, .most_operands = 1};
@@ -25,8 +26,7 @@ static int run(const struct hl_command *command, int argc, char **argv)
     const char *path = arguments.count > 0 ? arguments.values[0] : input;
     if (!hl_check_output(path, presentation.path, &error))
         return hl_say_error(&error);
-    unsigned workers = (unsigned)HL_MIN(jobs, UINT16_MAX);
-    return hl_present(&presentation, hl_recording_info(path, workers, &progress, &error), &error);
+    return hl_present(&presentation, hl_recording_info(path, jobs, &progress, &error), &error);
 }
 
 const struct hl_command hl_command_info = {

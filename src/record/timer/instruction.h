@@ -1,4 +1,4 @@
-/* The little that the timer needs to know of an x86-64 instruction. Only this file uses Zydis. */
+/* The little that the timer needs to know of an x86-64 instruction. Zydis stays behind it. */
 #pragma once
 
 #include <stdbool.h>

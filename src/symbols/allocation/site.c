@@ -1,5 +1,6 @@
 #include "symbols/allocation/site.h"
 
+#include "base/runtime_libraries.h"
 #include "base/text.h"
 #include "symbols/allocation/receiver.h"
 #include "symbols/dwarf/layout.h"
@@ -23,19 +24,15 @@ static bool starts_with_any(const char *text, const char *const *prefixes)
 
 static bool is_runtime_library(const struct hl_object *object)
 {
-    static const char *const names[] = {
-        "libc.so",     "libc-2.",     "ld-linux",    "ld-musl",        "ld-2.",
-        "ld64.so",     "libstdc++.",  "libc++.",     "libc++abi.",     "libpthread",
-        "libjemalloc", "libtcmalloc", "libmimalloc", "libhwlens-heap", NULL,
-    };
+    static const char *const names[] = {HL_RUNTIME_LIBRARIES, NULL};
     return starts_with_any(hl_base_name(object->identity.path), names);
 }
 
 static bool is_standard_library(const struct hl_source_frame *frame)
 {
     static const char *const scopes[] = {
-        "std::",  "__gnu_cxx::", "operator new", "alloc::", "<alloc::", "<std::",
-        "core::", "<core::",     "__rust",       "__rdl_",  NULL,
+        "std::",   "__gnu_cxx::", "operator new", "alloc::",     "<alloc::",     "<std::", "core::",
+        "<core::", "__rust",      "__rdl_",       "hashbrown::", "<hashbrown::", NULL,
     };
     const char *file = frame->where.file;
     return starts_with_any(frame->function, scopes) ||

@@ -67,8 +67,12 @@ bool hl_entry_named_parent(Dwarf_Die *entry, Dwarf_Die *parent)
 
     bool found = false;
     for (int depth = 0; depth < HL_DEEPEST_ENTRY && step_towards(&scope, entry); depth++) {
-        if (dwarf_diename(&scope)) {
-            *parent = scope;
+        /* With type units, clang leaves a nameless stand-in for a class. */
+        Dwarf_Die named = scope;
+        if (!dwarf_diename(&scope))
+            hl_entry_reference(&scope, DW_AT_signature, &named);
+        if (dwarf_diename(&named)) {
+            *parent = named;
             found = true;
         }
     }

@@ -52,7 +52,7 @@ namespace
 shop::slot<std::atomic<int>> slots[4];
 }
 
-static shop::named *favourite()
+__attribute__((used)) static shop::named *favourite()
 {
     static shop::named one;
     return &one;

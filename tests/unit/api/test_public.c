@@ -186,6 +186,8 @@ TEST(a_forked_child_needs_a_counter_of_its_own)
 {
     enum { NOT_WIPED = 100 };
     struct hwlens_counter *counter = open_counter();
+    if (!counter)
+        skip();
     char *probe = mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     madvise(probe, 1, MADV_WIPEONFORK);
     *probe = NOT_WIPED;
