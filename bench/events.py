@@ -40,10 +40,11 @@ def encoding(names: list[str]) -> None:
     show_ratio(f"opening the catalog, {opening:.0f} us: room under 1 ms", 1000 / opening, goal=1)
 
 
-def listing() -> None:
+def listing(model: list[str]) -> None:
     theirs = len(re.findall(r"^  \S", output_of(["perf", "list"]), re.MULTILINE))
-    ours = len(json.loads(output_of([HWLENS, "list", "--format", "json"]))["rows"])
-    peer, own = measure(["perf", "list"], runs=11), measure([HWLENS, "list"], runs=11)
+    ours = len(json.loads(output_of([HWLENS, "list", *model, "--format", "json"]))["rows"])
+    peer = measure(["perf", "list"], runs=11)
+    own = measure([HWLENS, "list", *model], runs=11)
     show(f"perf list, {theirs} entries", peer)
     show(f"hwlens list, {ours} entries", own)
     show_ratio("faster than perf", peer.seconds / own.seconds, goal=10)
@@ -72,7 +73,9 @@ def main() -> None:
     output_of(["cc", "-pthread", ROOT / "tests/programs/pfm_probe.c", "-lpfm", "-o", probe])
     names = output_of([probe, "names"], {"LIBPFM_ENCODE_INACTIVE": "1"}).split()
     encoding(names)
-    listing()
+    # As root, perf's list is mostly tracepoints, which take a large CPU of ours to match in number.
+    listing([])
+    listing(["--model", "sapphirerapids"])
     accepted_names([probe], names)
 
 

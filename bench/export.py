@@ -7,16 +7,17 @@ PERF_FIELDS = "time,event,pid,tid,comm,cpu,ip,sym,dso,addr,data_src,weight"
 
 
 def main() -> None:
-    path = profile(1_000_000)
-    peer = measure(["perf", "script", "-i", path, "-F", PERF_FIELDS], runs=1)
-    show("perf script, 1 million samples", peer)
-    for form in ("csv", "jsonl"):
-        ours = measure([HWLENS, "export", "--format", form, "-i", path])
-        show(f"hwlens export --format {form}", ours)
-        show_ratio("faster than perf", peer.seconds / ours.seconds, goal=10)
+    for samples in (1_000_000, 10_000_000):
+        path = profile(samples)
+        peer = measure(["perf", "script", "-i", path, "-F", PERF_FIELDS], runs=1)
+        show(f"perf script, {samples:,} samples", peer)
+        for form in ("csv", "jsonl"):
+            ours = measure([HWLENS, "export", "--format", form, "-i", path], runs=3)
+            show(f"hwlens export --format {form}", ours)
+            show_ratio("faster than perf", peer.seconds / ours.seconds, goal=10)
 
     large, page = profile(10_000_000), scratch("report.html")
-    for form in ("csv", "pprof", "folded"):
+    for form in ("pprof", "folded"):
         show(f"hwlens export --format {form}, 10 million samples",
              measure([HWLENS, "export", "--format", form, "-i", large], runs=1))
     show("hwlens report --format html, 10 million samples",

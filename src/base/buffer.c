@@ -92,12 +92,46 @@ static void add_with_decimal_point(struct hl_buffer *buffer, const char *number)
     }
 }
 
+#ifdef __SIZEOF_INT128__
+/* The same digits as printf and strtod find below, several times sooner, for usual sizes. */
+static bool add_usual_real(struct hl_buffer *buffer, double value)
+{
+    if (!(value >= 1e-3 && value < 1e14))
+        return false;
+    int exponent;
+    uint64_t mantissa = (uint64_t)(frexp(value, &exponent) * 0x1p53);
+    int shift = DBL_MANT_DIG - exponent;
+    size_t decimals = 0;
+    for (unsigned __int128 scale = 1; decimals < HL_MOST_DECIMAL_DIGITS; scale *= 10, decimals++) {
+        unsigned __int128 exact = mantissa * scale, half = (unsigned __int128)1 << (shift - 1);
+        unsigned __int128 digits = (exact + half) >> shift, back = digits << shift;
+        /* Nearer to this double than to its neighbours; below a power of two they are closer. */
+        unsigned __int128 error = back > exact ? back - exact : exact - back;
+        if (error * (mantissa & (mantissa - 1) ? 2 : 4) >= scale)
+            continue;
+        char text[2 * HL_MOST_DECIMAL_DIGITS];
+        size_t length = (size_t)(hl_write_decimal(text, (uint64_t)digits, decimals + 1) - text);
+        for (char *pad = text; *pad == ' '; pad++)
+            *pad = '0';
+        hl_buffer_add(buffer, text, length - decimals);
+        hl_buffer_add_char(buffer, '.');
+        hl_buffer_add(buffer, text + length - decimals, decimals);
+        return true;
+    }
+    return false;
+}
+#endif
+
 void hl_buffer_add_real(struct hl_buffer *buffer, double value)
 {
     if (fabs(value) < 1e15 && value == (double)(int64_t)value) {
         hl_buffer_add_signed(buffer, (int64_t)value);
         return;
     }
+#ifdef __SIZEOF_INT128__
+    if (add_usual_real(buffer, value))
+        return;
+#endif
     char number[48];
     for (int digits = DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
         snprintf(number, sizeof(number), "%.*g", digits, value);

@@ -31,21 +31,47 @@ static inline char *hl_write_hex(char *next, uint64_t value, size_t width)
     return next + digits;
 }
 
+static inline size_t hl_decimal_digits(uint64_t value)
+{
+    static const uint64_t powers[] = {0,
+                                      10,
+                                      100,
+                                      1000,
+                                      10000,
+                                      100000,
+                                      1000000,
+                                      10000000,
+                                      100000000,
+                                      1000000000,
+                                      UINT64_C(10000000000),
+                                      UINT64_C(100000000000),
+                                      UINT64_C(1000000000000),
+                                      UINT64_C(10000000000000),
+                                      UINT64_C(100000000000000),
+                                      UINT64_C(1000000000000000),
+                                      UINT64_C(10000000000000000),
+                                      UINT64_C(100000000000000000),
+                                      UINT64_C(1000000000000000000),
+                                      UINT64_C(10000000000000000000)};
+    /* 1233 / 4096 is log10(2), so this is right or one short. */
+    size_t guess = (size_t)(64 - __builtin_clzll(value | 1)) * 1233 >> 12;
+    return guess + (value >= powers[guess]);
+}
+
 /* Padded with spaces. */
 static inline char *hl_write_decimal(char *next, uint64_t value, size_t width)
 {
-    size_t digits = 1;
-    for (uint64_t bound = 10; digits < HL_MOST_DECIMAL_DIGITS && value >= bound; bound *= 10)
-        digits++;
+    static const char pairs[] = "00010203040506070809101112131415161718192021222324"
+                                "25262728293031323334353637383940414243444546474849"
+                                "50515253545556575859606162636465666768697071727374"
+                                "75767778798081828384858687888990919293949596979899";
+    size_t digits = hl_decimal_digits(value);
     for (; width > digits; width--)
         *next++ = ' ';
-    char *digit = next + digits;
-    for (; value >= 100; value /= 100) {
-        unsigned pair = (unsigned)(value % 100);
-        *--digit = (char)('0' + pair % 10);
-        *--digit = (char)('0' + pair / 10);
-    }
-    digit[-1] = (char)('0' + value % 10);
-    next[0] = (char)('0' + (value >= 10 ? value / 10 : value));
+    char *pair = next + digits;
+    for (; value >= 100; value /= 100)
+        memcpy(pair -= 2, &pairs[value % 100 * 2], 2);
+    pair[-1] = pairs[value * 2 + 1];
+    next[0] = pairs[value * 2 + (value < 10)];
     return next + digits;
 }

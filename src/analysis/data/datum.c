@@ -56,8 +56,8 @@ static bool has_namesake(struct hl_object *object, const struct hl_symbol *symbo
     size_t count, length = strcspn(symbol->name, ".");
     const struct hl_symbol *all = hl_object_symbols(object, &count);
     for (size_t at = 0; symbol->binding == STB_LOCAL && length > 0 && at < count; at++) {
-        if (all[at].type == symbol->type && &all[at] != symbol &&
-            strncmp(all[at].name, symbol->name, length) == 0 &&
+        if (all[at].type == symbol->type && all[at].name[0] == symbol->name[0] &&
+            &all[at] != symbol && strncmp(all[at].name, symbol->name, length) == 0 &&
             (all[at].name[length] == '\0' || all[at].name[length] == '.'))
             return true;
     }

@@ -36,11 +36,11 @@ static const char *const names[COLUMN_COUNT] = {
     "time", "event",   "pid",  "tid", "comm",  "cpu",      "ip",      "sym",
     "dso",  "address", "data", "op",  "level", "locality", "latency", "weight"};
 
-enum { ESCAPED_BITS = 15, LEAD_SIZE = 16, ROOM_FOR_A_NUMBER = 24 };
+enum { ESCAPED_BITS = 15, LEAD_SIZE = 16, ROOM_FOR_A_VALUE = 32 };
 
 struct escaped {
     const char *text;
-    const char *field; /* mostly a copy; kept until the end */
+    const char *field; /* mostly a copy, with ROOM_FOR_A_VALUE bytes at least; kept until the end */
     size_t size;
 };
 
@@ -71,85 +71,100 @@ struct row {
 
 static struct escaped escape(struct row row, const char *text)
 {
+    static const char nothing[ROOM_FOR_A_VALUE];
     struct escaper *escaper = row.escaper;
     struct escaped *known = hl_map_insert(&escaper->all, &(uint64_t){(uintptr_t)text}, NULL);
     if (known && !known->field) {
         escaper->scratch.size = 0;
-        (row.writer->json ? hl_escape_json : hl_escape_csv)(&escaper->scratch, text);
+        if (text)
+            (row.writer->json ? hl_escape_json : hl_escape_csv)(&escaper->scratch, text);
+        else if (row.writer->json)
+            hl_buffer_add_text(&escaper->scratch, "null");
+        size_t size = escaper->scratch.size;
+        hl_buffer_add(&escaper->scratch, nothing,
+                      ROOM_FOR_A_VALUE - HL_MIN(size, ROOM_FOR_A_VALUE));
         *known = (struct escaped){
-            text, hl_arena_string(&escaper->fields, hl_buffer_string(&escaper->scratch)),
-            escaper->scratch.size};
+            text, hl_arena_copy(&escaper->fields, escaper->scratch.data, escaper->scratch.size),
+            size};
     }
     bool is_whole = known && known->field && !escaper->scratch.failed;
     row.out->failed |= !is_whole;
-    return is_whole ? *known : (struct escaped){.field = ""};
+    return is_whole ? *known : (struct escaped){.field = nothing};
 }
 
-/* Where the value goes, or NULL. */
-static HL_ALWAYS_INLINE char *begin_field(struct row row, enum column column, size_t size)
+/* The text stays at its address for the whole scan. It may be NULL. */
+static HL_ALWAYS_INLINE struct escaped field_of(struct row row, const char *text)
 {
-    char *next = hl_buffer_reserve(row.out, LEAD_SIZE + size);
-    if (!next)
-        return NULL;
-    memcpy(next, row.writer->leads[column].text, LEAD_SIZE);
-    return next + row.writer->leads[column].length;
-}
-
-static HL_ALWAYS_INLINE void add_number(struct row row, enum column column, uint64_t number,
-                                        bool is_known, bool in_hex)
-{
-    char *next = begin_field(row, column, ROOM_FOR_A_NUMBER);
-    if (!next)
-        return;
-    bool json = row.writer->json;
-    if (!is_known) {
-        next = json ? mempcpy(next, "null", 4) : next;
-    } else if (in_hex) {
-        next = hl_write_hex(json ? mempcpy(next, "\"0x", 3) : mempcpy(next, "0x", 2), number, 0);
-        *next = '"';
-        next += json;
-    } else {
-        next = hl_write_decimal(next, number, 0);
-    }
-    row.out->size = (size_t)(next - row.out->data);
-}
-
-/* The text stays at its address for the whole scan. */
-static HL_ALWAYS_INLINE void add_text(struct row row, enum column column, const char *text)
-{
-    if (!text) {
-        add_number(row, column, 0, false, false);
-        return;
-    }
     struct escaped *known =
         &row.escaper->recent[hl_hash_mix(0, (uintptr_t)text) >> (64 - ESCAPED_BITS)];
-    if (HL_UNLIKELY(known->text != text))
+    if (HL_UNLIKELY(known->text != text || !known->field))
         *known = escape(row, text);
-    char *next = begin_field(row, column, known->size);
-    if (next)
-        row.out->size = (size_t)((char *)mempcpy(next, known->field, known->size) - row.out->data);
+    return *known;
+}
+
+/* These copy fixed sizes, which is quicker, and return where the next value goes. */
+static HL_ALWAYS_INLINE char *put_lead(const struct writer *writer, char *next, enum column column)
+{
+    memcpy(next, writer->leads[column].text, LEAD_SIZE);
+    return next + writer->leads[column].length;
+}
+
+static HL_ALWAYS_INLINE char *put_number(const struct writer *writer, char *next,
+                                         enum column column, uint64_t number, bool is_known)
+{
+    next = put_lead(writer, next, column);
+    if (!is_known)
+        return writer->json ? mempcpy(next, "null", 4) : next;
+    if (column != IP && column != ADDRESS)
+        return hl_write_decimal(next, number, 0);
+    next =
+        hl_write_hex(writer->json ? mempcpy(next, "\"0x", 3) : mempcpy(next, "0x", 2), number, 0);
+    *next = '"';
+    return next + writer->json;
+}
+
+static HL_ALWAYS_INLINE char *put_text(const struct writer *writer, char *next, enum column column,
+                                       struct escaped text)
+{
+    next = put_lead(writer, next, column);
+    memcpy(next, text.field, ROOM_FOR_A_VALUE);
+    if (text.size > ROOM_FOR_A_VALUE)
+        memcpy(next, text.field, text.size);
+    return next + text.size;
 }
 
 static void add_row(struct row row, struct hl_resolver *resolver, const struct hl_access *access)
 {
     struct hl_access_words words = hl_access_words(resolver, access);
-    add_number(row, TIME, access->time, access->time != HL_NO_TIME, false);
-    add_text(row, EVENT, hl_session_event_name(resolver->session, access->event));
-    add_number(row, PID, access->pid, access->pid != HL_NO_TASK, false);
-    add_number(row, TID, access->tid, access->tid != HL_NO_TASK, false);
-    add_text(row, COMM, access->comm);
-    add_number(row, CPU, access->cpu, access->cpu != HL_NO_CPU, false);
-    add_number(row, IP, access->ip, !(access->flags & HL_ACCESS_NO_IP), true);
-    add_text(row, SYM, access->code.name);
-    add_text(row, DSO, words.binary);
-    add_number(row, ADDRESS, access->address, hl_access_exact_address(access) != 0, true);
-    add_text(row, DATA, words.data);
-    add_text(row, OP, words.op);
-    add_text(row, LEVEL, words.level);
-    add_text(row, LOCALITY, words.locality);
-    add_number(row, LATENCY, access->latency, access->latency != 0, false);
-    add_number(row, WEIGHT, access->weight, true, false);
-    hl_buffer_add_text(row.out, row.writer->json ? "}\n" : "\n");
+    struct escaped event = field_of(row, hl_session_event_name(resolver->session, access->event)),
+                   comm = field_of(row, access->comm), symbol = field_of(row, access->code.name),
+                   binary = field_of(row, words.binary), data = field_of(row, words.data),
+                   op = field_of(row, words.op), level = field_of(row, words.level),
+                   locality = field_of(row, words.locality);
+    char *next = hl_buffer_reserve(row.out, COLUMN_COUNT * (LEAD_SIZE + ROOM_FOR_A_VALUE) +
+                                                event.size + comm.size + symbol.size + binary.size +
+                                                data.size + op.size + level.size + locality.size);
+    if (!next)
+        return;
+    const struct writer *writer = row.writer;
+    next = put_number(writer, next, TIME, access->time, access->time != HL_NO_TIME);
+    next = put_text(writer, next, EVENT, event);
+    next = put_number(writer, next, PID, access->pid, access->pid != HL_NO_TASK);
+    next = put_number(writer, next, TID, access->tid, access->tid != HL_NO_TASK);
+    next = put_text(writer, next, COMM, comm);
+    next = put_number(writer, next, CPU, access->cpu, access->cpu != HL_NO_CPU);
+    next = put_number(writer, next, IP, access->ip, !(access->flags & HL_ACCESS_NO_IP));
+    next = put_text(writer, next, SYM, symbol);
+    next = put_text(writer, next, DSO, binary);
+    next = put_number(writer, next, ADDRESS, access->address, hl_access_exact_address(access) != 0);
+    next = put_text(writer, next, DATA, data);
+    next = put_text(writer, next, OP, op);
+    next = put_text(writer, next, LEVEL, level);
+    next = put_text(writer, next, LOCALITY, locality);
+    next = put_number(writer, next, LATENCY, access->latency, access->latency != 0);
+    next = put_number(writer, next, WEIGHT, access->weight, true);
+    next = writer->json ? mempcpy(next, "}\n", 2) : mempcpy(next, "\n", 1);
+    row.out->size = (size_t)(next - row.out->data);
 }
 
 static bool format_rows(void *context, const struct hl_worker *worker,
