@@ -3,18 +3,17 @@
 import json
 import os
 import re
-import statistics
 import subprocess
 
 from harness import HWLENS, ROOT, Command, measure, output_of, scratch, show, show_ratio, tool
 from timer import real_programs
 
-RUNS = 9
+RUNS = 7
 ALLOCATIONS = 10_000_000
 PATH = scratch("record.data")
 OURS: Command = [HWLENS, "record", "-q", "-o", PATH]
 PERF: Command = [
-    "perf", "record", "-q", "-N", "-B", "-e", "cpu-clock", "-F", 4000,
+    "perf", "record", "-q", "-N", "-B", "-e", "cpu-clock", "-F", 1800,
     "--user-regs=ax,bx,cx,dx,si,di,bp,sp,ip,flags,r8,r9,r10,r11,r12,r13,r14,r15", "-o", PATH
 ]
 
@@ -29,16 +28,16 @@ def own_seconds(wrapper: Command, program: Command) -> float:
     return float(re.findall(r"took ([\d.]+)", result.stderr)[-1])
 
 
-def medians(wrappers: list[Command], program: Command, runs: int = RUNS) -> list[float]:
-    """The wrappers take turns, so that a busy moment slows them all."""
+def fastest(wrappers: list[Command], program: Command, runs: int = RUNS) -> list[float]:
+    """The wrappers take turns. The fastest run of each is the least disturbed."""
     rounds = [[own_seconds(wrapper, program) for wrapper in wrappers] for _ in range(runs)]
-    return [statistics.median(column) for column in zip(*rounds)]
+    return [min(column) for column in zip(*rounds)]
 
 
 def slowdown() -> None:
     print(f"{'':<12}{'alone':>10}{'perf':>10}{'--no-heap':>11}{'with heap':>11}")
     for program in real_programs():
-        alone, *others = medians([[], PERF, [*OURS, "--no-heap"], OURS], program)
+        alone, *others = fastest([[], PERF, [*OURS, "--no-heap"], OURS], program)
         print(f"{program[0]:<12}{alone:9.3f}s" + "".join(f"{100 * (time / alone - 1):+10.1f}%"
                                                          for time in others))
 
@@ -46,7 +45,7 @@ def slowdown() -> None:
 def allocation_cost() -> None:
     for pattern in ("churn", "list"):
         program: Command = [tool("allocate"), pattern, ALLOCATIONS]
-        untracked, tracked = medians([[*OURS, "--no-heap"], OURS], program, runs=5)
+        untracked, tracked = fastest([[*OURS, "--no-heap"], OURS], program, runs=5)
         peer = measure(["heaptrack", "-o", scratch("heaptrack"), *program], runs=1).seconds
         ours, theirs = (1e9 * (time - untracked) / ALLOCATIONS for time in (tracked, peer))
         print(f"{pattern}: {ours:.1f} ns for each allocation (goal 30); heaptrack {theirs:.0f} ns")
@@ -66,8 +65,9 @@ def losses() -> None:
     on_every_core = f"{program} gather 3000 & " * len(os.sched_getaffinity(0)) + "wait"
     output_of([*OURS, "-F", 20000, "-m", 128, "--", "sh", "-c", on_every_core])
     report = json.loads(output_of([HWLENS, "report", "-i", PATH, "--format", "json"]))
-    print(f"20 kHz on every core, 512 KiB rings: {report['events'][0]['samples']:,} samples, "
-          f"{report['lost_samples']} lost")
+    print(f"20 kHz on every core, 512 KiB rings: {report['events'][0]['samples']:,} samples",
+          f"{report['lost_samples']} lost", *(text for text in report["warnings"] if "skip" in text),
+          sep="; ")
 
 
 def main() -> None:

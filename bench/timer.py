@@ -23,7 +23,7 @@ Sample = dict[str, Any]
 def record(command: Command) -> tuple[str, list[Sample]]:
     """What the command printed, and its samples."""
     path = scratch("timer.data")
-    printed = output_of([HWLENS, "record", "--source", "timer", "--no-heap", "-o", path, "--",
+    printed = output_of([HWLENS, "record", "-q", "--source", "timer", "--no-heap", "-o", path, "--",
                          *command])
     rows = json.loads(output_of([HWLENS, "dump", "-i", path, "--format", "json"]))["rows"]
     return printed, [row for row in rows

@@ -18,7 +18,7 @@ struct hwlens_sampler_options {
     size_t size;
     const char *path;   /* perf.data by default; an earlier file is kept as PATH.old */
     const char *source; /* "hardware", "timer" or "page-faults"; by default the first that works */
-    uint64_t frequency; /* samples a second; 4000 by default */
+    uint64_t frequency; /* samples a second; 0 for the default of -F */
     uint64_t flags;
 };
 

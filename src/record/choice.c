@@ -49,7 +49,7 @@ static uint64_t fields_of(const struct hl_chosen_event *chosen, const struct hl_
     uint64_t access = address | HL_SAMPLE_DATA_SRC | HL_SAMPLE_WEIGHT_STRUCT;
     enum hl_ibs_unit ibs = hl_ibs_unit_of_pmu(event->pmu);
     if (chosen->is_timer)
-        return fields | HL_SAMPLE_REGS_USER | HL_SAMPLE_STACK_USER;
+        return fields | HL_SAMPLE_REGS_USER;
     if (ibs != HL_IBS_NONE)
         return fields | HL_SAMPLE_RAW | (ibs == HL_IBS_OP ? access : 0);
     if (is_page_fault(attr) || event->kind == HL_EVENT_BREAKPOINT)
@@ -63,19 +63,19 @@ static uint64_t fields_of(const struct hl_chosen_event *chosen, const struct hl_
     return fields | (measures_accesses(event) ? access : address);
 }
 
-static void set_rate(struct hl_choice *choice, struct hl_perf_attr *attr,
+static void set_rate(struct hl_choice *choice, struct hl_chosen_event *chosen,
                      const struct hl_event *event, const struct hl_sampling_request *request,
                      bool takes_all)
 {
+    struct hl_perf_attr *attr = &chosen->attr;
+    uint64_t usual = chosen->is_timer ? HL_USUAL_TIMER_FREQUENCY : HL_USUAL_FREQUENCY;
     if (!(event->requests & HL_REQUEST_PERIOD)) {
         bool is_rare = is_page_fault(attr) || event->kind == HL_EVENT_TRACEPOINT ||
                        event->kind == HL_EVENT_BREAKPOINT;
         uint64_t period =
             takes_all || (is_rare && !request->period && !request->frequency) ? 1 : request->period;
         attr->freq = period == 0;
-        attr->sample_period = period               ? period
-                              : request->frequency ? request->frequency
-                                                   : HL_USUAL_FREQUENCY;
+        attr->sample_period = period ? period : request->frequency ? request->frequency : usual;
     }
     /* The kernel would round it, and the file would then give a period that was not used. */
     if (!attr->freq && hl_ibs_unit_of_pmu(event->pmu) != HL_IBS_NONE)
@@ -91,6 +91,16 @@ static void set_rate(struct hl_choice *choice, struct hl_perf_attr *attr,
                 " Hz, which kernel.perf_event_max_sample_rate allows",
                 most);
     }
+}
+
+/* It doubles the size of a sample, which at higher rates would overflow the smallest rings. */
+static void add_stack(struct hl_perf_attr *attr)
+{
+    enum { MOST_HERTZ = 8000 };
+    if (attr->freq ? attr->sample_freq > MOST_HERTZ : attr->sample_period < 1000000000 / MOST_HERTZ)
+        return;
+    attr->sample_type |= HL_SAMPLE_STACK_USER;
+    attr->sample_stack_user = HL_TIMER_STACK_BYTES;
 }
 
 static void use_software_filter(struct hl_chosen_event *event)
@@ -186,7 +196,6 @@ static struct hl_chosen_event adapt(struct hl_choice *choice, const struct hl_ev
     }
     attr->sample_type = fields_of(&chosen, event, request);
     attr->sample_regs_user = chosen.is_timer ? HL_TIMER_REGISTER_MASK : 0;
-    attr->sample_stack_user = chosen.is_timer ? HL_TIMER_STACK_BYTES : 0;
     attr->exclude_idle |= chosen.is_timer;
     attr->read_format = HL_READ_TIME_ENABLED | HL_READ_TIME_RUNNING | HL_READ_LOST;
     attr->sample_id_all = attr->use_clockid = attr->inherit = 1;
@@ -194,7 +203,9 @@ static struct hl_chosen_event adapt(struct hl_choice *choice, const struct hl_ev
     if (event->call_graph || (event->requests & HL_REQUEST_INHERIT))
         hl_warn(&choice->notices, "the terms call-graph and inherit are ignored: -g records "
                                   "callers, and children are always followed");
-    set_rate(choice, attr, event, request, takes_all);
+    set_rate(choice, &chosen, event, request, takes_all);
+    if (chosen.is_timer)
+        add_stack(attr);
     set_privilege(&chosen, event, request);
     return chosen;
 }

@@ -179,6 +179,17 @@ static void store_last_losses(struct hl_recorder *recorder)
     uint64_t lost = hl_streams_lost(&recorder->streams);
     if (lost <= totals->lost)
         return;
+    bool was_full = false;
+    for (size_t at = 0; at < recorder->streams.rings.count; at++)
+        was_full |= recorder->streams.rings.items[at].was_full;
+    if (!was_full) {
+        hl_warn(
+            &recorder->choice.notices,
+            "the kernel skipped %" PRIu64
+            " samples although the buffers had room, as it may when a hypervisor holds a CPU up",
+            lost - totals->lost);
+        return;
+    }
     struct hl_record_origin origin = hl_transcript_origin(&recorder->transcript);
     origin.id.time = totals->last_time;
     hl_lost_encode(hl_writer_records(recorder->writer), HL_RECORD_LOST,

@@ -38,6 +38,7 @@ void hl_ring_take(struct hl_ring *ring, struct hl_buffer *out)
     size_t capacity = ring->mapping_size - page_size();
     size_t start = (size_t)(control->data_tail % capacity);
     size_t size = (size_t)HL_MIN(ring->head - control->data_tail, capacity);
+    ring->was_full |= capacity - size <= UINT16_MAX;
     size_t before_end = HL_MIN(size, capacity - start);
     hl_buffer_add(out, data + start, before_end);
     hl_buffer_add(out, data, size - before_end);

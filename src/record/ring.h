@@ -9,6 +9,7 @@ struct hl_ring {
     void *mapping;  /* a page of control words, then the data */
     size_t mapping_size;
     uint64_t head; /* as last seen */
+    bool was_full; /* so nearly that a record may not have fitted */
 };
 
 /* `pages` is a power of two. On failure errno tells why. */

@@ -28,8 +28,9 @@ static bool add_event(struct hl_transcript *transcript, const struct hl_chosen_e
         return hl_fail_memory(error);
     attr.flags |= more_flags;
     if (chosen->is_timer) {
-        attr.sample_type ^= HL_SAMPLE_REGS_USER | HL_SAMPLE_STACK_USER | HL_SAMPLE_ADDR |
-                            HL_SAMPLE_DATA_SRC | HL_SAMPLE_RAW;
+        attr.sample_type ^=
+            HL_SAMPLE_REGS_USER | HL_SAMPLE_ADDR | HL_SAMPLE_DATA_SRC | HL_SAMPLE_RAW;
+        attr.sample_type &= ~(uint64_t)HL_SAMPLE_STACK_USER;
         attr.sample_regs_user = attr.sample_stack_user = 0;
         if (!transcript->timer && !(transcript->timer = hl_timer_decoder_new(error)))
             return false;
