@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import statistics
 import subprocess
 
 from harness import HWLENS, ROOT, Command, measure, output_of, scratch, show, show_ratio, tool
@@ -32,6 +33,15 @@ def fastest(wrappers: list[Command], program: Command, runs: int = RUNS) -> list
     """The wrappers take turns. The fastest run of each is the least disturbed."""
     rounds = [[own_seconds(wrapper, program) for wrapper in wrappers] for _ in range(runs)]
     return [min(column) for column in zip(*rounds)]
+
+
+def steady_slowdown() -> None:
+    wrappers: list[Command] = [[], PERF, OURS]
+    rounds = [[float(output_of([*wrapper, tool("steady")])) for wrapper in wrappers]
+              for _ in range(RUNS)]
+    alone, peer, ours = (statistics.median(column) for column in zip(*rounds))
+    print(f"a steady loop slows by {100 * (ours / alone - 1):.1f}% (goal 3); "
+          f"under perf by {100 * (peer / alone - 1):.1f}%")
 
 
 def slowdown() -> None:
@@ -73,6 +83,7 @@ def losses() -> None:
 def main() -> None:
     start_up()
     losses()
+    steady_slowdown()
     slowdown()
     allocation_cost()
 
