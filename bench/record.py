@@ -76,8 +76,8 @@ def losses() -> None:
     output_of([*OURS, "-F", 20000, "-m", 128, "--", "sh", "-c", on_every_core])
     report = json.loads(output_of([HWLENS, "report", "-i", PATH, "--format", "json"]))
     print(f"20 kHz on every core, 512 KiB rings: {report['events'][0]['samples']:,} samples",
-          f"{report['lost_samples']} lost", *(text for text in report["warnings"] if "skip" in text),
-          sep="; ")
+          f"{report['lost_samples']} lost",
+          *(text for text in report["warnings"] if "skip" in text), sep="; ")
 
 
 def main() -> None:

@@ -65,7 +65,7 @@ def test_perf_reads_the_recording(hwlens, request, busy, can_measure, tmp_path, 
     perf, path = request.getfixturevalue(reader), tmp_path / "perf.data"
     if "--phys-data" in options and "kernel time" not in can_measure:
         options = options[:-1]
-    piped = hwlens("record", "-o", path, *options, "--", *busy(100), binary=True).stdout
+    piped = hwlens("record", "-o", path, *options, "--", *busy(200), binary=True).stdout
     if "-" in options:
         path.write_bytes(piped)
     assert perf_samples(perf, path) == samples_in(hwlens, path) > 100
@@ -150,7 +150,7 @@ def test_a_killed_recorder_leaves_its_samples_and_the_program_running(hwlens, pe
 
 
 def test_a_full_disk_leaves_samples_and_lets_the_command_finish(hwlens, busy, tmp_path):
-    result = hwlens("record", "-o", tmp_path / "p", "--", *busy(800), status=1,
+    result = hwlens("record", "-o", tmp_path / "p", "--", *busy(1600), status=1,
                     preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100_000,) * 2))
     assert "File too large" in result.stderr and result.stdout.startswith("0x")
     assert samples_in(hwlens, tmp_path / "p") > 500
@@ -175,14 +175,14 @@ def test_too_few_descriptors_is_explained(hwlens, can_measure, tmp_path):
 
 
 def test_rings_fit_without_any_locked_memory(hwlens, sandbox, busy):
-    path, _ = sandbox.record(*busy(100),
+    path, _ = sandbox.record(*busy(200),
                              preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_MEMLOCK, (0, 0)))
     assert samples_in(hwlens, path) > 100
 
 
 def test_losses_are_counted(hwlens, busy, tmp_path):
     # The command stops the recorder, whose ring then overflows.
-    script = f"kill -STOP $PPID; {busy(0)[0]} locked-add 300; kill -CONT $PPID"
+    script = f"kill -STOP $PPID; {busy(0)[0]} locked-add 700; kill -CONT $PPID"
     result = hwlens("record", "--no-heap", "-m", 1, "-o", tmp_path / "p", "--", "sh", "-c", script)
     assert "lost" in result.stderr
     assert hwlens.json("report", "-i", tmp_path / "p")["lost_samples"] > 500
