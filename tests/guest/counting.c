@@ -8,10 +8,9 @@
 
 #include "count/job.h"
 #include "count/literals.h"
+#include "guest.h"
 #include "machine/identity.h"
 #include "metric/model.h"
-
-enum { TURNS = 10000000 };
 
 struct guest {
     struct hl_machine *machine;
@@ -20,24 +19,6 @@ struct guest {
     struct hl_metric_library library;
     struct hl_metric_set metrics;
 };
-
-static struct hl_error error;
-
-static void require(bool succeeded)
-{
-    if (!succeeded) {
-        printf("failed %s\n", error.message);
-        exit(1);
-    }
-}
-
-/* Two instructions a turn. */
-static void spin(void)
-{
-#ifdef __powerpc64__
-    __asm__ volatile("mtctr %0\n1: nop\nbdnz 1b" : : "r"((long)TURNS) : "ctr");
-#endif
-}
 
 static struct hl_plan make_plan(struct guest *guest, const char *events, bool with_metrics)
 {

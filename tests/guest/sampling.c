@@ -5,33 +5,16 @@
 #include <unistd.h>
 
 #include "catalog/catalog.h"
+#include "guest.h"
 #include "record/streams.h"
 #include "record/timer/timer.h"
 
-enum { TURNS = 10000000, PERIOD = 100000 };
-
-static struct hl_error error;
+enum { PERIOD = 100000 };
 
 /* The timer's decoder is for x86-64, and needs libraries that the guest lacks. */
 bool hl_timer_available(struct hl_error *cause)
 {
     return hl_fail(cause, HL_ERROR_UNSUPPORTED, "no timer");
-}
-
-static void require(bool succeeded)
-{
-    if (!succeeded) {
-        printf("failed %s\n", error.message);
-        exit(1);
-    }
-}
-
-/* Two instructions a turn. */
-static void spin(void)
-{
-#ifdef __powerpc64__
-    __asm__ volatile("mtctr %0\n1: nop\nbdnz 1b" : : "r"((long)TURNS) : "ctr");
-#endif
 }
 
 static size_t samples_in(struct hl_ring *ring)
