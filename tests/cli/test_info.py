@@ -274,8 +274,9 @@ def test_missing_features_and_huge_strings_are_warnings(hwlens, tmp_path):
 @pytest.mark.parametrize("content, expected",
                          [(b"", "is empty"), (b"PERFILE2", "ends at offset 8"),
                           (b"x" * 200, "not a perf.data"),
-                          (gzip.compress(b"PERFILE2" * 9), "gzip -dc"),
-                          (b"PERFILE2" + bytes([104]) + bytes(95), "no events")])
+                          (gzip.compress(b"PERFILE2" * 9, mtime=0), "gzip -dc"),
+                          (b"PERFILE2" + bytes([104]) + bytes(95), "no events")],
+                         ids=["empty", "magic only", "text", "gzip", "header only"])
 def test_other_files_are_refused_with_the_cause(hwlens, tmp_path, content, expected):
     (tmp_path / "r").write_bytes(content)
     assert expected in hwlens("info", "-i", tmp_path / "r", status=1).stderr
