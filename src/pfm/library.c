@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "catalog/pmus.h"
 #include "event/libpfm/hardware.h"
 #include "machine/identity.h"
 #include "machine/pmu.h"
@@ -21,7 +22,7 @@ struct hl_pfm_library *hl_pfm_library(void)
 
 static void free_library(struct hl_pfm_library *library)
 {
-    for (size_t i = 0; library->tables && i < hl_family_count; i++)
+    for (size_t i = 0; library->tables && i < PFM_PMU_MAX; i++)
         hl_pfm_table_free(library->tables[i]);
     free((void *)library->tables);
     hl_array_free(&library->active);
@@ -52,12 +53,84 @@ static bool add_pmu(struct hl_pfm_library *library, const struct hl_family *fami
                          });
 }
 
+bool hl_pfm_meaning(const struct hl_pfm_library *library, const struct hl_pfm_pmu *pmu,
+                    struct hl_model *model, struct hl_libpfm_name *meaning)
+{
+    if (pmu->family != &library->newer_core)
+        return hl_model_of_libpfm_name(library->catalog, pmu->name, model, meaning);
+    struct hl_catalog_pmu core;
+    if (!hl_model_find_pmu(&library->host, hl_span_of(""), &core))
+        return false;
+    *model = library->host;
+    *meaning = (struct hl_libpfm_name){.name = pmu->name.text, .pmu = core.name, .instance = -1};
+    return true;
+}
+
+const struct hl_pmu *hl_pfm_kernel_pmu(const struct hl_pfm_library *library,
+                                       const struct hl_pfm_pmu *pmu)
+{
+    struct hl_model model;
+    struct hl_libpfm_name meaning;
+    if (!hl_pfm_meaning(library, pmu, &model, &meaning))
+        return NULL;
+    char numbered[HL_PFM_NAME_LIMIT];
+    snprintf(numbered, sizeof(numbered), "%s_%d", meaning.pmu, HL_MAX(meaning.instance, 0));
+    const struct hl_pmu *found = hl_machine_pmu(library->machine, hl_span_of(numbered));
+    /* The kernel leaves the number off a unit that a chip has only once. */
+    return found || meaning.instance > 0
+               ? found
+               : hl_machine_pmu(library->machine, hl_span_of(meaning.pmu));
+}
+
+static bool is_present(const struct hl_pfm_library *library, const struct hl_pfm_pmu *pmu)
+{
+    const struct hl_family *family = pmu->family;
+    struct hl_model model;
+    struct hl_libpfm_name meaning;
+    if (family->type == PFM_PMU_TYPE_OS_GENERIC)
+        return true;
+    if ((family->flags & HL_FAMILY_SUPERSEDED) || !hl_pfm_meaning(library, pmu, &model, &meaning) ||
+        (strcmp(model.name, library->host.name) != 0 &&
+         !hl_family_also_serves(family, library->host.name)))
+        return false;
+    /* As in libpfm4, a core is present even where a hypervisor hides its counters. */
+    return family->type == PFM_PMU_TYPE_CORE || hl_pfm_kernel_pmu(library, pmu);
+}
+
+/*
+ * PAPI counts nothing without a core PMU, and programs look for PMUs only among the numbers of
+ * 4.13. So a CPU that came later takes one that is obsolete. It is last, and so hides no name.
+ */
+static bool add_newer_core(struct hl_pfm_library *library)
+{
+    for (size_t i = 0; i < library->pmus.count; i++) {
+        const struct hl_pfm_pmu *pmu = &library->pmus.items[i];
+        if (pmu->family->type == PFM_PMU_TYPE_CORE && is_present(library, pmu))
+            return true;
+    }
+    struct hl_libpfm_name later;
+    const char *name =
+        hl_model_libpfm_name(&library->host, 0, &later) ? later.name : library->host.name;
+    struct hl_catalog_pmu core;
+    if (!hl_model_find_pmu(&library->host, hl_span_of(""), &core) ||
+        hl_names_find(&library->names, name, strlen(name)) != HL_NO_NAME)
+        return true;
+    library->newer_core = (struct hl_family){PFM_PMU_AMD64,
+                                             name,
+                                             .type = PFM_PMU_TYPE_CORE,
+                                             .counters = (unsigned char)core.counters,
+                                             .most_codes = 2,
+                                             .architecture = library->host.architecture,
+                                             .description = library->host.description};
+    return add_pmu(library, &library->newer_core, 0);
+}
+
 static bool fill_library(struct hl_pfm_library *library)
 {
     struct hl_error error;
     library->catalog = hl_catalog_open(NULL, &error);
     library->machine = hl_machine_open(NULL, &error);
-    library->tables = calloc(hl_family_count, sizeof(*library->tables));
+    library->tables = calloc(PFM_PMU_MAX, sizeof(*library->tables));
     if (!library->catalog || !library->machine || !library->tables)
         return false;
     for (const struct hl_family *family = hl_families; family < hl_families + hl_family_count;
@@ -65,6 +138,10 @@ static bool fill_library(struct hl_pfm_library *library)
         for (unsigned instance = 0; instance == 0 || instance < family->instances; instance++)
             if (!add_pmu(library, family, instance))
                 return false;
+    const char *cpuid = hl_machine_identity(library->machine)->cpuid;
+    hl_model_of_cpu(library->catalog, cpuid ? cpuid : "", &library->host);
+    if (!add_newer_core(library))
+        return false;
     for (size_t i = 0; i < library->pmus.count; i++)
         library->by_number[library->pmus.items[i].number] = &library->pmus.items[i];
     return hl_array_reserve(&library->active, library->pmus.count);
@@ -82,38 +159,6 @@ static struct hl_pfm_library *make_library(void)
     return NULL;
 }
 
-const struct hl_pmu *hl_pfm_kernel_pmu(const struct hl_pfm_library *library,
-                                       const struct hl_pfm_pmu *pmu)
-{
-    struct hl_model model;
-    struct hl_libpfm_name meaning;
-    if (!hl_model_of_libpfm_name(library->catalog, pmu->name, &model, &meaning))
-        return NULL;
-    char numbered[HL_PFM_NAME_LIMIT];
-    snprintf(numbered, sizeof(numbered), "%s_%d", meaning.pmu, HL_MAX(meaning.instance, 0));
-    const struct hl_pmu *found = hl_machine_pmu(library->machine, hl_span_of(numbered));
-    /* The kernel leaves the number off a unit that a chip has only once. */
-    return found || meaning.instance > 0
-               ? found
-               : hl_machine_pmu(library->machine, hl_span_of(meaning.pmu));
-}
-
-static bool is_present(const struct hl_pfm_library *library, const struct hl_model *host,
-                       const struct hl_pfm_pmu *pmu)
-{
-    const struct hl_family *family = pmu->family;
-    struct hl_model model;
-    struct hl_libpfm_name meaning;
-    if (family->type == PFM_PMU_TYPE_OS_GENERIC)
-        return true;
-    if ((family->flags & HL_FAMILY_SUPERSEDED) ||
-        !hl_model_of_libpfm_name(library->catalog, pmu->name, &model, &meaning) ||
-        (strcmp(model.name, host->name) != 0 && !hl_family_also_serves(family, host->name)))
-        return false;
-    /* As in libpfm4, a core is present even where a hypervisor hides its counters. */
-    return family->type == PFM_PMU_TYPE_CORE || hl_pfm_kernel_pmu(library, pmu);
-}
-
 /* LIBPFM_DISABLED_PMUS holds parts of names, separated by commas. */
 static bool is_disabled(const char *disabled, const struct hl_pfm_pmu *pmu)
 {
@@ -129,9 +174,6 @@ static void choose_pmus(struct hl_pfm_library *library)
 {
     const char *forced = getenv("LIBPFM_FORCE_PMU");
     const char *disabled = getenv("LIBPFM_DISABLED_PMUS");
-    const char *cpuid = hl_machine_identity(library->machine)->cpuid;
-    struct hl_model host;
-    hl_model_of_cpu(library->catalog, cpuid ? cpuid : "", &host);
     library->encodes_inactive = getenv("LIBPFM_ENCODE_INACTIVE") != NULL;
 
     library->active.count = 0;
@@ -141,10 +183,10 @@ static void choose_pmus(struct hl_pfm_library *library)
         bool considered = !is_disabled(disabled, pmu) && !(forced && library->active.count > 0);
         pmu->active =
             considered && (forced ? strncasecmp(pmu->name.text, forced, strcspn(forced, ",")) == 0
-                                  : is_present(library, &host, pmu));
+                                  : is_present(library, pmu));
         /* libpfm4 knows only the architecture that it was built for. Others come on request. */
         pmu->listed = considered && (pmu->active || library->encodes_inactive || !*architecture ||
-                                     strcmp(architecture, host.architecture) == 0);
+                                     strcmp(architecture, library->host.architecture) == 0);
         if (pmu->active)
             library->active.items[library->active.count++] = pmu;
     }
@@ -155,7 +197,7 @@ static unsigned levels_of_core(const struct hl_pfm_library *library)
     const struct hl_pfm_pmu *perf = library->by_number[PFM_PMU_PERF_EVENT];
     for (size_t i = 0; perf->active && i < library->active.count; i++) {
         const struct hl_family *family = library->active.items[i]->family;
-        if (family->type == PFM_PMU_TYPE_CORE)
+        if (family->type == PFM_PMU_TYPE_CORE && family != &library->newer_core)
             return strcmp(family->architecture, "x86") == 0 && !hl_starts_with(family->name, "amd")
                        ? HL_LEVEL_KERNEL | HL_LEVEL_USER
                        : HL_ALL_LEVELS;

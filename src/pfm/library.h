@@ -31,6 +31,8 @@ struct hl_pfm_library {
     struct hl_machine *machine;
     bool encodes_inactive;
     unsigned core_levels; /* that the active core PMU can tell apart */
+    struct hl_model host;
+    struct hl_family newer_core; /* the host's, if libpfm4 4.13 has no number for it */
 
     HL_ARRAY(struct hl_pfm_pmu) pmus; /* in the order of the families */
     struct hl_names names;            /* numbered like `pmus` */
@@ -38,7 +40,7 @@ struct hl_pfm_library {
     HL_ARRAY(const struct hl_pfm_pmu *) active;
 
     pthread_mutex_t table_lock;
-    struct hl_pfm_table *_Atomic *tables; /* one for each family */
+    struct hl_pfm_table *_Atomic *tables; /* by the number of a family's first PMU */
 };
 
 /* NULL unless it is initialized. */
@@ -46,6 +48,10 @@ struct hl_pfm_library *hl_pfm_library(void);
 
 /* NULL unless there is such a PMU and it is listed. */
 const struct hl_pfm_pmu *hl_pfm_listed_pmu(const struct hl_pfm_library *library, unsigned number);
+
+/* What the catalog knows by a PMU's name. */
+bool hl_pfm_meaning(const struct hl_pfm_library *library, const struct hl_pfm_pmu *pmu,
+                    struct hl_model *model, struct hl_libpfm_name *meaning);
 
 /* The kernel's description of an uncore PMU, or NULL when the machine lacks it. */
 const struct hl_pmu *hl_pfm_kernel_pmu(const struct hl_pfm_library *library,

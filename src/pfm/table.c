@@ -105,7 +105,7 @@ static bool add_catalog_events(struct hl_pfm_table *table, const struct hl_pfm_l
 {
     struct hl_libpfm_name meaning;
     struct hl_targets targets;
-    if (!hl_model_of_libpfm_name(library->catalog, pmu->name, &table->view.model, &meaning))
+    if (!hl_pfm_meaning(library, pmu, &table->view.model, &meaning))
         return true;
     if (!hl_view_targets_of(&table->view, meaning.pmu, &targets))
         return false;
@@ -228,7 +228,7 @@ static struct hl_pfm_table *make_table(const struct hl_pfm_library *library,
 const struct hl_pfm_table *hl_pfm_table(struct hl_pfm_library *library,
                                         const struct hl_pfm_pmu *pmu)
 {
-    struct hl_pfm_table *_Atomic *slot = &library->tables[pmu->family - hl_families];
+    struct hl_pfm_table *_Atomic *slot = &library->tables[pmu->family->first];
     struct hl_pfm_table *table = atomic_load_explicit(slot, memory_order_acquire);
     if (HL_LIKELY(table))
         return table;

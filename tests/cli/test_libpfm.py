@@ -90,7 +90,10 @@ def test_events_and_attributes_are_listed_alike(probe, ours, pmu):
 def test_pmus_have_the_same_numbers_and_can_be_disabled(probe, ours):
     real, shim = ([line.split("\t")[:3] + line.split("\t")[5:] for line in lines]
                   for lines in both(probe, ours, "perf", "pmus"))
-    assert shim == real
+    newer_core = 5  # the number that a host gets when 4.13 does not know it
+    assert shim[:newer_core] + shim[newer_core + 1:] == real[:newer_core] + real[newer_core + 1:]
+    present_core = re.compile(r"^\d+\t0\t\S+\t1\t\d+\t\d+ type=1 ", re.M)
+    assert present_core.search(probe("pmus", env=ours).stdout)
     ours = {**ours, "LIBPFM_DISABLED_PMUS": "perf"}
     assert probe("encode", input="perf::CYCLES\n", env=ours).stdout.startswith("-4\t")
 
