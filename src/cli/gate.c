@@ -1,5 +1,7 @@
 #include "cli/gate.h"
 
+#include <math.h>
+
 #include "base/text.h"
 #include "cli/messages.h"
 
@@ -13,7 +15,15 @@ bool hl_parse_percent(const char *value, void *percent, struct hl_error *error)
 
 int hl_apply_gate(int status, double limit, struct hl_value percent, const char *what)
 {
-    if (status != HL_EXIT_DONE || percent.kind != HL_VALUE_REAL || !(percent.real > limit))
+    if (status != HL_EXIT_DONE || isnan(limit))
+        return status;
+    /* A gate that passed for want of data would go on passing once the recording step broke. */
+    if (percent.kind != HL_VALUE_REAL) {
+        hl_say("there is too little data to check against the limit of %g%%; measure a longer run",
+               limit);
+        return HL_EXIT_FAILED;
+    }
+    if (!(percent.real > limit))
         return status;
     hl_say("%s %.2f%%, which is over the limit of %g%%", what, percent.real, limit);
     return HL_EXIT_FAILED;

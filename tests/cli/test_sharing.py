@@ -79,6 +79,7 @@ def test_nothing_found_is_not_too_few_samples_and_the_gate_works(hwlens, tmp_pat
                       *options, **more).stdout
     assert run([(1, 0, LOAD), (2, 8, LOAD)], "--fail-over", 0).startswith("No contention")
     assert run([(1, 0, LOAD)]).startswith("Too few")
+    assert run([(1, 0, LOAD)], "--fail-over", 100, status=1).startswith("Too few")
     half = [(1, 0, STORE), (2, 8, STORE), (1, 64, LOAD), (2, 128, LOAD)]
     assert "50.0%" in run(half, "--fail-over", 50)
     run(half, "--fail-over", 49, status=1)
