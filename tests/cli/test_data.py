@@ -35,6 +35,20 @@ def test_a_large_table_is_one_row_for_its_site(profile, dwarf):
 
 
 @needs_timer
+def test_fields_of_an_array_that_starts_with_its_count(hwlens, sandbox, compile_program, tmp_path):
+    source = tmp_path / "tallies.cpp"
+    source.write_text("""
+        struct tally { long before, hits, after; ~tally() {} } *tallies;
+        int main() {
+            tallies = new tally[4];
+            for (long i = 0; i < 50000000; i++) __atomic_fetch_add(&tallies[2].hits, 1, 0);
+        }""")
+    path, _ = sandbox.record(compile_program(source, "-O2", "-g", compiler="g++"),
+                             options=["--source", "timer"])
+    assert hwlens.rows("report", "-i", path, "-s", "field")[0]["field"] == "struct tally.hits"
+
+
+@needs_timer
 def test_millions_of_small_nodes_are_charged_to_their_site(profile):
     row = profile("list")["rows"][0]
     assert (row["site_function"], row["site_line"]) == ("make_node", line_of("a node"))

@@ -96,7 +96,7 @@ static void answer_site(struct question *question)
     for (size_t i = 1; i < question->count; i++)
         stack[i - 1] = (struct hl_return_address){question->object, question->numbers[i]};
     struct hl_allocation_site site = hl_allocation_site_of(stack, question->count - 1);
-    const struct hl_type *type = hl_site_type_for(&site.types, question->numbers[0]);
+    const struct hl_type *type = hl_site_type_for(&site.types, question->numbers[0]).type;
     print_frame(&site.place);
     printf("\t%s", type ? type->name : "?");
 }

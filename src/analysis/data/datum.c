@@ -98,6 +98,21 @@ static struct hl_datum variable(struct hl_resolver *resolver, struct hl_object *
                              .has_offset = true};
 }
 
+static struct hl_datum allocated(const struct hl_session *session,
+                                 const struct hl_heap_object *object, const char *label,
+                                 uint64_t offset)
+{
+    struct hl_site_type elements = hl_site_type(session, object->site, object->size);
+    if (offset < elements.header)
+        elements = (struct hl_site_type){0};
+    return (struct hl_datum){HL_DATUM_ALLOCATION,
+                             label,
+                             .type = elements.type,
+                             .size = object->size - elements.header,
+                             .offset = offset - elements.header,
+                             .has_offset = true};
+}
+
 static struct hl_datum tracked(struct hl_resolver *resolver, const struct hl_heap_object *object,
                                uint64_t address)
 {
@@ -111,13 +126,7 @@ static struct hl_datum tracked(struct hl_resolver *resolver, const struct hl_hea
     }
     uint64_t offset = address - object->start;
     if (site->kind != HL_SITE_THREAD_LOCAL)
-        return (struct hl_datum){HL_DATUM_ALLOCATION,
-                                 name->label,
-                                 .type =
-                                     hl_site_type(resolver->session, object->site, object->size),
-                                 .size = object->size,
-                                 .offset = offset,
-                                 .has_offset = true};
+        return allocated(resolver->session, object, name->label, offset);
     const struct hl_symbol *symbol =
         name->module ? hl_object_thread_local(name->module, offset) : NULL;
     struct hl_datum datum = symbol ? variable(resolver, name->module, symbol, offset)

@@ -129,7 +129,7 @@ static uint32_t find_place(const struct hl_session *session, size_t index, struc
     return hl_array_push(&names->places, place) ? number : HL_NO_NAME;
 }
 
-const struct hl_type *hl_site_type(const struct hl_session *session, uint32_t site, uint64_t size)
+struct hl_site_type hl_site_type(const struct hl_session *session, uint32_t site, uint64_t size)
 {
     return hl_site_type_for(&session->site_names->sites[site].types, size);
 }
@@ -140,7 +140,8 @@ static const struct hl_type *usual_type(const struct hl_session *session, const 
     if (site->count == 0)
         return NULL;
     return hl_site_type(session, (uint32_t)place->largest_site,
-                        site->bytes % site->count == 0 ? site->bytes / site->count : site->bytes);
+                        site->bytes % site->count == 0 ? site->bytes / site->count : site->bytes)
+        .type;
 }
 
 static bool label_place(const struct hl_session *session, uint32_t number, struct hl_buffer *text)

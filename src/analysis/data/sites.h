@@ -19,8 +19,8 @@ void hl_site_names_free(struct hl_site_names *names);
 /* For any thread. The first call names every site. NULL when memory runs out. */
 const struct hl_site_name *hl_site_name(const struct hl_session *session, uint32_t site);
 
-/* The type of one object of a site that has been named, or NULL. One line may allocate several. */
-const struct hl_type *hl_site_type(const struct hl_session *session, uint32_t site, uint64_t size);
+/* The type of one object of a site that has been named, if known. A line may allocate several. */
+struct hl_site_type hl_site_type(const struct hl_session *session, uint32_t site, uint64_t size);
 
 /* NULL unless this is the label of a site that has been named. */
 const struct hl_site_name *hl_site_with_label(const struct hl_session *session, const char *label);

@@ -8,13 +8,13 @@
 #include "symbols/dwarf/locals.h"
 #include "symbols/fields.h"
 
-enum { MOST_STEPS = 40, DW_AT_LLVM_ALLOC_TYPE = 0x3e0e };
+enum { MOST_STEPS = 40, COUNT_SIZE = 8, LARGEST_HEADER = 128, DW_AT_LLVM_ALLOC_TYPE = 0x3e0e };
 
 /* What a register is known to hold. */
 struct value {
     enum { UNKNOWN, RESULT, ADDRESS, POINTER } kind;
     const struct hl_type *type; /* a pointer leads into one of these, or an array of them */
-    uint64_t offset;            /* from there; or the address itself */
+    uint64_t offset;            /* from there or from the result; or the address itself */
 };
 
 struct trace {
@@ -23,21 +23,23 @@ struct trace {
     struct hl_calling_convention convention;
     struct value registers[HL_STEP_REGISTERS + 1];
     struct hl_step_memory spill; /* where the result was last stored */
+    uint64_t spilled_offset;
+    uint64_t header; /* it ends with a word that was written, as the count of `new T[n]` does */
     struct hl_locals locals;
 };
 
-void hl_site_types_add(struct hl_site_types *types, const struct hl_type *type, bool single)
+void hl_site_types_add(struct hl_site_types *types, struct hl_site_type found)
 {
-    if (!type || type->size == 0)
+    if (!found.type || found.type->size == 0)
         return;
     for (size_t i = 0; i < types->count; i++) {
-        if (types->items[i].type == type) {
-            types->items[i].single &= single;
+        if (types->items[i].type == found.type) {
+            types->items[i].single &= found.single;
             return;
         }
     }
     if (types->count < HL_MOST_SITE_TYPES)
-        types->items[types->count++] = (struct hl_site_type){type, single};
+        types->items[types->count++] = found;
 }
 
 static bool find_convention(const struct hl_elf *binary, struct hl_calling_convention *convention)
@@ -66,11 +68,23 @@ static bool find_convention(const struct hl_elf *binary, struct hl_calling_conve
     return false;
 }
 
-/* A pointer to a class with virtual functions often leads to a larger, derived one. */
-static void receive(struct trace *trace, const struct hl_type *pointer, bool single)
+static bool is_block(const struct trace *trace, struct value value)
+{
+    return value.kind == RESULT && (value.offset == 0 || value.offset == trace->header);
+}
+
+static void receive(struct trace *trace, struct value block, const struct hl_type *pointer,
+                    bool single)
 {
     const struct hl_type *type = hl_layout_pointed_to(trace->info, pointer);
-    hl_site_types_add(trace->types, type, single || (type && type->has_vtable));
+    if (!type)
+        return;
+    /* A pointer to a class with virtual functions often leads to a larger, derived one. */
+    if (block.offset == 0)
+        hl_site_types_add(trace->types, (struct hl_site_type){type, single || type->has_vtable});
+    else if (type->kind == HL_TYPE_RECORD)
+        hl_site_types_add(trace->types,
+                          (struct hl_site_type){type, .header = (uint8_t)block.offset});
 }
 
 static struct value pointer_of_type(struct trace *trace, const struct hl_type *pointer)
@@ -97,8 +111,11 @@ static struct value address_of(struct trace *trace, const struct hl_step_memory 
     struct value value = is_fixed ? (struct value){.kind = ADDRESS} : value_of(trace, memory->base);
     if (value.kind == UNKNOWN)
         value = value_of(trace, memory->index);
-    if (value.kind == RESULT && (memory->displacement != 0 || memory->index != HL_NO_STEP_REGISTER))
-        return (struct value){0};
+    if (value.kind == RESULT && memory->index != HL_NO_STEP_REGISTER) {
+        /* The exception is clang's loop over new elements, whose index starts past the header. */
+        bool is_element = trace->header != 0 && value.offset == 0 && memory->displacement == 0;
+        return (struct value){is_element ? RESULT : UNKNOWN, .offset = trace->header};
+    }
     value.offset += memory->displacement;
     return value;
 }
@@ -136,6 +153,30 @@ static bool is_spill(const struct trace *trace, const struct hl_step_memory *mem
            memory->displacement == trace->spill.displacement;
 }
 
+/* The count comes first, in the last word of a header as large as the elements' alignment. */
+static void notice_header(struct trace *trace, const struct hl_step_memory *memory)
+{
+    struct value address = address_of(trace, memory);
+    uint64_t end = address.offset + COUNT_SIZE;
+    if (address.kind == RESULT && trace->header == 0 && address.offset < LARGEST_HEADER &&
+        (end & (end - 1)) == 0)
+        trace->header = end;
+}
+
+static void store(struct trace *trace, const struct hl_code_step *step)
+{
+    struct value value = trace->registers[step->value];
+    if (is_block(trace, value)) {
+        receive(trace, value, type_in(trace, &step->memory), false);
+        trace->spill = step->memory;
+        trace->spilled_offset = value.offset;
+    } else if (is_spill(trace, &step->memory)) {
+        trace->spill = (struct hl_step_memory){.base = HL_NO_STEP_REGISTER};
+    } else {
+        notice_header(trace, &step->memory);
+    }
+}
+
 static void apply(struct trace *trace, const struct hl_code_step *step)
 {
     struct value value = {0};
@@ -143,13 +184,10 @@ static void apply(struct trace *trace, const struct hl_code_step *step)
         value = address_of(trace, &step->memory);
     } else if (step->kind == HL_STEP_LOAD) {
         value = is_spill(trace, &step->memory)
-                    ? (struct value){.kind = RESULT}
+                    ? (struct value){.kind = RESULT, .offset = trace->spilled_offset}
                     : pointer_of_type(trace, type_in(trace, &step->memory));
-    } else if (step->kind == HL_STEP_STORE && trace->registers[step->value].kind == RESULT) {
-        receive(trace, type_in(trace, &step->memory), false);
-        trace->spill = step->memory;
-    } else if (step->kind == HL_STEP_STORE && is_spill(trace, &step->memory)) {
-        trace->spill = (struct hl_step_memory){.base = HL_NO_STEP_REGISTER};
+    } else if (step->kind == HL_STEP_STORE) {
+        store(trace, step);
     }
 
     for (unsigned i = 0; i < HL_STEP_REGISTERS; i++) {
@@ -166,14 +204,14 @@ static void receive_as_this(struct trace *trace, uint64_t callee)
 {
     struct hl_scopes scopes;
     Dwarf_Die child;
-    if (trace->registers[trace->convention.first_argument].kind != RESULT ||
-        !hl_scopes_find(trace->info, callee, &scopes))
+    struct value argument = trace->registers[trace->convention.first_argument];
+    if (!is_block(trace, argument) || !hl_scopes_find(trace->info, callee, &scopes))
         return;
     HL_FOR_EACH_CHILD (child, &scopes.entries[0]) {
         if (dwarf_tag(&child) != DW_TAG_formal_parameter)
             continue;
         if (dwarf_hasattr_integrate(&child, DW_AT_artificial))
-            receive(trace, hl_layout_of_value(trace->info, &child), true);
+            receive(trace, argument, hl_layout_of_value(trace->info, &child), true);
         return;
     }
 }
@@ -183,8 +221,8 @@ static void receive_in_locals(struct trace *trace)
     for (size_t i = 0; i < trace->locals.count; i++) {
         const struct hl_local *local = &trace->locals.items[i];
         if (!local->in_memory && local->where < HL_STEP_REGISTERS &&
-            trace->registers[local->where].kind == RESULT)
-            receive(trace, local->type, local->is_this);
+            is_block(trace, trace->registers[local->where]))
+            receive(trace, trace->registers[local->where], local->type, local->is_this);
     }
 }
 
@@ -214,9 +252,9 @@ static void follow(struct trace *trace, uint64_t address, Dwarf_Die *function)
             return;
         if (step.kind == HL_STEP_CALL)
             receive_as_this(trace, step.target);
-        if (step.kind == HL_STEP_RETURN &&
-            trace->registers[trace->convention.result].kind == RESULT)
-            receive(trace, hl_layout_of_value(trace->info, function), false);
+        struct value result = trace->registers[trace->convention.result];
+        if (step.kind == HL_STEP_RETURN && is_block(trace, result))
+            receive(trace, result, hl_layout_of_value(trace->info, function), false);
         if (step.kind == HL_STEP_CALL || step.kind == HL_STEP_RETURN)
             return;
         apply(trace, &step);
@@ -253,7 +291,7 @@ void hl_find_receivers(struct hl_debug_info *info, uint64_t return_address,
     if (!hl_scopes_find(info, return_address - 1, &scopes))
         return;
     if (find_noted_type(&scopes.entries[0], return_address, &noted, 0)) {
-        hl_site_types_add(types, hl_layout_of_type(info, &noted), false);
+        hl_site_types_add(types, (struct hl_site_type){hl_layout_of_type(info, &noted)});
     } else if (find_convention(&info->object->binary, &trace.convention)) {
         trace.registers[trace.convention.result].kind = RESULT;
         follow(&trace, return_address, &scopes.entries[0]);

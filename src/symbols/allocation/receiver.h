@@ -10,5 +10,5 @@
 void hl_find_receivers(struct hl_debug_info *info, uint64_t return_address,
                        struct hl_site_types *types);
 
-/* `type` may be NULL. */
-void hl_site_types_add(struct hl_site_types *types, const struct hl_type *type, bool single);
+/* Its type may be NULL. */
+void hl_site_types_add(struct hl_site_types *types, struct hl_site_type found);

@@ -92,7 +92,8 @@ static bool read_container_type(struct search *search, struct hl_debug_info *inf
     if (!name || strcmp(name, "allocate") != 0)
         return false;
     const struct hl_type *pointer = hl_layout_of_value(info, &frames[i].entry);
-    hl_site_types_add(&search->site.types, hl_layout_pointed_to(info, pointer), false);
+    hl_site_types_add(&search->site.types,
+                      (struct hl_site_type){hl_layout_pointed_to(info, pointer)});
     return true;
 }
 
@@ -143,14 +144,15 @@ struct hl_allocation_site hl_allocation_site_of(const struct hl_return_address *
 static bool fits(const struct hl_site_type *candidate, uint64_t size)
 {
     const struct hl_type *type = candidate->type;
-    if (size < type->size)
+    if (size < candidate->header || size - candidate->header < type->size)
         return false;
+    size -= candidate->header;
     if (size == type->size || type->open_ended)
         return true;
     return !candidate->single && size % type->size == 0;
 }
 
-const struct hl_type *hl_site_type_for(const struct hl_site_types *types, uint64_t size)
+struct hl_site_type hl_site_type_for(const struct hl_site_types *types, uint64_t size)
 {
     /* The smaller ones are its first member, its base class, or its bytes. */
     const struct hl_site_type *largest = NULL;
@@ -159,5 +161,5 @@ const struct hl_type *hl_site_type_for(const struct hl_site_types *types, uint64
         if (!largest || candidate->type->size > largest->type->size)
             largest = candidate;
     }
-    return largest && fits(largest, size) ? largest->type : NULL;
+    return largest && fits(largest, size) ? *largest : (struct hl_site_type){0};
 }

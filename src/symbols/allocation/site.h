@@ -11,13 +11,16 @@ struct hl_return_address {
 
 enum { HL_MOST_SITE_TYPES = 6 };
 
+struct hl_site_type {
+    const struct hl_type *type;
+    bool single;    /* it may be a part of the object, so it is no evidence of an array */
+    uint8_t header; /* bytes before the first element, where `new T[n]` keeps n for `delete[]` */
+};
+
 /* The types that the code treats the result as. */
 struct hl_site_types {
     size_t count;
-    struct hl_site_type {
-        const struct hl_type *type;
-        bool single; /* it may be a part of the object, so it is no evidence of an array */
-    } items[HL_MOST_SITE_TYPES];
+    struct hl_site_type items[HL_MOST_SITE_TYPES];
 };
 
 struct hl_allocation_site {
@@ -34,7 +37,7 @@ struct hl_allocation_site hl_allocation_site_of(const struct hl_return_address *
                                                 size_t depth);
 
 /*
- * The type of one allocation from the site, or of its elements if it is larger. NULL when the size
- * fits none of them.
+ * The type of one allocation from the site, or of its elements if it is larger. Zeroed when the
+ * size fits none of them.
  */
-const struct hl_type *hl_site_type_for(const struct hl_site_types *types, uint64_t size);
+struct hl_site_type hl_site_type_for(const struct hl_site_types *types, uint64_t size);

@@ -9,7 +9,7 @@ enum hl_code_step_kind {
     HL_STEP_OTHER,
     HL_STEP_COPY,  /* `value` gets the address of `memory`; a plain copy has just a base */
     HL_STEP_LOAD,  /* `value` gets the pointer in `memory` */
-    HL_STEP_STORE, /* `memory` gets `value` */
+    HL_STEP_STORE, /* `memory` gets `value`, or a constant if that is no register */
     HL_STEP_JUMP,  /* to `target`; also a branch that is taken when a value is not zero */
     HL_STEP_CALL,  /* to `target`, or 0 when it is indirect */
     HL_STEP_RETURN,

@@ -42,11 +42,20 @@ static void read_move(const ZydisDecodedOperand *operands, bool is_lea, uint64_t
         } else if (read_memory(&operands[1], next, &step->memory)) {
             step->kind = is_lea ? HL_STEP_COPY : HL_STEP_LOAD;
         }
-    } else if (is_pointer_register(&operands[1]) &&
-               read_memory(&operands[0], next, &step->memory)) {
+    } else if (operands[0].size == 64 && read_memory(&operands[0], next, &step->memory)) {
         step->kind = HL_STEP_STORE;
-        step->value = number_of(operands[1].reg.value);
+        if (is_pointer_register(&operands[1]))
+            step->value = number_of(operands[1].reg.value);
     }
+}
+
+static void read_addition(const ZydisDecodedOperand *operands, struct hl_code_step *step)
+{
+    if (!is_pointer_register(&operands[0]) || operands[1].type != ZYDIS_OPERAND_TYPE_IMMEDIATE)
+        return;
+    step->kind = HL_STEP_COPY;
+    step->value = step->memory.base = number_of(operands[0].reg.value);
+    step->memory.displacement = operands[1].imm.value.u;
 }
 
 bool hl_step_x86_64(struct hl_cursor code, uint64_t address, struct hl_code_step *step)
@@ -72,6 +81,9 @@ bool hl_step_x86_64(struct hl_cursor code, uint64_t address, struct hl_code_step
     case ZYDIS_MNEMONIC_MOV:
     case ZYDIS_MNEMONIC_LEA:
         read_move(operands, instruction.mnemonic == ZYDIS_MNEMONIC_LEA, next, step);
+        return true;
+    case ZYDIS_MNEMONIC_ADD:
+        read_addition(operands, step);
         return true;
     case ZYDIS_MNEMONIC_JMP:
     case ZYDIS_MNEMONIC_JNZ:

@@ -15,6 +15,13 @@ CASE void *operator new(size_t size)
     return block;
 }
 
+CASE void *operator new[](size_t size)
+{
+    void *block = reported(size);
+    keep(block);
+    return block;
+}
+
 void operator delete(void *block) noexcept
 {
     std::free(block);
@@ -45,7 +52,21 @@ struct circle : shape {
     double radius, area;
 };
 
+struct counter {
+    ~counter()
+    {
+        keep(this);
+    }
+    long hits = 0, misses = 0;
+};
+
+struct alignas(16) wide : counter {
+    long more;
+};
+
 shape *any_shape;
+circle *circles;
+counter *counters;
 
 CASE void plain()
 {
@@ -54,6 +75,21 @@ CASE void plain()
     keep(one);
     EXPECT("struct circle");
     any_shape = new circle;
+}
+
+// With a destructor, the number of elements comes before them.
+CASE void arrays(size_t count)
+{
+    EXPECT("struct counter");
+    counters = new counter[4];
+    EXPECT("struct circle");
+    circles = new circle[count];
+    EXPECT("struct counter");
+    counter *many = new counter[count];
+    keep(many);
+    EXPECT("struct wide");
+    wide *aligned = new wide[count];
+    keep(aligned);
 }
 
 CASE void containers(size_t count)
@@ -75,5 +111,6 @@ CASE void containers(size_t count)
 int main(int count, char **)
 {
     plain();
+    arrays(static_cast<size_t>(count) * 10);
     containers(static_cast<size_t>(count) * 10);
 }
