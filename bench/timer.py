@@ -72,7 +72,7 @@ def real_programs() -> list[Command]:
 
 def class_of(sample: Sample) -> str:
     if sample["timer"] == "got an address":
-        return "less certain" if sample.get("less_certain") else "address"
+        return "less certain" if sample.get("less_certain") or sample.get("skidded") else "address"
     return {"named the object but not the address": "object only",
             "followed no memory access": "no access",
             "followed a jump, call or return": "after a jump"}.get(sample["timer"], "lost")

@@ -31,6 +31,8 @@ enum hl_access_flag {
     HL_ACCESS_INVALID_ADDRESS = 1 << 1, /* a load or store, but the hardware kept no address */
     HL_ACCESS_LESS_CERTAIN = 1 << 2,    /* timer: a jump may have led here instead of the access */
     HL_ACCESS_OBJECT_ONLY = 1 << 3,     /* timer: the right kind of object, but no real offset */
+    HL_ACCESS_SKIDDED =
+        1 << 4, /* timer: the access ran, but the time may be that of what followed */
 };
 
 struct hl_access {

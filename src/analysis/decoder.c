@@ -71,6 +71,8 @@ static void apply_timer_outcome(const struct hl_sample *sample, struct hl_access
     access->timer_outcome = (uint8_t)timer.outcome;
     if (timer.address != 0 && timer.flags & HL_TIMER_LESS_CERTAIN)
         access->flags |= HL_ACCESS_LESS_CERTAIN;
+    if (timer.address != 0 && timer.flags & HL_TIMER_SKIDDED)
+        access->flags |= HL_ACCESS_SKIDDED;
     if (timer.outcome == HL_TIMER_OBJECT_ONLY)
         access->flags |= HL_ACCESS_OBJECT_ONLY;
 }

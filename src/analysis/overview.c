@@ -50,6 +50,8 @@ static struct hl_key_value timer_outcome(struct hl_resolver *resolver,
 {
     const char *name = access->flags & HL_ACCESS_LESS_CERTAIN
                            ? "got a less certain address: a jump may have led there"
+                       : access->flags & HL_ACCESS_SKIDDED
+                           ? "got a less certain address: its access was a few instructions back"
                            : hl_timer_outcome_name((enum hl_timer_outcome)access->timer_outcome);
     return hl_key_label(hl_label_text(&resolver->labeler, name));
 }

@@ -77,7 +77,8 @@ static void count_batch(struct hl_event_totals *restrict events,
         if (HL_UNLIKELY(access->flags)) {
             event->without_ip += (access->flags & HL_ACCESS_NO_IP) != 0;
             event->invalid_address += (access->flags & HL_ACCESS_INVALID_ADDRESS) != 0;
-            event->less_certain += (access->flags & HL_ACCESS_LESS_CERTAIN) != 0;
+            event->less_certain +=
+                (access->flags & (HL_ACCESS_LESS_CERTAIN | HL_ACCESS_SKIDDED)) != 0;
         }
     }
 }

@@ -33,6 +33,7 @@ enum hl_timer_outcome {
 enum hl_timer_flag {
     HL_TIMER_LESS_CERTAIN = 1 << 0, /* a jump may have led here, instead of this access */
     HL_TIMER_RECOMPUTED = 1 << 1,   /* an overwritten register came from earlier instructions */
+    HL_TIMER_SKIDDED = 1 << 2,      /* quick instructions ran between the access and the sample */
 };
 
 struct hl_timer_access {

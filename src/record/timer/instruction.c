@@ -175,6 +175,35 @@ static void read_operation(const struct decoded *decoded, struct hl_x86_instruct
     }
 }
 
+static enum hl_x86_effort effort_of(ZydisMnemonic mnemonic,
+                                    const struct hl_x86_instruction *instruction)
+{
+    switch (mnemonic) {
+    case ZYDIS_MNEMONIC_CMP:
+    case ZYDIS_MNEMONIC_TEST:
+    case ZYDIS_MNEMONIC_LEA:
+    case ZYDIS_MNEMONIC_NOP:
+        return HL_X86_LOOP_CONTROL;
+    case ZYDIS_MNEMONIC_ADD:
+    case ZYDIS_MNEMONIC_SUB:
+    case ZYDIS_MNEMONIC_INC:
+    case ZYDIS_MNEMONIC_DEC:
+        return instruction->right.kind == HL_X86_IS_CONSTANT ? HL_X86_LOOP_CONTROL
+                                                             : HL_X86_ONE_CYCLE;
+    case ZYDIS_MNEMONIC_PADDD:
+    case ZYDIS_MNEMONIC_PADDQ:
+    case ZYDIS_MNEMONIC_VPADDD:
+    case ZYDIS_MNEMONIC_VPADDQ:
+    case ZYDIS_MNEMONIC_PXOR:
+    case ZYDIS_MNEMONIC_VPXOR:
+        return HL_X86_ONE_CYCLE;
+    default:
+        return instruction->operation == HL_X86_OTHER || instruction->operation == HL_X86_MULTIPLY
+                   ? HL_X86_MAY_BE_SLOW
+                   : HL_X86_ONE_CYCLE;
+    }
+}
+
 static bool is_incalculable(const struct decoded *decoded, const ZydisDecodedOperand *operand)
 {
     switch (decoded->instruction.mnemonic) {
@@ -318,6 +347,7 @@ bool hl_x86_decode(const uint8_t *bytes, size_t size, uint64_t address,
     instruction->repeated = instruction->is_string && zydis->attributes & ANY_REPEAT;
     read_operands(&decoded, instruction);
     read_operation(&decoded, instruction);
+    instruction->effort = effort_of(zydis->mnemonic, instruction);
     if (hl_x86_is_whole_register(&instruction->result))
         read_arithmetic_copy(instruction);
     else

@@ -76,6 +76,13 @@ enum hl_x86_operation {
     HL_X86_SHIFT_RIGHT_SIGNED,
 };
 
+/* How long an instruction takes, apart from any access. */
+enum hl_x86_effort {
+    HL_X86_MAY_BE_SLOW,
+    HL_X86_ONE_CYCLE,
+    HL_X86_LOOP_CONTROL, /* one cycle, for stepping a counter or comparing it */
+};
+
 struct hl_x86_operand {
     enum { HL_X86_IS_OTHER, HL_X86_IS_REGISTER, HL_X86_IS_CONSTANT, HL_X86_IS_MEMORY } kind;
     enum hl_x86_register number;
@@ -101,6 +108,7 @@ struct hl_x86_instruction {
     struct hl_x86_access access;
     struct hl_x86_access second_access; /* of a string instruction */
     bool locked, is_string, repeated;
+    enum hl_x86_effort effort;
 };
 
 bool hl_x86_can_decode(void);

@@ -6,6 +6,7 @@
 #include "sample/data_source.h"
 
 #define DIRECTION_FLAG_BIT 10
+#define LONGEST_SKID 4
 
 /* Of two registers that are simply added, only one this large is surely the pointer. */
 #define LEAST_SURE_POINTER (UINT64_C(1) << 32)
@@ -16,6 +17,17 @@ static struct hl_recipe recipe_for(const struct hl_x86_access *access, bool lock
         .access = {.op = access->op, .size = access->size, .locked = locked},
         .is_thread_local = access->memory.is_thread_local,
     };
+}
+
+static struct hl_recipe recipe_in_block(const struct hl_function *function,
+                                        const struct hl_rewind *rewind)
+{
+    const struct hl_x86_instruction *instruction = &rewind->block[rewind->access];
+    struct hl_recipe recipe = recipe_for(&instruction->access, instruction->locked);
+    /* Stores retire without waiting, so the load takes the samples of the whole update. */
+    if (recipe.access.op == HL_OP_LOAD && hl_is_stored_back(function, rewind))
+        recipe.access.op |= HL_OP_STORE;
+    return recipe;
 }
 
 static bool keep_steps(struct hl_recipe *recipe, const struct hl_recipe_step *steps, size_t count,
@@ -118,14 +130,11 @@ bool hl_plan_finished(const struct hl_function *function,
 {
     if (instruction->access.op == 0) {
         *recipe = (struct hl_recipe){.access.outcome = HL_TIMER_NO_ACCESS};
-        return true;
+        return hl_plan_skidded(function, instruction, sampled_address, arena, recipe);
     }
-    *recipe = recipe_for(&instruction->access, instruction->locked);
     struct hl_rewind rewind;
     hl_rewind_begin(&rewind, function, instruction, sampled_address);
-    /* Stores retire without waiting, so the load takes the samples of the whole update. */
-    if (recipe->access.op == HL_OP_LOAD && hl_is_stored_back(function, &rewind))
-        recipe->access.op |= HL_OP_STORE;
+    *recipe = recipe_in_block(function, &rewind);
     recipe->access.outcome = plan_address(&rewind, function, instruction, recipe);
     if (recipe->access.outcome <= HL_TIMER_OBJECT_ONLY) {
         recipe->access.flags |= rewind.recomputed ? HL_TIMER_RECOMPUTED : 0;
@@ -135,6 +144,38 @@ bool hl_plan_finished(const struct hl_function *function,
     return (recipe->access.outcome != HL_TIMER_OBJECT_ONLY &&
             recipe->access.outcome != HL_TIMER_OVERWRITTEN) ||
            plan_from_stack(&rewind, &instruction->access.memory, arena, recipe);
+}
+
+/* One instruction may use what was loaded. More than that is computing, and its time its own. */
+static bool step_back_to_access(struct hl_rewind *rewind)
+{
+    unsigned computations = 0;
+    for (; rewind->block[rewind->access].access.op == 0; rewind->access--) {
+        enum hl_x86_effort effort = rewind->block[rewind->access].effort;
+        computations += effort == HL_X86_ONE_CYCLE;
+        if (effort == HL_X86_MAY_BE_SLOW || computations > 1 || rewind->access == 0 ||
+            rewind->count - rewind->access > LONGEST_SKID)
+            return false;
+    }
+    return true;
+}
+
+bool hl_plan_skidded(const struct hl_function *function, const struct hl_x86_instruction *last,
+                     uint64_t sampled_address, struct hl_arena *arena, struct hl_recipe *recipe)
+{
+    struct hl_rewind rewind;
+    hl_rewind_begin(&rewind, function, last, sampled_address);
+    if (!step_back_to_access(&rewind))
+        return true;
+    const struct hl_x86_instruction *found = &rewind.block[rewind.access];
+    const struct hl_x86_memory *memory = &found->access.memory;
+    /* The top of the stack is in the cache, and so no cause of a stall. */
+    if (found->is_string || memory->incalculable || memory->base == HL_X86_SP ||
+        !hl_rewind_address(&rewind, memory))
+        return true;
+    *recipe = recipe_in_block(function, &rewind);
+    recipe->access.flags = HL_TIMER_SKIDDED | (rewind.recomputed ? HL_TIMER_RECOMPUTED : 0);
+    return keep_steps(recipe, rewind.steps, rewind.step_count, arena);
 }
 
 bool hl_plan_running(const struct hl_x86_access *access, struct hl_arena *arena,

@@ -10,17 +10,18 @@
 static int value_at(struct hl_rewind *rewind, enum hl_x86_register number, size_t position);
 
 void hl_rewind_begin(struct hl_rewind *rewind, const struct hl_function *function,
-                     const struct hl_x86_instruction *access, uint64_t sampled_address)
+                     const struct hl_x86_instruction *last, uint64_t sampled_address)
 {
     *rewind = (struct hl_rewind){.sampled_address = sampled_address};
     struct hl_x86_instruction *block = rewind->block;
     size_t first = HL_REWIND_MOST_INSTRUCTIONS - 1;
-    block[first] = *access;
+    block[first] = *last;
     while (first > 0 && !hl_function_is_target(function, block[first].address) &&
            hl_function_decode_before(function, block[first].address, &block[first - 1]) &&
            block[first - 1].outline.flow <= HL_X86_JUMPS_IF)
         first--;
     rewind->count = HL_REWIND_MOST_INSTRUCTIONS - first;
+    rewind->access = rewind->count - 1;
     memmove(block, block + first, rewind->count * sizeof(*block));
 }
 
@@ -189,7 +190,7 @@ static int lost_value(struct hl_rewind *rewind, enum hl_x86_register number, siz
             with_constant(rewind, HL_X86_SUBTRACT, value_at(rewind, instruction->copy.to, i + 1),
                           (uint64_t)instruction->copy.offset);
         if (step != HL_NO_RECIPE_STEP) {
-            rewind->recomputed |= i + 1 < rewind->count;
+            rewind->recomputed |= i < rewind->access;
             return step;
         }
         rewind->step_count = step_count;
@@ -223,5 +224,5 @@ bool hl_rewind_address(struct hl_rewind *rewind, const struct hl_x86_memory *mem
     rewind->step_count = 0;
     rewind->effort = 0;
     rewind->recomputed = false;
-    return address_at(rewind, memory, rewind->count - 1) != HL_NO_RECIPE_STEP;
+    return address_at(rewind, memory, rewind->access) != HL_NO_RECIPE_STEP;
 }

@@ -10,9 +10,10 @@
 enum { HL_REWIND_MOST_INSTRUCTIONS = 24, HL_NO_RECIPE_STEP = -1 };
 
 struct hl_rewind {
-    /* Instructions that can only have run in this order. The last is the access. */
+    /* Instructions that can only have run in this order, up to the sample. */
     struct hl_x86_instruction block[HL_REWIND_MOST_INSTRUCTIONS];
     size_t count;
+    size_t access; /* the one that is asked about: at first, the last */
     uint64_t sampled_address;
     bool may_read_stack;
 
@@ -26,7 +27,7 @@ struct hl_rewind {
 };
 
 void hl_rewind_begin(struct hl_rewind *rewind, const struct hl_function *function,
-                     const struct hl_x86_instruction *access, uint64_t sampled_address);
+                     const struct hl_x86_instruction *last, uint64_t sampled_address);
 
 /* Each appends steps and returns the number of the last, or HL_NO_RECIPE_STEP, which they also pass
  * on. */

@@ -62,10 +62,14 @@ static bool add_branch(struct builder *builder, uint64_t source, unsigned condit
     struct way *way = add_way(builder, condition);
     if (!way || condition >= HL_X86_ALWAYS || hl_function_is_target(builder->function, source) ||
         !hl_function_decode_before(builder->function, source, &comparison) ||
-        comparison.outline.flow != HL_X86_GOES_ON || comparison.access.op != HL_OP_LOAD ||
+        comparison.outline.flow != HL_X86_GOES_ON ||
         !(comparison.written & HL_X86_BIT(HL_X86_FLAGS)))
         return true;
-    return hl_plan_finished(builder->function, &comparison, builder->address, builder->arena,
+    if (comparison.access.op == 0)
+        return hl_plan_skidded(builder->function, &comparison, builder->address, builder->arena,
+                               &way->recipe);
+    return comparison.access.op != HL_OP_LOAD ||
+           hl_plan_finished(builder->function, &comparison, builder->address, builder->arena,
                             &way->recipe);
 }
 
@@ -190,6 +194,12 @@ static const struct hl_recipe *choose_operand(struct hl_timer_site *site,
     return &site->operands[first == second ? site->turn++ % 2 : second].recipe;
 }
 
+/* Time passes at accesses, so a way that ends in one is the likeliest. */
+static int likelihood(const struct hl_timer_access *access)
+{
+    return access->op == 0 ? 0 : access->flags & HL_TIMER_SKIDDED ? 1 : 2;
+}
+
 struct hl_timer_access hl_site_access(struct hl_timer_site *site,
                                       const struct hl_x86_registers *registers,
                                       bool *is_thread_local)
@@ -213,8 +223,7 @@ struct hl_timer_access hl_site_access(struct hl_timer_site *site,
         if (!hl_x86_condition_holds(way->condition, registers->values[HL_X86_FLAGS]) ||
             !follow(&way->recipe, registers, &access))
             continue;
-        /* Time passes at accesses, so a way with one is likelier than any without. */
-        if (open_ways++ == 0 || (best.op == 0 && access.op != 0)) {
+        if (open_ways++ == 0 || likelihood(&access) > likelihood(&best)) {
             best = access;
             *is_thread_local = way->recipe.is_thread_local;
         }

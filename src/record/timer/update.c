@@ -77,10 +77,10 @@ bool hl_is_stored_back(const struct hl_function *function, const struct hl_rewin
     struct numbering numbering = {0};
     for (unsigned at = 0; at < HL_X86_IP; at++)
         numbering.registers[at] = combine(UINT64_MAX, at);
-    for (size_t at = 0; at + 1 < rewind->count; at++)
+    for (size_t at = 0; at < rewind->access; at++)
         run(&numbering, &rewind->block[at]);
 
-    struct hl_x86_instruction next = rewind->block[rewind->count - 1];
+    struct hl_x86_instruction next = rewind->block[rewind->access];
     uint64_t loaded = address_number(&numbering, &next.access.memory);
     for (unsigned at = 0; at < LONGEST_UPDATE && next.outline.flow == HL_X86_GOES_ON; at++) {
         run(&numbering, &next);

@@ -6,6 +6,5 @@
 
 #include "record/timer/rewind.h"
 
-/* Whether the next few instructions, without a branch, store to what the block's last one loaded.
- */
+/* Whether the next few instructions, without a branch, store to what the access loaded. */
 bool hl_is_stored_back(const struct hl_function *function, const struct hl_rewind *rewind);

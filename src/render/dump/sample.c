@@ -68,6 +68,7 @@ static void dump_timer_access(struct hl_dump_line *line, const struct hl_attr *a
         hl_dump_number(line, "access_size", access.size);
     hl_dump_flag(line, "less_certain", access.flags & HL_TIMER_LESS_CERTAIN);
     hl_dump_flag(line, "recomputed", access.flags & HL_TIMER_RECOMPUTED);
+    hl_dump_flag(line, "skidded", access.flags & HL_TIMER_SKIDDED);
 }
 
 static void dump_user_registers(struct hl_dump_line *line, const struct hl_sample_registers *set)

@@ -24,7 +24,7 @@
 #include "record/timer/thread_base.h"
 #include "truth.h"
 
-enum { MOST_REPORTS = 20 };
+enum { MOST_REPORTS = 20, RECENT = 7 };
 
 struct tally {
     uint64_t steps, accesses;    /* the second: steps that touched memory and did not jump */
@@ -95,9 +95,18 @@ static struct truth truth_at(const struct trace *trace, const struct user_regs_s
     return truth_of(code, sizeof(code), registers);
 }
 
-/* `recent` holds the next instruction, the last one, and the one before that. */
+/* The latest instruction that touched memory, or the oldest one known. */
+static const struct truth *last_access(const struct truth recent[RECENT])
+{
+    size_t back = 1;
+    while (back + 1 < RECENT && recent[back].count == 0)
+        back++;
+    return &recent[back];
+}
+
+/* `recent` holds the next instruction, then those that ran, latest first. */
 static void judge(struct trace *trace, const struct user_regs_struct *registers,
-                  const struct truth recent[3], bool jumped)
+                  const struct truth recent[RECENT], bool jumped)
 {
     struct hl_timer_access access = decode(trace, registers);
     struct tally *tally = &trace->tally;
@@ -111,6 +120,8 @@ static void judge(struct trace *trace, const struct user_regs_struct *registers,
     bool right = truth_has(&recent[1], access.address) ||
                  (recent[0].is_repeated && truth_has(&recent[0], access.address)) ||
                  (recent[1].is_conditional_jump && truth_has(&recent[2], access.address));
+    if (access.flags & HL_TIMER_SKIDDED)
+        right = truth_has(last_access(recent), access.address);
     (right ? tally->right : tally->wrong)[less_certain]++;
     tally->recomputed += right && access.flags & HL_TIMER_RECOMPUTED;
     if (!right && !less_certain && tally->wrong[0] <= MOST_REPORTS)
@@ -127,17 +138,17 @@ static bool wait_for_stop(const struct trace *trace)
 
 static bool step_through(struct trace *trace, uint64_t count)
 {
-    struct truth recent[3] = {0};
+    struct truth recent[RECENT] = {0};
     struct user_regs_struct registers = {0};
     note_mappings(trace);
     for (uint64_t step = 0; step < count; step++) {
         uint64_t last_ip = registers.rip;
         ptrace(PTRACE_GETREGS, trace->pid, NULL, &registers);
-        memmove(recent + 1, recent, 2 * sizeof(recent[0]));
+        memmove(recent + 1, recent, (RECENT - 1) * sizeof(recent[0]));
         recent[0] = truth_at(trace, &registers);
         if (strcmp(recent[1].text, "syscall") == 0)
             note_mappings(trace);
-        if (step >= 2)
+        if (step >= RECENT)
             judge(trace, &registers, recent, registers.rip - last_ip > 15);
         if (ptrace(PTRACE_SINGLESTEP, trace->pid, NULL, NULL) != 0 || !wait_for_stop(trace))
             return false;

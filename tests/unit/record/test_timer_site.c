@@ -217,6 +217,28 @@ TEST(the_flags_tell_which_way_was_taken)
     expect_exact(SAMPLE("39067cfc | c3", SI = ARRAY), ARRAY);
 }
 
+TEST(quick_instructions_retire_with_the_access_before_them)
+{
+    /* 1: add (%rax), %rdx; add $8, %rax; cmp %rcx, %rax | jne 1b; ret */
+    expect(SAMPLE("480310 4883c008 4839c8 | 75f4c3", AX = ARRAY + 8), HL_TIMER_ADDRESS, ARRAY,
+           HL_TIMER_SKIDDED);
+    /* The same, sampled after the jump. */
+    expect(SAMPLE("480310 4883c008 4839c8 75f4 | c3", AX = ARRAY + 8, FLAGS = ZERO_FLAG),
+           HL_TIMER_ADDRESS, ARRAY, HL_TIMER_SKIDDED);
+    /* mov (%rsi), %rax; add %rax, %rdx | ret */
+    expect(SAMPLE("488b06 4801c2 | c3", SI = ARRAY), HL_TIMER_ADDRESS, ARRAY, HL_TIMER_SKIDDED);
+    /* mov (%rsi), %rax; add %rax, %rdx; xor %rdx, %rcx | ret */
+    expect_none(SAMPLE("488b06 4801c2 4831d1 | c3", SI = ARRAY), HL_TIMER_NO_ACCESS);
+    /* mov (%rsi), %rax; imul %rax, %rdx | ret */
+    expect_none(SAMPLE("488b06 480fafd0 | c3", SI = ARRAY), HL_TIMER_NO_ACCESS);
+    /* mov (%rsi), %rax; mov %rax, %rsi | ret */
+    expect_none(SAMPLE("488b06 4889c6 | c3", SI = ARRAY), HL_TIMER_NO_ACCESS);
+    /* mov (%rsi), %rax; five times nop | ret */
+    expect_none(SAMPLE("488b06 9090909090 | c3", SI = ARRAY), HL_TIMER_NO_ACCESS);
+    /* jz 1f; mov (%rsi), %eax; 1: nop | ret */
+    expect_none(SAMPLE("7402 8b06 90 | c3", SI = ARRAY), HL_TIMER_NO_ACCESS);
+}
+
 TEST(string_instructions)
 {
     /* nop | rep stosb */
@@ -291,6 +313,7 @@ RUN_TESTS(cmocka_unit_test(a_lost_base_comes_from_its_stack_slot),
           cmocka_unit_test(overwritten_registers_are_never_guessed),
           cmocka_unit_test(objects_without_an_address),
           cmocka_unit_test(the_flags_tell_which_way_was_taken),
+          cmocka_unit_test(quick_instructions_retire_with_the_access_before_them),
           cmocka_unit_test(string_instructions), cmocka_unit_test(any_bytes_can_be_analysed))
 
 #else
