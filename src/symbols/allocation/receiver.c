@@ -49,11 +49,11 @@ static bool find_convention(const struct hl_elf *binary, struct hl_calling_conve
         struct hl_calling_convention convention;
     } conventions[] = {
 #ifdef HL_HAVE_ZYDIS
-        {EM_X86_64, {0, 5, hl_step_x86_64}},
+        {EM_X86_64, {0, 5, hl_step_x86_64, .preserved = 0xf0c8}},
 #else
         {EM_X86_64, {0, 5, NULL}},
 #endif
-        {EM_AARCH64, {0, 0, hl_step_aarch64}},
+        {EM_AARCH64, {0, 0, hl_step_aarch64, .preserved = 0xbff80000}},
         {EM_PPC64, {3, 3, NULL}},
         {EM_RISCV, {10, 10, NULL}},
         {EM_S390, {2, 2, NULL}},
@@ -237,7 +237,10 @@ static bool decode(const struct trace *trace, uint64_t address, struct hl_code_s
            trace->convention.decode(code, address, step);
 }
 
-/* Stops at a call, which may never return, and so leave the next instructions to another path. */
+/*
+ * Stops at a call, which may never return, and so leave the next instructions to another path. The
+ * exception is one that fills a new array, such as memset.
+ */
 static void follow(struct trace *trace, uint64_t address, Dwarf_Die *function)
 {
     struct hl_scopes scopes;
@@ -255,8 +258,11 @@ static void follow(struct trace *trace, uint64_t address, Dwarf_Die *function)
         struct value result = trace->registers[trace->convention.result];
         if (step.kind == HL_STEP_RETURN && is_block(trace, result))
             receive(trace, result, hl_layout_of_value(trace->info, function), false);
-        if (step.kind == HL_STEP_CALL || step.kind == HL_STEP_RETURN)
+        bool fills_new_array = trace->header != 0 && trace->types->count == 0;
+        if (step.kind == HL_STEP_RETURN || (step.kind == HL_STEP_CALL && !fills_new_array))
             return;
+        if (step.kind == HL_STEP_CALL)
+            step.changed = ~trace->convention.preserved;
         apply(trace, &step);
         /* A jump backwards closes a loop, and what follows the loop matters more. */
         bool taken = step.kind == HL_STEP_JUMP && !(step.conditional && step.target <= address);

@@ -36,6 +36,7 @@ struct hl_calling_convention {
     unsigned first_argument;
     /* May be NULL. False for what cannot be decoded or followed. */
     bool (*decode)(struct hl_cursor code, uint64_t address, struct hl_code_step *step);
+    uint32_t preserved; /* a bit for each register that a call leaves as it was */
 };
 
 bool hl_step_x86_64(struct hl_cursor code, uint64_t address, struct hl_code_step *step);
