@@ -4,7 +4,7 @@
 #include "analysis/ranking.h"
 #include "analysis/summary.h"
 
-enum { MOST_COLUMNS = HL_MOST_KEYS + HL_MOST_DATA_COLUMNS + 8 };
+enum { MOST_COLUMNS = HL_MOST_KEYS + HL_MOST_DATA_COLUMNS + 8, ROWS_AHEAD = 8 };
 
 static bool can_be_missing(const struct hl_key_list *keys)
 {
@@ -97,9 +97,15 @@ static struct hl_table *make_table(const struct hl_session *session,
                 options->top, error)) {
         table = new_table(options, grouping, data);
         for (size_t event = 0; event < ranking.event_count; event++) {
-            for (size_t i = 0; i < ranking.events[event].rows.count; i++)
-                add_row(table, grouping, data, ranking.events[event].rows.items[i].row,
-                        hl_session_event_name(session, event), totals->events[event].weight);
+            const struct hl_ranked_row *rows = ranking.events[event].rows.items;
+            for (size_t i = 0, count = ranking.events[event].rows.count; i < count; i++) {
+                /* The rows lie scattered over the tally. */
+                __builtin_prefetch(rows[HL_MIN(i + ROWS_AHEAD, count - 1)].row +
+                                   grouping->tally.key_words);
+                __builtin_prefetch(rows[HL_MIN(i + ROWS_AHEAD, count - 1)].row);
+                add_row(table, grouping, data, rows[i].row, hl_session_event_name(session, event),
+                        totals->events[event].weight);
+            }
         }
         hl_table_add_fact(table, (struct hl_column){"rows_left_out", NULL, HL_COLUMN_DATA_ONLY},
                           hl_detail(left_out_table(session, &ranking)));

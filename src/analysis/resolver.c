@@ -50,7 +50,7 @@ struct hl_resolver_caches {
     struct known_region blocks[1 << REGION_BITS];
     struct known_region pages[1 << REGION_BITS];
     struct known_code code[1 << CODE_REGION_BITS];
-    struct known_symbol symbols[(1 << SYMBOL_BITS) + SYMBOL_WAYS];
+    _Alignas(HL_CACHE_LINE) struct known_symbol symbols[(1 << SYMBOL_BITS) + SYMBOL_WAYS];
 };
 
 static size_t slot_of(uint64_t first, uint64_t second, unsigned bits)
@@ -237,6 +237,7 @@ static HL_ALWAYS_INLINE void name_code(struct hl_resolver *resolver, uint64_t ad
         known = search_symbol(resolver, backing, position, known);
     place->symbol = known->symbol;
     place->name = known->name;
+    __builtin_prefetch(known->symbol);
 }
 
 struct hl_place hl_resolve_code_address(struct hl_resolver *resolver, const struct hl_space *space,

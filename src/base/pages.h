@@ -4,6 +4,8 @@
 
 #include <stddef.h>
 
+enum { HL_CACHE_LINE = 64 };
+
 /* Zeroed, and on huge pages if it is large enough. Give it back with free. NULL when there is none.
  */
 void *hl_allocate_table(size_t count, size_t item_size);
