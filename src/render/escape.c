@@ -1,10 +1,23 @@
 #include "render/escape.h"
 
-#include "base/text.h"
-
 static bool is_printable_ascii(char character)
 {
     return character >= ' ' && character <= '~';
+}
+
+/* Eight at a time: a byte below the range borrows into its top bit, and one above it carries. */
+size_t hl_printable_length(struct hl_span text)
+{
+    const uint64_t each = UINT64_MAX / 0xff;
+    size_t length = 0;
+    for (uint64_t word; text.length - length >= sizeof(word); length += sizeof(word)) {
+        memcpy(&word, text.text + length, sizeof(word));
+        if (((word - each * ' ') | (word + each) | word) & each * 0x80)
+            break;
+    }
+    while (length < text.length && is_printable_ascii(text.text[length]))
+        length++;
+    return length;
 }
 
 /* Characters that move the cursor, break the line or reorder what follows. */
@@ -24,17 +37,18 @@ static void add_byte_escape(struct hl_buffer *out, const char *prefix, char byte
 static void escape_span(struct hl_buffer *out, struct hl_span span)
 {
     for (const char *next = span.text, *end = next + span.length; next < end;) {
-        const char *start = next;
-        while (next < end && is_printable_ascii(*next))
-            next++;
-        hl_buffer_add(out, start, (size_t)(next - start));
+        size_t plain = hl_printable_length((struct hl_span){next, (size_t)(end - next)});
+        hl_buffer_add(out, next, plain);
+        next += plain;
+        if (next == end)
+            return;
 
         uint32_t code_point;
         size_t size = hl_utf8_decode(next, (size_t)(end - next), &code_point);
         if (size > 0 && !acts_on_display(code_point)) {
             hl_buffer_add(out, next, size);
             next += size;
-        } else if (next < end) {
+        } else {
             add_byte_escape(out, "\\x", *next++);
         }
     }

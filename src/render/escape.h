@@ -2,6 +2,10 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "base/text.h"
+
+/* How much of its start is printable ASCII, which a terminal shows as it is, a column to a byte. */
+size_t hl_printable_length(struct hl_span text);
 
 /* Control characters, direction overrides and invalid UTF-8 become \xNN. */
 void hl_escape_terminal(struct hl_buffer *out, const char *text);

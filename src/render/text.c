@@ -15,8 +15,8 @@ void hl_text_bold(struct hl_output *output, bool on)
 
 size_t hl_text_width(const char *text, size_t length)
 {
-    size_t width = 0;
-    for (size_t index = 0; index < length; index++)
+    size_t width = hl_printable_length((struct hl_span){text, length});
+    for (size_t index = width; index < length; index++)
         width += ((uint8_t)text[index] & 0xc0) != 0x80;
     return width;
 }
@@ -30,27 +30,40 @@ void hl_text_heading(struct hl_output *output, const char *text, size_t indent)
     hl_buffer_add_char(&output->text, '\n');
 }
 
+/* In bytes: as many whole words as fit in `room` columns, and at least one. */
+static size_t line_length(struct hl_span text, size_t room)
+{
+    size_t end = hl_printable_length((struct hl_span){text.text, HL_MIN(text.length, room)});
+    for (size_t width = end; end < text.length; end++) {
+        width += hl_text_width(text.text + end, 1);
+        if (width > room)
+            break;
+    }
+    if (end == text.length)
+        return end;
+    const char *gap = memrchr(text.text, ' ', end + 1);
+    gap = gap ? gap : memchr(text.text + end, ' ', text.length - end);
+    return gap ? (size_t)(gap - text.text) : text.length;
+}
+
 void hl_text_paragraph(struct hl_output *output, const char *text, size_t indent)
 {
     struct hl_buffer *out = &output->text;
     struct hl_buffer escaped = {0};
-    hl_escape_terminal(&escaped, text);
-    size_t limit = output->width ? HL_MIN(output->width, WIDEST_PARAGRAPH) : WIDEST_PARAGRAPH;
-
-    size_t used = 0;
-    struct hl_span rest = {escaped.data, escaped.size};
-    for (struct hl_span word; hl_span_split(&rest, ' ', &word);) {
-        size_t width = hl_text_width(word.text, word.length);
-        if (used > 0 && used + 1 + width > limit) {
-            hl_buffer_add_char(out, '\n');
-            used = 0;
-        }
-        size_t gap = used == 0 ? indent : 1;
-        hl_buffer_repeat(out, ' ', gap);
-        hl_buffer_add(out, word.text, word.length);
-        used += gap + width;
+    struct hl_span rest = hl_span_of(text);
+    if (hl_printable_length(rest) < rest.length) {
+        hl_escape_terminal(&escaped, text);
+        rest = (struct hl_span){hl_buffer_string(&escaped), escaped.size};
     }
-    hl_buffer_add_char(out, '\n');
+    size_t limit = output->width ? HL_MIN(output->width, WIDEST_PARAGRAPH) : WIDEST_PARAGRAPH;
+    do {
+        size_t length = line_length(rest, limit - HL_MIN(indent, limit));
+        hl_buffer_repeat(out, ' ', length > 0 ? indent : 0);
+        hl_buffer_add(out, rest.text, length);
+        hl_buffer_add_char(out, '\n');
+        length += length < rest.length;
+        rest = (struct hl_span){rest.text + length, rest.length - length};
+    } while (rest.length > 0);
     out->failed |= escaped.failed;
     hl_buffer_free(&escaped);
 }
