@@ -46,6 +46,8 @@ static struct hwlens_table *finish(struct hwlens_cpu *cpu, struct hl_table *tabl
                                    struct hwlens_error *error, struct hl_error *cause)
 {
     hl_table_add_warnings(table, &cpu->warnings);
+    hl_table_copy_text(table);
+    table = table ? hl_table_finish(table, cause) : NULL;
     return hl_api_table(hl_cpu_check(&cpu->parts, table, cause), error, cause);
 }
 

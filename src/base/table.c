@@ -50,6 +50,12 @@ static struct hl_value keep_value(struct hl_table *table, struct hl_value value)
     }
 }
 
+static struct hl_value keep_cell(struct hl_table *table, struct hl_value value)
+{
+    bool is_borrowed = value.kind == HL_VALUE_TEXT && value.text && table && table->borrows_text;
+    return is_borrowed ? value : keep_value(table, value);
+}
+
 void hl_table_add_column(struct hl_table *table, struct hl_column column)
 {
     if (table && !hl_array_push(&table->columns, keep_column(table, column)))
@@ -65,7 +71,7 @@ void hl_table_add_row(struct hl_table *table, const struct hl_value *values, siz
         width = 0;
     }
     for (size_t column = 0; column < HL_MAX(count, width); column++) {
-        struct hl_value value = column < count ? keep_value(table, values[column]) : HL_NULL;
+        struct hl_value value = column < count ? keep_cell(table, values[column]) : HL_NULL;
         if (column < width)
             table->cells.items[table->cells.count++] = value;
     }
@@ -91,6 +97,18 @@ void hl_table_add_warnings(struct hl_table *table, const struct hl_warnings *war
 {
     if (table)
         hl_warnings_merge(&table->warnings, warnings);
+}
+
+void hl_table_copy_text(struct hl_table *table)
+{
+    if (!table || !table->borrows_text)
+        return;
+    table->borrows_text = false;
+    for (size_t index = 0; index < table->cells.count; index++) {
+        struct hl_value *cell = &table->cells.items[index];
+        if (cell->kind == HL_VALUE_TEXT)
+            cell->text = keep_text(table, cell->text);
+    }
 }
 
 struct hl_table *hl_table_finish(struct hl_table *table, struct hl_error *error)

@@ -75,6 +75,7 @@ struct hl_table {
     struct hl_warnings warnings;
     HL_ARRAY(struct hl_table *) details;
     struct hl_arena arena;
+    bool borrows_text; /* its cells point to their maker's text, until hl_table_copy_text */
     bool failed;
 };
 
@@ -93,6 +94,9 @@ void hl_table_add_row(struct hl_table *table, const struct hl_value *values, siz
 void hl_table_set(struct hl_table *table, size_t row, size_t column, struct hl_value value);
 void hl_table_add_fact(struct hl_table *table, struct hl_column column, struct hl_value value);
 void hl_table_add_warnings(struct hl_table *table, const struct hl_warnings *warnings);
+
+/* For a table that must outlive the text that it has borrowed. */
+void hl_table_copy_text(struct hl_table *table);
 
 /* Returns the table if it is whole. Otherwise frees it, sets the error and returns NULL. */
 struct hl_table *hl_table_finish(struct hl_table *table, struct hl_error *error);

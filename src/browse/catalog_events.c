@@ -21,24 +21,20 @@ struct walk {
     struct hl_event_rows *rows;
     const struct hl_model *model;
     struct unit unit;
+    HL_ARRAY(struct unit) seen;    /* tables go back and forth between a few */
     const char *event_description; /* of the event that the current mask belongs to */
     struct hl_buffer text;
 };
 
-static const char *libpfm_prefix(const struct hl_model *model, const char *pmu)
-{
-    struct hl_libpfm_name name;
-    for (size_t i = 0; hl_model_libpfm_name(model, i, &name); i++) {
-        if (strcmp(name.pmu, pmu) == 0)
-            return name.name;
-    }
-    return NULL;
-}
-
 static void enter_unit(struct walk *walk, const struct hl_catalog_event *entry)
 {
-    if (walk->unit.table_pmu == entry->pmu && walk->unit.compat == entry->compat)
-        return;
+    for (size_t i = 0; i < walk->seen.count; i++) {
+        const struct unit *seen = &walk->seen.items[i];
+        if (seen->table_pmu == entry->pmu && seen->compat == entry->compat) {
+            walk->unit = *seen;
+            return;
+        }
+    }
     struct hl_catalog_pmu pmu;
     bool is_known = hl_model_find_pmu(walk->model, hl_span_of(entry->pmu), &pmu);
     struct unit unit = {
@@ -51,8 +47,9 @@ static void enter_unit(struct walk *walk, const struct hl_catalog_event *entry)
         .is_generic =
             (is_known && pmu.flags & HL_CATALOG_PMU_GENERIC) || strcmp(entry->pmu, "software") == 0,
     };
-    unit.libpfm_prefix = libpfm_prefix(walk->model, unit.name);
+    unit.libpfm_prefix = hl_model_libpfm_prefix(walk->model, unit.name);
     walk->unit = unit;
+    walk->rows->table->failed |= !hl_array_push(&walk->seen, unit);
 }
 
 static const char *spell_terms(struct walk *walk, const struct hl_catalog_event *entry)
@@ -138,5 +135,6 @@ void hl_add_catalog_events(struct hl_event_rows *rows)
         if (is_listed(&walk, &entry))
             add_entry(&walk, index, &entry);
     }
+    hl_array_free(&walk.seen);
     hl_buffer_free(&walk.text);
 }

@@ -18,20 +18,25 @@ struct hl_event_row {
     const char *obstacle; /* why this machine cannot open it */
     unsigned flags;       /* of the catalog's entry */
     bool is_generic;
+};
+
+/* What a row is sorted by. */
+struct hl_event_place {
+    const char *topic;
     size_t arrival;
+    bool is_generic;
 };
 
 struct hl_event_rows {
     const struct hl_query *query;
-    HL_ARRAY(struct hl_event_row) list;
-    struct hl_arena arena;
-    bool failed;
+    struct hl_table *table;
+    HL_ARRAY(struct hl_event_place) places; /* one for each row of the table */
 };
 
-/* Keeps the row if it matches the query. Its text must outlive `rows`. */
+/* Keeps the row if it matches the query. Its text must last as long as the table. */
 void hl_event_rows_add(struct hl_event_rows *rows, struct hl_event_row row);
 
-/* A copy in the rows' arena. The buffer is left empty, for its next use. */
+/* A copy in the table's arena. The buffer is left empty, for its next use. */
 const char *hl_event_rows_keep(struct hl_event_rows *rows, struct hl_buffer *text);
 
 /* catalog_events.c */

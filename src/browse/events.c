@@ -6,34 +6,6 @@ static const struct hl_column columns[] = {
     {"description"}, {"details"}, {"precise"}, {"deprecated"}, {"available"}, {"note"},
 };
 
-void hl_event_rows_add(struct hl_event_rows *rows, struct hl_event_row row)
-{
-    const char *const texts[] = {row.name,  row.libpfm,      row.aliases, row.pmu,
-                                 row.topic, row.description, row.details};
-    row.arrival = rows->list.count;
-    if (hl_query_matches(rows->query, texts, HL_COUNT(texts)) && !hl_array_push(&rows->list, row))
-        rows->failed = true;
-}
-
-const char *hl_event_rows_keep(struct hl_event_rows *rows, struct hl_buffer *text)
-{
-    const char *copy = hl_arena_substring(&rows->arena, hl_buffer_string(text), text->size);
-    rows->failed |= !copy || text->failed;
-    text->size = 0;
-    return copy ? copy : "";
-}
-
-/* What every machine has comes first, and then the topics by name. */
-static int compare_rows(const void *left_row, const void *right_row)
-{
-    const struct hl_event_row *left = left_row;
-    const struct hl_event_row *right = right_row;
-    if (left->is_generic != right->is_generic)
-        return left->is_generic ? -1 : 1;
-    int order = left->topic == right->topic ? 0 : strcmp(left->topic, right->topic);
-    return order != 0 ? order : HL_COMPARE(left->arrival, right->arrival);
-}
-
 static void add_row(struct hl_table *table, const struct hl_event_row *row)
 {
     /* Most tables do not say whether an event can be sampled precisely. */
@@ -46,22 +18,64 @@ static void add_row(struct hl_table *table, const struct hl_event_row *row)
                  hl_boolean(!row->obstacle), hl_text(row->obstacle));
 }
 
+void hl_event_rows_add(struct hl_event_rows *rows, struct hl_event_row row)
+{
+    const char *const texts[] = {row.name,  row.libpfm,      row.aliases, row.pmu,
+                                 row.topic, row.description, row.details};
+    if (!hl_query_matches(rows->query, texts, HL_COUNT(texts)))
+        return;
+    struct hl_event_place place = {row.topic, rows->places.count, row.is_generic};
+    rows->table->failed |= !hl_array_push(&rows->places, place);
+    add_row(rows->table, &row);
+}
+
+const char *hl_event_rows_keep(struct hl_event_rows *rows, struct hl_buffer *text)
+{
+    const char *copy = hl_arena_substring(&rows->table->arena, hl_buffer_string(text), text->size);
+    rows->table->failed |= !copy || text->failed;
+    text->size = 0;
+    return copy ? copy : "";
+}
+
+/* What every machine has comes first, and then the topics by name. */
+static int compare_places(const void *left_place, const void *right_place)
+{
+    const struct hl_event_place *left = left_place;
+    const struct hl_event_place *right = right_place;
+    if (left->is_generic != right->is_generic)
+        return left->is_generic ? -1 : 1;
+    int order = left->topic == right->topic ? 0 : strcmp(left->topic, right->topic);
+    return order != 0 ? order : HL_COMPARE(left->arrival, right->arrival);
+}
+
+/* Puts the table's rows in the order of `places`, by following each cycle of the permutation. */
+static void reorder(struct hl_table *table, struct hl_event_place *places)
+{
+    struct hl_value(*rows)[HL_COUNT(columns)] = (void *)table->cells.items;
+    struct hl_value first[HL_COUNT(columns)];
+    for (size_t start = 0; start < table->row_count; start++) {
+        memcpy(first, rows[start], sizeof(first));
+        for (size_t to = start, from; (from = places[to].arrival) != to; to = from) {
+            memcpy(rows[to], from == start ? first : rows[from], sizeof(first));
+            places[to].arrival = to;
+        }
+    }
+}
+
 struct hl_table *hl_list_events(const struct hl_query *query, struct hl_error *error)
 {
     struct hl_table *table = hl_table_new(columns, HL_COUNT(columns));
     if (!table)
         return hl_table_finish(table, error);
 
-    struct hl_event_rows rows = {.query = query};
+    table->borrows_text = true;
+    struct hl_event_rows rows = {.query = query, .table = table};
     hl_add_catalog_events(&rows);
     hl_add_kernel_events(&rows, &table->warnings);
-    hl_array_sort(&rows.list, compare_rows);
-    table->failed |=
-        rows.failed || !hl_array_reserve(&table->cells, rows.list.count * HL_COUNT(columns));
-    for (size_t i = 0; i < rows.list.count; i++)
-        add_row(table, &rows.list.items[i]);
+    hl_array_sort(&rows.places, compare_places);
+    if (!table->failed)
+        reorder(table, rows.places.items);
     hl_query_add_facts(query, table);
-    hl_array_free(&rows.list);
-    hl_arena_free(&rows.arena);
+    hl_array_free(&rows.places);
     return hl_table_finish(table, error);
 }

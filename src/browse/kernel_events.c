@@ -56,16 +56,16 @@ static void add_sysfs_events(struct hl_event_rows *rows)
 {
     const struct hl_pmu_list *pmus = hl_machine_pmus(rows->query->machine);
     struct hl_names units = {0};
-    for (size_t i = 0; i < pmus->count && !rows->failed; i++) {
+    for (size_t i = 0; i < pmus->count && !rows->table->failed; i++) {
         const struct hl_pmu *pmu = pmus->items[i];
         size_t length = unit_length(pmu);
         if (hl_names_find(&units, pmu->name, length) != HL_NO_NAME)
             continue;
-        const char *unit = hl_arena_substring(&rows->arena, pmu->name, length);
+        const char *unit = hl_arena_substring(&rows->table->arena, pmu->name, length);
         if (unit && hl_names_add(&units, pmu->name, length) != HL_NO_NAME)
             add_aliases(rows, pmu, unit);
         else
-            rows->failed = true;
+            rows->table->failed = true;
     }
     hl_names_free(&units);
 }
@@ -114,8 +114,9 @@ static void add_tracepoints(struct hl_event_rows *rows, struct hl_warnings *warn
         colon ? (struct hl_span){query->pattern, (size_t)(colon - query->pattern)} : any;
     struct hl_tracepoints found = {0};
     struct hl_error error;
-    if (!hl_machine_find_tracepoints(query->machine, system, any, &found, &rows->arena, &error) &&
-        error.kind != HL_ERROR_NOT_FOUND && rows->list.count == 0)
+    if (!hl_machine_find_tracepoints(query->machine, system, any, &found, &rows->table->arena,
+                                     &error) &&
+        error.kind != HL_ERROR_NOT_FOUND && rows->places.count == 0)
         hl_warn(warnings, "%s", error.message);
     for (size_t i = 0; i < found.count; i++) {
         struct hl_event_row row = {

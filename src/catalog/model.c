@@ -50,7 +50,8 @@ static void add_tables(struct hl_model *model, const struct hl_catalog_image *im
     for (uint32_t i = 0; model->table_count < HL_MODEL_MOST_TABLES &&
                          hl_image_read_in(image, HL_SECTION_MODEL_TABLES, tables, i, &table);
          i++)
-        model->tables[model->table_count++] = (struct hl_model_table){image, table};
+        model->tables[model->table_count++] =
+            (struct hl_model_table){image, table, hl_image_table(image, table).events.count > 0};
 }
 
 static void start_model(struct hl_model *model, const struct hl_catalog *catalog, uint32_t index)
@@ -278,6 +279,20 @@ bool hl_model_libpfm_name(const struct hl_model *model, size_t index, struct hl_
             return true;
     }
     return false;
+}
+
+const char *hl_model_libpfm_prefix(const struct hl_model *model, const char *pmu)
+{
+    const struct hl_catalog_image *image = &model->catalog->built_in;
+    struct hl_range names = record_of(image, model->record).names;
+    struct hl_model_name_record record;
+    struct hl_libpfm_name name;
+    for (size_t i = 0; hl_image_read_in(image, HL_SECTION_MODEL_NAMES, names, i, &record); i++) {
+        read_libpfm_name(image, &record, &name);
+        if (*name.pmu && strcmp(name.pmu, pmu) == 0)
+            return name.name;
+    }
+    return NULL;
 }
 
 const char *hl_model_identifier(const struct hl_model *model, size_t index)

@@ -14,6 +14,7 @@
 struct hl_model_table {
     const struct hl_catalog_image *image;
     uint32_t index;
+    bool has_events; /* many hold only PMUs or metrics, and a search for an event skips them */
 };
 
 struct hl_model {
@@ -54,6 +55,9 @@ bool hl_model_of_libpfm_name(const struct hl_catalog *catalog, struct hl_span na
 
 /* for (size_t at = 0; hl_catalog_next_model(catalog, &at, &model);) ... */
 bool hl_catalog_next_model(const struct hl_catalog *catalog, size_t *at, struct hl_model *model);
+
+/* libpfm4's first name for one of the model's PMUs, or NULL. */
+const char *hl_model_libpfm_prefix(const struct hl_model *model, const char *pmu);
 
 /* These count from 0, and give false or NULL past the last. */
 bool hl_model_libpfm_name(const struct hl_model *model, size_t index, struct hl_libpfm_name *name);

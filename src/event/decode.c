@@ -247,10 +247,17 @@ struct hl_table *hl_decode_event(struct hl_encoder *encoder, struct hl_raw_event
 
 void hl_spell_for_libpfm(struct hl_buffer *out, const char *prefix, const char *name)
 {
-    if (prefix)
-        hl_buffer_format(out, "%s::", prefix);
-    for (char dot = ':'; *name; name++) {
-        hl_buffer_add_char(out, *name == '.' ? dot : hl_upper(*name));
-        dot = *name == '.' ? '_' : dot;
+    if (prefix) {
+        hl_buffer_add_text(out, prefix);
+        hl_buffer_add_text(out, "::");
     }
+    size_t length = strlen(name), first_dot = strcspn(name, ".");
+    char *spelled = hl_buffer_reserve(out, length);
+    if (!spelled)
+        return;
+    for (size_t i = 0; i < length; i++)
+        spelled[i] = name[i] == '.' ? '_' : hl_upper(name[i]);
+    if (first_dot < length)
+        spelled[first_dot] = ':';
+    out->size += length;
 }
