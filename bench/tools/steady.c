@@ -1,8 +1,12 @@
-/* Prints the seconds of the fastest of many equal rounds: what no other tenant disturbed. */
+/*
+ * Prints the seconds that a second of work takes, interruptions included. It watches the clock and
+ * counts each gap as one, so the changing speed of a shared processor makes no difference.
+ */
 #include <stdio.h>
 #include <time.h>
 
-enum { ROUNDS = 40, STEPS = 10000000 };
+#define SHORTEST_GAP 0.5e-6
+#define LONGEST_GAP 1e-3 /* anything longer is another tenant's turn */
 
 static double now(void)
 {
@@ -13,17 +17,14 @@ static double now(void)
 
 int main(void)
 {
-    double fastest = 1e9;
-    unsigned long state = 1;
-    for (int round = 0; round < ROUNDS; round++) {
-        double start = now();
-        for (int step = 0; step < STEPS; step++) {
-            state = state * 6364136223846793005 + 1;
-            __asm__ volatile("" : "+r"(state));
-        }
-        double took = now() - start;
-        fastest = took < fastest ? took : fastest;
+    double working = 0, interrupted = 0;
+    for (double last = now(), next; working + interrupted < 1; last = next) {
+        next = now();
+        if (next - last < SHORTEST_GAP)
+            working += next - last;
+        else if (next - last < LONGEST_GAP)
+            interrupted += next - last;
     }
-    printf("%.9f\n", fastest);
+    printf("%.9f\n", (working + interrupted) / working);
     return 0;
 }

@@ -14,7 +14,7 @@ enum hl_sampling_source {
 };
 
 /* In a VM each timer interrupt takes about 15 microseconds, so this costs under 3%. */
-enum { HL_USUAL_TIMER_FREQUENCY = 1800 };
+enum { HL_USUAL_TIMER_FREQUENCY = 1500 };
 enum { HL_USUAL_FREQUENCY = 4000, HL_USUAL_LEAST_LATENCY = 30 };
 
 struct hl_sampling_request {
