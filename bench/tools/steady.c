@@ -17,13 +17,14 @@ static double now(void)
 
 int main(void)
 {
-    double working = 0, interrupted = 0;
-    for (double last = now(), next; working + interrupted < 1; last = next) {
-        next = now();
+    double working = 0, interrupted = 0, last = now();
+    while (working + interrupted < 1) {
+        double next = now();
         if (next - last < SHORTEST_GAP)
             working += next - last;
         else if (next - last < LONGEST_GAP)
             interrupted += next - last;
+        last = next;
     }
     printf("%.9f\n", (working + interrupted) / working);
     return 0;

@@ -1,10 +1,10 @@
 """`encode`, `decode event` and `list`, against the vendors' values and perf's."""
 import random
-import re
 
 import pytest
 import sysfs
 import tables
+from perf_elsewhere import opened_by_perf
 
 
 def encode(hwlens, events, *options, status=0):
@@ -89,28 +89,37 @@ def test_a_hybrid_cpu_gets_the_event_on_each_kind_of_core(vendor_hwlens, tmp_pat
     assert {(row["type"], int(row["config"], 16)) for row in rows} == expected
 
 
-def perf_attributes(perf, tree, event):
-    """(type, config, config1) of each event that perf would open on that machine."""
-    text = perf("stat", "-vv", "-a", "-e", event, "true", status=None,
-                env={"SYSFS_PATH": tree, "PERF_CPUID": tree.cpuid}).stderr
-    found = set()
-    for block in re.findall(r"perf_event_attr:\n(.*?)\n---", text, re.S):
-        fields = dict(re.findall(r"^  (?:\{ bp_addr, )?(\w+)(?: \})? +(\w+)", block, re.M))
-        found.add(tuple(int(fields.get(key, "0"), 0) for key in ("type", "config", "config1")))
-    return found
+def same_as_perf(hwlens, request, tree, events):
+    rows = encode(hwlens, events, "--sysfs", tree)
+    theirs = opened_by_perf(request, tree, "stat", "-a", "-e", ",".join(events), "true")
+    assert {(row["type"], *config) for row, config in zip(rows, configs(rows))} == \
+        {event[:3] for event in theirs}
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize("machine, event", [
     ("skylakex", "unc_m_cas_count.rd"),
     ("skylakex", "uncore_imc/cas_count_read/"), ("skylakex", "unc_cha_clockticks"),
     ("sapphirerapids", "unc_cha_tor_inserts.ia_miss_drd"), ("broadwellx", "unc_r2_ring_ad_used.cw"),
     ("amdzen4", "l3_lookup_state.l3_miss"), ("amdzen5", "ibs_op/ldlat=128/"),
 ])
-def test_uncore_events_expand_as_in_perf(vendor_hwlens, newest_perf, tmp_path, machine, event):
-    tree = sysfs.build(machine, tmp_path)
-    rows = encode(vendor_hwlens, [event], "--sysfs", tree)
-    ours = {(row["type"], *config) for row, config in zip(rows, configs(rows))}
-    assert ours == perf_attributes(newest_perf, tree, event)
+def test_uncore_events_expand_as_in_perf(vendor_hwlens, request, tmp_path, machine, event):
+    same_as_perf(vendor_hwlens, request, sysfs.build(machine, tmp_path), [event])
+
+
+@pytest.mark.heavy
+def test_hybrid_events_expand_as_in_perf(hwlens, newest_perf, request, tmp_path):
+    ours = hwlens.with_environment(HWLENS_CATALOG=tmp_path / "catalog")
+    ours("catalog", "import", newest_perf.path.parent / "linux/tools/perf/pmu-events")
+    tree = sysfs.build("alderlake", tmp_path)
+    # For top-down events perf also opens a leader.
+    names = sorted({row["name"] for row in ours.rows("list", "--sysfs", tree)
+                    if row["source"] == "imported" and row["pmu"].startswith("cpu_")
+                    and "." in row["name"] and not row["name"].startswith("TOPDOWN")})
+    assert len(names) > 400
+    for start in range(0, len(names), 60):
+        same_as_perf(ours, request, tree, names[start:start + 60])
+    same_as_perf(ours, request, tree, ["cycles", "LLC-loads", "cpu_atom/cycles/", "cpu_core/r1d1/"])
 
 
 def test_decoding_gives_names_that_encode_to_the_config(hwlens):

@@ -1,6 +1,5 @@
 """`record` and `doctor`: real recordings here, and the plans for other machines' hardware."""
 import os
-import re
 import resource
 import signal
 import stat
@@ -10,6 +9,7 @@ import time
 import pytest
 import sysfs
 from live import KNOWN_DATA, needs_timer
+from perf_elsewhere import opened_by_perf
 
 pytestmark = needs_timer
 
@@ -17,7 +17,7 @@ pytestmark = needs_timer
 @pytest.fixture(scope="module")
 def busy(compile_program, can_measure):
     """busy(N) computes for N milliseconds."""
-    program = compile_program(KNOWN_DATA, "-O1", "-g", "-fno-omit-frame-pointer")
+    program = compile_program(KNOWN_DATA, "-O1", "-g", "-fno-omit-frame-pointer", "-DLOCAL_WORDS=8")
     return lambda milliseconds: [program, "locked-add", str(milliseconds)]
 
 
@@ -74,8 +74,8 @@ def test_perf_reads_the_recording(hwlens, request, busy, can_measure, tmp_path, 
 
 def test_callers_are_shown(hwlens, compile_program, can_measure, tmp_path):
     # Optimised, a function that needs no stack has no frame, and so hides its caller.
-    hwlens("record", "-g", "-o", tmp_path / "p", compile_program(KNOWN_DATA, "-O0", "-g"),
-           "locked-add", 100)
+    hwlens("record", "-g", "-o", tmp_path / "p",
+           compile_program(KNOWN_DATA, "-O0", "-g", "-DLOCAL_WORDS=8"), "locked-add", 200)
     assert "main" in top(hwlens, tmp_path / "p", "callers").split(" <- ")
 
 
@@ -237,25 +237,34 @@ def test_arm_spe_is_recognised(hwlens, tmp_path):
     assert "Arm SPE" in str(plan(hwlens, sysfs.build("neoverse-n2", tmp_path))["warnings"])
 
 
-@pytest.mark.parametrize("machine", ["amdzen4", "amdzen5", "skylakex", "sapphirerapids", "nehalem"])
-def test_the_first_attribute_is_the_newest_perfs(hwlens, newest_perf, tmp_path, machine):
-    """perf gives up when this kernel refuses its first event, so only that can be seen."""
+SAMPLE_FIELDS = dict(IP=0, TID=1, TIME=2, ADDR=3, PERIOD=8, DATA_SRC=15, WEIGHT_STRUCT=24)
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize("machine",
+                         ["amdzen4", "amdzen5", "skylakex", "sapphirerapids", "alderlake"])
+def test_the_attributes_are_the_newest_perfs(hwlens, request, tmp_path, machine):
     tree = sysfs.build(machine, tmp_path / "sys")
-    # Types that no PMU of this kernel has.
-    for pmu in ("cpu", "ibs_op"):
-        if (tree.root / "bus/event_source/devices" / pmu).exists():
-            tree.write(f"bus/event_source/devices/{pmu}/type", 4000 + len(pmu))
-    text = newest_perf("mem", "record", "--", "-vv", "-o", tmp_path / "p", "true", status=None,
-                       env={"SYSFS_PATH": tree, "PERF_CPUID": tree.cpuid}).stderr
-    blocks = [block for block in re.findall(r"perf_event_attr:\n(.*?)\n---", text, re.S)
-              if "DATA_SRC" in block]
-    if not blocks:
-        pytest.skip("perf offers these events only on a CPU of their maker")
-    theirs = dict(re.findall(r"^  (?:\{ \w+, )?(\w+)(?: \})? +([\w|]+)", blocks[0], re.M))
-    ours = plan(hwlens, tree)["rows"][0]
-    assert (ours["type"], int(ours["config"], 16), int(ours["config1"], 16), ours["frequency"]) == \
-        tuple(int(theirs.get(key, "0"), 0) for key in ("type", "config", "config1", "sample_freq"))
-    assert set(theirs["sample_type"].split("|")) - {"ID"} <= set(ours["sample_type"].split("|"))
+    # 31 has the bits that perf adds to it: see the next test.
+    latency = [] if machine.startswith("amd") else ["--ldlat", 31]
+    theirs = [event for event in opened_by_perf(request, tree, "mem", "record", *latency, "--",
+                                                "-o", tmp_path / "p", "true") if event.type != 1]
+    ours = plan(hwlens, tree, *latency)["rows"]
+    assert sorted((row["type"], int(row["config"], 16), int(row["config1"], 16), row["frequency"],
+                   row["leader"] is not None) for row in ours) == \
+        sorted((*event[:3], event.frequency, event.is_member) for event in theirs)
+    asked = {name for name, bit in SAMPLE_FIELDS.items() for event in theirs
+             if event.sample_type >> bit & 1}
+    assert asked and all(asked <= set(row["sample_type"].split("|")) for row in ours)
+
+
+@pytest.mark.heavy
+def test_the_latency_threshold_replaces_that_of_the_alias(hwlens, request, tmp_path):
+    tree = sysfs.build("skylakex", tmp_path / "sys")
+    theirs = opened_by_perf(request, tree, "mem", "record", "--ldlat", 64, "--", "-o",
+                            tmp_path / "p", "true")
+    assert max(event.config1 for event in theirs) == 64 | 3
+    assert int(plan(hwlens, tree, "--ldlat", 64)["rows"][0]["config1"], 16) == 64
 
 
 def test_doctor_names_the_cause_and_the_remedy(hwlens, tmp_path):

@@ -11,7 +11,9 @@
 
 #define LARGE_WORDS (1 << 23) /* 64 MiB */
 #define SMALL_WORDS 64
+#ifndef LOCAL_WORDS /* every start clears these, which in a VM can take a tenth of a second */
 #define LOCAL_WORDS (1 << 22)
+#endif
 #define NODE_COUNT (1 << 20)
 #define STEPS (1 << 18)
 #define WORDS_PER_PAGE 512
