@@ -25,11 +25,6 @@ static bool refuse_name(struct hl_request *request, const struct hl_event_syntax
     (void)hl_refuse(request, name.text, HL_ERROR_NOT_FOUND, "%s has no %s '%.*s'",
                     request->encoder->model_unknown ? "this machine" : view->model.name,
                     event->has_terms ? "PMU or event" : "event", HL_QUOTED(name));
-    if (!event->has_terms &&
-        (hl_span_is_ignoring_case(name, "ibs_op") || hl_span_is_ignoring_case(name, "ibs_fetch"))) {
-        hl_error_append(error, "; a PMU is written with slashes, as in %.*s//", HL_QUOTED(name));
-        return false;
-    }
     if (event->has_terms && hl_suggest_pmus(view, name, error))
         return false;
     bool is_another_models = hl_suggest_model(view, name, error);
@@ -64,13 +59,19 @@ static bool may_be_tracepoint(const struct parts *parts)
     return parts->first.length > 0 && !hl_are_modifiers(parts->second);
 }
 
+/* These PMUs have no events to choose from, so people leave the slashes out. */
+static bool is_its_own_event(struct hl_span pmu)
+{
+    return hl_span_is_ignoring_case(pmu, "ibs_op") || hl_span_is_ignoring_case(pmu, "ibs_fetch");
+}
+
 /* The forms whose first colon may bring perf's modifiers: PMU/TERMS/, NAME/TERMS/, NAME:u */
 static enum hl_read_verdict read_named(struct hl_request *request,
                                        const struct hl_event_syntax *event,
                                        const struct parts *parts)
 {
     enum hl_read_verdict reading = HL_READ_DECLINED;
-    if (event->has_terms && !parts->rest.text)
+    if ((event->has_terms && !parts->rest.text) || is_its_own_event(parts->first))
         reading = hl_read_pmu(request, parts->first, &event->terms);
     if (reading == HL_READ_DECLINED && parts->first.length > 0)
         reading = hl_read_name(request, parts->first, &event->terms);

@@ -233,6 +233,12 @@ def test_filters_of_ibs_and_perfs_spellings(hwlens, tmp_path):
     assert row["config"] == "0x82d0" and "PHYS_ADDR" in row["sample_type"]
 
 
+@pytest.mark.parametrize("event", ["ibs_fetch", "ibs_fetch//"])
+def test_instruction_fetches_keep_their_registers(hwlens, tmp_path, event):
+    row, = plan(hwlens, sysfs.build("amdzen4", tmp_path), "-e", event)["rows"]
+    assert row["type"] == 9 and "RAW" in row["sample_type"].split("|")
+
+
 def test_arm_spe_is_recognised(hwlens, tmp_path):
     assert "Arm SPE" in str(plan(hwlens, sysfs.build("neoverse-n2", tmp_path))["warnings"])
 
