@@ -129,6 +129,14 @@ def test_a_name_may_hold_a_comma(hwlens):
             for row in rows] == [("software/config=2,period=1000/u", 47)]
 
 
+@pytest.mark.parametrize("separator", [",", ";", "\t"])
+def test_a_line_with_only_a_metric_is_no_count(hwlens, separator):
+    text = ("1.000103288,4677,,slots,16029,100.00,31.1,%  tma_backend_bound\n"
+            "1.000103288,,,,,,51.0,%  tma_frontend_bound\n").replace(",", separator)
+    assert [(row["name"], row["value"]) for row in hwlens.rows("metrics", "-", input=text)] == \
+        [("slots", 4677)]
+
+
 def test_intervals_and_cpus_each_get_their_metrics(hwlens):
     text = "".join(f"{time}.000000000,CPU{cpu},{time * 10 + cpu},,a,1,100.00,,\n"
                    for time in (1, 2, 4) for cpu in (0, 1))

@@ -84,7 +84,8 @@ static enum hl_line_verdict read_line(struct hl_counts_reader *reader, struct hl
     bool was_separated = reader->separator[0] != '\0';
     if (verdict == HL_LINE_OTHER && was_separated)
         verdict = hl_read_separated_line(reader, line);
-    if (verdict == HL_LINE_OTHER)
+    /* Between blank separators, a line that holds only a metric would pass for a count in text. */
+    if (verdict == HL_LINE_OTHER && reader->separator[0] != '\t' && reader->separator[0] != ' ')
         verdict = hl_read_text_line(reader, line);
     /* Once a series of intervals is under way, no other form will turn up. */
     if (verdict != HL_LINE_OTHER || reader->gatherer->interval_count > 3)
