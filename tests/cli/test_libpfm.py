@@ -57,6 +57,7 @@ def test_random_strings_encode_alike_failures_included(probe, ours, pmu):
              if name.startswith(f"{pmu}::") and not is_corrected(name)]
     strings = names + sorted({":".join(name.split(":")[:3])
                               for name in names}) + ["r1d1:u", "", "x::y"]
+    strings += [f"{event}:0x1" for event in sorted({name.split(":")[2] for name in names})]
     for _ in range(4000):
         name, other = generator.choice(names), generator.choice(names)
         parts = [name.lower() if generator.random() < 0.2 else name]

@@ -272,8 +272,8 @@ static void add_raw_mask(struct hl_hardware_encoding *encoding, struct hl_attrib
     if (attributes->raw_mask >> (offcore ? RAW_OFFCORE_BITS : RAW_MASK_BITS))
         fail(encoding, HL_FAULT_MISPLACED, attribute.text, "is too wide for a mask");
 
-    /* An event that only gathers a vendor's masks has no terms, so it borrows one mask's. */
-    bool borrows = has_masks && event->term_count == 0;
+    /* A mask has what its event lacks: all the terms, or the unit mask beside an extra register. */
+    bool borrows = has_masks && (event->term_count == 0 || field->word != 0);
     place_terms(encoding, borrows ? &first : event, attribute.text, encoding->words);
     if (borrows)
         encoding->words[field->word] &= ~field->mask;
