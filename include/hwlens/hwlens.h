@@ -112,7 +112,8 @@ HWLENS_API struct hwlens_table *hwlens_decode(struct hwlens_cpu *cpu, uint64_t c
 
 /*
  * As `hwlens metrics`, on counts that you have: `counts[i]` is that of `events[i]`. `metrics` is as
- * -M takes it, or NULL for all that the counts allow. `seconds` is 0 when it is not known.
+ * -M takes it, or NULL for all that the counts allow. `seconds` is 0 when it is not known. An
+ * "event" that starts with #, such as "#smt_on", gives a fact of the machine, as --literal does.
  */
 HWLENS_API struct hwlens_table *hwlens_evaluate(struct hwlens_cpu *cpu, const char *metrics,
                                                 const char *const *events, const double *counts,

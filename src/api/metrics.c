@@ -49,6 +49,20 @@ static bool check_counts(const char *const *events, const double *counts, size_t
     return true;
 }
 
+static bool take_literals(struct hl_metric_context *context, const char *const *events,
+                          const double *counts, size_t count, struct hl_error *cause)
+{
+    for (size_t at = 0; at < count; at++) {
+        enum hl_literal literal;
+        if (events[at][0] != '#')
+            continue;
+        if (!hl_literal_find(hl_span_of(events[at] + 1), &literal))
+            return hl_fail(cause, HL_ERROR_NOT_FOUND, "formulas have no literal %.64s", events[at]);
+        context->literals[literal] = counts[at];
+    }
+    return true;
+}
+
 static struct hl_table *evaluate(const struct hl_api_metrics *metrics, unsigned flags,
                                  const char *const *events, const double *counts, size_t count,
                                  double seconds, struct hl_error *cause)
@@ -57,7 +71,7 @@ static struct hl_table *evaluate(const struct hl_api_metrics *metrics, unsigned 
     struct hl_reading *readings = calloc(count + 1, sizeof(*readings));
     bool ready = (counters && readings) || hl_fail_memory(cause);
     for (size_t at = 0; ready && at < count; at++) {
-        counters[at].name = events[at];
+        counters[at] = (struct hl_counter){.name = events[at], .hidden = events[at][0] == '#'};
         readings[at] =
             (struct hl_reading){isfinite(counts[at]) ? HL_READING_COUNTED : HL_READING_NOT_COUNTED,
                                 counts[at], .coverage = 1};
@@ -88,6 +102,7 @@ struct hwlens_table *hwlens_evaluate(struct hwlens_cpu *cpu, const char *metrics
     struct hl_api_metrics selected = {.set.context = hl_metric_context_make()};
     struct hl_table *table = NULL;
     if (hl_api_require(cpu, "cpu", &cause) && check_counts(events, counts, count, &cause) &&
+        take_literals(&selected.set.context, events, counts, count, &cause) &&
         hl_api_metrics_select(&selected, &cpu->parts, metrics, &cause))
         table = evaluate(&selected, HL_EVALUATE_SAVED | (metrics ? 0 : HL_EVALUATE_ONLY_POSSIBLE),
                          events, counts, count, seconds, &cause);

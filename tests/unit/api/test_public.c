@@ -103,6 +103,19 @@ TEST(a_models_metric_from_given_counts)
     hwlens_table_free(table);
 }
 
+TEST(a_literal_is_given_among_the_counts)
+{
+    struct hwlens_cpu *cpu = open_model("spr");
+    const char *names[] = {"#num_cores", "a", "#bogus"};
+    const double values[] = {4, 100, 1};
+    struct hwlens_table *table =
+        hwlens_evaluate(cpu, "x=a / #num_cores", names, values, 2, 0, &error);
+    assert_true(hwlens_table_number(table, 1, "value") == 25);
+    assert_null(hwlens_evaluate(cpu, NULL, names, values, 3, 0, &error));
+    hwlens_table_free(table);
+    hwlens_cpu_close(cpu);
+}
+
 __attribute__((no_sanitize("address", "thread"))) static void touch_pages(size_t count)
 {
     size_t page = (size_t)sysconf(_SC_PAGESIZE);
@@ -209,4 +222,5 @@ RUN_TESTS(cmocka_unit_test(a_forked_child_needs_a_counter_of_its_own),
           cmocka_unit_test(null_and_huge_arguments_are_errors),
           cmocka_unit_test(encoding_fills_exactly_the_callers_attribute),
           cmocka_unit_test(a_models_metric_from_given_counts),
+          cmocka_unit_test(a_literal_is_given_among_the_counts),
           cmocka_unit_test(each_thread_counts_its_own_regions))
