@@ -169,7 +169,7 @@ static uint32_t choose_near(const struct hl_sources *sources, const struct wish 
 }
 
 bool hl_sources_choose(const struct hl_sources *sources, const char *const *events, size_t count,
-                       size_t needed, const char *pmu, uint32_t *chosen)
+                       size_t needed, const char *pmu, uint32_t *chosen, bool *names_pmu)
 {
     struct hl_arena arena = {0};
     struct wish *wishes = hl_arena_alloc(&arena, count + 1, sizeof(*wishes));
@@ -181,8 +181,10 @@ bool hl_sources_choose(const struct hl_sources *sources, const char *const *even
 
     uint32_t anchor = HL_NO_SOURCE;
     done = done && find_own_group(sources, wishes, needed, &anchor);
-    for (size_t at = 0; done && at < count; at++)
+    for (size_t at = 0; done && at < count; at++) {
         chosen[at] = choose_near(sources, &wishes[at], anchor);
+        names_pmu[at] = pmu || *wishes[at].key.pmu;
+    }
     hl_arena_free(&arena);
     return done;
 }

@@ -2,11 +2,16 @@
 
 #include <stdlib.h>
 
-#include "metric/notes.h"
+#include "metric/core_types.h"
 #include "metric/validity.h"
 
 /* Shares of one task's time cannot add up to more than this, rounding included. */
 #define MOST_OF_ONE_TASK 1.02
+/* One task's rows were enabled for the same time, as far as whole percentages can tell. */
+#define SAME_TIME_ENABLED 1.1
+#define COVERAGE_STEP 0.01
+
+#define NOTE_TAKEN_FOR_A_TASK "taken for one task's; for whole CPUs, give --literal target_cpu=1"
 
 struct hl_evaluator {
     const struct hl_metric_set *set;
@@ -46,11 +51,16 @@ static bool bind_metric(struct hl_evaluator *evaluator, const struct hl_metric *
 {
     const struct hl_program *program = metric->program;
     struct hl_binding binding = {.metric = metric, .complete = true};
+    size_t count = program->event_count;
+    binding.chosen = hl_arena_alloc(&evaluator->arena, count + 1, sizeof(*binding.chosen));
+    binding.names_pmu = hl_arena_alloc(&evaluator->arena, count + 1, sizeof(*binding.names_pmu));
+    if (!binding.chosen || !binding.names_pmu ||
+        !hl_sources_choose(&evaluator->sources, program->events, count, metric->event_count,
+                           metric->pmu, binding.chosen, binding.names_pmu))
+        return false;
     binding.sources =
-        hl_arena_alloc(&evaluator->arena, program->event_count + 1, sizeof(*binding.sources));
-    if (!binding.sources ||
-        !hl_sources_choose(&evaluator->sources, program->events, program->event_count,
-                           metric->event_count, metric->pmu, binding.sources))
+        hl_arena_copy(&evaluator->arena, binding.chosen, (count + 1) * sizeof(*binding.chosen));
+    if (!binding.sources)
         return false;
     for (size_t at = 0; at < metric->event_count; at++)
         binding.complete &= binding.sources[at] != HL_NO_SOURCE;
@@ -111,24 +121,34 @@ struct hl_evaluator *hl_evaluator_new(const struct hl_metric_set *set,
     return NULL;
 }
 
-/* Where that is not known, rows that together cover more than all the time are not one task's. */
-static bool counts_a_task(const struct hl_evaluator *evaluator, uint32_t part_count)
+static bool could_be_one_tasks(const struct hl_reading *parts, uint32_t part_count,
+                               bool check_times)
 {
-    const struct hl_metric_context *context = &evaluator->set->context;
-    double target_cpu = context->literals[HL_LITERAL_TARGET_CPU];
-    bool is_known = !isnan(target_cpu);
-    double covered = 0;
-    for (uint32_t at = 0; at < part_count; at++)
-        covered += evaluator->parts[at].coverage;
-    return covered <= MOST_OF_ONE_TASK && !(is_known && target_cpu != 0);
+    double covered = 0, at_least = 0, at_most = INFINITY;
+    for (const struct hl_reading *part = parts; part < parts + part_count; part++) {
+        covered += part->coverage;
+        if (check_times && part->running > 0 && part->coverage > COVERAGE_STEP) {
+            at_least = HL_MAX(at_least, part->running / (part->coverage + COVERAGE_STEP));
+            at_most = HL_MIN(at_most, part->running / (part->coverage - COVERAGE_STEP));
+        }
+    }
+    return covered <= MOST_OF_ONE_TASK && at_least <= at_most * SAME_TIME_ENABLED;
 }
 
 static struct hl_reading total_of(struct hl_evaluator *evaluator, const struct hl_source *source)
 {
     for (uint32_t at = 0; at < source->part_count; at++)
         evaluator->parts[at] = evaluator->readings[source->parts[at]];
-    if (source->of_core_types && counts_a_task(evaluator, source->part_count))
-        return hl_reading_total_of_task(evaluator->parts, source->part_count);
+    double target_cpu = evaluator->set->context.literals[HL_LITERAL_TARGET_CPU];
+    bool is_guess = isnan(target_cpu);
+    if (source->of_core_types && (is_guess || target_cpu == 0) &&
+        could_be_one_tasks(evaluator->parts, source->part_count, is_guess)) {
+        struct hl_reading of_task = hl_reading_total_of_task(evaluator->parts, source->part_count);
+        if (is_guess && of_task.state == HL_READING_COUNTED && !of_task.note)
+            of_task.note = of_task.coverage < 1 ? NOTE_TAKEN_FOR_A_TASK "; " HL_NOTE_MULTIPLEXED
+                                                : NOTE_TAKEN_FOR_A_TASK;
+        return of_task;
+    }
 
     struct hl_reading total = {0};
     uint32_t units = 0;
@@ -211,8 +231,7 @@ static enum hl_reading_state state_without_value(const struct hl_evaluator *eval
     return HL_READING_NOT_COUNTED;
 }
 
-static struct hl_result result_of_metric(struct hl_evaluator *evaluator,
-                                         const struct hl_binding *binding,
+static struct hl_result result_of_metric(struct hl_evaluator *evaluator, struct hl_binding *binding,
                                          const struct hl_occasion *occasion)
 {
     const struct hl_metric *metric = binding->metric;
@@ -222,6 +241,15 @@ static struct hl_result result_of_metric(struct hl_evaluator *evaluator,
                                .pmu = metric->pmu,
                                .unit = metric->unit,
                                .flagged = HL_ANSWER_UNKNOWN};
+    struct hl_core_alignment cores =
+        hl_align_core_types(binding, &evaluator->sources, evaluator->readings);
+    binding->only_pmu = cores.only;
+    if (!cores.is_possible) {
+        result.reading.state =
+            is_optional(evaluator, metric) ? HL_READING_ABSENT : HL_READING_NOT_COUNTED;
+        result.reading.note = "unavailable: its events were counted on different kinds of core";
+        return result;
+    }
     double coverage = gather_inputs(evaluator, binding);
     struct hl_program_times times = {occasion->elapsed, occasion->user, occasion->system};
     hl_program_run(program, evaluator->inputs, times, evaluator->values);
@@ -262,9 +290,14 @@ static void judge(struct hl_evaluator *evaluator, struct hl_result *results)
         result->invalid = invalidity != NULL;
         if (result->invalid)
             result->flagged = HL_ANSWER_UNKNOWN;
-        result->reading.note = usual_note(&result->reading, result->pmu != NULL);
-        if (invalidity || evaluator->bindings[at].remark) {
+        const char *only_pmu = evaluator->bindings[at].only_pmu;
+        result->reading.note = usual_note(&result->reading, result->pmu || only_pmu);
+        if (invalidity || only_pmu || evaluator->bindings[at].remark) {
             hl_note_add(&evaluator->note, invalidity);
+            hl_note_add(&evaluator->note, only_pmu);
+            if (only_pmu)
+                hl_buffer_add_text(&evaluator->note,
+                                   " only: no other kind of core counted all its events");
             hl_note_add(&evaluator->note, evaluator->bindings[at].remark);
             hl_note_add(&evaluator->note, result->reading.note);
             result->reading.note = take_note(&evaluator->note, &evaluator->notes);

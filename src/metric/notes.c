@@ -46,11 +46,26 @@ static const char *describe_modes(const struct hl_binding *binding,
     return modes == HL_KEY_KERNEL ? "kernel mode only" : NULL;
 }
 
+/* Vendors write some formulas for the steps of the hardware's own counter. */
+static bool may_mistake_joules(const struct hl_binding *binding, const struct hl_sources *sources)
+{
+    for (size_t at = 0; !binding->metric->definition.from_user && at < binding->metric->event_count;
+         at++) {
+        uint32_t source = binding->sources[at];
+        const char *unit = source == HL_NO_SOURCE ? NULL : sources->list.items[source].counter.unit;
+        if (unit && hl_equal_ignoring_case(unit, "Joules"))
+            return true;
+    }
+    return false;
+}
+
 void hl_note_remarks(struct hl_buffer *note, const struct hl_binding *binding,
                      const struct hl_sources *sources)
 {
     hl_note_add(note, binding->metric->definition.note);
     hl_note_add(note, describe_modes(binding, sources));
+    if (may_mistake_joules(binding, sources))
+        hl_note_add(note, "energy was put into the formula in joules; check that it expects them");
 }
 
 static enum hl_reading_state state_of(const struct hl_binding *binding,

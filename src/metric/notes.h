@@ -9,9 +9,12 @@
 /* A metric, and where its events come from. */
 struct hl_binding {
     const struct hl_metric *metric;
-    uint32_t *sources;  /* for each event of its program */
-    bool complete;      /* every event that it needs has a source */
-    const char *remark; /* what holds for every value, or NULL */
+    uint32_t *chosen;  /* for each event of its program */
+    uint32_t *sources; /* the same, or the parts that stand in for them: see core_types.h */
+    bool *names_pmu;
+    const char *only_pmu; /* whose parts those are */
+    bool complete;        /* every event that it needs has a source */
+    const char *remark;   /* what holds for every value, or NULL */
 };
 
 /* Starts a further clause of a note. */

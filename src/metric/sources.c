@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+enum { MOST_CORE_TYPES = 32 };
+
 /* Formulas see what a counter counted, as in perf: time in nanoseconds, traffic in lines. */
 static const struct {
     const char *unit;
@@ -28,6 +30,18 @@ static uint32_t number_of(struct hl_sources *sources, const char *event)
     return hl_names_add(&sources->events, event, strlen(event));
 }
 
+static bool number_core_type(struct hl_sources *sources, struct hl_source *source)
+{
+    struct hl_string_list *types = &sources->core_types;
+    size_t at = 0;
+    while (at < types->count && strcmp(types->items[at], source->key.pmu) != 0)
+        at++;
+    if (!hl_is_core_type(source->key.pmu) || at == MOST_CORE_TYPES)
+        return true;
+    source->core_type = UINT32_C(1) << at;
+    return at < types->count || hl_array_push(types, source->key.pmu);
+}
+
 static bool add_source(struct hl_sources *sources, const struct hl_counter *counter)
 {
     struct hl_source source = {.counter = *counter, .factor = factor_of(counter)};
@@ -44,7 +58,8 @@ static bool add_source(struct hl_sources *sources, const struct hl_counter *coun
             return false;
     }
     sources->has_raw |= source.key.is_raw;
-    return source.event != HL_NO_NAME && hl_array_push(&sources->list, source);
+    return source.event != HL_NO_NAME && number_core_type(sources, &source) &&
+           hl_array_push(&sources->list, source);
 }
 
 /* What the PMUs of a total have in common: "" for kinds of core, "imc" for imc_0 and imc_1. */
@@ -96,9 +111,7 @@ static bool add_total(struct hl_sources *sources, const uint32_t *parts, uint32_
                       : hl_arena_substring(&sources->arena, first->counter.pmu,
                                            hl_pmu_family_length(hl_span_of(first->counter.pmu)));
     counter.name = name_of_total(first, counter.pmu, &sources->arena);
-    parts = hl_arena_copy(&sources->arena, parts, part_count * sizeof(*parts));
-    if (!counter.name || !parts || (!of_core_types && !counter.pmu) ||
-        !add_source(sources, &counter))
+    if (!counter.name || (!of_core_types && !counter.pmu) || !add_source(sources, &counter))
         return false;
     struct hl_source *total = &sources->list.items[sources->list.count - 1];
     total->of_core_types = of_core_types;
@@ -126,13 +139,17 @@ static uint32_t gather_parts(const struct hl_sources *sources, uint32_t first, s
 }
 
 /* Our own saved results hold their totals already. */
-static bool find_saved_total(struct hl_sources *sources, uint32_t part, size_t count)
+static bool find_saved_total(struct hl_sources *sources, const uint32_t *parts, uint32_t part_count,
+                             size_t count)
 {
+    uint32_t part = parts[0];
     struct hl_source *list = sources->list.items;
     bool found = false;
     for (size_t at = 0; at < count; at++) {
         if (is_kin(&list[part], &list[at]) && !is_instance(&list[at])) {
             list[at].of_core_types = hl_is_core_type(list[part].key.pmu);
+            list[at].parts = parts;
+            list[at].part_count = part_count;
             found = true;
         }
     }
@@ -152,7 +169,9 @@ static bool add_totals(struct hl_sources *sources, size_t count)
             continue;
         for (uint32_t at = 0; at < part_count; at++)
             sources->list.items[parts[at]].is_part = true;
-        if (!find_saved_total(sources, first, count) && !add_total(sources, parts, part_count))
+        const uint32_t *kept = hl_arena_copy(&sources->arena, parts, part_count * sizeof(*parts));
+        if (!kept || (!find_saved_total(sources, kept, part_count, count) &&
+                      !add_total(sources, kept, part_count)))
             return false;
     }
     return true;
@@ -180,6 +199,7 @@ bool hl_sources_build(struct hl_sources *sources, const struct hl_counter *count
 void hl_sources_free(struct hl_sources *sources)
 {
     hl_array_free(&sources->list);
+    hl_array_free(&sources->core_types);
     hl_names_free(&sources->events);
     hl_arena_free(&sources->arena);
 }

@@ -22,13 +22,15 @@ struct hl_source {
 
     bool is_part;          /* of a total, which is what a name without a PMU means */
     bool of_core_types;    /* a total over the kinds of core */
-    const uint32_t *parts; /* of a total that has to be computed */
+    uint32_t core_type;    /* the bit of its PMU's place in `core_types`, or 0 */
+    const uint32_t *parts; /* of a total */
     uint32_t part_count;
 };
 
 struct hl_sources {
     HL_ARRAY(struct hl_source) list; /* the counters, then the totals */
     struct hl_names events;
+    struct hl_string_list core_types;
     const struct hl_metric_context *context;
     bool has_raw; /* some counter is given by its code */
     struct hl_arena arena;
@@ -43,6 +45,6 @@ bool hl_sources_build(struct hl_sources *sources, const struct hl_counter *count
  * group. `pmu` is the metric's, or NULL. False when memory runs out.
  */
 bool hl_sources_choose(const struct hl_sources *sources, const char *const *events, size_t count,
-                       size_t needed, const char *pmu, uint32_t *chosen);
+                       size_t needed, const char *pmu, uint32_t *chosen, bool *names_pmu);
 
 void hl_sources_free(struct hl_sources *sources);

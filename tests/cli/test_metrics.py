@@ -122,6 +122,48 @@ def test_hybrid_rows_are_unscaled_before_they_are_added(hwlens):
     assert 20.3e9 < metrics(hwlens, text, "-M", "x=instructions")["x"]["value"] < 20.6e9
 
 
+def test_rows_enabled_for_different_times_are_not_one_tasks(hwlens):
+    text = "3000,,cpu_core/cycles/,8000,50.00,,\n1000,,cpu_atom/cycles/,{},50.00,,\n"
+    whole_cpus, unknown = (hwlens.rows("metrics", "-", input=text.format(running))[2]
+                           for running in (4000, 8000))
+    assert (whole_cpus["value"], whole_cpus["coverage"]) == (4000, 0.5)
+    assert unknown["value"] == 2000 and "one task" in unknown["note"]
+
+
+@pytest.mark.parametrize("on_atom, value, note", [
+    ({"cpu_atom/b/": 30}, 0.2, None), ({"cpu_atom/b/": "<not supported>"}, 0.1, "cpu_core only"),
+    ({}, 0.1, "cpu_core only"),
+])
+def test_a_formula_reads_its_events_on_the_same_kinds_of_core(hwlens, on_atom, value, note):
+    text = separated(**{"cpu_core/a/": 100, "cpu_core/b/": 10, "cpu_atom/a/": 100, **on_atom})
+    row = metrics(hwlens, text, "-M", "x=b / a")["x"]
+    assert row["value"] == value and (note in row["note"] if note else not row["note"])
+
+
+def test_events_of_different_kinds_of_core_are_mixed_only_on_request(hwlens):
+    rows = metrics(hwlens, separated(**{"cpu_core/a/": 100, "cpu_atom/b/": 10}),
+                   "-M", "x=b / a", "-M", "y=cpu_atom@b@ / cpu_core@a@")
+    assert (rows["x"]["value"], rows["y"]["value"]) == (None, 0.1)
+
+
+@pytest.mark.parametrize("remark", ["\n   (25.00%)", "  (scaled from 25.00%)"])
+def test_other_ways_of_writing_the_coverage(hwlens, remark):
+    text = f"         1,000      cycles      #  1.0 one{remark}\n"
+    assert hwlens.rows("metrics", "-", input=text)[0]["coverage"] == 0.25
+
+
+def test_intervals_that_were_left_out_are_pointed_out(hwlens):
+    text = "".join(f"{time}.000000000,10,,a,1,100.00,,\n" for time in (1, 2, 3, 59, 60))
+    assert "skip from 3.000 s to 59.000 s" in hwlens("metrics", "-", input=text).stderr
+
+
+def test_the_newest_perfs_record_of_a_time_replaces_no_count(hwlens, newest_perf, tmp_path):
+    printed = newest_perf("stat", "-x,", "-e", "page-faults,duration_time", "record", "-o",
+                          tmp_path / "stat.data", "--", "true").stderr
+    rows = hwlens.rows("metrics", tmp_path / "stat.data")
+    assert rows[0]["value"] == int(printed.split(",")[0]) > 0
+
+
 def test_a_name_may_hold_a_comma(hwlens):
     rows = hwlens.rows("metrics", "-",
                        input="47,,software/config=2,period=1000/u,1300348,100.00,,\n")

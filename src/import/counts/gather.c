@@ -11,6 +11,8 @@
 
 /* Two measures of one stretch of time that differ by more than this are not of the same thing. */
 #define SAME_TIME 1.5
+/* An interval this many times as long as the one before is more than a late wake-up. */
+#define GAP 1.9
 
 struct hl_gathered_row {
     struct hl_counter counter;
@@ -60,6 +62,12 @@ static bool is_tool_event(const char *name, const char *event)
     return hl_span_is_ignoring_case((struct hl_span){name, length}, event);
 }
 
+bool hl_is_time_event(const char *name)
+{
+    return is_tool_event(name, "duration_time") || is_tool_event(name, "user_time") ||
+           is_tool_event(name, "system_time");
+}
+
 /* Some versions of perf add duration_time up over CPUs, or lose it when they repeat a run. */
 static double reconcile(struct hl_gatherer *gatherer, double counted, double by_clock)
 {
@@ -75,8 +83,8 @@ static void apply_time_event(struct hl_gatherer *gatherer, const struct hl_gathe
 {
     const char *name = row->counter.name, *unit = row->counter.unit;
     bool elapsed = is_tool_event(name, "duration_time"), user = is_tool_event(name, "user_time");
-    if ((!elapsed && !user && !is_tool_event(name, "system_time")) ||
-        row->reading.state != HL_READING_COUNTED || (elapsed && row->reading.value <= 0))
+    if (!hl_is_time_event(name) || row->reading.state != HL_READING_COUNTED ||
+        (elapsed && row->reading.value <= 0))
         return;
     double seconds = row->reading.value / (unit && strcmp(unit, "msec") == 0 ? 1e3 : 1e9);
     struct hl_occasion source = gatherer->places.items[row->place].occasion;
@@ -240,6 +248,14 @@ static bool start_snapshot(struct hl_gatherer *gatherer, double time, struct hl_
         gatherer->interval_count = 0;
         gatherer->first_time = time;
         gatherer->last_time = 0;
+    }
+    if (gatherer->interval_count > 1 && time - gatherer->last_time > gatherer->interval * GAP &&
+        !gatherer->has_gap) {
+        gatherer->has_gap = true;
+        hl_warn(gatherer->warnings,
+                "the counts skip from %.3f s to %.3f s; if lines were left out, the rates after "
+                "each such gap are too low",
+                gatherer->last_time, time);
     }
     gatherer->has_intervals = true;
     gatherer->interval_count++;

@@ -46,6 +46,7 @@ struct hl_gatherer {
     uint64_t snapshot_total;
     unsigned run_total;
     bool run_ended;
+    bool has_gap;
     bool has_intervals;
     bool all_doubtful;
     unsigned interval_count; /* in this run */
@@ -77,3 +78,6 @@ void hl_gather_footer(struct hl_gatherer *gatherer, double elapsed);
 bool hl_gather_finish(struct hl_gatherer *gatherer, const char *name, struct hl_error *error);
 
 void hl_gatherer_free(struct hl_gatherer *gatherer);
+
+/* duration_time, user_time or system_time, in any of their spellings. */
+bool hl_is_time_event(const char *name);

@@ -213,7 +213,7 @@ enum hl_line_verdict hl_read_separated_line(struct hl_counts_reader *reader, str
     for (size_t length = 1; verdict == HL_LINE_OTHER && length <= gap.length; length++) {
         char separator[HL_MAX_SEPARATOR_LENGTH + 1] = {0};
         memcpy(separator, gap.text, length);
-        if (strlen(separator) == length && !strchr("._/", separator[0]))
+        if (strlen(separator) == length && !strchr("._/?", separator[0]))
             verdict = read_with(reader, line, separator);
     }
     return verdict;

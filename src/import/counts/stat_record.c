@@ -70,7 +70,10 @@ static void read_configuration(struct reader *reader, struct hl_cursor body)
 static bool read_count(struct reader *reader, struct hl_cursor body)
 {
     uint64_t key[3];
-    key[0] = hl_events_find_id(&reader->recording->events, hl_cursor_u64(&body));
+    /* perf's own events, such as duration_time, have no ID, and what it stores for them is no
+     * count. */
+    uint64_t id = hl_cursor_u64(&body);
+    key[0] = id == 0 ? HL_NO_EVENT : hl_events_find_id(&reader->recording->events, id);
     key[1] = hl_cursor_u32(&body);
     key[2] = hl_cursor_u32(&body);
     struct hl_raw_count now;
@@ -111,7 +114,8 @@ static bool sum_places(struct reader *reader)
     }
     for (size_t event = 0; reader->sums.count > 0 && event < reader->recording->events.count;
          event++) {
-        if (reader->events[event].was_read)
+        if (reader->events[event].was_read ||
+            hl_is_time_event(reader->recording->events.items[event].name))
             continue;
         struct hl_reading *sum = hl_map_insert(
             &reader->sums, (uint64_t[]){event, hl_map_key_at(&reader->sums, 0)[1]}, NULL);

@@ -9,6 +9,7 @@
 /* perf aligns the end of a count at this column or further right. */
 #define COUNT_COLUMN 15
 #define DIGITS_OF_NANOSECONDS 9
+#define OLD_COVERAGE "scaled from "
 
 static const char *const known_units[] = {"msec", "ns", "Joules", "MiB", "Bytes", "mWatts", "C"};
 
@@ -63,6 +64,8 @@ static bool take_percentages(struct hl_span *line, struct hl_reading *reading)
         bool is_spread = number.length > 2 && memcmp(number.text, "+-", 2) == 0;
         if (is_spread)
             number = hl_span_trim(hl_span_between(number.text + 2, sign));
+        if (hl_span_find(number, OLD_COVERAGE) == number.text)
+            number = hl_span_between(number.text + strlen(OLD_COVERAGE), sign);
         double percent;
         if (!hl_parse_decimal(number, &percent) || percent < 0)
             return found;
@@ -263,7 +266,9 @@ enum hl_line_verdict hl_read_text_line(struct hl_counts_reader *reader, struct h
     enum hl_line_verdict verdict = read_count(reader, &words, &row, line.text);
     if (verdict == HL_LINE_OTHER && read_heading(reader, line, &words))
         return HL_LINE_READ;
-    if (verdict == HL_LINE_OTHER && comment.text &&
+    /* The percentages may follow a further metric, or have been wrapped onto a line of their own.
+     */
+    if (verdict == HL_LINE_OTHER && (comment.text || (words.count == 0 && !reader->after_footer)) &&
         (words.next == words.count || hl_scope_kind_of(peek(&words, 0)) != HL_SCOPE_NONE))
         hl_gather_amend(reader->gatherer, &row.reading);
 
