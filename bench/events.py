@@ -6,6 +6,7 @@ import os
 import random
 import re
 import subprocess
+from typing import Optional
 
 from harness import (BUILD, HWLENS, ROOT, Command, measure, output_of, scratch, show, show_ratio,
                      tool)
@@ -51,18 +52,23 @@ def listing(model: list[str]) -> None:
 
 
 def accepted_names(probe: Command, names: list[str]) -> None:
-    def verdicts(**environment: str) -> list[bool]:
+    def verdicts(**environment: str) -> list[Optional[str]]:
+        """The codes of each name, or None if it is refused."""
         lines = feed([*probe, "encode"], names, LIBPFM_ENCODE_INACTIVE="1", **environment)
-        return [line.split("\t")[1].startswith("0 ") for line in lines.splitlines()]
+        results = (line.split("\t")[1] for line in lines.splitlines())
+        return [" ".join(re.findall(r" 0x\w+", result)) if result.startswith("0 ") else None
+                for result in results]
 
     totals: collections.Counter[str] = collections.Counter()
     accepted: collections.Counter[str] = collections.Counter()
+    alike: collections.Counter[str] = collections.Counter()
     for name, real, ours in zip(names, verdicts(), verdicts(LD_LIBRARY_PATH=str(OUR_LIBPFM))):
         pmu = re.sub("_unc_.*", "_unc", name.split("::")[0])
-        totals[pmu] += real
-        accepted[pmu] += real and ours
-    print("Share of libpfm4's names that our libpfm.so.4 accepts:")
-    print(", ".join(f"{pmu} {100 * accepted[pmu] // total}%"
+        totals[pmu] += real is not None
+        accepted[pmu] += real is not None and ours is not None
+        alike[pmu] += real is not None and ours == real
+    print("Share of libpfm4's names that our libpfm.so.4 accepts, and encodes alike:")
+    print(", ".join(f"{pmu} {100 * accepted[pmu] // total}% {100 * alike[pmu] // total}%"
                     for pmu, total in sorted(totals.items()) if total))
 
 

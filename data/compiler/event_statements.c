@@ -20,6 +20,8 @@ static const struct {
     {"takes-ldlat", HL_CATALOG_TAKES_LDLAT},
     {"takes-fe_thres", HL_CATALOG_TAKES_FE_THRES},
     {"per-package", HL_CATALOG_PER_PACKAGE},
+    {"adds-masks", HL_CATALOG_ADDS_MASKS},
+    {"beside-vendors", HL_CATALOG_BESIDE_VENDORS},
     {"kernel-alias", HL_CATALOG_KERNEL_ALIAS},
 };
 

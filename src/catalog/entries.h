@@ -87,6 +87,9 @@ enum hl_catalog_event_flag {
     HL_CATALOG_EXPERIMENTAL = 1 << 14,
     HL_CATALOG_ALIAS = 1 << 15,        /* another name for `same_as`, or a mask of such an event */
     HL_CATALOG_KERNEL_ALIAS = 1 << 16, /* stands in for a file of sysfs's events/; sysfs wins */
+    HL_CATALOG_ADDS_MASKS = 1 << 17,   /* is no event itself: its masks join the vendor's event */
+    /* libpfm.so.4 hides it until there are vendor tables: PAPI crashes on half a preset. */
+    HL_CATALOG_BESIDE_VENDORS = 1 << 18,
 };
 
 #define HL_CATALOG_MOST_TERMS 12

@@ -160,6 +160,7 @@ static bool search_table(struct hl_event_search *search, const struct visit *vis
     struct hl_event_record record;
     while (hl_image_probe(image, key, &search->probes, &index)) {
         if (!hl_image_read(image, HL_SECTION_EVENTS, index, &record) ||
+            record.flags & HL_CATALOG_ADDS_MASKS ||
             (visit->is_first && record.flags & HL_CATALOG_NEEDS_MASK) ||
             !has_name(hl_image_text(image, record.name), search->name, search->mask))
             continue;

@@ -34,6 +34,7 @@ static pfm_err_t find_index(int index, pfm_os_t os, struct indexed *found)
 
     const struct hl_pfm_event *event = found->event = &found->table->events.items[place];
     found->mask_count = event->generic ? event->generic->mask_count : event->entry->mask_count;
+    found->mask_count += event->more_masks ? event->more_masks->mask_count : 0;
     found->modifiers =
         hl_pfm_modifiers(library, found->pmu, found->table, event, (enum hl_layer)os);
     return PFM_SUCCESS;
@@ -173,9 +174,10 @@ static void describe_mask(const struct indexed *found, size_t place, pfm_event_a
     }
     struct hl_catalog_event mask;
     struct hl_catalog_event by_default;
-    hl_catalog_event_mask(event->entry, place, &mask);
-    info->name =
-        event->mask_names && event->mask_names[place] ? event->mask_names[place] : mask.mask;
+    hl_pfm_event_mask(event, place, &mask);
+    info->name = event->mask_names && place < event->entry->mask_count && event->mask_names[place]
+                     ? event->mask_names[place]
+                     : mask.mask;
     info->desc = mask.description;
     info->equiv = *mask.same_as && !event->same_as ? mask.same_as : NULL;
     info->code = code_of_mask(found, &mask);

@@ -40,7 +40,7 @@ static void add_masks(struct hl_buffer *out, const struct hl_pfm_encoding *encod
             if (has_mask(attributes, generic->masks[i].name))
                 add_mask(out, generic->masks[i].name);
     } else if (attributes->mask_count > 1) {
-        for (size_t i = 0; hl_catalog_event_mask(encoding->event->entry, i, &mask); i++)
+        for (size_t i = 0; hl_pfm_event_mask(encoding->event, i, &mask); i++)
             if (has_mask(attributes, mask.mask))
                 add_mask(out, mask.mask);
     }

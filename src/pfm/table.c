@@ -100,6 +100,30 @@ static bool add_entry(struct hl_pfm_table *table, const struct hl_pfm_pmu *pmu,
     return event.entry && respell_masks(table, &event) && add_event(table, event);
 }
 
+bool hl_pfm_event_mask(const struct hl_pfm_event *event, size_t index,
+                       struct hl_catalog_event *mask)
+{
+    return hl_catalog_event_mask(event->entry, index, mask) ||
+           (event->more_masks &&
+            hl_catalog_event_mask(event->more_masks, index - event->entry->mask_count, mask));
+}
+
+/* PAPI takes no mask that its event does not list. */
+static bool attach_more_masks(struct hl_pfm_table *table)
+{
+    struct hl_catalog_event entry;
+    for (size_t i = 0; hl_model_event(&table->view.model, i, &entry) && !entry.imported;
+         i += 1 + entry.mask_count) {
+        uint32_t place = hl_pfm_table_find(table, hl_span_of(entry.name));
+        if (!(entry.flags & HL_CATALOG_ADDS_MASKS) || place == HL_NO_NAME)
+            continue;
+        table->events.items[place].more_masks = hl_arena_copy(&table->arena, &entry, sizeof(entry));
+        if (!table->events.items[place].more_masks)
+            return false;
+    }
+    return true;
+}
+
 static bool add_catalog_events(struct hl_pfm_table *table, const struct hl_pfm_library *library,
                                const struct hl_pfm_pmu *pmu)
 {
@@ -111,16 +135,18 @@ static bool add_catalog_events(struct hl_pfm_table *table, const struct hl_pfm_l
         return false;
     table->target = targets.items[0];
 
+    unsigned unwanted = HL_CATALOG_KERNEL_ALIAS | HL_CATALOG_ADDS_MASKS |
+                        (*table->view.model.vendor_table ? 0 : HL_CATALOG_BESIDE_VENDORS);
     /* Each event is followed by its masks. */
     struct hl_catalog_event entry;
     for (size_t i = 0; hl_model_event(&table->view.model, i, &entry); i += 1 + entry.mask_count) {
-        bool wanted = !(entry.flags & HL_CATALOG_KERNEL_ALIAS) &&
+        bool wanted = !(entry.flags & unwanted) &&
                       !(entry.imported && (pmu->family->flags & HL_FAMILY_EXACT)) &&
                       hl_target_counts(table->target, &entry);
         if (wanted && !add_entry(table, pmu, &entry))
             return false;
     }
-    return true;
+    return attach_more_masks(table);
 }
 
 static bool add_generic(struct hl_pfm_table *table, const struct hl_generic_event *event,

@@ -17,8 +17,13 @@ struct hl_pfm_event {
     /* One of these. */
     const struct hl_generic_event *generic;
     const struct hl_catalog_event *entry;
+    const struct hl_catalog_event *more_masks; /* a built-in entry that adds to it, or NULL */
     const char **mask_names; /* of an entry, where some are spelled without the vendor's dots */
 };
+
+/* Those of its entry, and then the added ones. False past the last. */
+bool hl_pfm_event_mask(const struct hl_pfm_event *event, size_t index,
+                       struct hl_catalog_event *mask);
 
 struct hl_pfm_table {
     HL_ARRAY(struct hl_pfm_event) events;

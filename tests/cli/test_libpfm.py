@@ -124,17 +124,37 @@ def test_papi_runs_unchanged(installed, ours, can_measure):
     assert int(re.search(r"perf::PAGE-FAULTS :\s+(\d+)", counted)[1]) > 0
 
 
-@pytest.mark.parametrize("pmu, model", [
-    ("skx", "skylakex"), ("hsw", "haswell"), ("amd64_fam17h_zen1", "amdzen1"),
-    ("amd64_fam17h_zen2", "amdzen2"), ("amd64_fam19h_zen3", "amdzen3"),
-    ("amd64_fam19h_zen4", "amdzen4"),
-])
-def test_built_in_names_of_other_cpus_have_libpfms_codes(hwlens, probe, pmu, model):
-    built_in = dict(HWLENS_CATALOG="")
+OTHER_CPUS = dict(
+    snb="sandybridge", ivb="ivybridge", hsw="haswell", bdw="broadwell", skx="skylakex",
+    icx="icelakex", knl="knightslanding", amd64_fam17h_zen1="amdzen1", amd64_fam17h_zen2="amdzen2",
+    amd64_fam19h_zen3="amdzen3", amd64_fam19h_zen4="amdzen4")
+# Names that libpfm4 lacks on one CPU, or gives other codes there than Intel does.
+OTHERWISE = dict(
+    snb=("LAST_LEVEL_CACHE_REFERENCES", "LAST_LEVEL_CACHE_MISSES", "BRANCH_INSTRUCTIONS_RETIRED",
+         "MISPREDICTED_BRANCH_RETIRED"),
+    icx=("BRANCH_INSTRUCTIONS_RETIRED", "MISPREDICTED_BRANCH_RETIRED"))
+
+
+@pytest.mark.parametrize("pmu", OTHER_CPUS)
+def test_built_in_names_of_other_cpus_have_libpfms_codes(hwlens, probe, pmu):
     own = re.findall(r"^event (\w+)", (ROOT / "data/events/x86-libpfm.txt").read_text(), re.M)
-    listed = {row["name"].upper() for row in hwlens.rows("list", "--model", model, env=built_in)}
-    names = [f"{pmu}::{name}" for name in own if name in listed]
-    real = probe("encode", input="\n".join(names) + "\n", env=dict(LIBPFM_FORCE_PMU=pmu)).stdout
-    assert len(names) >= 5
-    assert [row["config"] for row in hwlens.rows("encode", *names, env=built_in)] == \
+    rows = [row for row in hwlens.rows("list", "--model", OTHER_CPUS[pmu])
+            if row["name"].split(".")[0] in own and row["name"] not in OTHERWISE.get(pmu, ())]
+    real = probe("encode", input="".join(f"{pmu}::{row['name']}\n" for row in rows),
+                 env=dict(LIBPFM_FORCE_PMU=pmu)).stdout
+    assert len(rows) >= 5
+    ours = hwlens.rows("encode", "--model", OTHER_CPUS[pmu], *(row["name"] for row in rows))
+    assert [row["config"] for row in ours] == \
         [re.search(r"config=(\w+)", line)[1] for line in real.splitlines()]
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize("pmu", ["snb", "ivb", "hsw", "skx", "knl", "amd64_fam17h_zen1",
+                                 "amd64_fam17h_zen2", "amd64_fam19h_zen3"])
+def test_papis_presets_work_on_other_cpus(installed, ours, vendor_catalog, can_measure, pmu):
+    """PAPI crashes on some presets when it can find only a part of their events."""
+    papi = {**ours, "ASAN_OPTIONS": "detect_leaks=0", "LIBPFM_FORCE_PMU": pmu}
+    installed("papi_avail")(env=papi)
+    papi["HWLENS_CATALOG"] = vendor_catalog
+    available = re.findall(r"^(PAPI_\w+) +\w+ +Yes", installed("papi_avail")(env=papi).stdout, re.M)
+    assert {"PAPI_TOT_CYC", "PAPI_TOT_INS"} <= set(available)

@@ -187,6 +187,8 @@ static bool find_mask(const struct hl_hardware_encoding *encoding, struct hl_spa
     bool built_in = hl_catalog_event_find_mask(event, name, mask);
     if (built_in && *mask->same_as != '\0' && !(event->flags & HL_CATALOG_ALIAS))
         built_in = hl_catalog_event_find_mask(event, hl_span_of(mask->same_as), mask);
+    if (event->imported && !built_in)
+        return search(encoding->target, hl_span_of(event->name), name, HL_SPELLING_LIBPFM, mask);
     if (event->imported || encoding->only_libpfm_names)
         return built_in;
 
