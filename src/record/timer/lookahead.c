@@ -2,7 +2,7 @@
 
 #include "sample/data_source.h"
 
-enum { LONGEST_PATH = 96, MOST_PATHS = 24 };
+enum { LONGEST_PATH = 96, MOST_PATHS = 24, LONGEST_INDEX_LOOP = 16 };
 
 /* By the System V convention: bx, sp, bp and r12 to r15. */
 #define KEPT_BY_CALLS 0xf038U
@@ -98,6 +98,24 @@ bool hl_is_pointer_chase(const struct hl_function *function, const struct hl_x86
     for (size_t i = 0; i < search.path_count; i++) {
         if (returns_to_load(&search, search.paths[i]))
             return true;
+    }
+    return false;
+}
+
+bool hl_is_index_chase(const struct hl_function *function, const struct hl_x86_instruction *load)
+{
+    const struct hl_x86_memory *memory = &load->access.memory;
+    if (load->result.kind != HL_X86_IS_REGISTER || load->result.number != memory->index ||
+        memory->base == memory->index || memory->is_thread_local)
+        return false;
+    struct hl_x86_instruction next = *load;
+    for (unsigned count = 0; count < LONGEST_INDEX_LOOP; count++) {
+        if (!hl_function_decode(function, address_after(&next), &next) ||
+            next.written & (HL_X86_BIT(memory->index) | HL_X86_BIT(memory->base)) &
+                ~HL_X86_BIT(HL_X86_NO_REGISTER))
+            return false;
+        if (next.outline.flow != HL_X86_GOES_ON)
+            return next.outline.flow == HL_X86_JUMPS_IF && next.outline.target == load->address;
     }
     return false;
 }

@@ -8,3 +8,6 @@
  * the pointer that it loaded. Only then is that pointer of the same kind as the one it replaced.
  */
 bool hl_is_pointer_chase(const struct hl_function *function, const struct hl_x86_instruction *load);
+
+/* Whether a short loop uses what was loaded, unchanged, as the same load's next index. */
+bool hl_is_index_chase(const struct hl_function *function, const struct hl_x86_instruction *load);

@@ -59,7 +59,9 @@ static bool plan_array(struct hl_rewind *rewind, const struct hl_function *funct
     rest.index = HL_X86_NO_REGISTER;
     uint64_t displacement = (uint64_t)memory->displacement;
     if (displacement >= function->fixed_start && displacement < function->fixed_end) {
+        /* The second element, since for array[i - 1] the first is the end of another variable. */
         rest.base = HL_X86_NO_REGISTER;
+        rest.displacement += memory->index != HL_X86_NO_REGISTER ? memory->scale : 0;
         return hl_rewind_address(rewind, &rest);
     }
     if (memory->index == HL_X86_NO_REGISTER)
@@ -95,6 +97,10 @@ static enum hl_timer_outcome plan_address(struct hl_rewind *rewind,
     }
     if (hl_rewind_address(rewind, memory))
         return HL_TIMER_ADDRESS;
+    if (hl_is_index_chase(function, instruction)) {
+        hl_rewind_next_address(rewind, memory);
+        return HL_TIMER_OBJECT_ONLY;
+    }
     if (plan_array(rewind, function, memory, recipe))
         return HL_TIMER_OBJECT_ONLY;
     if (!hl_is_pointer_chase(function, instruction))

@@ -226,3 +226,10 @@ bool hl_rewind_address(struct hl_rewind *rewind, const struct hl_x86_memory *mem
     rewind->recomputed = false;
     return address_at(rewind, memory, rewind->access) != HL_NO_RECIPE_STEP;
 }
+
+void hl_rewind_next_address(struct hl_rewind *rewind, const struct hl_x86_memory *memory)
+{
+    rewind->step_count = 0;
+    rewind->recomputed = false;
+    address_at(rewind, memory, rewind->count);
+}

@@ -38,3 +38,6 @@ int hl_rewind_operate(struct hl_rewind *rewind, enum hl_x86_operation operation,
 
 /* Starts the steps afresh with the address that `memory` had when the access ran. */
 bool hl_rewind_address(struct hl_rewind *rewind, const struct hl_x86_memory *memory);
+
+/* The same with the registers as they were sampled, which gives the address of its next turn. */
+void hl_rewind_next_address(struct hl_rewind *rewind, const struct hl_x86_memory *memory);

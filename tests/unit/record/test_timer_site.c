@@ -197,6 +197,8 @@ TEST(objects_without_an_address)
     expect_none(SAMPLE("488b00 | 488b4010ebf7", AX = OTHER), HL_TIMER_OVERWRITTEN);
     /* mov (%rsi,%rax,8), %rax | ret */
     expect_object(SAMPLE("488b04c6 | c3", SI = ARRAY, AX = 5), ARRAY);
+    /* 1: mov (%rsi,%rax,8), %rax | dec %ecx; jnz 1b */
+    expect_object(SAMPLE("488b04c6 | ffc975f8", SI = ARRAY, AX = -5), ARRAY - 40);
     /* movzbl (%rax,%rsi), %eax | ret */
     expect_object(SAMPLE("0fb60430 | c3", SI = ARRAY, AX = 5), ARRAY);
 }
