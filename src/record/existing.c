@@ -77,12 +77,13 @@ static void add_build_id(struct hl_survey *survey, struct hl_mmap_record *mmap)
     memcpy(mmap->build_id, id->bytes, mmap->build_id_size);
 }
 
-static void add_mappings(struct hl_survey *survey, uint32_t pid, uint32_t tid)
+/* False if there are none, as for a main thread that has ended before the others. */
+static bool add_mappings(struct hl_survey *survey, uint32_t pid, uint32_t tid)
 {
     if (!hl_machine_read_text(survey->machine, &survey->text, HL_ROOT_PROCESSES, "%" PRIu32 "/maps",
                               tid)) {
         survey->unreadable += errno == EACCES || errno == EPERM;
-        return;
+        return true;
     }
     struct hl_span rest = hl_span_of(hl_buffer_string(&survey->text)), line;
     while (hl_span_split(&rest, '\n', &line)) {
@@ -93,6 +94,7 @@ static void add_mappings(struct hl_survey *survey, uint32_t pid, uint32_t tid)
         mmap.tid = pid;
         hl_mmap_encode(survey->out, HL_RECORD_MMAP2, &mmap, &survey->origin);
     }
+    return survey->text.size > 0;
 }
 
 static uint32_t status_number(const char *status, const char *label)
@@ -116,7 +118,8 @@ void hl_survey_thread(struct hl_survey *survey, pid_t thread)
         survey->processes = hl_map_make(1, sizeof(uint64_t));
         survey->build_ids = hl_map_make(2, sizeof(struct hl_binary_id));
     }
-    if (!hl_map_insert(&survey->processes, &(uint64_t){pid}, &is_new_process)) {
+    uint64_t *is_mapped = hl_map_insert(&survey->processes, &(uint64_t){pid}, &is_new_process);
+    if (!is_mapped) {
         survey->out->bytes.failed = true;
         return;
     }
@@ -133,8 +136,8 @@ void hl_survey_thread(struct hl_survey *survey, pid_t thread)
         hl_comm_encode(survey->out,
                        &(struct hl_comm_record){pid, tid, .name = hl_buffer_string(&survey->text)},
                        &survey->origin);
-    if (is_new_process)
-        add_mappings(survey, pid, tid);
+    if (!*is_mapped)
+        *is_mapped = add_mappings(survey, pid, tid);
 }
 
 void hl_survey_all_threads(struct hl_survey *survey)
