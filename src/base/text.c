@@ -190,3 +190,10 @@ size_t hl_edit_distance(struct hl_span left, struct hl_span right, size_t limit)
     }
     return HL_MIN(costs[right.length], limit + 1);
 }
+
+bool hl_starts_with_any(const char *text, const char *const *prefixes)
+{
+    while (text && *prefixes && !hl_starts_with(text, *prefixes))
+        prefixes++;
+    return text && *prefixes;
+}

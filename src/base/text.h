@@ -62,3 +62,6 @@ size_t hl_utf8_decode(const char *text, size_t length, uint32_t *code_point);
 
 /* For suggestions: the edits between two names, ignoring case, or limit + 1 when over `limit`. */
 size_t hl_edit_distance(struct hl_span left, struct hl_span right, size_t limit);
+
+/* `text` may be NULL, and `prefixes` ends with one. */
+bool hl_starts_with_any(const char *text, const char *const *prefixes);

@@ -1,5 +1,6 @@
 #include "symbols/source.h"
 
+#include "base/text.h"
 #include "symbols/dwarf/scopes.h"
 
 bool hl_object_line(struct hl_object *object, uint64_t address, struct hl_source_line *line)
@@ -37,4 +38,15 @@ size_t hl_object_frames(struct hl_object *object, uint64_t address, struct hl_so
     for (size_t i = 0; i < kept; i++)
         frames[i] = found[count - kept + i].source;
     return kept;
+}
+
+bool hl_is_standard_library(const struct hl_source_frame *frame)
+{
+    static const char *const scopes[] = {
+        "std::",   "__gnu_cxx::", "operator new", "alloc::",     "<alloc::",     "<std::", "core::",
+        "<core::", "__rust",      "__rdl_",       "hashbrown::", "<hashbrown::", NULL,
+    };
+    const char *file = frame->where.file;
+    return hl_starts_with_any(frame->function, scopes) ||
+           (file && (strstr(file, "/include/c++/") || hl_starts_with(file, "/rustc/")));
 }

@@ -26,3 +26,6 @@ struct hl_source_frame {
  */
 size_t hl_object_frames(struct hl_object *object, uint64_t address, struct hl_source_frame *frames,
                         size_t capacity);
+
+/* Of C++ or Rust. */
+bool hl_is_standard_library(const struct hl_source_frame *frame);

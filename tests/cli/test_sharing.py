@@ -85,6 +85,18 @@ def test_nothing_found_is_not_too_few_samples_and_the_gate_works(hwlens, tmp_pat
     run(half, "--fail-over", 49, status=1)
 
 
+def test_contention_spread_over_many_lines_is_not_called_none(hwlens, tmp_path):
+    def finding(threads):
+        recording = recording_of()
+        for thread in threads:
+            for line in range(100):
+                recording.sample(tid=1000 + thread, addr=LINE + 64 * line + 8 * thread,
+                                 data_src=STORE)
+        return hwlens.json("sharing", "-i", recording.write(tmp_path / "p"))["finding"]
+    assert finding([1, 2, 1, 2]).startswith("Too few samples on any one line")
+    assert finding([1, 1, 2, 2]).startswith("No contention")
+
+
 def test_counts_are_perf_c2cs(hwlens, perf, tmp_path):
     generator = random.Random(6)
     sources = [LOAD, STORE, words.DRAM, words.LOCAL_HITM, words.REMOTE_HITM, words.FAR_DRAM,

@@ -8,8 +8,9 @@
 #include "analysis/summary.h"
 #include "base/text.h"
 #include "symbols/fields.h"
+#include "symbols/source.h"
 
-enum { MOST_CODE_NAMED = 3, MOST_THREADS_NAMED = 16 };
+enum { MOST_CODE_NAMED = 3, MOST_THREADS_NAMED = 16, MOST_INLINED = 32 };
 
 /* The uses of one offset. */
 struct run {
@@ -76,6 +77,46 @@ static void add_threads(struct hl_buffer *out, struct hl_resolver *resolver, str
     hl_array_free(&threads);
 }
 
+/* Where the standard library was inlined, as for std::atomic, the program's own line says more. */
+static bool find_own_frame(const struct hl_resolver *resolver, const struct hl_access *access,
+                           struct hl_source_frame *own)
+{
+    const struct hl_mapping *mapping = access->code.mapping;
+    struct hl_object *object =
+        mapping ? hl_session_object(resolver->session, mapping->backing) : NULL;
+    struct hl_source_frame frames[MOST_INLINED];
+    uint64_t address;
+    if (!object || !hl_object_address(object, hl_mapping_position(mapping, access->ip), &address))
+        return false;
+    size_t count = hl_object_frames(object, address, frames, MOST_INLINED), at = 0;
+    while (at < count && hl_is_standard_library(&frames[at]))
+        at++;
+    if (at == 0 || at == count || !frames[at].function || !frames[at].where.file)
+        return false;
+    *own = frames[at];
+    return true;
+}
+
+static const char *code_label(struct hl_resolver *resolver, const struct hl_use *use)
+{
+    struct hl_access access = hl_use_access(resolver, use);
+    /* The timer's sample is on the next instruction, which may belong to the next line. */
+    access.ip -= hl_session_has(resolver->session, HL_MEASURE_TIME);
+    struct hl_source_frame own;
+    struct hl_buffer text = {0};
+    if (find_own_frame(resolver, &access, &own))
+        hl_buffer_format(&text, "%s (%s:%u)", own.function, hl_base_name(own.where.file),
+                         own.where.line);
+    else
+        hl_buffer_format(&text, "%s (%s)", hl_key_text(hl_key_function_name(resolver, &access)),
+                         hl_key_text(hl_key_source_line(resolver, &access)));
+    const char *label =
+        text.failed ? NULL : hl_labels_add(resolver->session->labels, hl_buffer_string(&text));
+    resolver->labeler.failed |= !label;
+    hl_buffer_free(&text);
+    return label ? label : "";
+}
+
 static void add_code(struct hl_buffer *out, struct hl_resolver *resolver, struct run run)
 {
     struct ranking code = {0};
@@ -84,16 +125,12 @@ static void add_code(struct hl_buffer *out, struct hl_resolver *resolver, struct
     const char *named[MOST_CODE_NAMED];
     size_t count = 0;
     for (size_t at = 0; at < code.count && count < MOST_CODE_NAMED; at++) {
-        struct hl_access access = hl_use_access(resolver, code.items[at].use);
-        /* The timer's sample is on the next instruction, which may belong to the next line. */
-        access.ip -= hl_session_has(resolver->session, HL_MEASURE_TIME);
-        const char *line = named[count] = hl_key_text(hl_key_source_line(resolver, &access));
+        const char *label = named[count] = code_label(resolver, code.items[at].use);
         size_t known = 0;
-        while (named[known] != line)
+        while (named[known] != label)
             known++;
         if (known == count)
-            hl_buffer_format(out, "%s%s (%s)", count++ > 0 ? ", " : "",
-                             hl_key_text(hl_key_function_name(resolver, &access)), line);
+            hl_buffer_format(out, "%s%s", count++ > 0 ? ", " : "", label);
     }
     hl_array_free(&code);
 }

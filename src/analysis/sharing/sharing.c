@@ -10,13 +10,16 @@
 
 /* With fewer, finding no contention means nothing. */
 enum { LEAST_USABLE_SAMPLES = 30 };
+/* Contention that is spread over many lines leaves each too few samples. This much is a sign of it.
+ */
+#define LEAST_FAINT_PERCENT 5
 
 struct analysis {
     const struct hl_session *session;
     uint32_t line_size;
     struct hl_line_uses found;
     HL_ARRAY(struct hl_line) lines;
-    uint64_t total_weight, contended_weight;
+    uint64_t total_weight, contended_weight, faint_weight;
     uint64_t explained_hitm; /* on the lines that are listed */
 };
 
@@ -46,6 +49,7 @@ static bool judge_lines(struct analysis *analysis)
         start = end;
         if (!hl_judge_line(&line, &analysis->found))
             return false;
+        analysis->faint_weight += line.is_faint ? line.weight : 0;
         if (!line.shared && !line.apart[0])
             continue;
         if (!hl_array_push(&analysis->lines, line))
@@ -121,7 +125,9 @@ static void add_finding(struct hl_table *table, const struct analysis *analysis)
     size_t count = analysis->lines.count;
     double percent = hl_percent(analysis->contended_weight, analysis->total_weight);
     uint64_t unusable = analysis->found.unusable;
-    bool can_tell = count > 0 || (usable >= LEAST_USABLE_SAMPLES && usable >= unusable);
+    double faint = hl_percent(analysis->faint_weight, analysis->total_weight);
+    bool has_enough = usable >= LEAST_USABLE_SAMPLES && usable >= unusable;
+    bool can_tell = count > 0 || (has_enough && faint < LEAST_FAINT_PERCENT);
     char finding[200];
     if (count > 0)
         snprintf(finding, sizeof(finding), "%zu contended cache %s %.1f%% of the %s.", count,
@@ -130,6 +136,11 @@ static void add_finding(struct hl_table *table, const struct analysis *analysis)
     else if (can_tell)
         snprintf(finding, sizeof(finding),
                  "No contention was found in %" PRIu64 " samples of loads and stores.", usable);
+    else if (has_enough)
+        snprintf(finding, sizeof(finding),
+                 "Too few samples on any one line to tell, but threads took turns at lines that "
+                 "take %.1f%% in all. Record for longer, or raise -F.",
+                 faint);
     else
         snprintf(finding, sizeof(finding),
                  "Too few usable samples to tell: %" PRIu64 " of %" PRIu64
@@ -140,6 +151,11 @@ static void add_finding(struct hl_table *table, const struct analysis *analysis)
     add_fact(table, "contended_percent", can_tell ? hl_real(percent) : HL_NULL);
     add_fact(table, "usable_samples", hl_unsigned(usable));
     add_fact(table, "line_size", hl_unsigned(analysis->line_size));
+    if (count > 0 && faint >= LEAST_FAINT_PERCENT)
+        hl_warn(&table->warnings,
+                "threads also took turns at lines that take %.1f%% in all, with too few samples on "
+                "each to list it",
+                faint);
     if (!can_tell)
         hl_warn(&table->warnings, "too few usable samples to tell whether there is contention");
 }

@@ -9,6 +9,8 @@
 
 /* Fewer samples than either of these can fall on a line by chance. */
 enum { LEAST_SAMPLES = 8, LEAST_SHARE = 1000 };
+/* Fewer can show no turn taken. Such faint lines are looked at only while that costs little. */
+enum { LEAST_FAINT_SAMPLES = 3, MOST_SAMPLES_FOR_FAINT = 200000 };
 enum { FEWEST_MARKS = 1 << 12, MOST_MARKS = 1 << 24, MARKS_PER_SAMPLE = 2 };
 
 /* A mark: the first thread seen, what happened, and a count that stops at its top. */
@@ -219,7 +221,9 @@ static bool scan_twice(struct search *search, struct hl_line_uses *found,
         worker->uses = hl_map_make(KEY_WORDS, sizeof(struct hl_use) - sizeof(struct hl_use_key));
     }
     found->least_samples = HL_MAX(LEAST_SAMPLES, found->usable / LEAST_SHARE);
-    search->least_count = (uint32_t)HL_MIN(found->least_samples, MOST_COUNTED);
+    search->least_count = found->usable <= MOST_SAMPLES_FOR_FAINT
+                              ? LEAST_FAINT_SAMPLES
+                              : (uint32_t)HL_MIN(found->least_samples, MOST_COUNTED);
     return hl_scan(session, filter,
                    &(struct hl_visitor){HL_NEED_DATA_MAPPING, search, describe_lines}, NULL, error);
 }

@@ -182,12 +182,16 @@ bool hl_judge_line(struct hl_line *line, const struct hl_line_uses *found)
     /* A peer's copy need not be modified, so it proves no write where stores would have shown. */
     bool all_write = !(line->classes & HL_CLASSES_WRITING) &&
                      ((line->classes & HL_CLASSES_HITM) || (was_snooped && !has_stores));
-    if (line->use_count < 2 || (!was_snooped && line->samples < found->least_samples))
+    if (line->use_count < 2)
         return true;
 
     struct thread_list threads = {0};
     bool done = list_threads(line, all_write, &threads);
-    for (size_t second = 1; done && second < threads.count; second++) {
+    bool is_too_little = !was_snooped && line->samples < found->least_samples;
+    if (done && is_too_little && threads.count > 1)
+        line->is_faint = disturbs(&threads.items[0], &threads.items[1], false) ||
+                         disturbs(&threads.items[1], &threads.items[0], false);
+    for (size_t second = 1; done && !is_too_little && second < threads.count; second++) {
         const struct thread *other = &threads.items[second];
         if (!was_snooped && other->samples < LEAST_SAMPLES_OF_A_THREAD)
             break;

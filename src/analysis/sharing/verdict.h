@@ -12,6 +12,7 @@ struct hl_line {
     uint64_t samples, weight;
     uint32_t classes;     /* of any sample */
     bool is_less_certain; /* every write is one that a jump may have passed by */
+    bool is_faint;        /* threads took turns at it, but in too few samples for a verdict */
     /* NULL unless there is such sharing. */
     const struct hl_use *shared;   /* bytes that one thread writes and another uses */
     const struct hl_use *apart[2]; /* bytes of different threads, the lower first */

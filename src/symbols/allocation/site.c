@@ -15,34 +15,16 @@ struct search {
     bool result_is_block; /* the frame in hand gets the block back from its call */
 };
 
-static bool starts_with_any(const char *text, const char *const *prefixes)
-{
-    while (text && *prefixes && !hl_starts_with(text, *prefixes))
-        prefixes++;
-    return text && *prefixes;
-}
-
 static bool is_runtime_library(const struct hl_object *object)
 {
     static const char *const names[] = {HL_RUNTIME_LIBRARIES, NULL};
-    return starts_with_any(hl_base_name(object->identity.path), names);
-}
-
-static bool is_standard_library(const struct hl_source_frame *frame)
-{
-    static const char *const scopes[] = {
-        "std::",   "__gnu_cxx::", "operator new", "alloc::",     "<alloc::",     "<std::", "core::",
-        "<core::", "__rust",      "__rdl_",       "hashbrown::", "<hashbrown::", NULL,
-    };
-    const char *file = frame->where.file;
-    return starts_with_any(frame->function, scopes) ||
-           (file && (strstr(file, "/include/c++/") || hl_starts_with(file, "/rustc/")));
+    return hl_starts_with_any(hl_base_name(object->identity.path), names);
 }
 
 static bool is_named_like_an_allocator(const char *function)
 {
     static const char *const others[] = {"operator new", "memalign", "mmap", NULL};
-    return function && (strcasestr(function, "alloc") || starts_with_any(function, others));
+    return function && (strcasestr(function, "alloc") || hl_starts_with_any(function, others));
 }
 
 /* With no return type to go by, only such names as xmalloc and g_realloc are safe. */
@@ -68,7 +50,7 @@ static void read_symbol(struct search *search, size_t index, const struct hl_ret
     struct hl_source_frame frame = {0};
     if (object)
         frame.function = hl_object_function(object, call->address - 1);
-    if ((object && is_runtime_library(object)) || is_standard_library(&frame))
+    if ((object && is_runtime_library(object)) || hl_is_standard_library(&frame))
         consider(search, index, &frame, LIBRARY);
     else
         consider(search, index, &frame, is_named_like_malloc(frame.function) ? ALLOCATOR : PROGRAM);
@@ -105,7 +87,7 @@ static bool read_dwarf(struct search *search, size_t index, struct hl_debug_info
     for (size_t i = 0; i < count; i++) {
         enum owner owner = is_untyped_allocator(info, &frames[i]) ? ALLOCATOR : PROGRAM;
         consider(search, index, &frames[i].source,
-                 is_standard_library(&frames[i].source) ? LIBRARY : owner);
+                 hl_is_standard_library(&frames[i].source) ? LIBRARY : owner);
     }
     if (count == 0 || !search->result_is_block)
         return count > 0;
