@@ -145,7 +145,7 @@ bool hl_record_options_parse(struct hl_record_options *options, const struct hl_
 {
     struct hl_record_job *job = &options->job;
     struct hl_sampling_request *request = &job->request;
-    bool all_cpus = false, no_heap = false;
+    bool all_cpus = false, no_heap = false, no_cache = false;
     const struct hl_option table[] = {
         {'o', "output", "FILE", "the recording (default perf.data; - for standard output)",
          .text = &options->presentation.path},
@@ -184,6 +184,7 @@ bool hl_record_options_parse(struct hl_record_options *options, const struct hl_
         {'U', "all-user", NULL, "leave out the kernel", .flag = &request->user_only},
         {'K', "all-kernel", NULL, "sample only the kernel", .flag = &request->kernel_only},
         {0, "no-heap", NULL, "do not track allocations", .flag = &no_heap},
+        {'N', "no-buildid-cache", NULL, "do not keep the programs in ~/.debug", .flag = &no_cache},
         {'z', "compression-level", "N", "compress with zstd", .parse = parse_compression,
          .target = &job->output.compression_level, .value_optional = true},
         {'m', "mmap-pages", "N", "pages in each CPU's buffer", .parse = parse_positive,
@@ -208,6 +209,7 @@ bool hl_record_options_parse(struct hl_record_options *options, const struct hl_
     job->output.path = options->presentation.path ? options->presentation.path : "perf.data";
     job->samples_all_tasks = all_cpus || request->cpus.count > 0;
     job->tracks_heap = !no_heap;
+    job->output.keeps_binaries = !no_cache && !job->samples_all_tasks;
     const char *problem = contradiction(options, all_cpus);
     if (problem)
         *exit_status = hl_say_usage(command, "%s", problem);

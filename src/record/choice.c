@@ -254,7 +254,7 @@ static void note_unused_options(struct hl_choice *choice, const struct hl_sampli
     if (is_timer && (request->physical_addresses || request->page_sizes))
         hl_warn(
             &choice->notices,
-            "the timer has no physical addresses or page sizes; page faults do (--first-touch)");
+            "the timer has no physical addresses or page sizes: they take the hardware's sampling");
     if (is_timer && (request->directions == HL_OP_LOAD || request->directions == HL_OP_STORE))
         hl_warn(&choice->notices,
                 "the timer samples loads and stores together; `report --type` picks one");

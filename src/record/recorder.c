@@ -56,6 +56,7 @@ bool hl_recorder_open(struct hl_recorder *recorder, const struct hl_sampling_req
 {
     recorder->request = request;
     recorder->transcript.heap = options->heap;
+    recorder->keeps_binaries = options->keeps_binaries;
     if (!hl_destination_prepare(&recorder->destination, options->path, error) ||
         !hl_open_best_source(&recorder->choice, &recorder->streams, request, error) ||
         !hl_transcript_prepare(&recorder->transcript, &recorder->choice, &recorder->streams, error))
@@ -210,6 +211,8 @@ bool hl_recorder_finish(struct hl_recorder *recorder, struct hl_error *error)
         hl_heap_tracking_finish(transcript->heap, hl_writer_records(recorder->writer), notices);
     if (transcript->timer)
         hl_warnings_merge(notices, hl_timer_warnings(transcript->timer));
+    if (recorder->keeps_binaries)
+        hl_binary_cache_store(&transcript->binaries, notices);
     if (transcript->totals.throttles > 0)
         hl_warn(notices,
                 "the kernel paused the sampling %" PRIu64

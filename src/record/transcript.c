@@ -129,6 +129,7 @@ static bool take_other(struct hl_transcript *transcript, const struct hl_record 
 {
     struct hl_lost_record lost;
     struct hl_comm_record comm;
+    struct hl_mmap_record mmap;
     hl_put_bytes(out, record->bytes, record->size);
     transcript->totals.throttles += record->type == HL_RECORD_THROTTLE;
     if ((record->type == HL_RECORD_LOST || record->type == HL_RECORD_LOST_SAMPLES) &&
@@ -137,6 +138,8 @@ static bool take_other(struct hl_transcript *transcript, const struct hl_record 
     if (transcript->heap && record->type == HL_RECORD_COMM && hl_comm_parse(record, &comm) &&
         comm.is_exec)
         hl_heap_tracking_exec(transcript->heap, comm.pid, time, comm.name, strlen(comm.name));
+    if (record->type == HL_RECORD_MMAP2 && hl_mmap_parse(record, &mmap))
+        hl_binary_cache_note(&transcript->binaries, &mmap);
     return !transcript->timer || hl_timer_note_record(transcript->timer, record, error);
 }
 
@@ -175,4 +178,5 @@ void hl_transcript_free(struct hl_transcript *transcript)
         hl_timer_decoder_free(transcript->timer);
     hl_array_free(&transcript->kernel_layouts);
     hl_array_free(&transcript->order);
+    hl_binary_cache_free(&transcript->binaries);
 }

@@ -6,6 +6,7 @@
 
 #include "perfdata/encode.h"
 #include "perfdata/events.h"
+#include "record/binary_cache.h"
 #include "record/heap/tracking.h"
 #include "record/streams.h"
 #include "record/timer/timer.h"
@@ -24,6 +25,7 @@ struct hl_transcript {
     struct hl_heap_tracking *heap;    /* borrowed; may be NULL */
     struct hl_timer_decoder *timer;
     struct hl_record_totals totals;
+    struct hl_binary_cache binaries;
 
     HL_ARRAY(struct hl_sample_layout) kernel_layouts; /* one for each event */
     HL_ARRAY(struct hl_timed_record) order;
