@@ -107,13 +107,18 @@ static size_t match_of(const struct side *side, size_t event, const struct side 
     return NO_MATCH;
 }
 
-/* The variance of part / whole, where each sample's weight is an independent draw. */
+/*
+ * The variance of part / whole, where each sample's weight is an independent draw. That of 0% or
+ * 100% would be nil however few the samples, so it is at least what one sample can change.
+ */
 static double variance_of(struct share part, struct share whole)
 {
-    double share = part.weight / whole.weight;
-    return ((1 - share) * (1 - share) * part.squares +
-            share * share * (whole.squares - part.squares)) /
-           (whole.weight * whole.weight);
+    double share = part.weight / whole.weight, squared_whole = whole.weight * whole.weight;
+    double one_sample = whole.squares / squared_whole;
+    return fmax(((1 - share) * (1 - share) * part.squares +
+                 share * share * (whole.squares - part.squares)) /
+                    squared_whole,
+                one_sample * one_sample);
 }
 
 static bool is_telling(const struct hl_key *key, enum hl_measure_kind kind)

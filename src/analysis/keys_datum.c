@@ -1,4 +1,5 @@
 /* Which variable or heap object was touched, and which part of it. */
+#include "analysis/data/sites.h"
 #include "analysis/key_values.h"
 
 #include <inttypes.h>
@@ -47,14 +48,6 @@ struct hl_key_value hl_key_data(struct hl_resolver *resolver, const struct hl_ac
     return hl_key_label(data_label(resolver, &datum));
 }
 
-static void describe_without_line(struct hl_buffer *out, const void *label, uint64_t number)
-{
-    (void)number;
-    const char *colon = strrchr(label, ':');
-    bool has_line = colon && colon[1 + strspn(colon + 1, "0123456789")] == '\0';
-    hl_buffer_add(out, label, has_line ? (size_t)(colon - (const char *)label) : strlen(label));
-}
-
 struct hl_key_value hl_key_lasting_data(struct hl_resolver *resolver,
                                         const struct hl_access *access)
 {
@@ -62,7 +55,7 @@ struct hl_key_value hl_key_lasting_data(struct hl_resolver *resolver,
     if (datum.kind == HL_DATUM_VARIABLE)
         datum.name = datum.bare_name;
     if (datum.kind == HL_DATUM_ALLOCATION)
-        return hl_key_label(hl_label(&resolver->labeler, describe_without_line, datum.name, 0));
+        return hl_key_label(hl_site_with_label(resolver->session, datum.name)->lasting_label);
     if (datum.kind != HL_DATUM_STACK && datum.kind != HL_DATUM_ANONYMOUS)
         return hl_key_label(data_label(resolver, &datum));
     return hl_key_label(hl_label_text(&resolver->labeler,

@@ -46,6 +46,7 @@ void hl_event_totals_add(struct hl_event_totals *into, const struct hl_event_tot
     into->without_ip += from->without_ip;
     into->invalid_address += from->invalid_address;
     into->less_certain += from->less_certain;
+    into->object_only += from->object_only;
 }
 
 static void add_totals(struct hl_scan_totals *into, const struct hl_scan_totals *from,
@@ -77,6 +78,7 @@ static void count_batch(struct hl_event_totals *restrict events,
         if (HL_UNLIKELY(access->flags)) {
             event->without_ip += (access->flags & HL_ACCESS_NO_IP) != 0;
             event->invalid_address += (access->flags & HL_ACCESS_INVALID_ADDRESS) != 0;
+            event->object_only += (access->flags & HL_ACCESS_OBJECT_ONLY) != 0;
             event->less_certain +=
                 (access->flags & (HL_ACCESS_LESS_CERTAIN | HL_ACCESS_SKIDDED)) != 0;
         }

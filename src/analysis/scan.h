@@ -40,6 +40,7 @@ struct hl_event_totals {
     uint64_t without_ip; /* these four count the flags of enum hl_access_flag */
     uint64_t invalid_address;
     uint64_t less_certain;
+    uint64_t object_only; /* among those with an address */
 };
 
 void hl_event_totals_add(struct hl_event_totals *into, const struct hl_event_totals *from);

@@ -29,7 +29,7 @@ struct hl_table *hl_event_summary(const struct hl_session *session,
     static const struct hl_column columns[] = {
         {"event"},           {"measures"},        {"samples"},      {"weight"},
         {"weighted_by"},     {"with_address"},    {"with_latency"}, {"less_certain"},
-        {"kernel_left_out"}, {"in_heap_tracker"},
+        {"kernel_left_out"}, {"in_heap_tracker"}, {"object_only"},
     };
     struct hl_table *table = hl_table_new(columns, HL_COUNT(columns));
     for (size_t i = 0; i < hl_session_event_count(session); i++) {
@@ -37,13 +37,14 @@ struct hl_table *hl_event_summary(const struct hl_session *session,
         uint64_t flags = session->recording->events.items[i].attr.flags;
         if (event->samples == 0)
             continue;
-        hl_table_add(
-            table, hl_text(hl_session_event_name(session, i)),
-            hl_text(hl_measure_name(hl_measured_kind(session, i, event))),
-            hl_unsigned(event->samples), hl_unsigned(event->weight),
-            hl_text(weight_unit(&session->measures[i], event)), hl_unsigned(event->with_address),
-            hl_unsigned(event->with_latency), hl_unsigned(event->less_certain),
-            hl_boolean((flags & HL_ATTR_EXCLUDE_KERNEL) != 0), hl_unsigned(event->in_tracker));
+        hl_table_add(table, hl_text(hl_session_event_name(session, i)),
+                     hl_text(hl_measure_name(hl_measured_kind(session, i, event))),
+                     hl_unsigned(event->samples), hl_unsigned(event->weight),
+                     hl_text(weight_unit(&session->measures[i], event)),
+                     hl_unsigned(event->with_address), hl_unsigned(event->with_latency),
+                     hl_unsigned(event->less_certain),
+                     hl_boolean((flags & HL_ATTR_EXCLUDE_KERNEL) != 0),
+                     hl_unsigned(event->in_tracker), hl_unsigned(event->object_only));
     }
     return table;
 }

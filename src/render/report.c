@@ -63,7 +63,13 @@ static void describe_samples(struct hl_buffer *out, const struct event *event)
         add_share(out, event, "with_address");
         hl_buffer_add_text(out, " got an address, ");
         add_share(out, event, "less_certain");
-        hl_buffer_add_text(out, " a less certain one. A timer measures no cache level or latency.");
+        hl_buffer_add_text(out, " a less certain one");
+        if (event_value(event, "object_only").number > 0) {
+            hl_buffer_add_text(out, ", and ");
+            add_share(out, event, "object_only");
+            hl_buffer_add_text(out, " one that only names the object");
+        }
+        hl_buffer_add_text(out, ". A timer measures no cache level or latency.");
     } else if (measures(event, "page-faults")) {
         hl_buffer_add_text(out, " of page faults: the first touch of a page, not its later use.");
     } else if (is_text(weighted_by, "latency")) {

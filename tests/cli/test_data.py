@@ -118,3 +118,41 @@ def test_a_site_that_moved_is_compared_with_itself(hwlens, sandbox, compile_prog
              for source in (SOURCE, tmp_path / "named_data.c")]
     row = max(hwlens.rows("diff", "-s", "data", *paths), key=lambda row: row["before"])
     assert "allocated in" in row["name"] and row["after"] > 50
+
+
+TWO_TABLES = """
+    #include <stdlib.h>
+    long *tables[2];
+    int main(int count, char **words) {
+        tables[0] = calloc(8, sizeof(long));
+        tables[1] = calloc(8, sizeof(long));
+        for (long i = 0; i < 50000000; i++) __atomic_fetch_add(tables[count - 1], 1, 0);
+    }"""
+
+
+@needs_timer
+def test_recordings_from_before_and_after_a_rebuild_are_compared(hwlens, installed, can_measure,
+                                                                 tmp_path):
+    for name, start, arguments in (("before", "", []), ("after", "int more;\n", ["second"])):
+        (tmp_path / "tables.c").write_text(start + TWO_TABLES)
+        installed("gcc")("-O2", "-g", "tables.c", cwd=tmp_path)
+        hwlens("record", "-U", "--source", "timer", "-o", name, "./a.out", *arguments, cwd=tmp_path)
+    rows = hwlens.rows("diff", "-s", "data,sym", "before", "after", cwd=tmp_path)
+    changes = {row["name"]: row["change"] for row in rows}
+    site = "long int, allocated in main at tables.c"
+    assert changes[site] < -50 and changes[f"{site} #2"] > 50 and abs(changes["main"]) < 30
+
+
+@needs_timer
+def test_two_types_from_one_line_have_a_row_each(hwlens, sandbox, compile_program, tmp_path):
+    source = tmp_path / "pair.c"
+    source.write_text("""
+        #include <stdlib.h>
+        struct hot { long hits; } *hot;
+        struct cold { long words[99]; } *cold;
+        int main(void) {
+            hot = calloc(1, sizeof(*hot)); cold = calloc(1, sizeof(*cold));
+            for (long i = 0; i < 50000000; i++) __atomic_fetch_add(&hot->hits, 1, 0);
+        }""")
+    path, _ = sandbox.record(compile_program(source, "-O2", "-g"))
+    assert hwlens.rows("report", "-i", path, "-s", "data")[0]["data"].startswith("struct hot, ")

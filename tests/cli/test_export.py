@@ -101,6 +101,12 @@ def test_recordings_are_compared_by_name_and_share(hwlens, tmp_path):
     hwlens("diff", before, after, "--fail-over", 40)
 
 
+def test_one_sample_proves_no_change(hwlens, tmp_path):
+    rows = hwlens.rows("diff", two_files(tmp_path, "many", 0.1, 2000, 0x10000, 1),
+                       two_files(tmp_path, "one", 1, 1, 0x10000, 2))
+    assert rows and all(row["within_noise"] for row in rows)
+
+
 def test_counts_are_compared_in_percent_with_their_spread(hwlens, tmp_path, path):
     (tmp_path / "a").write_text("1000,,cycles,1.00%,9,100.00,,\n500,,branches,5.00%,9,100.00,,\n"
                                 "7,,faults,0.00%,9,100.00,,\n")

@@ -11,7 +11,7 @@
 struct place {
     struct hl_site_name name;
     enum hl_site_kind kind;
-    size_t largest_site; /* by bytes; its type is the label's */
+    const struct hl_type *type;
 };
 
 struct named_site {
@@ -97,6 +97,16 @@ static void describe_place(struct hl_buffer *out, const struct hl_site *site,
         hl_buffer_add_text(out, "unknown code");
 }
 
+static const struct hl_type *usual_type(const struct hl_site *site,
+                                        const struct hl_site_types *types)
+{
+    if (site->count == 0)
+        return NULL;
+    return hl_site_type_for(types, site->bytes % site->count == 0 ? site->bytes / site->count
+                                                                  : site->bytes)
+        .type;
+}
+
 static uint32_t find_place(const struct hl_session *session, size_t index, struct hl_buffer *text)
 {
     const struct hl_site *site = &session->heap.sites.items[index];
@@ -120,12 +130,18 @@ static uint32_t find_place(const struct hl_session *session, size_t index, struc
         hl_buffer_add_char(text, '\0');
         hl_buffer_add_hex(text, (uintptr_t)stack.frames[0].object, 0);
     }
+    /* One line may allocate several types, as for a vector of pointers and what they point to. */
+    const struct hl_type *type = usual_type(site, &found.types);
+    if (type) {
+        hl_buffer_add_char(text, '\0');
+        hl_buffer_add_text(text, type->name);
+    }
     uint32_t number =
         text->failed ? HL_NO_NAME : hl_names_add(&names->texts, text->data, text->size);
     if (number != names->places.count)
         return number;
     struct place place = {
-        {.place = found.place, .module = stack.frames[0].object}, site->kind, index};
+        {.place = found.place, .module = stack.frames[0].object}, site->kind, type};
     return hl_array_push(&names->places, place) ? number : HL_NO_NAME;
 }
 
@@ -134,22 +150,12 @@ struct hl_site_type hl_site_type(const struct hl_session *session, uint32_t site
     return hl_site_type_for(&session->site_names->sites[site].types, size);
 }
 
-static const struct hl_type *usual_type(const struct hl_session *session, const struct place *place)
-{
-    const struct hl_site *site = &session->heap.sites.items[place->largest_site];
-    if (site->count == 0)
-        return NULL;
-    return hl_site_type(session, (uint32_t)place->largest_site,
-                        site->bytes % site->count == 0 ? site->bytes / site->count : site->bytes)
-        .type;
-}
-
 static bool label_place(const struct hl_session *session, uint32_t number, struct hl_buffer *text)
 {
     struct hl_site_names *names = session->site_names;
     struct place *place = &names->places.items[number];
     const char *where = hl_names_text(&names->texts, number) + 1;
-    const struct hl_type *type = usual_type(session, place);
+    const struct hl_type *type = place->type;
     text->size = 0;
     if (place->kind == HL_SITE_THREAD_LOCAL)
         hl_buffer_format(text, "[thread-local data of %s]", where);
@@ -169,6 +175,45 @@ static bool label_place(const struct hl_session *session, uint32_t number, struc
     return entry != NULL;
 }
 
+static size_t length_without_line(const struct hl_site_name *name)
+{
+    const char *colon = name->place.where.file ? strrchr(name->label, ':') : NULL;
+    return colon ? (size_t)(colon - name->label) : strlen(name->label);
+}
+
+static int compare_lines(const void *left, const void *right)
+{
+    const struct hl_site_name *one = *(struct hl_site_name *const *)left,
+                              *other = *(struct hl_site_name *const *)right;
+    return HL_COMPARE(one->place.where.line, other->place.where.line);
+}
+
+static bool add_lasting_labels(const struct hl_session *session, struct hl_buffer *text)
+{
+    struct hl_site_names *names = session->site_names;
+    HL_ARRAY(struct hl_site_name *) by_line = {0};
+    struct hl_map ranks = hl_map_make(1, sizeof(uint64_t));
+    bool done = true;
+    for (size_t at = 0; done && at < names->places.count; at++)
+        done = hl_array_push(&by_line, &names->places.items[at].name);
+    hl_array_sort(&by_line, compare_lines);
+    for (size_t at = 0; done && at < by_line.count; at++) {
+        struct hl_site_name *name = by_line.items[at];
+        text->size = 0;
+        hl_buffer_add(text, name->label, length_without_line(name));
+        uint64_t *rank =
+            hl_map_insert(&ranks, &(uint64_t){hl_hash_bytes(text->data, text->size)}, NULL);
+        if (rank && ++*rank > 1)
+            hl_buffer_format(text, " #%" PRIu64, *rank);
+        name->lasting_label =
+            rank && !text->failed ? hl_labels_add(session->labels, hl_buffer_string(text)) : NULL;
+        done = name->lasting_label != NULL;
+    }
+    hl_array_free(&by_line);
+    hl_map_free(&ranks);
+    return done;
+}
+
 static bool name_all(const struct hl_session *session)
 {
     struct hl_site_names *names = session->site_names;
@@ -183,12 +228,11 @@ static bool name_all(const struct hl_session *session)
             struct place *place = &names->places.items[number];
             place->name.count += sites[at].count;
             place->name.bytes += sites[at].bytes;
-            if (sites[at].bytes > sites[place->largest_site].bytes)
-                place->largest_site = at;
         }
     }
     for (uint32_t number = 0; done && number < names->places.count; number++)
         done = label_place(session, number, &text);
+    done = done && add_lasting_labels(session, &text);
     hl_buffer_free(&text);
     return done;
 }

@@ -7,7 +7,8 @@
 struct hl_session;
 
 struct hl_site_name {
-    const char *label; /* "struct order, allocated in load_book at book.c:88" */
+    const char *label;         /* "struct order, allocated in load_book at book.c:88" */
+    const char *lasting_label; /* for the line, which edits move, its rank among its like: #2 */
     struct hl_source_frame place;
     uint64_t count, bytes;    /* over the whole run */
     struct hl_object *module; /* of thread-local data */

@@ -105,7 +105,7 @@ static void say_trust(const struct subject *subject)
         : measures(subject, HL_MEASURE_ACCESSES)    ? "the CPU's memory sampling"
                                                     : "an event without memory fields";
     say(subject->findings, about(subject, "event"),
-        "This rests on %" PRIu64 " samples from %s; %.1f%% of them have a data address.%s", samples,
+        "This rests on %" PRIu64 " samples from %s; %.1f%% of them name their data.%s", samples,
         source, hl_percent(about(subject, "with_address").number, samples),
         samples < FEW_SAMPLES ? " With so few, each share may be off by many points." : "");
 }
