@@ -1,9 +1,30 @@
 #!/usr/bin/env python3
 """`hwlens export` beside `perf script` with the same fields, and the size of the HTML page."""
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
 from harness import HWLENS, measure, scratch, show, show_ratio
 from profiles import profile
 
 PERF_FIELDS = "time,event,pid,tid,comm,cpu,ip,sym,dso,addr,data_src,weight"
+
+
+def opening(page: Path) -> None:
+    """From the start of loading until the page's scripts have run and it has been laid out."""
+    if not shutil.which("chromium"):
+        print("chromium is not installed: the page's opening is skipped")
+        return
+    timed = scratch("timed.html")
+    timed.write_text(page.read_text() + "<script>onload = () => { document.body.offsetHeight; "
+                     "document.title = `opened in ${performance.now()}`; };</script>")
+    printed = subprocess.run(
+        ["chromium", "--headless=new", "--no-sandbox", "--disable-background-networking",
+         "--host-resolver-rules=MAP * ~NOTFOUND", "--dump-dom", timed.as_uri()], check=True,
+        text=True, capture_output=True).stdout
+    seconds = float(re.findall(r"<title>opened in ([\d.]+)", printed)[0]) / 1000
+    show_ratio(f"the page opens in {seconds:.2f} s: room under 1 s", 1 / seconds, goal=1)
 
 
 def main() -> None:
@@ -24,6 +45,7 @@ def main() -> None:
          measure([HWLENS, "report", "--format", "html", "-i", large, "-o", page], runs=1))
     show_ratio(f"room under 5 MB ({page.stat().st_size / 1e6:.2f} MB)",
                5e6 / page.stat().st_size, goal=1)
+    opening(page)
 
 
 if __name__ == "__main__":
