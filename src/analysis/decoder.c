@@ -179,12 +179,19 @@ static void add_flat(struct hl_decoder *decoder, struct hl_batch *batch)
     struct flat_sample found[HL_BATCH_SIZE];
     size_t count = find_flat(decoder, found, HL_BATCH_SIZE - batch->count);
     struct hl_access *accesses = batch->accesses + batch->count;
-    for (size_t i = 0; i < count; i++)
-        hl_access_from_flat(found[i].plan, found[i].bytes, &accesses[i]);
+    /* Nearly always, nothing has changed since the last batch. */
+    const struct hl_moment_span now = decoder->now;
+    bool is_same_moment = decoder->session->timed;
     for (size_t i = 0; i < count; i++) {
+        hl_access_from_flat(found[i].plan, found[i].bytes, &accesses[i]);
+        is_same_moment &=
+            accesses[i].time - now.first_time < HL_MIN(now.time_count, HL_NO_TIME - now.first_time);
+        accesses[i].moment = now.moment;
+        batch->chains[batch->count + i].count = 0;
+    }
+    for (size_t i = 0; !is_same_moment && i < count; i++) {
         uint64_t offset = (uint64_t)(found[i].bytes - decoder->chunk.bytes);
         accesses[i].moment = moment_of(decoder, accesses[i].time, decoder->chunk.position + offset);
-        batch->chains[batch->count + i].count = 0;
     }
     batch->count += count;
 }

@@ -37,6 +37,10 @@ static void fill_keys(const struct hl_grouping *grouping, struct hl_resolver *re
         const struct hl_key key = *grouping->keys.items[k];
         bool has_label = hl_key_has_label(key.form), has_number = hl_key_has_number(key.form);
         uint64_t *words = rows + grouping->key_offsets[k];
+        if (key.fill) {
+            key.fill(resolver, accesses, count, words, row_words);
+            continue;
+        }
         for (size_t i = 0; i < count; i++, words += row_words) {
             struct hl_key_value value = key.value_of(resolver, &accesses[i]);
             if (has_label)

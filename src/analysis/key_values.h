@@ -6,6 +6,18 @@
 typedef struct hl_key_value hl_key_function(struct hl_resolver *resolver,
                                             const struct hl_access *access);
 
+#define HL_DEFINE_FILLER(filler, key_function, has_number)                                    \
+    void filler(struct hl_resolver *resolver, const struct hl_access *accesses, size_t count, \
+                uint64_t *restrict words, size_t stride)                                      \
+    {                                                                                         \
+        for (size_t i = 0; i < count; i++, words += stride) {                                 \
+            struct hl_key_value value = key_function(resolver, &accesses[i]);                 \
+            memcpy(words, &value, (has_number) ? sizeof(value) : sizeof(value.label));        \
+        }                                                                                     \
+    }
+
+hl_key_filler hl_fill_symbol, hl_fill_dso, hl_fill_mem, hl_fill_level;
+
 /* What stands for a name when the address lies in no mapping, or when there is no address. */
 #define HL_UNMAPPED_NAME "[unknown]"
 #define HL_NO_ADDRESS_NAME "[no address]"

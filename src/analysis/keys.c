@@ -9,8 +9,8 @@
 
 static const struct hl_key keys[] = {
     {"op", "Operation", HL_KEY_LABEL, 0, hl_key_op},
-    {"mem", "Memory access", HL_KEY_LABEL, 0, hl_key_mem},
-    {"level", "Level", HL_KEY_LABEL, 0, hl_key_level},
+    {"mem", "Memory access", HL_KEY_LABEL, 0, hl_key_mem, .fill = hl_fill_mem},
+    {"level", "Level", HL_KEY_LABEL, 0, hl_key_level, .fill = hl_fill_level},
     {"locality", "Locality", HL_KEY_LABEL, 0, hl_key_locality},
     {"snoop", "Snoop", HL_KEY_LABEL, 0, hl_key_snoop},
     {"tlb", "TLB access", HL_KEY_LABEL, 0, hl_key_tlb},
@@ -19,8 +19,8 @@ static const struct hl_key keys[] = {
     {"region", "Region", HL_KEY_LABEL, 0, hl_key_region},
     {"local_weight", "Latency", HL_KEY_NUMBER, 0, hl_key_latency, "no latency was recorded"},
 
-    {"sym", "Symbol", HL_KEY_LABEL_OR_ADDRESS, HL_NEED_CODE, hl_key_symbol},
-    {"dso", "Shared object", HL_KEY_LABEL, HL_NEED_CODE, hl_key_dso},
+    {"sym", "Symbol", HL_KEY_LABEL_OR_ADDRESS, HL_NEED_CODE, hl_key_symbol, .fill = hl_fill_symbol},
+    {"dso", "Shared object", HL_KEY_LABEL, HL_NEED_CODE, hl_key_dso, .fill = hl_fill_dso},
     {"srcline", "Source line", HL_KEY_LABEL, HL_NEED_CODE, hl_key_source_line},
     {"callers", "Callers", HL_KEY_LABEL, HL_NEED_CALLERS, hl_key_callers},
 

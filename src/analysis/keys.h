@@ -23,6 +23,10 @@ enum hl_key_form {
 
 #define HL_NO_NUMBER UINT64_MAX
 
+/* Writes the label of each access, and its number if the key has one, into every `stride` words. */
+typedef void hl_key_filler(struct hl_resolver *resolver, const struct hl_access *accesses,
+                           size_t count, uint64_t *words, size_t stride);
+
 struct hl_key {
     const char *name;
     const char *heading;
@@ -30,6 +34,7 @@ struct hl_key {
     unsigned needs; /* enum hl_need */
     struct hl_key_value (*value_of)(struct hl_resolver *resolver, const struct hl_access *access);
     const char *missing; /* why there may be no number */
+    hl_key_filler *fill; /* for the commonest keys, where a call for each access would show */
 };
 
 static inline struct hl_key_value hl_key_label(const char *label)

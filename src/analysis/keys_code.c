@@ -27,6 +27,9 @@ struct hl_key_value hl_key_symbol(struct hl_resolver *resolver, const struct hl_
     return hl_key_number(code_position(access));
 }
 
+HL_DEFINE_FILLER(hl_fill_dso, hl_key_dso, false)
+HL_DEFINE_FILLER(hl_fill_symbol, hl_key_symbol, true)
+
 struct hl_key_value hl_key_function_name(struct hl_resolver *resolver,
                                          const struct hl_access *access)
 {

@@ -33,6 +33,9 @@ struct hl_key_value hl_key_level(struct hl_resolver *resolver, const struct hl_a
     return hl_key_label(hl_label(&resolver->labeler, describe_level, NULL, access->source));
 }
 
+HL_DEFINE_FILLER(hl_fill_mem, hl_key_mem, false)
+HL_DEFINE_FILLER(hl_fill_level, hl_key_level, false)
+
 struct hl_key_value hl_key_locality(struct hl_resolver *resolver, const struct hl_access *access)
 {
     return hl_key_label(

@@ -49,8 +49,8 @@ const char *hl_label_recall(struct hl_labeler *labeler, hl_describer *describe, 
 static inline const char *hl_label(struct hl_labeler *labeler, hl_describer *describe,
                                    const void *subject, uint64_t number)
 {
-    uint64_t hash = hl_hash_mix((uintptr_t)describe + (uintptr_t)subject, number);
-    struct hl_recent_label *recent = &labeler->recent[hash >> (64 - HL_RECENT_LABEL_BITS)];
+    uint64_t word = ((uintptr_t)describe + (uintptr_t)subject) ^ number;
+    struct hl_recent_label *recent = &labeler->recent[hl_hash_slot(word, HL_RECENT_LABEL_BITS)];
     if (HL_UNLIKELY(recent->describe != describe || recent->subject != subject ||
                     recent->number != number))
         *recent = (struct hl_recent_label){describe, subject, number,

@@ -55,7 +55,7 @@ struct hl_resolver_caches {
 
 static size_t slot_of(uint64_t first, uint64_t second, unsigned bits)
 {
-    return (size_t)(hl_hash_mix(first << 24, second) >> (64 - bits));
+    return hl_hash_slot(first << 24 ^ second, bits);
 }
 
 struct hl_resolver *hl_resolver_new(const struct hl_session *session, struct hl_error *error)
@@ -201,16 +201,10 @@ static HL_ALWAYS_INLINE const struct hl_mapping *find_code(struct hl_resolver_ca
                                                            uint64_t address, uint32_t moment)
 {
     struct known_code *known =
-        &caches->code[slot_of(space->index, address >> CODE_SHIFT, CODE_REGION_BITS)];
+        &caches->code[hl_hash_slot((uintptr_t)space ^ address >> CODE_SHIFT, CODE_REGION_BITS)];
     if (HL_UNLIKELY(known->space != space || !hl_region_holds(&known->region, address, moment)))
         *known = (struct known_code){space, hl_space_find(space, address, moment)};
     return known->region.mapping;
-}
-
-static HL_ALWAYS_INLINE struct known_symbol *
-symbol_slot(struct hl_resolver_caches *caches, const struct hl_backing *backing, uint64_t position)
-{
-    return &caches->symbols[slot_of(backing->index, position, SYMBOL_BITS)];
 }
 
 /* Tries the next few slots. When they are all taken, the last is given up. */
@@ -227,14 +221,34 @@ static struct known_symbol *search_symbol(struct hl_resolver *resolver,
     return known;
 }
 
-static HL_ALWAYS_INLINE void name_code(struct hl_resolver *resolver, uint64_t address,
-                                       struct hl_place *place)
+struct symbol_question {
+    const struct hl_backing *backing; /* NULL outside any mapping */
+    uint64_t position;
+    struct known_symbol *slot;
+};
+
+static HL_ALWAYS_INLINE struct symbol_question
+ask_symbol(struct hl_resolver_caches *caches, const struct hl_mapping *mapping, uint64_t address)
 {
-    const struct hl_backing *backing = place->mapping->backing;
-    uint64_t position = hl_mapping_position(place->mapping, address);
-    struct known_symbol *known = symbol_slot(resolver->caches, backing, position);
-    if (HL_UNLIKELY(known->position != position || known->backing != backing))
-        known = search_symbol(resolver, backing, position, known);
+    if (HL_UNLIKELY(!mapping))
+        return (struct symbol_question){0};
+    uint64_t position = hl_mapping_position(mapping, address);
+    struct known_symbol *slot =
+        &caches->symbols[slot_of(mapping->backing->index, position, SYMBOL_BITS)];
+    __builtin_prefetch(slot);
+    return (struct symbol_question){mapping->backing, position, slot};
+}
+
+static HL_ALWAYS_INLINE void answer_symbol(struct hl_resolver *resolver,
+                                           struct symbol_question question, struct hl_place *place)
+{
+    static const struct known_symbol none;
+    const struct known_symbol *known = question.slot;
+    if (HL_UNLIKELY(!known))
+        known = &none;
+    else if (HL_UNLIKELY(known->position != question.position ||
+                         known->backing != question.backing))
+        known = search_symbol(resolver, question.backing, question.position, question.slot);
     place->symbol = known->symbol;
     place->name = known->name;
     __builtin_prefetch(known->symbol);
@@ -244,8 +258,7 @@ struct hl_place hl_resolve_code_address(struct hl_resolver *resolver, const stru
                                         uint64_t address, uint32_t moment)
 {
     struct hl_place place = {space ? find_code(resolver->caches, space, address, moment) : NULL};
-    if (place.mapping)
-        name_code(resolver, address, &place);
+    answer_symbol(resolver, ask_symbol(resolver->caches, place.mapping, address), &place);
     return place;
 }
 
@@ -253,19 +266,17 @@ void hl_resolve_code(struct hl_resolver *resolver, struct hl_access *accesses, s
 {
     /* Two rounds, so that the symbols are on their way while the mappings are found. */
     struct hl_resolver_caches *caches = resolver->caches;
-    for (struct hl_access *access = accesses; access < accesses + count; access++) {
+    struct symbol_question questions[HL_BATCH_SIZE];
+    for (size_t i = 0; i < count; i++) {
+        struct hl_access *access = &accesses[i];
         const struct hl_mapping *mapping = NULL;
-        if (access->space && !(access->flags & HL_ACCESS_NO_IP))
+        if (HL_LIKELY(access->space && !(access->flags & HL_ACCESS_NO_IP)))
             mapping = find_code(caches, access->space, access->ip, access->moment);
-        if (mapping)
-            __builtin_prefetch(
-                symbol_slot(caches, mapping->backing, hl_mapping_position(mapping, access->ip)));
-        access->code = (struct hl_place){.mapping = mapping};
+        questions[i] = ask_symbol(caches, mapping, access->ip);
+        access->code.mapping = mapping;
     }
-    for (struct hl_access *access = accesses; access < accesses + count; access++) {
-        if (access->code.mapping)
-            name_code(resolver, access->ip, &access->code);
-    }
+    for (size_t i = 0; i < count; i++)
+        answer_symbol(resolver, questions[i], &accesses[i].code);
 }
 
 static struct hl_image_address image_address(struct hl_resolver *resolver,

@@ -25,7 +25,8 @@ struct hl_resolver {
 struct hl_resolver *hl_resolver_new(const struct hl_session *session, struct hl_error *error);
 void hl_resolver_free(struct hl_resolver *resolver);
 
-/* Each fills in members of accesses: `comm` and `space`; `code`; `data` and `image`. */
+/* Each fills in members of up to a batch of accesses: `comm` and `space`; `code`; `data` and
+ * `image`. */
 void hl_resolve_threads(struct hl_resolver *resolver, struct hl_access *accesses, size_t count);
 void hl_resolve_code(struct hl_resolver *resolver, struct hl_access *accesses, size_t count);
 void hl_resolve_data(struct hl_resolver *resolver, struct hl_access *accesses, size_t count,

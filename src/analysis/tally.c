@@ -32,12 +32,16 @@ static HL_ALWAYS_INLINE size_t shard_of(uint64_t hash)
     return (size_t)(hash >> (64 - HL_TALLY_SHARD_BITS));
 }
 
-static HL_ALWAYS_INLINE void add_row(struct hl_tally_shard *shard, const uint64_t *row,
-                                     uint64_t hash, size_t key_words, size_t row_words)
+static HL_ALWAYS_INLINE uint64_t *first_slot(const struct hl_tally_shard *shard, uint64_t hash,
+                                             size_t row_words)
 {
-    size_t mask = shard->slot_count - 1;
-    for (size_t index = (size_t)hash & mask;; index = (index + 1) & mask) {
-        uint64_t *slot = shard->slots + index * row_words;
+    return shard->slots + ((size_t)hash & (shard->slot_count - 1)) * row_words;
+}
+
+static HL_ALWAYS_INLINE void add_row(struct hl_tally_shard *shard, const uint64_t *restrict row,
+                                     uint64_t *slot, size_t key_words, size_t row_words)
+{
+    for (;;) {
         uint64_t difference = 0;
         EACH_WORD
         for (size_t i = 0; i < key_words; i++)
@@ -55,6 +59,9 @@ static HL_ALWAYS_INLINE void add_row(struct hl_tally_shard *shard, const uint64_
             shard->row_count++;
             return;
         }
+        slot += row_words;
+        if (slot == shard->slots + shard->slot_count * row_words)
+            slot = shard->slots;
     }
 }
 
@@ -64,21 +71,22 @@ static void move_rows(const struct hl_tally *tally, struct hl_tally_shard *into,
     for (size_t i = 0; i < from->slot_count; i++) {
         const uint64_t *row = from->slots + i * tally->row_words;
         if (row[0] != 0)
-            add_row(into, row, hash_of(row, tally->key_words), tally->key_words, tally->row_words);
+            add_row(into, row, first_slot(into, hash_of(row, tally->key_words), tally->row_words),
+                    tally->key_words, tally->row_words);
     }
     free(from->slots);
     *from = (struct hl_tally_shard){0};
 }
 
-static HL_ALWAYS_INLINE bool has_room(size_t slot_count, size_t row_count)
+static size_t most_rows(size_t slot_count)
 {
-    return row_count <= slot_count / 2 + slot_count / 8;
+    return slot_count / 2 + slot_count / 8;
 }
 
 static bool make_room(const struct hl_tally *tally, struct hl_tally_shard *shard, size_t more)
 {
     struct hl_tally_shard larger = {.slot_count = HL_MAX(shard->slot_count, FIRST_SLOT_COUNT)};
-    while (!has_room(larger.slot_count, shard->row_count + more))
+    while (most_rows(larger.slot_count) < shard->row_count + more)
         larger.slot_count *= 2;
     if (larger.slot_count == shard->slot_count)
         return true;
@@ -90,64 +98,84 @@ static bool make_room(const struct hl_tally *tally, struct hl_tally_shard *shard
     return true;
 }
 
-static HL_ALWAYS_INLINE bool add_batch(struct hl_tally *tally, const uint64_t *rows, size_t count,
+/* Every shard has room for them all. */
+static HL_ALWAYS_INLINE void add_batch(struct hl_tally *tally, const uint64_t *rows, size_t count,
                                        size_t key_words, size_t row_words)
 {
-    uint64_t hashes[ROWS_IN_FLIGHT];
+    struct {
+        struct hl_tally_shard *shard;
+        uint64_t *slot;
+    } places[ROWS_IN_FLIGHT];
     for (size_t i = 0; i < count; i++) {
-        hashes[i] = hash_of(rows + i * row_words, key_words);
-        const struct hl_tally_shard *shard = &tally->shards[shard_of(hashes[i])];
-        if (shard->slots) {
-            const uint64_t *slot = shard->slots + (hashes[i] & (shard->slot_count - 1)) * row_words;
-            __builtin_prefetch(slot, 1);
-            __builtin_prefetch(slot + row_words - 1, 1);
-        }
+        uint64_t hash = hash_of(rows + i * row_words, key_words);
+        places[i].shard = &tally->shards[shard_of(hash)];
+        places[i].slot = first_slot(places[i].shard, hash, row_words);
+        __builtin_prefetch(places[i].slot, 1);
+        __builtin_prefetch(places[i].slot + row_words - 1, 1);
     }
-    for (size_t i = 0; i < count; i++) {
-        struct hl_tally_shard *shard = &tally->shards[shard_of(hashes[i])];
-        if (HL_UNLIKELY(!has_room(shard->slot_count, shard->row_count + 1)) &&
-            !make_room(tally, shard, 1))
+    for (size_t i = 0; i < count; i++)
+        add_row(places[i].shard, rows + i * row_words, places[i].slot, key_words, row_words);
+}
+
+static bool make_room_in_all(struct hl_tally *tally)
+{
+    size_t least = SIZE_MAX;
+    for (struct hl_tally_shard *shard = tally->shards; shard < tally->shards + HL_TALLY_SHARDS;
+         shard++) {
+        if (!make_room(tally, shard, ROWS_IN_FLIGHT))
             return false;
-        add_row(shard, rows + i * row_words, hashes[i], key_words, row_words);
+        least = HL_MIN(least, most_rows(shard->slot_count) - shard->row_count);
     }
+    tally->sure_room = least;
     return true;
 }
 
-static HL_ALWAYS_INLINE bool add_with_sums(struct hl_tally *tally, const uint64_t *rows,
+static HL_ALWAYS_INLINE void add_with_sums(struct hl_tally *tally, const uint64_t *rows,
                                            size_t count, size_t sums)
 {
     switch (tally->key_words) {
     case 2:
-        return add_batch(tally, rows, count, 2, 2 + sums);
+        add_batch(tally, rows, count, 2, 2 + sums);
+        break;
     case 3:
-        return add_batch(tally, rows, count, 3, 3 + sums);
+        add_batch(tally, rows, count, 3, 3 + sums);
+        break;
     case 4:
-        return add_batch(tally, rows, count, 4, 4 + sums);
+        add_batch(tally, rows, count, 4, 4 + sums);
+        break;
     case 5:
-        return add_batch(tally, rows, count, 5, 5 + sums);
+        add_batch(tally, rows, count, 5, 5 + sums);
+        break;
     default:
-        return add_batch(tally, rows, count, tally->key_words, tally->key_words + sums);
+        add_batch(tally, rows, count, tally->key_words, tally->key_words + sums);
+        break;
     }
 }
 
 /* Compiles the common widths apart. */
-static bool add_some(struct hl_tally *tally, const uint64_t *rows, size_t count)
+static void add_some(struct hl_tally *tally, const uint64_t *rows, size_t count)
 {
     switch (tally->row_words - tally->key_words) {
     case 2:
-        return add_with_sums(tally, rows, count, 2);
+        add_with_sums(tally, rows, count, 2);
+        break;
     case 4:
-        return add_with_sums(tally, rows, count, 4);
+        add_with_sums(tally, rows, count, 4);
+        break;
     default:
-        return add_batch(tally, rows, count, tally->key_words, tally->row_words);
+        add_batch(tally, rows, count, tally->key_words, tally->row_words);
+        break;
     }
 }
 
 bool hl_tally_add(struct hl_tally *tally, const uint64_t *rows, size_t count)
 {
     for (size_t done = 0; done < count; done += ROWS_IN_FLIGHT) {
-        if (!add_some(tally, rows + done * tally->row_words, HL_MIN(count - done, ROWS_IN_FLIGHT)))
+        size_t some = HL_MIN(count - done, ROWS_IN_FLIGHT);
+        if (tally->sure_room < some && !make_room_in_all(tally))
             return false;
+        tally->sure_room -= some;
+        add_some(tally, rows + done * tally->row_words, some);
     }
     return true;
 }
@@ -171,6 +199,7 @@ bool hl_tally_merge_shard(struct hl_tally *into, struct hl_tally *from, size_t s
 
 void hl_tally_free(struct hl_tally *tally)
 {
+    tally->sure_room = 0;
     for (size_t i = 0; i < HL_TALLY_SHARDS; i++) {
         free(tally->shards[i].slots);
         tally->shards[i] = (struct hl_tally_shard){0};

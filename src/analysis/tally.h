@@ -22,10 +22,11 @@ struct hl_tally_shard {
 struct hl_tally {
     size_t key_words;
     size_t row_words;
+    size_t sure_room; /* rows that fit whichever shards they go to */
     struct hl_tally_shard shards[HL_TALLY_SHARDS];
 };
 
-/* Both are false when memory runs out. Merging empties the shard of `from`. */
+/* Both are false when memory runs out. Merging empties the shard of `from`, and ends the adding. */
 bool hl_tally_add(struct hl_tally *tally, const uint64_t *rows, size_t count);
 bool hl_tally_merge_shard(struct hl_tally *into, struct hl_tally *from, size_t shard);
 

@@ -23,6 +23,12 @@ static inline uint64_t hl_hash_mix(uint64_t hash, uint64_t word)
     return hash ^ (hash >> 32);
 }
 
+/* A number of `bits` bits, for a cache that can bear the odd collision. */
+static inline size_t hl_hash_slot(uint64_t word, unsigned bits)
+{
+    return (size_t)(word * UINT64_C(0x9e3779b97f4a7c15) >> (64 - bits));
+}
+
 uint64_t hl_hash_bytes(const void *bytes, size_t size);
 
 /* An empty map. It allocates nothing until the first insertion. */

@@ -1,4 +1,5 @@
 /* Lays rows out in aligned columns. */
+#include "render/escape.h"
 #include "render/rows.h"
 #include "render/text.h"
 
@@ -6,6 +7,7 @@ enum { GAP = 2, DETAIL_INDENT = 4, NARROWEST_ELASTIC = 20, WIDEST_PADDED = 80 };
 
 struct column_layout {
     size_t width;
+    uint64_t largest;
     bool shown;
     bool has_values;
     bool has_numbers; /* these align to the right */
@@ -27,10 +29,26 @@ static size_t format_cell(struct layout *layout, struct hl_value value, size_t c
     return hl_text_width(layout->cell.data, layout->cell.size);
 }
 
+/* Of whole numbers only the largest needs formatting, and plain text needs none. */
+static size_t width_of(struct layout *layout, struct hl_value value, size_t index)
+{
+    struct column_layout *column = &layout->columns[index];
+    if (value.kind == HL_VALUE_UNSIGNED) {
+        if (value.number < column->largest)
+            return 0;
+        column->largest = value.number;
+    } else if (value.kind == HL_VALUE_TEXT) {
+        struct hl_span text = hl_span_of(value.text);
+        if (hl_printable_length(text) == text.length)
+            return text.length;
+    }
+    return format_cell(layout, value, index);
+}
+
 static void measure_cell(struct layout *layout, struct hl_value value, size_t index)
 {
     struct column_layout *column = &layout->columns[index];
-    size_t width = format_cell(layout, value, index);
+    size_t width = width_of(layout, value, index);
     column->width = HL_MAX(column->width, width);
     column->has_values |= value.kind != HL_VALUE_NULL;
     column->has_details |= value.kind == HL_VALUE_TABLE;
@@ -38,18 +56,26 @@ static void measure_cell(struct layout *layout, struct hl_value value, size_t in
                            value.kind == HL_VALUE_REAL;
 }
 
+static bool is_in_rows(const struct hl_column *column)
+{
+    return !(column->style & (HL_COLUMN_DATA_ONLY | HL_COLUMN_GROUP));
+}
+
 static void measure(struct layout *layout, size_t top)
 {
     const struct hl_table *table = layout->table;
+    for (struct hl_rows rows = {table, top}; hl_rows_next(&rows);) {
+        for (size_t index = 0; index < table->columns.count; index++) {
+            if (is_in_rows(&table->columns.items[index]))
+                measure_cell(layout, hl_table_row(table, rows.row)[index], index);
+        }
+    }
     for (size_t index = 0; index < table->columns.count; index++) {
         const struct hl_column *column = &table->columns.items[index];
         struct column_layout *measured = &layout->columns[index];
-        if (column->style & (HL_COLUMN_DATA_ONLY | HL_COLUMN_GROUP))
-            continue;
-        measured->width = format_cell(layout, hl_text(column->heading), index);
-        for (struct hl_rows rows = {table, top}; hl_rows_next(&rows);)
-            measure_cell(layout, hl_table_row(table, rows.row)[index], index);
-        measured->shown = !measured->has_details &&
+        size_t heading = format_cell(layout, hl_text(column->heading), index);
+        measured->width = HL_MAX(measured->width, heading);
+        measured->shown = is_in_rows(column) && !measured->has_details &&
                           (measured->has_values || !(column->style & HL_COLUMN_OPTIONAL));
         /* One enormous name overflows its own line rather than widening all the others. */
         if (layout->output->width == 0)
