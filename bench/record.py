@@ -14,7 +14,7 @@ ALLOCATIONS = 10_000_000
 PATH = scratch("record.data")
 OURS: Command = [HWLENS, "record", "-q", "-o", PATH]
 PERF: Command = [
-    "perf", "record", "-q", "-N", "-B", "-e", "cpu-clock", "-F", 1500,
+    "perf", "record", "-q", "-N", "-B", "-e", "cpu-clock", "-F", 1200,
     "--user-regs=ax,bx,cx,dx,si,di,bp,sp,ip,flags,r8,r9,r10,r11,r12,r13,r14,r15", "-o", PATH
 ]
 

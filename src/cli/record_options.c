@@ -166,7 +166,7 @@ bool hl_record_options_parse(struct hl_record_options *options, const struct hl_
          .parse = parse_duration, .target = &job->duration},
         {'D', "delay", "MS", "wait this long before sampling", .parse = parse_delay,
          .target = &job->delay},
-        {'F', "freq", "HZ", "samples a second (default 4000; for the timer, 1500)",
+        {'F', "freq", "HZ", "samples a second (default 4000; for the timer, 1200)",
          .parse = parse_frequency, .target = &request->frequency},
         {'c', "count", "N", "a sample every N events", .parse = parse_positive,
          .target = &request->period},

@@ -13,8 +13,8 @@ enum hl_sampling_source {
     HL_SAMPLING_EVENTS, /* those of `events` */
 };
 
-/* In a VM each timer interrupt takes about 15 microseconds, so this costs under 3%. */
-enum { HL_USUAL_TIMER_FREQUENCY = 1500 };
+/* In a VM each timer interrupt takes 15 to 25 microseconds, so this costs about 3%. */
+enum { HL_USUAL_TIMER_FREQUENCY = 1200 };
 enum { HL_USUAL_FREQUENCY = 4000, HL_USUAL_LEAST_LATENCY = 30 };
 
 struct hl_sampling_request {
