@@ -109,7 +109,8 @@ function nodePanel(rows) {
   const title = "Node to node";
   const known = rows.filter(row => row.node !== null && row.data_node !== null);
   if (known.length === 0) {
-    return absent("nodes", title, "it needs the memory topology, and physical addresses from hardware sampling (record --phys-data)");
+    return absent("nodes", title,
+      "it needs the memory topology, and physical addresses from hardware sampling (record --phys-data)");
   }
   const sorted = key => [...new Set(known.map(row => row[key]))].sort((one, other) => one - other);
   const most = largest(known.map(row => row.percent));
