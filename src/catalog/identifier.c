@@ -2,14 +2,11 @@
 
 #include <fnmatch.h>
 #include <inttypes.h>
-#include <regex.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "base/text.h"
-
-#define LONGEST_REGEX 256
-#define MOST_REPEATS 32
+#include "catalog/regex.h"
 
 #define MIDR_IMPLEMENTER UINT64_C(0xff000000)
 #define MIDR_ARCHITECTURE UINT64_C(0x000f0000)
@@ -78,54 +75,6 @@ bool hl_identifier_matches_glob(const struct hl_identifier *identifier, const ch
            fnmatch(pattern, identifier->text, FNM_CASEFOLD) == 0;
 }
 
-/* Counted repeats multiply the time and memory that regcomp takes, as back-references do regexec's.
- */
-static bool is_cheap(const char *pattern)
-{
-    const char *repeat = strchr(pattern, '{');
-    uint64_t count = 0;
-    if (repeat) {
-        struct hl_span digits = {repeat + 1, strcspn(repeat + 1, "}")};
-        if (strchr(repeat + 1, '{') || !hl_parse_unsigned(digits, 10, &count))
-            return false;
-    }
-    for (const char *escape = pattern; (escape = strchr(escape, '\\')); escape++) {
-        if (hl_is_digit(escape[1]))
-            return false;
-    }
-    return count <= MOST_REPEATS && strlen(pattern) <= LONGEST_REGEX;
-}
-
-static bool compile(regex_t *regex, const char *pattern)
-{
-    return is_cheap(pattern) && regcomp(regex, pattern, REG_EXTENDED | REG_ICASE) == 0;
-}
-
-bool hl_regex_is_usable(const char *pattern)
-{
-    regex_t regex;
-    if (!compile(&regex, pattern))
-        return false;
-    regfree(&regex);
-    return true;
-}
-
-static bool matches_whole(const regex_t *regex, const char *text)
-{
-    regmatch_t match;
-    return regexec(regex, text, 1, &match, 0) == 0 && match.rm_so == 0 && text[match.rm_eo] == '\0';
-}
-
-bool hl_regex_matches(const char *pattern, const char *text)
-{
-    regex_t regex;
-    if (!compile(&regex, pattern))
-        return false;
-    bool matches = matches_whole(&regex, text);
-    regfree(&regex);
-    return matches;
-}
-
 /* Compiling takes some 20 microseconds, and a pattern's plain beginning rules out most. */
 static bool could_match(const char *pattern, const char *text)
 {
@@ -143,11 +92,11 @@ bool hl_identifier_matches_regex(const struct hl_identifier *identifier, const c
     const char *bare = identifier->text + (hl_starts_with(identifier->text, "0x") ? 2 : 0);
     regex_t regex;
     if ((!could_match(pattern, identifier->text) && !could_match(pattern, bare)) ||
-        !compile(&regex, pattern))
+        !hl_regex_compile(&regex, pattern))
         return false;
-    bool matches = matches_whole(&regex, identifier->text) ||
-                   matches_whole(&regex, identifier->without_stepping) ||
-                   matches_whole(&regex, bare);
+    bool matches = hl_regex_matches_whole(&regex, identifier->text) ||
+                   hl_regex_matches_whole(&regex, identifier->without_stepping) ||
+                   hl_regex_matches_whole(&regex, bare);
     regfree(&regex);
     return matches;
 }

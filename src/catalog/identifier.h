@@ -17,7 +17,3 @@ bool hl_identifier_read(struct hl_identifier *identifier, const char *text);
 
 bool hl_identifier_matches_glob(const struct hl_identifier *identifier, const char *pattern);
 bool hl_identifier_matches_regex(const struct hl_identifier *identifier, const char *pattern);
-
-/* Whether the whole text matches an extended regular expression from a vendor table. */
-bool hl_regex_matches(const char *pattern, const char *text);
-bool hl_regex_is_usable(const char *pattern);

@@ -137,7 +137,6 @@ def test_each_allocation_may_fail(plain, compile_program, can_measure, tmp_path,
 
 def test_what_fuzzing_found_stays_fixed(tool):
     folders = sorted(REPRODUCERS.glob("*/"))
-    if not folders:
-        pytest.skip("fuzzing has found nothing to keep")
+    assert folders
     for folder in folders:
         tool(f"fuzz-{folder.name}")(*folder.iterdir())
