@@ -1,5 +1,7 @@
 #include "catalog/regex.h"
 
+#include <string.h>
+
 #include "support/test.h"
 
 TEST(the_forms_of_vendor_tables_match_whole_texts)
@@ -24,5 +26,16 @@ TEST(what_could_cost_exponential_time_is_refused)
     }
 }
 
+TEST(the_limits_are_those_of_the_manual)
+{
+    char pattern[258] = "";
+    memset(pattern, 'a', 256);
+    assert_true(hl_regex_is_usable(pattern));
+    pattern[256] = 'a';
+    assert_false(hl_regex_is_usable(pattern));
+    assert_true(hl_regex_is_usable("a{32}"));
+}
+
 RUN_TESTS(cmocka_unit_test(the_forms_of_vendor_tables_match_whole_texts),
-          cmocka_unit_test(what_could_cost_exponential_time_is_refused))
+          cmocka_unit_test(what_could_cost_exponential_time_is_refused),
+          cmocka_unit_test(the_limits_are_those_of_the_manual))
