@@ -39,4 +39,21 @@ HL_MUST_CHECK bool hl_array_grow(void *items_pointer, size_t *capacity, size_t c
 void hl_sort(void *items, size_t count, size_t item_size,
              int (*compare)(const void *, const void *));
 
+/*
+ * Binary search. `condition` must hold for each `index` below some point and for none after it;
+ * gives that point, from 0 to `count`: hl_partition_point(at, count, items[at].start <= address)
+ */
+#define hl_partition_point(index, count, condition)   \
+    __extension__({                                   \
+        size_t low_ = 0;                              \
+        for (size_t high_ = (count); low_ < high_;) { \
+            size_t index = low_ + (high_ - low_) / 2; \
+            if (condition)                            \
+                low_ = index + 1;                     \
+            else                                      \
+                high_ = index;                        \
+        }                                             \
+        low_;                                         \
+    })
+
 struct hl_string_list HL_ARRAY_OF(const char *);

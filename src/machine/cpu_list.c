@@ -66,5 +66,6 @@ void hl_cpu_list_format(struct hl_buffer *out, const struct hl_cpu_list *list)
 
 bool hl_cpu_list_has(const struct hl_cpu_list *list, int cpu)
 {
-    return list->count > 0 && bsearch(&cpu, list->items, list->count, sizeof(cpu), compare_cpus);
+    size_t at = hl_partition_point(i, list->count, list->items[i] < cpu);
+    return at < list->count && list->items[at] == cpu;
 }

@@ -124,17 +124,11 @@ const struct hl_topology *hl_machine_topology(struct hl_machine *machine)
     return &machine->topology;
 }
 
-static int compare_with_place(const void *cpu, const void *place)
-{
-    return HL_COMPARE(*(const int *)cpu, ((const struct hl_cpu_place *)place)->cpu);
-}
-
 const struct hl_cpu_place *hl_topology_place(const struct hl_topology *topology, int cpu)
 {
-    if (topology->cpus.count == 0)
-        return NULL;
-    return bsearch(&cpu, topology->cpus.items, topology->cpus.count, sizeof(struct hl_cpu_place),
-                   compare_with_place);
+    const struct hl_cpu_place *places = topology->cpus.items;
+    size_t at = hl_partition_point(i, topology->cpus.count, places[i].cpu < cpu);
+    return at < topology->cpus.count && places[at].cpu == cpu ? &places[at] : NULL;
 }
 
 void hl_machine_free_topology(struct hl_machine *machine)

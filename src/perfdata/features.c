@@ -48,19 +48,10 @@ struct hl_recorded_cpu hl_features_cpu(const struct hl_features *features, uint3
 
 int32_t hl_features_node_of_address(const struct hl_features *features, uint64_t physical)
 {
-    size_t low = 0;
-    size_t high = features->memory.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        const struct hl_recorded_memory *range = &features->memory.items[middle];
-        if (physical < range->start)
-            high = middle;
-        else if (physical >= range->end)
-            low = middle + 1;
-        else
-            return (int32_t)range->node;
-    }
-    return HL_NOT_RECORDED;
+    const struct hl_recorded_memory *ranges = features->memory.items;
+    size_t at = hl_partition_point(i, features->memory.count, ranges[i].end <= physical);
+    bool is_inside = at < features->memory.count && ranges[at].start <= physical;
+    return is_inside ? (int32_t)ranges[at].node : HL_NOT_RECORDED;
 }
 
 struct hl_recorded_pmu *hl_features_add_pmu(struct hl_features *features, const char *name)

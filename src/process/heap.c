@@ -79,15 +79,9 @@ bool hl_heap_seal(struct hl_heap *heap, struct hl_error *error)
 static size_t last_place_up_to(const struct hl_heap_index *index, uint32_t pid, uint64_t address)
 {
     const struct hl_heap_place *places = index->places.items;
-    size_t low = 0;
-    for (size_t high = index->places.count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (places[middle].pid < pid ||
-            (places[middle].pid == pid && places[middle].start <= address))
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    size_t low = hl_partition_point(i, index->places.count,
+                                    places[i].pid < pid ||
+                                        (places[i].pid == pid && places[i].start <= address));
     return low > 0 && places[low - 1].pid == pid ? low - 1 : NO_PLACE;
 }
 
@@ -95,14 +89,7 @@ static const struct hl_heap_object *object_at(const struct hl_heap_index *index,
                                               const struct hl_heap_place *place, uint64_t time)
 {
     const struct hl_heap_object *objects = index->objects.items + place->first_object;
-    size_t low = 0;
-    for (size_t high = place->object_count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (objects[middle].first_time <= time)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    size_t low = hl_partition_point(i, place->object_count, objects[i].first_time <= time);
     return low > 0 && time <= objects[low - 1].last_time ? &objects[low - 1] : NULL;
 }
 

@@ -213,14 +213,8 @@ void hl_history_free(struct hl_history *history)
 struct hl_moment_span hl_history_moment(const struct hl_history *history, struct hl_instant when)
 {
     const struct hl_instant *instants = history->instants.items;
-    size_t low = 0;
-    for (size_t high = history->instants.count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (hl_instant_compare(instants[middle], when) <= 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    size_t low =
+        hl_partition_point(i, history->instants.count, hl_instant_compare(instants[i], when) <= 0);
     struct hl_moment_span span = {.moment = (uint32_t)low};
     uint64_t end = low < history->instants.count ? instants[low].time : UINT64_MAX;
     if (low > 0 && instants[low - 1].time >= end)

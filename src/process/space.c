@@ -124,16 +124,11 @@ bool hl_space_seal(struct hl_space *space, struct hl_arena *arena)
 /* The first of a node's entries that is later than `moment`. */
 static uint32_t first_later(const struct hl_space *space, size_t node, uint32_t moment)
 {
-    uint32_t low = space->tree->list_starts[node];
-    uint32_t high = space->tree->list_starts[node + 1];
-    while (low < high) {
-        uint32_t middle = low + (high - low) / 2;
-        if (space->layers.items[space->tree->entries[middle]].moment <= moment)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    uint32_t first = space->tree->list_starts[node];
+    const uint32_t *entries = space->tree->entries;
+    return first +
+           (uint32_t)hl_partition_point(i, space->tree->list_starts[node + 1] - first,
+                                        space->layers.items[entries[first + i]].moment <= moment);
 }
 
 /* Looks at the space's own layers, and narrows the region to where their answer holds. */

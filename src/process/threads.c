@@ -123,14 +123,7 @@ static const struct phase *phase_at(const struct hl_threads *threads, uint32_t t
     const struct phases *phases = phases_of(threads, tid);
     if (!phases)
         return NULL;
-    size_t low = 0;
-    for (size_t high = phases->count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (phases->items[middle].moment <= moment)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    size_t low = hl_partition_point(i, phases->count, phases->items[i].moment <= moment);
     struct hl_validity own = {low > 0 ? phases->items[low - 1].moment : 0,
                               low < phases->count ? phases->items[low].moment : HL_FOREVER};
     *validity = hl_validity_overlap(*validity, own);

@@ -144,14 +144,7 @@ bool hl_boundaries_read(struct hl_boundaries *boundaries, const struct hl_elf *e
 const struct hl_code_range *hl_boundaries_find(const struct hl_boundaries *boundaries,
                                                uint64_t address)
 {
-    size_t low = 0;
-    for (size_t high = boundaries->count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (boundaries->items[middle].start <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    size_t low = hl_partition_point(i, boundaries->count, boundaries->items[i].start <= address);
     const struct hl_code_range *range = low > 0 ? &boundaries->items[low - 1] : NULL;
     return range && address - range->start < range->size ? range : NULL;
 }

@@ -133,14 +133,7 @@ bool hl_function_is_in_table(const struct hl_function *function, uint64_t addres
 const struct hl_jump *hl_function_jumps_to(const struct hl_function *function, uint64_t address,
                                            size_t *count)
 {
-    size_t low = 0;
-    for (size_t high = function->jump_count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (function->jumps[middle].target < address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    size_t low = hl_partition_point(i, function->jump_count, function->jumps[i].target < address);
     *count = 0;
     while (low + *count < function->jump_count && function->jumps[low + *count].target == address)
         ++*count;

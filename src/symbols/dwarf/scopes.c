@@ -29,14 +29,7 @@ static bool add_ranges(struct hl_entry_ranges *ranges, Dwarf_Die *entry)
 
 static bool find_range(const struct hl_entry_ranges *ranges, uint64_t address, Dwarf_Die *entry)
 {
-    size_t low = 0;
-    for (size_t high = ranges->count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (ranges->items[middle].start <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    size_t low = hl_partition_point(i, ranges->count, ranges->items[i].start <= address);
     if (low == 0 || address >= ranges->items[low - 1].end)
         return false;
     *entry = ranges->items[low - 1].entry;

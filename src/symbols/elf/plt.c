@@ -114,11 +114,11 @@ static const struct slot *slot_of_stub(const struct plt *plt, struct hl_cursor s
         if (hl_cursor_u8(&jump) != 0x25)
             continue;
         int32_t displacement = (int32_t)hl_cursor_u32(&jump);
-        struct slot key = {.address = end - jump.left + (uint64_t)displacement};
-        const struct slot *slot =
-            bsearch(&key, plt->slots.items, plt->slots.count, sizeof(key), compare_slots);
-        if (slot && !jump.overrun)
-            return slot;
+        uint64_t address = end - jump.left + (uint64_t)displacement;
+        const struct slot *slots = plt->slots.items;
+        size_t at = hl_partition_point(i, plt->slots.count, slots[i].address < address);
+        if (at < plt->slots.count && slots[at].address == address && !jump.overrun)
+            return &slots[at];
     }
     return NULL;
 }
