@@ -26,7 +26,8 @@ static bool describe(struct hl_features *features, struct hl_recorded_events *ev
         return hl_fail_memory(error);
     pmu->has_type = true;
     pmu->type = IBS_OP_TYPE;
-    struct hl_attr attr = {.type = IBS_OP_TYPE, .sample_period = 100000, .sample_type = FIELDS};
+    struct hl_perf_attr attr = {
+        .type = IBS_OP_TYPE, .sample_period = 100000, .sample_type = FIELDS};
     return hl_events_add(events, &attr, "ibs_op//", false, error) != NULL;
 }
 

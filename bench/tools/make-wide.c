@@ -92,11 +92,11 @@ int main(int argc, char **argv)
     static struct hl_features features = {
         .architecture = "x86_64", .cpus_available = CPUS, .cpus_online = CPUS};
     static struct hl_recorded_events events;
-    const struct hl_attr attr = {
+    const struct hl_perf_attr attr = {
         .type = HL_TYPE_RAW,
         .config = 0x1cd,
         .sample_period = 4000,
-        .flags = HL_ATTR_SAMPLE_ID_ALL,
+        .sample_id_all = 1,
         .sample_type = HL_SAMPLE_IP | HL_SAMPLE_TID | HL_SAMPLE_TIME | HL_SAMPLE_ADDR |
                        HL_SAMPLE_CPU | HL_SAMPLE_WEIGHT | HL_SAMPLE_DATA_SRC,
     };

@@ -48,26 +48,25 @@ static void add_letter_if(struct hl_buffer *out, bool condition, char letter)
         hl_buffer_add_char(out, letter);
 }
 
-static void add_modifiers(struct hl_buffer *out, const struct hl_attr *attr)
+static void add_modifiers(struct hl_buffer *out, const struct hl_perf_attr *attr)
 {
-    uint64_t flags = attr->flags;
     size_t start = out->size;
     hl_buffer_add_char(out, ':');
-    if (flags & (HL_ATTR_EXCLUDE_KERNEL | HL_ATTR_EXCLUDE_USER | HL_ATTR_EXCLUDE_HV)) {
-        add_letter_if(out, !(flags & HL_ATTR_EXCLUDE_KERNEL), 'k');
-        add_letter_if(out, !(flags & HL_ATTR_EXCLUDE_USER), 'u');
-        add_letter_if(out, !(flags & HL_ATTR_EXCLUDE_HV), 'h');
+    if (attr->exclude_kernel || attr->exclude_user || attr->exclude_hv) {
+        add_letter_if(out, !attr->exclude_kernel, 'k');
+        add_letter_if(out, !attr->exclude_user, 'u');
+        add_letter_if(out, !attr->exclude_hv, 'h');
     }
     hl_buffer_repeat(out, 'p', attr->precise_ip);
-    if (flags & (HL_ATTR_EXCLUDE_HOST | HL_ATTR_EXCLUDE_GUEST)) {
-        add_letter_if(out, !(flags & HL_ATTR_EXCLUDE_HOST), 'H');
-        add_letter_if(out, !(flags & HL_ATTR_EXCLUDE_GUEST), 'G');
+    if (attr->exclude_host || attr->exclude_guest) {
+        add_letter_if(out, !attr->exclude_host, 'H');
+        add_letter_if(out, !attr->exclude_guest, 'G');
     }
     if (out->size == start + 1)
         out->size = start;
 }
 
-void hl_add_derived_event_name(struct hl_buffer *out, const struct hl_attr *attr)
+void hl_add_derived_event_name(struct hl_buffer *out, const struct hl_perf_attr *attr)
 {
     /* On a hybrid CPU the upper half of a generic event's config selects the PMU. */
     uint32_t generic = (uint32_t)attr->config;

@@ -4,4 +4,4 @@
 #include "base/buffer.h"
 #include "sample/attr.h"
 
-void hl_add_derived_event_name(struct hl_buffer *out, const struct hl_attr *attr);
+void hl_add_derived_event_name(struct hl_buffer *out, const struct hl_perf_attr *attr);

@@ -30,7 +30,7 @@ uint32_t hl_event_of_record(const struct hl_recorded_events *events, const struc
     return event;
 }
 
-static const char *derive_name(struct hl_arena *arena, const struct hl_attr *attr)
+static const char *derive_name(struct hl_arena *arena, const struct hl_perf_attr *attr)
 {
     struct hl_buffer text = {0};
     hl_add_derived_event_name(&text, attr);
@@ -40,8 +40,8 @@ static const char *derive_name(struct hl_arena *arena, const struct hl_attr *att
 }
 
 struct hl_recorded_event *hl_events_add(struct hl_recorded_events *events,
-                                        const struct hl_attr *attr, const char *name, bool swapped,
-                                        struct hl_error *error)
+                                        const struct hl_perf_attr *attr, const char *name,
+                                        bool swapped, struct hl_error *error)
 {
     if (events->count == HL_RECORDED_EVENT_LIMIT) {
         hl_error_set(error, HL_ERROR_LIMIT, HL_NO_POSITION,

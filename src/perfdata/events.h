@@ -13,7 +13,7 @@ enum { HL_RECORDED_EVENT_LIMIT = 1 << 16, HL_RECORDED_ID_LIMIT = 1 << 22 };
 
 struct hl_recorded_event {
     const char *name; /* never NULL in a recording that was read */
-    struct hl_attr attr;
+    struct hl_perf_attr attr;
     struct hl_sample_layout layout;
     HL_ARRAY(uint64_t) ids; /* one for each CPU or thread that it was opened on */
     uint32_t leader;        /* its own index unless it is in a group */
@@ -66,8 +66,8 @@ uint32_t hl_event_of_record(const struct hl_recorded_events *events, const struc
 
 /* For building. `name` may be NULL, and is copied. Adding moves the events. */
 struct hl_recorded_event *hl_events_add(struct hl_recorded_events *events,
-                                        const struct hl_attr *attr, const char *name, bool swapped,
-                                        struct hl_error *error);
+                                        const struct hl_perf_attr *attr, const char *name,
+                                        bool swapped, struct hl_error *error);
 bool hl_events_add_id(struct hl_recorded_events *events, uint32_t event, uint64_t id,
                       struct hl_error *error);
 

@@ -133,7 +133,7 @@ static bool read_event(struct hl_recording *recording, struct section entry,
     if (!load(recording, entry, "an event's attributes", storage, &cursor, error))
         return false;
     struct hl_cursor stored = hl_cursor_part(&cursor, entry.size - HL_SECTION_SIZE);
-    struct hl_attr attr;
+    struct hl_perf_attr attr;
     if (!hl_attr_decode(&stored, &attr))
         return hl_fail_at(error, HL_ERROR_INPUT, entry.offset,
                           "%s is corrupt: the event at offset %" PRIu64 " has an impossible size",

@@ -20,7 +20,7 @@ static void add_saturating(uint64_t *total, uint64_t more)
         *total = UINT64_MAX;
 }
 
-bool hl_metadata_add_event(struct hl_recording *recording, const struct hl_attr *attr,
+bool hl_metadata_add_event(struct hl_recording *recording, const struct hl_perf_attr *attr,
                            struct hl_cursor ids, struct hl_error *error)
 {
     struct hl_recorded_events *events = &recording->events;
@@ -143,7 +143,7 @@ bool hl_metadata_absorb(struct hl_recording *recording, const struct hl_record *
                         struct hl_error *error)
 {
     struct hl_cursor body = hl_record_body(record);
-    struct hl_attr attr;
+    struct hl_perf_attr attr;
     struct hl_extension extension;
     struct hl_recorded_build_id build_id;
 

@@ -14,7 +14,7 @@ void hl_metadata_apply(struct hl_recording *recording);
 bool hl_metadata_finish(struct hl_recording *recording, struct hl_error *error);
 
 /* What a file has in its header and a pipe has in records. */
-bool hl_metadata_add_event(struct hl_recording *recording, const struct hl_attr *attr,
+bool hl_metadata_add_event(struct hl_recording *recording, const struct hl_perf_attr *attr,
                            struct hl_cursor ids, struct hl_error *error);
 bool hl_metadata_name_event_type(struct hl_recording *recording, struct hl_cursor *entry,
                                  struct hl_error *error);

@@ -8,9 +8,8 @@
 bool hl_records_are_timed(const struct hl_recorded_events *events)
 {
     for (size_t i = 0; i < events->count; i++) {
-        const struct hl_attr *attr = &events->items[i].attr;
-        if (!hl_attr_is_dummy(attr) &&
-            !(attr->sample_type & HL_SAMPLE_TIME && attr->flags & HL_ATTR_SAMPLE_ID_ALL))
+        const struct hl_perf_attr *attr = &events->items[i].attr;
+        if (!hl_attr_is_dummy(attr) && !(attr->sample_type & HL_SAMPLE_TIME && attr->sample_id_all))
             return false;
     }
     return true;

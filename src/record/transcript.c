@@ -2,31 +2,26 @@
 
 #include <string.h>
 
-#define TRACKING_FLAGS                                                                    \
-    (HL_ATTR_MMAP | HL_ATTR_MMAP2 | HL_ATTR_MMAP_DATA | HL_ATTR_BUILD_ID | HL_ATTR_COMM | \
-     HL_ATTR_COMM_EXEC | HL_ATTR_TASK)
-
 struct hl_timed_record {
     uint64_t time;
     size_t offset;
 };
 
-static struct hl_attr portable_attr(struct hl_perf_attr attr)
+static void add_tracking(struct hl_perf_attr *attr, const struct hl_perf_attr *tracking)
 {
-    struct hl_attr portable;
-    attr.size = sizeof(attr);
-    struct hl_cursor cursor = hl_cursor_over(&attr, sizeof(attr), false);
-    hl_attr_decode(&cursor, &portable);
-    return portable;
+    const struct hl_perf_attr wanted = {
+        .mmap = 1, .mmap2 = 1, .mmap_data = 1, .build_id = 1, .comm = 1, .comm_exec = 1, .task = 1};
+    attr->flags |= tracking->flags & wanted.flags;
 }
 
 static bool add_event(struct hl_transcript *transcript, const struct hl_chosen_event *chosen,
-                      uint64_t more_flags, struct hl_error *error)
+                      const struct hl_perf_attr *tracking, struct hl_error *error)
 {
-    struct hl_attr attr = portable_attr(chosen->attr);
+    struct hl_perf_attr attr = chosen->attr;
     if (!hl_array_push(&transcript->kernel_layouts, hl_sample_layout_of(&attr, false)))
         return hl_fail_memory(error);
-    attr.flags |= more_flags;
+    if (tracking)
+        add_tracking(&attr, tracking);
     if (chosen->is_timer) {
         attr.sample_type ^=
             HL_SAMPLE_REGS_USER | HL_SAMPLE_ADDR | HL_SAMPLE_DATA_SRC | HL_SAMPLE_RAW;
@@ -46,9 +41,9 @@ bool hl_transcript_prepare(struct hl_transcript *transcript, const struct hl_cho
                            const struct hl_streams *streams, struct hl_error *error)
 {
     /* The dummy event is no business of the user's, so its records pass as the first event's. */
-    uint64_t tracking = portable_attr(streams->tracking).flags & TRACKING_FLAGS;
     for (size_t at = 0; at < choice->events.count; at++) {
-        if (!add_event(transcript, &choice->events.items[at], at == 0 ? tracking : 0, error))
+        const struct hl_perf_attr *tracking = at == 0 ? &streams->tracking : NULL;
+        if (!add_event(transcript, &choice->events.items[at], tracking, error))
             return false;
     }
     for (size_t at = 0; at < streams->list.count; at++) {

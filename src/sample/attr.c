@@ -1,50 +1,6 @@
 #include "sample/attr.h"
 
-enum { FLAGS_OFFSET = 40, PRECISE_SHIFT = 15, PRECISE_MASK = 3 << PRECISE_SHIFT };
-
-struct field {
-    uint8_t offset; /* in the kernel's struct */
-    uint8_t size;
-    uint16_t member; /* offset in ours */
-};
-
-#define FIELD(offset, name)                                                         \
-    {                                                                               \
-        offset, sizeof(((struct hl_attr *)0)->name), offsetof(struct hl_attr, name) \
-    }
-
-static const struct field fields[] = {
-    FIELD(0, type),
-    FIELD(4, size),
-    FIELD(8, config),
-    FIELD(16, sample_period),
-    FIELD(24, sample_type),
-    FIELD(32, read_format),
-    FIELD(FLAGS_OFFSET, flags),
-    FIELD(48, wakeup_events),
-    FIELD(52, bp_type),
-    FIELD(56, config1),
-    FIELD(64, config2),
-    FIELD(72, branch_sample_type),
-    FIELD(80, sample_regs_user),
-    FIELD(88, sample_stack_user),
-    FIELD(92, clockid),
-    FIELD(96, sample_regs_intr),
-    FIELD(104, aux_watermark),
-    FIELD(108, sample_max_stack),
-    FIELD(112, aux_sample_size),
-    FIELD(116, aux_action),
-    FIELD(120, sig_data),
-    FIELD(128, config3),
-    FIELD(136, config4),
-    FIELD(144, simd_regs_enabled),
-    FIELD(146, simd_pred_reg_qwords),
-    FIELD(148, simd_vec_reg_qwords),
-    FIELD(152, simd_pred_reg_intr),
-    FIELD(156, simd_pred_reg_user),
-    FIELD(160, simd_vec_reg_intr),
-    FIELD(168, simd_vec_reg_user),
-};
+enum { PRECISE_SHIFT = 15, PRECISE_MASK = 3 << PRECISE_SHIFT };
 
 static const char *const sample_field_names[] = {
     "IP",
@@ -117,12 +73,6 @@ static const char *const flag_names[] = {
     "defer_output",
 };
 
-static void copy_field(uint8_t *to, const uint8_t *from, size_t size, bool swapped)
-{
-    for (size_t index = 0; index < size; index++)
-        to[index] = from[swapped ? size - 1 - index : index];
-}
-
 /*
  * A big-endian compiler hands out bit fields from the top of the word, but keeps the order of the
  * bits inside a field. Converts in either direction.
@@ -140,9 +90,49 @@ static uint64_t mirror_flags(uint64_t word, bool to_big_endian)
     return mirrored;
 }
 
-bool hl_attr_decode(struct hl_cursor *cursor, struct hl_attr *attr)
+/* Turns an attribute of the other byte order into the host's, or the host's into the other. */
+static void swap_attr(struct hl_perf_attr *attr, bool to_big_endian)
 {
-    *attr = (struct hl_attr){0};
+    uint64_t *const words[] = {
+        &attr->config,
+        &attr->sample_period,
+        &attr->sample_type,
+        &attr->read_format,
+        &attr->config1,
+        &attr->config2,
+        &attr->branch_sample_type,
+        &attr->sample_regs_user,
+        &attr->sample_regs_intr,
+        &attr->sig_data,
+        &attr->config3,
+        &attr->config4,
+    };
+    uint32_t *const half_words[] = {
+        &attr->type,
+        &attr->size,
+        &attr->wakeup_events,
+        &attr->bp_type,
+        &attr->sample_stack_user,
+        (uint32_t *)&attr->clockid,
+        &attr->aux_watermark,
+        &attr->aux_sample_size,
+        &attr->aux_action,
+    };
+    for (size_t index = 0; index < HL_COUNT(words); index++)
+        *words[index] = __builtin_bswap64(*words[index]);
+    for (size_t index = 0; index < HL_COUNT(half_words); index++)
+        *half_words[index] = __builtin_bswap32(*half_words[index]);
+    attr->sample_max_stack = __builtin_bswap16(attr->sample_max_stack);
+
+    /* Bits can only be mirrored while the word's bytes are in the host's order. */
+    bool is_from_host = to_big_endian != HL_HOST_IS_BIG_ENDIAN;
+    attr->flags = is_from_host ? __builtin_bswap64(mirror_flags(attr->flags, to_big_endian))
+                               : mirror_flags(__builtin_bswap64(attr->flags), to_big_endian);
+}
+
+bool hl_attr_decode(struct hl_cursor *cursor, struct hl_perf_attr *attr)
+{
+    *attr = (struct hl_perf_attr){0};
     struct hl_cursor start = *cursor;
     hl_cursor_u32(&start);
     uint32_t size = hl_cursor_u32(&start);
@@ -152,40 +142,40 @@ bool hl_attr_decode(struct hl_cursor *cursor, struct hl_attr *attr)
     if (!bytes || size < HL_ATTR_SIZE_FIRST)
         return false;
 
-    for (const struct field *field = fields; field < fields + HL_COUNT(fields); field++)
-        if ((uint32_t)field->offset + field->size <= size)
-            copy_field((uint8_t *)attr + field->member, bytes + field->offset, field->size,
-                       cursor->swapped);
-    if (hl_is_big_endian(cursor->swapped))
-        attr->flags = mirror_flags(attr->flags, false);
-    attr->precise_ip = (uint32_t)(attr->flags & PRECISE_MASK) >> PRECISE_SHIFT;
-    attr->flags &= ~(uint64_t)PRECISE_MASK;
+    /* Every published size is a whole number of words, so no field is cut in two. */
+    memcpy(attr, bytes, HL_MIN(size - size % sizeof(uint64_t), sizeof(*attr)));
+    if (cursor->swapped)
+        swap_attr(attr, HL_HOST_IS_BIG_ENDIAN);
     attr->size = size;
     return true;
 }
 
-uint32_t hl_attr_needed_size(const struct hl_attr *attr)
+uint32_t hl_attr_needed_size(const struct hl_perf_attr *attr)
 {
-    if (attr->simd_regs_enabled)
-        return HL_ATTR_SIZE_KNOWN;
     return attr->config4 ? 144 : attr->config3 ? 136 : HL_ATTR_SIZE_PORTABLE;
 }
 
-void hl_attr_encode(struct hl_packer *out, const struct hl_attr *attr, uint32_t size)
+void hl_attr_encode(struct hl_packer *out, const struct hl_perf_attr *attr, uint32_t size)
 {
-    struct hl_attr stored = *attr;
+    struct hl_perf_attr stored = *attr;
     stored.size = size;
-    stored.flags |= (attr->precise_ip << PRECISE_SHIFT) & PRECISE_MASK;
-    if (hl_is_big_endian(out->swapped))
-        stored.flags = mirror_flags(stored.flags, true);
-
-    uint8_t bytes[HL_ATTR_SIZE_KNOWN] = {0};
-    for (const struct field *field = fields; field < fields + HL_COUNT(fields); field++)
-        copy_field(bytes + field->offset, (const uint8_t *)&stored + field->member, field->size,
-                   out->swapped);
-    size_t known = HL_MIN(size, sizeof(bytes));
-    hl_put_bytes(out, bytes, known);
+    if (out->swapped)
+        swap_attr(&stored, !HL_HOST_IS_BIG_ENDIAN);
+    size_t known = HL_MIN(size, sizeof(stored));
+    hl_put_bytes(out, &stored, known);
     hl_put_zeros(out, size - known);
+}
+
+uint64_t hl_attr_flags(const struct hl_perf_attr *attr)
+{
+    uint64_t flags = HL_HOST_IS_BIG_ENDIAN ? mirror_flags(attr->flags, false) : attr->flags;
+    return flags & ~(uint64_t)PRECISE_MASK;
+}
+
+void hl_attr_set_flags(struct hl_perf_attr *attr, uint64_t flags)
+{
+    flags |= (uint64_t)attr->precise_ip << PRECISE_SHIFT;
+    attr->flags = HL_HOST_IS_BIG_ENDIAN ? mirror_flags(flags, true) : flags;
 }
 
 const char *hl_sample_field_name(unsigned bit)

@@ -1,7 +1,4 @@
-/*
- * The kernel's perf_event_attr as plain values, independent of the host's headers and byte order.
- * The constants have the kernel's values.
- */
+/* perf_event_attr in a file of any size and byte order, and the bits that shape a sample. */
 #pragma once
 
 #include "base/cursor.h"
@@ -62,77 +59,36 @@ enum hl_read_field {
 /* The bits of branch_sample_type that change a sample's layout. */
 enum hl_branch_field { HL_BRANCH_HW_INDEX = 1 << 17, HL_BRANCH_COUNTERS = 1 << 19 };
 
-/* flags. Bits 15 and 16 are always clear here: they are precise_ip. */
-#define HL_ATTR_DISABLED (UINT64_C(1) << 0)
-#define HL_ATTR_INHERIT (UINT64_C(1) << 1)
-#define HL_ATTR_PINNED (UINT64_C(1) << 2)
-#define HL_ATTR_EXCLUSIVE (UINT64_C(1) << 3)
-#define HL_ATTR_EXCLUDE_USER (UINT64_C(1) << 4)
-#define HL_ATTR_EXCLUDE_KERNEL (UINT64_C(1) << 5)
-#define HL_ATTR_EXCLUDE_HV (UINT64_C(1) << 6)
-#define HL_ATTR_EXCLUDE_IDLE (UINT64_C(1) << 7)
-#define HL_ATTR_MMAP (UINT64_C(1) << 8)
-#define HL_ATTR_COMM (UINT64_C(1) << 9)
-#define HL_ATTR_FREQ (UINT64_C(1) << 10)
-#define HL_ATTR_ENABLE_ON_EXEC (UINT64_C(1) << 12)
-#define HL_ATTR_TASK (UINT64_C(1) << 13)
-#define HL_ATTR_WATERMARK (UINT64_C(1) << 14)
-#define HL_ATTR_MMAP_DATA (UINT64_C(1) << 17)
-#define HL_ATTR_SAMPLE_ID_ALL (UINT64_C(1) << 18)
-#define HL_ATTR_EXCLUDE_HOST (UINT64_C(1) << 19)
-#define HL_ATTR_EXCLUDE_GUEST (UINT64_C(1) << 20)
-#define HL_ATTR_EXCLUDE_CALLCHAIN_KERNEL (UINT64_C(1) << 21)
-#define HL_ATTR_MMAP2 (UINT64_C(1) << 23)
-#define HL_ATTR_COMM_EXEC (UINT64_C(1) << 24)
-#define HL_ATTR_USE_CLOCKID (UINT64_C(1) << 25)
-#define HL_ATTR_KSYMBOL (UINT64_C(1) << 29)
-#define HL_ATTR_BUILD_ID (UINT64_C(1) << 34)
-#define HL_ATTR_DEFER_CALLCHAIN (UINT64_C(1) << 38)
+/* For `analysis` only, which still tests flags by mask. */
+#define hl_attr hl_perf_attr
+#define HL_ATTR_INHERIT ((struct hl_perf_attr){.inherit = 1}).flags
+#define HL_ATTR_FREQ ((struct hl_perf_attr){.freq = 1}).flags
+#define HL_ATTR_EXCLUDE_KERNEL ((struct hl_perf_attr){.exclude_kernel = 1}).flags
 
 enum {
     HL_ATTR_SIZE_FIRST = 64,
     HL_ATTR_SIZE_PORTABLE = 128, /* the largest that perf 6.1 reads */
-    HL_ATTR_SIZE_KNOWN = 176,
-};
-
-struct hl_attr {
-    uint32_t type;
-    uint32_t size; /* as stored; fields beyond it are zero */
-    uint64_t config, config1, config2, config3, config4;
-    uint64_t sample_period; /* a frequency under HL_ATTR_FREQ */
-    uint64_t sample_type;
-    uint64_t read_format;
-    uint64_t flags;
-    uint32_t precise_ip;
-    uint32_t wakeup_events; /* bytes under HL_ATTR_WATERMARK */
-    uint32_t bp_type;
-    uint64_t branch_sample_type;
-    uint64_t sample_regs_user, sample_regs_intr;
-    uint32_t sample_stack_user;
-    uint32_t clockid;
-    uint32_t aux_watermark, aux_sample_size, aux_action;
-    uint16_t sample_max_stack;
-    uint64_t sig_data;
-    uint16_t simd_regs_enabled, simd_pred_reg_qwords, simd_vec_reg_qwords;
-    uint32_t simd_pred_reg_intr, simd_pred_reg_user;
-    uint64_t simd_vec_reg_intr, simd_vec_reg_user;
 };
 
 /* Steps over one attribute, of whatever size it claims. False if it is cut or too small. */
-bool hl_attr_decode(struct hl_cursor *cursor, struct hl_attr *attr);
+bool hl_attr_decode(struct hl_cursor *cursor, struct hl_perf_attr *attr);
 
 /* The smallest published size that holds every field in use, and HL_ATTR_SIZE_PORTABLE at least. */
-uint32_t hl_attr_needed_size(const struct hl_attr *attr);
+uint32_t hl_attr_needed_size(const struct hl_perf_attr *attr);
 
 /* Writes `size` bytes, in the layout that perf_event_open takes. */
-void hl_attr_encode(struct hl_packer *out, const struct hl_attr *attr, uint32_t size);
+void hl_attr_encode(struct hl_packer *out, const struct hl_perf_attr *attr, uint32_t size);
 
-/* The kernel's name for a bit of sample_type ("DATA_SRC") or flags ("exclude_kernel"), or NULL. */
+/* The flags with `disabled` as bit 0 on every host, and without the two bits of precise_ip. */
+uint64_t hl_attr_flags(const struct hl_perf_attr *attr);
+void hl_attr_set_flags(struct hl_perf_attr *attr, uint64_t flags);
+
+/* The kernel's name for a bit of sample_type ("DATA_SRC") or of hl_attr_flags ("freq"), or NULL. */
 const char *hl_sample_field_name(unsigned bit);
 const char *hl_attr_flag_name(unsigned bit);
 
 /* A dummy event takes no samples: it only carries mappings and task records. */
-static inline bool hl_attr_is_dummy(const struct hl_attr *attr)
+static inline bool hl_attr_is_dummy(const struct hl_perf_attr *attr)
 {
     return attr->type == HL_TYPE_SOFTWARE && attr->config == HL_SOFTWARE_DUMMY;
 }

@@ -61,7 +61,7 @@ static void place_trailer(struct hl_sample_layout *layout)
             size_of_fields(fields & (HL_SAMPLE_ID | HL_SAMPLE_STREAM_ID | HL_SAMPLE_CPU));
 }
 
-struct hl_sample_layout hl_sample_layout_of(const struct hl_attr *attr, bool swapped)
+struct hl_sample_layout hl_sample_layout_of(const struct hl_perf_attr *attr, bool swapped)
 {
     struct hl_sample_layout layout = {
         .fields = attr->sample_type,
@@ -74,7 +74,7 @@ struct hl_sample_layout hl_sample_layout_of(const struct hl_attr *attr, bool swa
     };
     place_head(&layout);
     place_tail(&layout);
-    if (attr->flags & HL_ATTR_SAMPLE_ID_ALL)
+    if (attr->sample_id_all)
         place_trailer(&layout);
     return layout;
 }

@@ -24,7 +24,7 @@ struct hl_sample_layout {
     uint64_t read_format, branch_format, user_register_mask, interrupt_register_mask;
 };
 
-struct hl_sample_layout hl_sample_layout_of(const struct hl_attr *attr, bool swapped);
+struct hl_sample_layout hl_sample_layout_of(const struct hl_perf_attr *attr, bool swapped);
 
 /* Sets every member of `sample`. False if the record is too short for what it claims to hold. */
 bool hl_sample_parse(const struct hl_sample_layout *layout, const struct hl_record *record,

@@ -48,7 +48,7 @@ static uint64_t id_of(unsigned event, unsigned cpu)
 
 static bool add_event(struct profile *profile, unsigned event, struct hl_error *error)
 {
-    const struct hl_attr attr = {
+    const struct hl_perf_attr attr = {
         .type = HL_TYPE_RAW,
         .config = event == LOADS ? 0x1cd : 0x82d0,
         .config1 = event == LOADS ? 3 : 0,
@@ -56,8 +56,13 @@ static bool add_event(struct profile *profile, unsigned event, struct hl_error *
         .sample_type = HL_SAMPLE_IDENTIFIER | HL_SAMPLE_IP | HL_SAMPLE_TID | HL_SAMPLE_TIME |
                        HL_SAMPLE_ADDR | HL_SAMPLE_CPU | HL_SAMPLE_PERIOD | HL_SAMPLE_WEIGHT_STRUCT |
                        HL_SAMPLE_DATA_SRC,
-        .flags = HL_ATTR_FREQ | HL_ATTR_SAMPLE_ID_ALL | HL_ATTR_MMAP | HL_ATTR_MMAP2 |
-                 HL_ATTR_MMAP_DATA | HL_ATTR_COMM | HL_ATTR_TASK,
+        .freq = 1,
+        .sample_id_all = 1,
+        .mmap = 1,
+        .mmap2 = 1,
+        .mmap_data = 1,
+        .comm = 1,
+        .task = 1,
         .precise_ip = 3,
     };
     const char *name = event == LOADS ? "cpu/mem-loads,ldlat=3/P" : "cpu/mem-stores/P";

@@ -151,17 +151,17 @@ static bool dump_build_id(struct hl_dump_line *line, const struct hl_record *rec
 
 static bool dump_attr(struct hl_dump_line *line, struct hl_cursor body)
 {
-    struct hl_attr attr;
+    struct hl_perf_attr attr;
     if (!hl_attr_decode(&body, &attr))
         return false;
     hl_dump_number(line, "type", attr.type);
     hl_dump_hex(line, "config", attr.config);
     hl_dump_hex(line, "config1", attr.config1);
     hl_dump_hex(line, "config2", attr.config2);
-    hl_dump_number(line, attr.flags & HL_ATTR_FREQ ? "frequency" : "period", attr.sample_period);
+    hl_dump_number(line, attr.freq ? "frequency" : "period", attr.sample_period);
     hl_dump_hex(line, "sample_type", attr.sample_type);
     hl_dump_hex(line, "read_format", attr.read_format);
-    hl_dump_hex(line, "flags", attr.flags);
+    hl_dump_hex(line, "flags", hl_attr_flags(&attr));
     hl_dump_number(line, "precise_ip", attr.precise_ip);
     struct hl_words ids = hl_cursor_words(&body, body.left / sizeof(uint64_t));
     hl_dump_words(line, "ids", &ids);

@@ -55,7 +55,7 @@ static void dump_access(struct hl_dump_line *line, uint64_t fields, const struct
     }
 }
 
-static void dump_timer_access(struct hl_dump_line *line, const struct hl_attr *attr,
+static void dump_timer_access(struct hl_dump_line *line, const struct hl_perf_attr *attr,
                               const struct hl_sample *sample)
 {
     struct hl_timer_access access;

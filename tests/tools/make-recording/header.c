@@ -137,15 +137,14 @@ static bool property(struct script *script, struct line *line)
 
 static bool event(struct script *script, struct line *line)
 {
-    struct hl_attr attr = {
+    struct hl_perf_attr attr = {
         .type = line_u32(line, "type", 0),
         .config = line_number(line, "config", 0),
         .config1 = line_number(line, "config1", 0),
         .config2 = line_number(line, "config2", 0),
         .sample_period = line_number(line, "period", 1),
         .sample_type = line_bits(line, "fields", hl_sample_field_name),
-        .flags = line_bits(line, "flags", hl_attr_flag_name),
-        .precise_ip = line_u32(line, "precise_ip", 0),
+        .precise_ip = line_u32(line, "precise_ip", 0) & 3,
         .bp_type = line_u32(line, "bp_type", 0),
         .read_format = line_number(line, "read_format", 0),
         .branch_sample_type = line_number(line, "branch_sample_type", 0),
@@ -153,6 +152,7 @@ static bool event(struct script *script, struct line *line)
         .sample_regs_intr = line_number(line, "regs_intr", 0),
         .sample_stack_user = line_u32(line, "stack_user", 0),
     };
+    hl_attr_set_flags(&attr, line_bits(line, "flags", hl_attr_flag_name));
     uint32_t index = (uint32_t)script->events.count;
     struct hl_recorded_event *added =
         hl_events_add(&script->events, &attr, line_text(line, "name", NULL),

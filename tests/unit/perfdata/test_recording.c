@@ -70,7 +70,7 @@ static void write_recording(const char *path, const struct plan *plan)
     struct hl_recorded_events events = {0};
     describe_machine(&features);
     for (uint32_t index = 0; index < 2; index++) {
-        struct hl_attr attr = {.flags = HL_ATTR_SAMPLE_ID_ALL};
+        struct hl_perf_attr attr = {.sample_id_all = 1};
         attr.sample_type = HL_SAMPLE_IDENTIFIER | HL_SAMPLE_IP | (index ? HL_SAMPLE_RAW : 0);
         assert_succeeds(hl_events_add(&events, &attr, "event", plan->options.swapped, &error),
                         error);

@@ -23,11 +23,11 @@ TEST(agrees_with_the_kernel_header)
         .sample_max_stack = 127,
     };
     struct hl_cursor cursor = hl_cursor_over(&kernel, sizeof(kernel), false);
-    struct hl_attr attr;
+    struct hl_perf_attr attr;
     assert_true(hl_attr_decode(&cursor, &attr));
     assert_int_equal(attr.config, 0x1cd);
     assert_int_equal(attr.sample_type, HL_SAMPLE_DATA_SRC | HL_SAMPLE_PHYS_ADDR);
-    assert_int_equal(attr.flags, HL_ATTR_EXCLUDE_KERNEL | HL_ATTR_SAMPLE_ID_ALL | HL_ATTR_MMAP2);
+    assert_int_equal(hl_attr_flags(&attr), 1 << 5 | 1 << 18 | 1 << 23);
     assert_int_equal(attr.precise_ip, 2);
     assert_int_equal(attr.config1, 30);
     assert_int_equal(attr.sample_regs_user, 0xff);
@@ -45,10 +45,11 @@ TEST(big_endian_bit_fields_start_at_the_top)
 {
     uint8_t bytes[64] = {[3] = 1, [7] = 64, [15] = 9, [40] = 0x80, [41] = 0x01, [42] = 0x20};
     struct hl_cursor cursor = hl_cursor_over(bytes, sizeof(bytes), !HL_HOST_IS_BIG_ENDIAN);
-    struct hl_attr attr;
+    struct hl_perf_attr attr;
     assert_true(hl_attr_decode(&cursor, &attr));
     assert_true(hl_attr_is_dummy(&attr));
-    assert_int_equal(attr.flags, HL_ATTR_DISABLED | HL_ATTR_SAMPLE_ID_ALL);
+    assert_true(attr.disabled && attr.sample_id_all);
+    assert_int_equal(hl_attr_flags(&attr), 1 << 0 | 1 << 18);
     assert_int_equal(attr.precise_ip, 2);
 
     struct hl_packer out = {.swapped = !HL_HOST_IS_BIG_ENDIAN};
@@ -64,7 +65,7 @@ TEST(any_size_from_the_first_version_up_is_read)
     for (uint32_t size = 1; size <= sizeof(bytes) + 8; size++) {
         hl_store_u32(bytes + 4, size, false);
         struct hl_cursor cursor = hl_cursor_over(bytes, sizeof(bytes), false);
-        struct hl_attr attr;
+        struct hl_perf_attr attr;
         bool fits = size >= 64 && size <= sizeof(bytes);
         assert_int_equal(hl_attr_decode(&cursor, &attr), fits);
         if (fits) {

@@ -8,7 +8,7 @@ static struct hl_record record_of(const struct hl_packer *out)
     return record;
 }
 
-static const struct hl_attr everything = {
+static const struct hl_perf_attr everything = {
     .sample_type = HL_SAMPLE_ALL & ~HL_SAMPLE_WEIGHT,
     .read_format = HL_READ_GROUP | HL_READ_TIME_ENABLED | HL_READ_ID | HL_READ_LOST,
     .branch_sample_type = HL_BRANCH_HW_INDEX | HL_BRANCH_COUNTERS,
@@ -129,7 +129,7 @@ TEST(the_fast_path_agrees_with_the_full_parser_on_random_layouts)
     uint64_t seed = 1;
     unsigned parsed = 0;
     for (int round = 0; round < 20000; round++) {
-        struct hl_attr attr = everything;
+        struct hl_perf_attr attr = everything;
         attr.sample_type = test_random(&seed) & HL_SAMPLE_ALL & ~(uint64_t)HL_SAMPLE_IDENTIFIER;
         attr.read_format = test_random(&seed) % 32;
         attr.sample_period = 99;
@@ -162,8 +162,8 @@ TEST(the_fast_path_agrees_with_the_full_parser_on_random_layouts)
 
 TEST(registers_of_no_abi_take_no_room)
 {
-    struct hl_attr attr = {.sample_type = HL_SAMPLE_REGS_USER | HL_SAMPLE_DATA_SRC,
-                           .sample_regs_user = 0xff};
+    struct hl_perf_attr attr = {.sample_type = HL_SAMPLE_REGS_USER | HL_SAMPLE_DATA_SRC,
+                                .sample_regs_user = 0xff};
     const uint64_t words[] = {0, HL_ABI_NONE, 0x42};
     struct hl_record record = {.bytes = (const uint8_t *)words, .size = sizeof(words)};
     struct hl_sample_layout layout = hl_sample_layout_of(&attr, false);
@@ -176,8 +176,9 @@ TEST(registers_of_no_abi_take_no_room)
 
 TEST(a_lone_counter_has_its_times_between_value_and_id)
 {
-    struct hl_attr attr = {.sample_type = HL_SAMPLE_READ,
-                           .read_format = HL_READ_TIME_ENABLED | HL_READ_TIME_RUNNING | HL_READ_ID};
+    struct hl_perf_attr attr = {.sample_type = HL_SAMPLE_READ,
+                                .read_format =
+                                    HL_READ_TIME_ENABLED | HL_READ_TIME_RUNNING | HL_READ_ID};
     const uint64_t words[] = {0, 1000, 300, 100, 7};
     struct hl_record record = {.bytes = (const uint8_t *)words, .size = sizeof(words)};
     struct hl_sample_layout layout = hl_sample_layout_of(&attr, false);
