@@ -42,18 +42,16 @@ void hl_sort(void *items, size_t count, size_t item_size,
 /*
  * Binary search. `condition` must hold for each `index` below some point and for none after it;
  * gives that point, from 0 to `count`: hl_partition_point(at, count, items[at].start <= address)
+ * Samples arrive in no order, so it is written to compile without branches.
  */
-#define hl_partition_point(index, count, condition)   \
-    __extension__({                                   \
-        size_t low_ = 0;                              \
-        for (size_t high_ = (count); low_ < high_;) { \
-            size_t index = low_ + (high_ - low_) / 2; \
-            if (condition)                            \
-                low_ = index + 1;                     \
-            else                                      \
-                high_ = index;                        \
-        }                                             \
-        low_;                                         \
+#define hl_partition_point(index, count, condition)           \
+    __extension__({                                           \
+        size_t point_ = 0;                                    \
+        for (size_t left_ = (count); left_ > 0; left_ /= 2) { \
+            size_t index = point_ + left_ / 2;                \
+            point_ += (condition) ? left_ - left_ / 2 : 0;    \
+        }                                                     \
+        point_;                                               \
     })
 
 struct hl_string_list HL_ARRAY_OF(const char *);

@@ -1,10 +1,5 @@
 #include "machine/cpu_list.h"
 
-static int compare_cpus(const void *left, const void *right)
-{
-    return HL_COMPARE(*(const int *)left, *(const int *)right);
-}
-
 bool hl_parse_range(struct hl_span text, uint64_t *first, uint64_t *last)
 {
     text = hl_span_trim(text);

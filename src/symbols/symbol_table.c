@@ -183,12 +183,7 @@ bool hl_symbol_table_overlay(struct hl_symbol_table *table, const struct hl_symb
 
 const struct hl_symbol *hl_symbol_table_find(const struct hl_symbol_table *table, uint64_t address)
 {
-    if (table->count == 0)
-        return NULL;
-    /* Samples arrive in no order, so this search is written to compile without branches. */
-    const struct hl_symbol *last = table->items;
-    for (size_t left = table->count; left > 1; left -= left / 2)
-        last += last[left / 2].address <= address ? left / 2 : 0;
-    uint32_t number = find_covering(table, (uint32_t)(last - table->items) + 1, address);
+    size_t up_to = hl_partition_point(i, table->count, table->items[i].address <= address);
+    uint32_t number = find_covering(table, (uint32_t)up_to, address);
     return number > 0 ? &table->items[number - 1] : NULL;
 }

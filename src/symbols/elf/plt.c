@@ -114,10 +114,10 @@ static const struct slot *slot_of_stub(const struct plt *plt, struct hl_cursor s
         if (hl_cursor_u8(&jump) != 0x25)
             continue;
         int32_t displacement = (int32_t)hl_cursor_u32(&jump);
-        uint64_t address = end - jump.left + (uint64_t)displacement;
+        uint64_t target = end - jump.left + (uint64_t)displacement;
         const struct slot *slots = plt->slots.items;
-        size_t at = hl_partition_point(i, plt->slots.count, slots[i].address < address);
-        if (at < plt->slots.count && slots[at].address == address && !jump.overrun)
+        size_t at = hl_partition_point(i, plt->slots.count, slots[i].address < target);
+        if (at < plt->slots.count && slots[at].address == target && !jump.overrun)
             return &slots[at];
     }
     return NULL;
