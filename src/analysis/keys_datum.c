@@ -78,7 +78,7 @@ struct hl_key_value hl_key_field(struct hl_resolver *resolver, const struct hl_a
     if (!datum.type)
         return hl_key_label(with_offset(resolver, &datum, MOST_FIELD_BYTES_APART));
     const struct hl_type *record = hl_type_innermost(datum.type);
-    if (record->kind != HL_TYPE_RECORD)
+    if (!hl_type_has_fields(record))
         return hl_key_label(datum.name);
     const char *name = hl_label_text(&resolver->labeler, record->name);
     if (!datum.has_offset)

@@ -11,9 +11,28 @@ const struct hl_type *hl_type_innermost(const struct hl_type *type)
     return type;
 }
 
-static bool holds(const struct hl_member *member, uint64_t offset)
+static bool has_parts(const struct hl_type *type)
+{
+    return type->kind == HL_TYPE_ARRAY || hl_type_has_fields(type);
+}
+
+static bool spans(const struct hl_member *member, uint64_t offset)
 {
     return offset >= member->offset && offset - member->offset < member->size;
+}
+
+/* The padding of one alternative of a union leaves the byte to the others. */
+static bool holds(const struct hl_type *record, const struct hl_member *member, uint64_t offset)
+{
+    if (!spans(member, offset))
+        return false;
+    if (!record->is_union || !hl_type_has_fields(member->type))
+        return true;
+    for (size_t i = 0; i < member->type->member_count; i++) {
+        if (spans(&member->type->members[i], offset - member->offset))
+            return true;
+    }
+    return false;
 }
 
 /* How many members hold the byte, and the last of them. */
@@ -22,7 +41,7 @@ static size_t find_members(const struct hl_type *record, uint64_t offset,
 {
     size_t count = 0;
     for (size_t i = 0; i < record->member_count; i++) {
-        if (holds(&record->members[i], offset)) {
+        if (holds(record, &record->members[i], offset)) {
             *last = &record->members[i];
             count++;
         }
@@ -36,7 +55,7 @@ static uint64_t add_alternatives(const struct hl_type *record, uint64_t offset, 
     size_t count = 0;
     for (size_t i = 0; i < record->member_count && count <= MOST_ALTERNATIVES; i++) {
         const struct hl_member *member = &record->members[i];
-        if (!holds(member, offset))
+        if (!holds(record, member, offset))
             continue;
         hash = hl_hash_mix(hash, (uintptr_t)member);
         if (path)
@@ -61,7 +80,7 @@ uint64_t hl_type_path(const struct hl_type *type, uint64_t offset, uint64_t most
                       struct hl_buffer *path)
 {
     uint64_t hash = 1;
-    while (type->kind != HL_TYPE_SCALAR) {
+    while (has_parts(type)) {
         const struct hl_member *member;
         if (type->kind == HL_TYPE_ARRAY) {
             uint64_t index = offset / type->element->size;
@@ -87,7 +106,7 @@ uint64_t hl_type_path(const struct hl_type *type, uint64_t offset, uint64_t most
 
 const struct hl_type *hl_type_scalar_at(const struct hl_type *type, uint64_t offset)
 {
-    while (type->kind != HL_TYPE_SCALAR) {
+    while (has_parts(type)) {
         const struct hl_member *member;
         if (type->kind == HL_TYPE_ARRAY) {
             offset %= type->element->size;

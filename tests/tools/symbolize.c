@@ -89,6 +89,25 @@ static void answer_thread_local(struct question *question)
     print_variable(question->object, hl_object_thread_local(question->object, offset), offset);
 }
 
+/* The size and alignment of a variable's type, then the place of each declared member in bits. */
+static void answer_layout(struct question *question)
+{
+    static const char *const roles[] = {"", "vtable ", "base ", "virtual ", "tag ", "variant "};
+    const struct hl_symbol *symbol = hl_object_symbol(question->object, question->numbers[0]);
+    struct hl_variable variable;
+    if (!symbol || !hl_object_variable(question->object, symbol, &variable) || !variable.type)
+        return;
+    const struct hl_type *type = variable.type;
+    printf("%p\t%" PRIu64 " %" PRIu32, (const void *)type, type->size, type->alignment);
+    for (size_t i = 0; i < type->declared_count; i++) {
+        const struct hl_member *member = &type->declared[i];
+        printf("\t%s%s %" PRIu64 " %" PRIu64, roles[member->role],
+               member->name ? member->name : member->type->name,
+               8 * member->offset + member->first_bit,
+               member->bits ? member->bits : 8 * member->size);
+    }
+}
+
 /* A size and return addresses. */
 static void answer_site(struct question *question)
 {
@@ -107,7 +126,7 @@ static const struct {
 } answers[] = {
     {"at", answer_at},         {"symbol", answer_symbol},     {"image", answer_image},
     {"frames", answer_frames}, {"variable", answer_variable}, {"thread-local", answer_thread_local},
-    {"site", answer_site},
+    {"site", answer_site},     {"layout", answer_layout},
 };
 
 static void answer(struct hl_object *object, const char *line)

@@ -61,6 +61,7 @@ static struct hl_debug_info *create(struct hl_object *object)
     info->variables = hl_map_make(2, sizeof(Dwarf_Die));
     info->definitions = hl_map_make(1, sizeof(Dwarf_Die));
     info->types = hl_map_make(1, sizeof(void *));
+    info->distinct = hl_map_make(1, sizeof(void *));
     info->names = hl_map_make(1, sizeof(char *));
     open_dwarf(info);
     return info;
@@ -132,6 +133,7 @@ void hl_debug_info_free(struct hl_debug_info *info)
     hl_map_free(&info->variables);
     hl_map_free(&info->definitions);
     hl_map_free(&info->types);
+    hl_map_free(&info->distinct);
     hl_map_free(&info->names);
     dwarf_cfi_end(info->unwinding);
     dwarf_end(info->dwarf);

@@ -30,6 +30,7 @@ struct hl_debug_info {
     struct hl_map variables;   /* whether thread-local, and address, to Dwarf_Die */
     struct hl_map definitions; /* the hash of a type's qualified name to Dwarf_Die */
     struct hl_map types;       /* an entry to its struct hl_type pointer */
+    struct hl_map distinct;    /* the hash of a type's contents to its struct hl_type pointer */
     struct hl_map names;       /* an entry to its qualified name */
 };
 

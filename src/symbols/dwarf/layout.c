@@ -5,19 +5,19 @@
 
 #include "base/text.h"
 #include "symbols/dwarf/index.h"
+#include "symbols/dwarf/library_types.h"
+#include "symbols/dwarf/members.h"
 #include "symbols/dwarf/type_name.h"
 #include "symbols/fields.h"
 
-enum { MOST_MEMBERS = 1 << 16, MOST_DIMENSIONS = 16 };
+enum { MOST_DIMENSIONS = 16, LARGEST_NATURAL_ALIGNMENT = 16 };
 
 /* Pointers are followed only on request, or one variable would pull in every type. */
 struct layout {
     struct hl_type type;
-    bool is_pointer;
-    Dwarf_Die target; /* zeroed for void */
+    bool is_unnamed;
+    Dwarf_Die target; /* of a pointer; zeroed for void */
 };
-
-struct members HL_ARRAY_OF(struct hl_member);
 
 static const struct hl_type *convert(struct hl_debug_info *info, Dwarf_Die *entry, int depth);
 
@@ -27,39 +27,120 @@ static const struct hl_type *convert_value(struct hl_debug_info *info, Dwarf_Die
     return hl_entry_reference(entry, DW_AT_type, &type) ? convert(info, &type, depth + 1) : NULL;
 }
 
-static const struct hl_type *keep(struct hl_debug_info *info, struct layout layout)
+static uint64_t hash_text(uint64_t hash, const char *text)
 {
-    const struct layout *copy = hl_arena_copy(&info->object->arena, &layout, sizeof(layout));
-    if (copy && layout.type.name)
-        return &copy->type;
+    return hl_hash_mix(hash, text ? hl_hash_bytes(text, strlen(text)) : 0);
+}
+
+static const struct hl_member *copy_members(struct hl_arena *arena, const struct hl_member *members,
+                                            size_t count, bool *copied)
+{
+    const struct hl_member *copy =
+        count > 0 ? hl_arena_copy(arena, members, count * sizeof(*members)) : NULL;
+    *copied &= copy || count == 0;
+    return copy;
+}
+
+/* The one copy of a type. `detail` tells apart those of one kind, name and size. */
+static const struct hl_type *intern(struct hl_debug_info *info, struct layout layout,
+                                    uint64_t detail)
+{
+    struct hl_arena *arena = &info->object->arena;
+    struct hl_type *type = &layout.type;
+    uint64_t key = hash_text(hl_hash_mix(hl_hash_mix(type->kind, type->size), detail), type->name);
+    const struct layout **known = type->name ? hl_map_insert(&info->distinct, &key, NULL) : NULL;
+    if (known && !*known) {
+        type->name = hl_arena_string(arena, type->name);
+        bool copied = type->name != NULL;
+        type->declared = copy_members(arena, type->declared, type->declared_count, &copied);
+        type->members = copy_members(arena, type->members, type->member_count, &copied);
+        *known = copied ? hl_arena_copy(arena, &layout, sizeof(layout)) : NULL;
+    }
+    if (known && *known)
+        return &(*known)->type;
     hl_debug_info_out_of_memory(info);
     return NULL;
 }
 
-static const char *name_of(struct hl_debug_info *info, Dwarf_Die *entry)
+static const struct hl_type *intern_as(struct hl_debug_info *info, Dwarf_Die *entry,
+                                       struct layout layout, uint64_t detail)
 {
-    struct hl_buffer text = {0};
-    hl_type_name_add(&text, info, entry);
-    const char *name =
-        text.failed ? NULL : hl_arena_string(&info->object->arena, hl_buffer_string(&text));
-    hl_buffer_free(&text);
-    return name;
+    struct hl_buffer name = {0};
+    hl_type_name_add(&name, info, entry);
+    layout.type.name = name.failed ? NULL : hl_buffer_string(&name);
+    layout.is_unnamed = !dwarf_diename(entry);
+    uint64_t alignment;
+    if (hl_entry_number(entry, DW_AT_alignment, &alignment) && alignment > 0 &&
+        alignment <= UINT32_MAX)
+        layout.type.alignment = (uint32_t)alignment;
+    const struct hl_type *type = intern(info, layout, hash_text(detail, dwarf_diename(entry)));
+    hl_buffer_free(&name);
+    return type;
+}
+
+static const struct hl_type *convert_member(struct hl_debug_info *info, Dwarf_Die *entry, int depth)
+{
+    const struct hl_type *readable = convert_value(info, entry, depth);
+    if (readable)
+        return readable;
+    struct layout layout = {.type = {.kind = HL_TYPE_OPAQUE, .name = "(unknown)", .alignment = 1}};
+    Dwarf_Die type;
+    return hl_entry_reference(entry, DW_AT_type, &type) ? intern_as(info, &type, layout, 0)
+                                                        : intern(info, layout, 0);
+}
+
+static uint32_t natural_alignment(const struct hl_debug_info *info, uint64_t size)
+{
+    uint64_t most = info->object->binary.header.e_machine == EM_386 ? 4 : LARGEST_NATURAL_ALIGNMENT;
+    return size == 0 ? 1 : (uint32_t)HL_MIN(size & -size, most);
+}
+
+static uint8_t address_size(Dwarf_Die *entry)
+{
+    Dwarf_Die unit;
+    uint8_t size = 0;
+    dwarf_diecu(entry, &unit, &size, NULL);
+    return size;
 }
 
 static const struct hl_type *convert_scalar(struct hl_debug_info *info, Dwarf_Die *entry)
 {
-    struct layout layout = {0};
-    if (dwarf_aggregate_size(entry, &layout.type.size) != 0)
+    struct hl_type scalar = {0};
+    if (dwarf_aggregate_size(entry, &scalar.size) != 0)
         return NULL;
-    layout.type.name = name_of(info, entry);
-    layout.is_pointer =
-        dwarf_tag(entry) == DW_TAG_pointer_type || dwarf_tag(entry) == DW_TAG_reference_type;
-    if (layout.is_pointer && !hl_entry_reference(entry, DW_AT_type, &layout.target))
-        layout.target = (Dwarf_Die){0};
-    return keep(info, layout);
+    uint64_t encoding = 0;
+    hl_entry_number(entry, DW_AT_encoding, &encoding);
+    bool is_pair =
+        encoding == DW_ATE_complex_float ||
+        (dwarf_tag(entry) == DW_TAG_ptr_to_member_type && scalar.size > address_size(entry));
+    scalar.alignment = natural_alignment(info, is_pair ? scalar.size / 2 : scalar.size);
+    return intern_as(info, entry, (struct layout){.type = scalar}, 0);
 }
 
-/* A scalar or an unnamed record goes by its typedef; other types keep their own name. */
+/* Units of C may each have a `struct node` of their own, and pointers to them must stay apart. */
+static uint64_t hash_target(Dwarf_Die target)
+{
+    for (int depth = 0; depth < HL_DEEPEST_ENTRY && !hl_entry_is_record(&target); depth++) {
+        if (!hl_entry_reference(&target, DW_AT_type, &target))
+            break;
+    }
+    uint64_t size = 0;
+    uint64_t line = 0;
+    hl_entry_number(&target, DW_AT_byte_size, &size);
+    hl_entry_number(&target, DW_AT_decl_line, &line);
+    return hash_text(hl_hash_mix(size, line), dwarf_diename(&target));
+}
+
+static const struct hl_type *convert_pointer(struct hl_debug_info *info, Dwarf_Die *entry)
+{
+    struct layout layout = {.type = {.kind = HL_TYPE_POINTER, .size = address_size(entry)}};
+    layout.type.alignment = natural_alignment(info, layout.type.size);
+    if (!hl_entry_reference(entry, DW_AT_type, &layout.target))
+        layout.target = (Dwarf_Die){0};
+    return intern_as(info, entry, layout, layout.target.addr ? hash_target(layout.target) : 0);
+}
+
+/* A scalar, a pointer or an unnamed record goes by its typedef; other types keep their own name. */
 static const struct hl_type *convert_typedef(struct hl_debug_info *info, Dwarf_Die *entry,
                                              int depth)
 {
@@ -67,14 +148,13 @@ static const struct hl_type *convert_typedef(struct hl_debug_info *info, Dwarf_D
     const char *name = dwarf_diename(entry);
     if (!type || !name)
         return type;
-    if (hl_starts_with(name, "pthread_") || strcmp(name, "sem_t") == 0 ||
-        strcmp(name, "mtx_t") == 0 || strcmp(name, "cnd_t") == 0)
-        return keep(info, (struct layout){.type = {.name = name, .size = type->size}});
-    if (type->kind != HL_TYPE_SCALAR && !hl_ends_with(type->name, "(unnamed)"))
-        return type;
     struct layout renamed = *(const struct layout *)type;
-    renamed.type.name = name_of(info, entry);
-    return keep(info, renamed);
+    bool is_value = type->kind == HL_TYPE_RECORD && hl_is_library_typedef(name);
+    if (!is_value &&
+        (type->kind == HL_TYPE_ARRAY || (type->kind == HL_TYPE_RECORD && !renamed.is_unnamed)))
+        return type;
+    renamed.type.is_value |= is_value;
+    return intern_as(info, entry, renamed, (uintptr_t)type);
 }
 
 static uint64_t count_of(Dwarf_Die *range)
@@ -88,16 +168,22 @@ static uint64_t count_of(Dwarf_Die *range)
 }
 
 static const struct hl_type *array_of(struct hl_debug_info *info, const struct hl_type *element,
-                                      uint64_t count)
+                                      uint64_t count, bool is_vector)
 {
     struct hl_type array = {.kind = HL_TYPE_ARRAY, .element = element, .count = count};
     if (!element || element->size == 0 || __builtin_mul_overflow(count, element->size, &array.size))
         return NULL;
+    array.alignment = is_vector ? natural_alignment(info, array.size) : element->alignment;
     /* An outer dimension is written before the inner ones. */
     const struct hl_type *innermost = hl_type_innermost(element);
-    array.name = hl_arena_format(&info->object->arena, "%s[%.0" PRIu64 "]%s", innermost->name,
-                                 count, element->name + strlen(innermost->name));
-    return keep(info, (struct layout){.type = array});
+    struct hl_buffer name = {0};
+    hl_buffer_format(&name, "%s[%.0" PRIu64 "]%s", innermost->name, count,
+                     element->name + strlen(innermost->name));
+    array.name = name.failed ? NULL : hl_buffer_string(&name);
+    const struct hl_type *type =
+        intern(info, (struct layout){.type = array}, (uintptr_t)element + is_vector);
+    hl_buffer_free(&name);
+    return type;
 }
 
 static const struct hl_type *convert_array(struct hl_debug_info *info, Dwarf_Die *entry, int depth)
@@ -112,110 +198,8 @@ static const struct hl_type *convert_array(struct hl_debug_info *info, Dwarf_Die
     }
     const struct hl_type *type = convert_value(info, entry, depth);
     while (dimensions > 0)
-        type = array_of(info, type, counts[--dimensions]);
+        type = array_of(info, type, counts[--dimensions], dwarf_hasattr(entry, DW_AT_GNU_vector));
     return type;
-}
-
-/* False for a virtual base, whose place depends on the whole object's class. */
-static bool find_offset(Dwarf_Die *member, uint64_t *offset)
-{
-    Dwarf_Attribute location;
-    Dwarf_Op *operations;
-    size_t count;
-    *offset = 0;
-    if (!dwarf_attr(member, DW_AT_data_member_location, &location))
-        return true;
-    /* libdw presents a plain number as this expression too. */
-    if (dwarf_getlocation(&location, &operations, &count) != 0 || count != 1 ||
-        operations[0].atom != DW_OP_plus_uconst)
-        return false;
-    *offset = operations[0].number;
-    return true;
-}
-
-static void place_bit_field(const struct hl_debug_info *info, Dwarf_Die *entry,
-                            struct hl_member *member)
-{
-    uint64_t bits;
-    uint64_t first = 0;
-    if (!hl_entry_number(entry, DW_AT_bit_size, &bits))
-        return;
-    /* The older form counts from the most significant bit of a unit of storage. */
-    uint64_t from_top;
-    if (hl_entry_number(entry, DW_AT_bit_offset, &from_top)) {
-        uint64_t unit = member->size;
-        hl_entry_number(entry, DW_AT_byte_size, &unit);
-        bool big_endian = info->object->binary.header.e_ident[EI_DATA] == ELFDATA2MSB;
-        first = big_endian ? from_top : 8 * unit - from_top - bits;
-    } else {
-        hl_entry_number(entry, DW_AT_data_bit_offset, &first);
-    }
-    first += 8 * member->offset;
-    member->offset = first / 8;
-    member->size = (first % 8 + bits + 7) / 8;
-    member->bits = (uint32_t)bits;
-}
-
-static bool add_inherited(struct members *members, const struct hl_member *outer)
-{
-    const struct hl_type *type = outer->type;
-    if (members->count + type->member_count > MOST_MEMBERS)
-        return false;
-    for (size_t i = 0; i < type->member_count; i++) {
-        struct hl_member member = type->members[i];
-        member.offset += outer->offset;
-        if (!hl_array_push(members, member))
-            return false;
-    }
-    return true;
-}
-
-static bool add_member(struct hl_debug_info *info, struct members *members, Dwarf_Die *entry,
-                       int depth)
-{
-    struct hl_member member = {.name = dwarf_diename(entry)};
-    if (dwarf_hasattr(entry, DW_AT_declaration) || !find_offset(entry, &member.offset))
-        return true;
-    member.type = convert_value(info, entry, depth);
-    if (!member.type)
-        return true;
-    member.size = member.type->size;
-    place_bit_field(info, entry, &member);
-
-    if (!member.name && member.type->kind == HL_TYPE_RECORD)
-        return add_inherited(members, &member);
-    if (!member.name && dwarf_tag(entry) == DW_TAG_inheritance)
-        member.name = member.type->name;
-    if (member.name && hl_starts_with(member.name, "_vptr"))
-        member.name = "_vptr";
-    bool is_empty = member.type->kind == HL_TYPE_RECORD && member.type->member_count == 0;
-    return !member.name || is_empty || hl_array_push(members, member);
-}
-
-static bool add_members(struct hl_debug_info *info, struct hl_type *record, Dwarf_Die *entry,
-                        int depth)
-{
-    struct members members = {0};
-    bool added = true;
-    Dwarf_Die child;
-    HL_FOR_EACH_CHILD (child, entry) {
-        if (added &&
-            (dwarf_tag(&child) == DW_TAG_member || dwarf_tag(&child) == DW_TAG_inheritance))
-            added = add_member(info, &members, &child, depth);
-    }
-    for (size_t i = 0; i < members.count; i++)
-        record->has_vtable |= strcmp(members.items[i].name, "_vptr") == 0;
-    if (added && members.count > 0) {
-        struct hl_member *last = &members.items[members.count - 1];
-        record->open_ended = last->type->kind == HL_TYPE_ARRAY && last->type->count == 0;
-        last->size = record->open_ended ? UINT64_MAX : last->size;
-        record->member_count = members.count;
-        record->members =
-            hl_arena_copy(&info->object->arena, members.items, members.count * sizeof(*last));
-        added = record->members != NULL;
-    }
-    hl_array_free(&members);
-    return added;
 }
 
 static const struct hl_type *first_template_type(struct hl_debug_info *info, Dwarf_Die *entry,
@@ -229,20 +213,18 @@ static const struct hl_type *first_template_type(struct hl_debug_info *info, Dwa
     return NULL;
 }
 
-/* People know `hits`, not `hits._M_i`. The library's nodes and pairs hold their data, though. */
-static bool is_library_value(const char *name)
+/* By the names of its members' types, since one unit may only declare what another defines. */
+static uint64_t hash_record(Dwarf_Die *entry, const struct hl_type *record)
 {
-    static const char *const holders[] = {"pair<", "_node<", "_node_value_base<", "_inplace<"};
-    if (!hl_starts_with(name, "std::") && !hl_starts_with(name, "struct core::sync::atomic::") &&
-        !hl_starts_with(name, "struct alloc::"))
-        return false;
-    const char *arguments = strchr(name, '<');
-    for (size_t i = 0; arguments && i < HL_COUNT(holders); i++) {
-        const char *found = strstr(name, holders[i]);
-        if (found && found < arguments)
-            return false;
+    uint64_t hash = 0;
+    hl_entry_number(entry, DW_AT_decl_line, &hash);
+    for (size_t i = 0; i < record->declared_count; i++) {
+        const struct hl_member *member = &record->declared[i];
+        hash = hl_hash_mix(hl_hash_mix(hash, member->offset), member->size);
+        hash = hl_hash_mix(hl_hash_mix(hash, member->bits), member->first_bit);
+        hash = hash_text(hash_text(hash, member->name), member->type->name);
     }
-    return true;
+    return hash;
 }
 
 static const struct hl_type *convert_record(struct hl_debug_info *info, Dwarf_Die *entry, int depth)
@@ -253,21 +235,24 @@ static const struct hl_type *convert_record(struct hl_debug_info *info, Dwarf_Di
     if (dwarf_hasattr(entry, DW_AT_declaration))
         return hl_index_definition(info, entry, &full) ? convert(info, &full, depth + 1) : NULL;
 
-    struct hl_type record = {.kind = HL_TYPE_RECORD, .name = name_of(info, entry)};
-    if (!record.name || !hl_entry_number(entry, DW_AT_byte_size, &record.size))
+    struct hl_type record = {.kind = HL_TYPE_RECORD};
+    if (!hl_entry_number(entry, DW_AT_byte_size, &record.size))
         return NULL;
-    /* Room for one value that is constructed later. */
-    if (hl_starts_with(record.name, "struct __gnu_cxx::__aligned_"))
+    const char *name = hl_entry_qualified_name(info, entry);
+    if (hl_is_library_storage(name))
         return first_template_type(info, entry, depth);
-    if (!add_members(info, &record, entry, depth))
-        return NULL;
-    if (record.member_count == 1 && hl_starts_with(record.name, "std::") &&
-        record.members[0].type->kind == HL_TYPE_ARRAY && strstr(record.name, "::array<"))
-        return record.members[0].type;
-    /* One that has bytes and no members, such as a Rust enum, is a value too. */
-    if (record.member_count > 0 ? is_library_value(record.name) : record.size > 1)
-        record = (struct hl_type){.name = record.name, .size = record.size};
-    return keep(info, (struct layout){.type = record});
+
+    struct hl_record_members members = {.type_of = convert_member};
+    const struct hl_type *type = NULL;
+    if (hl_members_read(info, entry, depth, &members, &record)) {
+        record.is_value = hl_is_library_value(name, &record);
+        type = hl_is_library_wrapper(name, &record)
+                   ? record.members[0].type
+                   : intern_as(info, entry, (struct layout){.type = record},
+                               hash_record(entry, &record));
+    }
+    hl_record_members_free(&members);
+    return type;
 }
 
 static const struct hl_type *convert_new(struct hl_debug_info *info, Dwarf_Die *entry, int depth)
@@ -276,11 +261,18 @@ static const struct hl_type *convert_new(struct hl_debug_info *info, Dwarf_Die *
         return convert_value(info, entry, depth);
     if (hl_entry_is_record(entry))
         return convert_record(info, entry, depth);
-    if (dwarf_tag(entry) == DW_TAG_typedef)
+    switch (dwarf_tag(entry)) {
+    case DW_TAG_typedef:
         return convert_typedef(info, entry, depth);
-    if (dwarf_tag(entry) == DW_TAG_array_type)
+    case DW_TAG_array_type:
         return convert_array(info, entry, depth);
-    return convert_scalar(info, entry);
+    case DW_TAG_pointer_type:
+    case DW_TAG_reference_type:
+    case DW_TAG_rvalue_reference_type:
+        return convert_pointer(info, entry);
+    default:
+        return convert_scalar(info, entry);
+    }
 }
 
 /* A type that is being converted is known as NULL, so none can come to contain itself. */
@@ -315,6 +307,8 @@ const struct hl_type *hl_layout_pointed_to(struct hl_debug_info *info, const str
 
 bool hl_layout_is_void_pointer(const struct hl_type *type)
 {
-    const struct layout *layout = (const struct layout *)type;
-    return layout && layout->is_pointer && !layout->target.addr;
+    if (!type || type->kind != HL_TYPE_POINTER)
+        return false;
+    Dwarf_Die target = ((const struct layout *)type)->target;
+    return !target.addr || dwarf_peel_type(&target, &target) == 1;
 }
