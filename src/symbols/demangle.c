@@ -6,6 +6,7 @@
 
 #include "base/buffer.h"
 #include "base/text.h"
+#include "symbols/spelling.h"
 
 /* libiberty keeps its work on the stack, in proportion to the name. */
 enum { LONGEST_MANGLED_NAME = 16384 };
@@ -41,4 +42,33 @@ const char *hl_demangle(const char *name, struct hl_arena *arena)
     hl_buffer_free(&mangled);
     hl_buffer_free(&plain);
     return result ? result : name;
+}
+
+static bool is_rust(const char *mangled)
+{
+    struct hl_buffer plain = {0};
+    bool is_valid = rust_demangle_callback(mangled, DMGL_NO_OPTS, append, &plain);
+    hl_buffer_free(&plain);
+    return is_valid;
+}
+
+const char *hl_demangle_signature(const char *name, struct hl_arena *arena)
+{
+    struct hl_buffer mangled = {0};
+    struct hl_buffer plain = {0};
+    struct hl_buffer spelled = {0};
+    const char *result = NULL;
+    hl_buffer_add(&mangled, name, strcspn(name, ".@"));
+    if (hl_starts_with(name, "_Z") && strlen(name) <= LONGEST_MANGLED_NAME && !is_rust(name) &&
+        cplus_demangle_v3_callback(hl_buffer_string(&mangled), DMGL_PARAMS | DMGL_RET_DROP, append,
+                                   &plain)) {
+        hl_spell_cxx(&spelled, hl_buffer_string(&plain));
+        hl_buffer_add_text(&spelled, name + strcspn(name, "@"));
+        if (!mangled.failed && !plain.failed && !spelled.failed)
+            result = hl_arena_string(arena, hl_buffer_string(&spelled));
+    }
+    hl_buffer_free(&mangled);
+    hl_buffer_free(&plain);
+    hl_buffer_free(&spelled);
+    return result ? result : hl_demangle(name, arena);
 }
