@@ -1,7 +1,6 @@
 /*
- * From an object's code addresses to its source, through DWARF. Any thread may ask, but calls for
- * one object take turns, and the first reads its debug information. Strings live as long as the
- * set.
+ * From an object's code addresses to its source, through DWARF. Any thread may ask. Each call holds
+ * the object's lock, and the first reads its debug information. Strings live as long as the set.
  */
 #pragma once
 
@@ -27,5 +26,14 @@ struct hl_source_frame {
 size_t hl_object_frames(struct hl_object *object, uint64_t address, struct hl_source_frame *frames,
                         size_t capacity);
 
+/*
+ * The innermost of those frames that is not a library's, or else the outermost. A C++ function has
+ * its parameters. Without DWARF for the function, its name is NULL.
+ */
+struct hl_source_frame hl_object_own_frame(struct hl_object *object, uint64_t address);
+
 /* Of C++ or Rust. */
 bool hl_is_standard_library(const struct hl_source_frame *frame);
+
+/* The standard library, the compiler's and the system's headers, and installed packages. */
+bool hl_is_library(const struct hl_source_frame *frame);

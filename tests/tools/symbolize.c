@@ -65,6 +65,12 @@ static void answer_frames(struct question *question)
     }
 }
 
+static void answer_own_frame(struct question *question)
+{
+    struct hl_source_frame frame = hl_object_own_frame(question->object, question->numbers[0]);
+    print_frame(&frame);
+}
+
 static void print_variable(struct hl_object *object, const struct hl_symbol *symbol,
                            uint64_t address)
 {
@@ -126,7 +132,7 @@ static const struct {
 } answers[] = {
     {"at", answer_at},         {"symbol", answer_symbol},     {"image", answer_image},
     {"frames", answer_frames}, {"variable", answer_variable}, {"thread-local", answer_thread_local},
-    {"site", answer_site},     {"layout", answer_layout},
+    {"site", answer_site},     {"layout", answer_layout},     {"own-frame", answer_own_frame},
 };
 
 static void answer(struct hl_object *object, const char *line)
