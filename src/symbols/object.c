@@ -45,6 +45,9 @@ bool hl_object_read_elf_symbols(struct hl_object *object)
     if (own->placed.count == 0)
         hl_warn(&object->warnings, "no symbols for %s: the file is stripped or damaged",
                 object->identity.path);
+    if (binary->header.e_type != ET_REL)
+        hl_clip_data_symbols(&own->placed, binary);
+    object->got = hl_got_find(binary);
     object->table = &own->placed;
     return true;
 }
@@ -119,6 +122,12 @@ const struct hl_symbol *hl_object_symbol_at(struct hl_object *object, uint64_t p
 {
     uint64_t address;
     return hl_object_address(object, position, &address) ? hl_object_symbol(object, address) : NULL;
+}
+
+bool hl_object_is_got(struct hl_object *object, uint64_t address)
+{
+    hl_object_load(object);
+    return hl_got_holds(&object->got, address);
 }
 
 const char *hl_object_function(struct hl_object *object, uint64_t address)

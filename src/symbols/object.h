@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 
 #include "base/buffer.h"
+#include "symbols/elf/data_sections.h"
 #include "symbols/elf/segments.h"
 #include "symbols/elf/symbol_section.h"
 #include "symbols/kallsyms.h"
@@ -26,6 +27,7 @@ struct hl_object {
     struct hl_elf symbol_file; /* open when the binary is stripped */
     struct hl_buffer text;     /* kallsyms or a JIT map */
     struct hl_elf_symbols own;
+    struct hl_got got;
     struct hl_kernel_modules modules;
     const struct hl_symbol_table *table; /* its own, or its kernel's for it; NULL without any */
     uint64_t shift;                      /* from a sampled address to the table's */

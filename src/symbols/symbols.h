@@ -82,6 +82,9 @@ const struct hl_symbol *hl_object_symbol(struct hl_object *object, uint64_t addr
 /* The two steps above in one. */
 const struct hl_symbol *hl_object_symbol_at(struct hl_object *object, uint64_t position);
 
+/* Whether an address is in the global offset table. */
+bool hl_object_is_got(struct hl_object *object, uint64_t address);
+
 /* Every symbol, by rising address. */
 const struct hl_symbol *hl_object_symbols(struct hl_object *object, size_t *count);
 
