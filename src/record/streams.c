@@ -91,6 +91,9 @@ static int open_event(struct opener *opener, struct hl_chosen_event *event, bool
 {
     unsigned first_precision = event->attr.precise_ip;
     for (;;) {
+        /* Linux 7.3 refuses an ordinary user the kernel's frames, even if no sample can have any. */
+        event->attr.exclude_callchain_kernel =
+            event->attr.exclude_kernel && event->attr.sample_type & HL_SAMPLE_CALLCHAIN;
         int descriptor =
             hl_machine_open_event(opener->request->machine, &event->attr, attachment, group);
         int error_number = errno;
