@@ -178,13 +178,13 @@ def compile_program(tmp_path_factory, installed):
 class Sandbox:
     """Records as an ordinary user, who cannot reach pytest's folders or perhaps the build."""
 
-    def __init__(self, hwlens, folder):
+    def __init__(self, hwlens, folder, user=NOBODY):
         self.folder = Path(folder)
         self.user = {}
         self.count = 0
         if os.geteuid() == 0:
-            os.chown(folder, NOBODY, NOBODY)
-            self.user = dict(user=NOBODY, group=NOBODY, extra_groups=[])
+            os.chown(folder, user, NOBODY)
+            self.user = dict(user=user, group=NOBODY, extra_groups=[])
         shutil.copy(BUILD / "libhwlens-heap.so", folder)
         self.hwlens = Program(shutil.copy(hwlens.path, folder), **hwlens.environment)
 

@@ -152,7 +152,7 @@ static bool try_source(struct hl_table *table, const struct hl_cpu *cpu,
                                           source,
                                           .command_pid = getpid(),
                                           .starts_later = true,
-                                          .may_raise_file_limit = true};
+                                          .may_raise_limits = true};
     struct hl_choice choice = {0};
     struct hl_streams streams = {0};
     struct hl_error error;

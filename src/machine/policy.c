@@ -82,11 +82,21 @@ const struct hl_policy *hl_machine_policy(struct hl_machine *machine)
     return &machine->policy;
 }
 
-bool hl_raise_open_file_limit(void)
+static bool raise_limit(unsigned resource)
 {
     struct rlimit limit;
-    if (getrlimit(RLIMIT_NOFILE, &limit) != 0 || limit.rlim_cur >= limit.rlim_max)
+    if (getrlimit(resource, &limit) != 0 || limit.rlim_cur >= limit.rlim_max)
         return false;
     limit.rlim_cur = limit.rlim_max;
-    return setrlimit(RLIMIT_NOFILE, &limit) == 0;
+    return setrlimit(resource, &limit) == 0;
+}
+
+bool hl_raise_open_file_limit(void)
+{
+    return raise_limit(RLIMIT_NOFILE);
+}
+
+bool hl_raise_locked_memory_limit(void)
+{
+    return raise_limit(RLIMIT_MEMLOCK);
 }

@@ -35,5 +35,6 @@ static inline bool hl_policy_allows_all_cpus(const struct hl_policy *policy)
     return policy->privileged || policy->paranoid <= 0;
 }
 
-/* Raises this process's limit on open files as far as it may. False when it was there already. */
+/* Each raises a limit of this process as far as it may. False when it was there already. */
 bool hl_raise_open_file_limit(void);
+bool hl_raise_locked_memory_limit(void);

@@ -32,8 +32,10 @@ struct hl_sampling_request {
     bool first_touch; /* page faults too */
     bool user_only, kernel_only;
     bool physical_addresses, page_sizes, call_chains;
+    bool only_frame_pointers; /* for call chains; else CFI is used wherever there is any */
+    uint32_t stack_bytes;     /* to copy for that */
     uint64_t ring_pages;
-    bool may_raise_file_limit; /* that changes the whole process */
+    bool may_raise_limits; /* on open files and locked memory, for the whole process */
 
     /* These tasks if there are any, else `command_pid` if it is not 0, else all. */
     struct hl_task_list processes, threads;
@@ -46,4 +48,9 @@ struct hl_sampling_request {
 static inline bool hl_sampling_attaches(const struct hl_sampling_request *request)
 {
     return request->processes.count + request->threads.count > 0 || request->command_pid == 0;
+}
+
+static inline bool hl_sampling_unwinds(const struct hl_sampling_request *request)
+{
+    return request->call_chains && !request->only_frame_pointers;
 }

@@ -6,12 +6,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum {
-    USUAL_RING_BYTES = 2 << 20,
-    ALL_RINGS_BYTES = 64 << 20,
-    LEAST_RING_BYTES = 512 << 10,
-    NO_DESCRIPTOR = -1
-};
+enum { NO_DESCRIPTOR = -1 };
 
 struct opener {
     struct hl_streams *streams;
@@ -91,14 +86,15 @@ static int open_event(struct opener *opener, struct hl_chosen_event *event, bool
 {
     unsigned first_precision = event->attr.precise_ip;
     for (;;) {
-        /* Linux 7.3 refuses an ordinary user the kernel's frames, even if no sample can have any. */
+        /* Linux 7.3 refuses an ordinary user the kernel's frames, even if no sample can have any.
+         */
         event->attr.exclude_callchain_kernel =
             event->attr.exclude_kernel && event->attr.sample_type & HL_SAMPLE_CALLCHAIN;
         int descriptor =
             hl_machine_open_event(opener->request->machine, &event->attr, attachment, group);
         int error_number = errno;
         if (descriptor >= 0 ||
-            !((error_number == EMFILE && opener->request->may_raise_file_limit &&
+            !((error_number == EMFILE && opener->request->may_raise_limits &&
                hl_raise_open_file_limit()) ||
               (!is_settled && ask_for_less(event, first_precision, error_number)))) {
             errno = error_number;
@@ -233,38 +229,9 @@ static bool list_cpus(struct opener *opener)
     return true;
 }
 
-static bool map_rings(struct hl_streams *streams, size_t pages)
-{
-    bool mapped = true;
-    for (size_t at = 0; mapped && at < streams->rings.count; at++)
-        mapped = streams->rings.items[at].descriptor == NO_DESCRIPTOR ||
-                 hl_ring_map(&streams->rings.items[at], streams->machine, pages);
-    int error_number = errno;
-    for (size_t at = 0; !mapped && at < streams->rings.count; at++)
-        hl_ring_unmap(&streams->rings.items[at], streams->machine);
-    errno = error_number;
-    return mapped;
-}
-
-/* What a user may lock depends on what their other processes hold, so only trying tells. */
-static bool make_rings(struct opener *opener)
+static bool direct_to_rings(struct opener *opener)
 {
     struct hl_streams *streams = opener->streams;
-    size_t bytes = USUAL_RING_BYTES;
-    while (bytes > LEAST_RING_BYTES && bytes * streams->rings.count > ALL_RINGS_BYTES)
-        bytes /= 2;
-    size_t pages = opener->request->ring_pages ? (size_t)opener->request->ring_pages
-                                               : bytes / (size_t)sysconf(_SC_PAGESIZE);
-    for (; !map_rings(streams, pages); pages /= 2) {
-        if ((errno != EPERM && errno != ENOMEM) || pages <= 1)
-            return hl_fail_errno(
-                opener->error,
-                "cannot map the sample buffers (raise `ulimit -l` or kernel.perf_event_mlock_kb)");
-    }
-    if (pages < opener->request->ring_pages)
-        hl_warn(&opener->choice->notices,
-                "the buffers have %zu pages, all that the locked-memory limit allows", pages);
-
     for (size_t at = 0; at < streams->list.count; at++) {
         const struct hl_stream *stream = &streams->list.items[at];
         int owner = streams->rings.items[stream->ring].descriptor;
@@ -293,7 +260,8 @@ bool hl_streams_open(struct hl_streams *streams, struct hl_choice *choice,
     };
     bool opened = ((opener.is_settled && opener.descriptors) || hl_fail_memory(error)) &&
                   list_cpus(&opener) && list_threads(&opener) && open_everywhere(&opener) &&
-                  make_rings(&opener);
+                  hl_rings_map(&streams->rings, request, &choice->notices, error) &&
+                  direct_to_rings(&opener);
     free(opener.is_settled);
     free(opener.descriptors);
     hl_array_free(&opener.cpus);

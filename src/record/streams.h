@@ -7,7 +7,7 @@
 
 #include "machine/refusal.h"
 #include "record/choice.h"
-#include "record/ring.h"
+#include "record/rings.h"
 
 #define HL_TRACKING_EVENT SIZE_MAX
 
@@ -23,7 +23,7 @@ struct hl_streams {
     struct hl_machine *machine;
     struct hl_perf_attr tracking;
     HL_ARRAY(struct hl_stream) list;
-    HL_ARRAY(struct hl_ring) rings;
+    struct hl_rings rings;
     struct hl_task_list threads; /* that were attached to; -1 stands for all */
     bool starts_on_exec;
 };

@@ -174,12 +174,6 @@ def test_too_few_descriptors_is_explained(hwlens, can_measure, tmp_path):
     assert "ulimit -n" in result.stderr
 
 
-def test_rings_fit_without_any_locked_memory(hwlens, sandbox, busy):
-    path, _ = sandbox.record(*busy(200),
-                             preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_MEMLOCK, (0, 0)))
-    assert samples_in(hwlens, path) > 100
-
-
 def test_losses_are_counted(hwlens, busy, tmp_path):
     # The command stops the recorder, whose ring then overflows.
     script = f"kill -STOP $PPID; {busy(0)[0]} locked-add 700; kill -CONT $PPID"

@@ -40,7 +40,7 @@ static int record(struct hl_record_options *options)
     struct hl_error error;
     job->interrupts = &interrupts;
     job->tell = options->quiet ? keep_quiet : tell;
-    job->request.may_raise_file_limit = true;
+    job->request.may_raise_limits = true;
     if (!hl_interrupts_begin(&interrupts, &error))
         return hl_say_error(&error);
     bool recorded = hl_record(job, &outcome, &error);
