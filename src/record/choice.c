@@ -195,7 +195,7 @@ static struct hl_chosen_event adapt(struct hl_choice *choice, const struct hl_ev
         chosen.least_precise = is_ours && !is_auxiliary;
     }
     attr->sample_type = fields_of(&chosen, event, request);
-    attr->sample_regs_user = chosen.is_timer ? HL_TIMER_REGISTER_MASK : 0;
+    attr->sample_regs_user = chosen.is_timer ? hl_timer_register_mask() : 0;
     attr->exclude_idle |= chosen.is_timer;
     attr->read_format = HL_READ_TIME_ENABLED | HL_READ_TIME_RUNNING | HL_READ_LOST;
     attr->sample_id_all = attr->use_clockid = attr->inherit = 1;

@@ -1,5 +1,1 @@
-hwlens_module(symbols USES base LIBRARIES PkgConfig::ELFUTILS Iberty::Iberty)
-if(TARGET Zydis::Zydis)
-  target_link_libraries(hwlens_symbols PRIVATE Zydis::Zydis)
-  target_compile_definitions(hwlens_symbols PRIVATE HL_HAVE_ZYDIS)
-endif()
+hwlens_module(symbols USES base code LIBRARIES PkgConfig::ELFUTILS Iberty::Iberty)

@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "symbols/demangle.h"
 #include "symbols/dwarf/debug_info.h"
+#include "symbols/elf/code.h"
 #include "symbols/elf/plt.h"
 #include "symbols/jit_map.h"
 #include "symbols/kernel.h"
@@ -157,6 +158,7 @@ bool hl_object_image(struct hl_object *object, uint64_t start, uint64_t length,
 
 void hl_object_free(struct hl_object *object)
 {
+    hl_elf_code_free(object->code);
     hl_debug_info_free(object->debug_info);
     hl_kernel_modules_free(&object->modules);
     hl_array_free(&object->own.placed);

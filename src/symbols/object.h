@@ -32,6 +32,7 @@ struct hl_object {
     const struct hl_symbol_table *table; /* its own, or its kernel's for it; NULL without any */
     uint64_t shift;                      /* from a sampled address to the table's */
     struct hl_debug_info *debug_info;
+    struct hl_elf_code *_Atomic code;
 
     bool missing;    /* no file was found */
     bool unverified; /* a file is used, and no build ID shows that it is the right one */

@@ -17,6 +17,11 @@ bool hl_timer_available(struct hl_error *cause)
     return hl_fail(cause, HL_ERROR_UNSUPPORTED, "no timer");
 }
 
+uint64_t hl_timer_register_mask(void)
+{
+    return 0;
+}
+
 static size_t samples_in(struct hl_ring *ring)
 {
     struct hl_buffer records = {0};

@@ -3,10 +3,8 @@
 #include <unistd.h>
 
 #include "base/map.h"
-#include "record/timer/boundaries.h"
-#include "symbols/elf/segments.h"
-
-#define LARGEST_FUNCTION (4 << 20)
+#include "code/functions.h"
+#include "symbols/elf/functions.h"
 
 struct hl_binary {
     /* Code is read, not mapped: a file that shrinks must not end the recording with SIGBUS. */
@@ -16,10 +14,8 @@ struct hl_binary {
 
     struct hl_binary_id id;
     struct hl_segments segments;
-    struct hl_boundaries boundaries;
-    uint64_t fixed_start, fixed_end;
-    struct hl_map functions; /* by address */
-    struct hl_map sites;     /* by file offset */
+    struct hl_functions functions;
+    struct hl_map sites; /* by file offset */
     struct hl_arena arena;
 };
 
@@ -31,26 +27,44 @@ static struct hl_binary *new_binary(int descriptor, struct hl_error *error)
         return NULL;
     }
     binary->descriptor = descriptor;
-    binary->functions = hl_map_make(1, sizeof(struct hl_function));
     binary->sites = hl_map_make(1, sizeof(struct hl_timer_site *));
     return binary;
 }
 
+static bool read_bytes(const struct hl_binary *binary, uint64_t offset, void *bytes, size_t size)
+{
+    if (!binary->copy)
+        return pread(binary->descriptor, bytes, size, (off_t)offset) == (ssize_t)size;
+    if (offset > binary->copy_size || size > binary->copy_size - offset)
+        return false;
+    memcpy(bytes, binary->copy + offset, size);
+    return true;
+}
+
+static size_t read_data(const void *file, uint64_t address, void *bytes, size_t size)
+{
+    const struct hl_binary *binary = file;
+    for (size_t i = 0; i < binary->segments.loaded.count; i++) {
+        const struct hl_elf_segment *segment = &binary->segments.loaded.items[i];
+        uint64_t offset = address - segment->address;
+        if (offset < segment->file_size) {
+            size = (size_t)HL_MIN(size, segment->file_size - offset);
+            return read_bytes(binary, segment->offset + offset, bytes, size) ? size : 0;
+        }
+    }
+    return 0;
+}
+
 static bool read_layout(struct hl_binary *binary, const struct hl_elf *elf, struct hl_error *error)
 {
-    if (elf->header.e_machine != EM_X86_64 || elf->header.e_ident[EI_CLASS] != ELFCLASS64)
-        return hl_fail(error, HL_ERROR_UNSUPPORTED, "it is not x86-64 code");
-    if (!hl_segments_read(&binary->segments, elf) || !hl_boundaries_read(&binary->boundaries, elf))
+    if (hl_elf_decoder(elf) != hl_host_architecture())
+        return hl_fail(error, HL_ERROR_UNSUPPORTED, "it is not 64-bit code of this machine");
+    if (!hl_segments_read(&binary->segments, elf))
         return hl_fail_memory(error);
     binary->id = elf->id;
-
-    size_t count = binary->segments.loaded.count;
-    if (elf->header.e_type == ET_EXEC && count > 0) {
-        const struct hl_elf_segment *segments = binary->segments.loaded.items;
-        binary->fixed_start = segments[0].address;
-        binary->fixed_end = segments[count - 1].address + segments[count - 1].memory_size;
-    }
-    return true;
+    binary->functions = hl_functions_make((struct hl_code){
+        hl_host_architecture(), read_data, binary, hl_elf_fixed_range(elf, &binary->segments)});
+    return hl_elf_read_boundaries(elf, &binary->functions.boundaries) || hl_fail_memory(error);
 }
 
 static struct hl_binary *finish_opening(struct hl_binary *binary, struct hl_elf *elf, bool done)
@@ -99,80 +113,10 @@ const struct hl_binary_id *hl_binary_id(const struct hl_binary *binary)
     return &binary->id;
 }
 
-static bool read_bytes(const struct hl_binary *binary, uint64_t offset, void *bytes, size_t size)
-{
-    if (!binary->copy)
-        return pread(binary->descriptor, bytes, size, (off_t)offset) == (ssize_t)size;
-    if (offset > binary->copy_size || size > binary->copy_size - offset)
-        return false;
-    memcpy(bytes, binary->copy + offset, size);
-    return true;
-}
-
 bool hl_binary_holds(const struct hl_binary *binary, uint64_t file_offset, uint64_t word)
 {
     uint64_t stored;
     return read_bytes(binary, file_offset, &stored, sizeof(stored)) && stored == word;
-}
-
-static size_t read_data(const void *file, uint64_t address, void *bytes, size_t size)
-{
-    const struct hl_binary *binary = file;
-    for (size_t i = 0; i < binary->segments.loaded.count; i++) {
-        const struct hl_elf_segment *segment = &binary->segments.loaded.items[i];
-        uint64_t offset = address - segment->address;
-        if (offset < segment->file_size) {
-            size = (size_t)HL_MIN(size, segment->file_size - offset);
-            return read_bytes(binary, segment->offset + offset, bytes, size) ? size : 0;
-        }
-    }
-    return 0;
-}
-
-static bool load_function(struct hl_binary *binary, const struct hl_code_range *range,
-                          uint64_t file_offset, struct hl_function *function,
-                          struct hl_error *error)
-{
-    uint8_t *bytes = hl_arena_alloc(&binary->arena, (size_t)range->size, 1);
-    if (!bytes)
-        return hl_fail_memory(error);
-    if (!read_bytes(binary, file_offset, bytes, (size_t)range->size))
-        return hl_fail(error, HL_ERROR_INPUT, "it is shorter than its headers say");
-
-    struct hl_function loaded = {
-        .start = range->start,
-        .size = (size_t)range->size,
-        .bytes = bytes,
-        .fixed_start = binary->fixed_start,
-        .fixed_end = binary->fixed_end,
-        .read_data = read_data,
-        .file = binary,
-    };
-    if (!hl_function_scan(&loaded, &binary->arena))
-        return hl_fail_memory(error);
-    *function = loaded;
-    return true;
-}
-
-/* A function that cannot be loaded stays empty, so that it is tried only once. */
-static const struct hl_function *function_at(struct hl_binary *binary, uint64_t address,
-                                             uint64_t file_offset, struct hl_error *error)
-{
-    const struct hl_code_range *range = hl_boundaries_find(&binary->boundaries, address);
-    if (!range || range->size > LARGEST_FUNCTION) {
-        hl_error_set(error, HL_ERROR_UNSUPPORTED, HL_NO_POSITION, "%s",
-                     range ? "it has a function of more than 4 MiB"
-                           : "neither .eh_frame nor a symbol tells where the function starts");
-        return NULL;
-    }
-    bool added;
-    struct hl_function *function = hl_map_insert(&binary->functions, &range->start, &added);
-    if (!function)
-        hl_error_set_memory(error);
-    else if (added &&
-             !load_function(binary, range, file_offset - (address - range->start), function, error))
-        return NULL;
-    return function;
 }
 
 struct hl_timer_site *hl_binary_site(struct hl_binary *binary, uint64_t file_offset,
@@ -187,7 +131,7 @@ struct hl_timer_site *hl_binary_site(struct hl_binary *binary, uint64_t file_off
         hl_error_set(error, HL_ERROR_INPUT, HL_NO_POSITION, "code ran outside its segments");
         return NULL;
     }
-    const struct hl_function *function = function_at(binary, address, file_offset, error);
+    const struct hl_function *function = hl_functions_at(&binary->functions, address, error);
     if (!function)
         return NULL;
     struct hl_timer_site *site = hl_site_new(function, address, &binary->arena);
@@ -206,8 +150,7 @@ void hl_binary_close(struct hl_binary *binary)
     if (binary->descriptor >= 0)
         close(binary->descriptor);
     hl_array_free(&binary->segments.loaded);
-    hl_array_free(&binary->boundaries);
-    hl_map_free(&binary->functions);
+    hl_functions_free(&binary->functions);
     hl_map_free(&binary->sites);
     hl_arena_free(&binary->arena);
     free(binary);

@@ -5,13 +5,12 @@
 #include "record/timer/update.h"
 #include "sample/data_source.h"
 
-#define DIRECTION_FLAG_BIT 10
 #define LONGEST_SKID 4
 
 /* Of two registers that are simply added, only one this large is surely the pointer. */
 #define LEAST_SURE_POINTER (UINT64_C(1) << 32)
 
-static struct hl_recipe recipe_for(const struct hl_x86_access *access, bool locked)
+static struct hl_recipe recipe_for(const struct hl_memory_access *access, bool locked)
 {
     return (struct hl_recipe){
         .access = {.op = access->op, .size = access->size, .locked = locked},
@@ -22,7 +21,7 @@ static struct hl_recipe recipe_for(const struct hl_x86_access *access, bool lock
 static struct hl_recipe recipe_in_block(const struct hl_function *function,
                                         const struct hl_rewind *rewind)
 {
-    const struct hl_x86_instruction *instruction = &rewind->block[rewind->access];
+    const struct hl_instruction *instruction = &rewind->block[rewind->access];
     struct hl_recipe recipe = recipe_for(&instruction->access, instruction->locked);
     /* Stores retire without waiting, so the load takes the samples of the whole update. */
     if (recipe.access.op == HL_OP_LOAD && hl_is_stored_back(function, rewind))
@@ -39,32 +38,33 @@ static bool keep_steps(struct hl_recipe *recipe, const struct hl_recipe_step *st
 }
 
 /* A string instruction has moved its pointer on by one element, up or down as a flag says. */
-static void plan_string(struct hl_rewind *rewind, const struct hl_x86_access *access)
+static void plan_string(struct hl_rewind *rewind, const struct hl_memory_access *access)
 {
-    int flags = hl_rewind_sampled(rewind, HL_X86_FLAGS);
-    int down = hl_rewind_operate(rewind, HL_X86_SHIFT_RIGHT, flags,
-                                 hl_rewind_constant(rewind, DIRECTION_FLAG_BIT - 1));
-    int two = hl_rewind_operate(rewind, HL_X86_AND, down, hl_rewind_constant(rewind, 2));
-    int way_back = hl_rewind_operate(rewind, HL_X86_SUBTRACT, two, hl_rewind_constant(rewind, 1));
-    int offset = hl_rewind_operate(rewind, HL_X86_MULTIPLY, way_back,
+    int flags = hl_rewind_sampled(rewind, HL_REGISTER_FLAGS);
+    int down = hl_rewind_operate(
+        rewind, HL_CODE_SHIFT_RIGHT, flags,
+        hl_rewind_constant(rewind, rewind->architecture->sampled->direction_flag - 1U));
+    int two = hl_rewind_operate(rewind, HL_CODE_AND, down, hl_rewind_constant(rewind, 2));
+    int way_back = hl_rewind_operate(rewind, HL_CODE_SUBTRACT, two, hl_rewind_constant(rewind, 1));
+    int offset = hl_rewind_operate(rewind, HL_CODE_MULTIPLY, way_back,
                                    hl_rewind_constant(rewind, access->size));
-    hl_rewind_operate(rewind, HL_X86_ADD, offset, hl_rewind_sampled(rewind, access->memory.base));
+    hl_rewind_operate(rewind, HL_CODE_ADD, offset, hl_rewind_sampled(rewind, access->memory.base));
 }
 
 /* With its index gone, an element is still known to be of the array that the rest points to. */
 static bool plan_array(struct hl_rewind *rewind, const struct hl_function *function,
-                       const struct hl_x86_memory *memory, struct hl_recipe *recipe)
+                       const struct hl_memory_operand *memory, struct hl_recipe *recipe)
 {
-    struct hl_x86_memory rest = *memory;
-    rest.index = HL_X86_NO_REGISTER;
+    struct hl_memory_operand rest = *memory;
+    rest.index = HL_NO_REGISTER;
     uint64_t displacement = (uint64_t)memory->displacement;
-    if (displacement >= function->fixed_start && displacement < function->fixed_end) {
+    if (hl_range_holds(function->code->fixed, displacement)) {
         /* The second element, since for array[i - 1] the first is the end of another variable. */
-        rest.base = HL_X86_NO_REGISTER;
-        rest.displacement += memory->index != HL_X86_NO_REGISTER ? memory->scale : 0;
+        rest.base = HL_NO_REGISTER;
+        rest.displacement += memory->index != HL_NO_REGISTER ? memory->scale : 0;
         return hl_rewind_address(rewind, &rest);
     }
-    if (memory->index == HL_X86_NO_REGISTER)
+    if (memory->index == HL_NO_REGISTER)
         return false;
     if (memory->is_thread_local)
         return memory->scale > 1 && hl_rewind_address(rewind, &rest);
@@ -72,9 +72,9 @@ static bool plan_array(struct hl_rewind *rewind, const struct hl_function *funct
     /* In array[i - 1], the displacement would lead out of the array. */
     rest.displacement = HL_MAX(memory->displacement, 0);
     if (memory->scale > 1)
-        return memory->base != HL_X86_NO_REGISTER && hl_rewind_address(rewind, &rest);
+        return memory->base != HL_NO_REGISTER && hl_rewind_address(rewind, &rest);
     recipe->least_pointer = LEAST_SURE_POINTER;
-    if (memory->base != HL_X86_NO_REGISTER && hl_rewind_address(rewind, &rest))
+    if (memory->base != HL_NO_REGISTER && hl_rewind_address(rewind, &rest))
         return true;
     rest.base = memory->index;
     return hl_rewind_address(rewind, &rest);
@@ -82,10 +82,10 @@ static bool plan_array(struct hl_rewind *rewind, const struct hl_function *funct
 
 static enum hl_timer_outcome plan_address(struct hl_rewind *rewind,
                                           const struct hl_function *function,
-                                          const struct hl_x86_instruction *instruction,
+                                          const struct hl_instruction *instruction,
                                           struct hl_recipe *recipe)
 {
-    const struct hl_x86_memory *memory = &instruction->access.memory;
+    const struct hl_memory_operand *memory = &instruction->access.memory;
     if (memory->incalculable || (instruction->is_string && memory->narrow))
         return HL_TIMER_UNSUPPORTED;
     if (instruction->is_string) {
@@ -110,14 +110,14 @@ static enum hl_timer_outcome plan_address(struct hl_rewind *rewind,
     rewind->step_count = 0;
     rewind->recomputed = false;
     int next = hl_rewind_sampled(rewind, instruction->result.number);
-    hl_rewind_operate(rewind, HL_X86_ADD, next,
+    hl_rewind_operate(rewind, HL_CODE_ADD, next,
                       hl_rewind_constant(rewind, (uint64_t)memory->displacement));
     recipe->least_pointer = (uint64_t)HL_MAX(memory->displacement, 0) + 1;
     return HL_TIMER_OBJECT_ONLY;
 }
 
 /* Leaves the recipe as it is if the stack would not help. */
-static bool plan_from_stack(struct hl_rewind *rewind, const struct hl_x86_memory *memory,
+static bool plan_from_stack(struct hl_rewind *rewind, const struct hl_memory_operand *memory,
                             struct hl_arena *arena, struct hl_recipe *recipe)
 {
     rewind->may_read_stack = true;
@@ -130,9 +130,8 @@ static bool plan_from_stack(struct hl_rewind *rewind, const struct hl_x86_memory
     return recipe->otherwise && keep_steps(recipe, rewind->steps, rewind->step_count, arena);
 }
 
-bool hl_plan_finished(const struct hl_function *function,
-                      const struct hl_x86_instruction *instruction, uint64_t sampled_address,
-                      struct hl_arena *arena, struct hl_recipe *recipe)
+bool hl_plan_finished(const struct hl_function *function, const struct hl_instruction *instruction,
+                      uint64_t sampled_address, struct hl_arena *arena, struct hl_recipe *recipe)
 {
     if (instruction->access.op == 0) {
         *recipe = (struct hl_recipe){.access.outcome = HL_TIMER_NO_ACCESS};
@@ -157,34 +156,34 @@ static bool step_back_to_access(struct hl_rewind *rewind)
 {
     unsigned computations = 0;
     for (; rewind->block[rewind->access].access.op == 0; rewind->access--) {
-        enum hl_x86_effort effort = rewind->block[rewind->access].effort;
-        computations += effort == HL_X86_ONE_CYCLE;
-        if (effort == HL_X86_MAY_BE_SLOW || computations > 1 || rewind->access == 0 ||
+        enum hl_instruction_cost cost = rewind->block[rewind->access].cost;
+        computations += cost == HL_COST_ONE_CYCLE;
+        if (cost == HL_COST_MAY_BE_SLOW || computations > 1 || rewind->access == 0 ||
             rewind->count - rewind->access > LONGEST_SKID)
             return false;
     }
     return true;
 }
 
-bool hl_plan_skidded(const struct hl_function *function, const struct hl_x86_instruction *last,
+bool hl_plan_skidded(const struct hl_function *function, const struct hl_instruction *last,
                      uint64_t sampled_address, struct hl_arena *arena, struct hl_recipe *recipe)
 {
     struct hl_rewind rewind;
     hl_rewind_begin(&rewind, function, last, sampled_address);
     if (!step_back_to_access(&rewind))
         return true;
-    const struct hl_x86_instruction *found = &rewind.block[rewind.access];
-    const struct hl_x86_memory *memory = &found->access.memory;
+    const struct hl_instruction *found = &rewind.block[rewind.access];
+    const struct hl_memory_operand *memory = &found->access.memory;
     /* The top of the stack is in the cache, and so no cause of a stall. */
-    if (found->is_string || memory->incalculable || memory->base == HL_X86_SP ||
-        !hl_rewind_address(&rewind, memory))
+    if (found->is_string || memory->incalculable ||
+        memory->base == rewind.architecture->stack_pointer || !hl_rewind_address(&rewind, memory))
         return true;
     *recipe = recipe_in_block(function, &rewind);
     recipe->access.flags = HL_TIMER_SKIDDED | (rewind.recomputed ? HL_TIMER_RECOMPUTED : 0);
     return keep_steps(recipe, rewind.steps, rewind.step_count, arena);
 }
 
-bool hl_plan_running(const struct hl_x86_access *access, struct hl_arena *arena,
+bool hl_plan_running(const struct hl_memory_access *access, struct hl_arena *arena,
                      struct hl_recipe *recipe)
 {
     *recipe = recipe_for(access, false);

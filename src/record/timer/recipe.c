@@ -1,43 +1,41 @@
 #include "record/timer/recipe.h"
 
-enum { CARRY_BIT = 0, PARITY_BIT = 2, ZERO_BIT = 6, SIGN_BIT = 7, OVERFLOW_BIT = 11 };
-
 static uint64_t sign_extend(uint64_t value, uint64_t bits)
 {
     uint64_t sign = UINT64_C(1) << (bits - 1);
     return ((value & (sign * 2 - 1)) ^ sign) - sign;
 }
 
-static uint64_t operate(enum hl_x86_operation operation, uint64_t left, uint64_t right)
+static uint64_t operate(enum hl_code_operation operation, uint64_t left, uint64_t right)
 {
     switch (operation) {
-    case HL_X86_ADD:
+    case HL_CODE_ADD:
         return left + right;
-    case HL_X86_SUBTRACT:
+    case HL_CODE_SUBTRACT:
         return left - right;
-    case HL_X86_MULTIPLY:
+    case HL_CODE_MULTIPLY:
         return left * right;
-    case HL_X86_AND:
+    case HL_CODE_AND:
         return left & right;
-    case HL_X86_OR:
+    case HL_CODE_OR:
         return left | right;
-    case HL_X86_XOR:
+    case HL_CODE_XOR:
         return left ^ right;
-    case HL_X86_SHIFT_LEFT:
+    case HL_CODE_SHIFT_LEFT:
         return left << right % 64;
-    case HL_X86_SHIFT_RIGHT:
+    case HL_CODE_SHIFT_RIGHT:
         return left >> right % 64;
-    case HL_X86_SHIFT_RIGHT_SIGNED:
+    case HL_CODE_SHIFT_RIGHT_SIGNED:
         return sign_extend(left >> right % 64, 64 - right % 64);
     default:
         return left;
     }
 }
 
-static bool read_slot(const struct hl_x86_registers *registers, uint64_t address, uint64_t size,
+static bool read_slot(const struct hl_timer_registers *registers, uint64_t address, uint64_t size,
                       uint64_t *value)
 {
-    uint64_t offset = address - registers->values[HL_X86_SP];
+    uint64_t offset = address - registers->stack_address;
     if (offset > registers->stack_size || size > registers->stack_size - offset)
         return false;
     for (*value = 0; size > 0; size--)
@@ -45,7 +43,7 @@ static bool read_slot(const struct hl_x86_registers *registers, uint64_t address
     return true;
 }
 
-bool hl_recipe_evaluate(const struct hl_recipe *recipe, const struct hl_x86_registers *registers,
+bool hl_recipe_evaluate(const struct hl_recipe *recipe, const struct hl_timer_registers *registers,
                         uint64_t *result)
 {
     uint64_t values[HL_RECIPE_MOST_STEPS] = {0};
@@ -66,19 +64,4 @@ bool hl_recipe_evaluate(const struct hl_recipe *recipe, const struct hl_x86_regi
     }
     *result = value;
     return true;
-}
-
-bool hl_x86_condition_holds(unsigned condition, uint64_t flags)
-{
-    bool carry = flags >> CARRY_BIT & 1;
-    bool parity = flags >> PARITY_BIT & 1;
-    bool zero = flags >> ZERO_BIT & 1;
-    bool sign = flags >> SIGN_BIT & 1;
-    bool overflow = flags >> OVERFLOW_BIT & 1;
-    bool less = sign != overflow;
-
-    /* Each odd condition is the opposite of the one before it. */
-    const bool even[] = {overflow, carry, zero,         carry || zero, sign,
-                         parity,   less,  less || zero, true};
-    return even[condition / 2] != (condition % 2 == 1);
 }

@@ -1,15 +1,16 @@
 /* How to get an access from a sample's registers: worked out once, then a few sums per sample. */
 #pragma once
 
-#include "record/timer/instruction.h"
+#include "code/instruction.h"
 #include "sample/timer_access.h"
 
 enum { HL_RECIPE_MOST_STEPS = 48 };
 
-struct hl_x86_registers {
-    uint64_t values[HL_X86_NO_REGISTER];
+struct hl_timer_registers {
+    uint64_t values[HL_NO_REGISTER];
     const uint8_t *stack; /* a copy, from the stack pointer up */
     size_t stack_size;
+    uint64_t stack_address;
 };
 
 enum hl_step_kind {
@@ -23,7 +24,7 @@ enum hl_step_kind {
 /* `left` and `right` are the numbers of earlier steps. */
 struct hl_recipe_step {
     uint8_t kind;
-    uint8_t operation; /* enum hl_x86_operation */
+    uint8_t operation; /* enum hl_code_operation */
     uint8_t left, right;
     uint64_t constant;
 };
@@ -38,8 +39,5 @@ struct hl_recipe {
 };
 
 /* False when it needs a stack slot that the sample does not have. */
-bool hl_recipe_evaluate(const struct hl_recipe *recipe, const struct hl_x86_registers *registers,
+bool hl_recipe_evaluate(const struct hl_recipe *recipe, const struct hl_timer_registers *registers,
                         uint64_t *result);
-
-/* For the conditions that the flags decide, and HL_X86_ALWAYS. */
-bool hl_x86_condition_holds(unsigned condition, uint64_t flags);

@@ -7,18 +7,19 @@
 #define MOST_EFFORT 500
 
 /* Positions lie between instructions: position N is just before block[N]. */
-static int value_at(struct hl_rewind *rewind, enum hl_x86_register number, size_t position);
+static int value_at(struct hl_rewind *rewind, unsigned number, size_t position);
 
 void hl_rewind_begin(struct hl_rewind *rewind, const struct hl_function *function,
-                     const struct hl_x86_instruction *last, uint64_t sampled_address)
+                     const struct hl_instruction *last, uint64_t sampled_address)
 {
-    *rewind = (struct hl_rewind){.sampled_address = sampled_address};
-    struct hl_x86_instruction *block = rewind->block;
+    *rewind = (struct hl_rewind){.architecture = function->code->architecture,
+                                 .sampled_address = sampled_address};
+    struct hl_instruction *block = rewind->block;
     size_t first = HL_REWIND_MOST_INSTRUCTIONS - 1;
     block[first] = *last;
     while (first > 0 && !hl_function_is_target(function, block[first].address) &&
            hl_function_decode_before(function, block[first].address, &block[first - 1]) &&
-           block[first - 1].outline.flow <= HL_X86_JUMPS_IF)
+           block[first - 1].outline.flow <= HL_FLOW_BRANCH)
         first--;
     rewind->count = HL_REWIND_MOST_INSTRUCTIONS - first;
     rewind->access = rewind->count - 1;
@@ -38,13 +39,13 @@ int hl_rewind_constant(struct hl_rewind *rewind, uint64_t value)
     return add_step(rewind, (struct hl_recipe_step){.kind = HL_STEP_CONSTANT, .constant = value});
 }
 
-int hl_rewind_sampled(struct hl_rewind *rewind, enum hl_x86_register number)
+int hl_rewind_sampled(struct hl_rewind *rewind, unsigned number)
 {
     return add_step(rewind,
                     (struct hl_recipe_step){.kind = HL_STEP_REGISTER, .left = (uint8_t)number});
 }
 
-int hl_rewind_operate(struct hl_rewind *rewind, enum hl_x86_operation operation, int left,
+int hl_rewind_operate(struct hl_rewind *rewind, enum hl_code_operation operation, int left,
                       int right)
 {
     if (left == HL_NO_RECIPE_STEP || right == HL_NO_RECIPE_STEP)
@@ -55,10 +56,10 @@ int hl_rewind_operate(struct hl_rewind *rewind, enum hl_x86_operation operation,
                                                     .right = (uint8_t)right});
 }
 
-static int with_constant(struct hl_rewind *rewind, enum hl_x86_operation operation, int left,
+static int with_constant(struct hl_rewind *rewind, enum hl_code_operation operation, int left,
                          uint64_t right)
 {
-    if (left == HL_NO_RECIPE_STEP || right == (operation == HL_X86_MULTIPLY ? 1 : 0))
+    if (left == HL_NO_RECIPE_STEP || right == (operation == HL_CODE_MULTIPLY ? 1 : 0))
         return left;
     return hl_rewind_operate(rewind, operation, left, hl_rewind_constant(rewind, right));
 }
@@ -68,57 +69,62 @@ static int extend(struct hl_rewind *rewind, int step, unsigned bits, bool is_sig
     if (step == HL_NO_RECIPE_STEP || bits >= 64)
         return step;
     if (!is_signed)
-        return with_constant(rewind, HL_X86_AND, step, (UINT64_C(1) << bits) - 1);
+        return with_constant(rewind, HL_CODE_AND, step, (UINT64_C(1) << bits) - 1);
     return add_step(rewind, (struct hl_recipe_step){.kind = HL_STEP_SIGN_EXTEND,
                                                     .left = (uint8_t)step,
                                                     .constant = bits});
 }
 
-static int address_at(struct hl_rewind *rewind, const struct hl_x86_memory *memory, size_t position)
+static int address_at(struct hl_rewind *rewind, const struct hl_memory_operand *memory,
+                      size_t position)
 {
     uint64_t displacement = (uint64_t)memory->displacement;
     int sum;
-    if (memory->base == HL_X86_NO_REGISTER)
+    if (memory->base == HL_NO_REGISTER)
         sum = hl_rewind_constant(rewind, displacement);
-    else if (memory->base == HL_X86_IP)
-        sum = with_constant(rewind, HL_X86_ADD, hl_rewind_sampled(rewind, HL_X86_IP),
+    else if (memory->base == HL_REGISTER_IP)
+        sum = with_constant(rewind, HL_CODE_ADD, hl_rewind_sampled(rewind, HL_REGISTER_IP),
                             displacement - rewind->sampled_address);
     else
-        sum = with_constant(rewind, HL_X86_ADD, value_at(rewind, memory->base, position),
+        sum = with_constant(rewind, HL_CODE_ADD, value_at(rewind, memory->base, position),
                             displacement);
 
-    if (memory->index != HL_X86_NO_REGISTER && sum != HL_NO_RECIPE_STEP) {
-        int index = value_at(rewind, memory->index, position);
-        sum = hl_rewind_operate(rewind, HL_X86_ADD, sum,
-                                with_constant(rewind, HL_X86_MULTIPLY, index, memory->scale));
+    if (memory->index != HL_NO_REGISTER && sum != HL_NO_RECIPE_STEP) {
+        int index = extend(rewind, value_at(rewind, memory->index, position),
+                           memory->extension == HL_INDEX_WHOLE ? 64 : 32,
+                           memory->extension == HL_INDEX_SIGNED_32);
+        sum = hl_rewind_operate(rewind, HL_CODE_ADD, sum,
+                                with_constant(rewind, HL_CODE_MULTIPLY, index, memory->scale));
     }
     return extend(rewind, sum, memory->narrow ? 32 : 64, false);
 }
 
-static bool is_stack_slot(const struct hl_x86_memory *memory)
+static bool is_stack_slot(const struct hl_rewind *rewind, const struct hl_memory_operand *memory)
 {
-    return (memory->base == HL_X86_BP || memory->base == HL_X86_SP) &&
-           memory->index == HL_X86_NO_REGISTER && !memory->is_thread_local && !memory->incalculable;
+    return (memory->base == rewind->architecture->frame_pointer ||
+            memory->base == rewind->architecture->stack_pointer) &&
+           memory->index == HL_NO_REGISTER && !memory->is_thread_local && !memory->incalculable;
 }
 
-static bool may_overlap(const struct hl_x86_access *slot, const struct hl_x86_access *store)
+static bool may_overlap(const struct hl_rewind *rewind, const struct hl_memory_access *slot,
+                        const struct hl_memory_access *store)
 {
     int64_t distance = store->memory.displacement - slot->memory.displacement;
-    return !is_stack_slot(&store->memory) || store->memory.base != slot->memory.base ||
+    return !is_stack_slot(rewind, &store->memory) || store->memory.base != slot->memory.base ||
            store->size == 0 || (distance < slot->size && -distance < store->size);
 }
 
 /* The slot that block[position] read still has its value, unless a later store may have hit it. */
 static int slot_at(struct hl_rewind *rewind, size_t position)
 {
-    const struct hl_x86_access *slot = &rewind->block[position].access;
-    if (!rewind->may_read_stack || !is_stack_slot(&slot->memory) || slot->size == 0 ||
+    const struct hl_memory_access *slot = &rewind->block[position].access;
+    if (!rewind->may_read_stack || !is_stack_slot(rewind, &slot->memory) || slot->size == 0 ||
         slot->size > sizeof(uint64_t))
         return HL_NO_RECIPE_STEP;
     for (size_t i = position; i < rewind->count; i++) {
-        const struct hl_x86_instruction *later = &rewind->block[i];
-        if (later->is_string || later->written & HL_X86_BIT(slot->memory.base) ||
-            (later->access.op & HL_OP_STORE && may_overlap(slot, &later->access)))
+        const struct hl_instruction *later = &rewind->block[i];
+        if (later->is_string || later->written & HL_REGISTER_BIT(slot->memory.base) ||
+            (later->access.op & HL_OP_STORE && may_overlap(rewind, slot, &later->access)))
             return HL_NO_RECIPE_STEP;
     }
     int address = address_at(rewind, &slot->memory, position);
@@ -129,65 +135,65 @@ static int slot_at(struct hl_rewind *rewind, size_t position)
                                                           .constant = slot->size});
 }
 
-static int operand_at(struct hl_rewind *rewind, const struct hl_x86_operand *operand,
-                      size_t position, bool is_signed)
+static int operand_at(struct hl_rewind *rewind, const struct hl_operand *operand, size_t position,
+                      bool is_signed)
 {
-    if (operand->kind == HL_X86_IS_CONSTANT)
+    if (operand->kind == HL_OPERAND_CONSTANT)
         return hl_rewind_constant(rewind, operand->constant);
-    if (operand->kind == HL_X86_IS_MEMORY)
+    if (operand->kind == HL_OPERAND_MEMORY)
         return extend(rewind, slot_at(rewind, position), operand->bits, is_signed);
-    if (operand->kind != HL_X86_IS_REGISTER)
+    if (operand->kind != HL_OPERAND_REGISTER)
         return HL_NO_RECIPE_STEP;
     return extend(rewind, value_at(rewind, operand->number, position), operand->bits, is_signed);
 }
 
-static bool clears_register(const struct hl_x86_instruction *instruction)
+static bool clears_register(const struct hl_instruction *instruction)
 {
-    return (instruction->operation == HL_X86_XOR || instruction->operation == HL_X86_SUBTRACT) &&
-           instruction->right.kind == HL_X86_IS_REGISTER &&
+    return (instruction->operation == HL_CODE_XOR || instruction->operation == HL_CODE_SUBTRACT) &&
+           instruction->right.kind == HL_OPERAND_REGISTER &&
            instruction->right.number == instruction->left.number;
 }
 
 /* Runs block[position] again. */
 static int result_of(struct hl_rewind *rewind, size_t position)
 {
-    const struct hl_x86_instruction *instruction = &rewind->block[position];
-    enum hl_x86_operation operation = instruction->operation;
-    if (operation == HL_X86_ADDRESS_OF)
+    const struct hl_instruction *instruction = &rewind->block[position];
+    enum hl_code_operation operation = instruction->operation;
+    if (operation == HL_CODE_ADDRESS_OF)
         return address_at(rewind, &instruction->access.memory, position);
     if (clears_register(instruction))
         return hl_rewind_constant(rewind, 0);
 
-    bool is_signed = operation == HL_X86_MOVE_SIGNED || operation == HL_X86_SHIFT_RIGHT_SIGNED;
+    bool is_signed = operation == HL_CODE_MOVE_SIGNED || operation == HL_CODE_SHIFT_RIGHT_SIGNED;
     int left = operand_at(rewind, &instruction->left, position, is_signed);
-    if (operation <= HL_X86_MOVE_SIGNED || left == HL_NO_RECIPE_STEP)
+    if (operation <= HL_CODE_MOVE_SIGNED || left == HL_NO_RECIPE_STEP)
         return left;
     int right = operand_at(rewind, &instruction->right, position, false);
-    if (operation >= HL_X86_SHIFT_LEFT && instruction->result.bits == 32)
-        right = with_constant(rewind, HL_X86_AND, right, 31);
+    if (operation >= HL_CODE_SHIFT_LEFT && instruction->result.bits == 32)
+        right = with_constant(rewind, HL_CODE_AND, right, 31);
     return hl_rewind_operate(rewind, operation, left, right);
 }
 
-static int value_after(struct hl_rewind *rewind, enum hl_x86_register number, size_t writer)
+static int value_after(struct hl_rewind *rewind, unsigned number, size_t writer)
 {
     /* Writing 32 bits clears the rest; writing fewer would keep them. */
-    const struct hl_x86_operand *result = &rewind->block[writer].result;
-    if (result->kind != HL_X86_IS_REGISTER || result->number != number || result->bits < 32)
+    const struct hl_operand *result = &rewind->block[writer].result;
+    if (result->kind != HL_OPERAND_REGISTER || result->number != number || result->bits < 32 ||
+        rewind->block[writer].operation >= HL_CODE_SELECT)
         return HL_NO_RECIPE_STEP;
     return extend(rewind, result_of(rewind, writer), result->bits, false);
 }
 
 /* The register keeps one value from position `first` until block[last] overwrites it. */
-static int lost_value(struct hl_rewind *rewind, enum hl_x86_register number, size_t first,
-                      size_t last)
+static int lost_value(struct hl_rewind *rewind, unsigned number, size_t first, size_t last)
 {
     size_t step_count = rewind->step_count;
     for (size_t i = first; i <= last; i++) {
-        const struct hl_x86_instruction *instruction = &rewind->block[i];
+        const struct hl_instruction *instruction = &rewind->block[i];
         if (instruction->copy.from != number)
             continue;
         int step =
-            with_constant(rewind, HL_X86_SUBTRACT, value_at(rewind, instruction->copy.to, i + 1),
+            with_constant(rewind, HL_CODE_SUBTRACT, value_at(rewind, instruction->copy.to, i + 1),
                           (uint64_t)instruction->copy.offset);
         if (step != HL_NO_RECIPE_STEP) {
             rewind->recomputed |= i < rewind->access;
@@ -199,9 +205,9 @@ static int lost_value(struct hl_rewind *rewind, enum hl_x86_register number, siz
     return first > 0 ? value_after(rewind, number, first - 1) : HL_NO_RECIPE_STEP;
 }
 
-static int value_at(struct hl_rewind *rewind, enum hl_x86_register number, size_t position)
+static int value_at(struct hl_rewind *rewind, unsigned number, size_t position)
 {
-    unsigned bit = HL_X86_BIT(number);
+    hl_register_set bit = HL_REGISTER_BIT(number);
     size_t last = position;
     while (last < rewind->count && !(rewind->block[last].written & bit))
         last++;
@@ -219,7 +225,7 @@ static int value_at(struct hl_rewind *rewind, enum hl_x86_register number, size_
     return step;
 }
 
-bool hl_rewind_address(struct hl_rewind *rewind, const struct hl_x86_memory *memory)
+bool hl_rewind_address(struct hl_rewind *rewind, const struct hl_memory_operand *memory)
 {
     rewind->step_count = 0;
     rewind->effort = 0;
@@ -227,7 +233,7 @@ bool hl_rewind_address(struct hl_rewind *rewind, const struct hl_x86_memory *mem
     return address_at(rewind, memory, rewind->access) != HL_NO_RECIPE_STEP;
 }
 
-void hl_rewind_next_address(struct hl_rewind *rewind, const struct hl_x86_memory *memory)
+void hl_rewind_next_address(struct hl_rewind *rewind, const struct hl_memory_operand *memory)
 {
     rewind->step_count = 0;
     rewind->recomputed = false;

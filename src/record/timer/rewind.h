@@ -4,14 +4,15 @@
  */
 #pragma once
 
-#include "record/timer/function.h"
+#include "code/function.h"
 #include "record/timer/recipe.h"
 
 enum { HL_REWIND_MOST_INSTRUCTIONS = 24, HL_NO_RECIPE_STEP = -1 };
 
 struct hl_rewind {
+    const struct hl_architecture *architecture;
     /* Instructions that can only have run in this order, up to the sample. */
-    struct hl_x86_instruction block[HL_REWIND_MOST_INSTRUCTIONS];
+    struct hl_instruction block[HL_REWIND_MOST_INSTRUCTIONS];
     size_t count;
     size_t access; /* the one that is asked about: at first, the last */
     uint64_t sampled_address;
@@ -22,22 +23,22 @@ struct hl_rewind {
     bool recomputed;
 
     /* Private: these keep the search from running in circles, or for long. */
-    unsigned sought[HL_REWIND_MOST_INSTRUCTIONS];
+    hl_register_set sought[HL_REWIND_MOST_INSTRUCTIONS];
     unsigned effort;
 };
 
 void hl_rewind_begin(struct hl_rewind *rewind, const struct hl_function *function,
-                     const struct hl_x86_instruction *last, uint64_t sampled_address);
+                     const struct hl_instruction *last, uint64_t sampled_address);
 
 /* Each appends steps and returns the number of the last, or HL_NO_RECIPE_STEP, which they also pass
  * on. */
 int hl_rewind_constant(struct hl_rewind *rewind, uint64_t value);
-int hl_rewind_sampled(struct hl_rewind *rewind, enum hl_x86_register number);
-int hl_rewind_operate(struct hl_rewind *rewind, enum hl_x86_operation operation, int left,
+int hl_rewind_sampled(struct hl_rewind *rewind, unsigned number);
+int hl_rewind_operate(struct hl_rewind *rewind, enum hl_code_operation operation, int left,
                       int right);
 
 /* Starts the steps afresh with the address that `memory` had when the access ran. */
-bool hl_rewind_address(struct hl_rewind *rewind, const struct hl_x86_memory *memory);
+bool hl_rewind_address(struct hl_rewind *rewind, const struct hl_memory_operand *memory);
 
 /* The same with the registers as they were sampled, which gives the address of its next turn. */
-void hl_rewind_next_address(struct hl_rewind *rewind, const struct hl_x86_memory *memory);
+void hl_rewind_next_address(struct hl_rewind *rewind, const struct hl_memory_operand *memory);

@@ -24,6 +24,7 @@ struct string_operand {
 };
 
 struct hl_timer_site {
+    const struct hl_sampled_registers *sampled;
     bool is_known;
     bool has_other_ways;
     size_t way_count;
@@ -58,12 +59,12 @@ static struct way *add_way(struct builder *builder, unsigned condition)
 /* A comparison and its conditional jump can retire as one, so that the sample follows the jump. */
 static bool add_branch(struct builder *builder, uint64_t source, unsigned condition)
 {
-    struct hl_x86_instruction comparison;
+    struct hl_instruction comparison;
     struct way *way = add_way(builder, condition);
-    if (!way || condition >= HL_X86_ALWAYS || hl_function_is_target(builder->function, source) ||
+    if (!way || condition >= HL_ALWAYS || hl_function_is_target(builder->function, source) ||
         !hl_function_decode_before(builder->function, source, &comparison) ||
-        comparison.outline.flow != HL_X86_GOES_ON ||
-        !(comparison.written & HL_X86_BIT(HL_X86_FLAGS)))
+        comparison.outline.flow != HL_FLOW_NEXT ||
+        !(comparison.written & HL_REGISTER_BIT(HL_REGISTER_FLAGS)))
         return true;
     if (comparison.access.op == 0)
         return hl_plan_skidded(builder->function, &comparison, builder->address, builder->arena,
@@ -74,32 +75,32 @@ static bool add_branch(struct builder *builder, uint64_t source, unsigned condit
 }
 
 /* Padding after a jump never runs. */
-static bool can_be_reached(const struct hl_function *function, struct hl_x86_instruction padding)
+static bool can_be_reached(const struct hl_function *function, struct hl_instruction padding)
 {
-    for (unsigned i = 0; i < LONGEST_PADDING && padding.operation == HL_X86_NOTHING; i++) {
+    for (unsigned i = 0; i < LONGEST_PADDING && padding.operation == HL_CODE_NOTHING; i++) {
         if (hl_function_is_target(function, padding.address) ||
             !hl_function_decode_before(function, padding.address, &padding))
             return true;
     }
-    return hl_x86_can_go_on(padding.outline.flow);
+    return hl_flow_falls_through(padding.outline.flow);
 }
 
 static bool add_fall_through(struct builder *builder)
 {
-    struct hl_x86_instruction previous;
+    struct hl_instruction previous;
     if (!hl_function_decode_before(builder->function, builder->address, &previous)) {
-        add_way(builder, HL_X86_ALWAYS); /* a call to the function */
+        add_way(builder, HL_ALWAYS); /* a call to the function */
         return true;
     }
     if (!can_be_reached(builder->function, previous))
         return true;
     unsigned condition = previous.outline.condition;
-    if (previous.outline.flow == HL_X86_JUMPS_IF)
+    if (previous.outline.flow == HL_FLOW_BRANCH)
         return add_branch(builder, previous.address,
-                          condition < HL_X86_ALWAYS ? condition ^ 1 : HL_X86_ALWAYS);
+                          condition < HL_ALWAYS ? condition ^ 1 : HL_ALWAYS);
 
-    struct way *way = add_way(builder, HL_X86_ALWAYS);
-    return !way || previous.outline.flow == HL_X86_CALLS ||
+    struct way *way = add_way(builder, HL_ALWAYS);
+    return !way || previous.outline.flow == HL_FLOW_CALL ||
            hl_plan_finished(builder->function, &previous, builder->address, builder->arena,
                             &way->recipe);
 }
@@ -113,15 +114,14 @@ static bool add_jumps(struct builder *builder, bool backwards, size_t most_ways)
             continue;
         if (builder->way_count >= most_ways)
             builder->has_other_ways = true;
-        else if (!add_branch(builder, jumps[i].source, HL_MIN(jumps[i].condition, HL_X86_ALWAYS)))
+        else if (!add_branch(builder, jumps[i].source, HL_MIN(jumps[i].condition, HL_ALWAYS)))
             return false;
     }
     return true;
 }
 
 static bool add_string_operands(struct hl_timer_site *site,
-                                const struct hl_x86_instruction *instruction,
-                                struct hl_arena *arena)
+                                const struct hl_instruction *instruction, struct hl_arena *arena)
 {
     site->operand_count = instruction->second_access.op ? 2 : 1;
     site->operands = hl_arena_alloc(arena, 2, sizeof(*site->operands));
@@ -134,7 +134,7 @@ struct hl_timer_site *hl_site_new(const struct hl_function *function, uint64_t a
                                   struct hl_arena *arena)
 {
     struct hl_timer_site *site = hl_arena_alloc(arena, 1, sizeof(*site));
-    struct hl_x86_instruction instruction;
+    struct hl_instruction instruction;
     if (!site || !hl_function_decode(function, address, &instruction))
         return site;
 
@@ -144,6 +144,7 @@ struct hl_timer_site *hl_site_new(const struct hl_function *function, uint64_t a
         !add_jumps(&builder, true, MOST_WAYS - 1) || !add_fall_through(&builder) ||
         !add_jumps(&builder, false, MOST_WAYS))
         return NULL;
+    site->sampled = function->code->architecture->sampled;
     site->is_known = true;
     site->has_other_ways = builder.has_other_ways;
     site->way_count = builder.way_count;
@@ -154,7 +155,7 @@ struct hl_timer_site *hl_site_new(const struct hl_function *function, uint64_t a
 }
 
 /* False if the result shows that this access is not the one that ran. */
-static bool follow(const struct hl_recipe *recipe, const struct hl_x86_registers *registers,
+static bool follow(const struct hl_recipe *recipe, const struct hl_timer_registers *registers,
                    struct hl_timer_access *access)
 {
     *access = recipe->access;
@@ -174,7 +175,8 @@ static bool follow(const struct hl_recipe *recipe, const struct hl_x86_registers
     return is_harmless;
 }
 
-static bool has_moved_far(struct string_operand *operand, const struct hl_x86_registers *registers)
+static bool has_moved_far(struct string_operand *operand,
+                          const struct hl_timer_registers *registers)
 {
     uint64_t address = 0;
     hl_recipe_evaluate(&operand->recipe, registers, &address);
@@ -185,7 +187,7 @@ static bool has_moved_far(struct string_operand *operand, const struct hl_x86_re
 
 /* Nothing tells which side of a copy waits. One that stays put does not; else they take turns. */
 static const struct hl_recipe *choose_operand(struct hl_timer_site *site,
-                                              const struct hl_x86_registers *registers)
+                                              const struct hl_timer_registers *registers)
 {
     if (site->operand_count == 1)
         return &site->operands[0].recipe;
@@ -201,14 +203,14 @@ static int likelihood(const struct hl_timer_access *access)
 }
 
 struct hl_timer_access hl_site_access(struct hl_timer_site *site,
-                                      const struct hl_x86_registers *registers,
+                                      const struct hl_timer_registers *registers,
                                       bool *is_thread_local)
 {
     struct hl_timer_access best = {
         .outcome = site->is_known ? HL_TIMER_AFTER_JUMP : HL_TIMER_UNKNOWN_CODE,
     };
     *is_thread_local = false;
-    if (site->operand_count > 0 && registers->values[HL_X86_CX] != 0) {
+    if (site->operand_count > 0 && registers->values[site->sampled->repeat_count] != 0) {
         const struct hl_recipe *recipe = choose_operand(site, registers);
         follow(recipe, registers, &best);
         best.flags |= site->operand_count > 1 ? HL_TIMER_LESS_CERTAIN : 0;
@@ -220,7 +222,7 @@ struct hl_timer_access hl_site_access(struct hl_timer_site *site,
     for (size_t i = 0; i < site->way_count; i++) {
         const struct way *way = &site->ways[i];
         struct hl_timer_access access;
-        if (!hl_x86_condition_holds(way->condition, registers->values[HL_X86_FLAGS]) ||
+        if (!site->sampled->condition_holds(way->condition, registers->values[HL_REGISTER_FLAGS]) ||
             !follow(&way->recipe, registers, &access))
             continue;
         if (open_ways++ == 0 || likelihood(&access) > likelihood(&best)) {

@@ -1,7 +1,7 @@
 /* A place in the code where samples land, and the accesses that can have come just before it. */
 #pragma once
 
-#include "record/timer/function.h"
+#include "code/function.h"
 #include "record/timer/recipe.h"
 
 struct hl_timer_site;
@@ -12,5 +12,5 @@ struct hl_timer_site *hl_site_new(const struct hl_function *function, uint64_t a
 
 /* With `*is_thread_local` set, the address is still relative to the thread's base. */
 struct hl_timer_access hl_site_access(struct hl_timer_site *site,
-                                      const struct hl_x86_registers *registers,
+                                      const struct hl_timer_registers *registers,
                                       bool *is_thread_local);

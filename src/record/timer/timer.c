@@ -1,5 +1,6 @@
 #include "record/timer/timer.h"
 
+#include "code/architectures.h"
 #include "record/timer/processes.h"
 #include "record/timer/thread_base.h"
 
@@ -22,15 +23,19 @@ struct failure {
 
 bool hl_timer_available(struct hl_error *error)
 {
-#ifdef __x86_64__
-    return hl_x86_can_decode() ||
+    const struct hl_architecture *host = hl_host_architecture();
+    if (!host || !host->sampled)
+        return hl_fail(error, HL_ERROR_UNSUPPORTED,
+                       "timer sampling is unavailable: it does not work on this architecture yet");
+    return host->decode ||
            hl_fail(error, HL_ERROR_UNSUPPORTED,
                    "timer sampling is unavailable: this hwlens was built without Zydis 4; "
                    "install it (libzydis-dev) and build again");
-#else
-    return hl_fail(error, HL_ERROR_UNSUPPORTED,
-                   "timer sampling is unavailable: it decodes only x86-64 code");
-#endif
+}
+
+uint64_t hl_timer_register_mask(void)
+{
+    return hl_host_architecture()->sampled->mask;
 }
 
 struct hl_timer_decoder *hl_timer_decoder_new(struct hl_error *error)
@@ -54,36 +59,20 @@ bool hl_timer_note_record(struct hl_timer_decoder *decoder, const struct hl_reco
     return hl_timer_processes_note(&decoder->processes, record) || hl_fail_memory(error);
 }
 
-static bool read_registers(const struct hl_sample *sample, struct hl_x86_registers *registers)
+static bool read_registers(const struct hl_sample *sample, struct hl_timer_registers *registers)
 {
-    static const uint8_t perf_numbers[HL_X86_NO_REGISTER] = {
-        [HL_X86_AX] = 0,
-        [HL_X86_BX] = 1,
-        [HL_X86_CX] = 2,
-        [HL_X86_DX] = 3,
-        [HL_X86_SI] = 4,
-        [HL_X86_DI] = 5,
-        [HL_X86_BP] = 6,
-        [HL_X86_SP] = 7,
-        [HL_X86_IP] = 8,
-        [HL_X86_FLAGS] = 9,
-        [HL_X86_R8] = 16,
-        17,
-        18,
-        19,
-        20,
-        21,
-        22,
-        23,
-    };
+    const struct hl_architecture *host = hl_host_architecture();
     registers->stack = sample->user_stack.data;
     registers->stack_size = (size_t)HL_MIN(sample->user_stack.size, sample->user_stack_used);
     if (!(sample->user_registers.abi & HL_ABI_64))
         return false;
-    for (size_t i = 0; i < HL_COUNT(perf_numbers); i++) {
-        if (!hl_sample_register(&sample->user_registers, perf_numbers[i], &registers->values[i]))
+    for (hl_register_set left = host->sampled->registers; left; left &= left - 1) {
+        int number = __builtin_ctzll(left);
+        if (!hl_sample_register(&sample->user_registers, host->sampled->perf_numbers[number],
+                                &registers->values[number]))
             return false;
     }
+    registers->stack_address = registers->values[host->stack_pointer];
     return true;
 }
 
@@ -151,13 +140,13 @@ static uint64_t thread_base(struct hl_timer_decoder *decoder, const struct hl_co
 struct hl_timer_access hl_timer_decode(struct hl_timer_decoder *decoder,
                                        const struct hl_sample *sample)
 {
-    struct hl_x86_registers registers;
+    struct hl_timer_registers registers;
     if (hl_cpu_mode_of(sample->misc) == HL_MODE_KERNEL)
         return (struct hl_timer_access){.outcome = HL_TIMER_IN_KERNEL};
     if (hl_cpu_mode_of(sample->misc) != HL_MODE_USER || !read_registers(sample, &registers))
         return (struct hl_timer_access){.outcome = HL_TIMER_NO_REGISTERS};
 
-    uint64_t ip = registers.values[HL_X86_IP];
+    uint64_t ip = registers.values[HL_REGISTER_IP];
     struct hl_code_mapping *mapping = hl_timer_mapping(&decoder->processes, sample->pid, ip);
     struct hl_timer_site *site = mapping ? find_site(decoder, mapping, sample->pid, ip) : NULL;
     if (!site)

@@ -12,16 +12,16 @@
 #include "sample/sample.h"
 #include "sample/timer_access.h"
 
-/* For sample_regs_user: the sixteen general registers, the instruction pointer and the flags. */
-#define HL_TIMER_REGISTER_MASK UINT64_C(0xff03ff)
-
 /* For sample_stack_user: where unoptimised code keeps its pointers. It is never stored. */
 #define HL_TIMER_STACK_BYTES 256
 
 struct hl_timer_decoder;
 
-/* False, with the reason, off x86-64 and in a build without Zydis. */
+/* False, with the reason, on an architecture or in a build that lacks what it needs. */
 bool hl_timer_available(struct hl_error *error);
+
+/* For sample_regs_user, where the timer is available. */
+uint64_t hl_timer_register_mask(void);
 
 struct hl_timer_decoder *hl_timer_decoder_new(struct hl_error *error);
 

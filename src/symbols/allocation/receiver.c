@@ -2,7 +2,7 @@
 
 #include <dwarf.h>
 
-#include "symbols/allocation/step.h"
+#include "symbols/code.h"
 #include "symbols/dwarf/index.h"
 #include "symbols/dwarf/layout.h"
 #include "symbols/dwarf/locals.h"
@@ -20,9 +20,10 @@ struct value {
 struct trace {
     struct hl_debug_info *info;
     struct hl_site_types *types;
-    struct hl_calling_convention convention;
-    struct value registers[HL_STEP_REGISTERS + 1];
-    struct hl_step_memory spill; /* where the result was last stored */
+    const struct hl_architecture *architecture;
+    const struct hl_code *code; /* NULL without a decoder */
+    struct value registers[HL_NO_REGISTER + 1];
+    struct hl_memory_operand spill; /* where the result was last stored */
     uint64_t spilled_offset;
     uint64_t header; /* it ends with a word that was written, as the count of `new T[n]` does */
     struct hl_locals locals;
@@ -40,32 +41,6 @@ void hl_site_types_add(struct hl_site_types *types, struct hl_site_type found)
     }
     if (types->count < HL_MOST_SITE_TYPES)
         types->items[types->count++] = found;
-}
-
-static bool find_convention(const struct hl_elf *binary, struct hl_calling_convention *convention)
-{
-    static const struct {
-        unsigned machine;
-        struct hl_calling_convention convention;
-    } conventions[] = {
-#ifdef HL_HAVE_ZYDIS
-        {EM_X86_64, {0, 5, hl_step_x86_64, .preserved = 0xf0c8}},
-#else
-        {EM_X86_64, {0, 5, NULL}},
-#endif
-        {EM_AARCH64, {0, 0, hl_step_aarch64, .preserved = 0xbff80000}},
-        {EM_PPC64, {3, 3, NULL}},
-        {EM_RISCV, {10, 10, NULL}},
-        {EM_S390, {2, 2, NULL}},
-        {EM_ARM, {0, 0, NULL}},
-    };
-    for (size_t i = 0; i < HL_COUNT(conventions); i++) {
-        if (conventions[i].machine == binary->header.e_machine) {
-            *convention = conventions[i].convention;
-            return true;
-        }
-    }
-    return false;
 }
 
 static bool is_block(const struct trace *trace, struct value value)
@@ -105,18 +80,20 @@ static struct value value_of(struct trace *trace, unsigned number)
 }
 
 /* An index is taken to step over whole elements, and so makes no difference to the type. */
-static struct value address_of(struct trace *trace, const struct hl_step_memory *memory)
+static struct value address_of(struct trace *trace, const struct hl_memory_operand *memory)
 {
-    bool is_fixed = memory->base == HL_NO_STEP_REGISTER && memory->displacement != 0;
+    if (memory->is_thread_local || memory->incalculable || memory->narrow)
+        return (struct value){0};
+    bool is_fixed = memory->base >= HL_GENERAL_REGISTERS && memory->displacement != 0;
     struct value value = is_fixed ? (struct value){.kind = ADDRESS} : value_of(trace, memory->base);
     if (value.kind == UNKNOWN)
         value = value_of(trace, memory->index);
-    if (value.kind == RESULT && memory->index != HL_NO_STEP_REGISTER) {
+    if (value.kind == RESULT && memory->index != HL_NO_REGISTER) {
         /* The exception is clang's loop over new elements, whose index starts past the header. */
         bool is_element = trace->header != 0 && value.offset == 0 && memory->displacement == 0;
         return (struct value){is_element ? RESULT : UNKNOWN, .offset = trace->header};
     }
-    value.offset += memory->displacement;
+    value.offset += (uint64_t)memory->displacement;
     return value;
 }
 
@@ -131,11 +108,11 @@ static const struct hl_type *type_of_global(struct hl_debug_info *info, uint64_t
 }
 
 /* The declared type of a word of memory, or NULL. */
-static const struct hl_type *type_in(struct trace *trace, const struct hl_step_memory *memory)
+static const struct hl_type *type_in(struct trace *trace, const struct hl_memory_operand *memory)
 {
     for (size_t i = 0; i < trace->locals.count; i++) {
         const struct hl_local *local = &trace->locals.items[i];
-        uint64_t offset = memory->displacement - local->offset;
+        uint64_t offset = (uint64_t)memory->displacement - local->offset;
         if (local->in_memory && local->where == memory->base && offset < local->type->size)
             return hl_type_scalar_at(local->type, offset);
     }
@@ -147,14 +124,14 @@ static const struct hl_type *type_in(struct trace *trace, const struct hl_step_m
     return NULL;
 }
 
-static bool is_spill(const struct trace *trace, const struct hl_step_memory *memory)
+static bool is_spill(const struct trace *trace, const struct hl_memory_operand *memory)
 {
-    return memory->base == trace->spill.base && memory->index == HL_NO_STEP_REGISTER &&
+    return memory->base == trace->spill.base && memory->index == HL_NO_REGISTER &&
            memory->displacement == trace->spill.displacement;
 }
 
 /* The count comes first, in the last word of a header as large as the elements' alignment. */
-static void notice_header(struct trace *trace, const struct hl_step_memory *memory)
+static void notice_header(struct trace *trace, const struct hl_memory_operand *memory)
 {
     struct value address = address_of(trace, memory);
     uint64_t end = address.offset + COUNT_SIZE;
@@ -163,39 +140,54 @@ static void notice_header(struct trace *trace, const struct hl_step_memory *memo
         trace->header = end;
 }
 
-static void store(struct trace *trace, const struct hl_code_step *step)
+static void store(struct trace *trace, const struct hl_memory_operand *memory,
+                  const struct hl_operand *source)
 {
-    struct value value = trace->registers[step->value];
+    struct value value =
+        hl_is_whole_register(source) ? trace->registers[source->number] : (struct value){0};
     if (is_block(trace, value)) {
-        receive(trace, value, type_in(trace, &step->memory), false);
-        trace->spill = step->memory;
+        receive(trace, value, type_in(trace, memory), false);
+        trace->spill = *memory;
         trace->spilled_offset = value.offset;
-    } else if (is_spill(trace, &step->memory)) {
-        trace->spill = (struct hl_step_memory){.base = HL_NO_STEP_REGISTER};
+    } else if (is_spill(trace, memory)) {
+        trace->spill = (struct hl_memory_operand){.base = HL_NO_REGISTER};
     } else {
-        notice_header(trace, &step->memory);
+        notice_header(trace, memory);
     }
 }
 
-static void apply(struct trace *trace, const struct hl_code_step *step)
+static struct value load(struct trace *trace, const struct hl_memory_operand *memory)
 {
+    return is_spill(trace, memory) ? (struct value){.kind = RESULT, .offset = trace->spilled_offset}
+                                   : pointer_of_type(trace, type_in(trace, memory));
+}
+
+static void apply(struct trace *trace, const struct hl_instruction *instruction)
+{
+    const struct hl_operand *result = &instruction->result;
+    struct hl_memory_operand memory = instruction->access.memory;
+    struct hl_memory_operand sum;
     struct value value = {0};
-    if (step->kind == HL_STEP_COPY) {
-        value = address_of(trace, &step->memory);
-    } else if (step->kind == HL_STEP_LOAD) {
-        value = is_spill(trace, &step->memory)
-                    ? (struct value){.kind = RESULT, .offset = trace->spilled_offset}
-                    : pointer_of_type(trace, type_in(trace, &step->memory));
-    } else if (step->kind == HL_STEP_STORE) {
-        store(trace, step);
+    bool moves_word = instruction->operation == HL_CODE_MOVE && result->bits == 64;
+    if (moves_word && result->kind == HL_OPERAND_MEMORY) {
+        store(trace, &memory, &instruction->left);
+        memory.displacement += (int64_t)sizeof(uint64_t);
+        if (instruction->paired.kind != HL_OPERAND_OTHER)
+            store(trace, &memory, &instruction->paired);
+    } else if (moves_word && instruction->left.kind == HL_OPERAND_MEMORY) {
+        value = load(trace, &memory);
+    } else if (hl_instruction_sum(instruction, &sum)) {
+        value = address_of(trace, &sum);
     }
 
-    for (unsigned i = 0; i < HL_STEP_REGISTERS; i++) {
-        if (!(step->changed >> i & 1))
+    hl_register_set changed = hl_instruction_clobbers(trace->architecture, instruction);
+    for (unsigned i = 0; i < HL_GENERAL_REGISTERS; i++) {
+        if (!(changed & HL_REGISTER_BIT(i)))
             continue;
-        trace->registers[i] = i == step->value ? value : (struct value){0};
+        bool is_result = result->kind == HL_OPERAND_REGISTER && result->number == i;
+        trace->registers[i] = is_result ? value : (struct value){0};
         if (i == trace->spill.base)
-            trace->spill = (struct hl_step_memory){.base = HL_NO_STEP_REGISTER};
+            trace->spill = (struct hl_memory_operand){.base = HL_NO_REGISTER};
     }
 }
 
@@ -204,7 +196,7 @@ static void receive_as_this(struct trace *trace, uint64_t callee)
 {
     struct hl_scopes scopes;
     Dwarf_Die child;
-    struct value argument = trace->registers[trace->convention.first_argument];
+    struct value argument = trace->registers[trace->architecture->arguments[0]];
     if (!is_block(trace, argument) || !hl_scopes_find(trace->info, callee, &scopes))
         return;
     HL_FOR_EACH_CHILD (child, &scopes.entries[0]) {
@@ -220,21 +212,20 @@ static void receive_in_locals(struct trace *trace)
 {
     for (size_t i = 0; i < trace->locals.count; i++) {
         const struct hl_local *local = &trace->locals.items[i];
-        if (!local->in_memory && local->where < HL_STEP_REGISTERS &&
+        if (!local->in_memory && local->where < HL_GENERAL_REGISTERS &&
             is_block(trace, trace->registers[local->where]))
             receive(trace, trace->registers[local->where], local->type, local->is_this);
     }
 }
 
-static bool decode(const struct trace *trace, uint64_t address, struct hl_code_step *step)
+/* Takes the way of a result that is not null. What follows a loop matters more than the loop. */
+static uint64_t next_address(const struct hl_instruction *instruction)
 {
-    *step = (struct hl_code_step){
-        .value = HL_NO_STEP_REGISTER,
-        .memory = {.base = HL_NO_STEP_REGISTER, .index = HL_NO_STEP_REGISTER},
-    };
-    struct hl_cursor code = hl_elf_code_at(&trace->info->object->binary, address);
-    return code.left > 0 && trace->convention.decode &&
-           trace->convention.decode(code, address, step);
+    const struct hl_outline *outline = &instruction->outline;
+    bool taken = outline->flow == HL_FLOW_JUMP ||
+                 (outline->flow == HL_FLOW_BRANCH && outline->condition == HL_IF_NOT_EQUAL &&
+                  outline->target > instruction->address);
+    return taken ? outline->target : hl_instruction_end(instruction);
 }
 
 /*
@@ -244,29 +235,26 @@ static bool decode(const struct trace *trace, uint64_t address, struct hl_code_s
 static void follow(struct trace *trace, uint64_t address, Dwarf_Die *function)
 {
     struct hl_scopes scopes;
-    struct hl_code_step step;
+    struct hl_instruction instruction;
     for (int count = 0; count < MOST_STEPS; count++) {
         if (!hl_scopes_find(trace->info, address, &scopes) ||
             scopes.entries[0].addr != function->addr)
             return;
         hl_locals_at(trace->info, &scopes, address, &trace->locals);
         receive_in_locals(trace);
-        if (!decode(trace, address, &step))
+        if (!trace->code || !hl_code_decode(trace->code, address, &instruction))
             return;
-        if (step.kind == HL_STEP_CALL)
-            receive_as_this(trace, step.target);
-        struct value result = trace->registers[trace->convention.result];
-        if (step.kind == HL_STEP_RETURN && is_block(trace, result))
+        enum hl_flow flow = instruction.outline.flow;
+        if (flow == HL_FLOW_CALL)
+            receive_as_this(trace, instruction.outline.target);
+        struct value result = trace->registers[trace->architecture->result];
+        if (flow == HL_FLOW_RETURN && is_block(trace, result))
             receive(trace, result, hl_layout_of_value(trace->info, function), false);
         bool fills_new_array = trace->header != 0 && trace->types->count == 0;
-        if (step.kind == HL_STEP_RETURN || (step.kind == HL_STEP_CALL && !fills_new_array))
+        if (flow >= HL_FLOW_RETURN || (flow == HL_FLOW_CALL && !fills_new_array))
             return;
-        if (step.kind == HL_STEP_CALL)
-            step.changed = ~trace->convention.preserved;
-        apply(trace, &step);
-        /* A jump backwards closes a loop, and what follows the loop matters more. */
-        bool taken = step.kind == HL_STEP_JUMP && !(step.conditional && step.target <= address);
-        address = taken ? step.target : address + step.length;
+        apply(trace, &instruction);
+        address = next_address(&instruction);
     }
 }
 
@@ -291,15 +279,21 @@ static bool find_noted_type(Dwarf_Die *scope, uint64_t return_address, Dwarf_Die
 void hl_find_receivers(struct hl_debug_info *info, uint64_t return_address,
                        struct hl_site_types *types)
 {
-    struct trace trace = {.info = info, .types = types, .spill.base = HL_NO_STEP_REGISTER};
+    struct trace trace = {
+        .info = info,
+        .types = types,
+        .architecture = hl_architecture_of(info->object->binary.header.e_machine),
+        .code = hl_object_code(info->object),
+        .spill.base = HL_NO_REGISTER,
+    };
     struct hl_scopes scopes;
     Dwarf_Die noted;
     if (!hl_scopes_find(info, return_address - 1, &scopes))
         return;
     if (find_noted_type(&scopes.entries[0], return_address, &noted, 0)) {
         hl_site_types_add(types, (struct hl_site_type){hl_layout_of_type(info, &noted)});
-    } else if (find_convention(&info->object->binary, &trace.convention)) {
-        trace.registers[trace.convention.result].kind = RESULT;
+    } else if (trace.architecture) {
+        trace.registers[trace.architecture->result].kind = RESULT;
         follow(&trace, return_address, &scopes.entries[0]);
         hl_array_free(&trace.locals);
     }

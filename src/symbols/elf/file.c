@@ -125,20 +125,6 @@ struct hl_cursor hl_elf_contents(const struct hl_elf *elf, const struct hl_elf_s
     return hl_cursor_over(data->d_buf, data->d_size, elf->swapped);
 }
 
-struct hl_cursor hl_elf_code_at(const struct hl_elf *elf, uint64_t address)
-{
-    struct hl_elf_section section = {0};
-    while (hl_elf_next_section(elf, &section)) {
-        uint64_t offset = address - section.header.sh_addr;
-        if ((section.header.sh_flags & SHF_EXECINSTR) && offset < section.header.sh_size) {
-            struct hl_cursor code = hl_elf_contents(elf, &section);
-            hl_cursor_bytes(&code, offset);
-            return code;
-        }
-    }
-    return hl_cursor_over(NULL, 0, elf->swapped);
-}
-
 bool hl_elf_has_symbol_table(const struct hl_elf *elf)
 {
     struct hl_elf_section section;

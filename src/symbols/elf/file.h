@@ -40,9 +40,6 @@ bool hl_elf_find_section(const struct hl_elf *elf, const char *name,
 /* The section's bytes as they are stored; none when the file is damaged. */
 struct hl_cursor hl_elf_contents(const struct hl_elf *elf, const struct hl_elf_section *section);
 
-/* The instructions from an address to the end of their section; none in a debug file. */
-struct hl_cursor hl_elf_code_at(const struct hl_elf *elf, uint64_t address);
-
 bool hl_elf_has_symbol_table(const struct hl_elf *elf);
 bool hl_elf_has_dwarf(const struct hl_elf *elf);
 

@@ -81,7 +81,7 @@ static struct hl_timer_access decode(struct trace *trace, const struct user_regs
         .misc = HL_MODE_USER,
         .pid = (uint32_t)trace->pid,
         .tid = (uint32_t)trace->pid,
-        .user_registers = {HL_ABI_64, HL_TIMER_REGISTER_MASK,
+        .user_registers = {HL_ABI_64, hl_timer_register_mask(),
                            hl_words_of(values, HL_COUNT(values))},
     };
     return hl_timer_decode(trace->decoder, &sample);

@@ -15,7 +15,7 @@ TEST(samples_without_usable_registers_are_declined)
     struct hl_sample sample = {.misc = HL_MODE_USER, .pid = 1, .tid = 1};
     assert_int_equal(hl_timer_decode(decoder, &sample).outcome, HL_TIMER_NO_REGISTERS);
 
-    sample.user_registers = (struct hl_sample_registers){HL_ABI_32, HL_TIMER_REGISTER_MASK,
+    sample.user_registers = (struct hl_sample_registers){HL_ABI_32, hl_timer_register_mask(),
                                                          hl_words_of(values, HL_COUNT(values))};
     assert_int_equal(hl_timer_decode(decoder, &sample).outcome, HL_TIMER_NO_REGISTERS);
     sample.user_registers.abi = HL_ABI_64;

@@ -1,15 +1,21 @@
 /* Machine code with a bar where the sample lands, registers by construction, and the access. */
 #include <stdlib.h>
 
-#include "base/text.h"
+#include "code/x86_64/x86_64.h"
 #include "record/timer/site.h"
 #include "record/timer/timer.h"
 #include "sample/data_source.h"
+#include "support/code.h"
 #include "support/test.h"
 
 #ifdef HL_HAVE_ZYDIS
 
-enum { FILE_ADDRESS = 0x1000, LOAD_BIAS = 0x5000000, ZERO_FLAG = 1 << 6, DOWNWARDS = 1 << 10 };
+enum {
+    FILE_ADDRESS = TEST_CODE_ADDRESS,
+    LOAD_BIAS = 0x5000000,
+    ZERO_FLAG = 1 << 6,
+    DOWNWARDS = 1 << 10
+};
 
 #define ARRAY UINT64_C(0x7f0000100000)
 #define OTHER UINT64_C(0x7f0000900000)
@@ -20,7 +26,7 @@ enum { FILE_ADDRESS = 0x1000, LOAD_BIAS = 0x5000000, ZERO_FLAG = 1 << 6, DOWNWAR
 #define SI [HL_X86_SI]
 #define DI [HL_X86_DI]
 #define SP [HL_X86_SP]
-#define FLAGS [HL_X86_FLAGS]
+#define FLAGS [HL_REGISTER_FLAGS]
 
 struct place {
     struct hl_arena arena;
@@ -32,27 +38,24 @@ struct place {
 static struct place place_in(const char *code)
 {
     struct place place = {0};
-    uint8_t bytes[64];
-    struct hl_function function = {.start = FILE_ADDRESS, .bytes = bytes};
-    for (uint64_t byte; *code; code++) {
-        if (*code == '|')
-            place.ip = FILE_ADDRESS + function.size;
-        else if (*code != ' ' && hl_parse_unsigned((struct hl_span){code++, 2}, 16, &byte))
-            bytes[function.size++] = (uint8_t)byte;
-    }
-    assert_true(hl_function_scan(&function, &place.arena));
+    struct hl_error error;
+    struct hl_function function;
+    struct test_code *parsed = test_code_parse(&hl_x86_64, code, &place.arena);
+    place.ip = parsed->bar;
+    assert_true(hl_function_scan(&function, &parsed->code, parsed->range, &place.arena, &error));
     place.site = hl_site_new(&function, place.ip, &place.arena);
     assert_non_null(place.site);
     return place;
 }
 
-static struct hl_timer_access sample_at(struct place *place, struct hl_x86_registers registers)
+static struct hl_timer_access sample_at(struct place *place, struct hl_timer_registers registers)
 {
-    registers.values[HL_X86_IP] = LOAD_BIAS + place->ip;
+    registers.values[HL_REGISTER_IP] = LOAD_BIAS + place->ip;
+    registers.stack_address = registers.values[HL_X86_SP];
     return hl_site_access(place->site, &registers, &place->is_thread_local);
 }
 
-static struct hl_timer_access sample_once(const char *code, struct hl_x86_registers registers)
+static struct hl_timer_access sample_once(const char *code, struct hl_timer_registers registers)
 {
     struct place place = place_in(code);
     struct hl_timer_access access = sample_at(&place, registers);
@@ -60,7 +63,7 @@ static struct hl_timer_access sample_once(const char *code, struct hl_x86_regist
     return access;
 }
 
-#define REGISTERS(...) ((struct hl_x86_registers){{__VA_ARGS__}})
+#define REGISTERS(...) ((struct hl_timer_registers){{__VA_ARGS__}})
 #define SAMPLE(code, ...) sample_once(code, REGISTERS(__VA_ARGS__))
 
 #define expect(sampled, expected_outcome, expected_address, expected_flags) \
@@ -269,15 +272,17 @@ TEST(any_bytes_can_be_analysed)
     size_t addresses = 0;
     for (int round = 0; round < 1000; round++) {
         uint64_t words[8];
-        struct hl_x86_registers registers;
+        struct hl_timer_registers registers;
         for (size_t i = 0; i < HL_COUNT(words); i++)
             words[i] = test_random(&seed);
         for (size_t i = 0; i < HL_COUNT(registers.values); i++)
             registers.values[i] = test_random(&seed) >> 20;
 
         struct hl_arena arena = {0};
-        struct hl_function function = {FILE_ADDRESS, sizeof(words), (const uint8_t *)words};
-        assert_true(hl_function_scan(&function, &arena));
+        struct hl_error error;
+        struct hl_function function;
+        struct test_code *code = test_code_of(&hl_x86_64, words, sizeof(words), &arena);
+        assert_true(hl_function_scan(&function, &code->code, code->range, &arena, &error));
         for (size_t offset = 0; offset <= sizeof(words); offset++) {
             bool is_thread_local;
             struct hl_timer_site *site = hl_site_new(&function, FILE_ADDRESS + offset, &arena);
@@ -293,7 +298,7 @@ TEST(any_bytes_can_be_analysed)
 TEST(a_lost_base_comes_from_its_stack_slot)
 {
     const uint64_t frame[] = {0, ARRAY};
-    struct hl_x86_registers registers = {
+    struct hl_timer_registers registers = {
         {DX = 64, SP = OTHER, [HL_X86_BP] = OTHER + 16}, (const uint8_t *)frame, sizeof(frame)};
     /* mov -8(%rbp), %rax; add %rdx, %rax; mov 8(%rax), %rax | ret */
     const char *code = "488b45f8 4801d0 488b4008 | c3";

@@ -1,4 +1,4 @@
-#include "record/timer/function.h"
+#include "code/function.h"
 
 #include "base/cursor.h"
 
@@ -6,7 +6,7 @@ enum { IS_START = 1 << 0, IS_TARGET = 1 << 1, IS_IN_TABLE = 1 << 2 };
 enum { LARGEST_TABLE = 8192, MOST_COLD_ENTRIES = 32 };
 
 struct findings {
-    HL_ARRAY(struct hl_jump) jumps;
+    struct hl_jump_list jumps;
     HL_ARRAY(uint64_t) tables;
     bool jumps_anywhere;
 };
@@ -27,26 +27,25 @@ static int compare_jumps(const void *left_pointer, const void *right_pointer)
 }
 
 static bool note_outline(struct hl_function *function, struct findings *findings, uint64_t address,
-                         const struct hl_x86_outline *outline)
+                         const struct hl_outline *outline)
 {
     function->marks[address - function->start] |= IS_START;
-    findings->jumps_anywhere |= outline->flow == HL_X86_JUMPS_ANYWHERE;
+    findings->jumps_anywhere |= outline->flow == HL_FLOW_INDIRECT_JUMP;
     if (outline->table)
         return hl_array_push(&findings->tables, outline->table);
-    if ((outline->flow != HL_X86_JUMPS && outline->flow != HL_X86_JUMPS_IF) ||
-        outline->target - function->start >= function->size)
+    if (outline->flow != HL_FLOW_JUMP && outline->flow != HL_FLOW_BRANCH)
         return true;
-    function->marks[outline->target - function->start] |= IS_TARGET;
     return hl_array_push(&findings->jumps,
                          (struct hl_jump){outline->target, address, outline->condition});
 }
 
 static bool mark_instructions(struct hl_function *function, struct findings *findings)
 {
-    struct hl_x86_outline outline;
+    struct hl_outline outline;
     for (size_t offset = 0; offset < function->size; offset += outline.length) {
         uint64_t address = function->start + offset;
-        if (!hl_x86_outline(function->bytes + offset, function->size - offset, address, &outline))
+        if (!function->code->architecture->outline(function->bytes + offset,
+                                                   function->size - offset, address, &outline))
             break;
         if (!note_outline(function, findings, address, &outline))
             return false;
@@ -76,41 +75,75 @@ static void mark_tables(struct hl_function *function, const struct findings *fin
     uint8_t bytes[LARGEST_TABLE];
     for (size_t i = 0; i < findings->tables.count; i++) {
         uint64_t table = findings->tables.items[i];
-        size_t size = function->read_data(function->file, table, bytes, sizeof(bytes));
+        size_t size = function->code->read(function->code->source, table, bytes, sizeof(bytes));
         mark_table(function, table, hl_cursor_over(bytes, size, false), true);
         mark_table(function, table, hl_cursor_over(bytes, size, false), false);
     }
 }
 
-bool hl_function_scan(struct hl_function *function, struct hl_arena *arena)
+bool hl_function_add_jumps(struct hl_function *function, const struct hl_jump_list *jumps,
+                           struct hl_arena *arena)
 {
-    struct findings findings = {0};
-    function->marks = hl_arena_alloc(arena, function->size, 1);
-    bool done = function->marks && mark_instructions(function, &findings);
-    if (done && findings.jumps_anywhere && function->read_data)
-        mark_tables(function, &findings);
-    if (done && findings.jumps.count > 0) {
-        hl_array_sort(&findings.jumps, compare_jumps);
-        function->jump_count = findings.jumps.count;
-        function->jumps = hl_arena_copy(arena, findings.jumps.items,
-                                        function->jump_count * sizeof(*function->jumps));
-        done = function->jumps != NULL;
+    if (jumps->count == 0)
+        return true;
+    struct hl_jump *all = hl_arena_alloc(arena, function->jump_count + jumps->count, sizeof(*all));
+    if (!all)
+        return false;
+    for (size_t i = 0; i < function->jump_count; i++)
+        all[i] = function->jumps[i];
+    for (size_t i = 0; i < jumps->count; i++) {
+        uint64_t offset = jumps->items[i].target - function->start;
+        if (offset < function->size)
+            function->marks[offset] |= IS_TARGET;
+        all[function->jump_count++] = jumps->items[i];
     }
+    function->jumps = all;
+    hl_sort(all, function->jump_count, sizeof(*all), compare_jumps);
+    return true;
+}
+
+static bool read_bytes(struct hl_function *function, struct hl_arena *arena, struct hl_error *error)
+{
+    const struct hl_code *code = function->code;
+    function->bytes = hl_arena_alloc(arena, function->size, 1);
+    function->marks = hl_arena_alloc(arena, function->size, 1);
+    if (!function->bytes || !function->marks)
+        return hl_fail_memory(error);
+    return code->read(code->source, function->start, function->bytes, function->size) ==
+               function->size ||
+           hl_fail(error, HL_ERROR_INPUT, "the code of a function cannot be read to its end");
+}
+
+bool hl_function_scan(struct hl_function *function, const struct hl_code *code,
+                      struct hl_code_range range, struct hl_arena *arena, struct hl_error *error)
+{
+    if (range.size > HL_LARGEST_FUNCTION)
+        return hl_fail(error, HL_ERROR_LIMIT, "it has a function of more than 4 MiB");
+    *function = (struct hl_function){code, range.start, (size_t)range.size};
+    if (!read_bytes(function, arena, error))
+        return false;
+
+    struct findings findings = {0};
+    bool done = mark_instructions(function, &findings) &&
+                hl_function_add_jumps(function, &findings.jumps, arena);
+    if (done && findings.jumps_anywhere)
+        mark_tables(function, &findings);
     hl_array_free(&findings.jumps);
     hl_array_free(&findings.tables);
-    return done;
+    return done || hl_fail_memory(error);
 }
 
 bool hl_function_decode(const struct hl_function *function, uint64_t address,
-                        struct hl_x86_instruction *instruction)
+                        struct hl_instruction *instruction)
 {
     uint64_t offset = address - function->start;
     return has_mark(function, address, IS_START) &&
-           hl_x86_decode(function->bytes + offset, function->size - offset, address, instruction);
+           function->code->architecture->decode(function->bytes + offset, function->size - offset,
+                                                address, instruction);
 }
 
 bool hl_function_decode_before(const struct hl_function *function, uint64_t address,
-                               struct hl_x86_instruction *instruction)
+                               struct hl_instruction *instruction)
 {
     if (address == function->start || !has_mark(function, address, IS_START))
         return false;

@@ -1,10 +1,9 @@
-#include "record/timer/boundaries.h"
+#include "code/boundaries.h"
 
 #include <dwarf.h>
 #include <elfutils/libdw.h>
 
 #include "base/map.h"
-#include "symbols/elf/symbol_section.h"
 
 enum { FORMAT_MASK = 0x0f, RELATION_MASK = 0x70 };
 
@@ -15,7 +14,7 @@ struct frames {
     struct hl_map encodings; /* of addresses, by the offset of the common entry that names it */
 };
 
-/* Compilers use no other formats for x86-64. */
+/* Compilers use no other formats for 64-bit code. */
 static uint64_t take_encoded(struct hl_cursor *cursor, uint8_t encoding)
 {
     switch (encoding & FORMAT_MASK) {
@@ -75,20 +74,16 @@ static bool add_common_entry(struct frames *frames, uint64_t offset, const Dwarf
     return encoding != NULL;
 }
 
-static bool add_frames(struct hl_boundaries *boundaries, const struct hl_elf *elf)
+bool hl_boundaries_add_frames(struct hl_boundaries *boundaries, struct hl_cursor eh_frame,
+                              uint64_t address, const unsigned char *elf_identity)
 {
-    struct hl_elf_section section;
-    Elf_Data *data =
-        hl_elf_find_section(elf, ".eh_frame", &section) ? elf_rawdata(section.handle, NULL) : NULL;
-    if (!data || !data->d_buf)
-        return true;
-
-    struct frames frames = {data->d_buf, section.header.sh_addr, elf->swapped, hl_map_make(1, 1)};
+    Elf_Data data = {.d_buf = (void *)eh_frame.next, .d_size = eh_frame.left};
+    struct frames frames = {eh_frame.next, address, eh_frame.swapped, hl_map_make(1, 1)};
     bool done = true;
     Dwarf_CFI_Entry entry;
     for (Dwarf_Off offset = 0, next = 0; done; offset = next) {
-        int status = dwarf_next_cfi(elf->header.e_ident, data, true, offset, &next, &entry);
-        if (status > 0 || next <= offset || next > data->d_size)
+        int status = dwarf_next_cfi(elf_identity, &data, true, offset, &next, &entry);
+        if (status > 0 || next <= offset || next > data.d_size)
             break;
         if (status == 0)
             done = dwarf_cfi_cie_p(&entry) ? add_common_entry(&frames, offset, &entry.cie)
@@ -96,28 +91,6 @@ static bool add_frames(struct hl_boundaries *boundaries, const struct hl_elf *el
     }
     hl_map_free(&frames.encodings);
     return done;
-}
-
-/* Go, and C built without unwind tables, have only these. */
-static bool add_symbols(struct hl_boundaries *boundaries, const struct hl_elf *elf)
-{
-    size_t frame_count = boundaries->count;
-    for (struct hl_elf_section section = {0}; hl_elf_next_section(elf, &section);) {
-        struct hl_symbol_section symbols;
-        if ((section.header.sh_type != SHT_SYMTAB && section.header.sh_type != SHT_DYNSYM) ||
-            !hl_symbol_section_open(&symbols, elf, section.handle))
-            continue;
-        for (size_t i = 0; i < symbols.count; i++) {
-            GElf_Sym symbol;
-            struct hl_boundaries frames = {.items = boundaries->items, .count = frame_count};
-            if (hl_symbol_section_get(&symbols, i, &symbol) &&
-                GELF_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_shndx != SHN_UNDEF &&
-                symbol.st_size > 0 && !hl_boundaries_find(&frames, symbol.st_value) &&
-                !hl_array_push(boundaries, (struct hl_code_range){symbol.st_value, symbol.st_size}))
-                return false;
-        }
-    }
-    return true;
 }
 
 static int compare_ranges(const void *left_pointer, const void *right_pointer)
@@ -128,17 +101,9 @@ static int compare_ranges(const void *left_pointer, const void *right_pointer)
                                        : HL_COMPARE(left->size, right->size);
 }
 
-bool hl_boundaries_read(struct hl_boundaries *boundaries, const struct hl_elf *elf)
+void hl_boundaries_sort(struct hl_boundaries *boundaries)
 {
-    if (!add_frames(boundaries, elf))
-        return false;
     hl_array_sort(boundaries, compare_ranges);
-    size_t frame_count = boundaries->count;
-    if (!add_symbols(boundaries, elf))
-        return false;
-    if (boundaries->count > frame_count)
-        hl_array_sort(boundaries, compare_ranges);
-    return true;
 }
 
 const struct hl_code_range *hl_boundaries_find(const struct hl_boundaries *boundaries,
@@ -146,5 +111,5 @@ const struct hl_code_range *hl_boundaries_find(const struct hl_boundaries *bound
 {
     size_t low = hl_partition_point(i, boundaries->count, boundaries->items[i].start <= address);
     const struct hl_code_range *range = low > 0 ? &boundaries->items[low - 1] : NULL;
-    return range && address - range->start < range->size ? range : NULL;
+    return range && hl_range_holds(*range, address) ? range : NULL;
 }

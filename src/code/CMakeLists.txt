@@ -1,0 +1,5 @@
+hwlens_module(code USES sample LIBRARIES PkgConfig::ELFUTILS)
+if(TARGET Zydis::Zydis)
+  target_link_libraries(hwlens_code PUBLIC Zydis::Zydis)
+  target_compile_definitions(hwlens_code PUBLIC HL_HAVE_ZYDIS)
+endif()

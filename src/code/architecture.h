@@ -1,0 +1,50 @@
+/* All that differs between architectures, in one table for each. */
+#pragma once
+
+#include "code/instruction.h"
+
+enum {
+    HL_MOST_REGISTER_ARGUMENTS = 8,
+    HL_LONGEST_INSTRUCTION = 15,
+    HL_INSTRUCTION_TEXT_SIZE = 128
+};
+
+/* How a sample holds the registers, and what they say of the instruction that ran last. */
+struct hl_sampled_registers {
+    uint64_t mask; /* for sample_regs_user */
+    hl_register_set registers;
+    uint8_t perf_numbers[HL_NO_REGISTER];
+    bool (*condition_holds)(enum hl_condition condition, uint64_t flags);
+    uint8_t repeat_count;   /* the register that counts a repeated string instruction down */
+    uint8_t direction_flag; /* the bit that makes string instructions go down */
+};
+
+struct hl_architecture {
+    unsigned machine; /* ELF's e_machine */
+
+    /* The C calling convention. */
+    uint8_t stack_pointer, frame_pointer, result;
+    uint8_t arguments[HL_MOST_REGISTER_ARGUMENTS];
+    uint8_t argument_count;
+    hl_register_set preserved; /* by calls; with the stack pointer */
+
+    /* NULL where this build has no decoder. False for bytes that are no instruction. */
+    bool (*outline)(const uint8_t *bytes, size_t size, uint64_t address,
+                    struct hl_outline *outline);
+    bool (*decode)(const uint8_t *bytes, size_t size, uint64_t address,
+                   struct hl_instruction *instruction);
+    /* As an assembler would take it. May be NULL although there is a decoder. */
+    bool (*format)(const uint8_t *bytes, size_t size, uint64_t address,
+                   char text[HL_INSTRUCTION_TEXT_SIZE]);
+
+    const struct hl_sampled_registers *sampled; /* NULL where the timer does not work */
+};
+
+/* The registers that may differ at the next instruction, which for a call is after its return. */
+static inline hl_register_set hl_instruction_clobbers(const struct hl_architecture *architecture,
+                                                      const struct hl_instruction *instruction)
+{
+    return instruction->outline.flow == HL_FLOW_CALL
+               ? (HL_REGISTER_BIT(HL_NO_REGISTER) - 1) & ~architecture->preserved
+               : instruction->written;
+}

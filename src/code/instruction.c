@@ -1,0 +1,89 @@
+#include "code/instruction.h"
+
+#include "base/array.h"
+
+static const struct hl_memory_operand no_memory = {.base = HL_NO_REGISTER, .index = HL_NO_REGISTER};
+
+struct hl_instruction hl_instruction_blank(uint64_t address)
+{
+    return (struct hl_instruction){
+        .address = address,
+        .outline.condition = HL_ALWAYS,
+        .copy = {HL_NO_REGISTER, HL_NO_REGISTER, 0},
+        .access.memory = no_memory,
+        .second_access.memory = no_memory,
+    };
+}
+
+static bool add_term(struct hl_memory_operand *sum, const struct hl_operand *term, unsigned bits)
+{
+    if (term->kind == HL_OPERAND_CONSTANT) {
+        sum->displacement = (int64_t)((uint64_t)sum->displacement + term->constant);
+        return true;
+    }
+    if (term->kind != HL_OPERAND_REGISTER || term->bits != bits)
+        return false;
+    if (sum->base == HL_NO_REGISTER) {
+        sum->base = term->number;
+    } else {
+        sum->index = term->number;
+        sum->scale = 1;
+    }
+    return true;
+}
+
+static bool scale_term(struct hl_memory_operand *sum, const struct hl_operand *term, uint64_t scale)
+{
+    sum->index = term->number;
+    sum->scale = (uint32_t)scale;
+    return term->kind == HL_OPERAND_REGISTER && scale > 0 && scale <= UINT32_MAX;
+}
+
+bool hl_instruction_sum(const struct hl_instruction *instruction, struct hl_memory_operand *sum)
+{
+    const struct hl_operand *left = &instruction->left;
+    const struct hl_operand *right = &instruction->right;
+    bool by_constant = right->kind == HL_OPERAND_CONSTANT;
+    unsigned bits = instruction->result.bits;
+    if (instruction->result.kind != HL_OPERAND_REGISTER || bits < 32)
+        return false;
+
+    *sum = instruction->operation == HL_CODE_ADDRESS_OF ? instruction->access.memory : no_memory;
+    sum->narrow |= bits == 32;
+    switch (instruction->operation) {
+    case HL_CODE_ADDRESS_OF:
+        return true;
+    case HL_CODE_MOVE:
+        return add_term(sum, left, bits);
+    case HL_CODE_ADD:
+        return add_term(sum, left, bits) && add_term(sum, right, bits);
+    case HL_CODE_SUBTRACT:
+        sum->displacement = (int64_t)-right->constant;
+        return by_constant && add_term(sum, left, bits);
+    case HL_CODE_MULTIPLY:
+        return by_constant && scale_term(sum, left, right->constant);
+    case HL_CODE_SHIFT_LEFT:
+        return by_constant && right->constant < 32 &&
+               scale_term(sum, left, UINT64_C(1) << right->constant);
+    default:
+        return false;
+    }
+}
+
+void hl_instruction_find_copy(struct hl_instruction *instruction)
+{
+    struct hl_memory_operand sum;
+    if (hl_instruction_sum(instruction, &sum) && sum.base < HL_GENERAL_REGISTERS &&
+        sum.index == HL_NO_REGISTER && !sum.narrow) {
+        instruction->copy.from = sum.base;
+        instruction->copy.to = instruction->result.number;
+        instruction->copy.offset = sum.displacement;
+    }
+}
+
+const struct hl_instruction *hl_instruction_find(const struct hl_instruction *all, size_t count,
+                                                 uint64_t address)
+{
+    size_t found = hl_partition_point(at, count, all[at].address < address);
+    return found < count && all[found].address == address ? &all[found] : NULL;
+}

@@ -1,0 +1,28 @@
+#include "symbols/code.h"
+
+#include "symbols/elf/code.h"
+#include "symbols/object.h"
+
+/* Takes no lock, since a caller may hold the object's. Of two threads that race, one gives way. */
+static struct hl_elf_code *code_of(struct hl_object *object)
+{
+    hl_object_load(object);
+    struct hl_elf_code *known = object->code;
+    if (known)
+        return known;
+    struct hl_elf_code *made = hl_elf_code_new(&object->binary, &object->segments);
+    if (atomic_compare_exchange_strong(&object->code, &known, made))
+        return made;
+    hl_elf_code_free(made);
+    return known;
+}
+
+const struct hl_code *hl_object_code(struct hl_object *object)
+{
+    return hl_elf_code(code_of(object));
+}
+
+const struct hl_function *hl_object_function_at(struct hl_object *object, uint64_t address)
+{
+    return hl_elf_function_at(code_of(object), address);
+}
