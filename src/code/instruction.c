@@ -8,7 +8,7 @@ struct hl_instruction hl_instruction_blank(uint64_t address)
 {
     return (struct hl_instruction){
         .address = address,
-        .outline.condition = HL_ALWAYS,
+        .outline.condition = HL_UNCONDITIONAL,
         .copy = {HL_NO_REGISTER, HL_NO_REGISTER, 0},
         .access.memory = no_memory,
         .second_access.memory = no_memory,

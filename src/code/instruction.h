@@ -32,7 +32,8 @@ enum hl_flow {
     HL_FLOW_INDIRECT_JUMP,
 };
 
-/* Up to HL_ALWAYS, `condition ^ 1` is the opposite. Below and above compare without a sign. */
+/* Up to HL_UNCONDITIONAL, `condition ^ 1` is the opposite. Below and above compare without a sign.
+ */
 enum hl_condition {
     HL_IF_OVERFLOW,
     HL_IF_NO_OVERFLOW,
@@ -50,7 +51,7 @@ enum hl_condition {
     HL_IF_NOT_LESS,
     HL_IF_NOT_GREATER,
     HL_IF_GREATER,
-    HL_ALWAYS,
+    HL_UNCONDITIONAL,
     HL_UNKNOWN_CONDITION,
 };
 

@@ -16,10 +16,10 @@ static void jump(struct hl_instruction *instruction, enum hl_flow flow, int64_t 
 static void read_conditional_branch(uint32_t word, struct hl_instruction *instruction)
 {
     static const uint8_t conditions[] = {
-        HL_IF_EQUAL,    HL_IF_NOT_EQUAL,    HL_IF_NOT_BELOW, HL_IF_BELOW,
-        HL_IF_NEGATIVE, HL_IF_NOT_NEGATIVE, HL_IF_OVERFLOW,  HL_IF_NO_OVERFLOW,
-        HL_IF_ABOVE,    HL_IF_NOT_ABOVE,    HL_IF_NOT_LESS,  HL_IF_LESS,
-        HL_IF_GREATER,  HL_IF_NOT_GREATER,  HL_ALWAYS,       HL_ALWAYS,
+        HL_IF_EQUAL,    HL_IF_NOT_EQUAL,    HL_IF_NOT_BELOW,  HL_IF_BELOW,
+        HL_IF_NEGATIVE, HL_IF_NOT_NEGATIVE, HL_IF_OVERFLOW,   HL_IF_NO_OVERFLOW,
+        HL_IF_ABOVE,    HL_IF_NOT_ABOVE,    HL_IF_NOT_LESS,   HL_IF_LESS,
+        HL_IF_GREATER,  HL_IF_NOT_GREATER,  HL_UNCONDITIONAL, HL_UNCONDITIONAL,
     };
     jump(instruction, HL_FLOW_BRANCH, hl_a64_signed_field(word, 5, 19));
     instruction->outline.condition = conditions[hl_a64_field(word, 0, 4)];

@@ -59,7 +59,7 @@ static struct hl_outline outline_of(const ZydisDecodedInstruction *instruction, 
 {
     struct hl_outline outline = {
         .length = instruction->length,
-        .condition = HL_ALWAYS,
+        .condition = HL_UNCONDITIONAL,
         .flow = flow_of(instruction),
         .table = table_of(instruction, address),
     };

@@ -16,7 +16,7 @@ static bool condition_holds(enum hl_condition condition, uint64_t flags)
     bool less = sign != overflow;
 
     const bool even[] = {overflow, carry, zero, carry || zero, sign, parity, less, less || zero};
-    return condition >= HL_ALWAYS || even[condition / 2] != (condition % 2 == 1);
+    return condition >= HL_UNCONDITIONAL || even[condition / 2] != (condition % 2 == 1);
 }
 
 static const struct hl_sampled_registers sampled = {

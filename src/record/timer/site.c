@@ -61,7 +61,7 @@ static bool add_branch(struct builder *builder, uint64_t source, unsigned condit
 {
     struct hl_instruction comparison;
     struct way *way = add_way(builder, condition);
-    if (!way || condition >= HL_ALWAYS || hl_function_is_target(builder->function, source) ||
+    if (!way || condition >= HL_UNCONDITIONAL || hl_function_is_target(builder->function, source) ||
         !hl_function_decode_before(builder->function, source, &comparison) ||
         comparison.outline.flow != HL_FLOW_NEXT ||
         !(comparison.written & HL_REGISTER_BIT(HL_REGISTER_FLAGS)))
@@ -89,7 +89,7 @@ static bool add_fall_through(struct builder *builder)
 {
     struct hl_instruction previous;
     if (!hl_function_decode_before(builder->function, builder->address, &previous)) {
-        add_way(builder, HL_ALWAYS); /* a call to the function */
+        add_way(builder, HL_UNCONDITIONAL); /* a call to the function */
         return true;
     }
     if (!can_be_reached(builder->function, previous))
@@ -97,9 +97,9 @@ static bool add_fall_through(struct builder *builder)
     unsigned condition = previous.outline.condition;
     if (previous.outline.flow == HL_FLOW_BRANCH)
         return add_branch(builder, previous.address,
-                          condition < HL_ALWAYS ? condition ^ 1 : HL_ALWAYS);
+                          condition < HL_UNCONDITIONAL ? condition ^ 1 : HL_UNCONDITIONAL);
 
-    struct way *way = add_way(builder, HL_ALWAYS);
+    struct way *way = add_way(builder, HL_UNCONDITIONAL);
     return !way || previous.outline.flow == HL_FLOW_CALL ||
            hl_plan_finished(builder->function, &previous, builder->address, builder->arena,
                             &way->recipe);
@@ -114,7 +114,8 @@ static bool add_jumps(struct builder *builder, bool backwards, size_t most_ways)
             continue;
         if (builder->way_count >= most_ways)
             builder->has_other_ways = true;
-        else if (!add_branch(builder, jumps[i].source, HL_MIN(jumps[i].condition, HL_ALWAYS)))
+        else if (!add_branch(builder, jumps[i].source,
+                             HL_MIN(jumps[i].condition, HL_UNCONDITIONAL)))
             return false;
     }
     return true;
