@@ -6,6 +6,7 @@
 #include "analysis/filter.h"
 #include "cli/messages.h"
 #include "cli/target_options.h"
+#include "record/call_graph.h"
 
 enum { MOST_COMPRESSION = 22, MOST_RING_PAGES = 1 << 20 };
 #define MOST_SECONDS 1e9
@@ -109,12 +110,25 @@ static bool parse_compression(const char *value, void *target, struct hl_error *
     return true;
 }
 
-static bool parse_call_graph(const char *value, void *call_chains, struct hl_error *error)
+static bool parse_call_graph(const char *value, void *target, struct hl_error *error)
 {
-    *(bool *)call_chains = true;
-    return strcmp(value, "fp") == 0 ||
-           hl_fail(error, HL_ERROR_USAGE,
-                   "only fp is supported: build with -fno-omit-frame-pointer");
+    struct hl_sampling_request *request = target;
+    uint64_t bytes = 0;
+    request->call_chains = true;
+    request->only_frame_pointers = strcmp(value, "fp") == 0;
+    if (strcmp(value, "lbr") == 0)
+        return hl_fail(error, HL_ERROR_USAGE,
+                       "hwlens reads LBR call stacks, but does not record them; use dwarf");
+    if (hl_starts_with(value, "dwarf,")) {
+        if (!hl_parse_unsigned(hl_span_of(value + strlen("dwarf,")), 0, &bytes) || bytes == 0 ||
+            bytes > HL_MOST_STACK_BYTES)
+            return hl_fail(error, HL_ERROR_USAGE, "the size in '%s' is not from 1 to %d bytes",
+                           value, HL_MOST_STACK_BYTES);
+    } else if (!request->only_frame_pointers && strcmp(value, "dwarf") != 0) {
+        return hl_fail(error, HL_ERROR_USAGE, "'%s' is not dwarf, dwarf,BYTES or fp", value);
+    }
+    request->stack_bytes = (uint32_t)hl_round_up(bytes, sizeof(uint64_t));
+    return true;
 }
 
 static const char *contradiction(const struct hl_record_options *options, bool all_cpus)
@@ -178,9 +192,9 @@ bool hl_record_options_parse(struct hl_record_options *options, const struct hl_
         {as_perf_mem ? 'p' : 0, "phys-data", NULL, "record physical addresses",
          .flag = &request->physical_addresses},
         {0, "data-page-size", NULL, "record the size of each page", .flag = &request->page_sizes},
-        {'g', "callers", NULL, "record call chains, by frame pointers",
-         .flag = &request->call_chains},
-        {0, "call-graph", "fp", .parse = parse_call_graph, .target = &request->call_chains},
+        {'g', "callers", NULL, "record call chains", .flag = &request->call_chains},
+        {0, "call-graph", "METHOD", "as -g, by dwarf[,BYTES] (the default) or only by fp",
+         .parse = parse_call_graph, .target = request},
         {'U', "all-user", NULL, "leave out the kernel", .flag = &request->user_only},
         {'K', "all-kernel", NULL, "sample only the kernel", .flag = &request->kernel_only},
         {0, "no-heap", NULL, "do not track allocations", .flag = &no_heap},

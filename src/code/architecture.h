@@ -15,6 +15,7 @@ struct hl_sampled_registers {
     hl_register_set registers;
     uint8_t perf_numbers[HL_NO_REGISTER];
     bool (*condition_holds)(enum hl_condition condition, uint64_t flags);
+    uint8_t link_register;  /* holds the return address; HL_NO_REGISTER where calls push it */
     uint8_t repeat_count;   /* the register that counts a repeated string instruction down */
     uint8_t direction_flag; /* the bit that makes string instructions go down */
 };

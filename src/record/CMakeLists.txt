@@ -1,4 +1,4 @@
-hwlens_module(record USES count process symbols)
+hwlens_module(record USES count process symbols unwind)
 
 file(RELATIVE_PATH private_libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/hwlens)
 set_source_files_properties(heap/preload.c PROPERTIES

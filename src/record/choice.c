@@ -7,6 +7,7 @@
 
 #include "machine/refusal.h"
 #include "perfdata/extension.h"
+#include "record/call_graph.h"
 #include "record/memory_events.h"
 #include "record/timer/timer.h"
 #include "sample/data_source.h"
@@ -42,8 +43,7 @@ static uint64_t fields_of(const struct hl_chosen_event *chosen, const struct hl_
                           const struct hl_sampling_request *request)
 {
     const struct hl_perf_attr *attr = &chosen->attr;
-    uint64_t fields = HL_RECORD_ID_FIELDS | HL_SAMPLE_IP | HL_SAMPLE_PERIOD |
-                      (request->call_chains ? HL_SAMPLE_CALLCHAIN : 0);
+    uint64_t fields = HL_RECORD_ID_FIELDS | HL_SAMPLE_IP | HL_SAMPLE_PERIOD;
     uint64_t address = HL_SAMPLE_ADDR | (request->physical_addresses ? HL_SAMPLE_PHYS_ADDR : 0) |
                        (request->page_sizes ? HL_SAMPLE_DATA_PAGE_SIZE : 0);
     uint64_t access = address | HL_SAMPLE_DATA_SRC | HL_SAMPLE_WEIGHT_STRUCT;
@@ -206,6 +206,7 @@ static struct hl_chosen_event adapt(struct hl_choice *choice, const struct hl_ev
     set_rate(choice, &chosen, event, request, takes_all);
     if (chosen.is_timer)
         add_stack(attr);
+    hl_ask_for_callers(&chosen, request);
     set_privilege(&chosen, event, request);
     return chosen;
 }

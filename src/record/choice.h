@@ -13,6 +13,7 @@ struct hl_chosen_event {
     size_t leader;           /* its own index unless it is a member of a group */
     unsigned least_precise;  /* how far precise_ip may step down */
     bool is_timer;           /* its accesses are decoded from the registers */
+    bool is_unwound;         /* its callers are found from the registers and the stack */
     bool is_optional;        /* the others are worth having without it */
     bool needs_counter;      /* of the core's few */
     bool may_leave_out_kernel;

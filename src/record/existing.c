@@ -8,7 +8,7 @@
 #include <string.h>
 
 #include "machine/tasks.h"
-#include "record/timer/binary.h"
+#include "symbols/binary_id.h"
 #include "symbols/elf/file.h"
 
 static struct hl_span next_word(struct hl_span *line)

@@ -7,7 +7,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "record/timer/binary.h"
+#include "symbols/binary_id.h"
 
 enum { MOST_NOTES_SIZE = 1 << 20 };
 

@@ -211,6 +211,11 @@ bool hl_recorder_finish(struct hl_recorder *recorder, struct hl_error *error)
         hl_heap_tracking_finish(transcript->heap, hl_writer_records(recorder->writer), notices);
     if (transcript->timer)
         hl_warnings_merge(notices, hl_timer_warnings(transcript->timer));
+    if (transcript->unwinder)
+        hl_live_unwinder_warn(transcript->unwinder, notices);
+    if (transcript->unwinder && transcript->totals.lost > 0)
+        hl_warn(notices, "copies of stacks overflowed the buffers; --call-graph dwarf,2048 copies "
+                         "less, and --call-graph fp nothing");
     if (recorder->keeps_binaries)
         hl_binary_cache_store(&transcript->binaries, notices);
     if (transcript->totals.throttles > 0)

@@ -6,7 +6,10 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { NO_DESCRIPTOR = -1 };
+#include "record/call_graph.h"
+
+/* Copies of stacks fill a ring so fast that waking when it is half full would be too late. */
+enum { NO_DESCRIPTOR = -1, WAKEUP_BYTES_FOR_STACKS = 256 << 10 };
 
 struct opener {
     struct hl_streams *streams;
@@ -40,6 +43,8 @@ static struct hl_chosen_event tracking_event(const struct hl_sampling_request *r
                  .comm = 1,
                  .comm_exec = 1,
                  .task = 1,
+                 .watermark = hl_sampling_unwinds(request),
+                 .wakeup_watermark = hl_sampling_unwinds(request) ? WAKEUP_BYTES_FOR_STACKS : 0,
                  .sample_id_all = 1,
                  .use_clockid = 1,
                  .clockid = CLOCK_MONOTONIC_RAW},
@@ -243,9 +248,9 @@ static bool direct_to_rings(struct opener *opener)
     return true;
 }
 
-bool hl_streams_open(struct hl_streams *streams, struct hl_choice *choice,
-                     const struct hl_sampling_request *request, enum hl_refusal_cause *cause,
-                     struct hl_error *error)
+static bool open_once(struct hl_streams *streams, struct hl_choice *choice,
+                      const struct hl_sampling_request *request, enum hl_refusal_cause *cause,
+                      struct hl_error *error)
 {
     streams->machine = request->machine;
     streams->starts_on_exec = !hl_sampling_attaches(request) && !request->starts_later;
@@ -266,6 +271,19 @@ bool hl_streams_open(struct hl_streams *streams, struct hl_choice *choice,
     free(opener.descriptors);
     hl_array_free(&opener.cpus);
     return opened;
+}
+
+/* The size of the rings is known only once the events are open, and theirs is fixed by then. */
+bool hl_streams_open(struct hl_streams *streams, struct hl_choice *choice,
+                     const struct hl_sampling_request *request, enum hl_refusal_cause *cause,
+                     struct hl_error *error)
+{
+    if (!open_once(streams, choice, request, cause, error))
+        return false;
+    if (!hl_fit_stack_copies(choice, request, hl_rings_capacity(&streams->rings)))
+        return true;
+    hl_streams_close(streams);
+    return open_once(streams, choice, request, cause, error);
 }
 
 void hl_streams_close(struct hl_streams *streams)

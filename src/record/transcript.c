@@ -22,14 +22,10 @@ static bool add_event(struct hl_transcript *transcript, const struct hl_chosen_e
         return hl_fail_memory(error);
     if (tracking)
         add_tracking(&attr, tracking);
-    if (chosen->is_timer) {
-        attr.sample_type ^=
-            HL_SAMPLE_REGS_USER | HL_SAMPLE_ADDR | HL_SAMPLE_DATA_SRC | HL_SAMPLE_RAW;
-        attr.sample_type &= ~(uint64_t)HL_SAMPLE_STACK_USER;
-        attr.sample_regs_user = attr.sample_stack_user = 0;
-        if (!transcript->timer && !(transcript->timer = hl_timer_decoder_new(error)))
-            return false;
-    }
+    if (chosen->is_timer)
+        attr.sample_type |= HL_SAMPLE_ADDR | HL_SAMPLE_DATA_SRC | HL_SAMPLE_RAW;
+    attr.sample_type &= ~(uint64_t)(HL_SAMPLE_REGS_USER | HL_SAMPLE_STACK_USER);
+    attr.sample_regs_user = attr.sample_stack_user = 0;
     struct hl_recorded_event *event =
         hl_events_add(&transcript->events, &attr, chosen->name, false, error);
     if (event)
@@ -37,13 +33,30 @@ static bool add_event(struct hl_transcript *transcript, const struct hl_chosen_e
     return event != NULL;
 }
 
+static bool add_decoders(struct hl_transcript *transcript, const struct hl_chosen_event *chosen,
+                         struct hl_machine *machine, struct hl_error *error)
+{
+    if (chosen->is_timer && !transcript->timer &&
+        !(transcript->timer = hl_timer_decoder_new(&transcript->processes, error)))
+        return false;
+    if (!chosen->is_unwound || transcript->unwinder)
+        return true;
+    /* AMD's precise core events are IBS too. */
+    bool has_ibs = hl_machine_pmu(machine, hl_span_of("ibs_op")) != NULL;
+    transcript->unwinder = hl_live_unwinder_new(&transcript->processes, has_ibs);
+    return transcript->unwinder || hl_fail_memory(error);
+}
+
 bool hl_transcript_prepare(struct hl_transcript *transcript, const struct hl_choice *choice,
                            const struct hl_streams *streams, struct hl_error *error)
 {
+    transcript->choice = choice;
+    transcript->processes = hl_live_processes_make();
     /* The dummy event is no business of the user's, so its records pass as the first event's. */
     for (size_t at = 0; at < choice->events.count; at++) {
         const struct hl_perf_attr *tracking = at == 0 ? &streams->tracking : NULL;
-        if (!add_event(transcript, &choice->events.items[at], tracking, error))
+        if (!add_event(transcript, &choice->events.items[at], tracking, error) ||
+            !add_decoders(transcript, &choice->events.items[at], streams->machine, error))
             return false;
     }
     for (size_t at = 0; at < streams->list.count; at++) {
@@ -82,17 +95,21 @@ static int compare_times(const void *left, const void *right)
                                     : HL_COMPARE(one->offset, other->offset);
 }
 
-static void write_timer_sample(struct hl_transcript *transcript,
-                               const struct hl_sample_layout *layout, struct hl_sample *sample,
-                               struct hl_packer *out)
+static void write_decoded_sample(struct hl_transcript *transcript, uint32_t event,
+                                 struct hl_sample *sample, struct hl_packer *out)
 {
-    struct hl_timer_access access = hl_timer_decode(transcript->timer, sample);
+    const struct hl_chosen_event *chosen = &transcript->choice->events.items[event];
     uint8_t raw[HL_TIMER_RAW_SIZE];
-    hl_timer_pack(&access, raw);
-    sample->addr = access.address;
-    sample->data_src = hl_timer_data_source(&access);
-    sample->raw = (struct hl_bytes){raw, sizeof(raw)};
-    hl_sample_encode(out, layout, sample);
+    if (chosen->is_timer) {
+        struct hl_timer_access access = hl_timer_decode(transcript->timer, sample);
+        hl_timer_pack(&access, raw);
+        sample->addr = access.address;
+        sample->data_src = hl_timer_data_source(&access);
+        sample->raw = (struct hl_bytes){raw, sizeof(raw)};
+    }
+    if (chosen->is_unwound)
+        hl_live_unwind(transcript->unwinder, sample);
+    hl_sample_encode(out, &transcript->events.items[event].layout, sample);
 }
 
 static void take_sample(struct hl_transcript *transcript, const struct hl_record *record,
@@ -107,7 +124,7 @@ static void take_sample(struct hl_transcript *transcript, const struct hl_record
         return;
     }
     if (transcript->kernel_layouts.items[event].fields & HL_SAMPLE_REGS_USER)
-        write_timer_sample(transcript, &transcript->events.items[event].layout, &sample, out);
+        write_decoded_sample(transcript, event, &sample, out);
     else
         hl_put_bytes(out, record->bytes, record->size);
 
@@ -135,7 +152,8 @@ static bool take_other(struct hl_transcript *transcript, const struct hl_record 
         hl_heap_tracking_exec(transcript->heap, comm.pid, time, comm.name, strlen(comm.name));
     if (record->type == HL_RECORD_MMAP2 && hl_mmap_parse(record, &mmap))
         hl_binary_cache_note(&transcript->binaries, &mmap);
-    return !transcript->timer || hl_timer_note_record(transcript->timer, record, error);
+    return (!transcript->timer && !transcript->unwinder) ||
+           hl_live_processes_note(&transcript->processes, record) || hl_fail_memory(error);
 }
 
 bool hl_transcribe(struct hl_transcript *transcript, const struct hl_buffer *records,
@@ -169,8 +187,9 @@ bool hl_transcribe(struct hl_transcript *transcript, const struct hl_buffer *rec
 void hl_transcript_free(struct hl_transcript *transcript)
 {
     hl_events_free(&transcript->events);
-    if (transcript->timer)
-        hl_timer_decoder_free(transcript->timer);
+    hl_timer_decoder_free(transcript->timer);
+    hl_live_unwinder_free(transcript->unwinder);
+    hl_live_processes_free(&transcript->processes);
     hl_array_free(&transcript->kernel_layouts);
     hl_array_free(&transcript->order);
     hl_binary_cache_free(&transcript->binaries);

@@ -1,12 +1,14 @@
 /*
- * Turns the kernel's records into the file's: in order of time, with each timer sample's registers
- * replaced by the access that they show, and with the heap tracker told of every address.
+ * Turns the kernel's records into the file's: in order of time, with each sample's registers and
+ * stack replaced by the access and the callers that they show, and with the heap tracker told of
+ * every address.
  */
 #pragma once
 
 #include "perfdata/encode.h"
 #include "perfdata/events.h"
 #include "record/binary_cache.h"
+#include "record/callers.h"
 #include "record/heap/tracking.h"
 #include "record/streams.h"
 #include "record/timer/timer.h"
@@ -23,7 +25,10 @@ struct hl_record_totals {
 struct hl_transcript {
     struct hl_recorded_events events; /* as the file describes them */
     struct hl_heap_tracking *heap;    /* borrowed; may be NULL */
-    struct hl_timer_decoder *timer;
+    const struct hl_choice *choice;   /* borrowed */
+    struct hl_live_processes processes;
+    struct hl_timer_decoder *timer; /* these two are NULL unless an event needs them */
+    struct hl_live_unwinder *unwinder;
     struct hl_record_totals totals;
     struct hl_binary_cache binaries;
 

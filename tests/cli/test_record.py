@@ -72,13 +72,6 @@ def test_perf_reads_the_recording(hwlens, request, busy, can_measure, tmp_path, 
     assert "locked_add" in perf("report", "--stdio", "-i", path).stdout
 
 
-def test_callers_are_shown(hwlens, compile_program, can_measure, tmp_path):
-    # Optimised, a function that needs no stack has no frame, and so hides its caller.
-    hwlens("record", "-g", "-o", tmp_path / "p",
-           compile_program(KNOWN_DATA, "-O0", "-g", "-DLOCAL_WORDS=8"), "locked-add", 200)
-    assert "main" in top(hwlens, tmp_path / "p", "callers").split(" <- ")
-
-
 def test_forks_execs_and_the_exit_status_are_followed(hwlens, busy, tmp_path):
     script = " ".join(map(str, busy(100)))
     hwlens("record", "-o", tmp_path / "p", "--", "sh", "-c", f"{script} & {script}; wait; exit 3",

@@ -41,6 +41,7 @@ static const struct hl_sampled_registers sampled = {
                      [HL_X86_R14] = 22,
                      [HL_X86_R15] = 23},
     .condition_holds = condition_holds,
+    .link_register = HL_NO_REGISTER,
     .repeat_count = HL_X86_CX,
     .direction_flag = DIRECTION,
 };

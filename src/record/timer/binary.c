@@ -1,45 +1,16 @@
 #include "record/timer/binary.h"
 
-#include <unistd.h>
-
 #include "base/map.h"
 #include "code/functions.h"
 #include "symbols/elf/functions.h"
 
 struct hl_binary {
-    /* Code is read, not mapped: a file that shrinks must not end the recording with SIGBUS. */
-    int descriptor;
-    const uint8_t *copy; /* instead, for the vDSO */
-    size_t copy_size;
-
-    struct hl_binary_id id;
+    const struct hl_live_file *file;
     struct hl_segments segments;
     struct hl_functions functions;
     struct hl_map sites; /* by file offset */
     struct hl_arena arena;
 };
-
-static struct hl_binary *new_binary(int descriptor, struct hl_error *error)
-{
-    struct hl_binary *binary = calloc(1, sizeof(*binary));
-    if (!binary) {
-        hl_error_set_memory(error);
-        return NULL;
-    }
-    binary->descriptor = descriptor;
-    binary->sites = hl_map_make(1, sizeof(struct hl_timer_site *));
-    return binary;
-}
-
-static bool read_bytes(const struct hl_binary *binary, uint64_t offset, void *bytes, size_t size)
-{
-    if (!binary->copy)
-        return pread(binary->descriptor, bytes, size, (off_t)offset) == (ssize_t)size;
-    if (offset > binary->copy_size || size > binary->copy_size - offset)
-        return false;
-    memcpy(bytes, binary->copy + offset, size);
-    return true;
-}
 
 static size_t read_data(const void *file, uint64_t address, void *bytes, size_t size)
 {
@@ -49,7 +20,8 @@ static size_t read_data(const void *file, uint64_t address, void *bytes, size_t 
         uint64_t offset = address - segment->address;
         if (offset < segment->file_size) {
             size = (size_t)HL_MIN(size, segment->file_size - offset);
-            return read_bytes(binary, segment->offset + offset, bytes, size) ? size : 0;
+            return hl_live_file_read(binary->file, segment->offset + offset, bytes, size) ? size
+                                                                                          : 0;
         }
     }
     return 0;
@@ -61,62 +33,24 @@ static bool read_layout(struct hl_binary *binary, const struct hl_elf *elf, stru
         return hl_fail(error, HL_ERROR_UNSUPPORTED, "it is not 64-bit code of this machine");
     if (!hl_segments_read(&binary->segments, elf))
         return hl_fail_memory(error);
-    binary->id = elf->id;
     binary->functions = hl_functions_make((struct hl_code){
         hl_host_architecture(), read_data, binary, hl_elf_fixed_range(elf, &binary->segments)});
     return hl_elf_read_boundaries(elf, &binary->functions.boundaries) || hl_fail_memory(error);
 }
 
-static struct hl_binary *finish_opening(struct hl_binary *binary, struct hl_elf *elf, bool done)
+struct hl_binary *hl_binary_open(const struct hl_live_file *file, struct hl_error *error)
 {
-    hl_elf_close(elf);
-    if (done)
+    struct hl_binary *binary = calloc(1, sizeof(*binary));
+    if (!binary) {
+        hl_error_set_memory(error);
+        return NULL;
+    }
+    binary->file = file;
+    binary->sites = hl_map_make(1, sizeof(struct hl_timer_site *));
+    if (read_layout(binary, &file->elf, error))
         return binary;
     hl_binary_close(binary);
     return NULL;
-}
-
-struct hl_binary *hl_binary_open(int descriptor, const char *path, struct hl_error *error)
-{
-    struct hl_binary *binary = new_binary(descriptor, error);
-    if (!binary) {
-        close(descriptor);
-        return NULL;
-    }
-    struct hl_elf elf = {0};
-    bool done = hl_elf_open(&elf, path, error) && read_layout(binary, &elf, error);
-    return finish_opening(binary, &elf, done);
-}
-
-static bool copy_vdso(struct hl_binary *binary, struct hl_elf *elf, struct hl_error *error)
-{
-    const char *bytes =
-        hl_elf_open_own_vdso(elf) ? elf_rawfile(elf->handle, &binary->copy_size) : NULL;
-    if (!bytes)
-        return hl_fail(error, HL_ERROR_NOT_FOUND, "this process has no vDSO to compare with");
-    binary->copy = hl_arena_copy(&binary->arena, bytes, binary->copy_size);
-    return binary->copy || hl_fail_memory(error);
-}
-
-struct hl_binary *hl_binary_open_vdso(struct hl_error *error)
-{
-    struct hl_binary *binary = new_binary(-1, error);
-    if (!binary)
-        return NULL;
-    struct hl_elf elf = {0};
-    bool done = copy_vdso(binary, &elf, error) && read_layout(binary, &elf, error);
-    return finish_opening(binary, &elf, done);
-}
-
-const struct hl_binary_id *hl_binary_id(const struct hl_binary *binary)
-{
-    return &binary->id;
-}
-
-bool hl_binary_holds(const struct hl_binary *binary, uint64_t file_offset, uint64_t word)
-{
-    uint64_t stored;
-    return read_bytes(binary, file_offset, &stored, sizeof(stored)) && stored == word;
 }
 
 struct hl_timer_site *hl_binary_site(struct hl_binary *binary, uint64_t file_offset,
@@ -147,8 +81,6 @@ void hl_binary_close(struct hl_binary *binary)
 {
     if (!binary)
         return;
-    if (binary->descriptor >= 0)
-        close(binary->descriptor);
     hl_array_free(&binary->segments.loaded);
     hl_functions_free(&binary->functions);
     hl_map_free(&binary->sites);

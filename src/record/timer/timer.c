@@ -1,15 +1,15 @@
 #include "record/timer/timer.h"
 
 #include "code/architectures.h"
-#include "record/timer/processes.h"
+#include "record/timer/binary.h"
 #include "record/timer/thread_base.h"
 
 /* A stray sample in start-up code is not worth a warning. */
 #define SAMPLES_WORTH_A_WARNING 20
 
 struct hl_timer_decoder {
-    struct hl_timer_processes processes;
-    struct hl_binaries binaries;
+    struct hl_live_processes *processes;
+    struct hl_map binaries; /* by struct hl_live_file; NULL for one that cannot be decoded */
     struct hl_map failures; /* by path */
     struct hl_warnings warnings;
     struct hl_arena reasons;
@@ -38,7 +38,8 @@ uint64_t hl_timer_register_mask(void)
     return hl_host_architecture()->sampled->mask;
 }
 
-struct hl_timer_decoder *hl_timer_decoder_new(struct hl_error *error)
+struct hl_timer_decoder *hl_timer_decoder_new(struct hl_live_processes *processes,
+                                              struct hl_error *error)
 {
     if (!hl_timer_available(error))
         return NULL;
@@ -47,16 +48,10 @@ struct hl_timer_decoder *hl_timer_decoder_new(struct hl_error *error)
         hl_error_set_memory(error);
         return NULL;
     }
-    decoder->processes = hl_timer_processes_make();
-    decoder->binaries = hl_binaries_make();
+    decoder->processes = processes;
+    decoder->binaries = hl_map_make(1, sizeof(struct hl_binary *));
     decoder->failures = hl_map_make(1, sizeof(struct failure));
     return decoder;
-}
-
-bool hl_timer_note_record(struct hl_timer_decoder *decoder, const struct hl_record *record,
-                          struct hl_error *error)
-{
-    return hl_timer_processes_note(&decoder->processes, record) || hl_fail_memory(error);
 }
 
 static bool read_registers(const struct hl_sample *sample, struct hl_timer_registers *registers)
@@ -89,25 +84,24 @@ static void note_failure(struct hl_timer_decoder *decoder, const char *path, con
                 failure->first_reason);
 }
 
-static uint64_t file_offset_of(const struct hl_code_mapping *mapping, uint64_t address)
-{
-    return address - mapping->start + mapping->file_offset;
-}
-
 static struct hl_timer_site *find_site(struct hl_timer_decoder *decoder,
                                        struct hl_code_mapping *mapping, uint32_t pid, uint64_t ip)
 {
+    const struct hl_live_file *file = hl_live_file_of(decoder->processes, pid, mapping);
     struct hl_error error;
-    bool has_reason = mapping->binary || !mapping->was_looked_for;
-    if (!mapping->was_looked_for)
-        mapping->binary = hl_binaries_find(&decoder->binaries, pid, &mapping->file, &error);
-    mapping->was_looked_for = true;
+    bool is_new = false;
+    struct hl_binary **binary =
+        file->problem ? NULL
+                      : hl_map_insert(&decoder->binaries, &(uint64_t){(uintptr_t)file}, &is_new);
+    if (binary && is_new)
+        *binary = hl_binary_open(file, &error);
 
+    bool is_open = binary && *binary;
     struct hl_timer_site *site =
-        mapping->binary ? hl_binary_site(mapping->binary, file_offset_of(mapping, ip), &error)
-                        : NULL;
+        is_open ? hl_binary_site(*binary, hl_code_file_offset(mapping, ip), &error) : NULL;
     if (!site)
-        note_failure(decoder, mapping->file.path, has_reason ? error.message : NULL);
+        note_failure(decoder, mapping->mapped.path,
+                     is_open || (binary && is_new) ? error.message : file->problem);
     return site;
 }
 
@@ -115,7 +109,7 @@ static struct hl_timer_site *find_site(struct hl_timer_decoder *decoder,
 static uint64_t thread_base(struct hl_timer_decoder *decoder, const struct hl_code_mapping *mapping,
                             uint32_t tid, uint64_t ip)
 {
-    struct hl_timer_thread *thread = hl_timer_thread(&decoder->processes, tid);
+    struct hl_live_thread *thread = hl_live_thread(decoder->processes, tid);
     if (!thread || thread->base)
         return thread ? thread->base : 0;
 
@@ -126,10 +120,12 @@ static uint64_t thread_base(struct hl_timer_decoder *decoder, const struct hl_co
 
     /* The sampled code must still be there, or the base belongs to a later program. */
     uint64_t base;
-    uint64_t code;
+    uint64_t code, stored;
     uint64_t aligned = ip - ip % sizeof(code);
     if (hl_read_thread_base(tid, &base) && hl_read_thread_word(tid, aligned, &code) &&
-        hl_binary_holds(mapping->binary, file_offset_of(mapping, aligned), code))
+        hl_live_file_read(mapping->file, hl_code_file_offset(mapping, aligned), &stored,
+                          sizeof(stored)) &&
+        stored == code)
         thread->base = base;
     else if (thread->times_wanted > SAMPLES_WORTH_A_WARNING)
         hl_warn(&decoder->warnings, "thread-local accesses have no data address where the thread "
@@ -147,7 +143,7 @@ struct hl_timer_access hl_timer_decode(struct hl_timer_decoder *decoder,
         return (struct hl_timer_access){.outcome = HL_TIMER_NO_REGISTERS};
 
     uint64_t ip = registers.values[HL_REGISTER_IP];
-    struct hl_code_mapping *mapping = hl_timer_mapping(&decoder->processes, sample->pid, ip);
+    struct hl_code_mapping *mapping = hl_live_mapping(decoder->processes, sample->pid, ip);
     struct hl_timer_site *site = mapping ? find_site(decoder, mapping, sample->pid, ip) : NULL;
     if (!site)
         return (struct hl_timer_access){.outcome = HL_TIMER_UNKNOWN_CODE};
@@ -177,8 +173,9 @@ void hl_timer_decoder_free(struct hl_timer_decoder *decoder)
 {
     if (!decoder)
         return;
-    hl_timer_processes_free(&decoder->processes);
-    hl_binaries_free(&decoder->binaries);
+    for (size_t i = 0; i < decoder->binaries.count; i++)
+        hl_binary_close(*(struct hl_binary **)hl_map_value_at(&decoder->binaries, i));
+    hl_map_free(&decoder->binaries);
     hl_map_free(&decoder->failures);
     hl_warnings_free(&decoder->warnings);
     hl_arena_free(&decoder->reasons);

@@ -9,6 +9,7 @@
 
 #include "base/error.h"
 #include "base/warnings.h"
+#include "record/live/processes.h"
 #include "sample/sample.h"
 #include "sample/timer_access.h"
 
@@ -23,11 +24,9 @@ bool hl_timer_available(struct hl_error *error);
 /* For sample_regs_user, where the timer is available. */
 uint64_t hl_timer_register_mask(void);
 
-struct hl_timer_decoder *hl_timer_decoder_new(struct hl_error *error);
-
-/* Takes any record but a sample, and uses MMAP2, COMM, FORK and EXIT. */
-bool hl_timer_note_record(struct hl_timer_decoder *decoder, const struct hl_record *record,
-                          struct hl_error *error);
+/* The processes are borrowed, and must have seen every record before a sample. */
+struct hl_timer_decoder *hl_timer_decoder_new(struct hl_live_processes *processes,
+                                              struct hl_error *error);
 
 /* The sample needs TID and REGS_USER. Whatever goes wrong, the outcome says why. */
 struct hl_timer_access hl_timer_decode(struct hl_timer_decoder *decoder,

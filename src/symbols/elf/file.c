@@ -65,6 +65,16 @@ bool hl_elf_open(struct hl_elf *elf, const char *path, struct hl_error *error)
     return hl_fail(error, HL_ERROR_INPUT, "%s is damaged: its ELF header cannot be read", path);
 }
 
+bool hl_elf_open_unmapped(struct hl_elf *elf, int descriptor)
+{
+    start_libelf();
+    *elf = (struct hl_elf){.handle = elf_begin(descriptor, ELF_C_READ, NULL)};
+    if (read_header(elf))
+        return true;
+    hl_elf_close(elf);
+    return false;
+}
+
 bool hl_elf_open_own_vdso(struct hl_elf *elf)
 {
     *elf = (struct hl_elf){0};

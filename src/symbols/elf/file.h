@@ -19,6 +19,9 @@ struct hl_elf {
 /* A missing file is HL_ERROR_NOT_FOUND, and a file of another kind HL_ERROR_UNSUPPORTED. */
 bool hl_elf_open(struct hl_elf *elf, const char *path, struct hl_error *error);
 
+/* Reads each part when it is first used, so the descriptor must stay open for as long. */
+bool hl_elf_open_unmapped(struct hl_elf *elf, int descriptor);
+
 /* Opens the vDSO that this process was given. */
 bool hl_elf_open_own_vdso(struct hl_elf *elf);
 

@@ -34,19 +34,19 @@ struct tally {
 
 struct trace {
     pid_t pid;
+    struct hl_live_processes processes;
     struct hl_timer_decoder *decoder;
     struct tally tally;
 };
 
 static void note_mapping(struct trace *trace, const struct hl_mmap_record *mmap)
 {
-    struct hl_error error;
     struct hl_packer out = {0};
     struct hl_record record;
     struct hl_sample_layout layout = {0};
     if (hl_mmap_encode(&out, HL_RECORD_MMAP2, mmap, &(struct hl_record_origin){&layout}) &&
         hl_record_at((const uint8_t *)out.bytes.data, out.bytes.size, false, &record))
-        hl_timer_note_record(trace->decoder, &record, &error);
+        hl_live_processes_note(&trace->processes, &record);
     hl_buffer_free(&out.bytes);
 }
 
@@ -179,7 +179,8 @@ static bool launch(struct trace *trace, char **command)
 int main(int argc, char **argv)
 {
     struct hl_error error;
-    struct trace trace = {.decoder = hl_timer_decoder_new(&error)};
+    struct trace trace = {.processes = hl_live_processes_make()};
+    trace.decoder = hl_timer_decoder_new(&trace.processes, &error);
     if (argc < 3 || !trace.decoder || !launch(&trace, argv + 2)) {
         fprintf(stderr, "check-timer: cannot trace the command\n");
         hl_timer_decoder_free(trace.decoder);
@@ -197,6 +198,7 @@ int main(int argc, char **argv)
            tally->steps, tally->accesses, tally->right[0], tally->wrong[0], tally->right[1],
            tally->wrong[1], tally->recomputed, tally->object_only);
     hl_timer_decoder_free(trace.decoder);
+    hl_live_processes_free(&trace.processes);
     return 0;
 }
 

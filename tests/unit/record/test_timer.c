@@ -6,7 +6,8 @@
 TEST(samples_without_usable_registers_are_declined)
 {
     struct hl_error error;
-    struct hl_timer_decoder *decoder = hl_timer_decoder_new(&error);
+    struct hl_live_processes processes = hl_live_processes_make();
+    struct hl_timer_decoder *decoder = hl_timer_decoder_new(&processes, &error);
     if (!decoder) {
         assert_contains(error.message, "unavailable");
         return;

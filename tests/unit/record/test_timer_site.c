@@ -328,7 +328,7 @@ RUN_TESTS(cmocka_unit_test(a_lost_base_comes_from_its_stack_slot),
 TEST(the_timer_says_that_it_is_unavailable)
 {
     struct hl_error error;
-    assert_null(hl_timer_decoder_new(&error));
+    assert_null(hl_timer_decoder_new(NULL, &error));
     assert_contains(error.message, "unavailable");
 }
 

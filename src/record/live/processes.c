@@ -1,4 +1,4 @@
-#include "record/timer/processes.h"
+#include "record/live/processes.h"
 
 #include "perfdata/records.h"
 
@@ -7,20 +7,21 @@ struct process {
     size_t other_threads;
 };
 
-struct hl_timer_processes hl_timer_processes_make(void)
+struct hl_live_processes hl_live_processes_make(void)
 {
-    return (struct hl_timer_processes){
+    return (struct hl_live_processes){
         .by_pid = hl_map_make(1, sizeof(struct process)),
-        .threads = hl_map_make(1, sizeof(struct hl_timer_thread)),
+        .threads = hl_map_make(1, sizeof(struct hl_live_thread)),
+        .files = hl_live_files_make(),
     };
 }
 
-static struct process *find_process(struct hl_timer_processes *processes, uint64_t pid)
+static struct process *find_process(struct hl_live_processes *processes, uint64_t pid)
 {
     return hl_map_find(&processes->by_pid, &pid);
 }
 
-static struct process *add_process(struct hl_timer_processes *processes, uint64_t pid)
+static struct process *add_process(struct hl_live_processes *processes, uint64_t pid)
 {
     return hl_map_insert(&processes->by_pid, &pid, NULL);
 }
@@ -33,11 +34,11 @@ static void forget_process(struct process *process)
     }
 }
 
-static void forget_thread(struct hl_timer_processes *processes, uint64_t tid)
+static void forget_thread(struct hl_live_processes *processes, uint64_t tid)
 {
-    struct hl_timer_thread *thread = hl_map_find(&processes->threads, &tid);
+    struct hl_live_thread *thread = hl_map_find(&processes->threads, &tid);
     if (thread)
-        *thread = (struct hl_timer_thread){0};
+        *thread = (struct hl_live_thread){0};
 }
 
 /* Compilers that run at run time map the same place again and again. */
@@ -52,7 +53,7 @@ static void drop_hidden(struct process *process, uint64_t start, uint64_t length
     process->mappings.count = kept;
 }
 
-static bool note_mapping(struct hl_timer_processes *processes, const struct hl_mmap_record *mmap)
+static bool note_mapping(struct hl_live_processes *processes, const struct hl_mmap_record *mmap)
 {
     if (!(mmap->protection & HL_PROTECTION_EXECUTE))
         return true;
@@ -65,16 +66,16 @@ static bool note_mapping(struct hl_timer_processes *processes, const struct hl_m
         .start = mmap->start,
         .length = mmap->length,
         .file_offset = mmap->file_offset,
-        .file.path = hl_names_text(&processes->paths, path),
-        .file.inode = mmap->inode,
-        .file.build_id_size = mmap->build_id_size,
+        .mapped.path = hl_names_text(&processes->paths, path),
+        .mapped.inode = mmap->inode,
+        .mapped.build_id_size = mmap->build_id_size,
     };
-    memcpy(mapping.file.build_id, mmap->build_id, sizeof(mapping.file.build_id));
+    memcpy(mapping.mapped.build_id, mmap->build_id, sizeof(mapping.mapped.build_id));
     drop_hidden(process, mmap->start, mmap->length);
     return hl_array_push(&process->mappings, mapping);
 }
 
-static bool note_fork(struct hl_timer_processes *processes, const struct hl_task_record *task)
+static bool note_fork(struct hl_live_processes *processes, const struct hl_task_record *task)
 {
     forget_thread(processes, task->tid);
     struct process *child = add_process(processes, task->pid);
@@ -97,7 +98,7 @@ static bool note_fork(struct hl_timer_processes *processes, const struct hl_task
 }
 
 /* A process whose first thread ends early keeps its mappings until its number is used again. */
-static void note_exit(struct hl_timer_processes *processes, const struct hl_task_record *task)
+static void note_exit(struct hl_live_processes *processes, const struct hl_task_record *task)
 {
     struct process *process = find_process(processes, task->pid);
     if (process && process->other_threads == 0 && task->tid == task->pid)
@@ -106,7 +107,7 @@ static void note_exit(struct hl_timer_processes *processes, const struct hl_task
         process->other_threads--;
 }
 
-bool hl_timer_processes_note(struct hl_timer_processes *processes, const struct hl_record *record)
+bool hl_live_processes_note(struct hl_live_processes *processes, const struct hl_record *record)
 {
     struct hl_mmap_record mmap;
     struct hl_comm_record comm;
@@ -124,8 +125,8 @@ bool hl_timer_processes_note(struct hl_timer_processes *processes, const struct 
     return true;
 }
 
-struct hl_code_mapping *hl_timer_mapping(struct hl_timer_processes *processes, uint32_t pid,
-                                         uint64_t address)
+struct hl_code_mapping *hl_live_mapping(struct hl_live_processes *processes, uint32_t pid,
+                                        uint64_t address)
 {
     struct process *process = find_process(processes, pid);
     for (size_t i = process ? process->mappings.count : 0; i > 0; i--) {
@@ -136,16 +137,17 @@ struct hl_code_mapping *hl_timer_mapping(struct hl_timer_processes *processes, u
     return NULL;
 }
 
-struct hl_timer_thread *hl_timer_thread(struct hl_timer_processes *processes, uint32_t tid)
+struct hl_live_thread *hl_live_thread(struct hl_live_processes *processes, uint32_t tid)
 {
     return hl_map_insert(&processes->threads, &(uint64_t){tid}, NULL);
 }
 
-void hl_timer_processes_free(struct hl_timer_processes *processes)
+void hl_live_processes_free(struct hl_live_processes *processes)
 {
     for (size_t i = 0; i < processes->by_pid.count; i++)
         forget_process(hl_map_value_at(&processes->by_pid, i));
     hl_map_free(&processes->by_pid);
     hl_map_free(&processes->threads);
     hl_names_free(&processes->paths);
+    hl_live_files_free(&processes->files);
 }

@@ -1,0 +1,1 @@
+hwlens_module(unwind USES code sample symbols)

@@ -1,0 +1,117 @@
+#include "unwind/table.h"
+
+#include "base/map.h"
+#include "base/text.h"
+#include "code/architectures.h"
+#include "symbols/elf/segments.h"
+#include "unwind/cfi.h"
+
+/* Hand-written start-up code, such as the dynamic linker's, is no longer than this. */
+enum { ENTRY_CODE_BYTES = 128 };
+
+const struct hl_unwind_rule hl_unknown_rule = {HL_UNWIND_UNKNOWN};
+const struct hl_unwind_rule hl_frame_pointer_rule = {HL_UNWIND_FRAME_POINTER};
+static const struct hl_unwind_rule entry_point_rule = {HL_UNWIND_ENTRY_POINT};
+
+struct hl_unwind_table {
+    const struct hl_elf *elf;
+    const struct hl_architecture *architecture; /* NULL if the file cannot be unwound */
+    struct hl_segments segments;
+    bool is_go;
+    Dwarf_CFI *eh_frame;
+    bool has_unread_debug_frame;
+    Dwarf *dwarf;
+    struct hl_map rules; /* by file offset */
+    struct hl_arena arena;
+};
+
+/* A separate debug file has the headers of the code and of .eh_frame, but not their contents. */
+static bool lacks_its_code(const struct hl_elf *elf)
+{
+    for (struct hl_elf_section section = {0}; hl_elf_next_section(elf, &section);) {
+        if (section.header.sh_flags & SHF_EXECINSTR && section.header.sh_type == SHT_NOBITS)
+            return true;
+    }
+    return false;
+}
+
+struct hl_unwind_table *hl_unwind_table_new(const struct hl_elf *elf)
+{
+    struct hl_unwind_table *table = calloc(1, sizeof(*table));
+    if (!table || !hl_segments_read(&table->segments, elf)) {
+        hl_unwind_table_free(table);
+        return NULL;
+    }
+    struct hl_elf_section section;
+    table->elf = elf;
+    table->rules = hl_map_make(1, sizeof(const struct hl_unwind_rule *));
+    if (elf->header.e_ident[EI_CLASS] == ELFCLASS64 && !lacks_its_code(elf))
+        table->architecture = hl_architecture_of(elf->header.e_machine);
+    table->is_go = hl_elf_find_section(elf, ".note.go.buildid", &section);
+    table->eh_frame = dwarf_getcfi_elf(elf->handle);
+    table->has_unread_debug_frame = hl_elf_find_section(elf, ".debug_frame", &section) ||
+                                    hl_elf_find_section(elf, ".zdebug_frame", &section);
+    return table;
+}
+
+/* Opened only when needed, since libdw then reads all the debug sections. */
+static Dwarf_CFI *debug_frame(struct hl_unwind_table *table)
+{
+    if (table->has_unread_debug_frame)
+        table->dwarf = dwarf_begin_elf(table->elf->handle, DWARF_C_READ, NULL);
+    table->has_unread_debug_frame = false;
+    return table->dwarf ? dwarf_getcfi(table->dwarf) : NULL;
+}
+
+static bool is_in_plt(const struct hl_elf *elf, uint64_t address)
+{
+    for (struct hl_elf_section section = {0}; hl_elf_next_section(elf, &section);) {
+        if (address - section.header.sh_addr < section.header.sh_size &&
+            (hl_starts_with(section.name, ".plt") || strcmp(section.name, ".iplt") == 0))
+            return true;
+    }
+    return false;
+}
+
+static const struct hl_unwind_rule *find_rule(struct hl_unwind_table *table, uint64_t address)
+{
+    const struct hl_architecture *architecture = table->architecture;
+    const struct hl_unwind_rule *rule =
+        hl_cfi_rule(table->eh_frame, architecture, address, &table->arena);
+    if (rule)
+        return rule;
+    /* lld and mold write no CFI for their stubs. */
+    if (is_in_plt(table->elf, address))
+        return hl_cfi_frameless_rule(architecture, &table->arena);
+    rule = hl_cfi_rule(debug_frame(table), architecture, address, &table->arena);
+    /* Go's CFI knows neither where a goroutine starts nor where it changes stacks. */
+    if (rule && (!table->is_go || hl_cfi_is_frameless(architecture, rule)))
+        return rule;
+    return address - table->elf->header.e_entry < ENTRY_CODE_BYTES ? &entry_point_rule
+                                                                   : &hl_frame_pointer_rule;
+}
+
+const struct hl_unwind_rule *hl_unwind_table_rule(struct hl_unwind_table *table,
+                                                  uint64_t file_offset)
+{
+    const struct hl_unwind_rule **known = hl_map_insert(&table->rules, &file_offset, NULL);
+    uint64_t address;
+    if (known && !*known)
+        *known = table->architecture && table->architecture->sampled &&
+                         hl_segments_address(&table->segments, file_offset, &address)
+                     ? find_rule(table, address)
+                     : &hl_unknown_rule;
+    return known ? *known : &hl_unknown_rule;
+}
+
+void hl_unwind_table_free(struct hl_unwind_table *table)
+{
+    if (!table)
+        return;
+    dwarf_cfi_end(table->eh_frame);
+    dwarf_end(table->dwarf);
+    hl_array_free(&table->segments.loaded);
+    hl_map_free(&table->rules);
+    hl_arena_free(&table->arena);
+    free(table);
+}
