@@ -1,8 +1,12 @@
 #include "sample/timer_access.h"
 
+#include <endian.h>
+#include <string.h>
+
 #include "sample/data_source.h"
 
-enum { VERSION_BYTE, OUTCOME_BYTE, SIZE_BYTE, FLAGS_BYTE };
+enum { VERSION_BYTE, OUTCOME_BYTE, SIZE_BYTE, FLAGS_BYTE, DISTANCE_BYTES, HAS_IP_BYTE = 8 };
+enum { FIRST_VERSION_SIZE = 4 };
 
 uint64_t hl_timer_data_source(const struct hl_timer_access *access)
 {
@@ -15,16 +19,20 @@ uint64_t hl_timer_data_source(const struct hl_timer_access *access)
 
 void hl_timer_pack(const struct hl_timer_access *access, uint8_t raw[HL_TIMER_RAW_SIZE])
 {
+    memset(raw, 0, HL_TIMER_RAW_SIZE);
     raw[VERSION_BYTE] = HL_TIMER_RAW_VERSION;
     raw[OUTCOME_BYTE] = (uint8_t)access->outcome;
     raw[SIZE_BYTE] = access->size;
     raw[FLAGS_BYTE] = access->flags;
+    uint32_t distance = htole32((uint32_t)access->access_distance);
+    memcpy(raw + DISTANCE_BYTES, &distance, sizeof(distance));
+    raw[HAS_IP_BYTE] = access->has_access_ip;
 }
 
 bool hl_timer_unpack(uint64_t address, uint64_t data_source, const uint8_t *raw, size_t raw_size,
                      struct hl_timer_access *access)
 {
-    if (raw_size < HL_TIMER_RAW_SIZE || raw[VERSION_BYTE] == 0)
+    if (raw_size < FIRST_VERSION_SIZE || raw[VERSION_BYTE] == 0)
         return false;
 
     /* An outcome from a later release is not trusted with an address. */
@@ -39,6 +47,12 @@ bool hl_timer_unpack(uint64_t address, uint64_t data_source, const uint8_t *raw,
         .op = (uint8_t)(hl_source_get(data_source, HL_SOURCE_OP) & ~HL_OP_NOT_AVAILABLE),
         .locked = hl_source_get(data_source, HL_SOURCE_LOCK) == HL_LOCK_LOCKED,
     };
+    if (raw[VERSION_BYTE] > 1 && raw_size >= HL_TIMER_RAW_SIZE && raw[HAS_IP_BYTE] & 1) {
+        uint32_t distance;
+        memcpy(&distance, raw + DISTANCE_BYTES, sizeof(distance));
+        access->access_distance = (int32_t)le32toh(distance);
+        access->has_access_ip = true;
+    }
     return true;
 }
 

@@ -1,9 +1,13 @@
 /*
  * How the access that was decoded for a timer sample is stored in an ordinary perf.data sample.
  * The event is cpu-clock with ADDR, DATA_SRC and RAW. ADDR is 0 when there is none. DATA_SRC holds
- * the direction and the lock, never a level. RAW holds what perf has no field for, as single bytes
- * so that byte order does not matter: version, outcome, size, flags. Later versions keep the
- * meaning of these four. For other cpu-clock samples the kernel stores four zeros.
+ * the direction and the lock, never a level. RAW holds what perf has no field for, in one byte
+ * order on every machine. For other cpu-clock samples the kernel stores four zeros.
+ *
+ *   version 1   a byte each: version, outcome, size, flags
+ *   version 2   then access_distance in 4 bytes, lowest first; 1 if it is known, else 0; 3 zeros
+ *
+ * Later versions keep the meaning of these.
  */
 #pragma once
 
@@ -11,8 +15,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define HL_TIMER_RAW_VERSION 1
-#define HL_TIMER_RAW_SIZE 4
+#define HL_TIMER_RAW_VERSION 2
+#define HL_TIMER_RAW_SIZE 12
 
 /* The numbers are stored in files. */
 enum hl_timer_outcome {
@@ -43,6 +47,9 @@ struct hl_timer_access {
     uint8_t size; /* bytes; 0 when not known */
     uint8_t op;   /* enum hl_source_op; 0 when not known. Can be known without an address. */
     bool locked;
+    bool has_access_ip; /* never in version 1: see symbols/timer_access.h */
+    int32_t
+        access_distance; /* the instruction that made the access is at the sample's ip less this */
 };
 
 /* ADDR is `access->address`. */

@@ -2,6 +2,7 @@
 import json
 
 import pytest
+from binaries import asker, symbols_of
 from live import KNOWN_DATA, needs_timer
 
 pytestmark = needs_timer
@@ -117,6 +118,30 @@ def test_code_without_any_boundary_is_declined(record, compile_program):
     profile = record(program, "locked-add", 100)
     assert profile.share(lambda sample: sample["timer"] == UNKNOWN_CODE) >= 0.9
     assert ".eh_frame" in profile.messages
+
+
+LOAD, STORE, LESS_CERTAIN, SKIDDED = 2, 4, 1, 4
+
+
+@pytest.mark.parametrize("sampled, op, size, flags, access", [
+    ("after_load", LOAD, 8, 0, "load"),
+    ("after_load", LOAD, 4, 0, None),
+    ("after_load", 0, 0, 0, None),
+    ("after_skid", LOAD, 8, SKIDDED, "load"),
+    ("after_branch", LOAD, 4, 0, "comparison"),
+    ("loop", LOAD, 4, 0, "before_loop"),
+    ("loop", LOAD, 4, LESS_CERTAIN, "comparison"),
+    ("fill", STORE, 1, 0, "fill"),
+    ("after_call", LOAD, 8, 0, None),
+    ("after_call", STORE, 8, 0, None),
+    ("joined", LOAD, 1, 0, None),
+    ("joined", LOAD, 2, 0, "third_test"),
+])
+def test_the_access_of_a_version_1_sample(tool, compile_program, sampled, op, size, flags, access):
+    library = compile_program("tests/programs/accesses.s", "-shared", "-nostdlib")
+    labels = {name: address for name, (address, _) in symbols_of(library).items()}
+    asked = asker(tool("symbolize"))(library, [f"access {labels[sampled]} {op} {size} {flags} 0"])
+    assert asked.answers == [str(labels[access]) if access else ""]
 
 
 def check_by_stepping(tool, burst, *command):

@@ -16,6 +16,7 @@
 #include "symbols/demangle.h"
 #include "symbols/fields.h"
 #include "symbols/source.h"
+#include "symbols/timer_access.h"
 
 enum { MOST_NUMBERS = 20, MOST_FRAMES = 64, MOST_ELEMENTS = 64 };
 
@@ -126,13 +127,33 @@ static void answer_site(struct question *question)
     printf("\t%s", type ? type->name : "?");
 }
 
+/* A timer sample of version 1: its address, op, size, flags and lock. */
+static void answer_access(struct question *question)
+{
+    const uint64_t *numbers = question->numbers;
+    struct hl_timer_access access = {.op = (uint8_t)numbers[1],
+                                     .size = (uint8_t)numbers[2],
+                                     .flags = (uint8_t)numbers[3],
+                                     .locked = numbers[4]};
+    uint64_t address;
+    if (hl_object_access_before(question->object, numbers[0], &access, &address))
+        printf("%" PRIu64, address);
+}
+
 static const struct {
     const char *word;
     void (*answer)(struct question *question);
 } answers[] = {
-    {"at", answer_at},         {"symbol", answer_symbol},     {"image", answer_image},
-    {"frames", answer_frames}, {"variable", answer_variable}, {"thread-local", answer_thread_local},
-    {"site", answer_site},     {"layout", answer_layout},     {"own-frame", answer_own_frame},
+    {"access", answer_access},
+    {"at", answer_at},
+    {"symbol", answer_symbol},
+    {"image", answer_image},
+    {"frames", answer_frames},
+    {"variable", answer_variable},
+    {"thread-local", answer_thread_local},
+    {"site", answer_site},
+    {"layout", answer_layout},
+    {"own-frame", answer_own_frame},
 };
 
 static void answer(struct hl_object *object, const char *line)

@@ -13,7 +13,7 @@
 static struct hl_recipe recipe_for(const struct hl_memory_access *access, bool locked)
 {
     return (struct hl_recipe){
-        .access = {.op = access->op, .size = access->size, .locked = locked},
+        .access = {.op = access->op, .size = access->size, .locked = locked, .has_access_ip = true},
         .is_thread_local = access->memory.is_thread_local,
     };
 }
@@ -23,6 +23,7 @@ static struct hl_recipe recipe_in_block(const struct hl_function *function,
 {
     const struct hl_instruction *instruction = &rewind->block[rewind->access];
     struct hl_recipe recipe = recipe_for(&instruction->access, instruction->locked);
+    recipe.access.access_distance = (int32_t)(rewind->sampled_address - instruction->address);
     /* Stores retire without waiting, so the load takes the samples of the whole update. */
     if (recipe.access.op == HL_OP_LOAD && hl_is_stored_back(function, rewind))
         recipe.access.op |= HL_OP_STORE;

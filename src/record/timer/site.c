@@ -1,9 +1,8 @@
 #include "record/timer/site.h"
 
+#include "code/arrivals.h"
 #include "record/timer/planner.h"
 #include "sample/data_source.h"
-
-enum { MOST_WAYS = 8, LONGEST_PADDING = 16 };
 
 /* Anything outside would have faulted. */
 #define LOWEST_ADDRESS UINT64_C(4096)
@@ -36,89 +35,33 @@ struct hl_timer_site {
     unsigned turn;
 };
 
-struct builder {
-    const struct hl_function *function;
-    uint64_t address;
-    struct hl_arena *arena;
-    struct way ways[MOST_WAYS];
-    size_t way_count;
-    bool has_other_ways;
-};
-
-static struct way *add_way(struct builder *builder, unsigned condition)
-{
-    if (builder->way_count == MOST_WAYS) {
-        builder->has_other_ways = true;
-        return NULL;
-    }
-    struct way *way = &builder->ways[builder->way_count++];
-    *way = (struct way){(uint8_t)condition, {.access.outcome = HL_TIMER_AFTER_JUMP}};
-    return way;
-}
-
 /* A comparison and its conditional jump can retire as one, so that the sample follows the jump. */
-static bool add_branch(struct builder *builder, uint64_t source, unsigned condition)
+static bool plan_branch(const struct hl_function *function, const struct hl_arrival *arrival,
+                        uint64_t address, struct hl_arena *arena, struct hl_recipe *recipe)
 {
     struct hl_instruction comparison;
-    struct way *way = add_way(builder, condition);
-    if (!way || condition >= HL_UNCONDITIONAL || hl_function_is_target(builder->function, source) ||
-        !hl_function_decode_before(builder->function, source, &comparison) ||
+    if (arrival->condition == HL_UNCONDITIONAL ||
+        hl_function_is_target(function, arrival->source) ||
+        !hl_function_decode_before(function, arrival->source, &comparison) ||
         comparison.outline.flow != HL_FLOW_NEXT ||
         !(comparison.written & HL_REGISTER_BIT(HL_REGISTER_FLAGS)))
         return true;
     if (comparison.access.op == 0)
-        return hl_plan_skidded(builder->function, &comparison, builder->address, builder->arena,
-                               &way->recipe);
+        return hl_plan_skidded(function, &comparison, address, arena, recipe);
     return comparison.access.op != HL_OP_LOAD ||
-           hl_plan_finished(builder->function, &comparison, builder->address, builder->arena,
-                            &way->recipe);
+           hl_plan_finished(function, &comparison, address, arena, recipe);
 }
 
-/* Padding after a jump never runs. */
-static bool can_be_reached(const struct hl_function *function, struct hl_instruction padding)
+static bool plan_way(const struct hl_function *function, const struct hl_arrival *arrival,
+                     uint64_t address, struct hl_arena *arena, struct way *way)
 {
-    for (unsigned i = 0; i < LONGEST_PADDING && padding.operation == HL_CODE_NOTHING; i++) {
-        if (hl_function_is_target(function, padding.address) ||
-            !hl_function_decode_before(function, padding.address, &padding))
-            return true;
-    }
-    return hl_flow_falls_through(padding.outline.flow);
-}
-
-static bool add_fall_through(struct builder *builder)
-{
-    struct hl_instruction previous;
-    if (!hl_function_decode_before(builder->function, builder->address, &previous)) {
-        add_way(builder, HL_UNCONDITIONAL); /* a call to the function */
-        return true;
-    }
-    if (!can_be_reached(builder->function, previous))
-        return true;
-    unsigned condition = previous.outline.condition;
-    if (previous.outline.flow == HL_FLOW_BRANCH)
-        return add_branch(builder, previous.address,
-                          condition < HL_UNCONDITIONAL ? condition ^ 1 : HL_UNCONDITIONAL);
-
-    struct way *way = add_way(builder, HL_UNCONDITIONAL);
-    return !way || previous.outline.flow == HL_FLOW_CALL ||
-           hl_plan_finished(builder->function, &previous, builder->address, builder->arena,
-                            &way->recipe);
-}
-
-static bool add_jumps(struct builder *builder, bool backwards, size_t most_ways)
-{
-    size_t count;
-    const struct hl_jump *jumps = hl_function_jumps_to(builder->function, builder->address, &count);
-    for (size_t i = 0; i < count; i++) {
-        if ((jumps[i].source >= builder->address) != backwards)
-            continue;
-        if (builder->way_count >= most_ways)
-            builder->has_other_ways = true;
-        else if (!add_branch(builder, jumps[i].source,
-                             HL_MIN(jumps[i].condition, HL_UNCONDITIONAL)))
-            return false;
-    }
-    return true;
+    struct hl_instruction last;
+    *way = (struct way){arrival->condition, {.access.outcome = HL_TIMER_AFTER_JUMP}};
+    if (arrival->kind == HL_ARRIVES_BY_BRANCH)
+        return plan_branch(function, arrival, address, arena, &way->recipe);
+    return arrival->kind != HL_ARRIVES_IN_SEQUENCE ||
+           !hl_function_decode(function, arrival->source, &last) ||
+           hl_plan_finished(function, &last, address, arena, &way->recipe);
 }
 
 static bool add_string_operands(struct hl_timer_site *site,
@@ -139,20 +82,18 @@ struct hl_timer_site *hl_site_new(const struct hl_function *function, uint64_t a
     if (!site || !hl_function_decode(function, address, &instruction))
         return site;
 
-    struct builder builder = {.function = function, .address = address, .arena = arena};
-    builder.has_other_ways = hl_function_is_in_table(function, address);
-    if ((instruction.repeated && !add_string_operands(site, &instruction, arena)) ||
-        !add_jumps(&builder, true, MOST_WAYS - 1) || !add_fall_through(&builder) ||
-        !add_jumps(&builder, false, MOST_WAYS))
-        return NULL;
+    struct hl_arrivals arrivals;
+    hl_find_arrivals(function, address, &arrivals);
     site->sampled = function->code->architecture->sampled;
     site->is_known = true;
-    site->has_other_ways = builder.has_other_ways;
-    site->way_count = builder.way_count;
-    if (site->way_count == 0)
-        return site;
-    site->ways = hl_arena_copy(arena, builder.ways, builder.way_count * sizeof(*site->ways));
-    return site->ways ? site : NULL;
+    site->has_other_ways = arrivals.has_others;
+    site->way_count = arrivals.count;
+    site->ways = hl_arena_alloc(arena, arrivals.count + 1, sizeof(*site->ways));
+    bool done =
+        site->ways && (!instruction.repeated || add_string_operands(site, &instruction, arena));
+    for (size_t i = 0; done && i < arrivals.count; i++)
+        done = plan_way(function, &arrivals.ways[i], address, arena, &site->ways[i]);
+    return done ? site : NULL;
 }
 
 /* False if the result shows that this access is not the one that ran. */

@@ -1,6 +1,6 @@
 /*
  * Checks the timer's decoder against the processor. It steps a program, makes a sample after each
- * instruction, and compares the decoded address with the one that the instruction really used.
+ * instruction, and compares the decoded instruction and address with those of the real access.
  *
  * Usage: check-timer BURST COMMAND...   steps BURST instructions every millisecond; all if it is 0.
  * Prints counts as JSON, and wrong addresses on standard error.
@@ -24,7 +24,7 @@
 #include "record/timer/thread_base.h"
 #include "truth.h"
 
-enum { MOST_REPORTS = 20, RECENT = 7 };
+enum { MOST_REPORTS = 20, RECENT = 12 };
 
 struct tally {
     uint64_t steps, accesses;    /* the second: steps that touched memory and did not jump */
@@ -113,19 +113,20 @@ static void judge(struct trace *trace, const struct user_regs_struct *registers,
     tally->steps++;
     tally->accesses += recent[1].count > 0 && !jumped;
     tally->object_only += access.outcome == HL_TIMER_OBJECT_ONLY;
-    if (access.outcome != HL_TIMER_ADDRESS)
+    if (!access.has_access_ip)
         return;
 
+    /* The access that it names must be the one that is running, or the last that ran. */
+    uint64_t access_ip = registers->rip - (uint64_t)(int64_t)access.access_distance;
+    const struct truth *made =
+        recent[0].is_repeated && access_ip == recent[0].ip ? &recent[0] : last_access(recent);
     bool less_certain = access.flags & HL_TIMER_LESS_CERTAIN;
-    bool right = truth_has(&recent[1], access.address) ||
-                 (recent[0].is_repeated && truth_has(&recent[0], access.address)) ||
-                 (recent[1].is_conditional_jump && truth_has(&recent[2], access.address));
-    if (access.flags & HL_TIMER_SKIDDED)
-        right = truth_has(last_access(recent), access.address);
+    bool right = made->ip == access_ip &&
+                 (access.outcome != HL_TIMER_ADDRESS || truth_has(made, access.address));
     (right ? tally->right : tally->wrong)[less_certain]++;
     tally->recomputed += right && access.flags & HL_TIMER_RECOMPUTED;
     if (!right && !less_certain && tally->wrong[0] <= MOST_REPORTS)
-        fprintf(stderr, "wrong address %#" PRIx64 " at %#llx: %s; %s; [%s]\n", access.address,
+        fprintf(stderr, "wrong access to %#" PRIx64 " at %#llx: %s; %s; [%s]\n", access.address,
                 registers->rip, recent[2].text, recent[1].text, recent[0].text);
 }
 

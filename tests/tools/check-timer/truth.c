@@ -18,13 +18,12 @@ static void fill_context(ZydisRegisterContext *context, const struct user_regs_s
 
 struct truth truth_of(const void *code, size_t size, const struct user_regs_struct *registers)
 {
-    struct truth truth = {0};
+    struct truth truth = {.ip = registers->rip};
     ZydisDisassembledInstruction decoded;
     if (!ZYAN_SUCCESS(
             ZydisDisassembleATT(ZYDIS_MACHINE_MODE_LONG_64, registers->rip, code, size, &decoded)))
         return truth;
     snprintf(truth.text, sizeof(truth.text), "%s", decoded.text);
-    truth.is_conditional_jump = decoded.info.meta.category == ZYDIS_CATEGORY_COND_BR;
     truth.is_repeated = decoded.info.attributes &
                         (ZYDIS_ATTRIB_HAS_REP | ZYDIS_ATTRIB_HAS_REPE | ZYDIS_ATTRIB_HAS_REPNE);
     if (decoded.info.mnemonic == ZYDIS_MNEMONIC_NOP || decoded.info.mnemonic == ZYDIS_MNEMONIC_LEA)

@@ -7,9 +7,9 @@
 #include <sys/user.h>
 
 struct truth {
+    uint64_t ip;
     uint64_t addresses[4];
     size_t count;
-    bool is_conditional_jump;
     bool is_repeated;
     char text[96];
 };

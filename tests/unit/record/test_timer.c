@@ -29,17 +29,23 @@ TEST(samples_without_usable_registers_are_declined)
 /* The bytes are those of docs/formats.md. Files that hold them must open for ever. */
 TEST(the_stored_form_is_fixed)
 {
-    struct hl_timer_access access = {0x1000, HL_TIMER_OBJECT_ONLY,     HL_TIMER_RECOMPUTED,
-                                     8,      HL_OP_LOAD | HL_OP_STORE, true};
+    struct hl_timer_access access = {
+        0x1000, HL_TIMER_OBJECT_ONLY, HL_TIMER_RECOMPUTED, 8, HL_OP_LOAD | HL_OP_STORE, true, true,
+        -0x102};
     uint8_t raw[HL_TIMER_RAW_SIZE];
     hl_timer_pack(&access, raw);
-    assert_memory_equal(raw, "\x01\x01\x08\x02", sizeof(raw));
+    assert_memory_equal(raw, "\x02\x01\x08\x02\xfe\xfe\xff\xff\x01\0\0\0", sizeof(raw));
     assert_int_equal(hl_timer_data_source(&access), 0x1e06080026);
 
     struct hl_timer_access read;
     assert_true(hl_timer_unpack(0x1000, 0x1e06080026, raw, sizeof(raw), &read));
     assert_true(read.address == 0x1000 && read.outcome == access.outcome && read.size == 8 &&
                 read.flags == access.flags && read.op == access.op && read.locked);
+    assert_true(read.has_access_ip && read.access_distance == -0x102);
+
+    const uint8_t first_version[] = {1, 1, 8, 2};
+    assert_true(hl_timer_unpack(0x1000, 0x1e06080026, first_version, 4, &read));
+    assert_true(read.outcome == access.outcome && read.size == 8 && !read.has_access_ip);
 }
 
 TEST(other_raw_data_is_not_taken_for_ours)
