@@ -40,5 +40,8 @@ add_library(Iberty::Iberty INTERFACE IMPORTED)
 target_link_libraries(Iberty::Iberty INTERFACE ${IBERTY_LIBRARY})
 target_include_directories(Iberty::Iberty INTERFACE ${IBERTY_INCLUDE_DIR})
 
+# Without it, zlib inflates debug information, at half the speed.
+pkg_check_modules(ISAL QUIET IMPORTED_TARGET libisal)
+
 # Gives Zydis::Zydis. Without it, everything works but timer sampling.
 find_package(zydis 4 QUIET CONFIG)

@@ -45,6 +45,9 @@ if(NOT HWLENS_CORE_ONLY)
   if(TARGET Zydis::Zydis)
     list(APPEND needs Zydis)
   endif()
+  if(ISAL_FOUND)
+    list(APPEND needs isal)
+  endif()
   # The shared library has a hidden copy of the core modules that it uses, since libhwlens exports
   # only its public functions.
   hwlens_library(profile hwlens-profile MODULES ${HWLENS_PROFILE_MODULES} NEEDS ${needs}

@@ -5,8 +5,9 @@
 build_packages=(gcc libc6-dev cmake ninja-build pkg-config libdw-dev libelf-dev libzstd-dev
   libjansson-dev zlib1g-dev libbz2-dev liblzma-dev scdoc libiberty-dev xz-utils)
 
-# Not every release has these. Without Zydis 4 there is no timer sampling.
-optional_build_packages=(libzydis-dev libzycore-dev)
+# Not every release has these. Without Zydis 4 there is no timer sampling, and without ISA-L
+# compressed debug information takes twice as long.
+optional_build_packages=(libzydis-dev libzycore-dev libisal-dev)
 
 test_packages=(g++ binutils lld mold clang libcmocka-dev libpfm4-dev python3-pytest
   python3-pytest-xdist clang-format clang-tidy shellcheck flake8 mypy git libjemalloc2

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "base/text.h"
+#include "symbols/debuginfod.h"
 
 #define DEBUG_FOLDER "/usr/lib/debug"
 
@@ -15,6 +16,7 @@ struct search {
     struct hl_object *object;
     struct hl_binary_id id; /* when it is unknown, `checksum` decides, if there is one */
     const uint32_t *checksum;
+    bool is_for_any_machine; /* tools that pack DWARF may leave the machine out */
     hl_elf_test *has_wanted; /* may be NULL */
     struct hl_elf *found;
     struct hl_error refusal; /* of the first file that was there and could not be used */
@@ -31,7 +33,7 @@ static bool is_right_file(const struct search *search, const char *path, struct 
         return true;
     if (search->checksum && *search->checksum != hl_elf_checksum(elf))
         return hl_fail(error, HL_ERROR_INPUT, "%s is another build (its checksum differs)", path);
-    if (!hl_elf_runs_on(elf, search->object->options->architecture))
+    if (!search->is_for_any_machine && !hl_elf_runs_on(elf, search->object->options->architecture))
         return hl_fail(error, HL_ERROR_INPUT, "%s is not for %s", path,
                        search->object->options->architecture);
     return true;
@@ -101,14 +103,50 @@ static bool try_debug_folder(struct search *search, const char *suffix)
            (symfs[0] && try_by_id(search, "", DEBUG_FOLDER, suffix));
 }
 
+static bool try_debuginfod_cache(struct search *search, enum hl_debuginfod_file file)
+{
+    const struct hl_string_list *caches = &search->object->options->debuginfod_caches;
+    struct hl_binary_id_text ids[MOST_SPELLINGS];
+    struct hl_error before = search->refusal;
+    size_t count = spell_id(&search->id, ids);
+    bool found = false;
+    for (size_t i = 0; i < caches->count * count && !found; i++)
+        found = try_path(search, "%s/%s/%s", caches->items[i / count], ids[i % count].text,
+                         hl_debuginfod_file_name(file));
+    /* The client notes a file that no server had as an empty one. */
+    search->refusal = before;
+    return found;
+}
+
+static bool try_servers(struct search *search, enum hl_debuginfod_file file)
+{
+    if (!search->object->options->asks_servers || search->id.size == 0)
+        return false;
+    struct hl_error error;
+    char *path = hl_debuginfod_fetch(&search->id, file, &error);
+    if (!path && error.kind != HL_ERROR_NOT_FOUND)
+        hl_warn(&search->object->warnings, "%s", error.message);
+    bool found = path && try_path(search, "%s", path);
+    free(path);
+    return found;
+}
+
 static bool try_debug_files_by_id(struct search *search)
 {
-    return try_debug_folder(search, ".debug") || try_cache(search, "/debug");
+    return try_debug_folder(search, ".debug") || try_cache(search, "/debug") ||
+           try_debuginfod_cache(search, HL_DEBUGINFOD_DEBUG_FILE);
+}
+
+/* Without what the kernel adds to the path of a file that is gone. */
+static int undeleted_length(const char *path)
+{
+    static const char deleted[] = " (deleted)";
+    return (int)HL_MIN(strlen(path) - (hl_ends_with(path, deleted) ? strlen(deleted) : 0),
+                       PATH_MAX);
 }
 
 static bool try_recorded_path(struct search *search)
 {
-    static const char deleted[] = " (deleted)";
     const struct hl_object *object = search->object;
     const char *path = object->identity.path;
     const char *symfs = object->options->symfs;
@@ -119,8 +157,8 @@ static bool try_recorded_path(struct search *search)
         return true;
     if (search->id.size == 0)
         return false;
-    if (hl_ends_with(path, deleted))
-        return try_path(search, "%s%.*s", symfs, (int)(strlen(path) - strlen(deleted)), path);
+    if (path[undeleted_length(path)] != '\0')
+        return try_path(search, "%s%.*s", symfs, undeleted_length(path), path);
     return symfs[0] && try_path(search, "%s/%s", symfs, hl_base_name(path));
 }
 
@@ -144,7 +182,11 @@ static bool try_every_place(struct search *search)
         return true;
     /* In the caches of older perf versions, the link leads to the file and not to a folder. */
     return try_recorded_path(search) || try_cache(search, "/elf") || try_cache(search, "") ||
-           try_debug_folder(search, "") || try_debug_files_by_id(search);
+           try_debug_folder(search, "") || try_debuginfod_cache(search, HL_DEBUGINFOD_BINARY) ||
+           (object->identity.kind == HL_OBJECT_FILE && try_servers(search, HL_DEBUGINFOD_BINARY)) ||
+           try_debug_files_by_id(search) ||
+           (object->identity.kind == HL_OBJECT_FILE &&
+            try_servers(search, HL_DEBUGINFOD_DEBUG_FILE));
 }
 
 bool hl_search_binary(struct hl_object *object)
@@ -205,7 +247,8 @@ bool hl_search_debug_file(struct hl_object *object, hl_elf_test *has_wanted, str
     };
     /* The cache may hold the binary as it was before it was stripped. */
     if (try_debug_files_by_id(&search) || (link && try_debug_link(&search, link)) ||
-        try_mirrored_path(&search) || try_cache(&search, "/elf"))
+        try_mirrored_path(&search) || try_cache(&search, "/elf") ||
+        try_servers(&search, HL_DEBUGINFOD_DEBUG_FILE))
         return true;
     if (search.refusal.kind != HL_ERROR_NONE)
         hl_warn(&object->warnings, "the debug file of %s is not used: %s",
@@ -213,19 +256,63 @@ bool hl_search_debug_file(struct hl_object *object, hl_elf_test *has_wanted, str
     return false;
 }
 
-bool hl_search_shared_debug_file(struct hl_object *object, const struct hl_elf *debug_file,
-                                 const char *name, const struct hl_binary_id *id,
-                                 struct hl_elf *found)
+static bool try_named_file(struct search *search, const struct hl_elf *beside, const char *name)
+{
+    const char *symfs = search->object->options->symfs;
+    const char *recorded = search->object->identity.path;
+    if (name[0] == '/')
+        return try_path(search, "%s%s", symfs, name) || (symfs[0] && try_path(search, "%s", name));
+    return (beside->path &&
+            try_path(search, "%.*s%s", folder_length(beside->path), beside->path, name)) ||
+           try_path(search, "%s%.*s%s", symfs, folder_length(recorded), recorded, name);
+}
+
+bool hl_search_supplementary_file(struct hl_object *object, const struct hl_elf *debug_file,
+                                  const char *name, const struct hl_binary_id *id,
+                                  struct hl_elf *found, struct hl_error *error)
 {
     struct search search = {.object = object, .id = *id, .found = found};
-    if (id->size == 0)
-        return false;
-    if (try_debug_folder(&search, ".debug"))
+    if (id->size > 0 &&
+        (try_debug_files_by_id(&search) || try_named_file(&search, debug_file, name) ||
+         try_servers(&search, HL_DEBUGINFOD_DEBUG_FILE)))
         return true;
-    if (name[0] == '/')
-        return try_path(&search, "%s%s", object->options->symfs, name);
-    const char *path = debug_file->path;
-    return path && try_path(&search, "%.*s%s", folder_length(path), path, name);
+    if (search.refusal.kind == HL_ERROR_NONE)
+        return hl_fail(error, HL_ERROR_NOT_FOUND, "it needs %s, which is missing", name);
+    return hl_fail(error, HL_ERROR_INPUT, "it needs a supplementary file, and %s",
+                   search.refusal.message);
+}
+
+bool hl_search_package(struct hl_object *object, const struct hl_elf *debug_file,
+                       struct hl_elf *found)
+{
+    struct search search = {.object = object, .found = found, .is_for_any_machine = true};
+    const char *symfs = object->options->symfs;
+    const char *path = object->identity.path;
+    int length = undeleted_length(path);
+    if (try_path(&search, "%s%.*s.dwp", symfs, length, path) ||
+        (debug_file->path && try_path(&search, "%s.dwp", debug_file->path)) ||
+        try_path(&search, "%s" DEBUG_FOLDER "%.*s.dwp", symfs, length, path))
+        return true;
+    if (search.refusal.kind != HL_ERROR_NONE)
+        hl_warn(&object->warnings, "the .dwp file of %s is not used: %s", hl_base_name(path),
+                search.refusal.message);
+    return false;
+}
+
+bool hl_search_split_file(struct hl_object *object, const char *folder, const char *name,
+                          struct hl_elf *found, struct hl_error *error)
+{
+    struct search search = {.object = object, .found = found, .is_for_any_machine = true};
+    const char *symfs = object->options->symfs;
+    folder = name[0] == '/' ? "" : folder;
+    if ((folder && (try_path(&search, "%s%s/%s", symfs, folder, name) ||
+                    (symfs[0] && try_path(&search, "%s/%s", folder, name)))) ||
+        try_named_file(&search, &object->binary, name) ||
+        try_named_file(&search, &object->binary, hl_base_name(name)))
+        return true;
+    if (search.refusal.kind != HL_ERROR_NONE)
+        *error = search.refusal;
+    return false;
 }
 
 static bool read_cached_kallsyms(struct hl_object *kernel, const char *root, const char *folder)

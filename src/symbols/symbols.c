@@ -25,6 +25,9 @@ static bool check_options(const struct hl_symbols_options *options, struct hl_er
     if (options->symfs && !S_ISDIR(status.st_mode))
         return hl_fail(error, HL_ERROR_USAGE, "--symfs needs a folder, and %s is not one",
                        options->symfs);
+    const char *servers = getenv("DEBUGINFOD_URLS");
+    if (options->asks_servers && (!servers || !servers[0]))
+        return hl_fail(error, HL_ERROR_USAGE, "--debuginfod needs servers in $DEBUGINFOD_URLS");
     if (options->kallsyms && access(options->kallsyms, R_OK) != 0)
         return hl_fail_errno(error, "cannot read the --kallsyms file %s", options->kallsyms);
     return true;
@@ -37,12 +40,33 @@ static bool copy_option(struct hl_arena *arena, const char **copy, const char *t
     return !text || *copy;
 }
 
+/* Each place where libdebuginfod may keep what it has fetched for any program. */
+static bool list_debuginfod_caches(struct hl_symbols *symbols)
+{
+    static const char *const places[][2] = {
+        {"DEBUGINFOD_CACHE_PATH", ""},
+        {"XDG_CACHE_HOME", "/debuginfod_client"},
+        {"HOME", "/.cache/debuginfod_client"},
+        {"HOME", "/.debuginfod_client_cache"},
+    };
+    for (size_t i = 0; i < HL_COUNT(places); i++) {
+        const char *folder;
+        if (!copy_option(&symbols->arena, &folder, getenv(places[i][0]), places[i][1]) ||
+            (folder && access(folder, X_OK) == 0 &&
+             !hl_array_push(&symbols->options.debuginfod_caches, folder)))
+            return false;
+    }
+    return true;
+}
+
 static bool copy_options(struct hl_symbols *symbols, const struct hl_symbols_options *given)
 {
     struct hl_symbols_options *own = &symbols->options;
     struct hl_arena *arena = &symbols->arena;
     const char *cache = given->cache ? given->cache : getenv("PERF_BUILDID_DIR");
-    return copy_option(arena, &own->symfs, given->symfs ? given->symfs : "", "") &&
+    own->asks_servers = given->asks_servers;
+    return list_debuginfod_caches(symbols) &&
+           copy_option(arena, &own->symfs, given->symfs ? given->symfs : "", "") &&
            copy_option(arena, &own->kallsyms, given->kallsyms, "") &&
            copy_option(arena, &own->architecture, given->architecture, "") &&
            (cache && cache[0] ? copy_option(arena, &own->cache, cache, "")
@@ -184,6 +208,7 @@ void hl_symbols_free(struct hl_symbols *symbols)
     for (size_t i = 0; i < symbols->objects.count; i++)
         hl_object_free(symbols->objects.items[i]);
     hl_array_free(&symbols->objects);
+    hl_array_free(&symbols->options.debuginfod_caches);
     hl_names_free(&symbols->identities);
     hl_arena_free(&symbols->arena);
     pthread_mutex_destroy(&symbols->lock);

@@ -11,6 +11,7 @@
 
 #include <stdint.h>
 
+#include "base/array.h"
 #include "base/error.h"
 #include "base/warnings.h"
 #include "symbols/binary_id.h"
@@ -22,6 +23,8 @@ struct hl_symbols_options {
     const char *cache;    /* perf's build-ID cache; by default $PERF_BUILDID_DIR or ~/.debug */
     const char
         *architecture; /* the recorded `uname -m`; rules out files that have no recorded ID */
+    bool asks_servers; /* those in $DEBUGINFOD_URLS, for what is not on this machine */
+    struct hl_string_list debuginfod_caches; /* private */
 };
 
 struct hl_symbols;

@@ -2,53 +2,104 @@
 
 #include <dwarf.h>
 #include <elfutils/libdwelf.h>
-#include <sys/stat.h>
 
 #include "base/text.h"
-#include "symbols/dwarf/entry.h"
 #include "symbols/search.h"
 
-/* Left to itself, libdw would open whatever has the name, without checking its kind or its ID. */
-static bool attach_shared_file(struct hl_debug_info *info, const struct hl_elf *file)
+/* DWARF 5 has a section for this, and dwz an older one of its own. False when there is neither. */
+static bool read_supplementary_link(const struct hl_elf *elf, const char **name,
+                                    struct hl_binary_id *id)
 {
+    struct hl_elf_section section;
+    if (!hl_elf_find_section(elf, ".gnu_debugaltlink", &section))
+        return hl_elf_read_debug_sup(elf, name, id) && (*name)[0] != '\0';
+    struct hl_cursor link = hl_elf_contents(elf, &section);
+    *name = hl_read_string(&link);
+    *id = hl_binary_id_make(link.next, link.left);
+    return *name != NULL;
+}
+
+/* Left to itself, libdw would open whatever has the name, without checking its kind or its ID. */
+static bool open_supplementary_file(struct hl_debug_info *info, struct hl_error *error)
+{
+    struct hl_dwarf_file *file = &info->supplementary;
     const char *name;
-    const void *id_bytes;
-    ssize_t id_size = dwelf_dwarf_gnu_debugaltlink(info->dwarf, &name, &id_bytes);
-    if (id_size <= 0)
+    struct hl_binary_id id;
+    if (!read_supplementary_link(&info->main.sections.elf, &name, &id))
         return true;
-    struct hl_binary_id id = hl_binary_id_make(id_bytes, (size_t)id_size);
-    if (hl_search_shared_debug_file(info->object, file, name, &id, &info->shared_file))
-        info->shared = dwarf_begin_elf(info->shared_file.handle, DWARF_C_READ, NULL);
-    if (info->shared)
-        dwarf_setalt(info->dwarf, info->shared);
-    else
-        hl_warn(&info->object->warnings,
-                "the debug information of %s is not used: it needs %s, which is missing or "
-                "another build",
-                hl_base_name(info->object->identity.path), name);
-    return info->shared != NULL;
+    if (!hl_search_supplementary_file(info->object, &info->main.sections.elf, name, &id,
+                                      &file->sections.elf, error))
+        return false;
+    info->main.sections.supplementary = &file->sections;
+    /* Every unit refers to it, so all of it is loaded. */
+    if (hl_dwarf_file_open(file, true, error))
+        return true;
+    hl_error_prefix(error, "%s", name);
+    return false;
+}
+
+/* A handle of its own, since its view of the compressed sections is going to be changed. */
+static bool open_elf(struct hl_debug_info *info)
+{
+    struct hl_object *object = info->object;
+    struct hl_elf *elf = &info->main.sections.elf;
+    /* A module's DWARF means nothing until it is relocated. */
+    if (!object->binary.handle || object->binary.header.e_type == ET_REL)
+        return false;
+    if (!hl_elf_has_dwarf(&object->binary))
+        return hl_search_debug_file(object, hl_elf_has_dwarf, elf);
+    struct hl_error error;
+    if (hl_elf_open_again(elf, &object->binary, &error))
+        return true;
+    hl_debug_info_warn(info, &error);
+    return false;
+}
+
+static uint64_t first_code_address(const struct hl_elf *elf)
+{
+    uint64_t first = UINT64_MAX;
+    struct hl_elf_section section = {0};
+    while (hl_elf_next_section(elf, &section)) {
+        if (section.header.sh_flags & SHF_EXECINSTR)
+            first = HL_MIN(first, section.header.sh_addr);
+    }
+    return first;
+}
+
+static bool list_units(struct hl_debug_info *info, struct hl_error *error)
+{
+    const struct hl_section_contents *section = &info->main.sections.of[HL_DEBUG_INFO];
+    struct hl_unit unit = {0};
+    for (Dwarf_CU *next = NULL;
+         dwarf_get_units(info->main.dwarf, next, &next, NULL, NULL, &unit.entry, NULL) == 0;) {
+        if ((uintptr_t)unit.entry.addr - (uintptr_t)section->bytes < section->size &&
+            !hl_array_push(&info->units, unit))
+            return hl_fail_memory(error);
+    }
+    return info->units.count > 0 ||
+           hl_fail(error, HL_ERROR_INPUT, "its units are damaged, or newer than DWARF 5");
+}
+
+static bool read_dwarf(struct hl_debug_info *info, struct hl_error *error)
+{
+    if (!open_supplementary_file(info, error) || !hl_dwarf_file_open(&info->main, false, error))
+        return false;
+    if (info->supplementary.dwarf) {
+        dwarf_setalt(info->main.dwarf, info->supplementary.dwarf);
+        hl_dwarf_list_units(info->supplementary.dwarf);
+    }
+    info->first_code = first_code_address(&info->main.sections.elf);
+    return list_units(info, error);
 }
 
 static void open_dwarf(struct hl_debug_info *info)
 {
-    struct hl_object *object = info->object;
-    const struct hl_elf *file = &object->binary;
-    /* A module's DWARF means nothing until it is relocated. */
-    if (!file->handle || file->header.e_type == ET_REL)
+    struct hl_error error;
+    if (!open_elf(info) || read_dwarf(info, &error))
         return;
-    if (!hl_elf_has_dwarf(file)) {
-        if (!hl_search_debug_file(object, hl_elf_has_dwarf, &info->separate_file))
-            return;
-        file = &info->separate_file;
-    }
-    info->dwarf = dwarf_begin_elf(file->handle, DWARF_C_READ, NULL);
-    if (!info->dwarf) {
-        hl_warn(&object->warnings, "the debug information of %s cannot be read: %s",
-                hl_base_name(object->identity.path), dwarf_errmsg(-1));
-    } else if (!attach_shared_file(info, file)) {
-        dwarf_end(info->dwarf);
-        info->dwarf = NULL;
-    }
+    hl_warn(&info->object->warnings, "the debug information of %s is not used: %s",
+            hl_base_name(info->object->identity.path), error.message);
+    hl_dwarf_file_close(&info->main);
 }
 
 static struct hl_debug_info *create(struct hl_object *object)
@@ -57,9 +108,6 @@ static struct hl_debug_info *create(struct hl_object *object)
     if (!info)
         return NULL;
     info->object = object;
-    info->functions = hl_map_make(1, sizeof(struct hl_entry_ranges));
-    info->variables = hl_map_make(2, sizeof(Dwarf_Die));
-    info->definitions = hl_map_make(1, sizeof(Dwarf_Die));
     info->types = hl_map_make(1, sizeof(void *));
     info->distinct = hl_map_make(1, sizeof(void *));
     info->names = hl_map_make(1, sizeof(char *));
@@ -73,7 +121,7 @@ struct hl_debug_info *hl_debug_info_lock(struct hl_object *object)
     pthread_mutex_lock(&object->lock);
     if (!object->debug_info)
         object->debug_info = create(object);
-    if (object->debug_info && object->debug_info->dwarf)
+    if (object->debug_info && object->debug_info->main.dwarf)
         return object->debug_info;
     pthread_mutex_unlock(&object->lock);
     return NULL;
@@ -84,61 +132,35 @@ void hl_debug_info_unlock(struct hl_debug_info *info)
     pthread_mutex_unlock(&info->object->lock);
 }
 
-/* libdw opens the .dwo file itself and checks its ID, but would wait for ever on a FIFO. */
-static bool has_split_file(Dwarf_Die *unit)
+void hl_debug_info_warn(struct hl_debug_info *info, const struct hl_error *error)
 {
-    const char *name = hl_entry_text(unit, DW_AT_dwo_name);
-    const char *folder = hl_entry_text(unit, DW_AT_comp_dir);
-    name = name ? name : hl_entry_text(unit, DW_AT_GNU_dwo_name);
-    if (!name || (name[0] != '/' && !folder))
-        return false;
-    struct hl_buffer path = {0};
-    struct stat status;
-    hl_buffer_format(&path, "%s/%s", name[0] == '/' ? "" : folder, name);
-    bool regular = stat(hl_buffer_string(&path), &status) == 0 && S_ISREG(status.st_mode);
-    hl_buffer_free(&path);
-    return regular;
-}
-
-Dwarf_Die hl_debug_info_full_unit(struct hl_debug_info *info, Dwarf_Die *unit)
-{
-    uint8_t kind;
-    Dwarf_Die split;
-    if (dwarf_cu_info(unit->cu, NULL, &kind, NULL, NULL, NULL, NULL, NULL) != 0 ||
-        kind != DW_UT_skeleton)
-        return *unit;
-    if (has_split_file(unit) &&
-        dwarf_cu_info(unit->cu, NULL, NULL, NULL, &split, NULL, NULL, NULL) == 0 && split.addr)
-        return split;
-    hl_warn(&info->object->warnings,
-            "%s has no types or inlined functions: its .dwo files are not where it was built",
-            hl_base_name(info->object->identity.path));
-    return *unit;
+    hl_warn(&info->object->warnings, "part of the debug information of %s is unread: %s",
+            hl_base_name(info->object->identity.path), error->message);
 }
 
 void hl_debug_info_out_of_memory(struct hl_debug_info *info)
 {
-    hl_warn(&info->object->warnings, "part of the debug information of %s is unread: out of memory",
-            hl_base_name(info->object->identity.path));
+    struct hl_error error;
+    hl_error_set_memory(&error);
+    hl_debug_info_warn(info, &error);
 }
 
 void hl_debug_info_free(struct hl_debug_info *info)
 {
     if (!info)
         return;
-    for (size_t i = 0; i < info->functions.count; i++)
-        hl_array_free((struct hl_entry_ranges *)hl_map_value_at(&info->functions, i));
+    for (size_t i = 0; i < info->units.count; i++) {
+        hl_line_table_free(&info->units.items[i].lines);
+        hl_array_free(&info->units.items[i].functions);
+    }
     hl_array_free(&info->units);
-    hl_map_free(&info->functions);
-    hl_map_free(&info->variables);
-    hl_map_free(&info->definitions);
+    hl_array_free(&info->unit_ranges);
     hl_map_free(&info->types);
     hl_map_free(&info->distinct);
     hl_map_free(&info->names);
     dwarf_cfi_end(info->unwinding);
-    dwarf_end(info->dwarf);
-    dwarf_end(info->shared);
-    hl_elf_close(&info->separate_file);
-    hl_elf_close(&info->shared_file);
+    hl_dwarf_file_close(&info->main);
+    hl_dwarf_file_close(&info->supplementary);
+    hl_dwarf_sections_close(&info->package);
     free(info);
 }

@@ -1,8 +1,8 @@
 /* An object's DWARF. libdw caches as it reads, so all use of it is under the object's lock. */
 #pragma once
 
-#include <elfutils/libdw.h>
-
+#include "symbols/dwarf/file.h"
+#include "symbols/dwarf/line_table.h"
 #include "symbols/object.h"
 
 struct hl_entry_range {
@@ -13,35 +13,40 @@ struct hl_entry_range {
 
 struct hl_entry_ranges HL_ARRAY_OF(struct hl_entry_range);
 
+/* See dwarf/units.h, which fills in all but `entry`. */
+struct hl_unit {
+    Dwarf_Die entry;
+    Dwarf_Die contents;
+    bool has_lines, has_functions;
+    struct hl_line_table lines;
+    struct hl_entry_ranges functions;
+};
+
 struct hl_debug_info {
     struct hl_object *object;
-    Dwarf *dwarf; /* NULL when there is none */
-    struct hl_elf separate_file;
-    Dwarf *shared;
-    struct hl_elf shared_file;
-    Dwarf_CFI *unwinding; /* from .eh_frame; NULL until it is needed */
+    struct hl_dwarf_file main;          /* closed when the object has no DWARF */
+    struct hl_dwarf_file supplementary; /* where dwz moved what several files had in common */
+    struct hl_dwarf_sections package;   /* the .dwp file */
+    bool has_sought_package;
+    uint64_t first_code;            /* linkers leave the code that they discard below this */
+    HL_ARRAY(struct hl_unit) units; /* of .debug_info, in its order */
+    Dwarf_CFI *unwinding;           /* from .eh_frame; NULL until it is needed */
 
     /* Each index is built when it is first needed. */
-    bool has_units;
-    struct hl_entry_ranges units;
-    struct hl_map functions; /* a unit's entry to its struct hl_entry_ranges */
-    Dwarf_CU *last_indexed;  /* how far `variables` and `definitions` have got */
-    bool all_indexed;
-    struct hl_map variables;   /* whether thread-local, and address, to Dwarf_Die */
-    struct hl_map definitions; /* the hash of a type's qualified name to Dwarf_Die */
-    struct hl_map types;       /* an entry to its struct hl_type pointer */
-    struct hl_map distinct;    /* the hash of a type's contents to its struct hl_type pointer */
-    struct hl_map names;       /* an entry to its qualified name */
+    bool has_unit_ranges;
+    struct hl_entry_ranges unit_ranges;
+    size_t units_indexed;   /* how far the search of split units has got */
+    struct hl_map types;    /* an entry to its struct hl_type pointer */
+    struct hl_map distinct; /* the hash of a type's contents to its struct hl_type pointer */
+    struct hl_map names;    /* an entry to its qualified name */
 };
 
 /* NULL, with nothing to unlock, when the object has no DWARF. */
 struct hl_debug_info *hl_debug_info_lock(struct hl_object *object);
 void hl_debug_info_unlock(struct hl_debug_info *info);
 
-/* For -gsplit-dwarf, the unit in the .dwo file; otherwise the unit itself. */
-Dwarf_Die hl_debug_info_full_unit(struct hl_debug_info *info, Dwarf_Die *unit);
-
-/* Tells the user. Whatever was being looked up stays unknown. */
+/* Both tell the user. Whatever was being looked up stays unknown. */
+void hl_debug_info_warn(struct hl_debug_info *info, const struct hl_error *error);
 void hl_debug_info_out_of_memory(struct hl_debug_info *info);
 
 void hl_debug_info_free(struct hl_debug_info *info);

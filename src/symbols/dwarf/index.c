@@ -1,129 +1,108 @@
 #include "symbols/dwarf/index.h"
 
-#include <dwarf.h>
+#include "base/text.h"
+#include "symbols/dwarf/split.h"
+#include "symbols/dwarf/units.h"
 
-static bool operand_of(Dwarf_Attribute *location, Dwarf_Op *operation, uint64_t *value)
+static void skim_file(struct hl_debug_info *info, struct hl_dwarf_file *file)
 {
-    Dwarf_Attribute indexed;
-    switch (operation->atom) {
-    case DW_OP_addr:
-    case DW_OP_const4u:
-    case DW_OP_const8u:
-    case DW_OP_constu:
-        *value = operation->number;
-        return true;
-    case DW_OP_addrx:
-    case DW_OP_GNU_addr_index:
-        return dwarf_getlocation_attr(location, operation, &indexed) == 0 &&
-               dwarf_formaddr(&indexed, value) == 0;
-    case DW_OP_constx:
-    case DW_OP_GNU_const_index:
-        return dwarf_getlocation_attr(location, operation, &indexed) == 0 &&
-               dwarf_formudata(&indexed, value) == 0;
-    default:
-        return false;
+    struct hl_error error;
+    if (file->dwarf && !hl_dwarf_file_skim(file, &error))
+        hl_debug_info_warn(info, &error);
+    if (file->damaged_units > 0) {
+        hl_error_set(&error, HL_ERROR_INPUT, HL_NO_POSITION, "%zu of its units are damaged",
+                     file->damaged_units);
+        hl_debug_info_warn(info, &error);
+        file->damaged_units = 0;
     }
 }
 
-/* The key is whether the variable is thread-local, and its address or offset. */
-static bool find_fixed_place(Dwarf_Die *variable, uint64_t key[2])
+/* Each costs a file, so only as many are opened as it takes. False when none is left. */
+static bool skim_next_split_unit(struct hl_debug_info *info)
 {
-    Dwarf_Attribute location;
-    Dwarf_Op *operations;
-    size_t count;
-    if (!dwarf_attr(variable, DW_AT_location, &location) ||
-        dwarf_getlocation(&location, &operations, &count) != 0 || count == 0 || count > 2 ||
-        !operand_of(&location, &operations[0], &key[1]))
-        return false;
-    key[0] = count == 2;
-    return count == 1 || operations[1].atom == DW_OP_form_tls_address ||
-           operations[1].atom == DW_OP_GNU_push_tls_address;
-}
-
-static uint64_t hash_scoped_name(uint64_t scope, const char *name)
-{
-    return hl_hash_mix(scope, hl_hash_bytes(name, strlen(name)));
-}
-
-static void remember(struct hl_debug_info *info, struct hl_map *map, const uint64_t *key,
-                     const Dwarf_Die *entry)
-{
-    bool added;
-    Dwarf_Die *slot = hl_map_insert(map, key, &added);
-    if (!slot)
-        hl_debug_info_out_of_memory(info);
-    else if (added)
-        *slot = *entry;
-}
-
-static void index_scope(struct hl_debug_info *info, Dwarf_Die *scope, uint64_t scope_hash,
-                        int depth)
-{
-    Dwarf_Die child;
-    HL_FOR_EACH_CHILD (child, scope) {
-        int tag = dwarf_tag(&child);
-        uint64_t key[2];
-        if (tag == DW_TAG_variable && find_fixed_place(&child, key))
-            remember(info, &info->variables, key, &child);
-
-        bool record = hl_entry_is_record(&child);
-        if (!record && tag != DW_TAG_namespace && tag != DW_TAG_subprogram &&
-            tag != DW_TAG_lexical_block && tag != DW_TAG_module)
+    while (info->units_indexed < info->units.count) {
+        struct hl_unit *unit = &info->units.items[info->units_indexed++];
+        if (!hl_is_skeleton(&unit->entry) || hl_unit_contents(info, unit)->addr == unit->entry.addr)
             continue;
-        /* What is in a function or an unnamed scope gets a hash that no declaration has. */
-        const char *name = record || tag == DW_TAG_namespace ? dwarf_diename(&child) : NULL;
-        key[0] = hash_scoped_name(scope_hash, name ? name : "");
-        if (record && name && !dwarf_hasattr(&child, DW_AT_declaration))
-            remember(info, &info->definitions, key, &child);
-        if (depth < HL_DEEPEST_ENTRY)
-            index_scope(info, &child, key[0], depth + 1);
+        if (!hl_split_skim(info, &unit->entry, &unit->contents))
+            hl_debug_info_out_of_memory(info);
+        return true;
     }
+    return false;
 }
 
-static bool index_next_unit(struct hl_debug_info *info)
+static bool load_entry(struct hl_debug_info *info, const uint8_t *place, Dwarf_Die *entry)
 {
-    Dwarf_Die unit;
-    info->all_indexed =
-        info->all_indexed || dwarf_get_units(info->dwarf, info->last_indexed, &info->last_indexed,
-                                             NULL, NULL, &unit, NULL) != 0;
-    if (!info->all_indexed && unit.addr) {
-        unit = hl_debug_info_full_unit(info, &unit);
-        index_scope(info, &unit, 0, 0);
-    }
-    return !info->all_indexed;
+    struct hl_error error;
+    if (hl_dwarf_file_load_unit(&info->main, place, &error))
+        return dwarf_die_addr_die(info->main.dwarf, (void *)place, entry) != NULL;
+    hl_debug_info_warn(info, &error);
+    return false;
 }
 
-static bool find(struct hl_debug_info *info, const struct hl_map *map, const uint64_t *key,
+static bool find(struct hl_debug_info *info, enum hl_finding_kind kind, uint64_t key,
                  Dwarf_Die *entry)
 {
+    skim_file(info, &info->main);
+    skim_file(info, &info->supplementary);
+    const struct hl_definition *shared =
+        hl_definitions_find(&info->supplementary.definitions, kind, key);
+    const struct hl_definition *found;
+    do
+        found = hl_definitions_find(&info->main.definitions, kind, key);
+    while (!found && skim_next_split_unit(info));
+
+    if (found && shared && found->size != shared->size)
+        return false;
+    found = found ? found : shared;
+    return found && !found->is_ambiguous && load_entry(info, found->entry, entry);
+}
+
+/* A symbol is the variable's name, perhaps mangled or with its function's name or a number. */
+static bool is_named_like(Dwarf_Die *variable, const struct hl_symbol *symbol, size_t *longest)
+{
+    const char *name = dwarf_diename(variable);
+    if (!name || strlen(name) <= *longest || !strstr(symbol->name, name))
+        return false;
+    *longest = strlen(name);
+    return true;
+}
+
+static bool find_first_thread_local(struct hl_debug_info *info, const struct hl_symbol *symbol,
+                                    Dwarf_Die *variable)
+{
+    const struct hl_definitions *definitions = &info->main.definitions;
+    size_t longest = 0, next = 0;
+    skim_file(info, &info->main);
     do {
-        const Dwarf_Die *found = hl_map_find(map, key);
-        if (found) {
-            *entry = *found;
-            return true;
+        for (Dwarf_Die candidate; next < definitions->first_thread_locals.count; next++) {
+            if (load_entry(info, definitions->first_thread_locals.items[next], &candidate) &&
+                is_named_like(&candidate, symbol, &longest))
+                *variable = candidate;
         }
-    } while (index_next_unit(info));
-    return false;
+    } while (longest == 0 && skim_next_split_unit(info));
+    return longest > 0;
 }
 
 bool hl_index_variable(struct hl_debug_info *info, const struct hl_symbol *symbol,
                        Dwarf_Die *variable)
 {
-    uint64_t key[2] = {symbol->type == STT_TLS, symbol->address};
-    return find(info, &info->variables, key, variable);
+    if (symbol->type != STT_TLS)
+        return find(info, HL_FINDING_VARIABLE, symbol->address, variable);
+    return symbol->address == 0 ? find_first_thread_local(info, symbol, variable)
+                                : find(info, HL_FINDING_THREAD_LOCAL, symbol->address, variable);
 }
 
 static uint64_t hash_full_name(Dwarf_Die *entry, int depth)
 {
     Dwarf_Die parent;
     bool nested = depth < HL_DEEPEST_ENTRY && hl_entry_named_parent(entry, &parent);
-    return hash_scoped_name(nested ? hash_full_name(&parent, depth + 1) : 0, dwarf_diename(entry));
+    return hl_hash_scoped_name(nested ? hash_full_name(&parent, depth + 1) : 0,
+                               dwarf_diename(entry));
 }
 
 bool hl_index_definition(struct hl_debug_info *info, Dwarf_Die *declaration, Dwarf_Die *definition)
 {
-    if (!dwarf_diename(declaration))
-        return false;
-    uint64_t key = hash_full_name(declaration, 0);
-    return find(info, &info->definitions, &key, definition);
+    return dwarf_diename(declaration) &&
+           find(info, HL_FINDING_RECORD, hash_full_name(declaration, 0), definition);
 }

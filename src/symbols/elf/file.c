@@ -5,10 +5,12 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/auxv.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "base/text.h"
+#include "symbols/dwarf/forms.h"
 
 static void set_version(void)
 {
@@ -33,6 +35,10 @@ static bool read_header(struct hl_elf *elf)
     ssize_t id_size = dwelf_elf_gnu_build_id(elf->handle, &id);
     if (id_size > 0)
         elf->id = hl_binary_id_make(id, (size_t)id_size);
+    const char *name;
+    struct hl_binary_id checksum;
+    if (id_size <= 0 && hl_elf_read_debug_sup(elf, &name, &checksum) && name[0] == '\0')
+        elf->id = checksum;
     return true;
 }
 
@@ -57,6 +63,7 @@ bool hl_elf_open(struct hl_elf *elf, const char *path, struct hl_error *error)
     elf->handle = elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
     /* A recording can name more files than a process may keep open. */
     bool usable = read_header(elf) && elf_cntl(elf->handle, ELF_C_FDREAD) == 0;
+    elf->bytes = usable ? (const uint8_t *)elf_rawfile(elf->handle, &elf->size) : NULL;
     close(descriptor);
     elf->path = realpath(path, NULL);
     if (usable)
@@ -75,6 +82,29 @@ bool hl_elf_open_unmapped(struct hl_elf *elf, int descriptor)
     return false;
 }
 
+bool hl_elf_open_again(struct hl_elf *elf, const struct hl_elf *open, struct hl_error *error)
+{
+    if (!open->path)
+        return hl_fail(error, HL_ERROR_NOT_FOUND, "it is not in a file");
+    if (!hl_elf_open(elf, open->path, error))
+        return false;
+    if (elf->size == open->size &&
+        memcmp(elf->id.bytes, open->id.bytes, sizeof(elf->id.bytes)) == 0)
+        return true;
+    hl_elf_close(elf);
+    return hl_fail(error, HL_ERROR_INPUT, "%s changed while it was being read", open->path);
+}
+
+bool hl_elf_open_bytes(struct hl_elf *elf, void *bytes, size_t size)
+{
+    start_libelf();
+    *elf = (struct hl_elf){.copy = bytes, .handle = elf_memory(bytes, size)};
+    if (read_header(elf))
+        return true;
+    hl_elf_close(elf);
+    return false;
+}
+
 bool hl_elf_open_own_vdso(struct hl_elf *elf)
 {
     *elf = (struct hl_elf){0};
@@ -84,17 +114,8 @@ bool hl_elf_open_own_vdso(struct hl_elf *elf)
         return false;
     /* The section headers come last. */
     size_t size = image->e_shoff + (size_t)image->e_shnum * image->e_shentsize;
-    elf->copy = malloc(size);
-    if (!elf->copy)
-        return false;
-    memcpy(elf->copy, image, size);
-
-    start_libelf();
-    elf->handle = elf_memory(elf->copy, size);
-    if (read_header(elf))
-        return true;
-    hl_elf_close(elf);
-    return false;
+    void *copy = malloc(size);
+    return copy && hl_elf_open_bytes(elf, memcpy(copy, image, size), size);
 }
 
 void hl_elf_close(struct hl_elf *elf)
@@ -133,6 +154,33 @@ struct hl_cursor hl_elf_contents(const struct hl_elf *elf, const struct hl_elf_s
     if (!data || !data->d_buf)
         return hl_cursor_over(NULL, 0, elf->swapped);
     return hl_cursor_over(data->d_buf, data->d_size, elf->swapped);
+}
+
+void hl_elf_release(const struct hl_elf *elf, const void *bytes, size_t size)
+{
+    /* The kernel maps the neighbours of a page with it. */
+    enum { MARGIN = 2 << 20, SMALLEST_RELEASE = 4096 };
+    size_t offset = (uintptr_t)bytes - (uintptr_t)elf->bytes;
+    /* Where libelf could not map the file, it has read it to a place that is not page-aligned. */
+    if (offset >= elf->size || (uintptr_t)elf->bytes % (size_t)getpagesize() != 0)
+        return;
+    size_t start = offset / MARGIN * MARGIN;
+    size_t end = HL_MIN(((offset + size) / MARGIN + 1) * MARGIN, elf->size);
+    if (size >= SMALLEST_RELEASE)
+        madvise((void *)(elf->bytes + start), end - start, MADV_DONTNEED);
+}
+
+bool hl_elf_read_debug_sup(const struct hl_elf *elf, const char **name, struct hl_binary_id *id)
+{
+    struct hl_elf_section section;
+    if (!hl_elf_find_section(elf, ".debug_sup", &section))
+        return false;
+    struct hl_cursor link = hl_elf_contents(elf, &section);
+    hl_cursor_bytes(&link, 3); /* the version, and whether this is the supplementary file */
+    *name = hl_read_string(&link);
+    struct hl_cursor checksum = hl_cursor_part(&link, hl_read_uleb128(&link));
+    *id = hl_binary_id_make(checksum.next, checksum.left);
+    return !link.overrun;
 }
 
 bool hl_elf_has_symbol_table(const struct hl_elf *elf)

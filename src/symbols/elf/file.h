@@ -12,7 +12,9 @@ struct hl_elf {
     GElf_Ehdr header;
     struct hl_binary_id id;
     bool swapped;
-    char *path; /* with links followed; may be NULL */
+    char *path;           /* with links followed; may be NULL */
+    const uint8_t *bytes; /* of a file */
+    size_t size;
     void *copy; /* the bytes, when they are not a file's */
 };
 
@@ -21,6 +23,12 @@ bool hl_elf_open(struct hl_elf *elf, const char *path, struct hl_error *error);
 
 /* Reads each part when it is first used, so the descriptor must stay open for as long. */
 bool hl_elf_open_unmapped(struct hl_elf *elf, int descriptor);
+
+/* Another handle for an open file. It fails if the path has come to name a different one. */
+bool hl_elf_open_again(struct hl_elf *elf, const struct hl_elf *open, struct hl_error *error);
+
+/* Takes over `bytes`, which come from malloc, also when it fails. */
+bool hl_elf_open_bytes(struct hl_elf *elf, void *bytes, size_t size);
 
 /* Opens the vDSO that this process was given. */
 bool hl_elf_open_own_vdso(struct hl_elf *elf);
@@ -42,6 +50,12 @@ bool hl_elf_find_section(const struct hl_elf *elf, const char *name,
 
 /* The section's bytes as they are stored; none when the file is damaged. */
 struct hl_cursor hl_elf_contents(const struct hl_elf *elf, const struct hl_elf_section *section);
+
+/* Lets the kernel take back the memory of a part of the file. It can still be read. */
+void hl_elf_release(const struct hl_elf *elf, const void *bytes, size_t size);
+
+/* .debug_sup: the name and ID of the supplementary file. In that file itself, the name is empty. */
+bool hl_elf_read_debug_sup(const struct hl_elf *elf, const char **name, struct hl_binary_id *id);
 
 bool hl_elf_has_symbol_table(const struct hl_elf *elf);
 bool hl_elf_has_dwarf(const struct hl_elf *elf);
