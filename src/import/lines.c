@@ -5,12 +5,13 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/encoding.h"
 #include "base/file.h"
 
 #define BLOCK_SIZE ((size_t)1 << 16)
 #define USUAL_LONGEST ((size_t)1 << 16)
 #define MAGIC_SIZE 8
-#define UTF8_MARK "\xef\xbb\xbf"
+#define LARGEST_UTF16_FILE ((size_t)1 << 30)
 
 static bool read_block(struct hl_lines *lines, struct hl_buffer *into, struct hl_error *error)
 {
@@ -30,21 +31,6 @@ static bool read_block(struct hl_lines *lines, struct hl_buffer *into, struct hl
     return true;
 }
 
-static bool convert(struct hl_lines *lines, struct hl_error *error)
-{
-    char *in = lines->encoded.data;
-    size_t in_left = lines->encoded.size, room = 2 * in_left, out_left = room;
-    char *out = hl_buffer_reserve(&lines->text, room);
-    if (!out)
-        return hl_fail_memory(error);
-    if (iconv(lines->converter, &in, &in_left, &out, &out_left) == (size_t)-1 && errno != EINVAL)
-        return hl_fail(error, HL_ERROR_INPUT, "%s starts as UTF-16 but is not", lines->name);
-    lines->text.size += room - out_left;
-    memmove(lines->encoded.data, in, in_left);
-    lines->encoded.size = in_left;
-    return true;
-}
-
 static bool read_more(struct hl_lines *lines, struct hl_error *error)
 {
     if (lines->start > 0) {
@@ -52,41 +38,20 @@ static bool read_more(struct hl_lines *lines, struct hl_error *error)
         memmove(lines->text.data, lines->text.data + lines->start, lines->text.size);
         lines->start = 0;
     }
-    if (!lines->encoding)
-        return read_block(lines, &lines->text, error);
-    return read_block(lines, &lines->encoded, error) && convert(lines, error);
+    return read_block(lines, &lines->text, error);
 }
 
-static bool starts_with(const struct hl_lines *lines, const char *mark)
-{
-    return lines->text.size >= strlen(mark) && memcmp(lines->text.data, mark, strlen(mark)) == 0;
-}
-
-static bool open_converter(struct hl_lines *lines, const char *encoding, struct hl_error *error)
-{
-    lines->converter = iconv_open("UTF-8", encoding);
-    if ((intptr_t)lines->converter == -1)
-        return hl_fail_errno(error, "cannot convert %s from %s", lines->name, encoding);
-    lines->encoding = encoding;
-    return true;
-}
-
+/* UTF-16 is converted whole. */
 static bool read_start(struct hl_lines *lines, struct hl_error *error)
 {
-    while (lines->text.size < MAGIC_SIZE && !lines->at_end) {
+    while ((lines->text.size < MAGIC_SIZE || hl_is_utf16(&lines->text)) && !lines->at_end) {
         if (!read_more(lines, error))
             return false;
+        if (lines->text.size > LARGEST_UTF16_FILE)
+            return hl_fail(error, HL_ERROR_LIMIT, "%s is UTF-16 and over 1 GiB; save it as UTF-8",
+                           lines->name);
     }
-    if (starts_with(lines, UTF8_MARK))
-        lines->start = strlen(UTF8_MARK);
-    if (!starts_with(lines, "\xff\xfe") && !starts_with(lines, "\xfe\xff"))
-        return true;
-    if (!open_converter(lines, starts_with(lines, "\xff") ? "UTF-16LE" : "UTF-16BE", error))
-        return false;
-    lines->encoded = lines->text;
-    lines->text = (struct hl_buffer){0};
-    lines->start = strlen(UTF8_MARK);
-    return convert(lines, error);
+    return hl_decode_text(&lines->text, lines->name, error);
 }
 
 bool hl_lines_open(struct hl_lines *lines, const char *path, struct hl_error *error)
@@ -180,26 +145,19 @@ bool hl_lines_fork(struct hl_lines *lines, struct hl_lines *copy, struct hl_erro
     if (lines->offset < 0 && !lines->at_end && !spool(lines, hl_span_of(""), error))
         return false;
     *copy = *lines;
-    copy->encoding = NULL;
-    copy->text = copy->encoded = (struct hl_buffer){0};
+    copy->text = (struct hl_buffer){0};
     copy->descriptor = fcntl(lines->descriptor, F_DUPFD_CLOEXEC, 0);
     if (copy->descriptor < 0)
         return hl_fail_errno(error, "cannot read %s twice", lines->name);
     hl_buffer_add(&copy->text, lines->text.data, lines->text.size);
-    hl_buffer_add(&copy->encoded, lines->encoded.data, lines->encoded.size);
-    if ((!copy->text.failed && !copy->encoded.failed) || hl_fail_memory(error)) {
-        if (!lines->encoding || open_converter(copy, lines->encoding, error))
-            return true;
-    }
+    if (!copy->text.failed)
+        return true;
     hl_lines_close(copy);
-    return false;
+    return hl_fail_memory(error);
 }
 
 void hl_lines_close(struct hl_lines *lines)
 {
-    if (lines->encoding)
-        iconv_close(lines->converter);
     close(lines->descriptor);
     hl_buffer_free(&lines->text);
-    hl_buffer_free(&lines->encoded);
 }

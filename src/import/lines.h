@@ -1,7 +1,6 @@
 /* A text file or a pipe, a line at a time: with any line ends, and in UTF-8 or marked UTF-16. */
 #pragma once
 
-#include <iconv.h>
 #include <sys/types.h>
 
 #include "base/buffer.h"
@@ -19,10 +18,7 @@ struct hl_lines {
     bool at_end;
     bool after_return; /* a newline that comes next belongs to the last line */
     struct hl_buffer text;
-    size_t start;         /* of what has not been returned */
-    const char *encoding; /* NULL for UTF-8 */
-    iconv_t converter;
-    struct hl_buffer encoded;
+    size_t start; /* of what has not been returned */
 };
 
 /* "-" is standard input. On failure nothing is left to close. */

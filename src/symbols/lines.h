@@ -1,7 +1,7 @@
 /* Cuts a text file of symbols into lines and words, in place. */
 #pragma once
 
-#include "base/buffer.h"
+#include "base/encoding.h"
 #include "base/text.h"
 
 struct hl_symbol_lines {
@@ -11,10 +11,10 @@ struct hl_symbol_lines {
 
 static inline struct hl_symbol_lines hl_symbol_lines_of(struct hl_buffer *text)
 {
-    if (text->size == 0)
+    struct hl_error ignored; /* what is not text has no line that names a symbol */
+    if (text->size == 0 || !hl_decode_text(text, "", &ignored))
         return (struct hl_symbol_lines){0};
-    size_t mark = hl_starts_with(hl_buffer_string(text), "\xef\xbb\xbf") ? 3 : 0;
-    return (struct hl_symbol_lines){text->data + mark, text->data + text->size};
+    return (struct hl_symbol_lines){text->data, text->data + text->size};
 }
 
 /* The next line, terminated and without trailing blanks, or NULL. */
