@@ -3,7 +3,8 @@
 # The Debian and Ubuntu packages that each job needs, and how to get them.
 
 build_packages=(gcc libc6-dev cmake ninja-build pkg-config libdw-dev libelf-dev libzstd-dev
-  libjansson-dev zlib1g-dev libbz2-dev liblzma-dev scdoc libiberty-dev xz-utils)
+  libjansson-dev libyajl-dev libarchive-dev libacl1-dev zlib1g-dev libbz2-dev liblzma-dev scdoc
+  libiberty-dev xz-utils)
 
 # Not every release has these. Without Zydis 4 there is no timer sampling, and without ISA-L
 # compressed debug information takes twice as long.

@@ -1,1 +1,2 @@
-hwlens_module(import USES catalog count perfdata LIBRARIES PkgConfig::JANSSON)
+hwlens_module(import USES catalog count perfdata
+  LIBRARIES PkgConfig::JANSSON PkgConfig::YAJL PkgConfig::LIBARCHIVE)

@@ -30,17 +30,31 @@ def config_of(program, event):
     return program.rows("encode", "--model", "spr", event)[0]["config"]
 
 
-@pytest.mark.parametrize("packed", [False, True])
+@pytest.mark.parametrize("packed", [None, "tar", "gz", "bz2", "xz"])
 def test_a_folder_or_tarball_is_imported_and_found(own, tmp_path, packed):
     source = make_tree(tmp_path)
     if packed:
-        with tarfile.open(tmp_path / "linux.tar.xz", "w:xz") as tarball:
+        with tarfile.open(tmp_path / "linux.packed", "w:" + packed) as tarball:
             tarball.add(source, "linux")
-        source = tmp_path / "linux.tar.xz"
+        source = tmp_path / "linux.packed"
     own("catalog", "import", source)
     assert config_of(own, "demo.one") == "0x2003412"
     assert [row["name"] for row in own.rows("list", "--model", "spr", "--metrics", "demo_*")] == \
         ["demo_rate"]
+
+
+def test_a_bad_tarball_is_explained_and_stays_in_its_folder(own, tmp_path):
+    events = make_tree(tmp_path) / "tools/perf/pmu-events/arch/x86/sapphirerapids/demo.json"
+    for name, member in (("other", "README"), ("outside", "../pmu-events/arch/x"),
+                         ("cut", "pmu-events/arch/x")):
+        with tarfile.open(tmp_path / name, "w") as tarball:
+            tarball.add(events, member)
+    (tmp_path / "cut").write_bytes((tmp_path / "cut").read_bytes()[:1600])
+    for name, message in (("other", "no folder pmu-events/arch"), ("outside", "cannot unpack"),
+                          ("cut", "whole kernel source tarball")):
+        assert message in own.with_environment(TMPDIR=tmp_path)("catalog", "import",
+                                                                tmp_path / name, status=1).stderr
+    assert not (tmp_path / "pmu-events").exists()
 
 
 def test_the_spelling_decides_between_vendor_and_built_in(own, tmp_path):
