@@ -3,7 +3,7 @@
 import random
 from pathlib import Path
 
-from harness import HWLENS, measure, output_of, scratch, show
+from harness import HWLENS, measure, output_of, scratch, show, tool
 
 EVENTS = ["PM_RUN_INST_CMPL", "PM_DATA_FROM_L2", "PM_DATA_FROM_L3", "PM_DATA_FROM_LMEM",
           "PM_LD_DEMAND_MISS_L1"]
@@ -31,6 +31,7 @@ def main() -> None:
         for form in ("text", "json"):
             show(f"metrics --format {form}, {rows:,} rows",
                  measure([HWLENS, "metrics", "--model", "power10", "--format", form, path], runs=3))
+    print(output_of([tool("reals")]), end="")
     for intervals in (100, 3600, 14400):
         print(f"stat -I, peak after {intervals} intervals: {peak_kibibytes(intervals)} KiB")
 

@@ -1,13 +1,13 @@
 #include "base/buffer.h"
 
 #include <float.h>
+#include <locale.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "base/array.h"
 #include "base/digits.h"
-#include "base/text.h"
 
 enum { USUAL_LINE = 128 };
 
@@ -78,22 +78,8 @@ void hl_buffer_add_hex(struct hl_buffer *buffer, uint64_t value, size_t width)
             (size_t)(hl_write_hex(start, value, HL_MIN(width, HL_MOST_HEX_DIGITS)) - start);
 }
 
-/* The program that embeds us may have set a locale whose decimal mark is anything else. */
-static void add_with_decimal_point(struct hl_buffer *buffer, const char *number)
-{
-    bool marked = false;
-    for (; *number; number++) {
-        if (hl_is_digit(*number) || hl_is_letter(*number) || *number == '-' || *number == '+') {
-            hl_buffer_add_char(buffer, *number);
-        } else if (!marked) {
-            hl_buffer_add_char(buffer, '.');
-            marked = true;
-        }
-    }
-}
-
 #ifdef __SIZEOF_INT128__
-/* The same digits as printf and strtod find below, several times sooner, for usual sizes. */
+/* The same digits as printf and strtod find below, for usual sizes; see bench/tools/reals.c. */
 static bool add_usual_real(struct hl_buffer *buffer, double value)
 {
     if (!(value >= 1e-3 && value < 1e14))
@@ -132,13 +118,19 @@ void hl_buffer_add_real(struct hl_buffer *buffer, double value)
     if (add_usual_real(buffer, value))
         return;
 #endif
+    /* The program that embeds us may have set a locale with a decimal comma. */
+    locale_t plain = newlocale(LC_NUMERIC_MASK, "C", (locale_t)0), before = uselocale(plain);
     char number[48];
     for (int digits = DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
         snprintf(number, sizeof(number), "%.*g", digits, value);
         if (digits == DBL_DECIMAL_DIG || strtod(number, NULL) == value)
             break;
     }
-    add_with_decimal_point(buffer, number);
+    uselocale(before);
+    if (plain)
+        freelocale(plain);
+    buffer->failed |= !plain;
+    hl_buffer_add_text(buffer, number);
 }
 
 const char *hl_buffer_string(struct hl_buffer *buffer)

@@ -96,34 +96,10 @@ bool hl_parse_unsigned(struct hl_span span, unsigned base, uint64_t *value)
     return true;
 }
 
-/* Up to 15 digits and their power of ten are exact doubles, so one division rounds correctly. */
-static bool parse_short_real(struct hl_span span, double *value)
-{
-    if (span.length > 15 || !hl_is_digit(span.text[0]))
-        return false;
-    uint64_t digits = 0;
-    double divisor = 1;
-    bool in_fraction = false;
-    for (size_t index = 0; index < span.length; index++) {
-        if (hl_is_digit(span.text[index])) {
-            digits = digits * 10 + digit_value(span.text[index]);
-            divisor *= in_fraction ? 10 : 1;
-        } else if (span.text[index] == '.' && !in_fraction) {
-            in_fraction = true;
-        } else {
-            return false;
-        }
-    }
-    *value = (double)digits / divisor;
-    return true;
-}
-
 bool hl_parse_real(struct hl_span span, double *value)
 {
     if (span.length == 0 || span.length >= LONGEST_REAL || hl_is_space(span.text[0]))
         return false;
-    if (parse_short_real(span, value))
-        return true;
 
     char text[LONGEST_REAL];
     memcpy(text, span.text, span.length);

@@ -45,6 +45,16 @@ struct hl_span {
 
 #define HL_SPAN_ARGUMENTS(span) (int)(span).length, (span).text
 
+static inline struct hl_span hl_span_between(const char *start, const char *end)
+{
+    return (struct hl_span){start, (size_t)(end - start)};
+}
+
+static inline const char *hl_span_end(struct hl_span span)
+{
+    return span.text + span.length;
+}
+
 struct hl_span hl_span_of(const char *text);
 struct hl_span hl_span_trim(struct hl_span span);
 bool hl_span_is(struct hl_span span, const char *text);

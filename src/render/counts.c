@@ -4,6 +4,8 @@
 
 #include "base/text.h"
 #include "render/escape.h"
+#include "render/number.h"
+#include "render/width.h"
 
 #define TIME_WIDTH 16
 #define SCOPE_WIDTH 10
@@ -45,45 +47,11 @@ static const char *text_of(struct hl_value value)
     return value.kind == HL_VALUE_TEXT ? value.text : "";
 }
 
-static void pad_to(struct hl_buffer *out, size_t size)
+/* Fills what was written from `start` on to `width` columns, with one blank at least. */
+static void pad_to(struct hl_buffer *out, size_t start, size_t width)
 {
-    hl_buffer_repeat(out, ' ', size > out->size ? size - out->size : 1);
-}
-
-/* Writes backwards from `end`, and returns the start. Far faster than printf. */
-static char *format_digits(char *end, uint64_t digits, unsigned decimals, bool grouped)
-{
-    for (unsigned place = 0; digits > 0 || place <= decimals; place++, digits /= 10) {
-        if (decimals > 0 && place == decimals)
-            *--end = '.';
-        else if (grouped && place > decimals && (place - decimals) % 3 == 0)
-            *--end = ',';
-        *--end = (char)('0' + digits % 10);
-    }
-    return end;
-}
-
-static void add_right(struct hl_buffer *out, const char *text, size_t length, size_t width)
-{
-    hl_buffer_repeat(out, ' ', width > length ? width - length : 0);
-    hl_buffer_add(out, text, length);
-}
-
-static void add_fixed(struct hl_buffer *out, double value, unsigned decimals, size_t width,
-                      bool grouped)
-{
-    double scaled = fabs(value);
-    for (unsigned place = 0; place < decimals; place++)
-        scaled *= 10;
-    if (scaled >= 0x1p63) {
-        hl_buffer_format(out, "%*.6g", (int)width, value);
-        return;
-    }
-    char room[48], *end = room + sizeof(room);
-    char *start = format_digits(end, (uint64_t)(scaled + 0.5), decimals, grouped);
-    if (value < 0)
-        *--start = '-';
-    add_right(out, start, (size_t)(end - start), width);
+    size_t used = out->failed ? width : hl_text_width(out->data + start, out->size - start);
+    hl_buffer_repeat(out, ' ', width > used ? width - used : 1);
 }
 
 /* At least two significant digits; never three decimals, which could pass for thousands. */
@@ -97,20 +65,16 @@ static unsigned decimals_for(double value)
 static const char *add_value(struct hl_buffer *out, const struct hl_value *row)
 {
     const char *note = text_of(row[NOTE]);
-    char room[48], *end = room + sizeof(room);
-    /* Read back, "2,000 msec" could be two milliseconds. */
-    if (row[VALUE].kind == HL_VALUE_UNSIGNED && *text_of(row[UNIT]) &&
-        row[VALUE].number < 1000000) {
-        add_fixed(out, (double)row[VALUE].number, 2, VALUE_WIDTH, true);
-        return note;
-    }
+    struct hl_number_form form = {.width = VALUE_WIDTH, .grouped = true};
     if (row[VALUE].kind == HL_VALUE_UNSIGNED) {
-        const char *start = format_digits(end, row[VALUE].number, 0, true);
-        add_right(out, start, (size_t)(end - start), VALUE_WIDTH);
+        /* Read back, "2,000 msec" could be two milliseconds. */
+        form.decimals = *text_of(row[UNIT]) && row[VALUE].number < 1000000 ? 2 : 0;
+        hl_text_digits(out, row[VALUE].number * (form.decimals ? 100 : 1), false, form);
         return note;
     }
     if (row[VALUE].kind == HL_VALUE_REAL) {
-        add_fixed(out, row[VALUE].real, decimals_for(row[VALUE].real), VALUE_WIDTH, true);
+        form.decimals = decimals_for(row[VALUE].real);
+        hl_text_fixed(out, row[VALUE].real, form);
         return note;
     }
     const char *absence = absences[1];
@@ -130,16 +94,17 @@ static const char *add_value(struct hl_buffer *out, const struct hl_value *row)
 static void add_place(struct hl_buffer *out, const struct hl_value *row, bool has_time)
 {
     if (row[TIME].kind == HL_VALUE_REAL)
-        add_fixed(out, row[TIME].real, 9, TIME_WIDTH, false);
+        hl_text_fixed(out, row[TIME].real,
+                      (struct hl_number_form){.decimals = 9, .width = TIME_WIDTH});
     else if (has_time && row[RUN].kind == HL_VALUE_NULL)
-        add_right(out, "summary", strlen("summary"), TIME_WIDTH);
+        hl_buffer_format(out, "%*s", TIME_WIDTH, "summary");
     if (row[RUN].kind == HL_VALUE_UNSIGNED)
         hl_buffer_format(out, " run %-3llu", (unsigned long long)row[RUN].number);
     if (row[SCOPE].kind == HL_VALUE_TEXT) {
         hl_buffer_add_char(out, ' ');
         size_t start = out->size;
         hl_escape_terminal(out, row[SCOPE].text);
-        pad_to(out, start + SCOPE_WIDTH);
+        pad_to(out, start, SCOPE_WIDTH);
     }
 }
 
@@ -160,13 +125,13 @@ static void add_name(struct hl_buffer *out, const struct hl_value *row)
 
 /* Remarks go after the mark that perf's do, so that this text can be read back like perf's. */
 static void add_remarks(struct hl_buffer *out, const struct hl_value *row, const char *note,
-                        size_t column)
+                        size_t unit_start)
 {
     const char *estimated = strstr(note, ESTIMATED);
     size_t length = estimated ? (size_t)(estimated - note) : strlen(note);
     bool flagged = row[FLAGGED].kind == HL_VALUE_BOOLEAN && row[FLAGGED].boolean;
     if (length > 0 || flagged) {
-        pad_to(out, column);
+        pad_to(out, unit_start, UNIT_WIDTH + NAME_WIDTH);
         hl_buffer_add_text(out, !flagged     ? "# "
                                 : length > 0 ? "# past its threshold; "
                                              : "# past its threshold");
@@ -176,16 +141,17 @@ static void add_remarks(struct hl_buffer *out, const struct hl_value *row, const
         hl_buffer_free(&clauses);
     }
     if (row[SPREAD].kind == HL_VALUE_REAL) {
-        pad_to(out, column);
+        pad_to(out, unit_start, UNIT_WIDTH + NAME_WIDTH);
         hl_buffer_add_text(out, "( +- ");
-        add_fixed(out, row[SPREAD].real, 2, 5, false);
+        hl_text_fixed(out, row[SPREAD].real, (struct hl_number_form){.decimals = 2, .width = 5});
         hl_buffer_add_text(out, "% )");
     }
     if (row[VALUE].kind != HL_VALUE_NULL && row[COVERAGE].kind == HL_VALUE_REAL &&
         row[COVERAGE].real < 1) {
-        pad_to(out, column);
+        pad_to(out, unit_start, UNIT_WIDTH + NAME_WIDTH);
         hl_buffer_add_char(out, '(');
-        add_fixed(out, HL_MIN(100 * row[COVERAGE].real, 99.99), 2, 0, false);
+        hl_text_fixed(out, HL_MIN(100 * row[COVERAGE].real, 99.99),
+                      (struct hl_number_form){.decimals = 2});
         hl_buffer_add_text(out, "%)");
     }
 }
@@ -197,7 +163,7 @@ static void add_line(struct hl_output *output, const struct hl_value *row, bool 
     bool bold = output->colour && row[FLAGGED].kind == HL_VALUE_BOOLEAN && row[FLAGGED].boolean;
     const char *unit = text_of(row[UNIT]);
     bool is_metric = strcmp(text_of(row[KIND]), "metric") == 0;
-    bool unit_is_long = is_metric && strlen(unit) >= UNIT_WIDTH;
+    bool unit_is_long = is_metric && hl_text_width(unit, strlen(unit)) >= UNIT_WIDTH;
 
     hl_buffer_add_text(out, bold ? BOLD : "");
     add_place(out, row, has_time);
@@ -205,7 +171,7 @@ static void add_line(struct hl_output *output, const struct hl_value *row, bool 
     hl_buffer_add_char(out, ' ');
     size_t start = out->size;
     hl_escape_terminal(out, unit_is_long ? "" : unit);
-    pad_to(out, start + UNIT_WIDTH);
+    pad_to(out, start, UNIT_WIDTH);
     hl_buffer_add_text(out, is_metric ? "= " : "");
     add_name(out, row);
     if (unit_is_long) {
@@ -213,7 +179,7 @@ static void add_line(struct hl_output *output, const struct hl_value *row, bool 
         hl_escape_terminal(out, unit);
         hl_buffer_add_char(out, ')');
     }
-    add_remarks(out, row, note, start + UNIT_WIDTH + NAME_WIDTH);
+    add_remarks(out, row, note, start);
     hl_buffer_add_text(out, bold ? PLAIN "\n" : "\n");
 }
 

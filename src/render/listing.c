@@ -57,7 +57,7 @@ static void add_name(struct hl_output *output, bool available, const char *name,
     size_t start = out->size;
     hl_escape_terminal(out, name);
     add_between(out, " OR ", aliases, "");
-    size_t width = out->size - start;
+    size_t width = hl_text_width(out->data + start, out->size - start);
     hl_text_bold(output, false);
     hl_buffer_repeat(out, ' ', width < NAME_WIDTH ? NAME_WIDTH - width : 0);
 }

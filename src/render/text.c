@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "render/escape.h"
+#include "render/number.h"
 
 enum { WIDEST_PARAGRAPH = 100 };
 
@@ -11,14 +12,6 @@ void hl_text_bold(struct hl_output *output, bool on)
 {
     if (output->colour)
         hl_buffer_add_text(&output->text, on ? "\033[1m" : "\033[0m");
-}
-
-size_t hl_text_width(const char *text, size_t length)
-{
-    size_t width = hl_printable_length((struct hl_span){text, length});
-    for (size_t index = width; index < length; index++)
-        width += ((uint8_t)text[index] & 0xc0) != 0x80;
-    return width;
 }
 
 void hl_text_heading(struct hl_output *output, const char *text, size_t indent)
@@ -33,12 +26,7 @@ void hl_text_heading(struct hl_output *output, const char *text, size_t indent)
 /* In bytes: as many whole words as fit in `room` columns, and at least one. */
 static size_t line_length(struct hl_span text, size_t room)
 {
-    size_t end = hl_printable_length((struct hl_span){text.text, HL_MIN(text.length, room)});
-    for (size_t width = end; end < text.length; end++) {
-        width += hl_text_width(text.text + end, 1);
-        if (width > room)
-            break;
-    }
+    size_t end = hl_text_fitting(text.text, text.length, room);
     if (end == text.length)
         return end;
     const char *gap = memrchr(text.text, ' ', end + 1);
@@ -68,42 +56,20 @@ void hl_text_paragraph(struct hl_output *output, const char *text, size_t indent
     hl_buffer_free(&escaped);
 }
 
-static void add_whole(struct hl_buffer *out, uint64_t number, unsigned style)
+/* Two, or as many more as it takes for a small number not to read as zero. */
+static unsigned decimals_for(double value, unsigned style)
 {
-    if (number < 1000 || (style & HL_COLUMN_PLAIN)) {
-        hl_buffer_add_decimal(out, number, 0);
-        return;
-    }
-    add_whole(out, number / 1000, style);
-    unsigned rest = (unsigned)(number % 1000);
-    const char group[] = {',', (char)('0' + rest / 100), (char)('0' + rest / 10 % 10),
-                          (char)('0' + rest % 10)};
-    hl_buffer_add(out, group, sizeof(group));
-}
-
-/* Two decimals, or as many more as it takes for a small number not to read as zero. */
-static void add_rounded(struct hl_buffer *out, double value, unsigned style)
-{
-    double size = fabs(value);
-    uint64_t scale = 100;
-    while (!(style & HL_COLUMN_PERCENT) && size > 0 && size * (double)scale < 10 &&
-           scale < 1000000000)
-        scale *= 10;
-    if (size >= 1e17) {
-        hl_buffer_add_real(out, value);
-        return;
-    }
-    uint64_t scaled = (uint64_t)(size * (double)scale + 0.5);
-    if (value < 0 && scaled > 0)
-        hl_buffer_add_char(out, '-');
-    add_whole(out, scaled / scale, style);
-    hl_buffer_add_char(out, '.');
-    for (scale /= 10; scale > 0; scale /= 10)
-        hl_buffer_add_char(out, (char)('0' + scaled / scale % 10));
+    unsigned decimals = 2;
+    if (value == 0 || (style & HL_COLUMN_PERCENT))
+        return decimals;
+    for (uint64_t scale = 100; fabs(value) * (double)scale < 10 && decimals < 9; scale *= 10)
+        decimals++;
+    return decimals;
 }
 
 void hl_text_value(struct hl_buffer *out, struct hl_value value, unsigned style)
 {
+    struct hl_number_form form = {.grouped = !(style & HL_COLUMN_PLAIN)};
     switch (value.kind) {
     case HL_VALUE_NULL:
     case HL_VALUE_TABLE:
@@ -120,15 +86,15 @@ void hl_text_value(struct hl_buffer *out, struct hl_value value, unsigned style)
         hl_escape_terminal(out, value.text);
         return;
     case HL_VALUE_UNSIGNED:
-        add_whole(out, value.number, style);
+        hl_text_digits(out, value.number, false, form);
         break;
     case HL_VALUE_SIGNED:
-        if (value.signed_number < 0)
-            hl_buffer_add_char(out, '-');
-        add_whole(out, value.signed_number < 0 ? -value.number : value.number, style);
+        hl_text_digits(out, value.signed_number < 0 ? -value.number : value.number,
+                       value.signed_number < 0, form);
         break;
     case HL_VALUE_REAL:
-        add_rounded(out, value.real, style);
+        form.decimals = decimals_for(value.real, style);
+        hl_text_fixed(out, value.real, form);
         break;
     }
     if (style & HL_COLUMN_PERCENT)
@@ -142,13 +108,18 @@ static bool is_line(const struct hl_fact *fact)
            !((style & HL_COLUMN_OPTIONAL) && fact->value.kind == HL_VALUE_NULL);
 }
 
+static size_t label_width(const struct hl_fact *fact)
+{
+    return hl_text_width(fact->column.heading, strlen(fact->column.heading));
+}
+
 static size_t widest_label(const struct hl_table *table)
 {
     size_t widest = 0;
     for (size_t index = 0; index < table->facts.count; index++) {
         const struct hl_fact *fact = &table->facts.items[index];
         if (is_line(fact))
-            widest = HL_MAX(widest, strlen(fact->column.heading));
+            widest = HL_MAX(widest, label_width(fact));
     }
     return widest;
 }
@@ -168,7 +139,7 @@ bool hl_text_facts(struct hl_output *output, const struct hl_table *table, size_
             continue;
         hl_buffer_repeat(out, ' ', indent);
         hl_escape_terminal(out, fact->column.heading);
-        hl_buffer_repeat(out, ' ', widest - strlen(fact->column.heading) + 2);
+        hl_buffer_repeat(out, ' ', widest - label_width(fact) + 2);
         hl_text_value(out, fact->value, fact->column.style);
         hl_buffer_add_char(out, '\n');
     }

@@ -3,6 +3,7 @@
 
 #include "base/table.h"
 #include "render/output.h"
+#include "render/width.h"
 
 /* A line of its own, bold on a terminal. The text is escaped. */
 void hl_text_heading(struct hl_output *output, const char *text, size_t indent);
@@ -12,9 +13,6 @@ void hl_text_paragraph(struct hl_output *output, const char *text, size_t indent
 
 /* One value as it would look in a column of that style. */
 void hl_text_value(struct hl_buffer *out, struct hl_value value, unsigned style);
-
-/* The terminal columns that escaped text takes. */
-size_t hl_text_width(const char *text, size_t length);
 
 /* Switch to bold and back, where there is colour. */
 void hl_text_bold(struct hl_output *output, bool on);

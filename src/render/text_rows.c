@@ -110,17 +110,13 @@ static void fit_terminal(struct layout *layout)
     }
 }
 
-static void shorten(struct hl_buffer *cell, size_t width)
+/* Returns the width that is left, which a wide character at the cut makes one less. */
+static size_t shorten(struct hl_buffer *cell, size_t width)
 {
     static const char ellipsis[] = "...";
-    size_t kept = 0;
-    for (size_t characters = 0; kept < cell->size; kept++) {
-        characters += hl_text_width(cell->data + kept, 1);
-        if (characters + strlen(ellipsis) > width)
-            break;
-    }
-    cell->size = kept;
+    cell->size = hl_text_fitting(cell->data, cell->size, width - HL_MIN(width, strlen(ellipsis)));
     hl_buffer_add_text(cell, ellipsis);
+    return hl_text_width(cell->data, cell->size);
 }
 
 /* `pending` is the space owed before the next text, so that no line ends in spaces. */
@@ -133,7 +129,7 @@ static void add_cell(struct layout *layout, struct hl_value value, size_t index,
                     (layout->table->columns.items[index].style & HL_COLUMN_OPTIONAL);
     size_t width = format_cell(layout, is_blank ? hl_text("") : value, index);
     if (width > column->width && is_elastic(layout, index))
-        shorten(&layout->cell, column->width);
+        width = shorten(&layout->cell, column->width);
     size_t padding = column->width > width ? column->width - width : 0;
 
     *pending += column->has_numbers ? padding : 0;

@@ -2,6 +2,7 @@
 
 #include "render/escape.h"
 #include "render/table.h"
+#include "render/width.h"
 #include "support/test.h"
 
 static struct hl_table *make_table(void)
@@ -64,6 +65,15 @@ TEST(json_and_csv_keep_every_column_and_digit)
           " ],\n \"lost\": -1000,\n \"warnings\": [\n  \"take care\"]}\n");
 }
 
+/* By Unicode's East Asian Width: ideographs and emoji are wide, and combining marks take none. */
+TEST(width_counts_columns)
+{
+    const char *text = "a計数e\xcc\x81🔧";
+    assert_int_equal(hl_text_width(text, strlen(text)), 8);
+    assert_int_equal(hl_text_fitting(text, strlen(text), 4), strlen("a計"));
+    assert_int_equal(hl_text_fitting(text, strlen(text), 7), strlen("a計数e\xcc\x81"));
+}
+
 static void check_escape(void (*escape)(struct hl_buffer *, const char *), const char *expected)
 {
     struct hl_buffer out = {0};
@@ -80,6 +90,7 @@ TEST(names_stay_text)
                  "\"=a,\\\"b\\\"\\u000a\\u001b[0m\\u003c/\\\\\\\\xff\xc3\xa9\\u009b\"");
 }
 
-RUN_TESTS(cmocka_unit_test(text_is_grouped_aligned_and_fits_the_terminal),
+RUN_TESTS(cmocka_unit_test(width_counts_columns),
+          cmocka_unit_test(text_is_grouped_aligned_and_fits_the_terminal),
           cmocka_unit_test(json_and_csv_keep_every_column_and_digit),
           cmocka_unit_test(names_stay_text))
