@@ -262,3 +262,72 @@ def test_what_may_be_an_excerpt_says_so(hwlens, times):
 def test_a_row_is_not_dropped_in_silence(hwlens, text):
     result = hwlens.json("metrics", "-M", "x=faults", "-", input=text)
     assert result["rows"][-1]["value"] == 5 and "left out" in result["warnings"][0]
+
+
+PREFIXES = {
+    "mail": "> ", "mail twice": ">>", "ci": "2025-01-31T12:00:{0:02}.1234567Z ",
+    "jenkins": "[10:00:{0:02}] ", "journal": "May {1:2} 10:00:00 host perf[123]: ",
+    "compose": "\x1b[36mapp-1  |\x1b[0m ", "srun": "0: ", "mpirun": "[1,0]<stderr>:",
+    "numbered": "{1:6}\t", "epoch": "17123456{0:02}.25 ", "buildkit": "#12 0.{0:03} ",
+    "logging": "2025-01-31 12:00:00,123 INFO ",
+}
+INTERVALS = "".join(f"     {time}.000000000,CPU{cpu},{time * 10 + cpu},,cycles,1,100.00,,\n"
+                    for time in (1, 2, 3) for cpu in (0, 1))
+
+
+def prefixed(prefix, text):
+    return "".join(prefix.format(number, number + 8) + line + "\n"
+                   for number, line in enumerate(text.splitlines()))
+
+
+@pytest.mark.parametrize("prefix", PREFIXES.values(), ids=PREFIXES)
+def test_a_prefix_on_every_line_is_dropped(hwlens, prefix):
+    ours = [hwlens("metrics", "--format", form, "-", input=INTERVALS).stdout
+            for form in ("json", "csv")]
+    for text in [INTERVALS, *ours]:
+        rows = hwlens.rows("metrics", "-", input=prefixed(prefix, text))
+        assert [(row["time"], row["scope"], row["value"]) for row in rows] == \
+            [(time, f"CPU{cpu}", time * 10 + cpu) for time in (1, 2, 3) for cpu in (0, 1)]
+    for form in ("text", "french", "pasted", "headless", "separated", "semicolons", "json"):
+        result = hwlens.json("metrics", "-M", "x=instructions / cycles", "-",
+                             input=prefixed(prefix, FORMS[form]))
+        assert (result["rows"][-1]["value"], result["warnings"]) == (1.5, []), form
+
+
+@pytest.mark.parametrize("prefix", ["", "[10:00:01] "])
+@pytest.mark.parametrize("form", ["text", "separated"])
+def test_a_programs_own_figures_are_no_counts(hwlens, prefix, form):
+    chatter = "Total: 1234 bytes\nElapsed          1234 cycles\nRead 500 a.txt\nRead 600 b.txt\n"
+    rows = hwlens.rows("metrics", "-", input=prefixed(prefix, chatter + FORMS[form] + chatter))
+    assert [row["value"] for row in rows if row["kind"] == "event" and not row["unit"]] == \
+        [8 * 10**9, 12 * 10**9]
+
+
+def test_interleaved_runs_are_pointed_out(hwlens):
+    text = "".join(f"{rank}: {line}\n" for line in TEXT.splitlines() for rank in (0, 1))
+    assert "interleaves" in hwlens("metrics", "-", input=text).stderr
+
+
+@pytest.mark.parametrize("line, name, value", [
+    ('"26472844","","cpu/UOPS_DECODED.DEC0","cmask=1/","16029009707","100.00","",""',
+     "cpu/UOPS_DECODED.DEC0,cmask=1/", 26472844),
+    ('"7";"";"cpu/event=1";"umask=2/u";"1";"100,00"', "cpu/event=1,umask=2/u", 7),
+    ('"2000","25","msec","task-clock","1","100","00"', "task-clock", 2000.25),
+])
+def test_cells_that_a_spreadsheet_split_and_quoted(hwlens, line, name, value):
+    row = hwlens.rows("metrics", "-", input=line + "\n")[0]
+    assert (row["name"], row["value"]) == (name, value)
+
+
+def test_a_surrogate_pair_is_one_character(hwlens):
+    row = {"kind": "event", "name": "a\U0001f527\u00e9", "value": 5, "coverage": 1}
+    saved = json.dumps({"schema": 1, "rows": [row]})
+    assert hwlens.rows("metrics", "-", input=saved)[0]["name"] == row["name"]
+
+
+@pytest.mark.parametrize("locale", ["C", "C.UTF-8"])
+def test_wide_names_are_padded_to_the_same_column(hwlens, locale):
+    text = "a計数-1,5,,cycles,1,100.00,,\nabcde-1,5,,cycles,1,100.00,,\n"
+    wide, narrow = hwlens.with_environment(LC_ALL=locale)("metrics", "-",
+                                                          input=text).stdout.splitlines()
+    assert wide.replace("計数", "bcde") == narrow

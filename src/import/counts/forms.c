@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#define LONGEST_THREAD_NAME 15
+
 static const char *const one_word_events[] = {
     "cycles", "instructions", "branches", "cs", "faults", "migrations", "slots", "dummy", "tsc",
 };
@@ -55,7 +57,9 @@ enum hl_line_verdict hl_accept_row(struct hl_counts_reader *reader, struct hl_co
 {
     struct hl_number_style style = reader->style;
     enum hl_number_verdict verdict = hl_parse_count(count, must_be_whole, &style, &row->reading);
-    if (verdict == HL_NUMBER_BAD || (verdict == HL_NUMBER_AMBIGUOUS && row->hidden))
+    bool is_tentative = row->doubtful && reader->start != HL_AT_LINE_START && !hl_is_in_run(reader);
+    if (verdict == HL_NUMBER_BAD ||
+        (verdict == HL_NUMBER_AMBIGUOUS && (row->hidden || is_tentative)))
         return HL_LINE_OTHER;
     if (verdict == HL_NUMBER_AMBIGUOUS) {
         hl_error_set(reader->error, HL_ERROR_INPUT, HL_NO_POSITION,
@@ -70,6 +74,11 @@ enum hl_line_verdict hl_accept_row(struct hl_counts_reader *reader, struct hl_co
                 reader->lines->name);
     if (!row->hidden)
         reader->style = style;
+    if (reader->has_tentative_rows && !row->doubtful)
+        hl_gather_heading(reader->gatherer);
+    reader->has_tentative_rows = is_tentative || (reader->has_tentative_rows && row->doubtful);
+    reader->has_unprefixed_rows |=
+        !row->doubtful && reader->start == HL_AT_LINE_START && !reader->prefix.shape[0];
     note_scope(reader, row->scope);
     return hl_gather_row(reader->gatherer, row, reader->error) ? HL_LINE_READ : HL_LINE_FAILED;
 }
@@ -108,6 +117,11 @@ enum hl_scope_kind hl_scope_kind_of(struct hl_span label)
     const char *dash = label.length > 0 ? memrchr(label.text, '-', label.length) : NULL;
     bool is_thread = dash && dash > label.text &&
                      hl_is_all_digits(hl_span_between(dash + 1, hl_span_end(label)));
+    /* Only a name that a program gave itself has blanks. Anything else here is a prefix. */
+    if (is_thread && memchr(label.text, ' ', label.length))
+        is_thread = dash - label.text <= LONGEST_THREAD_NAME && hl_is_letter(label.text[0]);
+    for (const char *mark = ">|\t"; is_thread && *mark; mark++)
+        is_thread = !memchr(label.text, *mark, label.length);
     return is_thread ? HL_SCOPE_THREAD : HL_SCOPE_NONE;
 }
 

@@ -1,8 +1,10 @@
 /* What the readers of the several forms of saved counts share. */
 #pragma once
 
+#include "import/counts/gather.h"
 #include "import/counts/number.h"
-#include "import/counts/read.h"
+#include "import/counts/prefix.h"
+#include "import/lines.h"
 
 #define HL_MAX_FIELDS 64
 #define HL_MAX_SEPARATOR_LENGTH 8
@@ -34,6 +36,14 @@ enum hl_row_key {
     HL_ROW_KEY_COUNT,
 };
 
+/* Where the text that a reader is given starts. Past the line's start, prose could pass for a row.
+ */
+enum hl_text_start {
+    HL_AT_LINE_START, /* or after a prefix that has been seen before */
+    HL_AT_LATER_WORD,
+    HL_INSIDE_WORD,
+};
+
 struct hl_counts_reader {
     struct hl_lines *lines;
     struct hl_gatherer *gatherer;
@@ -44,6 +54,14 @@ struct hl_counts_reader {
     char separator[HL_MAX_SEPARATOR_LENGTH + 1]; /* that last worked; "" before that */
     enum hl_row_key columns[HL_MAX_FIELDS];      /* of our own CSV */
     size_t column_count;
+    struct hl_buffer joined; /* fields of the current line that belong together */
+
+    enum hl_text_start start;
+    struct hl_line_prefix prefix;
+    bool prefix_is_settled;   /* more than one row has had it */
+    bool has_lone_prefix;     /* only one has, so far */
+    bool has_unprefixed_rows; /* since the last heading */
+    bool has_tentative_rows;  /* the last rows may be prose that ends in a number and a name */
 };
 
 struct hl_fields {
@@ -86,14 +104,10 @@ enum hl_scope_kind hl_scope_kind_of(struct hl_span label);
 /* Whether it is more like the name of an event than like a word of prose. */
 bool hl_looks_like_event(struct hl_span name);
 
-static inline struct hl_span hl_span_between(const char *start, const char *end)
+/* Between the heading and the footer of perf's text, where the program no longer writes. */
+static inline bool hl_is_in_run(const struct hl_counts_reader *reader)
 {
-    return (struct hl_span){start, (size_t)(end - start)};
-}
-
-static inline const char *hl_span_end(struct hl_span span)
-{
-    return span.text + span.length;
+    return reader->has_heading && !reader->after_footer;
 }
 
 static inline const char *hl_span_find(struct hl_span span, const char *text)

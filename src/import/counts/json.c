@@ -1,27 +1,15 @@
-/*
- * Our JSON and that of perf stat -j. No library reads either: one is a single document of any size,
- * and the other stops being JSON in a locale with a decimal comma ("pcnt-running" : 100,00).
+/* Our JSON, a single document of any size that is read a row at a time, and that of perf stat -j.
  */
 #include <inttypes.h>
-#include <math.h>
+#include <yajl/yajl_parse.h>
 
+#include "import/counts/clean.h"
 #include "import/counts/forms.h"
+#include "import/counts/json_repair.h"
 
 #define NEWEST_SCHEMA 1
 #define MAX_NESTING 32
 #define MAX_ROW_SIZE (1 << 20)
-#define END (-1)
-
-struct scanner {
-    struct hl_counts_reader *reader;
-    struct hl_lines *lines; /* NULL when only one line is to be read */
-    struct hl_span rest;
-    bool wants_rows;
-    bool wants_facts;
-    bool failed; /* the error is set */
-    unsigned nesting;
-    struct hl_buffer text;
-};
 
 /* Offsets into the scanner's text, which moves as it grows. */
 struct piece {
@@ -29,7 +17,26 @@ struct piece {
     size_t length;
 };
 
-static bool read_value(struct scanner *scanner, struct piece *value);
+/* An object or an array that is still open. */
+struct level {
+    size_t text_start;
+    struct piece key; /* empty in an array */
+    struct piece values[HL_ROW_KEY_COUNT + 1];
+    bool has_other_keys; /* than "name" and "value", which are all that a literal has */
+};
+
+struct scanner {
+    struct hl_counts_reader *reader;
+    struct hl_lines *lines; /* NULL when only one line is to be read */
+    struct hl_span line;
+    bool wants_rows;
+    bool wants_facts;
+    bool failed; /* the error is set */
+    bool ended;
+    struct level *levels;
+    size_t depth;
+    struct hl_buffer text;
+};
 
 static bool fail(struct scanner *scanner, const char *problem)
 {
@@ -41,109 +48,11 @@ static bool fail(struct scanner *scanner, const char *problem)
     return false;
 }
 
-static int peek(struct scanner *scanner)
+static struct piece keep(struct scanner *scanner, const unsigned char *text, size_t length)
 {
-    while (scanner->rest.length == 0) {
-        if (!scanner->lines || scanner->failed)
-            return END;
-        scanner->failed = !hl_lines_next(scanner->lines, &scanner->rest, scanner->reader->error);
-        if (scanner->failed || !scanner->rest.text) {
-            scanner->rest.length = 0;
-            return END;
-        }
-    }
-    return (unsigned char)scanner->rest.text[0];
-}
-
-static void skip(struct scanner *scanner, size_t count)
-{
-    scanner->rest.text += count;
-    scanner->rest.length -= count;
-}
-
-static int peek_token(struct scanner *scanner)
-{
-    int next;
-    while ((next = peek(scanner)) != END && hl_is_space((char)next))
-        skip(scanner, 1);
-    return next;
-}
-
-static bool unexpected(struct scanner *scanner)
-{
-    return fail(scanner, peek(scanner) == END ? "ends too early" : "is malformed");
-}
-
-static bool read_escape(struct scanner *scanner)
-{
-    int letter = peek(scanner);
-    if (letter == END)
-        return unexpected(scanner);
-    skip(scanner, 1);
-    if (letter != 'u') {
-        hl_buffer_add_char(&scanner->text, (char)(strchr("bfnrt", letter) ? ' ' : letter));
-        return true;
-    }
-    char digits[4];
-    for (size_t at = 0; at < sizeof(digits); at++, skip(scanner, 1)) {
-        if (peek(scanner) == END)
-            return unexpected(scanner);
-        digits[at] = scanner->rest.text[0];
-    }
-    uint64_t code;
-    if (!hl_parse_unsigned((struct hl_span){digits, sizeof(digits)}, 16, &code))
-        return unexpected(scanner);
-    if (code >= 0x800)
-        hl_buffer_add_char(&scanner->text, (char)(0xe0 | code >> 12));
-    if (code >= 0x80)
-        hl_buffer_add_char(&scanner->text,
-                           (char)(code >= 0x800 ? 0x80 | (code >> 6 & 0x3f) : 0xc0 | code >> 6));
-    hl_buffer_add_char(&scanner->text, (char)(code >= 0x80 ? 0x80 | (code & 0x3f) : code));
-    return true;
-}
-
-static bool read_string(struct scanner *scanner)
-{
-    skip(scanner, 1);
-    while (peek(scanner) != END && scanner->text.size <= MAX_ROW_SIZE) {
-        const char *text = scanner->rest.text;
-        size_t length = 0;
-        while (length < scanner->rest.length && text[length] != '"' && text[length] != '\\')
-            length++;
-        hl_buffer_add(&scanner->text, text, length);
-        skip(scanner, length);
-        if (scanner->rest.length == 0)
-            continue;
-        skip(scanner, 1);
-        if (text[length] == '"')
-            return true;
-        if (!read_escape(scanner))
-            return false;
-    }
-    return peek(scanner) == END ? unexpected(scanner)
-                                : fail(scanner, "has an object of over 1 MiB");
-}
-
-/* A number, true, false or null. A comma between digits is a decimal comma. */
-static bool read_word(struct scanner *scanner)
-{
-    size_t start = scanner->text.size;
-    for (int next; (next = peek(scanner)) != END && scanner->text.size <= MAX_ROW_SIZE;
-         skip(scanner, 1)) {
-        char character = (char)next;
-        bool is_mark = character == ',' && scanner->text.size > start && scanner->rest.length > 1 &&
-                       hl_is_digit(scanner->rest.text[1]);
-        if (!is_mark && !hl_is_digit(character) && !hl_is_letter(character) && character != '.' &&
-            character != '-' && character != '+')
-            break;
-        hl_buffer_add_char(&scanner->text, character);
-    }
-    if (scanner->text.size == start)
-        return unexpected(scanner);
-    if (hl_span_is((struct hl_span){scanner->text.data + start, scanner->text.size - start},
-                   "null"))
-        scanner->text.size = start;
-    return true;
+    struct piece piece = {scanner->text.size, length};
+    hl_buffer_add(&scanner->text, text, length);
+    return piece;
 }
 
 static struct hl_span span_of(struct scanner *scanner, struct piece piece)
@@ -174,90 +83,115 @@ static bool note_fact(struct scanner *scanner, struct hl_span key, struct hl_spa
     return true;
 }
 
-static bool finish_object(struct scanner *scanner, const struct piece *pieces, bool is_literal)
+static int on_start(void *context)
 {
-    struct hl_span values[HL_ROW_KEY_COUNT];
-    for (size_t at = 0; at < HL_ROW_KEY_COUNT; at++)
-        values[at] = span_of(scanner, pieces[at]);
-    enum hl_literal literal;
-    if (is_literal && scanner->wants_facts && hl_literal_find(values[HL_ROW_NAME], &literal))
-        hl_parse_decimal(values[HL_ROW_VALUE],
-                         &scanner->reader->gatherer->facts.context.literals[literal]);
-    if (is_literal || !scanner->wants_rows)
-        return true;
-    scanner->failed = hl_read_keyed_row(scanner->reader, values, true) == HL_LINE_FAILED;
-    return !scanner->failed;
+    struct scanner *scanner = context;
+    if (scanner->depth == MAX_NESTING)
+        return fail(scanner, "is nested too deeply");
+    scanner->levels[scanner->depth++] = (struct level){.text_start = scanner->text.size};
+    return true;
 }
 
-/* Commas are optional: some versions of perf leave one out, and others add one at the end. */
-static bool has_more(struct scanner *scanner, int closing)
+static int on_key(void *context, const unsigned char *text, size_t length)
 {
-    while (peek_token(scanner) == ',')
-        skip(scanner, 1);
-    if (peek(scanner) != closing)
-        return true;
-    skip(scanner, 1);
-    return false;
+    struct scanner *scanner = context;
+    struct level *level = &scanner->levels[scanner->depth - 1];
+    struct hl_span name = {(const char *)text, length};
+    level->key = keep(scanner, text, length);
+    level->has_other_keys |= !hl_span_is(name, "name") && !hl_span_is(name, "value");
+    return scanner->text.size <= MAX_ROW_SIZE || fail(scanner, "has an object of over 1 MiB");
 }
 
-static bool read_object(struct scanner *scanner)
+/* After the repair, numbers and null are strings too. */
+static int on_string(void *context, const unsigned char *text, size_t length)
 {
-    struct piece pieces[HL_ROW_KEY_COUNT + 1] = {0};
-    bool only_name_and_value = true;
-    while (has_more(scanner, '}')) {
-        struct piece key, value;
-        if (peek(scanner) != '"' || !read_value(scanner, &key) || peek_token(scanner) != ':')
-            return unexpected(scanner);
-        skip(scanner, 1);
-        if (!read_value(scanner, &value))
-            return false;
-        struct hl_span name = span_of(scanner, key);
-        if (scanner->nesting == 1 && scanner->lines &&
-            !note_fact(scanner, name, span_of(scanner, value)))
-            return false;
-        only_name_and_value =
-            only_name_and_value && (hl_span_is(name, "name") || hl_span_is(name, "value"));
-        if (only_name_and_value || scanner->wants_rows)
-            pieces[hl_row_key_of(name)] = value;
-    }
-    return finish_object(scanner, pieces, only_name_and_value);
-}
-
-static bool read_array(struct scanner *scanner)
-{
-    size_t start = scanner->text.size;
-    for (struct piece ignored; has_more(scanner, ']'); scanner->text.size = start) {
-        if (!read_value(scanner, &ignored))
-            return false;
+    struct scanner *scanner = context;
+    struct level *level = &scanner->levels[scanner->depth - 1];
+    struct hl_span key = span_of(scanner, level->key), value = {(const char *)text, length};
+    value.length = hl_span_is(value, "null") ? 0 : length;
+    if (scanner->depth == 1 && scanner->lines && !note_fact(scanner, key, value))
+        return false;
+    if (key.length > 0 && (scanner->wants_rows || !level->has_other_keys)) {
+        enum hl_row_key column = hl_row_key_of(key);
+        level->values[column] = keep(scanner, text, value.length);
     }
     return true;
 }
 
-/* An object or an array is dealt with on the way, and leaves an empty value. */
-static bool read_value(struct scanner *scanner, struct piece *value)
+/* Stops the parser at the end of the document, since anything may follow. */
+static int on_end(void *context)
 {
-    int next = peek_token(scanner);
-    *value = (struct piece){scanner->text.size, 0};
-    if (next != '{' && next != '[') {
-        bool done = next == '"' ? read_string(scanner) : read_word(scanner);
-        value->length = scanner->text.size - value->start;
-        return done;
+    struct scanner *scanner = context;
+    scanner->text.size = scanner->levels[--scanner->depth].text_start;
+    scanner->ended = scanner->depth == 0;
+    return !scanner->ended;
+}
+
+static int on_end_of_object(void *context)
+{
+    struct scanner *scanner = context;
+    const struct level *level = &scanner->levels[scanner->depth - 1];
+    struct hl_span values[HL_ROW_KEY_COUNT];
+    for (size_t at = 0; at < HL_ROW_KEY_COUNT; at++)
+        values[at] = span_of(scanner, level->values[at]);
+    enum hl_literal literal;
+    if (!level->has_other_keys && scanner->wants_facts &&
+        hl_literal_find(values[HL_ROW_NAME], &literal))
+        hl_parse_decimal(values[HL_ROW_VALUE],
+                         &scanner->reader->gatherer->facts.context.literals[literal]);
+    if (level->has_other_keys && scanner->wants_rows)
+        scanner->failed = hl_read_keyed_row(scanner->reader, values, true) == HL_LINE_FAILED;
+    return !scanner->failed && on_end(scanner);
+}
+
+static bool next_line(struct scanner *scanner, struct hl_buffer *clean)
+{
+    bool continues_line = scanner->lines && scanner->lines->unfinished;
+    if (scanner->lines && !hl_lines_next(scanner->lines, &scanner->line, scanner->reader->error))
+        scanner->failed = true;
+    if (scanner->failed || !scanner->lines || !scanner->line.text)
+        return fail(scanner, "ends too early");
+    if (!continues_line && scanner->reader->prefix.shape[0]) {
+        scanner->line = hl_clean_line(scanner->line, clean);
+        hl_drop_line_prefix(&scanner->reader->prefix, &scanner->line);
     }
-    if (++scanner->nesting > MAX_NESTING)
-        return fail(scanner, "is nested too deeply");
-    skip(scanner, 1);
-    bool done = next == '{' ? read_object(scanner) : read_array(scanner);
-    scanner->nesting--;
-    scanner->text.size = value->start;
-    return done;
+    return true;
+}
+
+static void parse(struct scanner *scanner, yajl_handle parser)
+{
+    struct hl_json_repair repair = {0};
+    struct hl_buffer json = {0}, clean = {0};
+    yajl_config(parser, yajl_dont_validate_strings, 1);
+    do {
+        json.size = 0;
+        hl_repair_json(&repair, scanner->line, &json);
+        scanner->text.failed |= json.failed || clean.failed;
+        if (repair.token_size > MAX_ROW_SIZE)
+            fail(scanner, "has an object of over 1 MiB");
+        else if (yajl_parse(parser, (unsigned char *)json.data, json.size) == yajl_status_error)
+            fail(scanner, "is malformed");
+    } while (!scanner->ended && !scanner->failed && next_line(scanner, &clean));
+    hl_buffer_free(&json);
+    hl_buffer_free(&clean);
 }
 
 static bool scan(struct scanner scanner)
 {
-    struct piece ignored;
-    bool done = read_value(&scanner, &ignored);
-    if (scanner.text.failed)
-        done = hl_fail_memory(scanner.reader->error);
+    static const yajl_callbacks callbacks = {
+        .yajl_string = on_string,
+        .yajl_start_map = on_start,
+        .yajl_map_key = on_key,
+        .yajl_end_map = on_end_of_object,
+        .yajl_start_array = on_start,
+        .yajl_end_array = on_end,
+    };
+    struct level levels[MAX_NESTING];
+    scanner.levels = levels;
+    yajl_handle parser = yajl_alloc(&callbacks, NULL, &scanner);
+    parse(&scanner, parser);
+    yajl_free(parser);
+    bool done = scanner.text.failed ? hl_fail_memory(scanner.reader->error) : scanner.ended;
     hl_buffer_free(&scanner.text);
     return done;
 }
@@ -269,11 +203,11 @@ static bool read_document(struct hl_counts_reader *reader, struct hl_span line)
     if (!hl_lines_fork(reader->lines, &ahead, reader->error))
         return false;
     bool done = scan(
-        (struct scanner){.reader = reader, .lines = &ahead, .rest = line, .wants_facts = true});
+        (struct scanner){.reader = reader, .lines = &ahead, .line = line, .wants_facts = true});
     hl_lines_close(&ahead);
     hl_gather_heading(reader->gatherer);
     return done && scan((struct scanner){
-                       .reader = reader, .lines = reader->lines, .rest = line, .wants_rows = true});
+                       .reader = reader, .lines = reader->lines, .line = line, .wants_rows = true});
 }
 
 static bool has_our_keys(struct hl_span text)
@@ -286,15 +220,22 @@ static bool has_perf_keys(struct hl_span text)
     return hl_span_find(text, "\"counter-value\"") || hl_span_find(text, "\"metric-value\"");
 }
 
+/* Unlike "[10:00:01]". */
+static bool starts_array_of_objects(struct hl_span line)
+{
+    struct hl_span rest = hl_span_trim(hl_span_between(line.text + 1, hl_span_end(line)));
+    return line.text[0] == '[' && (rest.length == 0 || rest.text[0] == '{' || rest.text[0] == '[');
+}
+
 enum hl_line_verdict hl_read_json(struct hl_counts_reader *reader, struct hl_span line)
 {
     line = hl_span_trim(line);
-    if (line.length == 0 || (line.text[0] != '{' && line.text[0] != '['))
+    if (line.length == 0 || (line.text[0] != '{' && !starts_array_of_objects(line)))
         return HL_LINE_OTHER;
     struct hl_span ahead = hl_lines_peek(reader->lines);
     bool is_perfs = has_perf_keys(line), done;
     if (is_perfs && line.text[0] == '{') {
-        done = scan((struct scanner){.reader = reader, .rest = line, .wants_rows = true});
+        done = scan((struct scanner){.reader = reader, .line = line, .wants_rows = true});
         /* A line that was cut short is reported as such by the caller. */
         if (!done && line.text[line.length - 1] != '}')
             return HL_LINE_OTHER;
@@ -302,7 +243,7 @@ enum hl_line_verdict hl_read_json(struct hl_counts_reader *reader, struct hl_spa
         done = read_document(reader, line);
     } else if (is_perfs || (line.length == 1 && has_perf_keys(ahead))) {
         done = scan((struct scanner){
-            .reader = reader, .lines = reader->lines, .rest = line, .wants_rows = true});
+            .reader = reader, .lines = reader->lines, .line = line, .wants_rows = true});
     } else if (line.length == 1 && has_our_keys(ahead)) {
         done = read_document(reader, line);
     } else {

@@ -150,6 +150,16 @@ enum hl_line_verdict hl_read_keyed_row(struct hl_counts_reader *reader,
     return verdict == HL_LINE_OTHER ? fail(reader, "count", count, row.name) : verdict;
 }
 
+/* As in "> time". The line is tried again without its prefix. */
+static bool is_prefixed_key(struct hl_span field)
+{
+    const char *last_word = hl_span_end(field);
+    while (last_word > field.text && !strchr(" \t>]:", last_word[-1]))
+        last_word--;
+    return last_word > field.text &&
+           hl_row_key_of(hl_span_between(last_word, hl_span_end(field))) != HL_ROW_KEY_COUNT;
+}
+
 static bool read_header(struct hl_counts_reader *reader, struct hl_span line, const char *separator)
 {
     struct hl_fields fields;
@@ -158,6 +168,9 @@ static bool read_header(struct hl_counts_reader *reader, struct hl_span line, co
     hl_split_fields(line, separator, &fields);
     for (size_t at = 0; at < fields.count; at++) {
         columns[at] = hl_row_key_of(fields.items[at]);
+        bool is_before_keys = (found & ~(1U << HL_ROW_KEY_COUNT)) == 0;
+        if (is_before_keys && is_prefixed_key(fields.items[at]))
+            return false;
         found |= 1U << columns[at];
     }
     if ((found & needed) != needed)

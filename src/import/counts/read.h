@@ -1,6 +1,7 @@
 /*
  * Reads saved counts in every textual form: our JSON, CSV and text, and perf stat's text, -x and
- * -j. Each line is judged by itself, so anything else may stand around and between them.
+ * -j. Each line is judged by itself, so anything else may stand around and between them,
+ * and a prefix of one shape in front of them.
  */
 #pragma once
 

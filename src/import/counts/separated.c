@@ -17,6 +17,7 @@ struct line {
     struct hl_counts_row row;
     struct hl_span count;
     char decimal_mark;
+    struct hl_buffer *joined;
 };
 
 static struct hl_span peek(const struct line *line, size_t ahead)
@@ -25,13 +26,20 @@ static struct hl_span peek(const struct line *line, size_t ahead)
                                                    : (struct hl_span){"", 0};
 }
 
-/* Takes `count` fields as one. */
+/* Takes `count` fields as one, without the quotes that a spreadsheet may have put around each. */
 static struct hl_span take(struct line *line, size_t count)
 {
-    struct hl_span first = peek(line, 0), last = peek(line, count - 1);
+    struct hl_span first = peek(line, 0);
+    /* These are in no name or number, so they replaced a comma when the file was saved again. */
+    const char *joint = strchr(";\t|", line->separator[0]) ? "," : line->separator;
+    size_t start = line->joined->size;
+    for (size_t at = 0; count > 1 && at < count; at++) {
+        hl_buffer_add_text(line->joined, at > 0 ? joint : "");
+        hl_buffer_add(line->joined, peek(line, at).text, peek(line, at).length);
+    }
     line->next += count;
-    return line->next <= line->fields.count ? hl_span_between(first.text, hl_span_end(last))
-                                            : first;
+    return count > 1 ? (struct hl_span){line->joined->data + start, line->joined->size - start}
+                     : first;
 }
 
 static bool starts_with_digit(struct hl_span field)
@@ -56,7 +64,8 @@ static bool is_split_number(const struct line *line)
     fraction.length -= is_percentage(fraction);
     return line->splits_decimals && hl_is_all_digits(whole) && hl_is_all_digits(fraction) &&
            (fraction.length == 2 || fraction.length == 6) &&
-           fraction.text == hl_span_end(whole) + 1;
+           (fraction.text == hl_span_end(whole) + 1 ||
+            hl_span_is(hl_span_between(hl_span_end(whole), fraction.text), "\",\""));
 }
 
 static struct hl_span take_number(struct line *line)
@@ -121,7 +130,8 @@ static bool take_times(struct line *line)
     take_spread(line);
     /* The oldest versions end here. */
     if (peek(line, 0).length == 0 && peek(line, 1).length == 0)
-        return hl_looks_like_event(line->row.name) && line->separator[0] != ' ';
+        return hl_looks_like_event(line->row.name) && !hl_span_find(line->row.name, ": ") &&
+               line->separator[0] != ' ';
 
     struct hl_number_style style = {0};
     if (hl_parse_count(take(line, 1), true, &style, &running) == HL_NUMBER_BAD)
@@ -139,6 +149,15 @@ static bool take_times(struct line *line)
     return true;
 }
 
+/* Prose has numbers and names too, but neither a coverage with decimals nor an empty unit. */
+static bool is_credible_within_line(const struct line *line)
+{
+    if (line->decimal_mark && line->separator[0] != ' ')
+        return true;
+    return hl_looks_like_event(line->row.name) &&
+           (line->row.unit.length == 0 || hl_span_is(line->row.unit, "msec"));
+}
+
 static void note_printed(struct hl_counts_reader *reader, const struct line *line)
 {
     size_t count = line->fields.count;
@@ -154,6 +173,13 @@ static enum hl_line_verdict read_with(struct hl_counts_reader *reader, struct hl
     hl_split_fields(text, separator, &line.fields);
     if (line.fields.count < 3)
         return HL_LINE_OTHER;
+    /* With room for all, what has been joined never moves. */
+    line.joined = &reader->joined;
+    line.joined->size = 0;
+    if (!hl_buffer_reserve(line.joined, text.length + HL_MAX_FIELDS * HL_MAX_SEPARATOR_LENGTH)) {
+        hl_error_set_memory(reader->error);
+        return HL_LINE_FAILED;
+    }
     line.next = 0;
     line.separator = separator;
     line.splits_decimals = strcmp(separator, ",") == 0;
@@ -169,7 +195,8 @@ static enum hl_line_verdict read_with(struct hl_counts_reader *reader, struct hl
 
     enum hl_line_verdict verdict = HL_LINE_OTHER;
     if (is_count(line.count) && !starts_with_digit(line.row.unit) && line.row.name.length > 0 &&
-        hl_is_letter(line.row.name.text[0]) && take_times(&line)) {
+        hl_is_letter(line.row.name.text[0]) && take_times(&line) &&
+        (reader->start == HL_AT_LINE_START || is_credible_within_line(&line))) {
         if (line.decimal_mark)
             reader->style.decimal_mark = line.decimal_mark;
         verdict = hl_accept_row(reader, &line.row, line.count, line.row.unit.length == 0);
@@ -213,7 +240,7 @@ enum hl_line_verdict hl_read_separated_line(struct hl_counts_reader *reader, str
     for (size_t length = 1; verdict == HL_LINE_OTHER && length <= gap.length; length++) {
         char separator[HL_MAX_SEPARATOR_LENGTH + 1] = {0};
         memcpy(separator, gap.text, length);
-        if (strlen(separator) == length && !strchr("._/?", separator[0]))
+        if (strcspn(separator, "0123456789") == length && !strchr("._/?", separator[0]))
             verdict = read_with(reader, line, separator);
     }
     return verdict;

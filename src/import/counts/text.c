@@ -82,8 +82,9 @@ static bool take_percentages(struct hl_span *line, struct hl_reading *reading)
 static bool take_comment(struct hl_span *line, struct hl_span *comment)
 {
     const char *mark = memchr(line->text, '#', line->length);
-    /* A thread's name may hold the sign too. */
-    while (mark && mark > line->text && !hl_is_space(mark[-1]))
+    /* A thread's name may hold the sign too, and a log's "#12". */
+    while (mark &&
+           (mark > line->text ? !hl_is_space(mark[-1]) : line->length > 1 && hl_is_digit(mark[1])))
         mark = memchr(mark + 1, '#', (size_t)(hl_span_end(*line) - mark - 1));
     if (!mark)
         return false;
@@ -160,7 +161,7 @@ static bool is_known_unit(struct hl_span word)
 static bool take_event(struct words *words, struct hl_counts_row *row)
 {
     struct hl_span first = peek(words, 0), second = peek(words, 1);
-    if (second.length > 0 &&
+    if (second.length > 0 && !starts_count(first) &&
         (is_known_unit(first) || (!hl_looks_like_event(first) && hl_looks_like_event(second))))
         row->unit = words->items[words->next++];
     row->name = peek(words, 0);
@@ -176,31 +177,36 @@ static bool take_event(struct words *words, struct hl_counts_row *row)
     }
     if (words->next + 1 == words->count && !row->doubtful && hl_looks_like_event(row->name))
         row->cgroup = words->items[words->next++];
+    /* Outside the terms of an event, commas belong to another form. */
+    if (hl_span_find(row->name, ",") && !hl_span_find(row->name, "/"))
+        return false;
     /* In our own text, '=' marks a metric. */
     return words->next == words->count && row->name.length > 0 && hl_is_letter(row->name.text[0]) &&
            !hl_span_is(row->unit, "=");
 }
 
 /* "1.0008 seconds time elapsed", "0.0011 +- 0.0001 seconds time elapsed", "0.5 seconds user" */
-static bool read_footer(struct hl_counts_reader *reader, const struct words *words)
+static enum hl_line_verdict read_footer(struct hl_counts_reader *reader, const struct words *words,
+                                        size_t unit)
 {
-    size_t unit = hl_span_is(peek(words, 1), "+-") ? 3 : 1;
-    if (!hl_span_is_ignoring_case(peek(words, unit), "seconds"))
-        return false;
     double seconds;
     struct hl_span kind = peek(words, unit + 1);
-    if (!hl_parse_decimal(peek(words, 0), &seconds) || seconds < 0)
-        return true;
+    if (!hl_parse_decimal(peek(words, 0), &seconds) || seconds < 0 ||
+        (reader->start != HL_AT_LINE_START && reader->gatherer->row_total == 0))
+        return HL_LINE_OTHER;
     if (hl_span_is_ignoring_case(kind, "time") &&
         hl_span_is_ignoring_case(peek(words, unit + 2), "elapsed")) {
         hl_gather_footer(reader->gatherer, seconds);
         reader->after_footer = true;
+        reader->has_tentative_rows = false;
     } else if (hl_span_is_ignoring_case(kind, "user")) {
         reader->gatherer->run.user = seconds;
     } else if (hl_span_is_ignoring_case(kind, "sys")) {
         reader->gatherer->run.system = seconds;
+    } else {
+        return HL_LINE_OTHER;
     }
-    return true;
+    return HL_LINE_READ;
 }
 
 /* "Performance counter stats for 'system wide':" */
@@ -214,9 +220,14 @@ static bool read_heading(struct hl_counts_reader *reader, struct hl_span line,
         at++;
     if (at + 2 >= words->count)
         return false;
+    if (hl_is_in_run(reader) && at > 1 && !reader->gatherer->has_intervals)
+        hl_warn(reader->gatherer->warnings,
+                "%s: a run starts before the last has ended; if the log interleaves several "
+                "processes, their counts are mixed, so give the lines of one",
+                reader->lines->name);
     hl_gather_heading(reader->gatherer);
     reader->has_heading = true;
-    reader->after_footer = false;
+    reader->after_footer = reader->has_unprefixed_rows = reader->has_tentative_rows = false;
     reader->style = (struct hl_number_style){0};
     if (reader->gatherer->row_total == 0) {
         bool everywhere =
@@ -231,9 +242,21 @@ static bool read_heading(struct hl_counts_reader *reader, struct hl_span line,
     return true;
 }
 
+/* Programs print "Total: 1234 bytes" too, so a row that starts within a line needs more proof. */
+static bool is_credible_within_line(const struct hl_counts_reader *reader,
+                                    const struct hl_counts_row *row, bool has_remarks)
+{
+    if (reader->start == HL_INSIDE_WORD || reader->has_unprefixed_rows)
+        return false;
+    if (hl_is_in_run(reader))
+        return !row->doubtful || (!reader->prefix_is_settled && !row->hidden);
+    return !row->hidden && (has_remarks || hl_looks_like_event(row->name));
+}
+
 static enum hl_line_verdict read_count(struct hl_counts_reader *reader, struct words *words,
                                        struct hl_counts_row *row, const char *line_start)
 {
+    bool has_remarks = !row->doubtful;
     take_time(words, row);
     take_scope(words, row);
     if (!starts_count(peek(words, 0)))
@@ -245,6 +268,11 @@ static enum hl_line_verdict read_count(struct hl_counts_reader *reader, struct w
         return HL_LINE_OTHER;
     row->hidden = row->doubtful && (!hl_looks_like_event(row->name) ||
                                     (row->unit.length > 0 && !is_known_unit(row->unit)));
+    if (reader->start != HL_AT_LINE_START && isnan(row->time)) {
+        if (!is_credible_within_line(reader, row, has_remarks))
+            return HL_LINE_OTHER;
+        row->doubtful |= !hl_is_in_run(reader);
+    }
     bool amid_other_rows = reader->gatherer->has_intervals || reader->separator[0];
     if (row->doubtful &&
         (amid_other_rows || (reader->after_footer && (reader->has_heading || row->hidden))))
@@ -261,8 +289,9 @@ enum hl_line_verdict hl_read_text_line(struct hl_counts_reader *reader, struct h
 
     struct words words;
     split_words(line, &words);
-    if (read_footer(reader, &words))
-        return HL_LINE_READ;
+    size_t unit = hl_span_is(peek(&words, 1), "+-") ? 3 : 1;
+    if (hl_span_is_ignoring_case(peek(&words, unit), "seconds"))
+        return read_footer(reader, &words, unit);
     enum hl_line_verdict verdict = read_count(reader, &words, &row, line.text);
     if (verdict == HL_LINE_OTHER && read_heading(reader, line, &words))
         return HL_LINE_READ;
