@@ -15,8 +15,8 @@ struct hl_heap_place {
 bool hl_heap_add_object(struct hl_heap *heap, const struct hl_heap_object *object,
                         struct hl_error *error)
 {
-    bool is_block = heap->sites.items[object->site].kind == HL_SITE_HEAP;
-    struct hl_heap_index *index = is_block ? &heap->blocks : &heap->regions;
+    struct hl_heap_index *index =
+        &heap->layers[hl_heap_layer_of(heap->sites.items[object->site].kind)];
     return hl_array_push(&index->objects, *object) || hl_fail_memory(error);
 }
 
@@ -73,7 +73,11 @@ static bool seal_index(struct hl_heap_index *index)
 
 bool hl_heap_seal(struct hl_heap *heap, struct hl_error *error)
 {
-    return (seal_index(&heap->blocks) && seal_index(&heap->regions)) || hl_fail_memory(error);
+    for (size_t layer = 0; layer < HL_HEAP_LAYER_COUNT; layer++) {
+        if (!seal_index(&heap->layers[layer]))
+            return hl_fail_memory(error);
+    }
+    return true;
 }
 
 static size_t last_place_up_to(const struct hl_heap_index *index, uint32_t pid, uint64_t address)
@@ -113,16 +117,18 @@ static const struct hl_heap_object *search(const struct hl_heap_index *index, ui
 const struct hl_heap_object *hl_heap_find(const struct hl_heap *heap, uint32_t pid,
                                           uint64_t address, uint64_t time)
 {
-    const struct hl_heap_object *block = search(&heap->blocks, pid, address, time);
-    return block ? block : search(&heap->regions, pid, address, time);
+    const struct hl_heap_object *object = NULL;
+    for (size_t layer = 0; !object && layer < HL_HEAP_LAYER_COUNT; layer++)
+        object = search(&heap->layers[layer], pid, address, time);
+    return object;
 }
 
 void hl_heap_free(struct hl_heap *heap)
 {
     hl_array_free(&heap->sites);
-    hl_array_free(&heap->blocks.objects);
-    hl_array_free(&heap->blocks.places);
-    hl_array_free(&heap->regions.objects);
-    hl_array_free(&heap->regions.places);
+    for (size_t layer = 0; layer < HL_HEAP_LAYER_COUNT; layer++) {
+        hl_array_free(&heap->layers[layer].objects);
+        hl_array_free(&heap->layers[layer].places);
+    }
     hl_map_free(&heap->site_numbers);
 }

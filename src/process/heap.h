@@ -23,10 +23,30 @@ enum hl_site_kind {
     HL_SITE_HEAP = 0,    /* the malloc family and new */
     HL_SITE_MAPPING = 1, /* an anonymous mmap */
     HL_SITE_STACK = 2,   /* of the thread `tid`; no frames. The main thread has [stack]. */
-    HL_SITE_THREAD_LOCAL =
-        3, /* one module's block in the thread `tid`; the frame is in the module */
+    /* One module's block in the thread `tid`. The frame is in the module. */
+    HL_SITE_THREAD_LOCAL = 3,
+    /* Mapped by an allocator for later use. The only frame is the allocator's call of mmap. */
+    HL_SITE_ALLOCATOR = 4,
+    HL_SITE_FREED = 5,     /* a small block after its free; no frames */
+    HL_SITE_UNTRACKED = 6, /* a page whose blocks were not logged during a flood; no frames */
     HL_SITE_KIND_COUNT,
 };
+
+/* An object hides those of later layers that lie under it. */
+enum hl_heap_layer {
+    HL_HEAP_LAYER_BLOCKS,
+    HL_HEAP_LAYER_GAPS,
+    HL_HEAP_LAYER_REGIONS,
+    HL_HEAP_LAYER_COUNT
+};
+
+static inline enum hl_heap_layer hl_heap_layer_of(enum hl_site_kind kind)
+{
+    if (kind == HL_SITE_HEAP)
+        return HL_HEAP_LAYER_BLOCKS;
+    return kind == HL_SITE_FREED || kind == HL_SITE_UNTRACKED ? HL_HEAP_LAYER_GAPS
+                                                              : HL_HEAP_LAYER_REGIONS;
+}
 
 /* One call stack in one process. A place in the source may have several: add them up. */
 struct hl_site {
@@ -36,9 +56,22 @@ struct hl_site {
     uint64_t time;
     uint64_t count; /* of allocations, over the whole run */
     uint64_t bytes;
-    /* Return addresses, innermost first, up to the first that is not in a known wrapper. */
+    /*
+     * Return addresses, innermost first. They reach at least three frames beyond the wrappers,
+     * unless the stack ends, cannot be unwound or recurses first.
+     */
     uint32_t frame_count;
     uint64_t frames[HL_SITE_MOST_FRAMES];
+
+    /* Version 1 of the records has none of the following. */
+    bool has_peaks;
+    bool is_estimated; /* `count` and `bytes` come from sampling; `freed` and `peaks` are too low */
+    uint64_t freed;    /* how many of the `count` */
+    /*
+     * peaks[i] is the most bytes that were live at once, over all the sites of this process that
+     * share frames[0..i]. It can be off by 4 KiB for each of those sites that frees small blocks.
+     */
+    uint64_t peaks[HL_SITE_MOST_FRAMES];
 };
 
 struct hl_heap_object {
@@ -54,11 +87,11 @@ struct hl_heap_object {
 struct hl_heap {
     HL_ARRAY(struct hl_site) sites; /* also those that no sample hit */
 
-    /* Private. Blocks can lie inside regions, so each has an index of its own. */
+    /* Private. */
     struct hl_heap_index {
         HL_ARRAY(struct hl_heap_object) objects;
         HL_ARRAY(struct hl_heap_place) places;
-    } blocks, regions;
+    } layers[HL_HEAP_LAYER_COUNT];
     struct hl_map site_numbers;
 };
 

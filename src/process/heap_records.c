@@ -1,6 +1,7 @@
 #include "process/heap_records.h"
 
-enum { FORMAT_VERSION = 1, LARGEST_ITEM = 256 };
+enum { FORMAT_VERSION = 2, LARGEST_ITEM = 512 };
+enum site_flag { SITE_HAS_PEAKS = 1, SITE_IS_ESTIMATED = 2 };
 enum item_type { ITEM_SITE = 1, ITEM_OBJECT = 2 };
 
 void hl_heap_writer_flush(struct hl_heap_writer *writer)
@@ -35,6 +36,11 @@ void hl_heap_write_site(struct hl_heap_writer *writer, uint32_t id, const struct
     hl_put_u8(out, (uint8_t)site->frame_count);
     for (uint32_t frame = 0; frame < site->frame_count; frame++)
         hl_put_u64(out, site->frames[frame]);
+    hl_put_u8(out, (site->has_peaks ? SITE_HAS_PEAKS : 0) |
+                       (site->is_estimated ? SITE_IS_ESTIMATED : 0));
+    hl_put_u64(out, site->freed);
+    for (uint32_t frame = 0; frame < site->frame_count; frame++)
+        hl_put_u64(out, site->peaks[frame]);
 }
 
 void hl_heap_write_object(struct hl_heap_writer *writer, const struct hl_heap_object *object)
@@ -48,8 +54,19 @@ void hl_heap_write_object(struct hl_heap_writer *writer, const struct hl_heap_ob
     hl_put_u64(out, object->last_time);
 }
 
+static void read_lifetimes(struct hl_cursor *in, struct hl_site *site)
+{
+    uint8_t flags = hl_cursor_u8(in);
+    site->has_peaks = flags & SITE_HAS_PEAKS;
+    site->is_estimated = flags & SITE_IS_ESTIMATED;
+    site->freed = hl_cursor_u64(in);
+    for (uint32_t frame = 0; !in->overrun && frame < site->frame_count; frame++)
+        site->peaks[frame] = hl_cursor_u64(in);
+}
+
 /* The readers below mark an item that makes no sense as an overrun, like one that is cut short. */
-static bool read_site(struct hl_heap *heap, struct hl_cursor *in, struct hl_error *error)
+static bool read_site(struct hl_heap *heap, struct hl_cursor *in, unsigned version,
+                      struct hl_error *error)
 {
     uint64_t id = hl_cursor_u32(in);
     struct hl_site site = {.kind = (enum hl_site_kind)hl_cursor_u8(in)};
@@ -62,6 +79,8 @@ static bool read_site(struct hl_heap *heap, struct hl_cursor *in, struct hl_erro
     in->overrun |= site.kind >= HL_SITE_KIND_COUNT || site.frame_count > HL_SITE_MOST_FRAMES;
     for (uint32_t frame = 0; !in->overrun && frame < site.frame_count; frame++)
         site.frames[frame] = hl_cursor_u64(in);
+    if (version >= 2)
+        read_lifetimes(in, &site);
     if (in->overrun)
         return true;
 
@@ -99,7 +118,7 @@ bool hl_heap_read_record(struct hl_heap *heap, const struct hl_record *record,
     struct hl_extension extension;
     if (!hl_extension_parse(record, &extension) || extension.kind != HL_EXTENSION_HEAP)
         return true;
-    if (extension.version != FORMAT_VERSION) {
+    if (extension.version == 0 || extension.version > FORMAT_VERSION) {
         hl_warn(warnings, "heap records of version %u need a newer hwlens, and are not used",
                 extension.version);
         return true;
@@ -110,7 +129,8 @@ bool hl_heap_read_record(struct hl_heap *heap, const struct hl_record *record,
         uint8_t type = hl_cursor_u8(in);
         if (type != ITEM_SITE && type != ITEM_OBJECT)
             in->overrun = true;
-        else if (!(type == ITEM_SITE ? read_site : read_object)(heap, in, error))
+        else if (type == ITEM_SITE ? !read_site(heap, in, extension.version, error)
+                                   : !read_object(heap, in, error))
             return false;
     }
     if (in->overrun)

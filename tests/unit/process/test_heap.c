@@ -72,14 +72,14 @@ TEST(damage_and_unknown_versions_are_told)
     struct hl_heap_writer writer = {.out = &stored};
     hl_heap_write_object(&writer, &(struct hl_heap_object){PID, BLOCK_SITE, 0x1000, 8, 1, 2});
     hl_heap_writer_flush(&writer);
-    assert_true(hl_extension_encode(&stored, HL_EXTENSION_HEAP, 2, "new", 3));
+    assert_true(hl_extension_encode(&stored, HL_EXTENSION_HEAP, 3, "new", 3));
 
     struct hl_heap heap = {0};
     struct hl_warnings warnings = {0};
     load(&heap, &stored, &warnings);
     assert_int_equal(hl_warnings_count(&warnings), 2);
     assert_contains(hl_warnings_at(&warnings, 0), "damaged");
-    assert_contains(hl_warnings_at(&warnings, 1), "version 2");
+    assert_contains(hl_warnings_at(&warnings, 1), "version 3");
     assert_null(hl_heap_find(&heap, PID, 0x1000, 1));
     hl_warnings_free(&warnings);
     hl_heap_free(&heap);
