@@ -5,14 +5,14 @@
 #include "sample/data_source.h"
 #include "sample/data_source_level.h"
 #include "sample/timer_access.h"
-#include "symbols/object.h"
 #include "symbols/symbols.h"
+#include "symbols/types.h"
 
 /* Where an address lay. Each member is NULL when it is not known. */
 struct hl_place {
     const struct hl_mapping *mapping;
     const struct hl_symbol *symbol;
-    const char *name; /* of the symbol: a label (see analysis/labels.h), demangled */
+    const char *name; /* of the symbol: a label (see analysis/session/labels.h), demangled */
 };
 
 struct hl_frame {
@@ -26,13 +26,43 @@ struct hl_image_address {
     uint64_t address;         /* as the object's symbols and debug information have it */
 };
 
+/* What the type of an access rests on. */
+enum hl_type_evidence {
+    HL_EVIDENCE_NONE,
+    HL_EVIDENCE_DECLARATION,     /* of the variable at the address */
+    HL_EVIDENCE_ALLOCATION_SITE, /* how the code there uses the new block */
+};
+
+#define HL_NO_OFFSET UINT64_MAX
+
+/* What an access went to. It holds no text: labels are made from it for the rows that are shown. */
+struct hl_data_identity {
+    const struct hl_data_object *object; /* see analysis/data/object.h */
+    const struct hl_type *type;          /* NULL when not known */
+    uint64_t offset; /* in the type, or without one in the block; HL_NO_OFFSET */
+    enum hl_type_evidence evidence;
+};
+
+/* The one variable or allocation that holds an address. Zeroed outside any. */
+struct hl_block {
+    uint64_t start, size;
+    const struct hl_type
+        *type; /* as declared or allocated, if known; an allocation may hold many */
+};
+
+static inline bool hl_block_is_array_of(const struct hl_block *block, const struct hl_type *type)
+{
+    return type == block->type && !type->open_ended && type->size > 0 && block->size > type->size;
+}
+
 enum hl_access_flag {
     HL_ACCESS_NO_IP = 1 << 0,           /* not sampled, or the hardware marked it invalid */
     HL_ACCESS_INVALID_ADDRESS = 1 << 1, /* a load or store, but the hardware kept no address */
     HL_ACCESS_LESS_CERTAIN = 1 << 2,    /* timer: a jump may have led here instead of the access */
     HL_ACCESS_OBJECT_ONLY = 1 << 3,     /* timer: the right kind of object, but no real offset */
-    HL_ACCESS_SKIDDED =
-        1 << 4, /* timer: the access ran, but the time may be that of what followed */
+    HL_ACCESS_SKIDDED = 1 << 4,    /* timer: the time may be that of what followed the access */
+    HL_ACCESS_IP_FOLLOWS = 1 << 5, /* `access_ip` is not exact; resolving finds it if it can */
+    HL_ACCESS_IN_TRACKER = 1 << 6, /* the code is the heap tracker's; set by resolving */
 };
 
 struct hl_access {
@@ -43,11 +73,13 @@ struct hl_access {
     uint8_t mode;          /* enum hl_cpu_mode */
     uint8_t flags;         /* enum hl_access_flag */
     uint8_t size;          /* in bytes; 0 when not known */
-    uint8_t timer_outcome; /* enum hl_timer_outcome, for a timer event */
     uint8_t ibs_locality;  /* read it with hl_access_locality */
-    uint64_t time;         /* HL_NO_TIME */
-    uint64_t ip;
-    uint64_t address; /* these four are 0 when not known */
+    uint8_t timer_outcome; /* these two are set only for a timer event */
+    uint8_t timer_flags;
+    uint64_t time;      /* HL_NO_TIME */
+    uint64_t ip;        /* where the sample was taken */
+    uint64_t access_ip; /* the instruction that made the access; `ip` for a sample without one */
+    uint64_t address;   /* these four are 0 when not known */
     uint64_t physical_address;
     uint64_t page_size;
     uint64_t latency; /* in cycles */
@@ -59,10 +91,12 @@ struct hl_access {
     const struct hl_space *space; /* that `mode` selects; NULL for a guest or hypervisor */
 
     /* The rest is set only for a scan that asks for it. */
-    struct hl_place code;           /* HL_NEED_CODE */
-    struct hl_place data;           /* HL_NEED_DATA_MAPPING sets only its mapping */
-    struct hl_image_address image;  /* HL_NEED_DATA */
-    const struct hl_frame *callers; /* HL_NEED_CALLERS: nearest first, without the sample's own */
+    struct hl_place code;             /* HL_NEED_CODE: of `access_ip` */
+    struct hl_place data;             /* HL_NEED_DATA_MAPPING sets only its mapping */
+    struct hl_image_address image;    /* HL_NEED_DATA */
+    struct hl_data_identity identity; /* HL_NEED_IDENTITY */
+    struct hl_block block;            /* likewise */
+    const struct hl_frame *callers;   /* HL_NEED_CALLERS: nearest first, without the sample's own */
     size_t caller_count;
 
     struct hl_bytes raw; /* set only for an event that has IBS registers */
@@ -76,6 +110,7 @@ enum hl_need {
     HL_NEED_DATA_MAPPING = 1 << 1,
     HL_NEED_DATA = 1 << 2,
     HL_NEED_CALLERS = 1 << 3,
+    HL_NEED_IDENTITY = 1 << 4, /* implies the code and the data */
 };
 
 /* The value of `ibs_locality` when there are no raw registers to go by. */
@@ -106,6 +141,13 @@ static inline const char *hl_direction_name(unsigned direction)
 static inline uint64_t hl_access_exact_address(const struct hl_access *access)
 {
     return access->flags & HL_ACCESS_OBJECT_ONLY ? 0 : access->address;
+}
+
+/* Of `access_ip` in its mapping's backing, or as it is outside any. Needs HL_NEED_CODE. */
+static inline uint64_t hl_access_code_position(const struct hl_access *access)
+{
+    const struct hl_mapping *mapping = access->code.mapping;
+    return mapping ? hl_mapping_position(mapping, access->access_ip) : access->access_ip;
 }
 
 /* Equal for accesses to the same memory, through whichever process and address. */

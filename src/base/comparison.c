@@ -48,7 +48,7 @@ static void add_row(struct hl_table *table, const struct hl_compared *row)
 }
 
 struct hl_table *hl_comparison_table(struct hl_comparison *rows, const char *change_heading,
-                                     size_t top)
+                                     size_t top, double *largest_change)
 {
     const struct hl_column columns[] = {
         {"event", NULL, HL_COLUMN_GROUP | HL_COLUMN_DATA_ONLY},
@@ -74,7 +74,8 @@ struct hl_table *hl_comparison_table(struct hl_comparison *rows, const char *cha
         if (row->can_fail_gate && !is_noise(row))
             largest = fmax(largest, row->fails_either_way ? fabs(row->change) : row->change);
     }
+    *largest_change = fmin(largest, DBL_MAX);
     hl_table_add_fact(table, (struct hl_column){"largest_change", NULL, HL_COLUMN_DATA_ONLY},
-                      hl_real(fmin(largest, DBL_MAX)));
+                      hl_real(*largest_change));
     return table;
 }

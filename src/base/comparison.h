@@ -21,7 +21,7 @@ struct hl_comparison HL_ARRAY_OF(struct hl_compared);
 
 /*
  * Sorts the rows of each event, largest change first, and keeps `top` of each (0 for all). The
- * fact "largest_change" is what --fail-over tests. `change_heading` gives the change's unit.
+ * largest change, also a fact, is what --fail-over tests. `change_heading` gives the change's unit.
  */
 struct hl_table *hl_comparison_table(struct hl_comparison *rows, const char *change_heading,
-                                     size_t top);
+                                     size_t top, double *largest_change);

@@ -36,6 +36,7 @@ struct hl_value {
 #define HL_NULL ((struct hl_value){.kind = HL_VALUE_NULL})
 #define hl_boolean(value) ((struct hl_value){.kind = HL_VALUE_BOOLEAN, .boolean = (value)})
 #define hl_unsigned(value) ((struct hl_value){.kind = HL_VALUE_UNSIGNED, .number = (value)})
+#define hl_unsigned_unless_zero(value) ((value) ? hl_unsigned(value) : HL_NULL)
 #define hl_signed(value) ((struct hl_value){.kind = HL_VALUE_SIGNED, .signed_number = (value)})
 #define hl_hex(value) ((struct hl_value){.kind = HL_VALUE_HEX, .number = (value)})
 /* Stored as null when it is NaN or infinite. */

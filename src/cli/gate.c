@@ -13,18 +13,18 @@ bool hl_parse_percent(const char *value, void *percent, struct hl_error *error)
            hl_fail(error, HL_ERROR_USAGE, "'%s' is not a percentage, such as 2.5", value);
 }
 
-int hl_apply_gate(int status, double limit, struct hl_value percent, const char *what)
+int hl_apply_gate(int status, double limit, double percent, const char *what)
 {
     if (status != HL_EXIT_DONE || isnan(limit))
         return status;
     /* A gate that passed for want of data would go on passing once the recording step broke. */
-    if (percent.kind != HL_VALUE_REAL) {
+    if (isnan(percent)) {
         hl_say("there is too little data to check against the limit of %g%%; measure a longer run",
                limit);
         return HL_EXIT_FAILED;
     }
-    if (!(percent.real > limit))
+    if (!(percent > limit))
         return status;
-    hl_say("%s %.2f%%, which is over the limit of %g%%", what, percent.real, limit);
+    hl_say("%s %.2f%%, which is over the limit of %g%%", what, percent, limit);
     return HL_EXIT_FAILED;
 }

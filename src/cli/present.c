@@ -18,13 +18,33 @@ bool hl_parse_format(const char *value, void *format, struct hl_error *error)
     return hl_fail(error, HL_ERROR_USAGE, "'%s' is not text, json or csv", value);
 }
 
-static bool print(const struct hl_presentation *presentation, const struct hl_table *table,
-                  struct hl_error *error)
+bool hl_begin_screen(const struct hl_presentation *presentation, struct hl_output *output,
+                     struct hl_table *table, struct hl_error *error, int *status)
+{
+    hl_progress_bar_erase();
+    if (table && hl_output_open(output, presentation->path, STDOUT_FILENO, error))
+        return true;
+    hl_table_free(table);
+    *status = hl_say_error(error);
+    return false;
+}
+
+int hl_end_screen(struct hl_output *output, struct hl_table *table)
+{
+    struct hl_error error;
+    bool printed = hl_output_close(output, &error);
+    hl_say_warnings(&table->warnings);
+    hl_table_free(table);
+    return printed ? HL_EXIT_DONE : hl_say_error(&error);
+}
+
+int hl_present(const struct hl_presentation *presentation, struct hl_table *table,
+               struct hl_error *error)
 {
     struct hl_output output;
-    if (!hl_output_open(&output, presentation->path, STDOUT_FILENO, error))
-        return false;
-
+    int status;
+    if (!hl_begin_screen(presentation, &output, table, error, &status))
+        return status;
     bool is_text = presentation->format == HL_FORMAT_TEXT;
     size_t top = is_text && presentation->top == 0 ? presentation->default_text_top
                                                    : (size_t)presentation->top;
@@ -32,18 +52,5 @@ static bool print(const struct hl_presentation *presentation, const struct hl_ta
         presentation->render_text(&output, table, top);
     else
         hl_render_table(&output, table, presentation->format, top);
-    return hl_output_close(&output, error);
-}
-
-int hl_present(const struct hl_presentation *presentation, struct hl_table *table,
-               struct hl_error *error)
-{
-    if (!table)
-        return hl_say_error(error);
-    hl_progress_bar_erase();
-    bool printed = print(presentation, table, error);
-
-    hl_say_warnings(&table->warnings);
-    hl_table_free(table);
-    return printed ? HL_EXIT_DONE : hl_say_error(error);
+    return hl_end_screen(&output, table);
 }

@@ -35,3 +35,11 @@ bool hl_parse_format(const char *value, void *format, struct hl_error *error);
  */
 int hl_present(const struct hl_presentation *presentation, struct hl_table *table,
                struct hl_error *error);
+
+/*
+ * The two halves of hl_present, for a screen that is laid out from a typed result. When the first
+ * fails it has said why and freed the table, and `*status` is the exit status.
+ */
+bool hl_begin_screen(const struct hl_presentation *presentation, struct hl_output *output,
+                     struct hl_table *table, struct hl_error *error, int *status);
+int hl_end_screen(struct hl_output *output, struct hl_table *table);

@@ -3,7 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "analysis/filter.h"
+#include "analysis/scan/filter.h"
 #include "cli/messages.h"
 #include "cli/target_options.h"
 #include "record/call_graph.h"

@@ -1,6 +1,6 @@
 #include "cli/recording_options.h"
 
-#include "analysis/keys.h"
+#include "analysis/keys/keys.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "cli/messages.h"
@@ -50,6 +50,19 @@ bool hl_parse_time_filter(const char *value, void *filter, struct hl_error *erro
     return hl_filter_add_times(filter, value, error);
 }
 
+bool hl_parse_condition(const char *value, void *target, struct hl_error *error)
+{
+    struct hl_filter *filter = target;
+    return hl_conditions_add(&filter->conditions, value, &filter->arena, error);
+}
+
+bool hl_parse_time_quantum(const char *value, void *quantum, struct hl_error *error)
+{
+    return (hl_parse_duration(hl_span_of(value), quantum) && *(uint64_t *)quantum > 0) ||
+           hl_fail(error, HL_ERROR_USAGE, "'%s' is not a length of time, such as 100ms or 2s",
+                   value);
+}
+
 bool hl_parse_number_filter(const char *value, void *ranges, struct hl_error *error)
 {
     return hl_filter_add_numbers(ranges, value, error);
@@ -70,6 +83,20 @@ struct hl_session *hl_open_recording(const struct hl_recording_options *options,
         return NULL;
     session.progress = hl_progress_bar();
     return hl_session_open(&session, error);
+}
+
+int hl_with_scan(const struct hl_recording_options *options, const char *output,
+                 int (*show)(struct hl_scan *scan, void *request), void *request)
+{
+    struct hl_error error;
+    struct hl_session *session = hl_open_recording(options, output, &error);
+    if (!session)
+        return hl_say_error(&error);
+    struct hl_scan *scan = hl_scan_new(session, &options->filter);
+    int status = show(scan, request);
+    hl_scan_free(scan);
+    hl_session_close(session);
+    return status;
 }
 
 void hl_recording_options_free(struct hl_recording_options *options)

@@ -1,8 +1,8 @@
 /* The options that all commands that analyse a recording share, in perf's spellings. */
 #pragma once
 
-#include "analysis/filter.h"
-#include "analysis/session.h"
+#include "analysis/open.h"
+#include "analysis/scan/scan.h"
 #include "cli/options.h"
 
 /* Start zeroed, and free with hl_recording_options_free. */
@@ -22,6 +22,10 @@ bool hl_parse_comm_filter(const char *value, void *filter, struct hl_error *erro
 bool hl_parse_dso_filter(const char *value, void *filter, struct hl_error *error);
 bool hl_parse_symbol_filter(const char *value, void *filter, struct hl_error *error);
 bool hl_parse_time_filter(const char *value, void *filter, struct hl_error *error);
+bool hl_parse_condition(const char *value, void *filter, struct hl_error *error);
+
+/* The target is a uint64_t, in nanoseconds. */
+bool hl_parse_time_quantum(const char *value, void *quantum, struct hl_error *error);
 
 /* Its target is one of a filter's lists of ranges. */
 bool hl_parse_number_filter(const char *value, void *ranges, struct hl_error *error);
@@ -61,7 +65,11 @@ bool hl_parse_number_filter(const char *value, void *ranges, struct hl_error *er
     HL_FILTER_OPTION('S', "symbols", "NAMES", "only these functions", hl_parse_symbol_filter, \
                      options), \
     HL_FILTER_OPTION(0, "time", "RANGE", "only START,STOP in seconds, or a share: 20%-50%", \
-                     hl_parse_time_filter, options)
+                     hl_parse_time_filter, options), \
+    HL_FILTER_OPTION(0, "where", "KEY=VALUE", "only where a key has this value; KEY~TEXT for a part", \
+                     hl_parse_condition, options), \
+    {0, "time-quantum", "TIME", "the step of the key time (default 100ms)", \
+     .parse = hl_parse_time_quantum, .target = &(options)->session.time_quantum}
 
 #define HL_RECORDING_OPTIONS(options) \
     HL_INPUT_OPTION(options), HL_FILTER_OPTIONS(options), HL_SESSION_OPTIONS(options)
@@ -73,5 +81,9 @@ bool hl_check_output(const char *recording, const char *output, struct hl_error 
 /* With that check, and a progress bar. */
 struct hl_session *hl_open_recording(const struct hl_recording_options *options, const char *output,
                                      struct hl_error *error);
+
+/* Opens the recording, and returns the exit status that `show` gives for a new scan of it. */
+int hl_with_scan(const struct hl_recording_options *options, const char *output,
+                 int (*show)(struct hl_scan *scan, void *request), void *request);
 
 void hl_recording_options_free(struct hl_recording_options *options);

@@ -1,13 +1,13 @@
 /* A struct hwlens_recording is a struct hl_session under a name that hides it. */
 #include <hwlens/profile.h>
 
-#include "analysis/data/datum.h"
-#include "analysis/key_values.h"
-#include "analysis/overview.h"
-#include "analysis/report.h"
-#include "analysis/scan.h"
-#include "analysis/sharing/sharing.h"
-#include "analysis/words.h"
+#include "analysis/keys/keys.h"
+#include "analysis/keys/words.h"
+#include "analysis/open.h"
+#include "analysis/results/overview.h"
+#include "analysis/results/report.h"
+#include "analysis/sharing/table.h"
+#include "analysis/source/ibs.h"
 #include "api/boundary.h"
 
 _Static_assert((int)HWLENS_IBS_FETCH_EXTENDED == (int)HL_IBS_FETCH_EXTENDED &&
@@ -15,9 +15,10 @@ _Static_assert((int)HWLENS_IBS_FETCH_EXTENDED == (int)HL_IBS_FETCH_EXTENDED &&
                "the registers are numbered alike");
 
 struct visit {
+    struct hl_collector collector;
     hwlens_sample_visitor *callback;
     void *context;
-    int result;
+    int *result;
 };
 
 static struct hl_session *inside(struct hwlens_recording *recording)
@@ -55,13 +56,9 @@ static int show(const struct visit *visit, struct hl_resolver *resolver,
                 const struct hl_access *access)
 {
     const struct hl_session *session = resolver->session;
-    const struct hl_measure *measure = &session->measures[access->event];
     struct hl_ibs_sample ibs;
-    bool has_ibs =
-        measure->has_ibs_registers &&
-        hl_ibs_read(measure->ibs_unit,
-                    hl_cursor_over(access->raw.data, access->raw.size, session->recording->swapped),
-                    &ibs);
+    bool has_ibs = hl_ibs_registers_of(&session->measures[access->event], access,
+                                       session->recording->swapped, &ibs);
     struct hl_access_words words = hl_access_words(resolver, access);
     struct hwlens_sample sample = {
         .size = sizeof(sample),
@@ -89,20 +86,20 @@ static int show(const struct visit *visit, struct hl_resolver *resolver,
     return visit->callback(&sample, visit->context);
 }
 
-static bool show_batch(void *context, const struct hl_worker *worker,
-                       const struct hl_access *accesses, size_t count, struct hl_error *error)
+static bool show_batch(const struct hl_collector *collector, void *state,
+                       const struct hl_batch *batch)
 {
-    (void)error;
-    struct visit *visit = context;
-    for (size_t at = 0; visit->result == 0 && at < count; at++)
-        visit->result = show(visit, worker->resolver, &accesses[at]);
+    (void)state;
+    const struct visit *visit = (const struct visit *)collector;
+    for (size_t at = 0; *visit->result == 0 && at < batch->count; at++)
+        *visit->result = show(visit, batch->resolver, &batch->accesses[at]);
     return true;
 }
 
-static bool stop_if_asked(void *context, size_t slot, bool *stop, struct hl_error *error)
+static bool stop_if_asked(struct hl_collector *collector, const struct hl_buffer *bytes, bool *stop)
 {
-    (void)slot, (void)error;
-    *stop = ((const struct visit *)context)->result != 0;
+    (void)bytes;
+    *stop = *((const struct visit *)collector)->result != 0;
     return true;
 }
 
@@ -113,14 +110,18 @@ int hwlens_each_sample(struct hwlens_recording *recording, hwlens_sample_visitor
     if (!hl_api_require(recording, "recording", &cause) ||
         !(visit || hl_fail(&cause, HL_ERROR_USAGE, "visit is NULL")))
         return hl_api_fail(error, &cause);
-    struct hl_session on_this_thread = *inside(recording);
-    on_this_thread.workers = 1;
-    struct visit state = {visit, context};
-    return hl_scan(&on_this_thread, NULL,
-                   &(struct hl_visitor){HL_NEED_DATUM, &state, show_batch, stop_if_asked}, NULL,
-                   &cause)
-               ? state.result
-               : hl_api_fail(error, &cause);
+    static const struct hl_collector_ops ops = {
+        .size = sizeof(struct visit), .add = show_batch, .take_in_order = stop_if_asked};
+    int result = 0;
+    struct hl_scan *scan = hl_scan_new(inside(recording), NULL);
+    struct visit *collector = hl_scan_add(scan, &ops, HL_NEED_IDENTITY);
+    if (collector) {
+        *collector = (struct visit){collector->collector, visit, context, &result};
+        scan->workers = 1; /* the caller's own thread */
+    }
+    bool done = hl_scan_run(scan, &cause);
+    hl_scan_free(scan);
+    return done ? result : hl_api_fail(error, &cause);
 }
 
 struct hwlens_table *hwlens_report(struct hwlens_recording *recording, const char *keys, size_t top,
@@ -132,9 +133,14 @@ struct hwlens_table *hwlens_report(struct hwlens_recording *recording, const cha
         !hl_api_check_text(keys, "keys", &cause) ||
         (keys && !hl_keys_parse(&options.keys, keys, &cause)))
         return hl_api_null(error, &cause);
-    return hl_api_table(keys ? hl_report(inside(recording), &options, &cause)
-                             : hl_overview(inside(recording), NULL, top, &cause),
-                        error, &cause);
+    struct hl_scan *scan = hl_scan_new(inside(recording), NULL);
+    const struct hl_report *report = keys ? hl_collect_report(scan, &options) : NULL;
+    const struct hl_overview *overview = keys ? NULL : hl_collect_overview(scan, top);
+    struct hl_table *table = NULL;
+    if (hl_scan_run(scan, &cause))
+        table = keys ? hl_report_table(report, &cause) : hl_overview_table(overview, &cause);
+    hl_scan_free(scan);
+    return hl_api_table(table, error, &cause);
 }
 
 struct hwlens_table *hwlens_sharing(struct hwlens_recording *recording, size_t top,
@@ -143,7 +149,9 @@ struct hwlens_table *hwlens_sharing(struct hwlens_recording *recording, size_t t
     struct hl_error cause;
     if (!hl_api_require(recording, "recording", &cause))
         return hl_api_null(error, &cause);
-    return hl_api_table(
-        hl_sharing(inside(recording), &(struct hl_sharing_options){.top = top}, &cause), error,
-        &cause);
+    struct hl_scan *scan = hl_scan_new(inside(recording), NULL);
+    const struct hl_sharing *sharing = hl_collect_sharing(scan, &(struct hl_sharing_options){top});
+    struct hl_table *table = hl_scan_run(scan, &cause) ? hl_sharing_table(sharing, &cause) : NULL;
+    hl_scan_free(scan);
+    return hl_api_table(table, error, &cause);
 }

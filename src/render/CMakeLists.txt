@@ -17,5 +17,5 @@ foreach(kind style script)
 endforeach()
 file(CONFIGURE OUTPUT assets.c CONTENT "${arrays}")
 
-hwlens_module(render USES analysis metric LIBRARIES PkgConfig::ZLIB
+hwlens_module(render USES analysis metric
   SOURCES ${CMAKE_CURRENT_BINARY_DIR}/assets.c)

@@ -1,162 +1,117 @@
 #include "render/report.h"
 
+#include "analysis/scan/summary.h"
 #include "render/text.h"
 
 enum { INDENT = 2, BAR_CELLS = 10, EIGHTHS = 8 };
 
-/* One row of the fact "events", and the run of the table's rows that belongs to it. */
-struct event {
-    const struct hl_table *summary;
-    size_t index;
-    size_t first_row, end_row;
-};
-
-static bool is_text(struct hl_value value, const char *text)
+static void add_count(struct hl_buffer *out, uint64_t count, const char *noun)
 {
-    return value.kind == HL_VALUE_TEXT && strcmp(value.text, text) == 0;
+    hl_text_value(out, hl_unsigned(count), 0);
+    hl_buffer_format(out, " %s%s", noun, count == 1 ? "" : "s");
 }
 
-static struct hl_value event_value(const struct event *event, const char *key)
+static void add_share(struct hl_buffer *out, const char *before, uint64_t samples,
+                      const struct hl_event_totals *totals, const char *after)
 {
-    return hl_table_get(event->summary, event->index, key);
+    hl_buffer_add_text(out, before);
+    hl_text_value(out, hl_real(hl_percent(samples, totals->samples)), HL_COLUMN_PERCENT);
+    hl_buffer_add_text(out, after);
 }
 
-static bool measures(const struct event *event, const char *kind)
+static void describe_samples(struct hl_buffer *out, const struct hl_event_summary *event)
 {
-    return is_text(event_value(event, "measures"), kind);
-}
-
-static bool next_event(const struct hl_table *table, struct event *event)
-{
-    event->index += event->summary != NULL;
-    event->summary = hl_table_fact(table, "events").table;
-    if (!event->summary || event->index >= event->summary->row_count)
-        return false;
-    event->first_row = event->end_row;
-    while (
-        event->end_row < table->row_count &&
-        hl_value_equal(hl_table_get(table, event->end_row, "event"), event_value(event, "event")))
-        event->end_row++;
-    return true;
-}
-
-static void add_count(struct hl_buffer *out, struct hl_value count, const char *noun)
-{
-    hl_text_value(out, count, 0);
-    hl_buffer_format(out, " %s%s", noun, count.number == 1 ? "" : "s");
-}
-
-static void add_share(struct hl_buffer *out, const struct event *event, const char *key)
-{
-    double samples = (double)event_value(event, "samples").number;
-    hl_text_value(out, hl_real(100 * (double)event_value(event, key).number / samples),
-                  HL_COLUMN_PERCENT);
-}
-
-static void describe_samples(struct hl_buffer *out, const struct event *event)
-{
-    struct hl_value weight = event_value(event, "weight");
-    struct hl_value weighted_by = event_value(event, "weighted_by");
-    add_count(out, event_value(event, "samples"), "sample");
-    if (measures(event, "time")) {
-        hl_buffer_add_text(out, " of time, each charged to the access that it waited for. ");
-        add_share(out, event, "with_address");
-        hl_buffer_add_text(out, " got an address, ");
-        add_share(out, event, "less_certain");
-        hl_buffer_add_text(out, " a less certain one");
-        if (event_value(event, "object_only").number > 0) {
-            hl_buffer_add_text(out, ", and ");
-            add_share(out, event, "object_only");
-            hl_buffer_add_text(out, " one that only names the object");
-        }
+    const struct hl_event_totals *totals = &event->totals;
+    add_count(out, totals->samples, "sample");
+    if (event->kind == HL_MEASURE_TIME) {
+        hl_buffer_add_text(out, " of time, each charged to the access that it waited for.");
+        add_share(out, " ", totals->with_address, totals, " got an address");
+        add_share(out, ", ", totals->less_certain, totals, " a less certain one");
+        if (totals->object_only > 0)
+            add_share(out, ", and ", totals->object_only, totals,
+                      " one that only names the object");
         hl_buffer_add_text(out, ". A timer measures no cache level or latency.");
-    } else if (measures(event, "page-faults")) {
+    } else if (event->kind == HL_MEASURE_PAGE_FAULTS) {
         hl_buffer_add_text(out, " of page faults: the first touch of a page, not its later use.");
-    } else if (is_text(weighted_by, "latency")) {
+    } else if (event->unit == HL_WEIGHED_BY_LATENCY) {
         hl_buffer_add_text(out, ", weighted by latency: ");
-        add_count(out, weight, "cycle");
+        add_count(out, totals->weight, "cycle");
         hl_buffer_add_text(out, " in all.");
-    } else if (is_text(weighted_by, "period")) {
+    } else if (event->unit == HL_WEIGHED_BY_PERIOD) {
         hl_buffer_add_text(out, ", weighted by period: ");
-        hl_text_value(out, weight, 0);
+        hl_text_value(out, hl_unsigned(totals->weight), 0);
         hl_buffer_add_text(out, " in all.");
     } else {
         hl_buffer_add_text(out, ". No latency was measured, so each counts as one.");
     }
+    if (totals->in_tracker > 0)
+        add_share(out, " ", totals->in_tracker, totals,
+                  " ran in hwlens's heap tracker, not in the program.");
 }
 
-static void add_event_heading(struct hl_output *output, const struct event *event)
+static void add_event_heading(struct hl_output *output, const struct hl_event_summary *event,
+                              bool is_first)
 {
     struct hl_buffer sentence = {0};
     describe_samples(&sentence, event);
-    if (event_value(event, "in_heap_tracker").number > 0) {
-        hl_buffer_add_char(&sentence, ' ');
-        add_share(&sentence, event, "in_heap_tracker");
-        hl_buffer_add_text(&sentence, " ran in hwlens's heap tracker, not in the program.");
-    }
-    if (event->index > 0)
+    if (!is_first)
         hl_buffer_add_char(&output->text, '\n');
-    hl_text_heading(output, event_value(event, "event").text, 0);
+    hl_text_heading(output, event->name, 0);
     hl_text_paragraph(output, hl_buffer_string(&sentence), 0);
     output->text.failed |= sentence.failed;
     hl_buffer_free(&sentence);
 }
 
-static void add_left_out(struct hl_output *output, const struct hl_table *table,
-                         const struct event *event)
+void hl_render_report(struct hl_output *output, const struct hl_report *report,
+                      const struct hl_table *table)
 {
-    const struct hl_table *left_out = hl_table_fact(table, "rows_left_out").table;
-    for (size_t i = 0; left_out && i < left_out->row_count; i++) {
-        if (!hl_value_equal(hl_table_get(left_out, i, "event"), event_value(event, "event")))
+    const struct hl_scan *scan = report->collector.scan;
+    for (size_t at = 0, first_row = 0; at < scan->totals.event_count; at++) {
+        struct hl_event_summary event = hl_event_summary(scan, at, HL_MATCHED_SAMPLES);
+        const struct hl_event_ranking *ranked = &report->ranking->events[at];
+        if (event.totals.samples == 0)
+            continue;
+        struct hl_table rows = {table->columns, table->cells, ranked->rows.count};
+        rows.cells.items += first_row * table->columns.count;
+        add_event_heading(output, &event, first_row == 0);
+        hl_buffer_add_char(&output->text, '\n');
+        hl_text_rows(output, &rows, 0, INDENT);
+        first_row += ranked->rows.count;
+        if (ranked->left_out == 0)
             continue;
         hl_buffer_repeat(&output->text, ' ', INDENT);
         hl_buffer_add_text(&output->text, "... and ");
-        hl_text_value(&output->text, hl_table_get(left_out, i, "rows"), 0);
+        hl_text_value(&output->text, hl_unsigned(ranked->left_out), 0);
         hl_buffer_add_text(&output->text, " more (--top N shows N rows)\n");
     }
 }
 
-void hl_render_report(struct hl_output *output, const struct hl_table *table, size_t top)
-{
-    (void)top;
-    for (struct event event = {0}; next_event(table, &event);) {
-        struct hl_table rows = {.columns = table->columns, .cells = table->cells};
-        rows.cells.items += event.first_row * table->columns.count;
-        rows.row_count = event.end_row - event.first_row;
-        add_event_heading(output, &event);
-        hl_buffer_add_char(&output->text, '\n');
-        hl_text_rows(output, &rows, 0, INDENT);
-        add_left_out(output, table, &event);
-    }
-}
-
 static const struct section {
-    const char *key;
     const char *name_heading;
     const char *title, *time_title, *fault_title; /* the last two may be NULL */
-} sections[] = {
-    {"level", "Level", "Where accesses were served (latency in cycles)"},
-    {"data", "Data", "Top data", "Time by data", "Data that was touched first"},
-    {"code", "Function", "Top code", "Time by code", "Code that touched it first"},
-    {"callers", "Function", "Top call paths"},
-    {"inclusive", "Function", "Top code, with all that it calls"},
-    {"address", "Samples that", "How far the timer could tell the address"},
+} sections[HL_SECTION_COUNT] = {
+    [HL_SECTION_LEVEL] = {"Level", "Where accesses were served (latency in cycles)"},
+    [HL_SECTION_DATA] = {"Data", "Top data", "Time by data", "Data that was touched first"},
+    [HL_SECTION_CODE] = {"Function", "Top code", "Time by code", "Code that touched it first"},
+    [HL_SECTION_CALLERS] = {"Function", "Top call paths"},
+    [HL_SECTION_INCLUSIVE] = {"Function", "Top code, with all that it calls"},
+    [HL_SECTION_OUTCOME] = {"Samples that", "How far the timer could tell the address"},
 };
 
-static const char *section_title(const struct section *section, const struct event *event)
+static const char *section_title(const struct section *section, enum hl_measure_kind kind)
 {
-    if (section->time_title && measures(event, "time"))
+    if (section->time_title && kind == HL_MEASURE_TIME)
         return section->time_title;
-    if (section->fault_title && measures(event, "page-faults"))
+    if (section->fault_title && kind == HL_MEASURE_PAGE_FAULTS)
         return section->fault_title;
     return section->title;
 }
 
-static const char *share_heading(const struct event *event)
+static const char *share_heading(const struct hl_event_summary *event)
 {
-    if (measures(event, "time"))
+    if (event->kind == HL_MEASURE_TIME)
         return "Time";
-    return is_text(event_value(event, "weighted_by"), "latency") ? "Cost" : "Share";
+    return event->unit == HL_WEIGHED_BY_LATENCY ? "Cost" : "Share";
 }
 
 /* Always as wide as a whole bar, so that the sections line up. */
@@ -170,15 +125,15 @@ static const char *draw_bar(struct hl_buffer *bar, double percent)
     return hl_buffer_string(bar);
 }
 
-static struct hl_value rounded(struct hl_value value)
+static struct hl_value rounded(double value)
 {
-    bool fits = value.kind == HL_VALUE_REAL && value.real < (double)INT64_MAX;
-    return fits ? hl_unsigned((uint64_t)(value.real + 0.5)) : value;
+    return value < (double)INT64_MAX ? hl_unsigned((uint64_t)(value + 0.5)) : hl_real(value);
 }
 
-static void add_section(struct hl_output *output, const struct hl_table *table,
-                        const struct event *event, const struct section *section)
+static void add_section(struct hl_output *output, const struct hl_event_summary *event,
+                        const struct hl_overview_row *rows, size_t count)
 {
+    const struct section *section = &sections[rows->section];
     const unsigned optional_text = HL_COLUMN_OPTIONAL | HL_COLUMN_ELASTIC;
     const struct hl_column columns[] = {
         {"percent", share_heading(event), HL_COLUMN_PERCENT},
@@ -192,37 +147,37 @@ static void add_section(struct hl_output *output, const struct hl_table *table,
         {"dso", "In", optional_text},
         {"callers", "Called from", optional_text},
     };
-    struct hl_table *rows = hl_table_new(columns, HL_COUNT(columns));
+    struct hl_table *table = hl_table_new(columns, HL_COUNT(columns));
     struct hl_buffer bar = {0};
-    for (size_t i = event->first_row; i < event->end_row; i++) {
-        if (!is_text(hl_table_get(table, i, "section"), section->key))
-            continue;
-        struct hl_value percent = hl_table_get(table, i, "percent");
-        struct hl_value callers = hl_table_get(table, i, "callers");
-        hl_table_add(
-            rows, percent, hl_text(draw_bar(&bar, percent.real)), hl_table_get(table, i, "samples"),
-            rounded(hl_table_get(table, i, "mean_latency")), hl_table_get(table, i, "p50_latency"),
-            hl_table_get(table, i, "p99_latency"), hl_table_get(table, i, "op"),
-            hl_table_get(table, i, "name"),
-            callers.kind == HL_VALUE_NULL ? hl_table_get(table, i, "dso") : HL_NULL, callers);
-    }
-    if (!rows || rows->failed || bar.failed) {
+    for (const struct hl_overview_row *row = rows; row < rows + count; row++)
+        hl_table_add(table, hl_real(row->percent), hl_text(draw_bar(&bar, row->percent)),
+                     hl_unsigned(row->samples), rounded(row->mean_latency),
+                     hl_unsigned_unless_zero(row->p50_latency),
+                     hl_unsigned_unless_zero(row->p99_latency), hl_text(row->op),
+                     hl_text(row->name), hl_text(row->callers ? NULL : row->dso),
+                     hl_text(row->callers));
+    if (!table || table->failed || bar.failed) {
         output->text.failed = true;
-    } else if (rows->row_count > 0) {
+    } else {
         hl_buffer_add_char(&output->text, '\n');
-        hl_text_heading(output, section_title(section, event), INDENT);
-        hl_text_rows(output, rows, 0, INDENT);
+        hl_text_heading(output, section_title(section, event->kind), INDENT);
+        hl_text_rows(output, table, 0, INDENT);
     }
     hl_buffer_free(&bar);
-    hl_table_free(rows);
+    hl_table_free(table);
 }
 
-void hl_render_overview(struct hl_output *output, const struct hl_table *table, size_t top)
+void hl_render_overview(struct hl_output *output, const struct hl_overview *overview)
 {
-    (void)top;
-    for (struct event event = {0}; next_event(table, &event);) {
-        add_event_heading(output, &event);
-        for (size_t i = 0; i < HL_COUNT(sections); i++)
-            add_section(output, table, &event, &sections[i]);
+    const struct hl_overview_row *rows = overview->rows.items;
+    for (size_t start = 0, end = 0; start < overview->rows.count; start = end) {
+        struct hl_event_summary event =
+            hl_event_summary(overview->collector.scan, rows[start].event, HL_MATCHED_SAMPLES);
+        if (start == 0 || rows[start].event != rows[start - 1].event)
+            add_event_heading(output, &event, start == 0);
+        while (end < overview->rows.count && rows[end].event == rows[start].event &&
+               rows[end].section == rows[start].section)
+            end++;
+        add_section(output, &event, rows + start, end - start);
     }
 }

@@ -1,9 +1,12 @@
-/* The text screens of `report`: the tables of analysis/overview.h and analysis/report.h. */
+/* The text screens of `report`. */
 #pragma once
 
-#include "base/table.h"
+#include "analysis/results/overview.h"
+#include "analysis/results/report.h"
 #include "render/output.h"
 
-/* Both tables have been cut to their top rows already. */
-void hl_render_overview(struct hl_output *output, const struct hl_table *table, size_t top);
-void hl_render_report(struct hl_output *output, const struct hl_table *table, size_t top);
+void hl_render_overview(struct hl_output *output, const struct hl_overview *overview);
+
+/* `table` is the report's own. */
+void hl_render_report(struct hl_output *output, const struct hl_report *report,
+                      const struct hl_table *table);

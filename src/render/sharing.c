@@ -1,7 +1,6 @@
 #include "render/sharing.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 #include "render/text.h"
 
@@ -14,24 +13,22 @@ static void add_paragraph(struct hl_output *output, struct hl_buffer *text, size
     text->size = 0;
 }
 
-/* "120 loads, 80 stores, 41 local HITM": the columns from `first` on that are not zero. */
-static void add_counts(struct hl_buffer *text, const struct hl_table *table, size_t row,
-                       size_t first)
+/* "120 loads, 80 stores, 41 local HITM": those that are not zero. */
+static void add_counts(struct hl_buffer *text, const struct hl_class_counts *counts)
 {
     const char *separator = "";
-    for (size_t column = first; column < table->columns.count; column++) {
-        struct hl_value count = hl_table_row(table, row)[column];
-        if (count.number == 0)
+    for (size_t at = 0; at < HL_CLASS_COUNT; at++) {
+        if (counts->samples[at] == 0)
             continue;
         hl_buffer_add_text(text, separator);
-        hl_text_value(text, count, 0);
-        hl_buffer_format(text, " %s", table->columns.items[column].heading);
+        hl_text_value(text, hl_unsigned(counts->samples[at]), 0);
+        hl_buffer_format(text, " %s", hl_class_columns[at].heading);
         separator = ", ";
     }
     hl_buffer_add_text(text, *separator ? "." : "none.");
 }
 
-static void add_accesses(struct hl_output *output, const struct hl_table *accesses)
+static void add_offsets(struct hl_output *output, const struct hl_line_offsets *offsets)
 {
     const unsigned text = HL_COLUMN_OPTIONAL | HL_COLUMN_ELASTIC;
     const struct hl_column columns[] = {
@@ -45,11 +42,11 @@ static void add_accesses(struct hl_output *output, const struct hl_table *access
         {"code", "Code", text},
     };
     struct hl_table *shown = hl_table_new(columns, HL_COUNT(columns));
-    for (size_t row = 0; row < accesses->row_count; row++) {
-        struct hl_value values[HL_COUNT(columns)];
-        for (size_t column = 0; column < HL_COUNT(columns); column++)
-            values[column] = hl_table_get(accesses, row, columns[column].key);
-        hl_table_add_row(shown, values, HL_COUNT(values));
+    for (size_t at = 0; at < offsets->count; at++) {
+        const struct hl_line_offset *row = &offsets->items[at];
+        hl_table_add(shown, hl_unsigned(row->offset), hl_unsigned_unless_zero(row->size),
+                     hl_text(row->field), hl_real(row->percent), hl_text(row->writers),
+                     hl_text(row->readers), hl_text(row->nodes), hl_text(row->code));
     }
     if (shown && !shown->failed)
         hl_text_rows(output, shown, 0, INDENT);
@@ -58,45 +55,42 @@ static void add_accesses(struct hl_output *output, const struct hl_table *access
     hl_table_free(shown);
 }
 
-static void add_line(struct hl_output *output, const struct hl_table *table, size_t row,
-                     size_t class_count, struct hl_buffer *text)
+static void add_line(struct hl_output *output, const struct hl_contended_line *line, size_t number,
+                     struct hl_buffer *text)
 {
-    const char *verdict = hl_table_get(table, row, "verdict").text;
-    hl_buffer_format(text, "%zu. %s: %s", row + 1,
-                     strcmp(verdict, "both") == 0 ? "both false and true sharing" : verdict,
-                     hl_table_get(table, row, "data").text);
+    hl_buffer_format(text, "%zu. %s: %s", number,
+                     line->verdict == HL_BOTH_KINDS_OF_SHARING
+                         ? "both false and true sharing"
+                         : hl_sharing_verdict_name(line->verdict),
+                     line->data);
     hl_buffer_add_char(&output->text, '\n');
     hl_text_heading(output, hl_buffer_string(text), 0);
     text->size = 0;
 
-    hl_buffer_format(text, "Line 0x%" PRIx64 " takes ", hl_table_get(table, row, "line").number);
-    hl_text_value(text, hl_table_get(table, row, "percent"), HL_COLUMN_PERCENT);
-    hl_buffer_format(text, ". Evidence: %s. Samples: ", hl_table_get(table, row, "evidence").text);
-    add_counts(text, table, row, table->columns.count - class_count);
-    struct hl_value note = hl_table_get(table, row, "note");
-    if (note.kind == HL_VALUE_TEXT)
-        hl_buffer_format(text, " Note: %s.", note.text);
+    hl_buffer_format(text, "Line 0x%" PRIx64 " takes ", line->address);
+    hl_text_value(text, hl_real(line->percent), HL_COLUMN_PERCENT);
+    hl_buffer_format(text, ". Evidence: %s. Samples: ", line->evidence);
+    add_counts(text, &line->counts);
+    if (line->note)
+        hl_buffer_format(text, " Note: %s.", line->note);
     add_paragraph(output, text, INDENT);
     hl_buffer_add_char(&output->text, '\n');
-    add_accesses(output, hl_table_get(table, row, "accesses").table);
+    add_offsets(output, &line->offsets);
     hl_buffer_add_char(&output->text, '\n');
-    hl_text_paragraph(output, hl_table_get(table, row, "remedy").text, INDENT);
+    hl_text_paragraph(output, line->remedy, INDENT);
 }
 
-void hl_render_sharing(struct hl_output *output, const struct hl_table *table, size_t top)
+void hl_render_sharing(struct hl_output *output, const struct hl_sharing *sharing)
 {
-    (void)top;
-    const struct hl_table *totals = hl_table_fact(table, "totals").table;
     struct hl_buffer text = {0};
-    hl_text_heading(output, hl_table_fact(table, "finding").text, 0);
+    hl_text_heading(output, sharing->finding, 0);
     hl_buffer_add_text(&text, "All samples: ");
-    add_counts(&text, totals, 0, 0);
+    add_counts(&text, &sharing->found->counts.classes);
     add_paragraph(output, &text, 0);
-    for (size_t row = 0; row < table->row_count && hl_output_drain(output); row++)
-        add_line(output, table, row, totals->columns.count, &text);
-    struct hl_value count = hl_table_fact(table, "contended_lines");
-    if (count.kind == HL_VALUE_UNSIGNED && count.number > table->row_count)
-        hl_buffer_format(&output->text, "\n... and %" PRIu64 " more (--top N shows N lines)\n",
-                         count.number - table->row_count);
+    for (size_t at = 0; at < sharing->lines.count && hl_output_drain(output); at++)
+        add_line(output, &sharing->lines.items[at], at + 1, &text);
+    if (sharing->line_count > sharing->lines.count)
+        hl_buffer_format(&output->text, "\n... and %zu more (--top N shows N lines)\n",
+                         sharing->line_count - sharing->lines.count);
     hl_buffer_free(&text);
 }

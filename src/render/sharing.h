@@ -1,7 +1,7 @@
 /* The text screen of `sharing`: a paragraph and a small table for each line. */
 #pragma once
 
-#include "base/table.h"
+#include "analysis/sharing/sharing.h"
 #include "render/output.h"
 
-void hl_render_sharing(struct hl_output *output, const struct hl_table *table, size_t top);
+void hl_render_sharing(struct hl_output *output, const struct hl_sharing *sharing);

@@ -59,12 +59,6 @@ enum hl_read_field {
 /* The bits of branch_sample_type that change a sample's layout. */
 enum hl_branch_field { HL_BRANCH_HW_INDEX = 1 << 17, HL_BRANCH_COUNTERS = 1 << 19 };
 
-/* For `analysis` only, which still tests flags by mask. */
-#define hl_attr hl_perf_attr
-#define HL_ATTR_INHERIT ((struct hl_perf_attr){.inherit = 1}).flags
-#define HL_ATTR_FREQ ((struct hl_perf_attr){.freq = 1}).flags
-#define HL_ATTR_EXCLUDE_KERNEL ((struct hl_perf_attr){.exclude_kernel = 1}).flags
-
 enum {
     HL_ATTR_SIZE_FIRST = 64,
     HL_ATTR_SIZE_PORTABLE = 128, /* the largest that perf 6.1 reads */

@@ -49,6 +49,11 @@ static size_t find_members(const struct hl_type *record, uint64_t offset,
     return count;
 }
 
+static uint64_t mix_name(uint64_t hash, const char *name)
+{
+    return hl_hash_mix(hash, hl_hash_bytes(name, strlen(name)));
+}
+
 static uint64_t add_alternatives(const struct hl_type *record, uint64_t offset, uint64_t hash,
                                  struct hl_buffer *path)
 {
@@ -57,10 +62,10 @@ static uint64_t add_alternatives(const struct hl_type *record, uint64_t offset, 
         const struct hl_member *member = &record->members[i];
         if (!holds(record, member, offset))
             continue;
-        hash = hl_hash_mix(hash, (uintptr_t)member);
+        const char *name = count < MOST_ALTERNATIVES ? member->name : "...";
+        hash = mix_name(hash, name);
         if (path)
-            hl_buffer_format(path, "%s%s", count == 0 ? ".{" : "|",
-                             count < MOST_ALTERNATIVES ? member->name : "...");
+            hl_buffer_format(path, "%s%s", count == 0 ? ".{" : "|", name);
         count++;
     }
     if (path)
@@ -79,7 +84,7 @@ static void add_index(struct hl_buffer *path, bool shown, uint64_t index)
 uint64_t hl_type_path(const struct hl_type *type, uint64_t offset, uint64_t most_elements,
                       struct hl_buffer *path)
 {
-    uint64_t hash = 1;
+    uint64_t hash = HL_EMPTY_PATH, trimmed = hash;
     while (has_parts(type)) {
         const struct hl_member *member;
         if (type->kind == HL_TYPE_ARRAY) {
@@ -87,12 +92,13 @@ uint64_t hl_type_path(const struct hl_type *type, uint64_t offset, uint64_t most
             bool shown = index < type->count && type->count <= most_elements;
             most_elements = shown ? most_elements / type->count : 0;
             hash = hl_hash_mix(hash, shown ? index : UINT64_MAX);
+            trimmed = shown ? hash : trimmed;
             if (path)
                 add_index(path, shown, index);
             offset %= type->element->size;
             type = type->element;
         } else if (find_members(type, offset, &member) == 1) {
-            hash = hl_hash_mix(hash, (uintptr_t)member);
+            hash = trimmed = mix_name(hash, member->name);
             if (path)
                 hl_buffer_format(path, ".%s", member->name);
             offset -= member->offset;
@@ -101,7 +107,29 @@ uint64_t hl_type_path(const struct hl_type *type, uint64_t offset, uint64_t most
             return add_alternatives(type, offset, hash, path);
         }
     }
-    return hash;
+    return trimmed;
+}
+
+bool hl_type_parts_at_array(const struct hl_type *type, uint64_t one, uint64_t other)
+{
+    while (has_parts(type)) {
+        const struct hl_member *member, *others;
+        if (type->kind == HL_TYPE_ARRAY) {
+            type = type->element;
+            if (one / type->size != other / type->size)
+                return true;
+            one %= type->size;
+            other %= type->size;
+        } else if (find_members(type, one, &member) == 1 &&
+                   find_members(type, other, &others) == 1 && member == others) {
+            one -= member->offset;
+            other -= member->offset;
+            type = member->type;
+        } else {
+            return false;
+        }
+    }
+    return false;
 }
 
 const struct hl_type *hl_type_scalar_at(const struct hl_type *type, uint64_t offset)

@@ -1,27 +1,27 @@
-/* Names for allocation sites. All call stacks that lead from one line of source share one. */
+/* Allocation sites as the source has them. All call stacks that lead from one line share one. */
 #pragma once
 
+#include "analysis/session/session.h"
 #include "symbols/allocation/site.h"
-#include "symbols/object.h"
 
-struct hl_session;
-
-struct hl_site_name {
-    const char *label;         /* "struct order, allocated in load_book at book.c:88" */
-    const char *lasting_label; /* for the line, which edits move, its rank among its like: #2 */
-    struct hl_source_frame place;
-    uint64_t count, bytes;    /* over the whole run */
-    struct hl_object *module; /* of thread-local data */
+struct hl_source_site {
+    enum hl_site_kind kind;
+    struct hl_source_frame frame;
+    /* Without a line: the function or else the binary, if either is known, and how far into it. */
+    const char *code_name;
+    uint64_t code_offset;
+    const struct hl_type *type; /* of its usual allocation; NULL when not known */
+    struct hl_object *module;   /* of thread-local data */
+    unsigned rank;              /* from 1, among the sites that differ only in their line */
+    uint64_t count, bytes;      /* over the whole run */
 };
 
-struct hl_site_names *hl_site_names_new(struct hl_error *error);
-void hl_site_names_free(struct hl_site_names *names);
+/* NULL when memory runs out. */
+struct hl_source_sites *hl_source_sites_new(void);
+void hl_source_sites_free(struct hl_source_sites *sites);
 
-/* For any thread. The first call names every site. NULL when memory runs out. */
-const struct hl_site_name *hl_site_name(const struct hl_session *session, uint32_t site);
+/* Of one of the heap's sites. The first call, on any thread, finds all. NULL without memory. */
+const struct hl_source_site *hl_source_site(const struct hl_session *session, uint32_t site);
 
-/* The type of one object of a site that has been named, if known. A line may allocate several. */
+/* After hl_source_site: the type of one of its blocks, if known. A line may allocate several. */
 struct hl_site_type hl_site_type(const struct hl_session *session, uint32_t site, uint64_t size);
-
-/* NULL unless this is the label of a site that has been named. */
-const struct hl_site_name *hl_site_with_label(const struct hl_session *session, const char *label);

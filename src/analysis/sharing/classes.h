@@ -31,8 +31,11 @@ enum hl_access_class {
 #define HL_CLASS_BIT(name) (UINT32_C(1) << HL_CLASS_##name)
 #define HL_CLASSES_HITM (HL_CLASS_BIT(LOCAL_HITM) | HL_CLASS_BIT(REMOTE_HITM))
 #define HL_CLASSES_PEER (HL_CLASS_BIT(LOCAL_PEER) | HL_CLASS_BIT(REMOTE_PEER))
+#define HL_CLASSES_SNOOPED (HL_CLASSES_HITM | HL_CLASSES_PEER)
 /* The hardware reports a locked update as a load. */
 #define HL_CLASSES_WRITING (HL_CLASS_BIT(STORE) | HL_CLASS_BIT(LOCKED))
+/* Those that a verdict depends on. The others only say which level served the access. */
+#define HL_CLASSES_OF_USES (HL_CLASS_BIT(LOAD) | HL_CLASSES_WRITING | HL_CLASSES_SNOOPED)
 
 /* A bit for each class. */
 uint32_t hl_classes_of(uint64_t source, bool has_address);

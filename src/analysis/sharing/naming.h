@@ -1,20 +1,14 @@
-/* Words for a contended line: its objects and fields, and what to change. */
+/* Words for the data in a contended line. */
 #pragma once
 
 #include "analysis/sharing/verdict.h"
 
-#include "analysis/data/datum.h"
-
-/* The objects in the line. */
-void hl_line_add_data(struct hl_buffer *out, struct hl_resolver *resolver,
-                      const struct hl_line *line);
-void hl_line_add_remedy(struct hl_buffer *out, struct hl_resolver *resolver,
-                        const struct hl_line *line);
-
+/* The use's first sample, with its thread, code, data and identity. */
 struct hl_access hl_use_access(struct hl_resolver *resolver, const struct hl_use *use);
 
-struct hl_datum hl_use_datum(struct hl_resolver *resolver, const struct hl_use *use);
-
 /* With every index: "stats[2].hits", "struct slot[1].count", or without a type "stats+0x10". */
-void hl_use_add_field(struct hl_buffer *out, const struct hl_datum *datum,
-                      const struct hl_line *line, const struct hl_use *use);
+const char *hl_use_field(struct hl_resolver *resolver, const struct hl_line *line,
+                         const struct hl_use *use);
+
+/* The objects in the line. */
+const char *hl_line_data(struct hl_resolver *resolver, const struct hl_line *line);

@@ -1,9 +1,22 @@
 /* Who used each offset of a contended line, from where, and at what cost. */
 #pragma once
 
-#include "analysis/resolver.h"
 #include "analysis/sharing/verdict.h"
-#include "base/table.h"
 
-/* A row for each offset. */
-struct hl_table *hl_line_accesses(struct hl_resolver *resolver, const struct hl_line *line);
+/* The texts are labels, and NULL when there is nothing to say. */
+struct hl_line_offset {
+    unsigned offset;
+    uint64_t size; /* 0 when not known */
+    const char *field, *data;
+    const char *readers, *writers, *code, *nodes;
+    uint64_t samples, weight;
+    double percent; /* of the line's weight */
+    uint64_t loads, stores, local_hitm, remote_hitm;
+};
+
+struct hl_line_offsets HL_ARRAY_OF(struct hl_line_offset);
+struct hl_code_rows HL_ARRAY_OF(struct hl_code_row);
+
+/* `code` has the line's rows of the tally, and is changed. False when memory runs out. */
+bool hl_describe_offsets(struct hl_resolver *resolver, const struct hl_line *line,
+                         struct hl_code_rows *code, struct hl_line_offsets *offsets);

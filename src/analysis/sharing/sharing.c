@@ -1,33 +1,35 @@
 #include "analysis/sharing/sharing.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 
-#include "analysis/sharing/doubt.h"
+#include "analysis/scan/summary.h"
+#include "analysis/sharing/branch_targets.h"
 #include "analysis/sharing/naming.h"
-#include "analysis/sharing/offsets.h"
-#include "analysis/summary.h"
+#include "analysis/sharing/remedy.h"
 
 /* With fewer, finding no contention means nothing. */
 enum { LEAST_USABLE_SAMPLES = 30 };
-/* Contention that is spread over many lines leaves each too few samples. This much is a sign of it.
- */
-#define LEAST_FAINT_PERCENT 5
+/* Contention that is spread over many lines leaves each too few samples. This much is a sign. */
+#define LEAST_UNDERSAMPLED_PERCENT 5
 
-struct analysis {
-    const struct hl_session *session;
-    uint32_t line_size;
-    struct hl_line_uses found;
+struct judged {
     HL_ARRAY(struct hl_line) lines;
-    uint64_t total_weight, contended_weight, faint_weight;
-    uint64_t explained_hitm; /* on the lines that are listed */
+    uint64_t total_weight, contended_weight, undersampled_weight;
+    uint64_t explained_hitm; /* on the contended lines, selected or not */
 };
 
-static bool in_one_line(const struct analysis *analysis, const struct hl_use *one,
+static struct hl_memory_identity line_of(const struct hl_line_uses *found,
+                                         struct hl_memory_identity memory)
+{
+    return (struct hl_memory_identity){memory.owner,
+                                       memory.position & ~(uint64_t)(found->line_size - 1)};
+}
+
+static bool in_one_line(const struct hl_line_uses *found, const struct hl_use *one,
                         const struct hl_use *other)
 {
     return one->key.memory.owner == other->key.memory.owner &&
-           (one->key.memory.position ^ other->key.memory.position) < analysis->line_size;
+           (one->key.memory.position ^ other->key.memory.position) < found->line_size;
 }
 
 static int compare_lines(const void *left, const void *right)
@@ -37,42 +39,40 @@ static int compare_lines(const void *left, const void *right)
                                         : HL_COMPARE(one->uses, other->uses);
 }
 
-static bool judge_lines(struct analysis *analysis)
+static bool judge_lines(struct hl_line_uses *found, struct judged *judged)
 {
-    const struct hl_use **uses = analysis->found.uses.items;
-    size_t count = analysis->found.uses.count;
-    for (size_t start = 0, end = 1; start < count; end++) {
-        if (end < count && in_one_line(analysis, uses[start], uses[end]))
+    const struct hl_use **uses = found->uses.items;
+    for (size_t start = 0, end = 1; start < found->uses.count; end++) {
+        if (end < found->uses.count && in_one_line(found, uses[start], uses[end]))
             continue;
-        struct hl_line line = {uses + start, hl_drop_doubtful_uses(uses + start, end - start),
-                               analysis->line_size};
+        struct hl_line line = {uses + start, hl_drop_misattributed_uses(uses + start, end - start),
+                               found->line_size};
         start = end;
-        if (!hl_judge_line(&line, &analysis->found))
+        if (!hl_judge_line(&line, found))
             return false;
-        analysis->faint_weight += line.is_faint ? line.weight : 0;
-        if (!line.shared && !line.apart[0])
+        bool is_contended = line.shared || line.apart[0];
+        judged->explained_hitm += is_contended ? line.hitm : 0;
+        if (!line.is_selected)
             continue;
-        if (!hl_array_push(&analysis->lines, line))
+        judged->undersampled_weight += line.is_undersampled ? line.weight : 0;
+        judged->contended_weight += is_contended ? line.weight : 0;
+        if (is_contended && !hl_array_push(&judged->lines, line))
             return false;
-        analysis->contended_weight += line.weight;
-        for (size_t at = 0; at < line.use_count; at++)
-            analysis->explained_hitm +=
-                line.uses[at]->key.classes & HL_CLASSES_HITM ? line.uses[at]->samples : 0;
     }
-    hl_array_sort(&analysis->lines, compare_lines);
-    for (size_t event = 0; event < hl_session_event_count(analysis->session); event++) {
-        const struct hl_event_totals *totals = &analysis->found.scan.events[event];
-        enum hl_measure_kind kind = hl_measured_kind(analysis->session, event, totals);
-        analysis->total_weight +=
-            kind == HL_MEASURE_ACCESSES || kind == HL_MEASURE_TIME ? totals->weight : 0;
-    }
+    hl_array_sort(&judged->lines, compare_lines);
     return true;
 }
 
-static const struct hl_column own_columns[] = {
-    {"line"},    {"verdict"}, {"evidence"}, {"data"}, {"samples"},  {"weight"},
-    {"percent"}, {"pid"},     {"remedy"},   {"note"}, {"accesses"},
-};
+static uint64_t total_weight_of(const struct hl_scan *scan)
+{
+    uint64_t weight = 0;
+    for (size_t at = 0; at < scan->totals.event_count; at++) {
+        struct hl_event_summary event = hl_event_summary(scan, at, HL_UNMATCHED_TOO);
+        if (event.kind == HL_MEASURE_ACCESSES || event.kind == HL_MEASURE_TIME)
+            weight += event.totals.weight;
+    }
+    return weight;
+}
 
 static const char *note_of(const struct hl_line *line)
 {
@@ -82,127 +82,162 @@ static const char *note_of(const struct hl_line *line)
                                  : NULL;
 }
 
-static void add_line(struct hl_table *table, const struct analysis *analysis,
-                     struct hl_resolver *resolver, const struct hl_line *line)
+static struct hl_contended_line describe_line(struct hl_resolver *resolver,
+                                              const struct hl_line *line, uint64_t total_weight)
 {
-    struct hl_buffer data = {0}, remedy = {0};
-    hl_line_add_data(&data, resolver, line);
-    hl_line_add_remedy(&remedy, resolver, line);
-    struct hl_value values[HL_COUNT(own_columns) + HL_CLASS_COUNT] = {
-        hl_hex(line->uses[0]->address - hl_use_offset(line, line->uses[0])),
-        hl_text(!line->shared    ? "false sharing"
-                : line->apart[0] ? "both"
-                                 : "true sharing"),
-        hl_text(line->classes & (HL_CLASSES_HITM | HL_CLASSES_PEER) ? "hardware" : "inferred"),
-        hl_text(hl_buffer_string(&data)),
-        hl_unsigned(line->samples),
-        hl_unsigned(line->weight),
-        hl_real(hl_percent(line->weight, analysis->total_weight)),
-        line->uses[0]->pid == HL_NO_TASK ? HL_NULL : hl_unsigned(line->uses[0]->pid),
-        hl_text(hl_buffer_string(&remedy)),
-        hl_text(note_of(line)),
-        hl_detail(hl_line_accesses(resolver, line)),
+    struct hl_contended_line described = {
+        .address = line->uses[0]->address - hl_use_offset(line, line->uses[0]),
+        .pid = line->uses[0]->pid,
+        .verdict = !line->shared    ? HL_FALSE_SHARING
+                   : line->apart[0] ? HL_BOTH_KINDS_OF_SHARING
+                                    : HL_TRUE_SHARING,
+        .evidence = line->classes & HL_CLASSES_SNOOPED ? "hardware" : "inferred",
+        .data = hl_line_data(resolver, line),
+        .remedy = hl_line_remedy(resolver, line),
+        .note = note_of(line),
+        .samples = line->samples,
+        .weight = line->weight,
+        .percent = hl_percent(line->weight, total_weight),
     };
-    struct hl_class_counts counts = {0};
     for (size_t at = 0; at < line->use_count; at++)
-        hl_class_counts_add(&counts, line->uses[at]->key.classes, line->uses[at]->samples);
-    for (size_t class = 0; class < HL_CLASS_COUNT; class ++)
-        values[HL_COUNT(own_columns) + class] = hl_unsigned(counts.samples[class]);
-    hl_table_add_row(table, values, HL_COUNT(values));
-    resolver->labeler.failed |= data.failed || remedy.failed;
-    hl_buffer_free(&data);
-    hl_buffer_free(&remedy);
+        hl_class_counts_add(&described.counts, line->uses[at]->key.classes,
+                            line->uses[at]->samples);
+    return described;
 }
 
-static void add_fact(struct hl_table *table, const char *key, struct hl_value value)
+/* Hands the rows of the tallies to the lines that are shown. `code` maps each line to its rows. */
+static bool hand_out_rows(struct hl_sharing *sharing, struct hl_map *code)
 {
-    hl_table_add_fact(table, (struct hl_column){key}, value);
+    const struct hl_line_uses *found = sharing->found;
+    for (struct hl_tally_walk walk = {&found->levels}; hl_tally_next(&walk);) {
+        struct hl_level_row row;
+        memcpy(&row, walk.row, sizeof(row));
+        const void *shown = hl_map_find(code, &row.line.owner);
+        if (shown)
+            hl_class_counts_add(&sharing->lines.items[hl_map_index_of(code, shown)].counts,
+                                (uint32_t)row.classes, row.samples);
+    }
+    for (struct hl_tally_walk walk = {&found->code}; hl_tally_next(&walk);) {
+        struct hl_code_row row;
+        memcpy(&row, walk.row, sizeof(row));
+        struct hl_memory_identity line =
+            line_of(found, (struct hl_memory_identity){row.owner - 1, row.position});
+        struct hl_code_rows *rows = hl_map_find(code, &line.owner);
+        if (rows && !hl_array_push(rows, row))
+            return false;
+    }
+    return true;
 }
 
-static void add_finding(struct hl_table *table, const struct analysis *analysis)
+static bool describe_lines(struct hl_sharing *sharing, const struct judged *judged)
 {
-    uint64_t usable = analysis->found.usable;
-    size_t count = analysis->lines.count;
-    double percent = hl_percent(analysis->contended_weight, analysis->total_weight);
-    uint64_t unusable = analysis->found.unusable;
-    double faint = hl_percent(analysis->faint_weight, analysis->total_weight);
+    struct hl_resolver *resolver = sharing->collector.scan->resolver;
+    size_t count = sharing->top ? HL_MIN(sharing->top, judged->lines.count) : judged->lines.count;
+    struct hl_map code = hl_map_make(2, sizeof(struct hl_code_rows));
+    bool done = true;
+    for (size_t at = 0; done && at < count; at++) {
+        const struct hl_line *line = &judged->lines.items[at];
+        struct hl_memory_identity key = line_of(sharing->found, line->uses[0]->key.memory);
+        done =
+            hl_array_push(&sharing->lines, describe_line(resolver, line, judged->total_weight)) &&
+            hl_map_insert(&code, &key.owner, NULL);
+    }
+    done = done && hand_out_rows(sharing, &code);
+    for (size_t at = 0; at < code.count; at++) {
+        struct hl_code_rows *rows = hl_map_value_at(&code, at);
+        done = done && hl_describe_offsets(resolver, &judged->lines.items[at], rows,
+                                           &sharing->lines.items[at].offsets);
+        hl_array_free(rows);
+    }
+    hl_map_free(&code);
+    return done;
+}
+
+static void conclude(struct hl_sharing *sharing, const struct judged *judged)
+{
+    const struct hl_scan *scan = sharing->collector.scan;
+    const struct hl_sharing_counts *counts = &sharing->found->counts;
+    uint64_t usable = counts->selected_usable, unusable = counts->selected_unusable;
+    size_t count = sharing->line_count = judged->lines.count;
+    double undersampled = hl_percent(judged->undersampled_weight, judged->total_weight);
     bool has_enough = usable >= LEAST_USABLE_SAMPLES && usable >= unusable;
-    bool can_tell = count > 0 || (has_enough && faint < LEAST_FAINT_PERCENT);
-    char finding[200];
+    sharing->percent = hl_percent(judged->contended_weight, judged->total_weight);
+    sharing->can_tell = count > 0 || (has_enough && undersampled < LEAST_UNDERSAMPLED_PERCENT);
+
+    struct hl_buffer text = {0};
     if (count > 0)
-        snprintf(finding, sizeof(finding), "%zu contended cache %s %.1f%% of the %s.", count,
-                 count == 1 ? "line takes" : "lines take", percent,
-                 hl_session_has(analysis->session, HL_MEASURE_TIME) ? "time" : "cost");
-    else if (can_tell)
-        snprintf(finding, sizeof(finding),
-                 "No contention was found in %" PRIu64 " samples of loads and stores.", usable);
+        hl_buffer_format(&text, "%zu contended cache %s %.1f%% of the %s.", count,
+                         count == 1 ? "line takes" : "lines take", sharing->percent,
+                         hl_session_has(scan->session, HL_MEASURE_TIME) ? "time" : "cost");
+    else if (sharing->can_tell)
+        hl_buffer_format(
+            &text, "No contention was found in %" PRIu64 " samples of loads and stores.", usable);
     else if (has_enough)
-        snprintf(finding, sizeof(finding),
-                 "Too few samples on any one line to tell, but threads took turns at lines that "
-                 "take %.1f%% in all. Record for longer, or raise -F.",
-                 faint);
+        hl_buffer_format(&text,
+                         "Too few samples on any one line to tell, but threads took turns at lines "
+                         "that take %.1f%% in all. Record for longer, or raise -F.",
+                         undersampled);
+    else if (scan->filter->conditions.count > 0 && hl_sampled_events(scan) == 0)
+        hl_buffer_add_text(&text, "No line was selected: --where matches none of the samples.");
     else
-        snprintf(finding, sizeof(finding),
-                 "Too few usable samples to tell: %" PRIu64 " of %" PRIu64
-                 " loads and stores have an exact address.%s",
-                 usable, usable + unusable, usable >= unusable ? " Record for longer." : "");
-    add_fact(table, "finding", hl_text(finding));
-    add_fact(table, "contended_lines", can_tell ? hl_unsigned(count) : HL_NULL);
-    add_fact(table, "contended_percent", can_tell ? hl_real(percent) : HL_NULL);
-    add_fact(table, "usable_samples", hl_unsigned(usable));
-    add_fact(table, "line_size", hl_unsigned(analysis->line_size));
-    if (count > 0 && faint >= LEAST_FAINT_PERCENT)
-        hl_warn(&table->warnings,
+        hl_buffer_format(&text,
+                         "Too few usable samples to tell: %" PRIu64 " of %" PRIu64
+                         " loads and stores have an exact address.%s",
+                         usable, usable + unusable,
+                         usable >= unusable ? " Record for longer." : "");
+    sharing->finding = hl_label_take(&scan->resolver->labeler, &text);
+
+    if (count > 0 && undersampled >= LEAST_UNDERSAMPLED_PERCENT)
+        hl_warn(&sharing->warnings,
                 "threads also took turns at lines that take %.1f%% in all, with too few samples on "
                 "each to list it",
-                faint);
-    if (!can_tell)
-        hl_warn(&table->warnings, "too few usable samples to tell whether there is contention");
+                undersampled);
+    if (!sharing->can_tell)
+        hl_warn(&sharing->warnings, "too few usable samples to tell whether there is contention");
+    if (judged->explained_hitm < counts->hitm)
+        hl_warn(&sharing->warnings, "some HITM loads are on lines that are not listed, since the "
+                                    "samples show only one thread using them at a time");
 }
 
-static void add_totals(struct hl_table *table, const struct analysis *analysis)
+static bool finish(struct hl_collector *collector)
 {
-    const uint64_t *totals = analysis->found.totals.samples;
-    struct hl_value values[HL_CLASS_COUNT];
-    for (size_t class = 0; class < HL_CLASS_COUNT; class ++)
-        values[class] = hl_unsigned(totals[class]);
-    struct hl_table *detail = hl_table_new(hl_class_columns, HL_CLASS_COUNT);
-    hl_table_add_row(detail, values, HL_CLASS_COUNT);
-    add_fact(table, "totals", hl_detail(detail));
-    if (analysis->explained_hitm < analysis->found.hitm)
-        hl_warn(&table->warnings, "some HITM loads are on lines that are not listed, since the "
-                                  "samples show only one thread using them at a time");
+    struct hl_sharing *sharing = (struct hl_sharing *)collector;
+    struct judged judged = {.total_weight = total_weight_of(collector->scan)};
+    bool done = judge_lines(sharing->found, &judged) && describe_lines(sharing, &judged);
+    conclude(sharing, &judged);
+    hl_array_free(&judged.lines);
+    return done;
 }
 
-static struct hl_table *make_table(const struct analysis *analysis, size_t top,
-                                   struct hl_error *error)
+static void free_sharing(struct hl_collector *collector)
 {
-    struct hl_resolver *resolver = hl_resolver_new(analysis->session, error);
-    struct hl_table *table = resolver ? hl_table_new(own_columns, HL_COUNT(own_columns)) : NULL;
-    if (table) {
-        for (size_t class = 0; class < HL_CLASS_COUNT; class ++)
-            hl_table_add_column(table, hl_class_columns[class]);
-        for (size_t at = 0; at < analysis->lines.count && (top == 0 || at < top); at++)
-            add_line(table, analysis, resolver, &analysis->lines.items[at]);
-        add_finding(table, analysis);
-        add_totals(table, analysis);
-        hl_add_scan_summary(table, analysis->session, &analysis->found.scan);
-        table->failed |= resolver->labeler.failed;
+    struct hl_sharing *sharing = (struct hl_sharing *)collector;
+    for (size_t at = 0; at < sharing->lines.count; at++)
+        hl_array_free(&sharing->lines.items[at].offsets);
+    hl_array_free(&sharing->lines);
+    hl_warnings_free(&sharing->warnings);
+}
+
+const struct hl_sharing *hl_collect_sharing(struct hl_scan *scan,
+                                            const struct hl_sharing_options *options)
+{
+    static const struct hl_collector_ops ops = {
+        .size = sizeof(struct hl_sharing), .finish = finish, .free = free_sharing};
+    struct hl_sharing *sharing = hl_scan_add(scan, &ops, 0);
+    if (sharing) {
+        sharing->top = options->top;
+        sharing->found = hl_collect_line_uses(
+            scan, HL_MIN(scan->session->line_size, HL_LARGEST_LINE / 2) << options->double_lines);
     }
-    hl_resolver_free(resolver);
-    return hl_table_finish(table, error);
+    return sharing;
 }
 
-struct hl_table *hl_sharing(const struct hl_session *session,
-                            const struct hl_sharing_options *options, struct hl_error *error)
+const char *hl_sharing_verdict_name(enum hl_sharing_verdict verdict)
 {
-    struct analysis analysis = {session, HL_MIN(session->line_size, HL_LARGEST_LINE / 2)
-                                             << options->double_lines};
-    struct hl_table *table = NULL;
-    if (hl_find_line_uses(&analysis.found, session, options->filter, analysis.line_size, error) &&
-        (judge_lines(&analysis) || hl_fail_memory(error)))
-        table = make_table(&analysis, options->top, error);
-    hl_array_free(&analysis.lines);
-    hl_line_uses_free(&analysis.found);
-    return table;
+    static const char *const names[] = {
+        [HL_FALSE_SHARING] = "false sharing",
+        [HL_TRUE_SHARING] = "true sharing",
+        [HL_BOTH_KINDS_OF_SHARING] = "both",
+    };
+    return names[verdict];
 }

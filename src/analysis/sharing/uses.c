@@ -1,120 +1,88 @@
 #include "analysis/sharing/uses.h"
 
-#include <stdatomic.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include "analysis/data/datum.h"
-#include "base/pages.h"
-
 /* Fewer samples than either of these can fall on a line by chance. */
 enum { LEAST_SAMPLES = 8, LEAST_SHARE = 1000 };
-/* Fewer can show no turn taken. Such faint lines are looked at only while that costs little. */
-enum { LEAST_FAINT_SAMPLES = 3, MOST_SAMPLES_FOR_FAINT = 200000 };
-enum { FEWEST_MARKS = 1 << 12, MOST_MARKS = 1 << 24, MARKS_PER_SAMPLE = 2 };
+/* Fewer can show no turn taken. The share keeps down the lines that are looked at for turns. */
+enum { LEAST_FOR_TURNS = 3, LEAST_SHARE_FOR_TURNS = 1 << 16 };
 
-/* A mark: the first thread seen, what happened, and a count that stops at its top. */
-enum {
-    THREAD_MASK = (1 << 22) - 1,
-    MANY_THREADS = 1 << 22,
-    WRITTEN = 1 << 23,
-    SNOOPED = 1 << 24,
-    COUNT_SHIFT = 25,
-    MOST_COUNTED = 127,
-};
+#define WORDS_OF(type) (sizeof(type) / sizeof(uint64_t))
+#define TALLY_OF(row) ((struct hl_tally){WORDS_OF(row) - 1, WORDS_OF(row)})
 
-enum { KEY_WORDS = sizeof(struct hl_use_key) / sizeof(uint64_t), KNOWN_SOURCES = 256 };
+enum { KEY_WORDS = WORDS_OF(struct hl_use_key), SOURCE_BITS = 8 };
 _Static_assert(sizeof(struct hl_use_key) == 32 && HL_CLASS_COUNT <= 23, "the key has no padding");
 
-struct worker {
-    struct hl_class_counts totals;
-    uint64_t usable, unusable, hitm;
+struct known_source {
+    uint64_t source;
+    uint32_t classes;
+    uint64_t samples; /* not yet in the counts */
+};
+
+struct state {
+    struct known_source sources[1 << SOURCE_BITS];
+    struct hl_sharing_counts counts;
+    struct hl_line_marks marks;
     struct hl_map uses;
-    struct {
-        uint64_t source;
-        uint32_t classes;
-    } known[KNOWN_SOURCES];
+    struct hl_tally levels, code;
 };
 
-struct search {
-    const struct hl_session *session;
-    uint32_t line_size;
-    _Atomic uint32_t *marks;
-    size_t mark_count;
-    uint32_t least_count;
-    struct worker *workers;
-};
-
-static uint32_t classes_of(struct worker *worker, const struct hl_access *access)
+static bool is_first_pass(const struct hl_line_uses *found)
 {
-    if (access->address == 0)
-        return hl_classes_of(access->source, false);
-    size_t slot = hl_hash_mix(0, access->source) % KNOWN_SOURCES;
-    if (worker->known[slot].source != access->source) {
-        worker->known[slot].source = access->source;
-        worker->known[slot].classes = hl_classes_of(access->source, true);
+    return !found->marks.verdicts;
+}
+
+static void count_classes(struct hl_sharing_counts *counts, uint32_t classes, uint64_t samples)
+{
+    hl_class_counts_add(&counts->classes, classes, samples);
+    counts->hitm += classes & HL_CLASSES_HITM ? samples : 0;
+}
+
+static uint32_t classify(struct state *state, const struct hl_access *access)
+{
+    if (HL_UNLIKELY(access->address == 0)) {
+        uint32_t classes = hl_classes_of(access->source, false);
+        count_classes(&state->counts, classes, 1);
+        return classes;
     }
-    return worker->known[slot].classes;
-}
-
-/* NULL for an access that says nothing about sharing. */
-static _Atomic uint32_t *mark_of(const struct search *search, const struct hl_access *access,
-                                 uint32_t classes)
-{
-    if (classes == 0 || hl_access_exact_address(access) == 0 ||
-        hl_access_is_trackers(search->session, access))
-        return NULL;
-    struct hl_memory_identity memory = hl_access_memory(access);
-    uint64_t hash = hl_hash_mix(hl_hash_mix(0, memory.owner),
-                                memory.position & ~(uint64_t)(search->line_size - 1));
-    return &search->marks[hash & (search->mark_count - 1)];
-}
-
-static uint32_t with_access(uint32_t mark, uint32_t tid, uint32_t classes)
-{
-    uint32_t thread = tid % THREAD_MASK + 1;
-    if ((mark & THREAD_MASK) == 0)
-        mark |= thread;
-    if ((mark & THREAD_MASK) != thread)
-        mark |= MANY_THREADS;
-    if (mark >> COUNT_SHIFT < MOST_COUNTED)
-        mark += 1U << COUNT_SHIFT;
-    return mark | (classes & HL_CLASSES_WRITING ? WRITTEN : 0) |
-           (classes & (HL_CLASSES_HITM | HL_CLASSES_PEER) ? SNOOPED : 0);
-}
-
-static bool mark_lines(void *context, const struct hl_worker *who, const struct hl_access *accesses,
-                       size_t count, struct hl_error *error)
-{
-    (void)error;
-    const struct search *search = context;
-    struct worker *worker = &search->workers[who->number];
-    _Atomic uint32_t *marks[HL_BATCH_SIZE];
-    uint32_t classes[HL_BATCH_SIZE];
-    for (size_t at = 0; at < count; at++) {
-        classes[at] = classes_of(worker, &accesses[at]);
-        hl_class_counts_add(&worker->totals, classes[at], 1);
-        marks[at] = mark_of(search, &accesses[at], classes[at]);
-        worker->hitm += (classes[at] & HL_CLASSES_HITM) != 0;
-        worker->unusable += classes[at] != 0 && hl_access_exact_address(&accesses[at]) == 0;
-        __builtin_prefetch(marks[at], 1);
+    struct known_source *known = &state->sources[hl_hash_slot(access->source, SOURCE_BITS)];
+    if (HL_UNLIKELY(known->source != access->source)) {
+        count_classes(&state->counts, known->classes, known->samples);
+        *known = (struct known_source){access->source, hl_classes_of(access->source, true)};
     }
-    for (size_t at = 0; at < count; at++) {
-        if (!marks[at])
+    known->samples++;
+    return known->classes;
+}
+
+/* Counts a batch, and lists the accesses that say something about sharing. */
+static size_t find_usable(const struct hl_line_uses *found, struct state *state,
+                          const struct hl_batch *batch, struct hl_line_sample *samples)
+{
+    size_t count = 0;
+    for (size_t at = 0; at < batch->count + batch->unmatched; at++) {
+        const struct hl_access *access = &batch->accesses[at];
+        uint32_t classes = classify(state, access);
+        if (classes == 0)
             continue;
-        worker->usable++;
-        uint32_t mark = atomic_load_explicit(marks[at], memory_order_relaxed), next;
-        while ((next = with_access(mark, accesses[at].tid, classes[at])) != mark &&
-               !atomic_compare_exchange_weak(marks[at], &mark, next))
-            continue;
+        if (hl_access_exact_address(access) == 0) {
+            state->counts.selected_unusable += at < batch->count;
+        } else if (!(access->flags & HL_ACCESS_IN_TRACKER)) {
+            struct hl_memory_identity line = hl_access_memory(access);
+            line.position &= ~(uint64_t)(found->line_size - 1);
+            samples[count++] = (struct hl_line_sample){line, access, classes};
+            state->counts.selected_usable += at < batch->count;
+        }
     }
-    return true;
+    state->counts.usable += count;
+    return count;
 }
 
-static bool is_suspect(const struct search *search, uint32_t mark)
+static bool is_earlier(const struct hl_use *use, const struct hl_use *other)
 {
-    return (mark & MANY_THREADS) &&
-           ((mark & SNOOPED) || ((mark & WRITTEN) && mark >> COUNT_SHIFT >= search->least_count));
+    if (use->first_time != other->first_time)
+        return use->first_time < other->first_time;
+    if (use->moment != other->moment)
+        return use->moment < other->moment;
+    return use->access_ip != other->access_ip ? use->access_ip < other->access_ip
+                                              : use->address < other->address;
 }
 
 /* An entry of the map is a key and then its value, which together are a whole use. */
@@ -127,50 +95,175 @@ static bool add_use(struct hl_map *uses, const struct hl_use *use)
     if (!value)
         return false;
     struct hl_use *sum = (struct hl_use *)(value - KEY_WORDS), before = *sum;
-    if (is_new || use->first_time < sum->first_time ||
-        (use->first_time == sum->first_time && use->moment < sum->moment))
+    if (is_new || is_earlier(use, sum))
         *sum = *use;
     sum->samples = before.samples + use->samples;
     sum->weight = before.weight + use->weight;
     sum->last_time = HL_MAX(before.last_time, use->last_time);
     sum->nodes = before.nodes | use->nodes;
+    sum->is_selected = before.is_selected | use->is_selected;
     return true;
 }
 
-static bool describe_lines(void *context, const struct hl_worker *who,
-                           const struct hl_access *accesses, size_t count, struct hl_error *error)
+static struct hl_use use_of(const struct hl_batch *batch, const struct hl_line_sample *sample,
+                            bool in_detail)
 {
-    const struct search *search = context;
-    struct worker *worker = &search->workers[who->number];
-    _Atomic uint32_t *marks[HL_BATCH_SIZE];
-    for (size_t at = 0; at < count; at++) {
-        marks[at] = mark_of(search, &accesses[at], classes_of(worker, &accesses[at]));
-        __builtin_prefetch(marks[at]);
+    const struct hl_session *session = batch->resolver->session;
+    const struct hl_access *access = sample->access;
+    struct hl_use use = {
+        .key = {sample->line, .tid = access->tid, .classes = sample->classes & HL_CLASSES_WRITING},
+        .samples = 1,
+        .weight = access->weight,
+        .first_time = access->time,
+        .last_time = access->time,
+        .address = access->address,
+        .access_ip = access->flags & HL_ACCESS_NO_IP ? 0 : access->access_ip,
+        .pid = access->pid,
+        .moment = access->moment,
+        .mode = access->mode,
+        .is_selected = access < batch->accesses + batch->count,
+    };
+    bool is_inferred = session->measures[access->event].source->infers_access;
+    if (in_detail || is_inferred) {
+        int32_t node = hl_features_cpu(&session->recording->features, access->cpu).node;
+        use.nodes = node < 0 ? 0 : UINT64_C(1) << HL_MIN(node, 63);
+        use.key = (struct hl_use_key){hl_access_memory(access),
+                                      is_inferred ? use.access_ip : 0,
+                                      access->tid,
+                                      sample->classes & HL_CLASSES_OF_USES,
+                                      (access->flags & HL_ACCESS_LESS_CERTAIN) != 0,
+                                      access->size};
     }
+    return use;
+}
+
+struct hl_code_row hl_code_row_of(struct hl_resolver *resolver, const struct hl_space *space,
+                                  const struct hl_use *use)
+{
+    const struct hl_mapping *mapping =
+        use->access_ip ? hl_resolve_code_mapping(resolver, space, use->access_ip, use->moment)
+                       : NULL;
+    return (struct hl_code_row){
+        (uint32_t)use->key.memory.owner + 1, mapping ? mapping->backing->index + 1 : 0,
+        use->key.memory.position,
+        mapping ? hl_mapping_position(mapping, use->access_ip) : use->access_ip, use->samples};
+}
+
+static bool describe_lines(const struct hl_line_uses *found, struct state *state,
+                           const struct hl_batch *batch, struct hl_line_sample *samples,
+                           size_t count)
+{
+    enum hl_line_interest interests[HL_BATCH_SIZE];
+    uint64_t levels[HL_BATCH_SIZE][WORDS_OF(struct hl_level_row)];
+    uint64_t code[HL_BATCH_SIZE][WORDS_OF(struct hl_code_row)];
+    size_t level_count = 0, code_count = 0;
+    hl_line_marks_test(&found->marks, samples, count, interests);
     for (size_t at = 0; at < count; at++) {
-        const struct hl_access *access = &accesses[at];
-        if (!marks[at] ||
-            !is_suspect(search, atomic_load_explicit(marks[at], memory_order_relaxed)))
+        if (interests[at] == HL_LINE_QUIET)
             continue;
-        int32_t node = hl_features_cpu(&search->session->recording->features, access->cpu).node;
-        struct hl_use use = {
-            .key = {hl_access_memory(access), access->flags & HL_ACCESS_NO_IP ? 0 : access->ip,
-                    access->tid, classes_of(worker, access),
-                    (access->flags & HL_ACCESS_LESS_CERTAIN) != 0, access->size},
-            .samples = 1,
-            .weight = access->weight,
-            .first_time = access->time,
-            .last_time = access->time,
-            .nodes = node < 0 ? 0 : UINT64_C(1) << HL_MIN(node, 63),
-            .address = access->address,
-            .pid = access->pid,
-            .moment = access->moment,
-            .mode = access->mode,
-        };
-        if (!add_use(&worker->uses, &use))
-            return hl_fail_memory(error);
+        struct hl_use use = use_of(batch, &samples[at], interests[at] == HL_LINE_SUSPECT);
+        if (!add_use(&state->uses, &use))
+            return false;
+        if (interests[at] != HL_LINE_SUSPECT)
+            continue;
+        struct hl_level_row level = {samples[at].classes & ~HL_CLASSES_OF_USES, samples[at].line,
+                                     1};
+        if (level.classes)
+            memcpy(levels[level_count++], &level, sizeof(level));
+        if (!use.key.ip) {
+            struct hl_code_row row =
+                hl_code_row_of(batch->resolver, samples[at].access->space, &use);
+            memcpy(code[code_count++], &row, sizeof(row));
+        }
     }
+    return hl_tally_add(&state->levels, levels[0], level_count) &&
+           hl_tally_add(&state->code, code[0], code_count);
+}
+
+static bool start(const struct hl_collector *collector, void *own)
+{
+    const struct hl_line_uses *found = (const struct hl_line_uses *)collector;
+    const struct hl_recording *recording = collector->scan->session->recording;
+    struct state *state = own;
+    state->uses = found->storage;
+    state->levels = found->levels;
+    state->code = found->code;
+    return !is_first_pass(found) ||
+           hl_line_marks_init(&state->marks, recording->totals.records[HL_RECORD_SAMPLE]);
+}
+
+static bool add(const struct hl_collector *collector, void *own, const struct hl_batch *batch)
+{
+    const struct hl_line_uses *found = (const struct hl_line_uses *)collector;
+    struct state *state = own;
+    struct hl_line_sample samples[HL_BATCH_SIZE];
+    size_t count = find_usable(found, state, batch, samples);
+    return is_first_pass(found) ? hl_line_marks_add(&state->marks, samples, count)
+                                : describe_lines(found, state, batch, samples, count);
+}
+
+static void merge_counts(struct hl_sharing_counts *into, const struct state *state)
+{
+    for (size_t at = 0; at < HL_COUNT(state->sources); at++)
+        count_classes(into, state->sources[at].classes, state->sources[at].samples);
+    for (size_t at = 0; at < HL_CLASS_COUNT; at++)
+        into->classes.samples[at] += state->counts.classes.samples[at];
+    into->usable += state->counts.usable;
+    into->selected_usable += state->counts.selected_usable;
+    into->selected_unusable += state->counts.selected_unusable;
+    into->hitm += state->counts.hitm;
+}
+
+static bool merge_uses(struct hl_map *into, struct hl_map *from)
+{
+    if (into->count < from->count) {
+        struct hl_map larger = *from;
+        *from = *into;
+        *into = larger;
+    }
+    for (size_t at = 0; at < from->count; at++) {
+        if (!add_use(into, (const struct hl_use *)hl_map_key_at(from, at)))
+            return false;
+    }
+    hl_map_free(from);
     return true;
+}
+
+static bool merge(struct hl_collector *collector, void *own)
+{
+    struct hl_line_uses *found = (struct hl_line_uses *)collector;
+    struct state *state = own;
+    if (is_first_pass(found)) {
+        merge_counts(&found->counts, state);
+        return hl_line_marks_merge(&found->marks, &state->marks);
+    }
+    return merge_uses(&found->storage, &state->uses) &&
+           hl_tally_merge(&found->levels, &state->levels, collector->scan->workers) &&
+           hl_tally_merge(&found->code, &state->code, collector->scan->workers);
+}
+
+static void free_state(void *own)
+{
+    struct state *state = own;
+    hl_line_marks_free(&state->marks);
+    hl_map_free(&state->uses);
+    hl_tally_free(&state->levels);
+    hl_tally_free(&state->code);
+}
+
+static bool end_pass(struct hl_collector *collector)
+{
+    struct hl_line_uses *found = (struct hl_line_uses *)collector;
+    if (!is_first_pass(found) || found->counts.usable == 0)
+        return true;
+    found->least_samples = HL_MAX(LEAST_SAMPLES, found->counts.usable / LEAST_SHARE);
+    found->least_for_turns = HL_MAX(LEAST_FOR_TURNS, found->counts.usable / LEAST_SHARE_FOR_TURNS);
+    collector->wants_pass = true;
+    /* Resolving the code is what finds the instruction of an inferred access. */
+    const struct hl_session *session = collector->scan->session;
+    for (size_t event = 0; event < hl_session_event_count(session); event++)
+        collector->needs |= session->measures[event].source->infers_access ? HL_NEED_CODE : 0;
+    return hl_line_marks_seal(&found->marks, found->least_for_turns, found->least_samples);
 }
 
 static int compare_uses(const void *left, const void *right)
@@ -184,18 +277,10 @@ static int compare_uses(const void *left, const void *right)
     return memcmp(one, other, sizeof(*one)); // NOLINT(bugprone-suspicious-memory-comparison)
 }
 
-static bool merge(struct search *search, struct hl_line_uses *found)
+static bool finish(struct hl_collector *collector)
 {
-    found->storage = search->workers[0].uses;
-    search->workers[0].uses = (struct hl_map){0};
-    for (unsigned number = 1; number < search->session->workers; number++) {
-        struct hl_map *uses = &search->workers[number].uses;
-        for (size_t at = 0; at < uses->count; at++) {
-            if (!add_use(&found->storage, (const struct hl_use *)hl_map_key_at(uses, at)))
-                return false;
-        }
-        hl_map_free(uses);
-    }
+    struct hl_line_uses *found = (struct hl_line_uses *)collector;
+    hl_line_marks_free(&found->marks);
     for (size_t at = 0; at < found->storage.count; at++) {
         if (!hl_array_push(&found->uses, (const struct hl_use *)hl_map_key_at(&found->storage, at)))
             return false;
@@ -204,54 +289,36 @@ static bool merge(struct search *search, struct hl_line_uses *found)
     return true;
 }
 
-static bool scan_twice(struct search *search, struct hl_line_uses *found,
-                       const struct hl_filter *filter, struct hl_error *error)
+static void free_uses(struct hl_collector *collector)
 {
-    const struct hl_session *session = search->session;
-    if (!hl_scan(session, filter, &(struct hl_visitor){HL_NEED_DATA_MAPPING, search, mark_lines},
-                 &found->scan, error))
-        return false;
-    for (unsigned number = 0; number < session->workers; number++) {
-        struct worker *worker = &search->workers[number];
-        found->usable += worker->usable;
-        found->hitm += worker->hitm;
-        found->unusable += worker->unusable;
-        for (size_t class = 0; class < HL_CLASS_COUNT; class ++)
-            found->totals.samples[class] += worker->totals.samples[class];
-        worker->uses = hl_map_make(KEY_WORDS, sizeof(struct hl_use) - sizeof(struct hl_use_key));
-    }
-    found->least_samples = HL_MAX(LEAST_SAMPLES, found->usable / LEAST_SHARE);
-    search->least_count = found->usable <= MOST_SAMPLES_FOR_FAINT
-                              ? LEAST_FAINT_SAMPLES
-                              : (uint32_t)HL_MIN(found->least_samples, MOST_COUNTED);
-    return hl_scan(session, filter,
-                   &(struct hl_visitor){HL_NEED_DATA_MAPPING, search, describe_lines}, NULL, error);
-}
-
-bool hl_find_line_uses(struct hl_line_uses *found, const struct hl_session *session,
-                       const struct hl_filter *filter, uint32_t line_size, struct hl_error *error)
-{
-    struct search search = {session, line_size, .mark_count = FEWEST_MARKS};
-    while (search.mark_count < MOST_MARKS &&
-           search.mark_count <
-               MARKS_PER_SAMPLE * session->recording->totals.records[HL_RECORD_SAMPLE])
-        search.mark_count *= 2;
-    search.marks = hl_allocate_table(search.mark_count, sizeof(*search.marks));
-    search.workers = calloc(session->workers, sizeof(*search.workers));
-    *found = (struct hl_line_uses){0};
-    bool done = search.marks && search.workers ? scan_twice(&search, found, filter, error)
-                                               : hl_fail_memory(error);
-    free((void *)search.marks);
-    done = done && (merge(&search, found) || hl_fail_memory(error));
-    for (unsigned number = 0; search.workers && number < session->workers; number++)
-        hl_map_free(&search.workers[number].uses);
-    free(search.workers);
-    return done;
-}
-
-void hl_line_uses_free(struct hl_line_uses *found)
-{
+    struct hl_line_uses *found = (struct hl_line_uses *)collector;
     hl_array_free(&found->uses);
+    hl_tally_free(&found->levels);
+    hl_tally_free(&found->code);
+    hl_line_marks_free(&found->marks);
     hl_map_free(&found->storage);
-    hl_scan_totals_free(&found->scan);
+}
+
+static const struct hl_collector_ops ops = {
+    .size = sizeof(struct hl_line_uses),
+    .state_size = sizeof(struct state),
+    .start = start,
+    .add = add,
+    .merge = merge,
+    .free_state = free_state,
+    .end_pass = end_pass,
+    .finish = finish,
+    .free = free_uses,
+};
+
+struct hl_line_uses *hl_collect_line_uses(struct hl_scan *scan, uint32_t line_size)
+{
+    struct hl_line_uses *found = hl_scan_add(scan, &ops, HL_NEED_DATA_MAPPING);
+    if (found) {
+        found->line_size = line_size;
+        found->storage = hl_map_make(KEY_WORDS, sizeof(struct hl_use) - sizeof(struct hl_use_key));
+        found->levels = TALLY_OF(struct hl_level_row);
+        found->code = TALLY_OF(struct hl_code_row);
+    }
+    return found;
 }

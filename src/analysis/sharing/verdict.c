@@ -168,6 +168,8 @@ static void add_up(struct hl_line *line)
         const struct hl_use *use = line->uses[at];
         line->samples += use->samples;
         line->weight += use->weight;
+        line->hitm += use->key.classes & HL_CLASSES_HITM ? use->samples : 0;
+        line->is_selected |= use->is_selected;
         line->classes |= use->key.classes;
         line->is_less_certain &= use->key.less_certain || !(use->key.classes & HL_CLASSES_WRITING);
     }
@@ -177,8 +179,8 @@ static void add_up(struct hl_line *line)
 bool hl_judge_line(struct hl_line *line, const struct hl_line_uses *found)
 {
     add_up(line);
-    bool was_snooped = line->classes & (HL_CLASSES_HITM | HL_CLASSES_PEER);
-    bool has_stores = found->totals.samples[HL_CLASS_STORE] > 0;
+    bool was_snooped = line->classes & HL_CLASSES_SNOOPED;
+    bool has_stores = found->counts.classes.samples[HL_CLASS_STORE] > 0;
     /* A peer's copy need not be modified, so it proves no write where stores would have shown. */
     bool all_write = !(line->classes & HL_CLASSES_WRITING) &&
                      ((line->classes & HL_CLASSES_HITM) || (was_snooped && !has_stores));
@@ -187,11 +189,11 @@ bool hl_judge_line(struct hl_line *line, const struct hl_line_uses *found)
 
     struct thread_list threads = {0};
     bool done = list_threads(line, all_write, &threads);
-    bool is_too_little = !was_snooped && line->samples < found->least_samples;
-    if (done && is_too_little && threads.count > 1)
-        line->is_faint = disturbs(&threads.items[0], &threads.items[1], false) ||
-                         disturbs(&threads.items[1], &threads.items[0], false);
-    for (size_t second = 1; done && !is_too_little && second < threads.count; second++) {
+    bool has_too_few = !was_snooped && line->samples < found->least_samples;
+    if (done && has_too_few && threads.count > 1 && line->samples >= found->least_for_turns)
+        line->is_undersampled = disturbs(&threads.items[0], &threads.items[1], false) ||
+                                disturbs(&threads.items[1], &threads.items[0], false);
+    for (size_t second = 1; done && !has_too_few && second < threads.count; second++) {
         const struct thread *other = &threads.items[second];
         if (!was_snooped && other->samples < LEAST_SAMPLES_OF_A_THREAD)
             break;

@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "analysis/diff.h"
+#include "analysis/results/diff.h"
 #include "base/file.h"
 #include "cli/gate.h"
 #include "cli/messages.h"
@@ -24,6 +24,7 @@ struct request {
     struct hl_presentation presentation;
     double limit;
     char **paths;
+    double largest_change;
 };
 
 enum contents { UNKNOWN, SAMPLES, COUNTS };
@@ -67,8 +68,10 @@ static struct hl_table *compare_recordings(struct request *request, struct hl_er
         sessions[side] = hl_open_recording(&request->recording, NULL, error);
     }
     request->diff.filter = &request->recording.filter;
-    struct hl_table *table =
-        sessions[AFTER] ? hl_diff(sessions[BEFORE], sessions[AFTER], &request->diff, error) : NULL;
+    struct hl_table *table = sessions[AFTER]
+                                 ? hl_diff(sessions[BEFORE], sessions[AFTER], &request->diff,
+                                           &request->largest_change, error)
+                                 : NULL;
     hl_session_close(sessions[BEFORE]);
     hl_session_close(sessions[AFTER]);
     return table;
@@ -89,8 +92,10 @@ static struct hl_table *compare_counts(struct request *request, struct hl_error 
                                      metrics[side].names,      metrics[side].literals,
                                      .warnings = job->warnings};
     }
-    struct hl_table *table =
-        done ? hl_compare_counts(&jobs[BEFORE], &jobs[AFTER], request->diff.top, error) : NULL;
+    struct hl_table *table = done
+                                 ? hl_compare_counts(&jobs[BEFORE], &jobs[AFTER], request->diff.top,
+                                                     &request->largest_change, error)
+                                 : NULL;
     for (size_t side = 0; side < SIDES; side++) {
         hl_saved_job_free(&jobs[side]);
         hl_array_free(&metrics[side].names);
@@ -130,9 +135,8 @@ static int compare(const struct hl_command *command, struct request *request)
                             "-s and the filters are for recordings, and these are saved counts");
     struct hl_table *table =
         are_samples ? compare_recordings(request, &error) : compare_counts(request, &error);
-    struct hl_value largest = table ? hl_table_fact(table, "largest_change") : HL_NULL;
-    return hl_apply_gate(hl_present(presentation, table, &error), request->limit, largest,
-                         "the largest change beyond the noise is");
+    return hl_apply_gate(hl_present(presentation, table, &error), request->limit,
+                         request->largest_change, "the largest change beyond the noise is");
 }
 
 static int run(const struct hl_command *command, int argc, char **argv)

@@ -1,4 +1,4 @@
-#include "render/dump/dump.h"
+#include "dump/dump.h"
 
 #include <unistd.h>
 

@@ -1,9 +1,10 @@
 #include <unistd.h>
 
+#include "analysis/scan/summary.h"
 #include "base/text.h"
 #include "cli/messages.h"
 #include "cli/recording_options.h"
-#include "render/export/export.h"
+#include "export/export.h"
 
 static bool parse_exporter(const char *value, void *target, struct hl_error *error)
 {
@@ -39,7 +40,11 @@ static int export(const struct hl_recording_options *recording, hl_exporter *wri
     struct hl_warnings warnings = {0};
     bool done = hl_output_open(&output, path, STDOUT_FILENO, &error);
     if (done) {
-        done = write(&(struct hl_export){session, &recording->filter, &output, &warnings}, &error);
+        struct hl_scan *scan = hl_scan_new(session, &recording->filter);
+        done = write(scan, &output, &error);
+        if (done)
+            hl_scan_warnings(scan, &warnings);
+        hl_scan_free(scan);
         done = hl_output_close(&output, done ? &error : &later) && done;
     }
     hl_progress_bar_erase();

@@ -1,4 +1,4 @@
-#include "analysis/info.h"
+#include "analysis/results/info.h"
 #include "cli/messages.h"
 #include "cli/present.h"
 #include "cli/recording_options.h"

@@ -1,7 +1,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "analysis/summary.h"
+#include "analysis/scan/totals.h"
 #include "cli/messages.h"
 #include "cli/record_options.h"
 #include "record/fallback.h"

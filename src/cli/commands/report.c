@@ -1,12 +1,9 @@
-#include "analysis/report.h"
-#include "analysis/overview.h"
-#include "analysis/panels/panels.h"
+#include "render/report.h"
 #include "base/text.h"
 #include "cli/messages.h"
 #include "cli/present.h"
 #include "cli/recording_options.h"
 #include "render/html/page.h"
-#include "render/report.h"
 
 enum { OVERVIEW_TEXT_ROWS = 10, KEYED_TEXT_ROWS = 100 };
 
@@ -25,41 +22,53 @@ static bool parse_format(const char *value, void *target, struct hl_error *error
            hl_fail(error, HL_ERROR_USAGE, "'%s' is not text, json, csv or html", value);
 }
 
-static int write_page(struct request *request)
+static int show_page(struct hl_scan *scan, void *context)
 {
-    struct hl_error error;
+    const struct request *request = context;
     if (request->report.keys.count > 0)
         hl_say("warning: -s is ignored: the page has every view");
-    struct hl_session *session =
-        hl_open_recording(&request->recording, request->presentation.path, &error);
-    struct hl_table *table =
-        session ? hl_panels(session, &request->recording.filter, &error) : NULL;
-    hl_session_close(session);
-    return hl_present(&(struct hl_presentation){.path = request->presentation.path,
-                                                .render_text = hl_render_page},
-                      table, &error);
+    struct hl_error error;
+    const struct hl_page *page = hl_collect_page(scan);
+    struct hl_table *table = hl_scan_run(scan, &error) ? hl_page_table(page, &error) : NULL;
+    struct hl_output output;
+    int status;
+    if (!hl_begin_screen(&request->presentation, &output, table, &error, &status))
+        return status;
+    hl_render_page(&output, page, table);
+    return hl_end_screen(&output, table);
 }
 
-static int report(struct request *request)
+static int show_report(struct hl_scan *scan, void *context)
 {
+    struct request *request = context;
     struct hl_presentation *presentation = &request->presentation;
-    bool keyed = request->report.keys.count > 0;
-    size_t top = (size_t)presentation->top;
-    if (top == 0 && presentation->format == HL_FORMAT_TEXT)
-        top = keyed ? KEYED_TEXT_ROWS : OVERVIEW_TEXT_ROWS;
+    bool is_keyed = request->report.keys.count > 0,
+         is_text = presentation->format == HL_FORMAT_TEXT;
+    request->report.top = (size_t)presentation->top;
+    if (presentation->top == 0 && is_text)
+        request->report.top = is_keyed ? KEYED_TEXT_ROWS : OVERVIEW_TEXT_ROWS;
     presentation->top = 0; /* the analysis applies it, and so need not name every row */
-    presentation->render_text = keyed ? hl_render_report : hl_render_overview;
-    request->report.top = top;
-    request->report.filter = &request->recording.filter;
 
+    const struct hl_report *report = is_keyed ? hl_collect_report(scan, &request->report) : NULL;
+    const struct hl_overview *overview =
+        is_keyed ? NULL : hl_collect_overview(scan, request->report.top);
     struct hl_error error;
-    struct hl_session *session = hl_open_recording(&request->recording, presentation->path, &error);
-    if (!session)
+    if (!hl_scan_run(scan, &error))
         return hl_say_error(&error);
-    struct hl_table *table = keyed ? hl_report(session, &request->report, &error)
-                                   : hl_overview(session, &request->recording.filter, top, &error);
-    hl_session_close(session);
-    return hl_present(presentation, table, &error);
+    struct hl_table *table =
+        is_keyed ? hl_report_table(report, &error) : hl_overview_table(overview, &error);
+    if (!is_text)
+        return hl_present(presentation, table, &error);
+
+    struct hl_output output;
+    int status;
+    if (!hl_begin_screen(presentation, &output, table, &error, &status))
+        return status;
+    if (is_keyed)
+        hl_render_report(&output, report, table);
+    else
+        hl_render_overview(&output, overview);
+    return hl_end_screen(&output, table);
 }
 
 static int run(const struct hl_command *command, int argc, char **argv)
@@ -79,7 +88,8 @@ static int run(const struct hl_command *command, int argc, char **argv)
     };
     struct hl_arguments arguments = {argc, argv};
     int status = hl_parse_options(command, options, HL_COUNT(options), &arguments)
-                     ? (request.as_page ? write_page : report)(&request)
+                     ? hl_with_scan(&request.recording, request.presentation.path,
+                                    request.as_page ? show_page : show_report, &request)
                      : arguments.exit_status;
     hl_recording_options_free(&request.recording);
     return status;
@@ -89,17 +99,18 @@ const struct hl_command hl_command_report = {
     .name = "report",
     .arguments = "[OPTIONS]",
     .summary = "show where accesses were served and what they cost, by level, code and data",
-    .details = "Without -s, one screen for each event. The keys of -s are:\n"
+    .details = "Without -s, one screen for each event. The keys of -s and --where are:\n"
                "  access  op, mem, level, locality, snoop, tlb, locked, blocked, region,\n"
                "          local_weight\n"
-               "  code    sym, dso, srcline, callers\n"
+               "  code    sym, symoff, dso, srcline, srcfile, callers\n"
                "  data    data, type, field, symbol_daddr, dso_daddr, dcacheline, phys_daddr,\n"
                "           data_page_size, data_node\n"
-               "  task    comm, pid, tid, cpu, node\n"
+               "  task    comm, pid, tid, cpu, node, socket, time\n"
                "\n"
                "Examples:\n"
                "  hwlens report -i perf.data\n"
                "  hwlens report --format html -o report.html\n"
+               "  hwlens report -s field,srcline --where 'data~struct order'\n"
                "  hwlens report -s mem,sym,dso --type load --format csv",
     .group = HL_GROUP_PROFILE,
     .run = run,

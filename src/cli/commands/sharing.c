@@ -1,6 +1,6 @@
 #include <math.h>
 
-#include "analysis/sharing/sharing.h"
+#include "analysis/sharing/table.h"
 #include "cli/gate.h"
 #include "cli/messages.h"
 #include "cli/present.h"
@@ -16,24 +16,33 @@ struct request {
     double limit;
 };
 
-static int find_sharing(struct request *request)
+static int present(const struct hl_presentation *presentation, const struct hl_sharing *sharing)
 {
-    struct hl_presentation *presentation = &request->presentation;
+    struct hl_error error;
+    struct hl_table *table = hl_sharing_table(sharing, &error);
+    if (presentation->format != HL_FORMAT_TEXT)
+        return hl_present(presentation, table, &error);
+    struct hl_output output;
+    int status;
+    if (!hl_begin_screen(presentation, &output, table, &error, &status))
+        return status;
+    hl_render_sharing(&output, sharing);
+    return hl_end_screen(&output, table);
+}
+
+static int show_sharing(struct hl_scan *scan, void *context)
+{
+    struct request *request = context;
+    const struct hl_presentation *presentation = &request->presentation;
     request->sharing.top = presentation->top == 0 && presentation->format == HL_FORMAT_TEXT
                                ? TEXT_LINES
                                : (size_t)presentation->top;
-    request->sharing.filter = &request->recording.filter;
-    presentation->render_text = hl_render_sharing;
-
     struct hl_error error;
-    struct hl_session *session = hl_open_recording(&request->recording, presentation->path, &error);
-    if (!session)
+    const struct hl_sharing *sharing = hl_collect_sharing(scan, &request->sharing);
+    if (!hl_scan_run(scan, &error))
         return hl_say_error(&error);
-    struct hl_table *table = hl_sharing(session, &request->sharing, &error);
-    hl_session_close(session);
-    struct hl_value percent = table ? hl_table_fact(table, "contended_percent") : HL_NULL;
-    return hl_apply_gate(hl_present(presentation, table, &error), request->limit, percent,
-                         "contended lines take");
+    return hl_apply_gate(present(presentation, sharing), request->limit,
+                         sharing->can_tell ? sharing->percent : NAN, "contended lines take");
 }
 
 static int run(const struct hl_command *command, int argc, char **argv)
@@ -48,9 +57,10 @@ static int run(const struct hl_command *command, int argc, char **argv)
         HL_TABLE_OPTIONS(&request.presentation),
     };
     struct hl_arguments arguments = {argc, argv};
-    int status = hl_parse_options(command, options, HL_COUNT(options), &arguments)
-                     ? find_sharing(&request)
-                     : arguments.exit_status;
+    int status =
+        hl_parse_options(command, options, HL_COUNT(options), &arguments)
+            ? hl_with_scan(&request.recording, request.presentation.path, show_sharing, &request)
+            : arguments.exit_status;
     hl_recording_options_free(&request.recording);
     return status;
 }
@@ -59,9 +69,11 @@ const struct hl_command hl_command_sharing = {
     .name = "sharing",
     .arguments = "[OPTIONS]",
     .summary = "find contended cache lines, and tell false sharing from true",
-    .details = "Examples:\n"
-               "  hwlens record -- ./server && hwlens sharing\n"
-               "  hwlens sharing -i perf.data --fail-over 5\n",
+    .details =
+        "--where selects the lines that a matching sample touched, with all their threads.\n\n"
+        "Examples:\n"
+        "  hwlens record -- ./server && hwlens sharing\n"
+        "  hwlens sharing -i perf.data --fail-over 5\n",
     .group = HL_GROUP_PROFILE,
     .run = run,
 };

@@ -140,7 +140,7 @@ static struct hl_compared conclude(const struct item *item)
 }
 
 static struct hl_table *make_table(const struct comparer *comparer, size_t top,
-                                   struct hl_error *error)
+                                   double *largest_change, struct hl_error *error)
 {
     struct hl_comparison rows = {0};
     bool done = true, has_common = false, has_noise = false;
@@ -152,7 +152,8 @@ static struct hl_table *make_table(const struct comparer *comparer, size_t top,
     }
     done = done && (has_common || hl_fail(error, HL_ERROR_INPUT,
                                           "the two files have no counted event in common"));
-    struct hl_table *table = done ? hl_comparison_table(&rows, "Change %", top) : NULL;
+    struct hl_table *table =
+        done ? hl_comparison_table(&rows, "Change %", top, largest_change) : NULL;
     hl_array_free(&rows);
     if (table && !has_noise)
         hl_warn(&table->warnings,
@@ -161,15 +162,16 @@ static struct hl_table *make_table(const struct comparer *comparer, size_t top,
 }
 
 struct hl_table *hl_compare_counts(struct hl_saved_job *before, struct hl_saved_job *after,
-                                   size_t top, struct hl_error *error)
+                                   size_t top, double *largest_change, struct hl_error *error)
 {
     struct comparer comparer = {.has_named_metrics = before->names.count > 0};
     before->sink = after->sink = (struct hl_result_sink){.add = add_results, .context = &comparer};
     before->events_suffice = after->events_suffice = true;
     bool done = hl_saved_job_run(before, error);
     comparer.side = AFTER;
-    struct hl_table *table =
-        done && hl_saved_job_run(after, error) ? make_table(&comparer, top, error) : NULL;
+    struct hl_table *table = done && hl_saved_job_run(after, error)
+                                 ? make_table(&comparer, top, largest_change, error)
+                                 : NULL;
     hl_table_add_warnings(table, &before->warnings);
     hl_table_add_warnings(table, &after->warnings);
     hl_names_free(&comparer.keys);

@@ -6,4 +6,4 @@
 
 /* Runs both jobs, whose sinks it sets. The caller frees them. */
 struct hl_table *hl_compare_counts(struct hl_saved_job *before, struct hl_saved_job *after,
-                                   size_t top, struct hl_error *error);
+                                   size_t top, double *largest_change, struct hl_error *error);

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/tally.h"
+#include "analysis/collect/tally.h"
 #include "count/counters.h"
 #include "perfdata/chunk.h"
 

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "analysis/scan/summary.h"
 #include "render/escape.h"
 #include "render/html/assets.h"
 #include "render/json.h"
@@ -78,43 +79,42 @@ static void add_table(struct hl_buffer *out, struct hl_buffer *scratch,
 
 /* These are markup, so that they can be read where scripts do not run. */
 static void add_findings(struct hl_buffer *out, struct hl_buffer *scratch,
-                         const struct hl_table *table)
+                         const struct hl_page *page, const struct hl_warnings *warnings)
 {
-    bool names_events =
-        hl_table_fact(hl_table_fact(table, "overview").table, "events").table->row_count > 1;
+    bool names_events = hl_sampled_events(page->collector.scan) > 1;
     hl_buffer_add_text(out, "<section id=\"findings\"><h2>Findings</h2><ul>\n");
-    for (size_t row = 0; row < table->row_count; row++) {
-        struct hl_value event = hl_table_get(table, row, "event");
+    for (size_t at = 0; at < page->findings.count; at++) {
+        const struct hl_finding *finding = &page->findings.items[at];
         hl_buffer_add_text(out, "<li>");
-        if (names_events && event.kind == HL_VALUE_TEXT) {
+        if (names_events && finding->event) {
             hl_buffer_add_text(out, "<b>");
-            add_markup_text(out, scratch, event.text);
+            add_markup_text(out, scratch, finding->event);
             hl_buffer_add_text(out, "</b> ");
         }
-        add_markup_text(out, scratch, hl_table_get(table, row, "finding").text);
+        add_markup_text(out, scratch, finding->text);
         hl_buffer_add_text(out, "</li>\n");
     }
-    for (size_t at = 0; at < hl_warnings_count(&table->warnings); at++) {
+    for (size_t at = 0; at < hl_warnings_count(warnings); at++) {
         hl_buffer_add_text(out, "<li class=\"muted\">Note: ");
-        add_markup_text(out, scratch, hl_warnings_at(&table->warnings, at));
+        add_markup_text(out, scratch, hl_warnings_at(warnings, at));
         hl_buffer_add_text(out, "</li>\n");
     }
     hl_buffer_add_text(out, "</ul></section>\n");
 }
 
-void hl_render_page(struct hl_output *output, const struct hl_table *table, size_t top)
+void hl_render_page(struct hl_output *output, const struct hl_page *page,
+                    const struct hl_table *table)
 {
-    (void)top;
     struct hl_buffer *out = &output->text, scratch = {0};
     hl_buffer_add_text(out,
                        "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n"
                        "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
                        "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
                        "style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n<title>hwlens: ");
-    add_markup_text(out, &scratch, hl_table_fact(table, "file").text);
+    add_markup_text(out, &scratch, hl_base_name(page->collector.scan->session->recording->name));
     hl_buffer_format(out, "</title>\n<style>\n%s</style></head>\n<body><header></header><main>\n",
                      (const char *)hl_page_style);
-    add_findings(out, &scratch, table);
+    add_findings(out, &scratch, page, &table->warnings);
     hl_buffer_add_text(
         out,
         "<div id=\"panels\"><noscript>The pictures and tables need "

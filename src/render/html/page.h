@@ -1,7 +1,9 @@
-/* The table of analysis/panels/panels.h as one page that needs nothing else. */
+/* The report as one page that needs nothing else. */
 #pragma once
 
-#include "base/table.h"
+#include "analysis/page/page.h"
 #include "render/output.h"
 
-void hl_render_page(struct hl_output *output, const struct hl_table *table, size_t top);
+/* `table` is the page's own. */
+void hl_render_page(struct hl_output *output, const struct hl_page *page,
+                    const struct hl_table *table);

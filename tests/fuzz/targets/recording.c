@@ -1,14 +1,13 @@
 /* perf.data, through everything that reads it. The input's last byte chooses the command. */
 #include "fuzz/target.h"
 
-#include "analysis/diff.h"
-#include "analysis/info.h"
-#include "analysis/overview.h"
-#include "analysis/panels/panels.h"
-#include "analysis/report.h"
-#include "analysis/sharing/sharing.h"
-#include "render/dump/dump.h"
-#include "render/export/export.h"
+#include "analysis/keys/keys.h"
+#include "analysis/open.h"
+#include "analysis/results/diff.h"
+#include "analysis/results/info.h"
+#include "analysis/sharing/table.h"
+#include "dump/dump.h"
+#include "export/export.h"
 #include "render/html/page.h"
 #include "render/report.h"
 #include "render/sharing.h"
@@ -27,12 +26,49 @@ static void dump(const char *path, bool json, struct hl_output *output)
     hl_recording_close(recording);
 }
 
-static void show(struct hl_table *table,
-                 void (*render)(struct hl_output *, const struct hl_table *, size_t),
-                 struct hl_output *output)
+static void show_overview(struct hl_scan *scan, struct hl_output *output)
 {
+    struct hl_error error;
+    const struct hl_overview *overview = hl_collect_overview(scan, 10);
+    if (!hl_scan_run(scan, &error))
+        return;
+    hl_render_overview(output, overview);
+    fuzz_render(hl_overview_table(overview, &error));
+}
+
+static void show_sharing(struct hl_scan *scan, bool double_lines, struct hl_output *output)
+{
+    struct hl_error error;
+    const struct hl_sharing *sharing =
+        hl_collect_sharing(scan, &(struct hl_sharing_options){.double_lines = double_lines});
+    if (!hl_scan_run(scan, &error))
+        return;
+    hl_render_sharing(output, sharing);
+    fuzz_render(hl_sharing_table(sharing, &error));
+}
+
+static void show_report(struct hl_scan *scan, struct hl_output *output)
+{
+    struct hl_error error;
+    struct hl_report_options options = {.inclusive = true};
+    hl_keys_parse(&options.keys,
+                  "mem,locality,srcline,symoff,callers,data,field,dcacheline,data_node,"
+                  "data_page_size,node,socket,time,comm",
+                  &error);
+    const struct hl_report *report = hl_collect_report(scan, &options);
+    struct hl_table *table = hl_scan_run(scan, &error) ? hl_report_table(report, &error) : NULL;
     if (table)
-        render(output, table, 0);
+        hl_render_report(output, report, table);
+    fuzz_render(table);
+}
+
+static void show_page(struct hl_scan *scan, struct hl_output *output)
+{
+    struct hl_error error;
+    const struct hl_page *page = hl_collect_page(scan);
+    struct hl_table *table = hl_scan_run(scan, &error) ? hl_page_table(page, &error) : NULL;
+    if (table)
+        hl_render_page(output, page, table);
     fuzz_render(table);
 }
 
@@ -41,27 +77,20 @@ static void analyse(const struct hl_session *session, unsigned choice, struct hl
     static hl_exporter *const exporters[] = {hl_export_csv, hl_export_jsonl, hl_export_folded,
                                              hl_export_pprof};
     struct hl_error error;
-    struct hl_warnings warnings = {0};
-    struct hl_report_options report = {.inclusive = true};
-    hl_keys_parse(
-        &report.keys,
-        "mem,locality,srcline,callers,data,field,dcacheline,data_node,data_page_size,node,comm",
-        &error);
+    struct hl_scan *scan = hl_scan_new(session, NULL);
     if (choice < 3)
-        show(hl_overview(session, NULL, 10, &error), hl_render_overview, output);
+        show_overview(scan, output);
     else if (choice < 6)
-        show(hl_sharing(session, &(struct hl_sharing_options){.double_lines = choice == 3}, &error),
-             hl_render_sharing, output);
+        show_sharing(scan, choice == 3, output);
     else if (choice < 9)
-        show(hl_report(session, &report, &error), hl_render_report, output);
+        show_report(scan, output);
     else if (choice == 9)
-        show(hl_panels(session, NULL, &error), hl_render_page, output);
+        show_page(scan, output);
     else if (choice == 10)
-        fuzz_render(hl_diff(session, session, &(struct hl_diff_options){0}, &error));
+        fuzz_render(hl_diff(session, session, &(struct hl_diff_options){0}, &(double){0}, &error));
     else
-        exporters[choice % HL_COUNT(exporters)](
-            &(struct hl_export){session, NULL, output, &warnings}, &error);
-    hl_warnings_free(&warnings);
+        exporters[choice % HL_COUNT(exporters)](scan, output, &error);
+    hl_scan_free(scan);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)

@@ -3,7 +3,9 @@
 #include <linux/perf_event.h>
 #include <unistd.h>
 
-#include "analysis/report.h"
+#include "analysis/keys/keys.h"
+#include "analysis/open.h"
+#include "analysis/results/report.h"
 #include "browse/cpu.h"
 #include "record/recorder.h"
 #include "sample/encode.h"
@@ -123,7 +125,11 @@ static struct hl_table *finish_and_report(struct trial *trial, const char *keys)
     struct hl_session *session =
         hl_session_open(&(struct hl_session_options){test_path("perf.data")}, &trial->error);
     assert_succeeds(session && hl_keys_parse(&options.keys, keys, &trial->error), trial->error);
-    struct hl_table *table = hl_report(session, &options, &trial->error);
+    struct hl_scan *scan = hl_scan_new(session, NULL);
+    const struct hl_report *report = hl_collect_report(scan, &options);
+    assert_succeeds(hl_scan_run(scan, &trial->error), trial->error);
+    struct hl_table *table = hl_report_table(report, &trial->error);
+    hl_scan_free(scan);
     hl_session_close(session);
     return table;
 }

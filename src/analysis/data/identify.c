@@ -1,0 +1,151 @@
+#include "analysis/data/identify.h"
+
+#include "analysis/data/typing.h"
+
+static const struct hl_data_object no_address = {HL_DATA_NO_ADDRESS}, unmapped = {HL_DATA_UNMAPPED},
+                                   tracker = {HL_DATA_TRACKER};
+
+/* `subject` and `number` tell the object from the others of its kind. */
+static HL_ALWAYS_INLINE const struct hl_data_object *intern(struct hl_resolver *resolver,
+                                                            const void *subject, uint64_t number,
+                                                            struct hl_data_object object)
+{
+    struct hl_intern_key key = {{object.kind, (uintptr_t)subject, number}};
+    const struct hl_data_object *known = hl_memo_find(&resolver->objects, key);
+    if (HL_LIKELY(known))
+        return known;
+    struct hl_data_object whole = object;
+    if (whole.kind == HL_DATA_VARIABLE &&
+        !hl_object_variable(whole.binary, whole.symbol, &whole.variable))
+        whole.variable = (struct hl_variable){0};
+    known =
+        hl_intern(resolver->session->data_objects, &resolver->objects, key, &whole, sizeof(whole));
+    resolver->labeler.failed |= !known;
+    return known ? known : &unmapped;
+}
+
+static const struct hl_data_object *stack_of(struct hl_resolver *resolver, uint32_t tid)
+{
+    return intern(resolver, NULL, tid, (struct hl_data_object){HL_DATA_STACK, .tid = tid});
+}
+
+static const struct hl_data_object *mapped_object(struct hl_resolver *resolver,
+                                                  const struct hl_access *access)
+{
+    const struct hl_mapping *mapping = access->data.mapping;
+    if (!mapping)
+        return &unmapped;
+    const struct hl_backing *backing = mapping->backing;
+    if (backing->kind == HL_BACKING_STACK)
+        return stack_of(resolver, access->pid);
+    if (backing->kind != HL_BACKING_ANONYMOUS || backing->path[0] != '/') {
+        const char *name = resolver->session->backing_labels[backing->index];
+        return intern(resolver, name, 0,
+                      (struct hl_data_object){HL_DATA_MAPPING, .mapping_name = name});
+    }
+    struct hl_object *binary = access->image.object;
+    if (binary)
+        return intern(resolver, binary, 0, (struct hl_data_object){HL_DATA_BSS, .binary = binary});
+    return intern(resolver, NULL, mapping->start,
+                  (struct hl_data_object){HL_DATA_ANONYMOUS, .start = mapping->start});
+}
+
+/* `address` is the access's, as the binary's symbols have it. */
+static void find_variable(struct hl_resolver *resolver, struct hl_access *access,
+                          struct hl_data_object variable, uint64_t address)
+{
+    const struct hl_data_object *object = intern(resolver, variable.symbol, 0, variable);
+    access->identity.object = object;
+    access->block = (struct hl_block){access->address - (address - variable.symbol->address),
+                                      variable.symbol->size, object->variable.type};
+}
+
+static void find_thread_local(struct hl_resolver *resolver, struct hl_access *access,
+                              const struct hl_source_site *site, uint64_t offset)
+{
+    const struct hl_symbol *symbol =
+        site->module ? hl_object_thread_local(site->module, offset) : NULL;
+    if (symbol)
+        find_variable(resolver, access,
+                      (struct hl_data_object){HL_DATA_VARIABLE, .binary = site->module,
+                                              .symbol = symbol, .is_thread_local = true},
+                      offset);
+    else
+        access->identity.object =
+            intern(resolver, site, 0, (struct hl_data_object){HL_DATA_THREAD_BLOCK, .site = site});
+}
+
+static struct hl_block block_of(const struct hl_session *session,
+                                const struct hl_heap_object *allocation, uint64_t address)
+{
+    struct hl_site_type elements = hl_site_type(session, allocation->site, allocation->size);
+    if (address - allocation->start < elements.header)
+        elements = (struct hl_site_type){0};
+    return (struct hl_block){allocation->start + elements.header,
+                             allocation->size - elements.header, elements.type};
+}
+
+static void find_tracked(struct hl_resolver *resolver, struct hl_access *access,
+                         const struct hl_heap_object *allocation)
+{
+    const struct hl_session *session = resolver->session;
+    const struct hl_site *recorded = &session->heap.sites.items[allocation->site];
+    if (recorded->kind == HL_SITE_STACK) {
+        access->identity.object = stack_of(resolver, recorded->tid);
+        return;
+    }
+    const struct hl_source_site *site = hl_source_site(session, allocation->site);
+    if (!site) {
+        resolver->labeler.failed = true;
+        access->identity.object = &unmapped;
+    } else if (site->kind == HL_SITE_THREAD_LOCAL) {
+        find_thread_local(resolver, access, site, access->address - allocation->start);
+    } else {
+        access->identity.object =
+            intern(resolver, site, 0, (struct hl_data_object){HL_DATA_ALLOCATION, .site = site});
+        access->block = block_of(session, allocation, access->address);
+    }
+}
+
+static void find_object(struct hl_resolver *resolver, struct hl_access *access)
+{
+    const struct hl_heap *heap = &resolver->session->heap;
+    if (access->flags & HL_ACCESS_IN_TRACKER) {
+        access->identity.object = &tracker;
+    } else if (access->address == 0) {
+        access->identity.object = &no_address;
+    } else if (access->data.symbol) {
+        find_variable(resolver, access,
+                      (struct hl_data_object){HL_DATA_VARIABLE, .binary = access->image.object,
+                                              .symbol = access->data.symbol},
+                      access->image.address);
+    } else {
+        const struct hl_heap_object *allocation =
+            heap->sites.count ? hl_heap_find(heap, access->pid, access->address, access->time)
+                              : NULL;
+        if (allocation)
+            find_tracked(resolver, access, allocation);
+        else
+            access->identity.object = mapped_object(resolver, access);
+    }
+}
+
+void hl_identify_data(struct hl_resolver *resolver, struct hl_access *accesses, size_t count)
+{
+    for (struct hl_access *access = accesses; access < accesses + count; access++) {
+        access->block = (struct hl_block){0};
+        find_object(resolver, access);
+    }
+    hl_type_accesses(resolver, accesses, count);
+}
+
+static void describe_object(struct hl_buffer *out, const void *object, uint64_t number)
+{
+    (void)number;
+    hl_data_add_name(out, object);
+}
+
+const char *hl_data_label(struct hl_labeler *labeler, const struct hl_data_object *object)
+{
+    return hl_label(labeler, describe_object, object, 0);
+}

@@ -1,0 +1,59 @@
+#include "analysis/decode/plan.h"
+
+static struct hl_planned_field field_at(bool present, size_t offset, uint64_t stand_in)
+{
+    return present ? (struct hl_planned_field){offset, UINT64_MAX, 0}
+                   : (struct hl_planned_field){0, 0, stand_in};
+}
+
+struct hl_decode_plan hl_decode_plan_of(uint32_t event, const struct hl_sample_layout *layout,
+                                        const struct hl_measure *measure)
+{
+    uint64_t fields = layout->fields;
+    size_t tail = layout->head_size;
+    bool is_flat = layout->direct && !(fields & HL_SAMPLE_MIDDLE) && !measure->source->decode;
+    struct hl_decode_plan plan = {
+        .event = event,
+        .flat_size = is_flat ? (uint32_t)tail + layout->tail_size : HL_NOT_FLAT,
+        .flags = fields & HL_SAMPLE_IP ? 0 : HL_ACCESS_NO_IP,
+        .ibs_locality =
+            measure->ibs_unit == HL_IBS_NONE ? HL_LOCALITY_FROM_WORD : HL_LOCALITY_FROM_IBS_WORD,
+        .sums_periods = measure->sums_periods,
+        .ip = field_at(fields & HL_SAMPLE_IP, layout->ip, 0),
+        .pid = field_at(fields & HL_SAMPLE_TID, layout->tid, HL_NO_TASK),
+        .tid = field_at(fields & HL_SAMPLE_TID, layout->tid + sizeof(uint32_t), HL_NO_TASK),
+        .time = field_at(fields & HL_SAMPLE_TIME, layout->time, HL_NO_TIME),
+        .address = field_at(fields & HL_SAMPLE_ADDR, layout->addr, 0),
+        .cpu = field_at(fields & HL_SAMPLE_CPU, layout->cpu, HL_NO_CPU),
+        .period = field_at(fields & HL_SAMPLE_PERIOD, layout->period, layout->fixed_period),
+        .latency = field_at(fields & HL_SAMPLE_ANY_WEIGHT, tail + layout->weight, 0),
+        .source =
+            field_at(fields & HL_SAMPLE_DATA_SRC, tail + layout->data_src, HL_SOURCE_NOT_AVAILABLE),
+        .physical_address = field_at(fields & HL_SAMPLE_PHYS_ADDR, tail + layout->phys_addr, 0),
+        .page_size = field_at(fields & HL_SAMPLE_DATA_PAGE_SIZE, tail + layout->data_page_size, 0),
+    };
+    if (fields & HL_SAMPLE_WEIGHT_STRUCT)
+        plan.latency.kept_bits = UINT32_MAX;
+    return plan;
+}
+
+void hl_access_from_sample(const struct hl_decode_plan *plan, const struct hl_sample *sample,
+                           struct hl_access *access)
+{
+    access->event = plan->event;
+    access->pid = sample->pid;
+    access->tid = sample->tid;
+    access->cpu = sample->cpu;
+    access->mode = (uint8_t)hl_cpu_mode_of(sample->misc);
+    access->flags = plan->flags;
+    access->size = 0;
+    access->ibs_locality = plan->ibs_locality;
+    access->time = sample->time;
+    access->ip = access->access_ip = sample->ip;
+    access->address = sample->addr;
+    access->physical_address = sample->phys_addr;
+    access->page_size = sample->data_page_size;
+    access->latency = sample->weight;
+    access->source = sample->data_src | plan->source.stand_in;
+    access->period = sample->period;
+}

@@ -1,0 +1,152 @@
+#include "analysis/keys/data.h"
+
+#include <inttypes.h>
+
+#include "base/text.h"
+#include "symbols/fields.h"
+
+/* Beyond these, a row for each element or offset would bury the object that they belong to. */
+enum { MOST_ELEMENTS_APART = 16, MOST_BYTES_APART = 128, MOST_FIELD_BYTES_APART = 4096 };
+
+/* With an object or a type's name, and a number, each of these makes the key of a part. */
+enum part_kind { OBJECT_OFFSET = 1, OBJECT_PATH, TYPE_PATH };
+
+static HL_ALWAYS_INLINE struct hl_key_value intern(struct hl_resolver *resolver,
+                                                   enum part_kind kind, const void *subject,
+                                                   uint64_t number, struct hl_data_identity part)
+{
+    static const struct hl_data_object unmapped = {HL_DATA_UNMAPPED};
+    static const struct hl_data_identity failure = {&unmapped, .offset = HL_NO_OFFSET};
+    struct hl_intern_key key = {{kind, (uintptr_t)subject, number}};
+    const struct hl_data_identity *known = hl_memo_find(&resolver->parts, key);
+    if (HL_LIKELY(known))
+        return hl_key_name(known);
+    struct hl_data_identity copy = part;
+    known = hl_intern(resolver->session->data_parts, &resolver->parts, key, &copy, sizeof(copy));
+    resolver->labeler.failed |= !known;
+    return hl_key_name(known ? known : &failure);
+}
+
+static struct hl_key_value object_part(struct hl_resolver *resolver,
+                                       const struct hl_data_object *object, uint64_t offset)
+{
+    return intern(resolver, OBJECT_OFFSET, object, offset,
+                  (struct hl_data_identity){object, .offset = offset});
+}
+
+static struct hl_key_value untyped_part(struct hl_resolver *resolver,
+                                        const struct hl_access *access, uint64_t most_bytes)
+{
+    uint64_t offset = access->identity.offset, size = access->block.size;
+    bool is_one_word = offset == 0 && size <= sizeof(uint64_t);
+    return object_part(resolver, access->identity.object,
+                       size <= most_bytes && !is_one_word ? offset : HL_NO_OFFSET);
+}
+
+/* Types of one name are one, whichever binary they come from. */
+static struct hl_key_value type_part(struct hl_resolver *resolver, const struct hl_type *type,
+                                     uint64_t offset)
+{
+    return intern(resolver, TYPE_PATH, hl_label_text(&resolver->labeler, type->name),
+                  offset == HL_NO_OFFSET ? HL_EMPTY_PATH : hl_type_path(type, offset, 0, NULL),
+                  (struct hl_data_identity){.type = type, .offset = offset});
+}
+
+static struct hl_key_value data_of(struct hl_resolver *resolver, const struct hl_access *access)
+{
+    const struct hl_data_identity *identity = &access->identity;
+    if (identity->object->kind != HL_DATA_VARIABLE || identity->offset == HL_NO_OFFSET)
+        return object_part(resolver, identity->object, HL_NO_OFFSET);
+    if (!identity->type)
+        return untyped_part(resolver, access, MOST_BYTES_APART);
+    uint64_t path = hl_type_path(identity->type, identity->offset, MOST_ELEMENTS_APART, NULL);
+    return path == HL_EMPTY_PATH ? object_part(resolver, identity->object, HL_NO_OFFSET)
+                                 : intern(resolver, OBJECT_PATH, identity->object, path, *identity);
+}
+
+static struct hl_key_value type_of(struct hl_resolver *resolver, const struct hl_access *access)
+{
+    const struct hl_data_identity *identity = &access->identity;
+    return identity->type ? type_part(resolver, hl_type_innermost(identity->type), HL_NO_OFFSET)
+                          : object_part(resolver, identity->object, HL_NO_OFFSET);
+}
+
+static struct hl_key_value field_of(struct hl_resolver *resolver, const struct hl_access *access)
+{
+    const struct hl_data_identity *identity = &access->identity;
+    if (!identity->type)
+        return untyped_part(resolver, access, MOST_FIELD_BYTES_APART);
+    const struct hl_type *record = hl_type_innermost(identity->type);
+    if (!hl_type_has_fields(record))
+        return object_part(resolver, identity->object, HL_NO_OFFSET);
+    bool is_element =
+        identity->offset != HL_NO_OFFSET && record != identity->type && record->size > 0;
+    return type_part(resolver, record,
+                     is_element ? identity->offset % record->size : identity->offset);
+}
+
+static void add_offset(struct hl_buffer *out, const struct hl_data_identity *part,
+                       uint64_t most_elements)
+{
+    if (part->offset == HL_NO_OFFSET)
+        return;
+    if (!part->type) {
+        hl_buffer_format(out, "+0x%" PRIx64, part->offset);
+        return;
+    }
+    hl_type_path(part->type, part->offset, most_elements, out);
+    /* Any element of an array of scalars is just the array. */
+    while (hl_ends_with(hl_buffer_string(out), "[]"))
+        out->size -= strlen("[]");
+}
+
+static void add_part_of_object(struct hl_buffer *out, const struct hl_data_identity *part)
+{
+    add_offset(out, part, MOST_ELEMENTS_APART);
+    if (part->object->is_thread_local)
+        hl_buffer_add_text(out, " (thread-local)");
+}
+
+static void describe_data(struct hl_buffer *out, const void *subject, uint64_t number)
+{
+    (void)number;
+    const struct hl_data_identity *part = subject;
+    hl_data_add_name(out, part->object);
+    add_part_of_object(out, part);
+}
+
+static void describe_stable_data(struct hl_buffer *out, const void *subject, uint64_t number)
+{
+    (void)number;
+    const struct hl_data_identity *part = subject;
+    hl_data_add_stable_name(out, part->object);
+    add_part_of_object(out, part);
+}
+
+static void describe_field(struct hl_buffer *out, const void *subject, uint64_t number)
+{
+    (void)number;
+    const struct hl_data_identity *part = subject;
+    if (part->type)
+        hl_buffer_add_text(out, part->type->name);
+    else
+        hl_data_add_name(out, part->object);
+    add_offset(out, part, 0);
+}
+
+static void describe_type(struct hl_buffer *out, const void *subject, uint64_t number)
+{
+    const struct hl_data_identity *part = subject;
+    describe_field(out, subject, number);
+    if (!part->type && hl_data_is_block(part->object))
+        hl_buffer_add_text(out, " (no type)");
+}
+
+const struct hl_key hl_data_key = {"data",           "Data",  HL_KEY_DESCRIBED,
+                                   HL_NEED_IDENTITY, data_of, .describe = describe_data};
+const struct hl_key hl_stable_data_key = {
+    "data", "Data", HL_KEY_DESCRIBED, HL_NEED_IDENTITY, data_of, .describe = describe_stable_data};
+const struct hl_key hl_type_key = {"type",           "Type",  HL_KEY_DESCRIBED,
+                                   HL_NEED_IDENTITY, type_of, .describe = describe_type};
+const struct hl_key hl_field_key = {"field",          "Field",  HL_KEY_DESCRIBED,
+                                    HL_NEED_IDENTITY, field_of, .describe = describe_field};

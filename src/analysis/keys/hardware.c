@@ -1,0 +1,63 @@
+#include "analysis/keys/hardware.h"
+
+/* A CPU produces few different words, so each is put into words only once. */
+static void describe_source(struct hl_buffer *out, const void *key, uint64_t word)
+{
+    hl_source_add_words(out, word, *(const enum hl_source_key *)key);
+}
+
+#define PART_OF_SOURCE(function, part)                                                           \
+    static struct hl_key_value function(struct hl_resolver *resolver,                            \
+                                        const struct hl_access *access)                          \
+    {                                                                                            \
+        static const enum hl_source_key key = part;                                              \
+        return hl_key_name(hl_label(&resolver->labeler, describe_source, &key, access->source)); \
+    }
+
+PART_OF_SOURCE(op_of, HL_SOURCE_KEY_OP)
+PART_OF_SOURCE(mem_of, HL_SOURCE_KEY_MEM)
+PART_OF_SOURCE(snoop_of, HL_SOURCE_KEY_SNOOP)
+PART_OF_SOURCE(tlb_of, HL_SOURCE_KEY_TLB)
+PART_OF_SOURCE(locked_of, HL_SOURCE_KEY_LOCKED)
+PART_OF_SOURCE(blocked_of, HL_SOURCE_KEY_BLOCKED)
+PART_OF_SOURCE(region_of, HL_SOURCE_KEY_REGION)
+
+static void describe_level(struct hl_buffer *out, const void *subject, uint64_t word)
+{
+    (void)subject;
+    hl_buffer_add_text(out, hl_level_name(hl_source_level(word)));
+}
+
+static struct hl_key_value level_of(struct hl_resolver *resolver, const struct hl_access *access)
+{
+    return hl_key_name(hl_label(&resolver->labeler, describe_level, NULL, access->source));
+}
+
+HL_DEFINE_FILLER(fill_mem, mem_of, false)
+HL_DEFINE_FILLER(fill_level, level_of, false)
+
+static struct hl_key_value locality_of(struct hl_resolver *resolver, const struct hl_access *access)
+{
+    return hl_key_text(resolver, hl_locality_name(hl_access_locality(access)));
+}
+
+/* As in perf, an event that records latencies shows a sample without one as 0. */
+static struct hl_key_value latency_of(struct hl_resolver *resolver, const struct hl_access *access)
+{
+    return hl_key_number(resolver->session->measures[access->event].has_latency ? access->latency
+                                                                                : HL_NO_NUMBER);
+}
+
+const struct hl_key hl_op_key = {"op", "Operation", HL_KEY_LABEL, 0, op_of};
+const struct hl_key hl_mem_key = {"mem", "Memory access", HL_KEY_LABEL,
+                                  0,     mem_of,          .fill = fill_mem};
+const struct hl_key hl_level_key = {"level", "Level",  HL_KEY_LABEL,
+                                    0,       level_of, .fill = fill_level};
+const struct hl_key hl_locality_key = {"locality", "Locality", HL_KEY_LABEL, 0, locality_of};
+const struct hl_key hl_snoop_key = {"snoop", "Snoop", HL_KEY_LABEL, 0, snoop_of};
+const struct hl_key hl_tlb_key = {"tlb", "TLB access", HL_KEY_LABEL, 0, tlb_of};
+const struct hl_key hl_locked_key = {"locked", "Locked", HL_KEY_LABEL, 0, locked_of};
+const struct hl_key hl_blocked_key = {"blocked", "Blocked", HL_KEY_LABEL, 0, blocked_of};
+const struct hl_key hl_region_key = {"region", "Region", HL_KEY_LABEL, 0, region_of};
+const struct hl_key hl_latency_key = {
+    "local_weight", "Latency", HL_KEY_NUMBER, 0, latency_of, .missing = "no latency was recorded"};

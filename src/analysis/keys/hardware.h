@@ -1,0 +1,7 @@
+/* Keys for what the hardware said about an access. */
+#pragma once
+
+#include "analysis/keys/key.h"
+
+extern const struct hl_key hl_op_key, hl_mem_key, hl_level_key, hl_locality_key, hl_snoop_key,
+    hl_tlb_key, hl_locked_key, hl_blocked_key, hl_region_key, hl_latency_key;

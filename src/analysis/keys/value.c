@@ -1,0 +1,53 @@
+#include "analysis/keys/value.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#define NANOSECONDS UINT64_C(1000000000)
+
+int hl_key_compare(struct hl_resolver *resolver, const struct hl_key *key, struct hl_key_value left,
+                   struct hl_key_value right)
+{
+    if (left.name == right.name ||
+        (key->form == HL_KEY_OWNED_ADDRESS && left.number != right.number))
+        return HL_COMPARE(left.number, right.number);
+    if (key->form == HL_KEY_OWNED_ADDRESS)
+        return HL_COMPARE(left.name, right.name);
+    if (!left.name || !right.name)
+        return left.name ? -1 : 1;
+    return strcmp(hl_key_label(resolver, key, left), hl_key_label(resolver, key, right));
+}
+
+struct hl_column hl_key_column(const struct hl_key *key)
+{
+    return (struct hl_column){key->name, key->heading,
+                              key->form <= HL_KEY_LABEL_OR_ADDRESS ? HL_COLUMN_ELASTIC
+                                                                   : HL_COLUMN_PLAIN};
+}
+
+/* To the microsecond, as perf has it, unless the quantum is finer. */
+static const char *show_seconds(uint64_t time, uint64_t quantum, struct hl_key_room *room)
+{
+    int length = snprintf(room->text, sizeof(room->text), "%" PRIu64 ".%09" PRIu64,
+                          time / NANOSECONDS, time % NANOSECONDS);
+    if (quantum % 1000 == 0)
+        room->text[length - 3] = '\0';
+    return room->text;
+}
+
+struct hl_value hl_key_show(struct hl_resolver *resolver, const struct hl_key *key,
+                            struct hl_key_value value, struct hl_key_room *room)
+{
+    const char *label = hl_key_label(resolver, key, value);
+    if (label)
+        return hl_text(label);
+    if (key->form == HL_KEY_LABEL_OR_ADDRESS) {
+        snprintf(room->text, sizeof(room->text), "0x%016" PRIx64, value.number);
+        return hl_text(room->text);
+    }
+    if (value.number == HL_NO_NUMBER)
+        return HL_NULL;
+    if (key->form == HL_KEY_TIME)
+        return hl_text(show_seconds(value.number, resolver->session->time_quantum, room));
+    return key->form == HL_KEY_NUMBER ? hl_unsigned(value.number) : hl_hex(value.number);
+}

@@ -1,0 +1,139 @@
+#include "analysis/page/findings.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+
+#include "analysis/data/object.h"
+#include "analysis/keys/key.h"
+#include "analysis/page/events.h"
+#include "analysis/scan/summary.h"
+
+enum { FEW_SAMPLES = 400 };
+
+struct subject {
+    struct hl_findings *findings;
+    struct hl_labeler *labeler;
+    size_t index;
+    struct hl_event_summary event; /* zeroed for the whole recording */
+};
+
+HL_PRINTF(2, 3)
+static void say(const struct subject *subject, const char *format, ...)
+{
+    struct hl_buffer text = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    hl_buffer_vformat(&text, format, arguments);
+    va_end(arguments);
+    struct hl_finding finding = {subject->event.name, hl_label_take(subject->labeler, &text)};
+    subject->labeler->failed |= !hl_array_push(subject->findings, finding);
+}
+
+static const char *cost_word(const struct hl_event_summary *event)
+{
+    if (event->kind == HL_MEASURE_TIME)
+        return "time";
+    if (event->kind == HL_MEASURE_PAGE_FAULTS)
+        return "page faults";
+    return event->unit == HL_WEIGHED_BY_LATENCY  ? "latency"
+           : event->unit == HL_WEIGHED_BY_PERIOD ? "event's count"
+                                                 : "samples";
+}
+
+static void say_costliest(const struct subject *subject, const struct hl_overview *overview,
+                          enum hl_section section)
+{
+    for (size_t at = 0; at < overview->rows.count; at++) {
+        const struct hl_overview_row *row = &overview->rows.items[at];
+        if (row->event != subject->index || row->section != section ||
+            strcmp(row->name, HL_NO_ADDRESS_NAME) == 0)
+            continue;
+        say(subject, "The costliest %s is %.200s, with %.1f%% of the %s.",
+            section == HL_SECTION_DATA ? "data" : "code", row->name, row->percent,
+            cost_word(&subject->event));
+        return;
+    }
+}
+
+/* The number is the locality, and the name says whether the memory is CXL's. */
+static struct hl_key_value place_of(struct hl_resolver *resolver, const struct hl_access *access)
+{
+    (void)resolver;
+    return (struct hl_key_value){hl_source_level(access->source) == HL_LEVEL_CXL,
+                                 hl_access_locality(access)};
+}
+
+const struct hl_grouping *hl_collect_localities(struct hl_scan *scan)
+{
+    static const struct hl_key place = {.form = HL_KEY_OWNED_ADDRESS, .value_of = place_of};
+    return hl_collect_grouping(scan, HL_KEYS(&place), 0);
+}
+
+static void say_distance(const struct subject *subject, const struct hl_grouping *localities)
+{
+    uint64_t remote = 0, cxl = 0, unknown = 0, total = subject->event.totals.weight;
+    for (struct hl_tally_walk walk = {&localities->tally}; hl_tally_next(&walk);) {
+        struct hl_key_value place = hl_row_value(localities, walk.row, 0);
+        uint64_t weight =
+            hl_row_event(walk.row) == subject->index ? hl_row_sums(localities, walk.row).weight : 0;
+        cxl += place.name ? weight : 0;
+        if (place.number == HL_LOCALITY_UNKNOWN)
+            unknown += weight;
+        else if (place.number != HL_LOCALITY_LOCAL)
+            remote += weight;
+    }
+    if (hl_percent(unknown, total) > 99.95 && cxl == 0)
+        say(subject, "The remote and CXL share is not known: these samples do not say where an "
+                     "access was served.");
+    else
+        say(subject,
+            "Remote nodes account for %.1f%% of the %s, and CXL memory for %.1f%%. For %.1f%% the "
+            "place is not known.",
+            hl_percent(remote, total), cost_word(&subject->event), hl_percent(cxl, total),
+            hl_percent(unknown, total));
+}
+
+static void say_trust(const struct subject *subject)
+{
+    static const char *const origins[] = {
+        [HL_MEASURE_CODE] = "an event without memory fields",
+        [HL_MEASURE_ACCESSES] = "the CPU's memory sampling",
+        [HL_MEASURE_TIME] = "a timer, which measures no cache level or latency",
+        [HL_MEASURE_PAGE_FAULTS] = "page faults, which show only first touches",
+    };
+    const struct hl_event_totals *totals = &subject->event.totals;
+    say(subject, "This rests on %" PRIu64 " samples from %s; %.1f%% of them name their data.%s",
+        totals->samples, origins[subject->event.kind],
+        hl_percent(totals->with_address, totals->samples),
+        totals->samples < FEW_SAMPLES ? " With so few, each share may be off by many points." : "");
+}
+
+bool hl_find_findings(struct hl_findings *findings, const struct hl_overview *overview,
+                      const struct hl_grouping *localities, const struct hl_sharing *sharing)
+{
+    const struct hl_scan *scan = overview->collector.scan;
+    const struct subject whole = {findings, &scan->resolver->labeler};
+    if (hl_sampled_events(scan) == 0)
+        say(&whole, "The recording has no samples.");
+    for (size_t at = 0, told = 0; at < scan->totals.event_count && told < HL_PAGE_MOST_EVENTS;
+         at++) {
+        struct subject subject = {findings, whole.labeler, at,
+                                  hl_event_summary(scan, at, HL_MATCHED_SAMPLES)};
+        if (subject.event.totals.samples == 0)
+            continue;
+        say_costliest(&subject, overview, HL_SECTION_DATA);
+        say_costliest(&subject, overview, HL_SECTION_CODE);
+        if (subject.event.kind != HL_MEASURE_CODE)
+            say_distance(&subject, localities);
+        say_trust(&subject);
+        told++;
+    }
+    say(&whole, "Of all samples, %" PRIu64 " were lost.",
+        hl_recording_lost(scan->session->recording));
+    if (sharing->lines.count == 0)
+        say(&whole, "Sharing: %s", sharing->finding);
+    else
+        say(&whole, "%s The worst is in %.200s (%s).", sharing->finding, sharing->lines.items->data,
+            hl_sharing_verdict_name(sharing->lines.items->verdict));
+    return !whole.labeler->failed;
+}

@@ -1,0 +1,71 @@
+#include "analysis/page/flame.h"
+
+#include "analysis/page/events.h"
+
+enum { NARROWEST_SHARE = 2000 };
+
+static int compare_weights(const void *left, const void *right)
+{
+    return HL_COMPARE(*(const uint64_t *)right, *(const uint64_t *)left);
+}
+
+/* The weight that a node must exceed. A parent is never lighter than its child. */
+static uint64_t threshold_of(const uint64_t *weights, uint64_t *scratch, size_t count,
+                             uint64_t total, size_t most_nodes)
+{
+    size_t wide = 0;
+    for (size_t node = 0; node < count; node++) {
+        if (weights[node] > total / NARROWEST_SHARE)
+            scratch[wide++] = weights[node];
+    }
+    hl_sort(scratch, wide, sizeof(*scratch), compare_weights);
+    return wide > most_nodes ? scratch[most_nodes] : total / NARROWEST_SHARE;
+}
+
+static bool add_event(struct hl_table *table, const struct hl_session *session,
+                      const struct hl_stacks *stacks, size_t event, size_t most_nodes)
+{
+    size_t count = stacks->nodes.count;
+    uint64_t *weights = calloc(2 * count + 1, sizeof(*weights));
+    if (!weights)
+        return false;
+    for (size_t at = 0; at < stacks->leaves.count; at++) {
+        const struct hl_stack_leaf *leaf = hl_stack_leaf(stacks, at);
+        weights[leaf->key.node] += leaf->key.event == event ? leaf->weight : 0;
+    }
+    for (size_t node = count; node-- > 0;) {
+        if (hl_stack_node(stacks, node)->parent != HL_NO_PARENT)
+            weights[hl_stack_node(stacks, node)->parent] += weights[node];
+    }
+    uint64_t total = stacks->collector.scan->totals.events[event].weight,
+             threshold = threshold_of(weights, weights + count, count, total, most_nodes);
+    for (size_t at = 0; at < count; at++) {
+        const struct hl_stack_node *node = hl_stack_node(stacks, at);
+        if (weights[at] > threshold)
+            hl_table_add(table, hl_text(hl_session_event_name(session, event)), hl_unsigned(at),
+                         node->parent == HL_NO_PARENT ? HL_NULL : hl_unsigned(node->parent),
+                         hl_text(hl_pointer_in(node->label)),
+                         hl_real(hl_percent(weights[at], total)));
+    }
+    free(weights);
+    return true;
+}
+
+struct hl_table *hl_flame_table(const struct hl_stacks *stacks, size_t most_nodes)
+{
+    static const struct hl_column columns[] = {
+        {"event"}, {"node"}, {"parent"}, {"name"}, {"percent"}};
+    struct hl_table *table = hl_table_new(columns, HL_COUNT(columns));
+    if (!table || !stacks)
+        return table;
+    const struct hl_session *session = stacks->collector.scan->session;
+    size_t events = HL_MIN(hl_session_event_count(session), HL_PAGE_MOST_EVENTS), with_callers = 0;
+    for (size_t event = 0; event < events; event++)
+        with_callers += session->measures[event].has_callers;
+    for (size_t event = 0; event < events; event++) {
+        if (session->measures[event].has_callers &&
+            !add_event(table, session, stacks, event, most_nodes / with_callers))
+            table->failed = true;
+    }
+    return table;
+}

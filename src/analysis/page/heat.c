@@ -1,0 +1,202 @@
+#include "analysis/page/heat.h"
+
+#include "analysis/collect/tally.h"
+#include "analysis/data/identify.h"
+#include "analysis/page/events.h"
+#include "analysis/scan/time_span.h"
+
+enum { BANDS = 48, STRETCHES = 80, PAGE_BITS = 12 };
+
+/* The words of a row of each tally. Neither starts with 0. */
+enum { PAGE, PAGE_WORDS };
+enum { OBJECT, BAND, SAMPLES, OBJECT_WORDS };
+
+/* One worker's, and after merging everyone's. */
+struct sums {
+    struct hl_tally pages;
+    struct hl_tally objects;
+    uint64_t cells[HL_PAGE_MOST_EVENTS][BANDS][STRETCHES];
+};
+
+struct hl_heat {
+    struct hl_collector collector;
+    const struct hl_time_span *span;
+    uint64_t starts[BANDS], last_pages[BANDS];
+    size_t band_count; /* 0 in the first pass */
+    struct sums sums;
+};
+
+static void init_sums(struct sums *sums)
+{
+    sums->pages = (struct hl_tally){PAGE_WORDS, PAGE_WORDS};
+    sums->objects = (struct hl_tally){SAMPLES, OBJECT_WORDS};
+}
+
+static bool start(const struct hl_collector *collector, void *state)
+{
+    (void)collector;
+    init_sums(state);
+    return true;
+}
+
+static bool add_pages(struct sums *sums, const struct hl_batch *batch)
+{
+    uint64_t pages[HL_BATCH_SIZE];
+    size_t count = 0;
+    for (size_t at = 0; at < batch->count; at++) {
+        pages[count] = batch->accesses[at].address >> PAGE_BITS << PAGE_BITS;
+        count += pages[count] != 0;
+    }
+    return hl_tally_add(&sums->pages, pages, count);
+}
+
+static bool add_cells(const struct hl_heat *heat, struct sums *sums, const struct hl_batch *batch)
+{
+    struct hl_number_range times = heat->span->times;
+    uint64_t stretch_time = (times.last - times.first) / STRETCHES + 1;
+    uint64_t rows[HL_BATCH_SIZE][OBJECT_WORDS];
+    size_t count = 0;
+    for (size_t at = 0; at < batch->count; at++) {
+        const struct hl_access *access = &batch->accesses[at];
+        if (access->address < heat->starts[0] || access->time == HL_NO_TIME ||
+            access->event >= HL_PAGE_MOST_EVENTS)
+            continue;
+        size_t band =
+            hl_partition_point(i, heat->band_count, heat->starts[i] <= access->address) - 1;
+        uint64_t stretch = HL_MIN((access->time - times.first) / stretch_time, STRETCHES - 1U);
+        sums->cells[access->event][band][stretch] += access->weight;
+        rows[count][OBJECT] = (uintptr_t)access->identity.object;
+        rows[count][BAND] = band;
+        rows[count++][SAMPLES] = 1;
+    }
+    return hl_tally_add(&sums->objects, rows[0], count);
+}
+
+static bool add(const struct hl_collector *collector, void *state, const struct hl_batch *batch)
+{
+    const struct hl_heat *heat = (const struct hl_heat *)collector;
+    return heat->band_count == 0 ? add_pages(state, batch) : add_cells(heat, state, batch);
+}
+
+static bool merge(struct hl_collector *collector, void *state)
+{
+    struct sums *into = &((struct hl_heat *)collector)->sums, *from = state;
+    for (size_t event = 0; event < HL_PAGE_MOST_EVENTS; event++) {
+        for (size_t cell = 0; cell < (size_t)BANDS * STRETCHES; cell++)
+            into->cells[event][cell / STRETCHES][cell % STRETCHES] +=
+                from->cells[event][cell / STRETCHES][cell % STRETCHES];
+    }
+    return hl_tally_merge(&into->pages, &from->pages, collector->scan->workers) &&
+           hl_tally_merge(&into->objects, &from->objects, collector->scan->workers);
+}
+
+static void free_sums(void *state)
+{
+    struct sums *sums = state;
+    hl_tally_free(&sums->pages);
+    hl_tally_free(&sums->objects);
+}
+
+static int compare_pages(const void *left, const void *right)
+{
+    return HL_COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
+}
+
+static bool choose_bands(struct hl_collector *collector)
+{
+    struct hl_heat *heat = (struct hl_heat *)collector;
+    HL_ARRAY(uint64_t) pages = {0};
+    bool done = true;
+    for (struct hl_tally_walk walk = {&heat->sums.pages}; done && hl_tally_next(&walk);)
+        done = hl_array_push(&pages, walk.row[PAGE]);
+    hl_tally_free(&heat->sums.pages);
+    hl_array_sort(&pages, compare_pages);
+    for (size_t at = 0, step = (pages.count + BANDS - 1) / BANDS; at < pages.count; at += step) {
+        heat->starts[heat->band_count] = pages.items[at];
+        heat->last_pages[heat->band_count++] = pages.items[HL_MIN(at + step, pages.count) - 1];
+    }
+    collector->wants_pass = pages.count > 0;
+    collector->needs = HL_NEED_IDENTITY;
+    hl_array_free(&pages);
+    return done;
+}
+
+static void free_heat(struct hl_collector *collector)
+{
+    free_sums(&((struct hl_heat *)collector)->sums);
+}
+
+const struct hl_heat *hl_collect_heat(struct hl_scan *scan)
+{
+    static const struct hl_collector_ops ops = {
+        .size = sizeof(struct hl_heat),
+        .state_size = sizeof(struct sums),
+        .start = start,
+        .add = add,
+        .merge = merge,
+        .free_state = free_sums,
+        .end_pass = choose_bands,
+        .free = free_heat,
+    };
+    struct hl_heat *heat = hl_scan_add(scan, &ops, 0);
+    if (heat) {
+        init_sums(&heat->sums);
+        heat->span = hl_scan_add(scan, &hl_time_span_ops, 0);
+    }
+    return heat;
+}
+
+/* Each band is named after the object with most samples in it. */
+static struct hl_table *bands_table(const struct hl_heat *heat)
+{
+    static const struct hl_column columns[] = {{"start"}, {"end"}, {"data"}};
+    struct hl_labeler *labeler = &heat->collector.scan->resolver->labeler;
+    uint64_t most[BANDS] = {0};
+    const char *names[BANDS] = {0};
+    for (struct hl_tally_walk walk = {&heat->sums.objects}; hl_tally_next(&walk);)
+        most[walk.row[BAND]] = HL_MAX(most[walk.row[BAND]], walk.row[SAMPLES]);
+    for (struct hl_tally_walk walk = {&heat->sums.objects}; hl_tally_next(&walk);) {
+        if (walk.row[SAMPLES] < most[walk.row[BAND]])
+            continue;
+        const char *name = hl_data_label(labeler, hl_pointer_in(walk.row[OBJECT]));
+        if (!names[walk.row[BAND]] || strcmp(name, names[walk.row[BAND]]) < 0)
+            names[walk.row[BAND]] = name;
+    }
+    struct hl_table *table = hl_table_new(columns, HL_COUNT(columns));
+    for (size_t band = 0; band < heat->band_count; band++)
+        hl_table_add(table, hl_hex(heat->starts[band]),
+                     hl_hex(heat->last_pages[band] | ((1U << PAGE_BITS) - 1)),
+                     hl_text(names[band]));
+    return table;
+}
+
+static struct hl_table *cells_table(const struct hl_heat *heat, size_t event)
+{
+    static const struct hl_column columns[] = {{"band"}, {"stretch"}, {"weight"}};
+    struct hl_table *table = hl_table_new(columns, HL_COUNT(columns));
+    for (size_t band = 0; band < heat->band_count; band++) {
+        for (size_t stretch = 0; stretch < STRETCHES; stretch++) {
+            uint64_t weight = heat->sums.cells[event][band][stretch];
+            if (weight > 0)
+                hl_table_add(table, hl_unsigned(band), hl_unsigned(stretch), hl_unsigned(weight));
+        }
+    }
+    return table;
+}
+
+struct hl_table *hl_heat_table(const struct hl_heat *heat)
+{
+    static const struct hl_column columns[] = {{"event"}, {"cells"}};
+    const struct hl_session *session = heat->collector.scan->session;
+    struct hl_number_range times = heat->span->times;
+    struct hl_table *table = hl_table_new(columns, HL_COUNT(columns));
+    for (size_t event = 0; event < HL_MIN(hl_session_event_count(session), HL_PAGE_MOST_EVENTS);
+         event++)
+        hl_table_add(table, hl_text(hl_session_event_name(session, event)),
+                     hl_detail(cells_table(heat, event)));
+    hl_table_add_fact(table, (struct hl_column){"bands"}, hl_detail(bands_table(heat)));
+    hl_table_add_fact(table, (struct hl_column){"stretches"}, hl_unsigned(STRETCHES));
+    hl_table_add_fact(table, (struct hl_column){"seconds"},
+                      hl_real((double)(times.last - times.first) / 1e9));
+    return table;
+}

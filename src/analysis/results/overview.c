@@ -1,0 +1,185 @@
+#include "analysis/results/overview.h"
+
+#include <math.h>
+
+#include "analysis/keys/code.h"
+#include "analysis/keys/data.h"
+#include "analysis/scan/summary.h"
+
+static bool has_section(const struct hl_measure *measure, enum hl_measure_kind kind,
+                        enum hl_section section)
+{
+    switch (section) {
+    case HL_SECTION_LEVEL:
+        return kind == HL_MEASURE_ACCESSES;
+    case HL_SECTION_DATA:
+        return kind != HL_MEASURE_CODE;
+    case HL_SECTION_CALLERS:
+    case HL_SECTION_INCLUSIVE:
+        return measure->has_callers;
+    case HL_SECTION_OUTCOME:
+        return measure->source->outcome != NULL;
+    default:
+        return true;
+    }
+}
+
+static bool add_row(struct hl_overview *overview, struct hl_overview_row row)
+{
+    row.percent = hl_percent(row.weight, overview->collector.scan->totals.events[row.event].weight);
+    return hl_array_push(&overview->rows, row);
+}
+
+static bool add_level(struct hl_overview *overview, const struct hl_level_totals *level)
+{
+    bool is_access = level->op != 0 || level->level != HL_LEVEL_UNKNOWN;
+    return add_row(overview,
+                   (struct hl_overview_row){
+                       .event = level->event,
+                       .section = HL_SECTION_LEVEL,
+                       .name = is_access ? hl_level_name(level->level) : "no memory access",
+                       .op = level->op ? hl_direction_name(level->op) : "none",
+                       .samples = level->samples,
+                       .weight = level->weight,
+                       .mean_latency = level->timed ? level->mean : NAN,
+                       .p50_latency = level->p50,
+                       .p99_latency = level->p99,
+                   });
+}
+
+static bool add_ranked(struct hl_overview *overview, enum hl_section section, const uint64_t *row)
+{
+    const struct hl_grouping *grouping = overview->rankings[section]->grouping;
+    struct hl_sums sums = hl_row_sums(grouping, row);
+    bool is_inclusive = section == HL_SECTION_INCLUSIVE;
+    return add_row(overview,
+                   (struct hl_overview_row){
+                       .event = hl_row_event(row),
+                       .section = section,
+                       .name = hl_row_label(grouping, row, 0),
+                       .dso = grouping->keys.count > 1 ? hl_row_label(grouping, row, 1) : NULL,
+                       .callers = grouping->keys.count > 2 ? hl_row_label(grouping, row, 2) : NULL,
+                       .data = section == HL_SECTION_DATA
+                                   ? hl_key_identity(hl_row_value(grouping, row, 0))
+                                   : NULL,
+                       .samples = is_inclusive ? sums.inclusive_samples : sums.samples,
+                       .weight = is_inclusive ? sums.inclusive_weight : sums.weight,
+                       .mean_latency = sums.timed ? (double)sums.latency / (double)sums.timed : NAN,
+                   });
+}
+
+static bool add_section(struct hl_overview *overview, size_t event, enum hl_section section)
+{
+    bool done = true;
+    if (section != HL_SECTION_LEVEL) {
+        const struct hl_event_ranking *ranked = &overview->rankings[section]->events[event];
+        for (size_t at = 0; done && at < ranked->rows.count; at++)
+            done = add_ranked(overview, section, ranked->rows.items[at].row);
+    } else if (overview->collector.scan->totals.events[event].source_bits != 0) {
+        const struct hl_level_totals *levels = overview->levels->levels.items;
+        size_t count = overview->levels->levels.count;
+        for (size_t at = hl_partition_point(i, count, levels[i].event < event);
+             done && at < count && levels[at].event == event; at++)
+            done = add_level(overview, &levels[at]);
+    }
+    return done;
+}
+
+static bool finish(struct hl_collector *collector)
+{
+    const struct hl_scan *scan = collector->scan;
+    for (size_t event = 0; event < scan->totals.event_count; event++) {
+        enum hl_measure_kind kind = hl_event_summary(scan, event, HL_MATCHED_SAMPLES).kind;
+        for (enum hl_section section = 0; section < HL_SECTION_COUNT; section++) {
+            if (has_section(&scan->session->measures[event], kind, section) &&
+                !add_section((struct hl_overview *)collector, event, section))
+                return false;
+        }
+    }
+    return true;
+}
+
+static void free_overview(struct hl_collector *collector)
+{
+    hl_array_free(&((struct hl_overview *)collector)->rows);
+}
+
+static struct hl_key_value outcome_of(struct hl_resolver *resolver, const struct hl_access *access)
+{
+    const struct hl_sample_source *source = resolver->session->measures[access->event].source;
+    return hl_key_text(resolver, source->outcome ? source->outcome(access) : "");
+}
+
+static const struct hl_ranking *collect_section(struct hl_scan *scan, enum hl_section section,
+                                                size_t top)
+{
+    static const struct hl_key outcome = {.form = HL_KEY_LABEL, .value_of = outcome_of};
+    switch (section) {
+    case HL_SECTION_DATA:
+        return hl_collect_ranking(scan, HL_KEYS(&hl_data_key), HL_SUM_LATENCY, top);
+    case HL_SECTION_CALLERS:
+        return hl_collect_ranking(scan, HL_KEYS(&hl_function_key, &hl_dso_key, &hl_callers_key),
+                                  HL_SUM_LATENCY, top);
+    case HL_SECTION_INCLUSIVE:
+        return hl_collect_ranking(scan, HL_KEYS(&hl_function_key, &hl_dso_key), HL_SUM_INCLUSIVE,
+                                  top);
+    case HL_SECTION_OUTCOME:
+        return hl_collect_ranking(scan, HL_KEYS(&outcome), HL_SUM_LATENCY, 0);
+    default:
+        return hl_collect_ranking(scan, HL_KEYS(&hl_function_key, &hl_dso_key), HL_SUM_LATENCY,
+                                  top);
+    }
+}
+
+static bool is_needed(const struct hl_session *session, enum hl_section section)
+{
+    for (size_t event = 0; event < hl_session_event_count(session); event++) {
+        if (has_section(&session->measures[event], session->measures[event].kind, section))
+            return true;
+    }
+    return false;
+}
+
+const struct hl_overview *hl_collect_overview(struct hl_scan *scan, size_t top)
+{
+    static const struct hl_collector_ops ops = {
+        .size = sizeof(struct hl_overview), .finish = finish, .free = free_overview};
+    struct hl_overview *overview = hl_scan_add(scan, &ops, 0);
+    for (enum hl_section section = 0; overview && section < HL_SECTION_COUNT; section++) {
+        if (!is_needed(scan->session, section))
+            continue;
+        if (section == HL_SECTION_LEVEL)
+            overview->levels = hl_collect_levels(scan);
+        else
+            overview->rankings[section] = collect_section(scan, section, top);
+    }
+    return overview;
+}
+
+struct hl_table *hl_overview_table(const struct hl_overview *overview, struct hl_error *error)
+{
+    static const char *const sections[HL_SECTION_COUNT] = {
+        [HL_SECTION_LEVEL] = "level",         [HL_SECTION_DATA] = "data",
+        [HL_SECTION_CODE] = "code",           [HL_SECTION_CALLERS] = "callers",
+        [HL_SECTION_INCLUSIVE] = "inclusive", [HL_SECTION_OUTCOME] = "address",
+    };
+    static const struct hl_column columns[] = {
+        {"event"},       {"section"},     {"name"},   {"op"},      {"dso"},
+        {"callers"},     {"samples"},     {"weight"}, {"percent"}, {"mean_latency"},
+        {"p50_latency"}, {"p99_latency"}, {"note"},
+    };
+    const struct hl_scan *scan = overview->collector.scan;
+    struct hl_table *table = hl_table_new(columns, HL_COUNT(columns));
+    for (size_t at = 0; at < overview->rows.count; at++) {
+        const struct hl_overview_row *row = &overview->rows.items[at];
+        bool lacks_latency = isnan(row->mean_latency) && row->section != HL_SECTION_INCLUSIVE;
+        hl_table_add(table, hl_text(hl_session_event_name(scan->session, row->event)),
+                     hl_text(sections[row->section]), hl_text(row->name), hl_text(row->op),
+                     hl_text(row->dso), hl_text(row->callers), hl_unsigned(row->samples),
+                     hl_unsigned(row->weight), hl_real(row->percent), hl_real(row->mean_latency),
+                     hl_unsigned_unless_zero(row->p50_latency),
+                     hl_unsigned_unless_zero(row->p99_latency),
+                     hl_text(lacks_latency ? "no latency was measured" : NULL));
+    }
+    return hl_finish_result(table, scan, HL_MATCHED_SAMPLES, error);
+}

@@ -1,0 +1,121 @@
+#include "analysis/results/report.h"
+
+#include "analysis/keys/data.h"
+#include "analysis/keys/value.h"
+#include "analysis/scan/summary.h"
+
+enum { MOST_COLUMNS = HL_MOST_KEYS + HL_MOST_DATA_COLUMNS + 8, ROWS_AHEAD = 8 };
+
+const struct hl_report *hl_collect_report(struct hl_scan *scan,
+                                          const struct hl_report_options *options)
+{
+    static const struct hl_collector_ops ops = {.size = sizeof(struct hl_report)};
+    struct hl_report *report = hl_scan_add(scan, &ops, 0);
+    if (!report)
+        return NULL;
+    report->ranking = hl_collect_ranking(scan, options->keys,
+                                         options->inclusive ? HL_SUM_INCLUSIVE : 0, options->top);
+    if (hl_key_index(&options->keys, &hl_data_key) < options->keys.count)
+        report->data = hl_collect_data_columns(scan, options->keys);
+    return report;
+}
+
+static bool can_be_missing(const struct hl_key_list *keys)
+{
+    for (size_t i = 0; i < keys->count; i++) {
+        if (keys->items[i]->missing)
+            return true;
+    }
+    return false;
+}
+
+static struct hl_table *new_table(const struct hl_report *report)
+{
+    static const struct hl_column own[] = {
+        {"event", NULL, HL_COLUMN_GROUP | HL_COLUMN_DATA_ONLY},
+        {"percent", "Share", HL_COLUMN_PERCENT},
+        {"samples", "Samples"},
+        {"weight", "Weight"},
+    };
+    static const struct hl_column inclusive[] = {
+        {"inclusive_percent", "With callees", HL_COLUMN_PERCENT},
+        {"inclusive_samples", NULL, HL_COLUMN_DATA_ONLY},
+        {"inclusive_weight", NULL, HL_COLUMN_DATA_ONLY},
+    };
+    const struct hl_grouping *grouping = report->ranking->grouping;
+    struct hl_table *table = hl_table_new(own, HL_COUNT(own));
+    for (size_t i = 0; grouping->inclusive_offset && i < HL_COUNT(inclusive); i++)
+        hl_table_add_column(table, inclusive[i]);
+    for (size_t i = 0; i < grouping->keys.count; i++)
+        hl_table_add_column(table, hl_key_column(grouping->keys.items[i]));
+    if (report->data)
+        hl_data_columns_add(table);
+    if (can_be_missing(&grouping->keys))
+        hl_table_add_column(table, (struct hl_column){"note", "Note", HL_COLUMN_OPTIONAL});
+    return table;
+}
+
+static void add_row(struct hl_table *table, const struct hl_report *report, const uint64_t *row)
+{
+    const struct hl_scan *scan = report->collector.scan;
+    const struct hl_grouping *grouping = report->ranking->grouping;
+    uint64_t total_weight = scan->totals.events[hl_row_event(row)].weight;
+    struct hl_sums sums = hl_row_sums(grouping, row);
+    struct hl_value values[MOST_COLUMNS];
+    size_t count = 0;
+    values[count++] = hl_text(hl_session_event_name(scan->session, hl_row_event(row)));
+    values[count++] = hl_real(hl_percent(sums.weight, total_weight));
+    values[count++] = hl_unsigned(sums.samples);
+    values[count++] = hl_unsigned(sums.weight);
+    if (grouping->inclusive_offset) {
+        values[count++] = hl_real(hl_percent(sums.inclusive_weight, total_weight));
+        values[count++] = hl_unsigned(sums.inclusive_samples);
+        values[count++] = hl_unsigned(sums.inclusive_weight);
+    }
+
+    struct hl_key_room rooms[HL_MOST_KEYS];
+    const char *note = NULL;
+    for (size_t i = 0; i < grouping->keys.count; i++, count++) {
+        const struct hl_key *key = grouping->keys.items[i];
+        values[count] = hl_key_show(scan->resolver, key, hl_row_value(grouping, row, i), &rooms[i]);
+        if (values[count].kind == HL_VALUE_NULL && !note)
+            note = key->missing;
+    }
+    if (report->data)
+        count += hl_data_columns_fill(report->data, grouping, row, values + count);
+    if (note)
+        values[count++] = hl_text(note);
+    hl_table_add_row(table, values, count);
+}
+
+static struct hl_table *left_out_table(const struct hl_scan *scan, const struct hl_ranking *ranking)
+{
+    static const struct hl_column columns[] = {{"event"}, {"rows"}};
+    struct hl_table *table = hl_table_new(columns, HL_COUNT(columns));
+    for (size_t i = 0; i < scan->totals.event_count; i++) {
+        if (ranking->events[i].left_out > 0)
+            hl_table_add(table, hl_text(hl_session_event_name(scan->session, i)),
+                         hl_unsigned(ranking->events[i].left_out));
+    }
+    return table;
+}
+
+struct hl_table *hl_report_table(const struct hl_report *report, struct hl_error *error)
+{
+    const struct hl_scan *scan = report->collector.scan;
+    const struct hl_ranking *ranking = report->ranking;
+    struct hl_table *table = new_table(report);
+    for (size_t event = 0; event < scan->totals.event_count; event++) {
+        const struct hl_ranked_row *rows = ranking->events[event].rows.items;
+        for (size_t i = 0, count = ranking->events[event].rows.count; i < count; i++) {
+            /* The rows lie scattered over the tally. */
+            const uint64_t *ahead = rows[HL_MIN(i + ROWS_AHEAD, count - 1)].row;
+            __builtin_prefetch(ahead);
+            __builtin_prefetch(ahead + ranking->grouping->tally.key_words);
+            add_row(table, report, rows[i].row);
+        }
+    }
+    hl_table_add_fact(table, (struct hl_column){"rows_left_out", NULL, HL_COLUMN_DATA_ONLY},
+                      hl_detail(left_out_table(scan, ranking)));
+    return hl_finish_result(table, scan, HL_MATCHED_SAMPLES, error);
+}

@@ -1,0 +1,23 @@
+/* Samples and their cost by any list of keys. */
+#pragma once
+
+#include "analysis/collect/ranking.h"
+#include "analysis/results/data_columns.h"
+
+struct hl_report_options {
+    struct hl_key_list keys;
+    size_t top;     /* rows for each event; 0 for all */
+    bool inclusive; /* adds, and ranks by, the totals with everything called */
+};
+
+struct hl_report {
+    struct hl_collector collector;
+    const struct hl_ranking *ranking;
+    const struct hl_data_columns *data; /* NULL unless `data` is among the keys */
+};
+
+const struct hl_report *hl_collect_report(struct hl_scan *scan,
+                                          const struct hl_report_options *options);
+
+/* The ranking's rows, event after event. "rows_left_out" lists the events that have more. */
+struct hl_table *hl_report_table(const struct hl_report *report, struct hl_error *error);

@@ -1,0 +1,238 @@
+#include "analysis/scan/pass.h"
+
+#include "analysis/data/identify.h"
+#include "analysis/decode/decoder.h"
+#include "analysis/resolve/callers.h"
+#include "base/pages.h"
+#include "base/pipeline.h"
+
+/* What a chunk leaves for `take_in_order`. Neighbours belong to other workers. */
+struct ordered_bytes {
+    _Alignas(HL_CACHE_LINE) struct hl_buffer bytes;
+};
+
+struct run {
+    const struct hl_pass *pass;
+    unsigned needs;
+    struct worker **workers;       /* each made when it first has work */
+    struct ordered_bytes *ordered; /* for each slot of the pipeline, one for each collector */
+};
+
+struct worker {
+    const struct run *run;
+    struct hl_resolver *resolver;
+    struct hl_decoder decoder;
+    struct hl_decoded decoded;
+    struct hl_frames frames;
+    struct hl_scan_totals totals;
+    void *states[]; /* one for each collector */
+};
+
+static void keep_if(struct worker *worker,
+                    bool (*takes)(const struct hl_selection *, const struct hl_access *))
+{
+    struct hl_decoded *decoded = &worker->decoded;
+    size_t kept = 0;
+    for (size_t i = 0; i < decoded->count; i++) {
+        if (!takes(worker->run->pass->selection, &decoded->accesses[i]))
+            continue;
+        if (kept != i) {
+            decoded->accesses[kept] = decoded->accesses[i];
+            decoded->chains[kept] = decoded->chains[i];
+        }
+        kept++;
+    }
+    worker->totals.filtered += decoded->count - kept;
+    decoded->count = kept;
+}
+
+static bool resolve_callers(struct worker *worker)
+{
+    struct hl_decoded *decoded = &worker->decoded;
+    worker->frames.count = 0;
+    if (!hl_array_reserve(&worker->frames, 1))
+        return false;
+    for (size_t i = 0; i < decoded->count; i++) {
+        if (!hl_resolve_callers(worker->resolver, &decoded->accesses[i], &decoded->chains[i],
+                                &worker->frames))
+            return false;
+    }
+    /* Only now have the frames stopped moving. */
+    const struct hl_frame *next = worker->frames.items;
+    for (size_t i = 0; i < decoded->count; next += decoded->accesses[i++].caller_count)
+        decoded->accesses[i].callers = next;
+    return true;
+}
+
+static bool collect(struct worker *worker, size_t matched, size_t slot)
+{
+    const struct hl_pass *pass = worker->run->pass;
+    struct hl_batch batch = {worker->resolver, worker->decoded.accesses, matched,
+                             worker->decoded.count - matched};
+    if (pass->totals) {
+        hl_event_totals_count(worker->totals.events, batch.accesses, batch.count);
+        hl_event_totals_count(worker->totals.unmatched, batch.accesses + matched, batch.unmatched);
+    }
+    for (size_t at = 0; at < pass->collector_count; at++) {
+        const struct hl_collector *collector = pass->collectors[at];
+        batch.in_order = &worker->run->ordered[slot * pass->collector_count + at].bytes;
+        if (!collector->ops->add(collector, worker->states[at], &batch) || batch.in_order->failed)
+            return false;
+    }
+    return !worker->resolver->labeler.failed;
+}
+
+/* Each step comes after the filters that can spare it work. False when memory runs out. */
+static bool process_batch(struct worker *worker, size_t slot)
+{
+    const struct hl_selection *selection = worker->run->pass->selection;
+    unsigned needs = worker->run->needs;
+    struct hl_resolver *resolver = worker->resolver;
+    struct hl_access *accesses = worker->decoded.accesses;
+    const size_t *count = &worker->decoded.count;
+
+    hl_resolve_threads(resolver, accesses, *count);
+    if (selection->tests_samples)
+        keep_if(worker, hl_selection_takes_sample);
+    if (needs & HL_NEED_CODE)
+        hl_resolve_code(resolver, accesses, *count);
+    if (selection->tests_code)
+        keep_if(worker, hl_selection_takes_code);
+    if (needs & (HL_NEED_DATA | HL_NEED_DATA_MAPPING))
+        hl_resolve_data(resolver, accesses, *count, needs & HL_NEED_DATA);
+    if (needs & HL_NEED_IDENTITY)
+        hl_identify_data(resolver, accesses, *count);
+    if (needs & HL_NEED_CALLERS && !resolve_callers(worker))
+        return false;
+    size_t matched = hl_conditions_partition(&selection->filter->conditions, resolver, accesses,
+                                             *count, worker->totals.matches);
+    return collect(worker, matched, slot);
+}
+
+static void free_state(const struct hl_collector *collector, void **state)
+{
+    if (*state && collector->ops->free_state)
+        collector->ops->free_state(*state);
+    free(*state);
+    *state = NULL;
+}
+
+static void free_worker(struct worker *worker)
+{
+    if (!worker)
+        return;
+    const struct hl_pass *pass = worker->run->pass;
+    for (size_t at = 0; at < pass->collector_count; at++)
+        free_state(pass->collectors[at], &worker->states[at]);
+    hl_scan_totals_free(&worker->totals);
+    hl_array_free(&worker->frames);
+    hl_decoder_free(&worker->decoder);
+    free(worker);
+}
+
+static bool start_worker(const struct run *run, unsigned number)
+{
+    const struct hl_pass *pass = run->pass;
+    struct worker *worker = run->workers[number] =
+        calloc(1, sizeof(*worker) + pass->collector_count * sizeof(*worker->states));
+    if (!worker)
+        return false;
+    if (!pass->resolvers[number])
+        pass->resolvers[number] = hl_resolver_new(pass->session);
+    worker->run = run;
+    worker->resolver = pass->resolvers[number];
+    bool done = worker->resolver && hl_decoder_init(&worker->decoder, pass->session) &&
+                hl_scan_totals_init(&worker->totals, hl_session_event_count(pass->session),
+                                    pass->selection->filter->conditions.count);
+    for (size_t at = 0; done && at < pass->collector_count; at++) {
+        const struct hl_collector *collector = pass->collectors[at];
+        worker->states[at] = hl_allocate_table(1, collector->ops->state_size + HL_CACHE_LINE);
+        done = worker->states[at] &&
+               (!collector->ops->start || collector->ops->start(collector, worker->states[at]));
+    }
+    return done;
+}
+
+static bool scan_chunk(void *context, size_t chunk, size_t slot, unsigned number,
+                       struct hl_error *error)
+{
+    const struct run *run = context;
+    if (run->pass->session->recording->chunks.items[chunk].samples == 0)
+        return true;
+    if (!run->workers[number] && !start_worker(run, number))
+        return hl_fail_memory(error);
+    struct worker *worker = run->workers[number];
+    if (!hl_decoder_seek(&worker->decoder, chunk, error))
+        return false;
+    while (hl_decoder_next(&worker->decoder, &worker->decoded)) {
+        if (!process_batch(worker, slot))
+            return hl_fail_memory(error);
+    }
+    return true;
+}
+
+static bool finish_chunk(void *context, size_t chunk, size_t slot, bool *stop,
+                         struct hl_error *error)
+{
+    const struct run *run = context;
+    const struct hl_pass *pass = run->pass;
+    hl_progress_update(&pass->session->progress, "Analysing samples", chunk + 1,
+                       pass->session->recording->chunks.count);
+    for (size_t at = 0; at < pass->collector_count; at++) {
+        struct hl_collector *collector = pass->collectors[at];
+        struct hl_buffer *bytes = &run->ordered[slot * pass->collector_count + at].bytes;
+        if (collector->ops->take_in_order && !collector->ops->take_in_order(collector, bytes, stop))
+            return hl_fail_memory(error);
+        bytes->size = 0;
+    }
+    return true;
+}
+
+static bool merge_worker(const struct hl_pass *pass, struct worker *worker)
+{
+    worker->totals.strays = worker->decoder.strays;
+    worker->totals.malformed = worker->decoder.malformed;
+    if (pass->totals)
+        hl_scan_totals_add(pass->totals, &worker->totals);
+    for (size_t at = 0; at < pass->collector_count; at++) {
+        struct hl_collector *collector = pass->collectors[at];
+        if (collector->ops->merge && !collector->ops->merge(collector, worker->states[at]))
+            return false;
+        free_state(collector, &worker->states[at]);
+    }
+    return true;
+}
+
+static unsigned needs_of(const struct hl_pass *pass)
+{
+    unsigned needs = hl_conditions_needs(&pass->selection->filter->conditions);
+    for (size_t at = 0; at < pass->collector_count; at++)
+        needs |= pass->collectors[at]->needs;
+    if (needs & HL_NEED_IDENTITY)
+        needs |= HL_NEED_CODE | HL_NEED_DATA;
+    /* Only its code tells a sample of the heap tracker from the program's. */
+    if (pass->selection->tests_code || pass->session->tracked_heap)
+        needs |= HL_NEED_CODE;
+    return needs;
+}
+
+bool hl_pass_run(const struct hl_pass *pass, struct hl_error *error)
+{
+    size_t buffer_count = hl_pipeline_slots(pass->workers) * pass->collector_count;
+    struct run run = {pass, needs_of(pass), calloc(pass->workers, sizeof(struct worker *)),
+                      hl_allocate_table(buffer_count + 1, sizeof(*run.ordered))};
+    const struct hl_pipeline pipeline = {pass->session->recording->chunks.count, pass->workers,
+                                         &run, scan_chunk, finish_chunk};
+    bool done =
+        run.workers && run.ordered ? hl_pipeline_run(&pipeline, error) : hl_fail_memory(error);
+    for (unsigned number = 0; run.workers && number < pass->workers; number++) {
+        struct worker *worker = run.workers[number];
+        done = done && (!worker || merge_worker(pass, worker) || hl_fail_memory(error));
+        free_worker(worker);
+    }
+    for (size_t at = 0; run.ordered && at < buffer_count; at++)
+        hl_buffer_free(&run.ordered[at].bytes);
+    free(run.ordered);
+    free((void *)run.workers);
+    return done;
+}

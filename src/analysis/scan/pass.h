@@ -1,0 +1,19 @@
+/* One pass over the samples, for the collectors that want it. */
+#pragma once
+
+#include "analysis/scan/collector.h"
+#include "analysis/scan/selection.h"
+#include "analysis/scan/totals.h"
+
+struct hl_pass {
+    const struct hl_session *session;
+    const struct hl_selection *selection;
+    struct hl_collector *const *collectors;
+    size_t collector_count;
+    unsigned workers;
+    struct hl_resolver **resolvers; /* one for each worker; made when it first has work */
+    struct hl_scan_totals *totals;  /* to add to, or NULL */
+};
+
+/* Ends with the collectors' states merged. */
+bool hl_pass_run(const struct hl_pass *pass, struct hl_error *error);

@@ -1,0 +1,1 @@
+hwlens_module(dump USES perfdata render)

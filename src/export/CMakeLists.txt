@@ -1,0 +1,1 @@
+hwlens_module(export USES analysis render LIBRARIES PkgConfig::ZLIB)
