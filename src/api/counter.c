@@ -7,8 +7,10 @@
 #include "api/boundary.h"
 #include "api/metrics.h"
 #include "count/literals.h"
+#include "count/open.h"
 #include "count/tool_events.h"
 #include "machine/policy.h"
+#include "metric/planner.h"
 #include "metric/rows.h"
 
 enum { MOST_REGIONS = 1 << 16, LONGEST_NAME = 4096 };

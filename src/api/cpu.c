@@ -4,7 +4,9 @@
 #include <string.h>
 
 #include "api/boundary.h"
-#include "browse/listing.h"
+#include "browse/events.h"
+#include "browse/metrics.h"
+#include "browse/models.h"
 #include "event/decode.h"
 #include "event/rows.h"
 

@@ -1,5 +1,6 @@
+#include "browse/catalog_events.h"
+
 /* The rows for a model's built-in and imported events. */
-#include "browse/event_rows.h"
 #include "browse/presence.h"
 #include "catalog/events.h"
 #include "catalog/pmus.h"

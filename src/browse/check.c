@@ -6,6 +6,7 @@
 #include "catalog/metrics.h"
 #include "catalog/pmus.h"
 #include "event/target.h"
+#include "metric/check.h"
 #include "metric/model.h"
 
 static const struct hl_column columns[] = {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/table.h"
-#include "catalog/layers.h"
-#include "event/request.h"
+#include "catalog/model.h"
+#include "event/encoder.h"
 #include "machine/machine.h"
 
 /* Each may be NULL: this machine's CPU and sysfs, and the installed catalog. */

@@ -33,14 +33,14 @@ struct hl_event_rows {
     HL_ARRAY(struct hl_event_place) places; /* one for each row of the table */
 };
 
+/* The table is NULL when memory runs out. */
+struct hl_event_rows hl_event_rows_make(const struct hl_query *query);
+
 /* Keeps the row if it matches the query. Its text must last as long as the table. */
 void hl_event_rows_add(struct hl_event_rows *rows, struct hl_event_row row);
 
 /* A copy in the table's arena. The buffer is left empty, for its next use. */
 const char *hl_event_rows_keep(struct hl_event_rows *rows, struct hl_buffer *text);
 
-/* catalog_events.c */
-void hl_add_catalog_events(struct hl_event_rows *rows);
-
-/* kernel_events.c: sysfs aliases, sampling PMUs, and tracepoints if the pattern asks for them. */
-void hl_add_kernel_events(struct hl_event_rows *rows, struct hl_warnings *warnings);
+/* Sorts the table, which is then the caller's. */
+void hl_event_rows_finish(struct hl_event_rows *rows);

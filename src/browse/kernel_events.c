@@ -1,5 +1,6 @@
+#include "browse/kernel_events.h"
+
 /* The rows for what the kernel offers beside the catalog's events. */
-#include "browse/event_rows.h"
 #include "browse/presence.h"
 #include "catalog/events.h"
 #include "catalog/pmus.h"

@@ -1,7 +1,8 @@
-#include "catalog/metrics.h"
-#include "browse/listing.h"
+#include "browse/metrics.h"
+
 #include "browse/presence.h"
 #include "catalog/events.h"
+#include "catalog/metrics.h"
 #include "metric/model.h"
 
 static const struct hl_column columns[] = {

@@ -1,5 +1,6 @@
+#include "browse/models.h"
+
 #include "base/buffer.h"
-#include "browse/listing.h"
 #include "catalog/events.h"
 #include "catalog/metrics.h"
 #include "catalog/pmus.h"

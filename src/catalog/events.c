@@ -3,6 +3,7 @@
 #include "catalog/hash.h"
 #include "catalog/layers.h"
 #include "catalog/pmus.h"
+#include "catalog/position.h"
 
 static void read_terms(const struct hl_catalog_image *image, struct hl_range terms,
                        struct hl_catalog_event *event)

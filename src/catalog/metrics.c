@@ -2,6 +2,7 @@
 
 #include "catalog/hash.h"
 #include "catalog/layers.h"
+#include "catalog/position.h"
 
 static bool read_metric(const struct hl_catalog_image *image, uint32_t index,
                         struct hl_catalog_metric *metric)

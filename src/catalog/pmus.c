@@ -1,6 +1,7 @@
 #include "catalog/pmus.h"
 
 #include "catalog/layers.h"
+#include "catalog/position.h"
 #include "catalog/regex.h"
 
 static bool read_pmu(struct hl_model_table table, uint32_t index, struct hl_catalog_pmu *pmu)

@@ -10,20 +10,11 @@
  */
 #pragma once
 
+#include "count/raw_count.h"
 #include "count/target.h"
 #include "machine/machine.h"
 #include "metric/plan.h"
 #include "metric/reading.h"
-
-/* What the kernel has counted for one event at one site. Each member only grows. */
-struct hl_raw_count {
-    uint64_t count;
-    uint64_t enabled; /* in nanoseconds */
-    uint64_t running;
-};
-
-struct hl_raw_counts HL_ARRAY_OF(struct hl_raw_count);
-struct hl_counter_list HL_ARRAY_OF(struct hl_counter);
 
 /* What is counted when nothing is asked for. */
 #define HL_USUAL_EVENTS                                       \
@@ -44,13 +35,6 @@ struct hl_counters *hl_counters_new(struct hl_machine *machine, const struct hl_
                                     unsigned flags, struct hl_error *error);
 void hl_counters_free(struct hl_counters *counters);
 
-/*
- * Opens the groups of one pass, or all for HL_EVERY_PASS, stopped. It fails when the target is
- * gone, when descriptors run out, and when the kernel lets this process count nothing.
- * They can be closed and opened again on a target with as many scopes.
- */
-bool hl_counters_open(struct hl_counters *counters, const struct hl_target *target, uint32_t pass,
-                      struct hl_error *error);
 void hl_counters_close(struct hl_counters *counters);
 
 /* For counters of the calling thread, which alone may read them afterwards: rdpmc where it works.

@@ -4,6 +4,7 @@
 
 #include "count/literals.h"
 #include "count/mean.h"
+#include "count/open.h"
 #include "count/state.h"
 #include "count/tool_events.h"
 #include "count/watch.h"

@@ -1,5 +1,6 @@
 #include "count/obstacles.h"
 
+#include "count/counters.h"
 #include "machine/pmu.h"
 #include "machine/policy.h"
 #include "metric/plan_rules.h"

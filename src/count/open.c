@@ -1,4 +1,5 @@
-/* Opening a plan's groups at each site, and getting round what the kernel refuses. */
+#include "count/open.h"
+
 #include <errno.h>
 #include <linux/perf_event.h>
 

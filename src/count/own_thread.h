@@ -2,7 +2,7 @@
  * shares. */
 #pragma once
 
-#include "count/counters.h"
+#include "count/raw_count.h"
 #include "machine/machine.h"
 
 /* False when only read() can tell: it is not on a counter just now, or that is not allowed. */

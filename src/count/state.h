@@ -1,8 +1,11 @@
 /* The inside of hl_counters, shared by opening and reading. */
 #pragma once
 
-#include "count/counters.h"
+#include "count/raw_count.h"
+#include "count/target.h"
 #include "machine/machine.h"
+#include "metric/plan.h"
+#include "metric/reading.h"
 
 /* What opening has learned about a counter. It is kept from one opening to the next. */
 struct hl_counter_state {

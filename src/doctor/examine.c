@@ -1,4 +1,4 @@
-#include "doctor/doctor.h"
+#include "doctor/examine.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -8,6 +8,10 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "machine/identity.h"
+#include "machine/pmu.h"
+#include "machine/policy.h"
+#include "machine/topology.h"
 #include "metric/event_key.h"
 #include "record/fallback.h"
 #include "record/heap/tracking.h"

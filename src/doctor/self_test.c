@@ -1,5 +1,5 @@
 /* Goes through the public functions, so it tests what a user's program would get. */
-#include "doctor/doctor.h"
+#include "doctor/self_test.h"
 
 #include <hwlens/profile.h>
 #include <math.h>

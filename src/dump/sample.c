@@ -2,6 +2,7 @@
 
 #include "sample/data_source.h"
 #include "sample/ibs_fields.h"
+#include "sample/ibs_read.h"
 #include "sample/ibs_text.h"
 #include "sample/timer_access.h"
 

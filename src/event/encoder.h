@@ -8,7 +8,6 @@
 #include "event/event.h"
 
 #define HL_EVENT_TEXT_LIMIT (1 << 20) /* bytes in one call */
-#define HL_EVENT_LIST_LIMIT (1 << 16) /* events in a list, after expansion */
 
 struct hl_catalog;
 struct hl_catalog_event;

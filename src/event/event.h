@@ -100,6 +100,8 @@ struct hl_event {
     const char *call_graph;    /* the call-graph= term, or NULL */
 };
 
+#define HL_EVENT_LIST_LIMIT (1 << 16) /* events in a list, after expansion */
+
 /* A zeroed list is empty. Its strings last as long as the list and its encoder both do. */
 struct hl_event_list {
     HL_ARRAY(struct hl_event) events;

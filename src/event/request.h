@@ -2,7 +2,7 @@
 #pragma once
 
 #include "catalog/events.h"
-#include "event/encoder.h"
+#include "event/event.h"
 #include "event/syntax.h"
 #include "event/view.h"
 

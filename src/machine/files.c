@@ -1,4 +1,5 @@
-/* Reading the small text files and folders in which the kernel describes a machine. */
+#include "machine/files.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -154,22 +155,9 @@ bool hl_machine_read_cpus(struct hl_machine *machine, struct hl_cpu_list *cpus,
     return found;
 }
 
-/* Runs of digits compare as numbers. */
-static int compare_naturally(const void *left_item, const void *right_item)
+static int compare_naturally(const void *left, const void *right)
 {
-    const char *left = *(const char *const *)left_item;
-    const char *right = *(const char *const *)right_item;
-    while (*left && *right) {
-        size_t left_digits = strspn(left, "0123456789");
-        size_t right_digits = strspn(right, "0123456789");
-        if (left_digits > 0 && right_digits > 0 && left_digits != right_digits)
-            return HL_COMPARE(left_digits, right_digits);
-        if (*left != *right)
-            break;
-        left++;
-        right++;
-    }
-    return HL_COMPARE((unsigned char)*left, (unsigned char)*right);
+    return strverscmp(*(const char *const *)left, *(const char *const *)right);
 }
 
 bool hl_machine_list_folder(struct hl_machine *machine, struct hl_string_list *names,

@@ -7,6 +7,7 @@
 #include "machine/state.h"
 
 #if defined(__x86_64__) || defined(__i386__)
+#include "machine/topology.h"
 #include <cpuid.h>
 #define HOST_IS_X86 1
 #else

@@ -72,12 +72,22 @@ struct hl_machine *hl_machine_open(const struct hl_machine_options *options, str
     return machine;
 }
 
+static void free_topology(struct hl_machine *machine)
+{
+    for (size_t i = 0; i < machine->topology.nodes.count; i++)
+        hl_array_free(&machine->topology.nodes.items[i].cpus);
+    hl_array_free(&machine->topology.nodes);
+    hl_array_free(&machine->topology.cpus);
+    hl_array_free(&machine->online_cpus);
+}
+
 void hl_machine_close(struct hl_machine *machine)
 {
     if (!machine)
         return;
-    hl_machine_free_pmus(machine);
-    hl_machine_free_topology(machine);
+    if (machine->free_pmus)
+        machine->free_pmus(machine);
+    free_topology(machine);
     hl_warnings_free(&machine->warnings);
     hl_arena_free(&machine->arena);
     pthread_mutex_destroy(&machine->lock);
@@ -98,39 +108,6 @@ bool hl_machine_check(struct hl_machine *machine, struct hl_warnings *warnings,
     bool out_of_memory = machine->out_of_memory;
     pthread_mutex_unlock(&machine->lock);
     return out_of_memory ? hl_fail_memory(error) : true;
-}
-
-bool hl_machine_begin_loading(struct hl_machine *machine, atomic_bool *loaded)
-{
-    if (HL_LIKELY(atomic_load_explicit(loaded, memory_order_acquire)))
-        return false;
-    pthread_mutex_lock(&machine->lock);
-    if (!atomic_load_explicit(loaded, memory_order_relaxed))
-        return true;
-    pthread_mutex_unlock(&machine->lock);
-    return false;
-}
-
-void hl_machine_end_loading(struct hl_machine *machine, atomic_bool *loaded)
-{
-    atomic_store_explicit(loaded, true, memory_order_release);
-    pthread_mutex_unlock(&machine->lock);
-}
-
-bool hl_machine_allocated(struct hl_machine *machine, bool allocated)
-{
-    machine->out_of_memory |= !allocated;
-    return allocated;
-}
-
-const char *hl_machine_keep(struct hl_machine *machine, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    const char *text = hl_arena_vformat(&machine->arena, format, arguments);
-    va_end(arguments);
-    hl_machine_allocated(machine, text != NULL);
-    return text;
 }
 
 int hl_machine_open_event(struct hl_machine *machine, const struct hl_perf_attr *attr,

@@ -8,6 +8,7 @@
 #include "base/buffer.h"
 #include "base/error.h"
 #include "base/warnings.h"
+#include "machine/files.h"
 #include "machine/system.h"
 
 /* Zeroed, these mean the host. */
@@ -23,8 +24,6 @@ struct hl_machine_options {
     void *system_context;
 };
 
-struct hl_machine;
-
 /* `options` may be NULL. */
 struct hl_machine *hl_machine_open(const struct hl_machine_options *options,
                                    struct hl_error *error);
@@ -39,30 +38,6 @@ bool hl_machine_is_host(const struct hl_machine *machine);
  */
 bool hl_machine_check(struct hl_machine *machine, struct hl_warnings *warnings,
                       struct hl_error *error);
-
-enum hl_root {
-    HL_ROOT_SYSFS,
-    HL_ROOT_PROCFS,    /* facts about the machine: cpuinfo, sys/kernel/... */
-    HL_ROOT_PROCESSES, /* PID/maps, self/status: the host's /proc unless `procfs` was given */
-    HL_ROOT_TRACEFS,
-    HL_ROOT_COUNT,
-};
-
-/* Without a final slash. */
-const char *hl_machine_root(struct hl_machine *machine, enum hl_root root);
-
-/* Replaces `contents` with a text file under a root, less its final white space. Sets errno. */
-bool hl_machine_read_text(struct hl_machine *machine, struct hl_buffer *contents, enum hl_root root,
-                          const char *path_format, ...) HL_PRINTF(4, 5);
-
-/* False when the file is missing or holds anything but one whole number. */
-bool hl_machine_read_number(struct hl_machine *machine, int64_t *number, enum hl_root root,
-                            const char *path_format, ...) HL_PRINTF(4, 5);
-
-/* Appends a folder's names, in natural order (imc_2 before imc_10). They live in `arena`. */
-bool hl_machine_list_folder(struct hl_machine *machine, struct hl_string_list *names,
-                            struct hl_arena *arena, enum hl_root root, const char *path_format, ...)
-    HL_PRINTF(5, 6);
 
 /* What an event is attached to. */
 struct hl_attachment {

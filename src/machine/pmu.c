@@ -65,9 +65,25 @@ static const struct hl_pmu *pmu_at(struct hl_machine *machine, size_t index)
     return entry->valid ? &entry->pmu : NULL;
 }
 
+static void free_pmus(struct hl_machine *machine)
+{
+    for (size_t i = 0; i < machine->pmu_names.count; i++) {
+        struct hl_pmu_entry *entry = &machine->pmu_entries[i];
+        hl_array_free(&entry->pmu.cpus);
+        hl_array_free(&entry->formats);
+        hl_array_free(&entry->aliases);
+        hl_array_free(&entry->capabilities);
+    }
+    free(machine->pmu_entries);
+    hl_array_free(&machine->pmu_names);
+    hl_array_free(&machine->pmus);
+    hl_array_free(&machine->core_pmus);
+}
+
 static void load_names(struct hl_machine *machine)
 {
     struct hl_string_list *names = &machine->pmu_names;
+    machine->free_pmus = free_pmus;
     hl_machine_list_folder(machine, names, &machine->arena, HL_ROOT_SYSFS, DEVICES);
     machine->pmu_entries = calloc(names->count + 1, sizeof(*machine->pmu_entries));
     if (!hl_machine_allocated(machine, machine->pmu_entries != NULL))
@@ -271,19 +287,4 @@ const char *hl_pmu_capability(const struct hl_pmu *pmu, const char *name)
             return capabilities->items[i].value;
     }
     return NULL;
-}
-
-void hl_machine_free_pmus(struct hl_machine *machine)
-{
-    for (size_t i = 0; i < machine->pmu_names.count; i++) {
-        struct hl_pmu_entry *entry = &machine->pmu_entries[i];
-        hl_array_free(&entry->pmu.cpus);
-        hl_array_free(&entry->formats);
-        hl_array_free(&entry->aliases);
-        hl_array_free(&entry->capabilities);
-    }
-    free(machine->pmu_entries);
-    hl_array_free(&machine->pmu_names);
-    hl_array_free(&machine->pmus);
-    hl_array_free(&machine->core_pmus);
 }

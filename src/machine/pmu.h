@@ -35,7 +35,6 @@ struct hl_pmu_capability {
     const char *value;
 };
 
-struct hl_pmu_list HL_ARRAY_OF(const struct hl_pmu *);
 struct hl_pmu_formats HL_ARRAY_OF(struct hl_pmu_format);
 struct hl_pmu_aliases HL_ARRAY_OF(struct hl_pmu_alias);
 struct hl_pmu_capabilities HL_ARRAY_OF(struct hl_pmu_capability);

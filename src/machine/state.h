@@ -4,10 +4,9 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-#include "machine/identity.h"
-#include "machine/pmu.h"
-#include "machine/policy.h"
-#include "machine/topology.h"
+#include "base/warnings.h"
+#include "machine/facts.h"
+#include "machine/system.h"
 
 struct hl_machine {
     const struct hl_system *system;
@@ -22,7 +21,8 @@ struct hl_machine {
     bool out_of_memory;
 
     struct hl_string_list pmu_names;
-    struct hl_pmu_entry *pmu_entries; /* one for each name */
+    struct hl_pmu_entry *pmu_entries;              /* one for each name */
+    void (*free_pmus)(struct hl_machine *machine); /* set with the entries, which are opaque */
     struct hl_pmu_list pmus;
     struct hl_pmu_list core_pmus;
     struct hl_identity identity;
@@ -47,13 +47,3 @@ bool hl_machine_allocated(struct hl_machine *machine, bool allocated);
 
 /* While loading: a string that lives as long as the machine, or NULL. */
 const char *hl_machine_keep(struct hl_machine *machine, const char *format, ...) HL_PRINTF(2, 3);
-
-/* While loading: false, with the list empty, when the sysfs file is missing or malformed. */
-bool hl_machine_read_cpus(struct hl_machine *machine, struct hl_cpu_list *cpus,
-                          const char *path_format, ...) HL_PRINTF(3, 4);
-
-/* The rest of the first line of the form "KEY : rest". Its text is NULL when there is none. */
-struct hl_span hl_find_field(const char *text, const char *key);
-
-void hl_machine_free_pmus(struct hl_machine *machine);
-void hl_machine_free_topology(struct hl_machine *machine);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "machine/machine.h"
-#include "machine/state.h"
 
 struct hl_task_list HL_ARRAY_OF(pid_t);
 

@@ -130,12 +130,3 @@ const struct hl_cpu_place *hl_topology_place(const struct hl_topology *topology,
     size_t at = hl_partition_point(i, topology->cpus.count, places[i].cpu < cpu);
     return at < topology->cpus.count && places[at].cpu == cpu ? &places[at] : NULL;
 }
-
-void hl_machine_free_topology(struct hl_machine *machine)
-{
-    for (size_t i = 0; i < machine->topology.nodes.count; i++)
-        hl_array_free(&machine->topology.nodes.items[i].cpus);
-    hl_array_free(&machine->topology.nodes);
-    hl_array_free(&machine->topology.cpus);
-    hl_array_free(&machine->online_cpus);
-}

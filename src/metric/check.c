@@ -1,8 +1,9 @@
-/* The self-check of a model's metrics. */
+#include "metric/check.h"
+
 #include <string.h>
 
+#include "metric/compile.h"
 #include "metric/event_key.h"
-#include "metric/model.h"
 #include "metric/program.h"
 
 struct checker {

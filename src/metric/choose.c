@@ -1,7 +1,6 @@
-/* Decides which counter each event of a metric reads. */
-#include <string.h>
+#include "metric/choose.h"
 
-#include "metric/sources.h"
+#include <string.h>
 
 /* How a source differs from what was asked for. They add up, and the least wins. */
 enum {

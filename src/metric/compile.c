@@ -1,9 +1,9 @@
-/* Turns a library's entry into a program. */
+#include "metric/compile.h"
+
 #include <string.h>
 
 #include "metric/event_key.h"
 #include "metric/expression.h"
-#include "metric/program.h"
 
 static const struct {
     const char *name;

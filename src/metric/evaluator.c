@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "metric/choose.h"
 #include "metric/core_types.h"
 #include "metric/validity.h"
 

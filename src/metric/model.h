@@ -1,4 +1,4 @@
-/* A CPU model's metrics: loading them from the catalog, and checking them against its events. */
+/* Loads a CPU model's metrics from the catalog. */
 #pragma once
 
 #include "catalog/model.h"
@@ -15,14 +15,3 @@ bool hl_metric_library_add_built_in(struct hl_metric_library *library, const str
 
 /* Lets `context` answer has_event() and identify raw codes with an encoder, which it borrows. */
 void hl_metric_context_use_encoder(struct hl_metric_context *context, struct hl_encoder *encoder);
-
-/* Called for each metric at fault. Returning false ends the check. */
-typedef bool hl_metric_fault(void *data, const struct hl_metric_definition *metric,
-                             const char *reason);
-
-/*
- * Checks that each metric of the model parses, has no cycle, and names only events that encode,
- * whatever the literals turn out to be. `checked` receives the number of metrics.
- */
-bool hl_metric_check_model(const struct hl_model *model, hl_metric_fault *report, void *data,
-                           size_t *checked, struct hl_error *error);

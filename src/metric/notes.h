@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "metric/evaluator.h"
 #include "metric/program.h"
+#include "metric/result.h"
 #include "metric/sources.h"
 
 /* A metric, and where its events come from. */

@@ -1,8 +1,4 @@
-/*
- * Decides which events are counted together. The kernel runs a group whole or not at all, so a
- * metric whose events share a group is exact even when groups take turns; and the fewer groups
- * there are, the longer each runs. Planning opens nothing, so it works for any model.
- */
+/* What is counted, and in which groups and passes. */
 #pragma once
 
 #include "base/warnings.h"
@@ -58,15 +54,6 @@ struct hl_plan_request {
     const struct hl_metric_set *metrics; /* may be NULL */
     bool nmi_watchdog;
 };
-
-/*
- * The encoder and the metrics must outlive the plan, which never changes once it is made. When
- * one of `events` does not encode, `*faulty` is that text; otherwise NULL. Free the plan either
- * way.
- */
-bool hl_plan_make(struct hl_plan *plan, const struct hl_plan_request *request, const char **faulty,
-                  struct hl_error *error);
-void hl_plan_free(struct hl_plan *plan);
 
 /* NULL for an event that has a problem. */
 static inline const struct hl_event *hl_plan_unit(const struct hl_plan *plan, size_t event,

@@ -1,5 +1,4 @@
-/* Whether demands fit a PMU together: a bipartite matching of events to counters. */
-#include "metric/plan_rules.h"
+#include "metric/plan_fit.h"
 
 enum { MOST_COUNTERS = 64 };
 

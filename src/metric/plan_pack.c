@@ -1,5 +1,6 @@
 #include "metric/plan_pack.h"
 
+#include "metric/plan_fit.h"
 #include <limits.h>
 
 enum {

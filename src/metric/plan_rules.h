@@ -87,12 +87,5 @@ static inline bool hl_demand_is_slots(const struct hl_demand *demand)
     return demand->counters == UINT64_C(1) << (HL_FIRST_FIXED_COUNTER + 3);
 }
 
-/* When they fit, `assigned` (which may be NULL) gets a counter for each, or -1 for none. */
-enum hl_fit hl_demands_fit(const struct hl_capacity *capacity, const struct hl_demand *demands,
-                           size_t count, int *assigned);
-
-/* A clause about "its events", with the remedy if there is one. */
-const char *hl_fit_reason(enum hl_fit fit);
-
 /* As the vendor's manual calls it: "3", "fixed 1", "PMC5". */
 void hl_counter_name(struct hl_buffer *out, const struct hl_capacity *capacity, int counter);

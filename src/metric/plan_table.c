@@ -1,5 +1,6 @@
 #include "metric/plan_table.h"
 
+#include "metric/plan_fit.h"
 #include "metric/plan_rules.h"
 
 static const struct hl_column columns[] = {

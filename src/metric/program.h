@@ -32,12 +32,6 @@ struct hl_program {
     bool has_parameter; /* an event holds '?', which stands for each chip or core in turn */
 };
 
-/* `parameter` replaces '?'. A cycle of references is an error that names it. */
-const struct hl_program *hl_program_compile(struct hl_metric_library *library, uint32_t entry,
-                                            const struct hl_metric_context *context,
-                                            unsigned parameter, struct hl_arena *arena,
-                                            struct hl_error *error);
-
 /* What a formula can ask of one event. NaN is "not known". */
 struct hl_program_input {
     double count;

@@ -1,6 +1,7 @@
 /* What was counted, whether a moment ago or on another machine: the input of every result. */
 #pragma once
 
+#include "base/array.h"
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -69,3 +70,5 @@ struct hl_occasion {
 
 /* An occasion of which nothing is known. */
 struct hl_occasion hl_occasion_make(void);
+
+struct hl_counter_list HL_ARRAY_OF(struct hl_counter);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "metric/compile.h"
 #include "metric/event_key.h"
 #include "metric/program.h"
 #include "metric/token.h"

@@ -40,11 +40,4 @@ struct hl_sources {
 bool hl_sources_build(struct hl_sources *sources, const struct hl_counter *counters, size_t count,
                       const struct hl_metric_context *context);
 
-/*
- * Chooses a source for each event of one metric, or HL_NO_SOURCE. The first `needed` decide on the
- * group. `pmu` is the metric's, or NULL. False when memory runs out.
- */
-bool hl_sources_choose(const struct hl_sources *sources, const char *const *events, size_t count,
-                       size_t needed, const char *pmu, uint32_t *chosen, bool *names_pmu);
-
 void hl_sources_free(struct hl_sources *sources);

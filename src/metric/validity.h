@@ -1,7 +1,7 @@
 /* Marks results that cannot be true, which multiplexing and CPU errata both produce. */
 #pragma once
 
-#include "metric/evaluator.h"
+#include "metric/result.h"
 
 /* What a metric's name, unit and groups say about its possible values. */
 struct hl_metric_range {

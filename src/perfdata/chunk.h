@@ -16,7 +16,7 @@
  */
 #pragma once
 
-#include "perfdata/recording.h"
+#include "perfdata/contents.h"
 
 /* Small enough to stay in a core's own cache between the kernel's copy and the walk. */
 enum { HL_CHUNK_MAX_SIZE = 256 * 1024 };

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <zstd.h>
 
-#include "perfdata/feature_encode.h"
+#include "perfdata/format.h"
 
 enum {
     PIECE_SIZE = 63 * 1024,

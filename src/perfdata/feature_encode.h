@@ -1,10 +1,8 @@
 /* The reverse of perfdata/feature_decode.h. */
 #pragma once
 
-#include "perfdata/writer.h"
-
-/* perf decompresses each record into a buffer of this size, which the header gives it. */
-enum { HL_EXPANSION_BUFFER_SIZE = 516 * 1024 };
+#include "perfdata/encode.h"
+#include "perfdata/writer_options.h"
 
 struct hl_header_contents {
     struct hl_writer_options options;

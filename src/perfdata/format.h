@@ -63,3 +63,6 @@ enum hl_feature_number {
 };
 
 enum { HL_EVENT_UPDATE_NAME = 2 };
+
+/* perf decompresses each record into a buffer of this size, which the header gives it. */
+enum { HL_EXPANSION_BUFFER_SIZE = 516 * 1024 };

@@ -1,7 +1,7 @@
 /* What the parts of the reader share. Nothing outside this folder includes it. */
 #pragma once
 
-#include "perfdata/recording.h"
+#include "perfdata/contents.h"
 #include "perfdata/source.h"
 
 struct hl_described_group {

@@ -1,4 +1,5 @@
-/* The first pass over a recording's data. perfdata/segment.h explains how it is shared out. */
+#include "perfdata/scan.h"
+
 #include <inttypes.h>
 
 #include "base/pipeline.h"

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "pfm/encoding.h"
+#include "pfm/library.h"
 
 /* libpfm4 reports the size of a private struct here, and its callers hand that size back. */
 #define REPORTED_ATTRIBUTE_SIZE (sizeof(pfm_event_attr_info_t) + sizeof(uint64_t))

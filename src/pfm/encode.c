@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "pfm/full_name.h"
+#include "pfm/library.h"
 
 /* The sizes of perf_event_attr that libpfm4 4.13 assumes when it is given none, and at the most. */
 enum { FIRST_ATTR_SIZE = 64, KNOWN_ATTR_SIZE = 128 };

@@ -3,7 +3,7 @@
 
 #include "event/libpfm/generic.h"
 #include "event/view.h"
-#include "pfm/library.h"
+#include "pfm/state.h"
 
 #define HL_PFM_NAME_LIMIT 256
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/map.h"
-#include "process/history.h"
+#include "process/change.h"
 
 struct hl_threads {
     struct hl_map by_tid; /* to the list of what the ID has been */

@@ -9,6 +9,7 @@
 #include "analysis/sharing/table.h"
 #include "analysis/source/ibs.h"
 #include "api/boundary.h"
+#include "sample/ibs_read.h"
 
 _Static_assert((int)HWLENS_IBS_FETCH_EXTENDED == (int)HL_IBS_FETCH_EXTENDED &&
                    (int)HWLENS_IBS_BR_TARGET == (int)HL_IBS_OP_BRANCH_TARGET,

@@ -5,6 +5,8 @@
 #include <string.h>
 #include <time.h>
 
+#include "machine/pmu.h"
+#include "machine/policy.h"
 #include "machine/refusal.h"
 #include "perfdata/extension.h"
 #include "record/call_graph.h"

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/table.h"
+#include "machine/pmu.h"
 #include "record/request.h"
 #include "sample/attr.h"
 

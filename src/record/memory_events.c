@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "machine/identity.h"
+#include "machine/pmu.h"
 #include "machine/refusal.h"
 #include "sample/data_source.h"
 

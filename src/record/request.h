@@ -1,7 +1,9 @@
 /* What to sample, and where. Zeroed members ask for the defaults. */
 #pragma once
 
-#include "event/request.h"
+#include "catalog/model.h"
+#include "event/encoder.h"
+#include "machine/cpu_list.h"
 #include "machine/machine.h"
 #include "machine/tasks.h"
 

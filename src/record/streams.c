@@ -6,6 +6,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "machine/policy.h"
+#include "machine/topology.h"
 #include "record/call_graph.h"
 
 /* Copies of stacks fill a ring so fast that waking when it is half full would be too late. */

@@ -1,5 +1,6 @@
 #include "record/transcript.h"
 
+#include "machine/pmu.h"
 #include <string.h>
 
 struct hl_timed_record {

@@ -62,9 +62,3 @@ struct hl_ibs_sample {
     unsigned present;         /* a bit for each register that the raw data held */
     uint64_t registers[HL_IBS_REGISTER_COUNT];
 };
-
-/*
- * Reads a sample's raw data, which starts after its size. False when it is too short, or when the
- * control register does not say both "enabled" and "valid".
- */
-bool hl_ibs_read(enum hl_ibs_unit unit, struct hl_cursor raw, struct hl_ibs_sample *sample);

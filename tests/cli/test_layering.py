@@ -1,6 +1,8 @@
-"""A module includes only the modules before it in the top-level CMakeLists.txt."""
+"""A module includes only the modules before it in CMakeLists.txt, and has no circle inside."""
+import graphlib
 import re
 
+import pytest
 from conftest import ROOT
 
 
@@ -17,3 +19,50 @@ def test_includes_point_up():
                   for used in re.findall(r'#include "(\w+)/', source.read_text())
                   if used not in allowed]
     assert wrong == []
+
+
+MODULES = sorted(path.name for path in (ROOT / "src").iterdir() if path.is_dir())
+STILL_CIRCULAR = {"analysis", "cli", "code", "record", "render", "symbols"}
+
+
+def dependencies(folder):
+    """Between .c/.h pairs. A header also depends on the files that define what it declares."""
+    texts = {path: path.read_text() for path in folder.rglob("*.[ch]")}
+    pair = {path: str(path.relative_to(folder).with_suffix("")) for path in texts}
+    function = r"^(?!static|typedef)(?:\w[^(\n]*)?\b(hl_\w+)\([^;{]*\)"
+    definer = {name: pair[path] for path, text in texts.items()
+               for name in re.findall(function + r"\n\{", text, re.M)}
+    graph = {name: set() for name in pair.values()}
+    for path, text in texts.items():
+        used = re.findall(rf'#include "{folder.name}/(.+)\.h"', text)
+        used += [definer[name] for name in re.findall(function + ";", text, re.M)
+                 if name in definer]
+        graph[pair[path]] |= set(used) - {pair[path]}
+    return graph
+
+
+def circle_in(folder):
+    try:
+        graphlib.TopologicalSorter(dependencies(folder)).prepare()
+    except graphlib.CycleError as error:
+        return " -> ".join(reversed(error.args[1]))
+    return None
+
+
+@pytest.mark.parametrize("module", MODULES)
+def test_no_circle_inside_a_module(module):
+    circle = circle_in(ROOT / "src" / module)
+    if circle and module in STILL_CIRCULAR:
+        pytest.skip(f"{module} still has a circle: {circle}")
+    assert circle is None
+
+
+@pytest.mark.parametrize("files", [
+    {"a.c": '#include "m/b.h"', "a.h": "", "b.h": '#include "m/a.h"'},
+    {"a.h": "void hl_f(void);", "b.c": '#include "m/a.h"\nvoid hl_f(void)\n{\n}'},
+])
+def test_a_circle_is_found(tmp_path, files):
+    (tmp_path / "m").mkdir()
+    for name, text in files.items():
+        (tmp_path / "m" / name).write_text(text)
+    assert circle_in(tmp_path / "m") in ("a -> b -> a", "b -> a -> b")

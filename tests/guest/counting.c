@@ -8,9 +8,11 @@
 
 #include "count/job.h"
 #include "count/literals.h"
+#include "count/open.h"
 #include "guest.h"
 #include "machine/identity.h"
 #include "metric/model.h"
+#include "metric/planner.h"
 
 struct guest {
     struct hl_machine *machine;

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "count/literals.h"
+#include "metric/planner.h"
 #include "support/test.h"
 
 static bool add_rows(void *table, const struct hl_results *results,

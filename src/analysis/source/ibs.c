@@ -2,6 +2,7 @@
 
 #include "perfdata/ibs_events.h"
 #include "sample/ibs_access.h"
+#include "sample/ibs_read.h"
 
 static bool claim(const struct hl_features *features, const struct hl_recorded_event *event,
                   struct hl_measure *measure)

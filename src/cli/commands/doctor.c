@@ -1,8 +1,9 @@
-#include "doctor/doctor.h"
+#include "render/doctor.h"
 #include "cli/cpu_options.h"
 #include "cli/messages.h"
 #include "cli/present.h"
-#include "render/doctor.h"
+#include "doctor/examine.h"
+#include "doctor/self_test.h"
 
 static int test(const struct hl_presentation *presentation)
 {

@@ -1,6 +1,8 @@
 #include <string.h>
 
-#include "browse/listing.h"
+#include "browse/events.h"
+#include "browse/metrics.h"
+#include "browse/models.h"
 #include "cli/cpu_options.h"
 #include "cli/messages.h"
 #include "cli/present.h"

@@ -6,6 +6,7 @@
 #include "machine/topology.h"
 #include "metric/model.h"
 #include "metric/plan_table.h"
+#include "metric/planner.h"
 
 static const char *const default_events[] = {HL_USUAL_EVENTS};
 

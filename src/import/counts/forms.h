@@ -69,20 +69,6 @@ struct hl_fields {
     size_t count;
 };
 
-enum hl_line_verdict hl_read_text_line(struct hl_counts_reader *reader, struct hl_span line);
-enum hl_line_verdict hl_read_separated_line(struct hl_counts_reader *reader, struct hl_span line);
-enum hl_line_verdict hl_read_table_line(struct hl_counts_reader *reader, struct hl_span line);
-
-/* May go on to read further lines, to the end of a document. */
-enum hl_line_verdict hl_read_json(struct hl_counts_reader *reader, struct hl_span line);
-
-/* HL_ROW_KEY_COUNT for a key that does not matter. */
-enum hl_row_key hl_row_key_of(struct hl_span name);
-
-/* Takes a value for each key, empty where there is none. In JSON a point is never ambiguous. */
-enum hl_line_verdict hl_read_keyed_row(struct hl_counts_reader *reader,
-                                       const struct hl_span *values, bool is_json);
-
 /* Fields are trimmed, and may be quoted. Those beyond the limit are dropped. */
 void hl_split_fields(struct hl_span line, const char *separator, struct hl_fields *fields);
 

@@ -1,8 +1,8 @@
 /* Works out from their events, and from the metrics that perf printed, whose counts these are. */
 #pragma once
 
-#include "catalog/layers.h"
-#include "event/encoder.h"
+#include "base/names.h"
+#include "catalog/model.h"
 #include "import/counts/snapshot.h"
 
 struct hl_model_guess {

@@ -1,9 +1,8 @@
 /* Computes metrics from saved counts, a run or an interval at a time. */
 #pragma once
 
-#include "catalog/layers.h"
+#include "catalog/model.h"
 #include "count/job.h"
-#include "event/request.h"
 
 struct hl_saved_job {
     const char *path;

@@ -1,11 +1,11 @@
-/* Our JSON, a single document of any size that is read a row at a time, and that of perf stat -j.
- */
+#include "import/counts/json.h"
+
 #include <inttypes.h>
 #include <yajl/yajl_parse.h>
 
 #include "import/counts/clean.h"
-#include "import/counts/forms.h"
 #include "import/counts/json_repair.h"
+#include "import/counts/keyed.h"
 
 #define NEWEST_SCHEMA 1
 #define MAX_NESTING 32

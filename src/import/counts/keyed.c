@@ -1,9 +1,8 @@
-/* Rows whose values have names: those of our CSV and JSON, and of perf stat -j. */
+#include "import/counts/keyed.h"
+
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
-
-#include "import/counts/forms.h"
 
 static const struct {
     const char *name;

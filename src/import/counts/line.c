@@ -1,4 +1,8 @@
 #include "import/counts/line.h"
+#include "import/counts/json.h"
+#include "import/counts/keyed.h"
+#include "import/counts/separated.h"
+#include "import/counts/text.h"
 
 #define MAX_STARTS_TRIED 16
 

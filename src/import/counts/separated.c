@@ -1,11 +1,6 @@
-/*
- * A line of perf stat -x, which quotes nothing, so that the separator may also occur in an event's
- * name or as the decimal mark:
- *     [TIME] [SCOPE [CPUS]] COUNT UNIT EVENT [CGROUP] [SPREAD%] RUNNING COVERAGE [METRIC LABEL]
- */
-#include <math.h>
+#include "import/counts/separated.h"
 
-#include "import/counts/forms.h"
+#include <math.h>
 
 static const char *const usual_separators[] = {";", "\t", "|", ","};
 

@@ -8,6 +8,7 @@
 #include "analysis/collect/tally.h"
 #include "count/counters.h"
 #include "perfdata/chunk.h"
+#include "perfdata/recording.h"
 
 enum { UPDATE_UNIT = 0, UPDATE_SCALE = 1 };
 enum { CONFIG_AGGREGATION = 0, AGGREGATE_NOTHING = 0, AGGREGATE_EVERYTHING = 1 };

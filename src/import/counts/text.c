@@ -1,10 +1,6 @@
-/*
- * A line of perf stat's text:
- *     [TIME] [SCOPE [CPUS]] COUNT [UNIT] EVENT [CGROUP] [# METRIC] [( +- SPREAD% )] [(COVERAGE%)]
- */
-#include <math.h>
+#include "import/counts/text.h"
 
-#include "import/counts/forms.h"
+#include <math.h>
 
 /* perf aligns the end of a count at this column or further right. */
 #define COUNT_COLUMN 15

@@ -3,7 +3,9 @@
 
 #include "browse/check.h"
 #include "browse/cpu.h"
-#include "browse/listing.h"
+#include "browse/events.h"
+#include "browse/metrics.h"
+#include "browse/models.h"
 #include "event/decode.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)

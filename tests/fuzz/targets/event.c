@@ -5,6 +5,7 @@
 #include "event/request.h"
 #include "event/rows.h"
 #include "metric/plan.h"
+#include "metric/planner.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {

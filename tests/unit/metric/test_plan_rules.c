@@ -1,4 +1,5 @@
 /* The matching of events to counters, against a search of every seating. */
+#include "metric/plan_fit.h"
 #include "metric/plan_rules.h"
 #include "support/test.h"
 

@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 #include "perfdata/chunk.h"
+#include "perfdata/recording.h"
 #include "perfdata/segment.h"
 #include "perfdata/writer.h"
 #include "support/test.h"

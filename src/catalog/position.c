@@ -1,4 +1,4 @@
-#include "catalog/layers.h"
+#include "catalog/position.h"
 
 static struct hl_range range_of(const struct hl_table_record *table, enum hl_section section)
 {

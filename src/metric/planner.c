@@ -1,6 +1,7 @@
-#include "metric/plan.h"
+#include "metric/planner.h"
 
 #include "metric/plan_events.h"
+#include "metric/plan_fit.h"
 
 /* Each function of a planner is false when memory runs out. */
 struct planner {
