@@ -23,8 +23,8 @@ Sample = dict[str, Any]
 def record(command: Command) -> tuple[str, list[Sample]]:
     """What the command printed, and its samples."""
     path = scratch("timer.data")
-    printed = output_of([HWLENS, "record", "-q", "--source", "timer", "--no-heap", "-o", path, "--",
-                         *command])
+    printed = output_of([HWLENS, "record", "-q", "--source", "timer", "--no-heap", "--all-user",
+                         "-o", path, "--", *command])
     rows = json.loads(output_of([HWLENS, "dump", "-i", path, "--format", "json"]))["rows"]
     return printed, [row for row in rows
                      if row["record"] == "SAMPLE" and row.get("mode") == "user"]

@@ -204,7 +204,7 @@ def sandbox(hwlens):
         box = Sandbox(hwlens, folder)
         _, probe = box.record(shutil.which("true"), status=None)
         if probe.returncode != 0 and any(cause in probe.stderr for cause in (
-                "without Zydis", "only x86-64", "paranoid", "seccomp")):
+                "without Zydis", "this architecture", "paranoid", "seccomp")):
             pytest.skip(probe.stderr)
         yield box
 

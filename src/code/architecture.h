@@ -18,6 +18,7 @@ struct hl_sampled_registers {
     uint8_t link_register;  /* holds the return address; HL_NO_REGISTER where calls push it */
     uint8_t repeat_count;   /* the register that counts a repeated string instruction down */
     uint8_t direction_flag; /* the bit that makes string instructions go down */
+    uint8_t resume_flag;    /* the bit that says that the sampled instruction had begun */
 };
 
 struct hl_architecture {

@@ -107,7 +107,7 @@ enum hl_code_operation {
 enum hl_instruction_cost {
     HL_COST_MAY_BE_SLOW,
     HL_COST_ONE_CYCLE,
-    HL_COST_LOOP_CONTROL, /* one cycle, for stepping a counter or comparing it */
+    HL_COST_LOOP_CONTROL, /* one cycle, for stepping a counter, comparing it or jumping */
 };
 
 struct hl_operand {

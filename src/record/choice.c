@@ -11,6 +11,7 @@
 #include "perfdata/extension.h"
 #include "record/call_graph.h"
 #include "record/memory_events.h"
+#include "record/timer/fault_time.h"
 #include "record/timer/timer.h"
 #include "sample/data_source.h"
 #include "sample/ibs.h"
@@ -280,6 +281,32 @@ static bool add_source(struct hl_choice *choice, const struct hl_sampling_reques
     return true;
 }
 
+static bool add_fault_event(struct hl_choice *choice, const struct hl_sampling_request *request,
+                            enum hl_event_role role, struct hl_error *error)
+{
+    bool is_end = role == HL_ROLE_FAULT_END;
+    struct hl_sampling_request plain = {
+        .machine = request->machine,
+        .encoder = request->encoder,
+        .period = is_end ? HL_FAULT_END_PERIOD : HL_FAULT_START_PERIOD,
+        .page_sizes = is_end,
+        .user_only = true,
+    };
+    if (!add_events(choice, &plain, is_end ? "minor-faults" : "page-faults", true, error))
+        return false;
+    choice->events.items[choice->events.count - 1].role = role;
+    return true;
+}
+
+/* Where the timer may tick in the kernel, it sees the faults by itself. */
+static bool add_fault_events(struct hl_choice *choice, const struct hl_sampling_request *request,
+                             struct hl_error *error)
+{
+    return !choice->events.items[0].attr.exclude_kernel || request->user_only ||
+           (add_fault_event(choice, request, HL_ROLE_FAULT_START, error) &&
+            add_fault_event(choice, request, HL_ROLE_FAULT_END, error));
+}
+
 bool hl_choose(struct hl_choice *choice, const struct hl_sampling_request *request,
                enum hl_sampling_source source, struct hl_error *error)
 {
@@ -293,8 +320,10 @@ bool hl_choose(struct hl_choice *choice, const struct hl_sampling_request *reque
         if (choice->events.items[at].is_timer)
             choice->source = HL_SAMPLING_TIMER;
     }
-    return !request->first_touch || has_faults ||
-           add_events(choice, request, "page-faults", false, error);
+    if (request->first_touch && !has_faults &&
+        !add_events(choice, request, "page-faults", false, error))
+        return false;
+    return source != HL_SAMPLING_TIMER || add_fault_events(choice, request, error);
 }
 
 void hl_choice_free(struct hl_choice *choice)

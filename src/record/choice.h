@@ -6,6 +6,9 @@
 #include "record/request.h"
 #include "sample/attr.h"
 
+/* The last two serve to estimate the timer's ticks in page faults, and are not stored. */
+enum hl_event_role { HL_ROLE_STORED, HL_ROLE_FAULT_START, HL_ROLE_FAULT_END };
+
 struct hl_chosen_event {
     const char *name;
     const char *pmu;
@@ -13,6 +16,7 @@ struct hl_chosen_event {
     struct hl_cpu_list cpus; /* that have its PMU; empty for all */
     size_t leader;           /* its own index unless it is a member of a group */
     unsigned least_precise;  /* how far precise_ip may step down */
+    enum hl_event_role role; /* stored events come first */
     bool is_timer;           /* its accesses are decoded from the registers */
     bool is_unwound;         /* its callers are found from the registers and the stack */
     bool is_optional;        /* the others are worth having without it */

@@ -3,6 +3,11 @@
 #include "machine/pmu.h"
 #include <string.h>
 
+#include "sample/call_chain.h"
+
+/* The kernel's timer ticks no faster, whatever its period. */
+enum { SHORTEST_TICK = 10000, NANOSECONDS_PER_SECOND = 1000000000 };
+
 struct hl_timed_record {
     uint64_t time;
     size_t offset;
@@ -21,6 +26,8 @@ static bool add_event(struct hl_transcript *transcript, const struct hl_chosen_e
     struct hl_perf_attr attr = chosen->attr;
     if (!hl_array_push(&transcript->kernel_layouts, hl_sample_layout_of(&attr, false)))
         return hl_fail_memory(error);
+    if (chosen->role != HL_ROLE_STORED)
+        return true;
     if (tracking)
         add_tracking(&attr, tracking);
     if (chosen->is_timer)
@@ -40,6 +47,12 @@ static bool add_decoders(struct hl_transcript *transcript, const struct hl_chose
     if (chosen->is_timer && !transcript->timer &&
         !(transcript->timer = hl_timer_decoder_new(&transcript->processes, error)))
         return false;
+    /* Whoever samples only the kernel wants to see its functions. */
+    if (chosen->is_timer && !chosen->attr.exclude_user)
+        hl_timer_charge_faults(transcript->timer);
+    if (chosen->role == HL_ROLE_FAULT_END &&
+        !(transcript->fault_time = calloc(1, sizeof(*transcript->fault_time))))
+        return hl_fail_memory(error);
     if (!chosen->is_unwound || transcript->unwinder)
         return true;
     /* AMD's precise core events are IBS too. */
@@ -48,12 +61,27 @@ static bool add_decoders(struct hl_transcript *transcript, const struct hl_chose
     return transcript->unwinder || hl_fail_memory(error);
 }
 
+/* Records of the events that are not stored pass as the first event's. */
+static bool add_stream(struct hl_transcript *transcript, const struct hl_stream *stream,
+                       struct hl_error *error)
+{
+    bool is_stored = stream->event < transcript->events.count;
+    if (!is_stored && stream->event != HL_TRACKING_EVENT) {
+        size_t *place = hl_map_insert(&transcript->fault_events, &stream->id, NULL);
+        if (!place)
+            return hl_fail_memory(error);
+        *place = stream->event;
+    }
+    return hl_events_add_id(&transcript->events, is_stored ? (uint32_t)stream->event : 0,
+                            stream->id, error);
+}
+
 bool hl_transcript_prepare(struct hl_transcript *transcript, const struct hl_choice *choice,
                            const struct hl_streams *streams, struct hl_error *error)
 {
     transcript->choice = choice;
     transcript->processes = hl_live_processes_make();
-    /* The dummy event is no business of the user's, so its records pass as the first event's. */
+    transcript->fault_events = hl_map_make(1, sizeof(size_t));
     for (size_t at = 0; at < choice->events.count; at++) {
         const struct hl_perf_attr *tracking = at == 0 ? &streams->tracking : NULL;
         if (!add_event(transcript, &choice->events.items[at], tracking, error) ||
@@ -61,10 +89,7 @@ bool hl_transcript_prepare(struct hl_transcript *transcript, const struct hl_cho
             return false;
     }
     for (size_t at = 0; at < streams->list.count; at++) {
-        const struct hl_stream *stream = &streams->list.items[at];
-        if (!hl_events_add_id(&transcript->events,
-                              stream->event == HL_TRACKING_EVENT ? 0 : (uint32_t)stream->event,
-                              stream->id, error))
+        if (!add_stream(transcript, &streams->list.items[at], error))
             return false;
     }
     return true;
@@ -96,45 +121,94 @@ static int compare_times(const void *left, const void *right)
                                     : HL_COMPARE(one->offset, other->offset);
 }
 
-static void write_decoded_sample(struct hl_transcript *transcript, uint32_t event,
+static void count_sample(struct hl_transcript *transcript, const struct hl_sample *sample)
+{
+    struct hl_record_totals *totals = &transcript->totals;
+    totals->first_time =
+        totals->samples++ == 0 ? sample->time : HL_MIN(totals->first_time, sample->time);
+    totals->last_time = HL_MAX(totals->last_time, sample->time);
+    totals->with_address += sample->addr != 0;
+    if (transcript->heap)
+        hl_heap_tracking_sample(transcript->heap, sample->pid, sample->time, sample->addr);
+}
+
+static void set_access(struct hl_sample *sample, struct hl_timer_access access,
+                       uint8_t raw[HL_TIMER_RAW_SIZE])
+{
+    hl_timer_pack(&access, raw);
+    sample->addr = access.address;
+    sample->data_src = hl_timer_data_source(&access);
+    sample->raw = (struct hl_bytes){raw, HL_TIMER_RAW_SIZE};
+}
+
+static void write_decoded_sample(struct hl_transcript *transcript, size_t event,
                                  struct hl_sample *sample, struct hl_packer *out)
 {
     const struct hl_chosen_event *chosen = &transcript->choice->events.items[event];
     uint8_t raw[HL_TIMER_RAW_SIZE];
-    if (chosen->is_timer) {
-        struct hl_timer_access access = hl_timer_decode(transcript->timer, sample);
-        hl_timer_pack(&access, raw);
-        sample->addr = access.address;
-        sample->data_src = hl_timer_data_source(&access);
-        sample->raw = (struct hl_bytes){raw, sizeof(raw)};
-    }
+    if (chosen->is_timer)
+        set_access(sample, hl_timer_decode(transcript->timer, sample), raw);
     if (chosen->is_unwound)
         hl_live_unwind(transcript->unwinder, sample);
     hl_sample_encode(out, &transcript->events.items[event].layout, sample);
 }
 
+/* The timer is the first event. Its estimated ticks have no callers. */
+static void write_fault_ticks(struct hl_transcript *transcript, struct hl_sample *fault,
+                              struct hl_packer *out)
+{
+    const struct hl_recorded_event *timer = &transcript->events.items[0];
+    const struct hl_perf_attr *attr = &timer->attr;
+    fault->period = attr->freq ? NANOSECONDS_PER_SECOND / attr->sample_freq : attr->sample_period;
+    uint64_t ticks =
+        hl_fault_ended(transcript->fault_time, fault, HL_MAX(fault->period, SHORTEST_TICK));
+    if (ticks == 0)
+        return;
+
+    uint8_t raw[HL_TIMER_RAW_SIZE];
+    const uint64_t chain[] = {HL_CONTEXT_USER, fault->ip, HL_CHAIN_CUT_SHORT};
+    fault->callchain = hl_words_of(chain, HL_COUNT(chain));
+    set_access(fault, hl_timer_describe_fault(transcript->timer, fault), raw);
+    for (; ticks > 0; ticks--) {
+        hl_sample_encode(out, &timer->layout, fault);
+        count_sample(transcript, fault);
+    }
+}
+
+static size_t place_in_choice(const struct hl_transcript *transcript,
+                              const struct hl_record *record)
+{
+    uint32_t event = hl_event_of_sample(&transcript->events, record);
+    if (event != 0 || !transcript->fault_time)
+        return event;
+    /* Every sample starts with its ID. */
+    uint64_t id = hl_load_u64(record->bytes + HL_RECORD_HEADER_SIZE, false);
+    const size_t *place = hl_map_find(&transcript->fault_events, &id);
+    return place ? *place : 0;
+}
+
 static void take_sample(struct hl_transcript *transcript, const struct hl_record *record,
                         struct hl_packer *out)
 {
-    struct hl_record_totals *totals = &transcript->totals;
-    uint32_t event = hl_event_of_sample(&transcript->events, record);
+    size_t event = place_in_choice(transcript, record);
     struct hl_sample sample;
     if (event == HL_NO_EVENT ||
         !hl_sample_parse(&transcript->kernel_layouts.items[event], record, &sample)) {
-        totals->lost++;
+        transcript->totals.lost++;
         return;
     }
-    if (transcript->kernel_layouts.items[event].fields & HL_SAMPLE_REGS_USER)
-        write_decoded_sample(transcript, event, &sample, out);
-    else
-        hl_put_bytes(out, record->bytes, record->size);
-
-    totals->first_time =
-        totals->samples++ == 0 ? sample.time : HL_MIN(totals->first_time, sample.time);
-    totals->last_time = HL_MAX(totals->last_time, sample.time);
-    totals->with_address += sample.addr != 0;
-    if (transcript->heap)
-        hl_heap_tracking_sample(transcript->heap, sample.pid, sample.time, sample.addr);
+    enum hl_event_role role = transcript->choice->events.items[event].role;
+    if (role == HL_ROLE_FAULT_START) {
+        hl_fault_started(transcript->fault_time, &sample);
+    } else if (role == HL_ROLE_FAULT_END) {
+        write_fault_ticks(transcript, &sample, out);
+    } else {
+        if (transcript->kernel_layouts.items[event].fields & HL_SAMPLE_REGS_USER)
+            write_decoded_sample(transcript, event, &sample, out);
+        else
+            hl_put_bytes(out, record->bytes, record->size);
+        count_sample(transcript, &sample);
+    }
 }
 
 static bool take_other(struct hl_transcript *transcript, const struct hl_record *record,
@@ -191,6 +265,8 @@ void hl_transcript_free(struct hl_transcript *transcript)
     hl_timer_decoder_free(transcript->timer);
     hl_live_unwinder_free(transcript->unwinder);
     hl_live_processes_free(&transcript->processes);
+    free(transcript->fault_time);
+    hl_map_free(&transcript->fault_events);
     hl_array_free(&transcript->kernel_layouts);
     hl_array_free(&transcript->order);
     hl_binary_cache_free(&transcript->binaries);

@@ -11,6 +11,7 @@
 #include "record/callers.h"
 #include "record/heap/tracking.h"
 #include "record/streams.h"
+#include "record/timer/fault_time.h"
 #include "record/timer/timer.h"
 
 struct hl_record_totals {
@@ -29,10 +30,12 @@ struct hl_transcript {
     struct hl_live_processes processes;
     struct hl_timer_decoder *timer; /* these two are NULL unless an event needs them */
     struct hl_live_unwinder *unwinder;
+    struct hl_fault_time *fault_time; /* NULL unless it is estimated */
+    struct hl_map fault_events;       /* their places in the choice, by ID */
     struct hl_record_totals totals;
     struct hl_binary_cache binaries;
 
-    HL_ARRAY(struct hl_sample_layout) kernel_layouts; /* one for each event */
+    HL_ARRAY(struct hl_sample_layout) kernel_layouts; /* one for each event of the choice */
     HL_ARRAY(struct hl_timed_record) order;
 };
 

@@ -38,6 +38,10 @@ enum hl_timer_flag {
     HL_TIMER_LESS_CERTAIN = 1 << 0, /* a jump may have led here, instead of this access */
     HL_TIMER_RECOMPUTED = 1 << 1,   /* an overwritten register came from earlier instructions */
     HL_TIMER_SKIDDED = 1 << 2,      /* quick instructions ran between the access and the sample */
+    /* The time is the kernel's, handling a fault of this access. IP is the faulting instruction. */
+    HL_TIMER_PAGE_FAULT = 1 << 3,
+    /* No tick of the timer: it stands for as much time in page faults, by an estimate. */
+    HL_TIMER_ESTIMATED = 1 << 4,
 };
 
 struct hl_timer_access {

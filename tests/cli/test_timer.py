@@ -10,6 +10,12 @@ pytestmark = needs_timer
 ODD_CODE = "tests/programs/odd_code.c"
 UNAVAILABLE = 77
 UNKNOWN_CODE = "ran code that could not be decoded"
+LOAD, STORE = 2, 4
+LESS_CERTAIN, SKIDDED, PAGE_FAULT, ESTIMATED = 1, 4, 8, 16
+
+
+def flags_of(sample):
+    return bytes.fromhex(sample["raw"])[3]
 
 
 class Profile:
@@ -18,15 +24,19 @@ class Profile:
         self.messages = result.stderr
         self.ranges = [range(int(start, 16), int(start, 16) + int(size))
                        for start, size in map(str.split, result.stdout.splitlines())]
-        self.samples = [row for row in hwlens.rows("dump", "-i", path) if row["record"] == "SAMPLE"]
-        assert len(self.samples) > 50
+        samples = [row for row in hwlens.rows("dump", "-i", path) if row["record"] == "SAMPLE"]
+        self.faults = [sample for sample in samples if flags_of(sample) & PAGE_FAULT]
+        self.samples = [sample for sample in samples if not flags_of(sample) & PAGE_FAULT]
+        assert len(samples) > 50
 
     def share(self, holds):
         return sum(map(holds, self.samples)) / len(self.samples)
 
+    def is_on_data(self, sample):
+        return any(int(sample["addr"], 16) in data for data in self.ranges)
+
     def share_on_data(self):
-        return self.share(lambda sample: any(int(sample["addr"], 16) in data
-                                             for data in self.ranges))
+        return self.share(self.is_on_data)
 
 
 @pytest.fixture(scope="module")
@@ -86,6 +96,40 @@ def test_an_update_in_three_instructions_counts_as_a_store(record, compile_progr
     assert all(int(sample["data_src"], 16) & 4 for sample in on_counters)
 
 
+def test_a_miss_before_a_jump_target_is_not_the_jump_s(record, compile_program):
+    profile = record(compile_program(KNOWN_DATA, "-O2"), "jump-target", 200)
+    assert profile.share_on_data() >= 0.7
+
+
+def check_fresh_pages(profile):
+    assert sum(map(profile.is_on_data, profile.faults)) >= 0.9 * len(profile.faults)
+    assert len(profile.faults) > len(profile.samples) / 2
+    assert {sample["mode"] for sample in profile.faults} == {"user"}
+    assert sum("OP STORE" in sample["source"] for sample in profile.faults) >= 0.9 * len(
+        profile.faults)
+
+
+def test_an_ordinary_user_s_page_faults_are_estimated(hwlens, sandbox, record, compile_program):
+    if not sandbox.hwlens.rows("record", "--plan", "--source", "timer",
+                               **sandbox.user)[0]["exclude_kernel"]:
+        pytest.skip("this user may sample the kernel")
+    profile = record(compile_program(KNOWN_DATA, "-O2"), "fresh-pages", 300)
+    check_fresh_pages(profile)
+    assert any(flags_of(sample) & ESTIMATED for sample in profile.faults)
+    assert {sample["event"] for sample in profile.faults} == {profile.samples[0]["event"]}
+
+
+def test_ticks_in_the_kernel_are_charged_to_the_fault(hwlens, sandbox, compile_program, tmp_path):
+    if hwlens.rows("record", "--plan", "--source", "timer")[0]["exclude_kernel"]:
+        pytest.skip("this user may not sample the kernel")
+    path = tmp_path / "faults.data"
+    profile = Profile(hwlens, path, hwlens("record", "--source", "timer", "-o", path, "--",
+                                           compile_program(KNOWN_DATA, "-O2"), "fresh-pages", 300))
+    check_fresh_pages(profile)
+    assert not any(flags_of(sample) & ESTIMATED for sample in profile.faults)
+    assert any(sample["timer"] == "ran in the kernel" for sample in profile.samples)
+
+
 def test_each_thread_has_its_own_storage(record, compile_program):
     profile = record(compile_program(ODD_CODE, "-O2"), "threads")
     places = {(sample["tid"], int(sample["addr"], 16)) for sample in profile.samples
@@ -118,9 +162,6 @@ def test_code_without_any_boundary_is_declined(record, compile_program):
     profile = record(program, "locked-add", 100)
     assert profile.share(lambda sample: sample["timer"] == UNKNOWN_CODE) >= 0.9
     assert ".eh_frame" in profile.messages
-
-
-LOAD, STORE, LESS_CERTAIN, SKIDDED = 2, 4, 1, 4
 
 
 @pytest.mark.parametrize("sampled, op, size, flags, access", [

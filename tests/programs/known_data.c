@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <time.h>
 
 #define LARGE_WORDS (1 << 23) /* 64 MiB */
@@ -171,6 +172,40 @@ NOT_INLINED static void copy_strings(void)
     }
 }
 
+/* The instruction after the update is also the target of a branch that is never taken. */
+NOT_INLINED static void update_before_target(void)
+{
+    uint64_t state = seed;
+    for (size_t i = 0; i < STEPS; i++) {
+        __asm__ volatile("   jmp 2f\n"
+                         "0: lock incq %0\n"
+                         "1: jmp 3f\n"
+                         "2: cmpq $0, %1\n"
+                         "   jne 1b\n"
+                         "   jmp 0b\n"
+                         "3:"
+                         : "+m"(*(volatile uint64_t *)&large[next_random(&state) % LARGE_WORDS])
+                         : "m"(small[0])
+                         : "cc");
+    }
+    seed = state;
+}
+
+static void prepare_fresh_pages(void)
+{
+    announce(large, sizeof(large));
+}
+
+NOT_INLINED static void touch_fresh_pages(void)
+{
+    uint64_t *pages = large + WORDS_PER_PAGE - (uintptr_t)large / sizeof(*large) % WORDS_PER_PAGE;
+    size_t count = LARGE_WORDS - WORDS_PER_PAGE;
+    madvise(pages, count * sizeof(*pages), MADV_NOHUGEPAGE);
+    for (size_t i = 0; i < count; i += WORDS_PER_PAGE)
+        pages[i] = i;
+    madvise(pages, count * sizeof(*pages), MADV_DONTNEED);
+}
+
 static void *count_up(void *counter)
 {
     for (size_t i = 0; i < 64 * STEPS; i++)
@@ -202,6 +237,8 @@ static const struct workload {
     {"thread-local", prepare_thread_local, gather_thread_local},
     {"rep-movs", prepare_large, copy_strings},
     {"false-sharing", prepare_counters, share_falsely},
+    {"jump-target", prepare_large, update_before_target},
+    {"fresh-pages", prepare_fresh_pages, touch_fresh_pages},
 };
 
 static void run(const struct workload *workload)

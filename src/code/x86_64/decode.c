@@ -183,9 +183,24 @@ static void read_operation(const struct decoded *decoded, struct hl_instruction 
     }
 }
 
+/* Testing a register against itself sets the flags as comparing it with zero does. */
+static void read_test(const struct decoded *decoded, struct hl_instruction *instruction)
+{
+    const ZydisDecodedOperand *operands = decoded->operands;
+    if (decoded->instruction.mnemonic != ZYDIS_MNEMONIC_TEST ||
+        operands[0].type != ZYDIS_OPERAND_TYPE_REGISTER || operands[1].type != operands[0].type ||
+        operands[1].reg.value != operands[0].reg.value)
+        return;
+    instruction->operation = HL_CODE_COMPARE;
+    instruction->left = operand_of(&operands[0]);
+    instruction->right = (struct hl_operand){.kind = HL_OPERAND_CONSTANT};
+}
+
 static enum hl_instruction_cost cost_of(ZydisMnemonic mnemonic,
                                         const struct hl_instruction *instruction)
 {
+    if (instruction->outline.flow == HL_FLOW_BRANCH || instruction->outline.flow == HL_FLOW_JUMP)
+        return HL_COST_LOOP_CONTROL;
     switch (mnemonic) {
     case ZYDIS_MNEMONIC_CMP:
     case ZYDIS_MNEMONIC_TEST:
@@ -366,6 +381,7 @@ bool hl_x86_decode(const uint8_t *bytes, size_t size, uint64_t address,
     instruction->repeated = instruction->is_string && zydis->attributes & ANY_REPEAT;
     read_operands(&decoded, instruction);
     read_operation(&decoded, instruction);
+    read_test(&decoded, instruction);
     instruction->cost = cost_of(zydis->mnemonic, instruction);
     hl_instruction_find_copy(instruction);
     read_stack_operation(&decoded, instruction);

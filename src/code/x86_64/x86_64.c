@@ -4,7 +4,7 @@
 
 #include "code/x86_64/decode.h"
 
-enum { CARRY = 0, PARITY = 2, ZERO = 6, SIGN = 7, DIRECTION = 10, OVERFLOW = 11 };
+enum { CARRY = 0, PARITY = 2, ZERO = 6, SIGN = 7, DIRECTION = 10, OVERFLOW = 11, RESUME = 16 };
 
 static bool condition_holds(enum hl_condition condition, uint64_t flags)
 {
@@ -44,6 +44,7 @@ static const struct hl_sampled_registers sampled = {
     .link_register = HL_NO_REGISTER,
     .repeat_count = HL_X86_CX,
     .direction_flag = DIRECTION,
+    .resume_flag = RESUME,
 };
 
 const struct hl_architecture hl_x86_64 = {

@@ -1,11 +1,8 @@
 #include "record/timer/planner.h"
 
 #include "record/timer/lookahead.h"
-#include "record/timer/rewind.h"
 #include "record/timer/update.h"
 #include "sample/data_source.h"
-
-#define LONGEST_SKID 4
 
 /* Of two registers that are simply added, only one this large is surely the pointer. */
 #define LEAST_SURE_POINTER (UINT64_C(1) << 32)
@@ -131,68 +128,46 @@ static bool plan_from_stack(struct hl_rewind *rewind, const struct hl_memory_ope
     return recipe->otherwise && keep_steps(recipe, rewind->steps, rewind->step_count, arena);
 }
 
-bool hl_plan_finished(const struct hl_function *function, const struct hl_instruction *instruction,
-                      uint64_t sampled_address, struct hl_arena *arena, struct hl_recipe *recipe)
+bool hl_plan_finished(const struct hl_function *function, struct hl_rewind *rewind,
+                      struct hl_arena *arena, struct hl_recipe *recipe)
 {
-    if (instruction->access.op == 0) {
-        *recipe = (struct hl_recipe){.access.outcome = HL_TIMER_NO_ACCESS};
-        return hl_plan_skidded(function, instruction, sampled_address, arena, recipe);
-    }
-    struct hl_rewind rewind;
-    hl_rewind_begin(&rewind, function, instruction, sampled_address);
-    *recipe = recipe_in_block(function, &rewind);
-    recipe->access.outcome = plan_address(&rewind, function, instruction, recipe);
+    const struct hl_instruction *instruction = &rewind->block[rewind->access];
+    *recipe = recipe_in_block(function, rewind);
+    recipe->access.outcome = plan_address(rewind, function, instruction, recipe);
     if (recipe->access.outcome <= HL_TIMER_OBJECT_ONLY) {
-        recipe->access.flags |= rewind.recomputed ? HL_TIMER_RECOMPUTED : 0;
-        if (!keep_steps(recipe, rewind.steps, rewind.step_count, arena))
+        recipe->access.flags |= rewind->recomputed ? HL_TIMER_RECOMPUTED : 0;
+        if (!keep_steps(recipe, rewind->steps, rewind->step_count, arena))
             return false;
     }
     return (recipe->access.outcome != HL_TIMER_OBJECT_ONLY &&
             recipe->access.outcome != HL_TIMER_OVERWRITTEN) ||
-           plan_from_stack(&rewind, &instruction->access.memory, arena, recipe);
+           plan_from_stack(rewind, &instruction->access.memory, arena, recipe);
 }
 
-/* One instruction may use what was loaded. More than that is computing, and its time its own. */
-static bool step_back_to_access(struct hl_rewind *rewind)
+bool hl_plan_skidded(const struct hl_function *function, struct hl_rewind *rewind,
+                     struct hl_arena *arena, struct hl_recipe *recipe)
 {
-    unsigned computations = 0;
-    for (; rewind->block[rewind->access].access.op == 0; rewind->access--) {
-        enum hl_instruction_cost cost = rewind->block[rewind->access].cost;
-        computations += cost == HL_COST_ONE_CYCLE;
-        if (cost == HL_COST_MAY_BE_SLOW || computations > 1 || rewind->access == 0 ||
-            rewind->count - rewind->access > LONGEST_SKID)
-            return false;
+    *recipe = recipe_in_block(function, rewind);
+    recipe->access.flags = HL_TIMER_SKIDDED;
+    if (!hl_rewind_address(rewind, &rewind->block[rewind->access].access.memory)) {
+        recipe->access.outcome = HL_TIMER_OVERWRITTEN;
+        return true;
     }
-    return true;
+    recipe->access.flags |= rewind->recomputed ? HL_TIMER_RECOMPUTED : 0;
+    return keep_steps(recipe, rewind->steps, rewind->step_count, arena);
 }
 
-bool hl_plan_skidded(const struct hl_function *function, const struct hl_instruction *last,
-                     uint64_t sampled_address, struct hl_arena *arena, struct hl_recipe *recipe)
-{
-    struct hl_rewind rewind;
-    hl_rewind_begin(&rewind, function, last, sampled_address);
-    if (!step_back_to_access(&rewind))
-        return true;
-    const struct hl_instruction *found = &rewind.block[rewind.access];
-    const struct hl_memory_operand *memory = &found->access.memory;
-    /* The top of the stack is in the cache, and so no cause of a stall. */
-    if (found->is_string || memory->incalculable ||
-        memory->base == rewind.architecture->stack_pointer || !hl_rewind_address(&rewind, memory))
-        return true;
-    *recipe = recipe_in_block(function, &rewind);
-    recipe->access.flags = HL_TIMER_SKIDDED | (rewind.recomputed ? HL_TIMER_RECOMPUTED : 0);
-    return keep_steps(recipe, rewind.steps, rewind.step_count, arena);
-}
-
-bool hl_plan_running(const struct hl_memory_access *access, struct hl_arena *arena,
+bool hl_plan_pending(const struct hl_function *function, const struct hl_instruction *instruction,
+                     const struct hl_memory_access *access, struct hl_arena *arena,
                      struct hl_recipe *recipe)
 {
-    *recipe = recipe_for(access, false);
-    if (access->memory.incalculable || access->memory.narrow) {
+    *recipe = recipe_for(access, instruction->locked);
+    if (access->memory.incalculable) {
         recipe->access.outcome = HL_TIMER_UNSUPPORTED;
         return true;
     }
-    struct hl_recipe_step pointer = {.kind = HL_STEP_REGISTER,
-                                     .left = (uint8_t)access->memory.base};
-    return keep_steps(recipe, &pointer, 1, arena);
+    struct hl_rewind rewind;
+    hl_rewind_begin(&rewind, function, &(struct hl_path){0}, instruction->address);
+    hl_rewind_next_address(&rewind, &access->memory);
+    return keep_steps(recipe, rewind.steps, rewind.step_count, arena);
 }

@@ -1,21 +1,19 @@
 /* Finds the best recipe for one instruction's access: its address, or failing that its object. */
 #pragma once
 
-#include "code/function.h"
-#include "record/timer/recipe.h"
+#include "record/timer/rewind.h"
 
-/* For an instruction that was the last to change a register before the sample. */
-bool hl_plan_finished(const struct hl_function *function, const struct hl_instruction *instruction,
-                      uint64_t sampled_address, struct hl_arena *arena, struct hl_recipe *recipe);
+/* Each is false when memory runs out. */
 
-/*
- * For a last instruction without an access. A wide core retires the quick instructions behind a
- * stalled access together with it, so this looks a little further back. Leaves the recipe as it is
- * when there is no access with a known address.
- */
-bool hl_plan_skidded(const struct hl_function *function, const struct hl_instruction *last,
-                     uint64_t sampled_address, struct hl_arena *arena, struct hl_recipe *recipe);
+/* For an access that was the last to change a register before the sample. */
+bool hl_plan_finished(const struct hl_function *function, struct hl_rewind *rewind,
+                      struct hl_arena *arena, struct hl_recipe *recipe);
 
-/* For one operand of a repeated string instruction, which is sampled while it runs. */
-bool hl_plan_running(const struct hl_memory_access *access, struct hl_arena *arena,
+/* For one that quick instructions followed. */
+bool hl_plan_skidded(const struct hl_function *function, struct hl_rewind *rewind,
+                     struct hl_arena *arena, struct hl_recipe *recipe);
+
+/* For an access of the sampled instruction itself, which has not finished. */
+bool hl_plan_pending(const struct hl_function *function, const struct hl_instruction *instruction,
+                     const struct hl_memory_access *access, struct hl_arena *arena,
                      struct hl_recipe *recipe);

@@ -1,7 +1,7 @@
 /* How to get an access from a sample's registers: worked out once, then a few sums per sample. */
 #pragma once
 
-#include "code/instruction.h"
+#include "code/architecture.h"
 #include "sample/timer_access.h"
 
 enum { HL_RECIPE_MOST_STEPS = 48 };
@@ -12,6 +12,13 @@ struct hl_timer_registers {
     size_t stack_size;
     uint64_t stack_address;
 };
+
+/* Whether the sampled instruction had begun: it had faulted, or is a repeated one. */
+static inline bool hl_was_interrupted(const struct hl_sampled_registers *sampled,
+                                      const struct hl_timer_registers *registers)
+{
+    return registers->values[HL_REGISTER_FLAGS] >> sampled->resume_flag & 1;
+}
 
 enum hl_step_kind {
     HL_STEP_CONSTANT,

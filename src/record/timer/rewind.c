@@ -10,19 +10,20 @@
 static int value_at(struct hl_rewind *rewind, unsigned number, size_t position);
 
 void hl_rewind_begin(struct hl_rewind *rewind, const struct hl_function *function,
-                     const struct hl_instruction *last, uint64_t sampled_address)
+                     const struct hl_path *path, uint64_t sampled_address)
 {
     *rewind = (struct hl_rewind){.architecture = function->code->architecture,
                                  .sampled_address = sampled_address};
     struct hl_instruction *block = rewind->block;
-    size_t first = HL_REWIND_MOST_INSTRUCTIONS - 1;
-    block[first] = *last;
-    while (first > 0 && !hl_function_is_target(function, block[first].address) &&
+    size_t first = HL_REWIND_MOST_INSTRUCTIONS;
+    for (size_t i = 0; i < path->count; i++)
+        block[--first] = path->instructions[i];
+    while (path->count > 0 && first > 0 && !hl_function_is_target(function, block[first].address) &&
            hl_function_decode_before(function, block[first].address, &block[first - 1]) &&
            block[first - 1].outline.flow <= HL_FLOW_BRANCH)
         first--;
     rewind->count = HL_REWIND_MOST_INSTRUCTIONS - first;
-    rewind->access = rewind->count - 1;
+    rewind->access = rewind->count - path->count;
     memmove(block, block + first, rewind->count * sizeof(*block));
 }
 

@@ -4,17 +4,17 @@
  */
 #pragma once
 
-#include "code/function.h"
+#include "record/timer/paths.h"
 #include "record/timer/recipe.h"
 
-enum { HL_REWIND_MOST_INSTRUCTIONS = 24, HL_NO_RECIPE_STEP = -1 };
+enum { HL_REWIND_MOST_INSTRUCTIONS = 28, HL_NO_RECIPE_STEP = -1 };
 
 struct hl_rewind {
     const struct hl_architecture *architecture;
     /* Instructions that can only have run in this order, up to the sample. */
     struct hl_instruction block[HL_REWIND_MOST_INSTRUCTIONS];
     size_t count;
-    size_t access; /* the one that is asked about: at first, the last */
+    size_t access; /* the one that is asked about: where the path begins */
     uint64_t sampled_address;
     bool may_read_stack;
 
@@ -28,7 +28,7 @@ struct hl_rewind {
 };
 
 void hl_rewind_begin(struct hl_rewind *rewind, const struct hl_function *function,
-                     const struct hl_instruction *last, uint64_t sampled_address);
+                     const struct hl_path *path, uint64_t sampled_address);
 
 /* Each appends steps and returns the number of the last, or HL_NO_RECIPE_STEP, which they also pass
  * on. */

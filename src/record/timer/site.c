@@ -1,77 +1,104 @@
 #include "record/timer/site.h"
 
-#include "code/arrivals.h"
 #include "record/timer/planner.h"
-#include "sample/data_source.h"
+#include "record/timer/scatter.h"
+#include "record/timer/traces.h"
+
+enum { LONGEST_TIGHT_LOOP = 64, LINE_SIZE = 64, PAGE_BYTES = 4096, LONGEST_STRING_STEP = 256 };
 
 /* Anything outside would have faulted. */
 #define LOWEST_ADDRESS UINT64_C(4096)
 #define ADDRESS_LIMIT (UINT64_C(1) << 56)
 
-/* A string operand that stays within this distance is taken to be in the cache. */
-#define NEARBY (UINT64_C(256) * 1024)
-
-/* One way of arriving, which is open if its condition holds for the sampled flags. */
+/* One way of arriving, which is open if the sample shows its traces. */
 struct way {
-    uint8_t condition;
+    enum hl_path_kind kind;
+    bool closes_loop;
+    struct hl_traces traces;
     struct hl_recipe recipe;
+    struct hl_scatter scatter;
 };
 
-struct string_operand {
+struct own_operand {
     struct hl_recipe recipe;
-    uint64_t last_address;
+    struct hl_scatter scatter;
 };
 
 struct hl_timer_site {
-    const struct hl_sampled_registers *sampled;
-    bool is_known;
-    bool has_other_ways;
+    const struct hl_sampled_registers *sampled; /* NULL if no instruction starts here */
     size_t way_count;
-    struct way *ways; /* the likeliest first */
+    struct way *ways;
 
-    /* If the instruction here is a repeated string instruction. */
+    /* Of the instruction here. A repeated string instruction is sampled while it runs. */
     size_t operand_count;
-    struct string_operand *operands;
+    struct own_operand operands[2];
+    bool is_repeated;
     unsigned turn;
 };
 
-/* A comparison and its conditional jump can retire as one, so that the sample follows the jump. */
-static bool plan_branch(const struct hl_function *function, const struct hl_arrival *arrival,
-                        uint64_t address, struct hl_arena *arena, struct hl_recipe *recipe)
+/* Such a jump is taken more often than the loop is entered. */
+static bool closes_tight_loop(const struct hl_function *function, uint64_t address,
+                              const struct hl_instruction *jump)
 {
-    struct hl_instruction comparison;
-    if (arrival->condition == HL_UNCONDITIONAL ||
-        hl_function_is_target(function, arrival->source) ||
-        !hl_function_decode_before(function, arrival->source, &comparison) ||
-        comparison.outline.flow != HL_FLOW_NEXT ||
-        !(comparison.written & HL_REGISTER_BIT(HL_REGISTER_FLAGS)))
-        return true;
-    if (comparison.access.op == 0)
-        return hl_plan_skidded(function, &comparison, address, arena, recipe);
-    return comparison.access.op != HL_OP_LOAD ||
-           hl_plan_finished(function, &comparison, address, arena, recipe);
+    struct hl_instruction next;
+    for (unsigned i = 0; i < LONGEST_TIGHT_LOOP && address < jump->address; i++) {
+        if (!hl_function_decode(function, address, &next) ||
+            !hl_flow_falls_through(next.outline.flow))
+            return false;
+        address = hl_instruction_end(&next);
+    }
+    return address == jump->address;
 }
 
-static bool plan_way(const struct hl_function *function, const struct hl_arrival *arrival,
+static bool plan_way(const struct hl_function *function, const struct hl_path *path,
                      uint64_t address, struct hl_arena *arena, struct way *way)
 {
-    struct hl_instruction last;
-    *way = (struct way){arrival->condition, {.access.outcome = HL_TIMER_AFTER_JUMP}};
-    if (arrival->kind == HL_ARRIVES_BY_BRANCH)
-        return plan_branch(function, arrival, address, arena, &way->recipe);
-    return arrival->kind != HL_ARRIVES_IN_SEQUENCE ||
-           !hl_function_decode(function, arrival->source, &last) ||
-           hl_plan_finished(function, &last, address, arena, &way->recipe);
+    struct hl_rewind rewind;
+    hl_rewind_begin(&rewind, function, path, address);
+    way->kind = path->kind;
+    way->traces = hl_traces_of(&rewind);
+    if (path->kind > HL_PATH_SKIDDED) {
+        bool jumped = path->count == 0 || path->instructions[0].outline.flow != HL_FLOW_NEXT;
+        way->recipe.access.outcome = jumped ? HL_TIMER_AFTER_JUMP : HL_TIMER_NO_ACCESS;
+        return true;
+    }
+    way->closes_loop = closes_tight_loop(function, address, &path->instructions[0]);
+    return (path->kind == HL_PATH_ACCESS ? hl_plan_finished : hl_plan_skidded)(function, &rewind,
+                                                                               arena, &way->recipe);
 }
 
-static bool add_string_operands(struct hl_timer_site *site,
-                                const struct hl_instruction *instruction, struct hl_arena *arena)
+static bool add_ways(struct hl_timer_site *site, const struct hl_function *function,
+                     uint64_t address, struct hl_arena *arena)
 {
-    site->operand_count = instruction->second_access.op ? 2 : 1;
-    site->operands = hl_arena_alloc(arena, 2, sizeof(*site->operands));
-    return site->operands &&
-           hl_plan_running(&instruction->access, arena, &site->operands[0].recipe) &&
-           hl_plan_running(&instruction->second_access, arena, &site->operands[1].recipe);
+    struct hl_paths *paths = malloc(sizeof(*paths));
+    if (!paths)
+        return false;
+    hl_find_paths(function, address, paths);
+    site->way_count = paths->count;
+    site->ways = hl_arena_alloc(arena, paths->count, sizeof(*site->ways));
+    bool done = site->ways != NULL;
+    for (size_t i = 0; done && i < paths->count; i++)
+        done = plan_way(function, &paths->items[i], address, arena, &site->ways[i]);
+    if (done && paths->count == 1)
+        site->ways[0].traces.count = 0; /* there is nothing to tell apart */
+    free(paths);
+    return done;
+}
+
+static bool add_own_operands(struct hl_timer_site *site, const struct hl_function *function,
+                             const struct hl_instruction *instruction, struct hl_arena *arena)
+{
+    const struct hl_memory_access *accesses[] = {&instruction->access, &instruction->second_access};
+    /* A push or return that faults has more likely failed to be fetched. */
+    if (instruction->access.is_implicit && !instruction->is_string)
+        return true;
+    site->is_repeated = instruction->repeated;
+    for (size_t i = 0; i < HL_COUNT(accesses) && accesses[i]->op; i++) {
+        if (!hl_plan_pending(function, instruction, accesses[i], arena,
+                             &site->operands[site->operand_count++].recipe))
+            return false;
+    }
+    return true;
 }
 
 struct hl_timer_site *hl_site_new(const struct hl_function *function, uint64_t address,
@@ -81,19 +108,11 @@ struct hl_timer_site *hl_site_new(const struct hl_function *function, uint64_t a
     struct hl_instruction instruction;
     if (!site || !hl_function_decode(function, address, &instruction))
         return site;
-
-    struct hl_arrivals arrivals;
-    hl_find_arrivals(function, address, &arrivals);
     site->sampled = function->code->architecture->sampled;
-    site->is_known = true;
-    site->has_other_ways = arrivals.has_others;
-    site->way_count = arrivals.count;
-    site->ways = hl_arena_alloc(arena, arrivals.count + 1, sizeof(*site->ways));
-    bool done =
-        site->ways && (!instruction.repeated || add_string_operands(site, &instruction, arena));
-    for (size_t i = 0; done && i < arrivals.count; i++)
-        done = plan_way(function, &arrivals.ways[i], address, arena, &site->ways[i]);
-    return done ? site : NULL;
+    return add_own_operands(site, function, &instruction, arena) &&
+                   add_ways(site, function, address, arena)
+               ? site
+               : NULL;
 }
 
 /* False if the result shows that this access is not the one that ran. */
@@ -117,62 +136,171 @@ static bool follow(const struct hl_recipe *recipe, const struct hl_timer_registe
     return is_harmless;
 }
 
-static bool has_moved_far(struct string_operand *operand,
-                          const struct hl_timer_registers *registers)
+static uint64_t address_of(const struct own_operand *operand,
+                           const struct hl_timer_registers *registers)
 {
     uint64_t address = 0;
     hl_recipe_evaluate(&operand->recipe, registers, &address);
-    bool far = address - operand->last_address + NEARBY > 2 * NEARBY;
-    operand->last_address = address;
-    return far;
+    return address;
 }
 
 /* Nothing tells which side of a copy waits. One that stays put does not; else they take turns. */
-static const struct hl_recipe *choose_operand(struct hl_timer_site *site,
-                                              const struct hl_timer_registers *registers)
+static size_t choose_operand(struct hl_timer_site *site, const struct hl_timer_registers *registers)
 {
     if (site->operand_count == 1)
-        return &site->operands[0].recipe;
-    bool first = has_moved_far(&site->operands[0], registers);
-    bool second = has_moved_far(&site->operands[1], registers);
-    return &site->operands[first == second ? site->turn++ % 2 : second].recipe;
+        return 0;
+    for (size_t i = 0; i < site->operand_count; i++)
+        hl_scatter_add(&site->operands[i].scatter, address_of(&site->operands[i], registers));
+    bool first = hl_is_scattered(&site->operands[0].scatter);
+    bool second = hl_is_scattered(&site->operands[1].scatter);
+    return first == second ? site->turn++ % 2 : second;
 }
 
-/* Time passes at accesses, so a way that ends in one is the likeliest. */
-static int likelihood(const struct hl_timer_access *access)
+static struct hl_timer_access own_access(const struct hl_timer_site *site, size_t operand,
+                                         const struct hl_timer_registers *registers,
+                                         bool *is_thread_local)
 {
-    return access->op == 0 ? 0 : access->flags & HL_TIMER_SKIDDED ? 1 : 2;
+    struct hl_timer_access access;
+    follow(&site->operands[operand].recipe, registers, &access);
+    access.flags |= site->operand_count > 1 ? HL_TIMER_LESS_CERTAIN : 0;
+    *is_thread_local = site->operands[operand].recipe.is_thread_local;
+    return access;
+}
+
+/* How well a way explains that time passed. Samples land where it does, so that way was taken. */
+enum suspicion {
+    SKIDDED_FROM_CACHE,
+    NOTHING_SLOW,
+    CACHED_ACCESS,
+    SLOW_WITHOUT_ACCESS,
+    SKIDDED_FROM_MISS,
+    UNKNOWN_ACCESS,
+    LOCKED_ACCESS,
+    LIKELY_MISS,
+};
+
+struct candidate {
+    const struct way *way;
+    struct hl_timer_access access;
+    enum suspicion suspicion;
+};
+
+static enum suspicion suspicion_of(const struct way *way)
+{
+    if (way->kind > HL_PATH_SKIDDED)
+        return way->kind == HL_PATH_SLOW ? SLOW_WITHOUT_ACCESS : NOTHING_SLOW;
+    if (hl_is_scattered(&way->scatter))
+        return way->kind == HL_PATH_SKIDDED ? SKIDDED_FROM_MISS : LIKELY_MISS;
+    if (way->kind == HL_PATH_SKIDDED)
+        return SKIDDED_FROM_CACHE;
+    if (way->recipe.access.locked)
+        return LOCKED_ACCESS;
+    return hl_stays_cached(&way->scatter) ? CACHED_ACCESS : UNKNOWN_ACCESS;
+}
+
+static size_t find_open_ways(struct hl_timer_site *site, const struct hl_timer_registers *registers,
+                             struct candidate open[HL_MOST_PATHS])
+{
+    size_t count = 0;
+    for (size_t i = 0; i < site->way_count; i++) {
+        struct way *way = &site->ways[i];
+        struct hl_timer_access access;
+        if (!hl_traces_match(&way->traces, site->sampled, registers) ||
+            !follow(&way->recipe, registers, &access))
+            continue;
+        if (access.outcome == HL_TIMER_ADDRESS)
+            hl_scatter_add(&way->scatter, access.address);
+        open[count++] = (struct candidate){way, access, suspicion_of(way)};
+    }
+    return count;
+}
+
+static int compare_candidates(const struct candidate *one, const struct candidate *other)
+{
+    return one->suspicion != other->suspicion
+               ? HL_COMPARE(one->suspicion, other->suspicion)
+               : HL_COMPARE(one->way->closes_loop, other->way->closes_loop);
+}
+
+static bool is_same_access(const struct hl_timer_access *one, const struct hl_timer_access *other)
+{
+    return one->has_access_ip == other->has_access_ip &&
+           one->access_distance == other->access_distance && one->address == other->address;
+}
+
+static bool is_same_line(const struct hl_timer_access *one, const struct hl_timer_access *other)
+{
+    return one->address != 0 && one->address / LINE_SIZE == other->address / LINE_SIZE;
+}
+
+/* NULL when different data is equally likely. */
+static const struct candidate *choose_way(struct candidate *open, size_t count)
+{
+    struct candidate *best = NULL;
+    for (size_t i = 0; i < count; i++) {
+        if (!best || compare_candidates(&open[i], best) > 0)
+            best = &open[i];
+    }
+    for (size_t i = 0; i < count && best->access.has_access_ip; i++) {
+        if (is_same_access(&open[i].access, &best->access))
+            continue;
+        if (compare_candidates(&open[i], best) == 0 &&
+            !is_same_line(&open[i].access, &best->access))
+            return NULL;
+        best->access.flags |= HL_TIMER_LESS_CERTAIN;
+    }
+    return best;
 }
 
 struct hl_timer_access hl_site_access(struct hl_timer_site *site,
                                       const struct hl_timer_registers *registers,
                                       bool *is_thread_local)
 {
-    struct hl_timer_access best = {
-        .outcome = site->is_known ? HL_TIMER_AFTER_JUMP : HL_TIMER_UNKNOWN_CODE,
-    };
     *is_thread_local = false;
-    if (site->operand_count > 0 && registers->values[site->sampled->repeat_count] != 0) {
-        const struct hl_recipe *recipe = choose_operand(site, registers);
-        follow(recipe, registers, &best);
-        best.flags |= site->operand_count > 1 ? HL_TIMER_LESS_CERTAIN : 0;
-        *is_thread_local = recipe->is_thread_local;
-        return best;
-    }
+    if (!site->sampled)
+        return (struct hl_timer_access){.outcome = HL_TIMER_UNKNOWN_CODE};
+    if (site->is_repeated && registers->values[site->sampled->repeat_count] != 0)
+        return own_access(site, choose_operand(site, registers), registers, is_thread_local);
+    if (hl_was_interrupted(site->sampled, registers))
+        return hl_site_fault(site, registers, is_thread_local);
 
-    size_t open_ways = site->has_other_ways;
-    for (size_t i = 0; i < site->way_count; i++) {
-        const struct way *way = &site->ways[i];
-        struct hl_timer_access access;
-        if (!site->sampled->condition_holds(way->condition, registers->values[HL_REGISTER_FLAGS]) ||
-            !follow(&way->recipe, registers, &access))
-            continue;
-        if (open_ways++ == 0 || likelihood(&access) > likelihood(&best)) {
-            best = access;
-            *is_thread_local = way->recipe.is_thread_local;
-        }
+    struct candidate open[HL_MOST_PATHS];
+    const struct candidate *best = choose_way(open, find_open_ways(site, registers, open));
+    if (!best)
+        return (struct hl_timer_access){.outcome = HL_TIMER_AFTER_JUMP};
+    *is_thread_local = best->way->recipe.is_thread_local;
+    return best->access;
+}
+
+static uint64_t distance_from_page_edge(uint64_t address)
+{
+    return HL_MIN(address % PAGE_BYTES, PAGE_BYTES - address % PAGE_BYTES);
+}
+
+struct hl_timer_access hl_site_fault(const struct hl_timer_site *site,
+                                     const struct hl_timer_registers *registers,
+                                     bool *is_thread_local)
+{
+    *is_thread_local = false;
+    if (site->operand_count == 0)
+        return (struct hl_timer_access){.outcome = HL_TIMER_NO_ACCESS};
+    /* The side of a copy that is just entering a page; of two, the one that is written. */
+    const struct own_operand *operands = site->operands;
+    size_t chosen = 0;
+    if (site->operand_count > 1) {
+        uint64_t first = distance_from_page_edge(address_of(&operands[0], registers));
+        uint64_t second = distance_from_page_edge(address_of(&operands[1], registers));
+        chosen = first == second ? operands[1].recipe.access.op == HL_OP_STORE : second < first;
     }
-    if (open_ways > 1 && best.op != 0)
-        best.flags |= HL_TIMER_LESS_CERTAIN;
-    return best;
+    struct hl_timer_access access = own_access(site, chosen, registers, is_thread_local);
+    /* Interrupts stop a repeated instruction too, but anywhere in a page. */
+    if (site->is_repeated && distance_from_page_edge(access.address) > LONGEST_STRING_STEP)
+        return (struct hl_timer_access){.outcome = HL_TIMER_NO_ACCESS};
+    access.flags |= HL_TIMER_PAGE_FAULT;
+    return access;
+}
+
+const struct hl_timer_access *hl_site_own_access(const struct hl_timer_site *site)
+{
+    return site->operand_count == 1 ? &site->operands[0].recipe.access : NULL;
 }

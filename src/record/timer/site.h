@@ -14,3 +14,11 @@ struct hl_timer_site *hl_site_new(const struct hl_function *function, uint64_t a
 struct hl_timer_access hl_site_access(struct hl_timer_site *site,
                                       const struct hl_timer_registers *registers,
                                       bool *is_thread_local);
+
+/* The same for a sample that was taken while the instruction here had faulted. */
+struct hl_timer_access hl_site_fault(const struct hl_timer_site *site,
+                                     const struct hl_timer_registers *registers,
+                                     bool *is_thread_local);
+
+/* The access of the instruction here, without an address. NULL unless it makes just one. */
+const struct hl_timer_access *hl_site_own_access(const struct hl_timer_site *site);

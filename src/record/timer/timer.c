@@ -3,6 +3,7 @@
 #include "code/architectures.h"
 #include "record/timer/binary.h"
 #include "record/timer/thread_base.h"
+#include "sample/call_chain.h"
 
 /* A stray sample in start-up code is not worth a warning. */
 #define SAMPLES_WORTH_A_WARNING 20
@@ -14,6 +15,7 @@ struct hl_timer_decoder {
     struct hl_warnings warnings;
     struct hl_arena reasons;
     uint64_t decoded, overwritten; /* samples */
+    bool charges_faults;
 };
 
 struct failure {
@@ -133,31 +135,89 @@ static uint64_t thread_base(struct hl_timer_decoder *decoder, const struct hl_co
     return thread->base;
 }
 
-struct hl_timer_access hl_timer_decode(struct hl_timer_decoder *decoder,
-                                       const struct hl_sample *sample)
+static struct hl_timer_access decode_at(struct hl_timer_decoder *decoder,
+                                        const struct hl_sample *sample,
+                                        const struct hl_timer_registers *registers, bool in_fault)
 {
-    struct hl_timer_registers registers;
-    if (hl_cpu_mode_of(sample->misc) == HL_MODE_KERNEL)
-        return (struct hl_timer_access){.outcome = HL_TIMER_IN_KERNEL};
-    if (hl_cpu_mode_of(sample->misc) != HL_MODE_USER || !read_registers(sample, &registers))
-        return (struct hl_timer_access){.outcome = HL_TIMER_NO_REGISTERS};
-
-    uint64_t ip = registers.values[HL_REGISTER_IP];
+    uint64_t ip = registers->values[HL_REGISTER_IP];
     struct hl_code_mapping *mapping = hl_live_mapping(decoder->processes, sample->pid, ip);
     struct hl_timer_site *site = mapping ? find_site(decoder, mapping, sample->pid, ip) : NULL;
     if (!site)
         return (struct hl_timer_access){.outcome = HL_TIMER_UNKNOWN_CODE};
 
     bool is_thread_local;
-    struct hl_timer_access access = hl_site_access(site, &registers, &is_thread_local);
+    struct hl_timer_access access = in_fault ? hl_site_fault(site, registers, &is_thread_local)
+                                             : hl_site_access(site, registers, &is_thread_local);
     if (is_thread_local && access.outcome <= HL_TIMER_OBJECT_ONLY) {
         uint64_t base = thread_base(decoder, mapping, sample->tid, ip);
         access.address = base ? access.address + base : 0;
         access.outcome = base ? access.outcome : HL_TIMER_UNSUPPORTED;
     }
-    decoder->decoded++;
-    decoder->overwritten += access.outcome == HL_TIMER_OVERWRITTEN;
     return access;
+}
+
+static void move_to_user(struct hl_sample *sample, uint64_t ip)
+{
+    size_t kernel_words = hl_chain_parts(sample->callchain).before_user.count;
+    sample->misc = (uint16_t)(sample->misc - HL_MODE_KERNEL + HL_MODE_USER);
+    sample->ip = ip;
+    if (kernel_words > 0) {
+        sample->callchain.bytes += kernel_words * sizeof(uint64_t);
+        sample->callchain.count -= kernel_words;
+    }
+}
+
+static struct hl_timer_access decode_in_kernel(struct hl_timer_decoder *decoder,
+                                               struct hl_sample *sample)
+{
+    struct hl_timer_registers registers;
+    if (decoder->charges_faults && read_registers(sample, &registers) &&
+        hl_was_interrupted(hl_host_architecture()->sampled, &registers)) {
+        struct hl_timer_access access = decode_at(decoder, sample, &registers, true);
+        if (access.outcome == HL_TIMER_ADDRESS) {
+            move_to_user(sample, registers.values[HL_REGISTER_IP]);
+            return access;
+        }
+    }
+    return (struct hl_timer_access){.outcome = HL_TIMER_IN_KERNEL};
+}
+
+struct hl_timer_access hl_timer_decode(struct hl_timer_decoder *decoder, struct hl_sample *sample)
+{
+    struct hl_timer_registers registers;
+    if (hl_cpu_mode_of(sample->misc) == HL_MODE_KERNEL)
+        return decode_in_kernel(decoder, sample);
+    if (hl_cpu_mode_of(sample->misc) != HL_MODE_USER || !read_registers(sample, &registers))
+        return (struct hl_timer_access){.outcome = HL_TIMER_NO_REGISTERS};
+
+    struct hl_timer_access access = decode_at(decoder, sample, &registers, false);
+    decoder->decoded += access.outcome != HL_TIMER_UNKNOWN_CODE;
+    decoder->overwritten +=
+        access.outcome == HL_TIMER_OVERWRITTEN && !(access.flags & HL_TIMER_SKIDDED);
+    return access;
+}
+
+struct hl_timer_access hl_timer_describe_fault(struct hl_timer_decoder *decoder,
+                                               const struct hl_sample *fault)
+{
+    struct hl_timer_access access = {.has_access_ip = true};
+    struct hl_code_mapping *mapping = hl_live_mapping(decoder->processes, fault->pid, fault->ip);
+    struct hl_timer_site *site =
+        mapping ? find_site(decoder, mapping, fault->pid, fault->ip) : NULL;
+    bool is_fetch = fault->addr - fault->ip < HL_LONGEST_INSTRUCTION;
+    if (is_fetch)
+        access.has_access_ip = false;
+    else if (site && hl_site_own_access(site))
+        access = *hl_site_own_access(site);
+    access.address = fault->addr;
+    access.outcome = HL_TIMER_ADDRESS;
+    access.flags = HL_TIMER_PAGE_FAULT | HL_TIMER_ESTIMATED;
+    return access;
+}
+
+void hl_timer_charge_faults(struct hl_timer_decoder *decoder)
+{
+    decoder->charges_faults = true;
 }
 
 const struct hl_warnings *hl_timer_warnings(struct hl_timer_decoder *decoder)

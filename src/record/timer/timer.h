@@ -28,9 +28,16 @@ uint64_t hl_timer_register_mask(void);
 struct hl_timer_decoder *hl_timer_decoder_new(struct hl_live_processes *processes,
                                               struct hl_error *error);
 
+/* From now on, a sample in the kernel during a page fault becomes one of the faulting instruction.
+ */
+void hl_timer_charge_faults(struct hl_timer_decoder *decoder);
+
 /* The sample needs TID and REGS_USER. Whatever goes wrong, the outcome says why. */
-struct hl_timer_access hl_timer_decode(struct hl_timer_decoder *decoder,
-                                       const struct hl_sample *sample);
+struct hl_timer_access hl_timer_decode(struct hl_timer_decoder *decoder, struct hl_sample *sample);
+
+/* For a sample of a page-fault event that is to stand for an estimated tick. */
+struct hl_timer_access hl_timer_describe_fault(struct hl_timer_decoder *decoder,
+                                               const struct hl_sample *fault);
 
 /* Names the files whose samples could not be decoded, and why. For the end of a recording. */
 const struct hl_warnings *hl_timer_warnings(struct hl_timer_decoder *decoder);

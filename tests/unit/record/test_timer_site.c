@@ -14,7 +14,8 @@ enum {
     FILE_ADDRESS = TEST_CODE_ADDRESS,
     LOAD_BIAS = 0x5000000,
     ZERO_FLAG = 1 << 6,
-    DOWNWARDS = 1 << 10
+    DOWNWARDS = 1 << 10,
+    RESUME = 1 << 16
 };
 
 #define ARRAY UINT64_C(0x7f0000100000)
@@ -211,6 +212,9 @@ TEST(the_flags_tell_which_way_was_taken)
     /* jz 1f; mov (%rsi), %eax; 1: | ret */
     const char *joined = "74028b06 | c3";
     expect_exact(SAMPLE(joined, SI = ARRAY), ARRAY);
+    expect_none(SAMPLE(joined, SI = ARRAY, FLAGS = ZERO_FLAG), HL_TIMER_AFTER_JUMP);
+    /* jz 1f; add (%rsi), %eax; 1: | ret */
+    joined = "74020306 | c3";
     expect_doubtful(SAMPLE(joined, SI = ARRAY, FLAGS = ZERO_FLAG), ARRAY);
     expect_none(SAMPLE(joined, SI = 0, FLAGS = ZERO_FLAG), HL_TIMER_AFTER_JUMP);
 
@@ -220,6 +224,75 @@ TEST(the_flags_tell_which_way_was_taken)
     expect_exact(SAMPLE(loop, SI = ARRAY, DI = OTHER, FLAGS = ZERO_FLAG), OTHER);
     /* 1: cmp %eax, (%rsi); jl 1b | ret */
     expect_exact(SAMPLE("39067cfc | c3", SI = ARRAY), ARRAY);
+}
+
+TEST(the_registers_tell_which_way_was_taken)
+{
+    /* cmp %rcx, %rdx; jne 1f; add (%rsi), %eax; 1: | ret */
+    const char *compared = "4839ca 7502 0306 | c3";
+    expect_exact(SAMPLE(compared, SI = ARRAY, AX = 1, CX = 7, DX = 7), ARRAY);
+    expect_none(SAMPLE(compared, SI = ARRAY, AX = 0, CX = 7, DX = 9), HL_TIMER_AFTER_JUMP);
+    /* cmpb $0, (%rdi); jne 1f; cmp %rcx, %rcx; movzbl (%rsi), %eax; 1: | ret */
+    const char *widened = "803f00 7506 4839c9 0fb606 | c3";
+    expect_exact(SAMPLE(widened, SI = ARRAY, DI = OTHER, AX = 5, FLAGS = ZERO_FLAG), ARRAY);
+    expect_none(SAMPLE(widened, SI = ARRAY, DI = OTHER, AX = 256, FLAGS = ZERO_FLAG),
+                HL_TIMER_AFTER_JUMP);
+}
+
+/* The last of several samples, in which rsi moves far and rdi moves by `step`. */
+static struct hl_timer_access after_several(const char *code, uint64_t step)
+{
+    struct place place = place_in(code);
+    struct hl_timer_access access;
+    for (uint64_t i = 5; i-- > 0;)
+        access =
+            sample_at(&place, REGISTERS(SI = ARRAY + (i << 20), DI = OTHER + i * step, AX = 1));
+    hl_arena_free(&place.arena);
+    return access;
+}
+
+TEST(a_miss_is_not_charged_to_a_cached_comparison)
+{
+    /* addl $1, (%rsi); 1: | ret; cmpb $0, (%rdi); jne 1b */
+    expect_doubtful(after_several("830601 | c3 803f00 75fa", 0), ARRAY);
+    /* cmpb $0, (%rdi); jne 1f; addl $1, (%rsi); 1: | ret */
+    expect_doubtful(after_several("803f00 7503 830601 | c3", 64), ARRAY);
+    /* addl $1, (%rsi); 1: | cmpb $0, (%rdi); jne 1b */
+    expect_doubtful(after_several("830601 | 803f00 75fb", 0), ARRAY);
+    /* addl $1, (%rdi); 1: | ret; cmpb $0, (%rsi); jne 1b */
+    expect_doubtful(after_several("830701 | c3 803e00 75fa", 0), ARRAY);
+    /* mov (%rax), %rax; 1: | ret; cmpb $0, (%rdi); jne 1b */
+    expect(after_several("488b00 | c3 803f00 75fa", 0), HL_TIMER_OVERWRITTEN, 0,
+           HL_TIMER_LESS_CERTAIN);
+    /* call *%rax; 1: | ret; cmpb $0, (%rdi); jne 1b */
+    expect_none(after_several("ffd0 | c3 803f00 75fa", 0), HL_TIMER_AFTER_JUMP);
+    /* The first again, where both may miss. */
+    expect_none(after_several("830601 | c3 803f00 75fa", 1 << 20), HL_TIMER_AFTER_JUMP);
+}
+
+TEST(the_instruction_is_known_without_the_address)
+{
+    /* nop; mov 8(%rax), %rax | ret */
+    struct hl_timer_access lost = SAMPLE("90 488b4008 | c3", AX = OTHER);
+    assert_true(lost.has_access_ip && lost.access_distance == 4);
+    /* 1: mov 8(%rax), %rax | test %rax, %rax; jnz 1b */
+    struct hl_timer_access object = SAMPLE("488b4008 | 4885c075f7", AX = OTHER);
+    assert_true(object.has_access_ip && object.access_distance == 4);
+    /* ret; 1: | ret; cmpb $0, (%rsi); jne 1b */
+    assert_int_equal(SAMPLE("c3 | c3 803e00 75fa", SI = ARRAY).access_distance, -1);
+    /* imul %rax, %rdx | ret */
+    assert_false(SAMPLE("480fafd0 | c3", 0).has_access_ip);
+}
+
+TEST(a_fault_is_charged_to_the_instruction_that_waits)
+{
+    /* mov (%rdi), %ecx | mov %rax, 8(%rsi) */
+    struct hl_timer_access store =
+        SAMPLE("8b0f | 48894608", SI = ARRAY, DI = OTHER, FLAGS = RESUME);
+    expect(store, HL_TIMER_ADDRESS, ARRAY + 8, HL_TIMER_PAGE_FAULT);
+    assert_true(store.op == HL_OP_STORE && store.has_access_ip && store.access_distance == 0);
+    /* mov (%rdi), %ecx | push %rbx */
+    expect_none(SAMPLE("8b0f | 53", DI = OTHER, SP = ARRAY, FLAGS = RESUME), HL_TIMER_NO_ACCESS);
 }
 
 TEST(quick_instructions_retire_with_the_access_before_them)
@@ -237,11 +310,14 @@ TEST(quick_instructions_retire_with_the_access_before_them)
     /* mov (%rsi), %rax; imul %rax, %rdx | ret */
     expect_none(SAMPLE("488b06 480fafd0 | c3", SI = ARRAY), HL_TIMER_NO_ACCESS);
     /* mov (%rsi), %rax; mov %rax, %rsi | ret */
-    expect_none(SAMPLE("488b06 4889c6 | c3", SI = ARRAY), HL_TIMER_NO_ACCESS);
+    expect(SAMPLE("488b06 4889c6 | c3", SI = ARRAY, AX = ARRAY), HL_TIMER_OVERWRITTEN, 0,
+           HL_TIMER_SKIDDED);
+    /* mov (%rsi), %rax; jmp 1f; ret; 1: | ret */
+    expect(SAMPLE("488b06 eb01 c3 | c3", SI = ARRAY), HL_TIMER_ADDRESS, ARRAY, HL_TIMER_SKIDDED);
     /* mov (%rsi), %rax; five times nop | ret */
     expect_none(SAMPLE("488b06 9090909090 | c3", SI = ARRAY), HL_TIMER_NO_ACCESS);
-    /* jz 1f; mov (%rsi), %eax; 1: nop | ret */
-    expect_none(SAMPLE("7402 8b06 90 | c3", SI = ARRAY), HL_TIMER_NO_ACCESS);
+    /* jz 1f; add (%rsi), %eax; 1: nop | ret */
+    expect_none(SAMPLE("7402 0306 90 | c3", SI = ARRAY, FLAGS = ZERO_FLAG), HL_TIMER_NO_ACCESS);
 }
 
 TEST(string_instructions)
@@ -260,8 +336,9 @@ TEST(string_instructions)
     sample_at(&place, REGISTERS(SI = ARRAY, DI = OTHER, CX = 5));
     for (uint64_t from = ARRAY + (1 << 20); from < OTHER; from += 1 << 20)
         expect_doubtful(sample_at(&place, REGISTERS(SI = from, DI = OTHER, CX = 5)), from);
-    unsigned ops = sample_at(&place, REGISTERS(SI = OTHER * 2, DI = ARRAY, CX = 5)).op;
-    ops |= sample_at(&place, REGISTERS(SI = ARRAY, DI = OTHER, CX = 5)).op;
+    unsigned ops = 0;
+    for (uint64_t to = 2 * OTHER; to < 2 * OTHER + (4 << 20); to += 1 << 20)
+        ops |= sample_at(&place, REGISTERS(SI = to + ARRAY, DI = to, CX = 5)).op;
     assert_int_equal(ops, HL_OP_LOAD | HL_OP_STORE);
     hl_arena_free(&place.arena);
 }
@@ -321,6 +398,10 @@ RUN_TESTS(cmocka_unit_test(a_lost_base_comes_from_its_stack_slot),
           cmocka_unit_test(objects_without_an_address),
           cmocka_unit_test(the_flags_tell_which_way_was_taken),
           cmocka_unit_test(quick_instructions_retire_with_the_access_before_them),
+          cmocka_unit_test(the_registers_tell_which_way_was_taken),
+          cmocka_unit_test(a_miss_is_not_charged_to_a_cached_comparison),
+          cmocka_unit_test(the_instruction_is_known_without_the_address),
+          cmocka_unit_test(a_fault_is_charged_to_the_instruction_that_waits),
           cmocka_unit_test(string_instructions), cmocka_unit_test(any_bytes_can_be_analysed))
 
 #else

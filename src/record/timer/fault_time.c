@@ -1,0 +1,69 @@
+#include "record/timer/fault_time.h"
+
+#include "base/array.h"
+#include "base/map.h"
+
+static struct hl_faulting_thread *thread_of(struct hl_fault_time *faults, uint32_t tid)
+{
+    struct hl_faulting_thread *thread = &faults->threads[hl_hash_slot(tid, HL_FAULT_SLOT_BITS)];
+    if (thread->tid != tid)
+        *thread = (struct hl_faulting_thread){.tid = tid};
+    return thread;
+}
+
+void hl_fault_started(struct hl_fault_time *faults, const struct hl_sample *sample)
+{
+    struct hl_faulting_thread *thread = thread_of(faults, sample->tid);
+    thread->start_time = sample->time;
+    thread->start_address = sample->addr;
+}
+
+static void add_duration(struct hl_fault_durations *table, uint64_t key, uint64_t duration)
+{
+    struct hl_fault_durations *durations = &table[hl_hash_slot(key, HL_FAULT_SLOT_BITS)];
+    if (durations->key != key)
+        *durations = (struct hl_fault_durations){.key = key};
+    durations->latest[durations->count++ % HL_FAULT_DURATIONS] = duration;
+}
+
+static int compare_durations(const void *left, const void *right)
+{
+    return HL_COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
+}
+
+/* The lower median, since a thread can lose its CPU in a fault. 0 when none was measured. */
+static uint64_t usual_duration(const struct hl_fault_durations *table, uint64_t key)
+{
+    struct hl_fault_durations durations = table[hl_hash_slot(key, HL_FAULT_SLOT_BITS)];
+    size_t count = (size_t)HL_MIN(durations.count, HL_FAULT_DURATIONS);
+    if (durations.key != key || count == 0)
+        return 0;
+    hl_sort(durations.latest, count, sizeof(durations.latest[0]), compare_durations);
+    return durations.latest[(count - 1) / 2];
+}
+
+uint64_t hl_fault_ended(struct hl_fault_time *faults, const struct hl_sample *sample, uint64_t tick)
+{
+    /* Clearing a huge page takes a hundred times as long as a small one. */
+    uint64_t process = hl_hash_mix(sample->pid, sample->data_page_size << 32);
+    uint64_t instruction = hl_hash_mix(process, sample->ip);
+    struct hl_faulting_thread *thread = thread_of(faults, sample->tid);
+    if (thread->start_address == sample->addr && thread->start_time > thread->end_time &&
+        thread->start_time <= sample->time) {
+        add_duration(faults->by_process, process, sample->time - thread->start_time);
+        add_duration(faults->by_instruction, instruction, sample->time - thread->start_time);
+    }
+
+    uint64_t duration = usual_duration(faults->by_instruction, instruction);
+    if (duration == 0)
+        duration = usual_duration(faults->by_process, process);
+    /* Faults cannot have taken more time than has passed. */
+    uint64_t passed =
+        thread->end_time && thread->end_time < sample->time ? sample->time - thread->end_time : 0;
+    thread->end_time = sample->time;
+    faults->uncharged += HL_MIN(HL_FAULT_END_PERIOD * duration, passed);
+
+    uint64_t ticks = faults->uncharged / tick;
+    faults->uncharged %= tick;
+    return ticks;
+}
