@@ -17,6 +17,7 @@
 #include "symbols/fields.h"
 #include "symbols/source.h"
 #include "symbols/timer_access.h"
+#include "symbols/typing/typing.h"
 
 enum { MOST_NUMBERS = 20, MOST_FRAMES = 64, MOST_ELEMENTS = 64 };
 
@@ -115,6 +116,28 @@ static void answer_layout(struct question *question)
     }
 }
 
+/* Each access of the function at an address: its address, outcome, field and variable. */
+static void answer_accesses(struct question *question)
+{
+    static const char *const outcomes[] = {"later use", "flow",     "variable", "global",
+                                           "local",     "no DWARF", "no code",  "no access",
+                                           "temporary", "untyped",  "offset",   "conflict"};
+    struct hl_typed_function function =
+        hl_object_typed_function(question->object, question->numbers[0]);
+    printf("%s", outcomes[function.otherwise]);
+    for (size_t i = 0; i < function.count; i++) {
+        const struct hl_access_type *access = &function.accesses[i];
+        struct hl_buffer field = {0};
+        if (access->type) {
+            hl_buffer_add_text(&field, access->type->name);
+            hl_type_path(access->type, access->offset, 0, &field);
+        }
+        printf("\t%" PRIu64 ";%s;%s;%s", access->address, outcomes[access->outcome],
+               hl_buffer_string(&field), access->variable ? access->variable : "");
+        hl_buffer_free(&field);
+    }
+}
+
 /* A size and return addresses. */
 static void answer_site(struct question *question)
 {
@@ -153,6 +176,7 @@ static const struct {
     {"thread-local", answer_thread_local},
     {"site", answer_site},
     {"layout", answer_layout},
+    {"accesses", answer_accesses},
     {"own-frame", answer_own_frame},
 };
 

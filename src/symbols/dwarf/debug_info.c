@@ -157,6 +157,7 @@ void hl_debug_info_free(struct hl_debug_info *info)
     hl_array_free(&info->unit_ranges);
     hl_map_free(&info->types);
     hl_map_free(&info->distinct);
+    hl_map_free(&info->typed_functions);
     hl_map_free(&info->names);
     dwarf_cfi_end(info->unwinding);
     hl_dwarf_file_close(&info->main);

@@ -35,10 +35,11 @@ struct hl_debug_info {
     /* Each index is built when it is first needed. */
     bool has_unit_ranges;
     struct hl_entry_ranges unit_ranges;
-    size_t units_indexed;   /* how far the search of split units has got */
-    struct hl_map types;    /* an entry to its struct hl_type pointer */
-    struct hl_map distinct; /* the hash of a type's contents to its struct hl_type pointer */
-    struct hl_map names;    /* an entry to its qualified name */
+    size_t units_indexed;          /* how far the search of split units has got */
+    struct hl_map types;           /* an entry to its struct hl_type pointer */
+    struct hl_map distinct;        /* the hash of a type's contents to its struct hl_type pointer */
+    struct hl_map typed_functions; /* a function's entry to its struct hl_typed_function */
+    struct hl_map names;           /* an entry to its qualified name */
 };
 
 /* NULL, with nothing to unlock, when the object has no DWARF. */

@@ -1,0 +1,33 @@
+/* What the code and its DWARF say of the memory that one instruction touches. */
+#pragma once
+
+#include "symbols/types.h"
+
+/* What a type rests on, from the weakest to the strongest; then why there is none. */
+enum hl_typing_outcome {
+    HL_TYPED_BY_LATER_USE, /* the pointer gets its type afterwards, on every path */
+    HL_TYPED_BY_FLOW,      /* it was loaded, returned or computed from something typed */
+    HL_TYPED_BY_VARIABLE,  /* a variable holds it */
+    HL_TYPED_AS_GLOBAL,
+    HL_TYPED_AS_LOCAL, /* a variable in the function's own frame */
+
+    HL_UNTYPED_NO_DWARF,
+    HL_UNTYPED_NO_CODE, /* no bytes, no decoder, or a function past the limits */
+    HL_UNTYPED_NO_ACCESS,
+    HL_UNTYPED_TEMPORARY, /* on the stack: a saved register, a spill or an argument */
+    HL_UNTYPED_POINTER,   /* void *, an integer, or nothing is known of it */
+    HL_UNTYPED_OFFSET,    /* the pointer has a type, and the access fits none of its fields */
+    HL_UNTYPED_CONFLICT,  /* paths or variables disagree */
+};
+
+struct hl_access_type {
+    uint64_t address; /* of the instruction */
+    enum hl_typing_outcome outcome;
+    const struct hl_type *type; /* NULL without one. Never an array: its element stands for it. */
+    uint64_t offset;            /* in the type */
+    bool is_indexed;            /* `offset` is in an array, and stands for any of its elements */
+    uint8_t size;               /* of the access; 0 when not known */
+    uint8_t op;                 /* enum hl_source_op */
+    const char *variable;       /* HL_TYPED_AS_LOCAL: its name, or NULL for a temporary */
+    const char *function;       /* that declares the variable, inlined or not; may be NULL */
+};

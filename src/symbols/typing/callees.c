@@ -1,0 +1,118 @@
+#include "symbols/typing/callees.h"
+
+#include <dwarf.h>
+
+#include "base/text.h"
+#include "symbols/dwarf/layout.h"
+#include "symbols/dwarf/scopes.h"
+
+static bool add_call_site(struct hl_callees *callees, Dwarf_Die *site, unsigned address_name,
+                          unsigned origin_name)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Addr address;
+    Dwarf_Die origin;
+    if (dwarf_formaddr(dwarf_attr(site, address_name, &attribute), &address) != 0 ||
+        !dwarf_formref_die(dwarf_attr(site, origin_name, &attribute), &origin) ||
+        dwarf_tag(&origin) != DW_TAG_subprogram)
+        return true;
+    Dwarf_Die *known = hl_map_insert(&callees->declarations, &address, NULL);
+    if (known)
+        *known = origin;
+    return known != NULL;
+}
+
+static bool add_call_sites(struct hl_callees *callees, Dwarf_Die *scope, int depth)
+{
+    Dwarf_Die child;
+    HL_FOR_EACH_CHILD (child, scope) {
+        int tag = dwarf_tag(&child);
+        bool done = true;
+        if (tag == DW_TAG_call_site)
+            done = add_call_site(callees, &child, DW_AT_call_return_pc, DW_AT_call_origin);
+        else if (tag == DW_TAG_GNU_call_site)
+            done = add_call_site(callees, &child, DW_AT_low_pc, DW_AT_abstract_origin);
+        else if (tag == DW_TAG_lexical_block || tag == DW_TAG_inlined_subroutine)
+            done = depth == HL_DEEPEST_ENTRY || add_call_sites(callees, &child, depth + 1);
+        if (!done)
+            return false;
+    }
+    return true;
+}
+
+bool hl_callees_read(struct hl_callees *callees, struct hl_debug_info *info, Dwarf_Die *function)
+{
+    *callees = (struct hl_callees){info, hl_map_make(1, sizeof(Dwarf_Die))};
+    return add_call_sites(callees, function, 0);
+}
+
+void hl_callees_free(struct hl_callees *callees)
+{
+    hl_map_free(&callees->declarations);
+}
+
+static Dwarf_Die *find_declaration(struct hl_callees *callees, const struct hl_instruction *call)
+{
+    return hl_map_find(&callees->declarations, &(uint64_t){hl_instruction_end(call)});
+}
+
+static bool find_definition(struct hl_callees *callees, const struct hl_instruction *call,
+                            Dwarf_Die *function)
+{
+    struct hl_scopes scopes;
+    if (call->outline.target == 0 || !hl_scopes_find(callees->info, call->outline.target, &scopes))
+        return false;
+    *function = scopes.entries[0];
+    return true;
+}
+
+bool hl_callee_never_returns(void *context, const struct hl_instruction *call)
+{
+    /* Compilers call these without declaring them. */
+    static const char *const names[] = {
+        "__stack_chk_fail", "__assert_fail",   "_Unwind_Resume", "__cxa_throw",
+        "__cxa_rethrow",    "_ZSt9terminatev", "runtime.panic",  "runtime.gopanic",
+        "runtime.throw",    "abort@",          "exit@",          NULL,
+    };
+    struct hl_callees *callees = context;
+    Dwarf_Die *declaration = find_declaration(callees, call);
+    if (declaration && dwarf_hasattr_integrate(declaration, DW_AT_noreturn))
+        return true;
+    const struct hl_symbol_table *table = callees->info->object->table;
+    const struct hl_symbol *symbol =
+        table && call->outline.target ? hl_symbol_table_find(table, call->outline.target) : NULL;
+    return symbol && (hl_starts_with_any(symbol->name, names) ||
+                      (hl_starts_with(symbol->name, "_ZSt") && strstr(symbol->name, "__throw_")));
+}
+
+const struct hl_type *hl_callee_result(struct hl_callees *callees,
+                                       const struct hl_instruction *call)
+{
+    Dwarf_Die *declaration = find_declaration(callees, call);
+    Dwarf_Die definition;
+    if (declaration && dwarf_hasattr_integrate(declaration, DW_AT_type))
+        return hl_layout_of_value(callees->info, declaration);
+    return find_definition(callees, call, &definition)
+               ? hl_layout_of_value(callees->info, &definition)
+               : NULL;
+}
+
+/* By its location at the entry, which unlike the prototype also holds for a compiler's clones. */
+const struct hl_type *hl_callee_parameter(struct hl_callees *callees,
+                                          const struct hl_instruction *call, unsigned number)
+{
+    Dwarf_Die function, child;
+    if (!find_definition(callees, call, &function))
+        return NULL;
+    HL_FOR_EACH_CHILD (child, &function) {
+        Dwarf_Attribute location;
+        Dwarf_Op *operations;
+        size_t count;
+        if (dwarf_tag(&child) == DW_TAG_formal_parameter &&
+            dwarf_attr(&child, DW_AT_location, &location) &&
+            dwarf_getlocation_addr(&location, call->outline.target, &operations, &count, 1) == 1 &&
+            count == 1 && operations[0].atom == DW_OP_reg0 + number)
+            return hl_layout_of_value(callees->info, &child);
+    }
+    return NULL;
+}

@@ -1,0 +1,10 @@
+/* Runs the stages of typing over one function. */
+#pragma once
+
+#include "symbols/typing/access_type.h"
+#include "symbols/typing/subject.h"
+
+struct hl_access_types HL_ARRAY_OF(struct hl_access_type);
+
+/* False when memory runs out, or the function is past the limits. */
+bool hl_infer_types(struct hl_typing_subject *subject, struct hl_access_types *accesses);

@@ -1,0 +1,20 @@
+/*
+ * Types the memory accesses of an object's code, without their addresses. A function is analysed
+ * whole when it is first asked for, under the object's lock. Results live as long as the object.
+ */
+#pragma once
+
+#include "symbols/typing/access_type.h"
+
+/* Every instruction of a function that touches memory, by rising address, cold parts included. */
+struct hl_typed_function {
+    const struct hl_access_type *accesses;
+    size_t count;
+    enum hl_typing_outcome otherwise; /* of any other instruction */
+};
+
+/* Of the function that holds an address. */
+struct hl_typed_function hl_object_typed_function(struct hl_object *object, uint64_t address);
+
+/* Of the instruction that starts at an address. */
+struct hl_access_type hl_object_access_type(struct hl_object *object, uint64_t address);

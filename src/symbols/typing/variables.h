@@ -1,0 +1,19 @@
+/* The variables that addresses in the object and in the function's own frame belong to. */
+#pragma once
+
+#include "symbols/typing/bindings.h"
+#include "symbols/typing/facts.h"
+
+/* An address in the object as a pointer into its variable, or else an unknown number. */
+struct hl_fact hl_global_at(struct hl_debug_info *info, struct hl_fact address);
+
+/* The same for a distance from the thread pointer, which only a program's own variables have. */
+struct hl_fact hl_thread_local_at(struct hl_debug_info *info, struct hl_fact distance);
+
+/*
+ * The same for an address in the frame, as it is used at an instruction. `variable` is then the
+ * location, or NULL for a temporary that only a pointer to it describes.
+ */
+struct hl_fact hl_local_at(const struct hl_bindings *bindings, const struct hl_values *values,
+                           struct hl_fact address, uint32_t instruction,
+                           struct hl_location **variable);
