@@ -193,6 +193,29 @@ TEST(ibs_is_filtered_in_software_and_keeps_its_socket)
     end_trial(&trial);
 }
 
+/* An ordinary user on Linux 7.3. */
+static int refuse_kernel_frames(struct fake_machine *fake, const struct fake_event *event)
+{
+    bool wants_frames = event->attr.sample_type & HL_SAMPLE_CALLCHAIN;
+    return wants_frames && !event->attr.exclude_callchain_kernel ? EACCES
+                                                                 : judge_as_amd(fake, event);
+}
+
+TEST(an_ordinary_user_gets_callers_from_the_hardware)
+{
+    for (int is_amd = 0; is_amd <= 1; is_amd++) {
+        struct trial trial;
+        prepare(&trial, is_amd, refuse_kernel_frames);
+        trial.request.call_chains = true;
+        assert_succeeds(open_trial(&trial), trial.error);
+        assert_int_equal(trial.recorder.choice.source, HL_SAMPLING_HARDWARE);
+        uint64_t stored = trial.recorder.transcript.events.items[0].attr.sample_type;
+        assert_int_equal(stored & (HL_SAMPLE_CALLCHAIN | HL_SAMPLE_STACK_USER),
+                         HL_SAMPLE_CALLCHAIN);
+        end_trial(&trial);
+    }
+}
+
 static int refuse_stores_and_one_cpu(struct fake_machine *fake, const struct fake_event *event)
 {
     (void)fake;
@@ -329,6 +352,7 @@ RUN_TESTS(cmocka_unit_test(loads_leave_the_first_counter_to_stores_and_turns_are
           cmocka_unit_test(ibs_periods_are_those_that_the_kernel_uses),
           cmocka_unit_test(precision_steps_down_and_samples_survive_a_wrapping_ring),
           cmocka_unit_test(ibs_is_filtered_in_software_and_keeps_its_socket),
+          cmocka_unit_test(an_ordinary_user_gets_callers_from_the_hardware),
           cmocka_unit_test(a_missing_store_event_and_an_offline_cpu_leave_the_rest),
           cmocka_unit_test(refused_hardware_falls_back_with_the_reason),
           cmocka_unit_test(threads_may_end_during_an_attach))
