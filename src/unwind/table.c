@@ -19,7 +19,7 @@ struct hl_unwind_table {
     struct hl_segments segments;
     bool is_go;
     Dwarf_CFI *eh_frame;
-    bool has_unread_debug_frame;
+    bool has_sought_debug_frame;
     Dwarf *dwarf;
     struct hl_map rules; /* by file offset */
     struct hl_arena arena;
@@ -49,17 +49,34 @@ struct hl_unwind_table *hl_unwind_table_new(const struct hl_elf *elf)
         table->architecture = hl_architecture_of(elf->header.e_machine);
     table->is_go = hl_elf_find_section(elf, ".note.go.buildid", &section);
     table->eh_frame = dwarf_getcfi_elf(elf->handle);
-    table->has_unread_debug_frame = hl_elf_find_section(elf, ".debug_frame", &section) ||
-                                    hl_elf_find_section(elf, ".zdebug_frame", &section);
     return table;
 }
 
-/* Opened only when needed, since libdw then reads all the debug sections. */
+static bool is_debug_frame(const struct hl_elf_section *section)
+{
+    return strcmp(section->name, ".debug_frame") == 0 ||
+           strcmp(section->name, ".zdebug_frame") == 0;
+}
+
+/* libdw would read and inflate every debug section that it sees, so the others are hidden. */
+static Dwarf *open_debug_frame(const struct hl_elf *elf)
+{
+    bool has_one = false;
+    for (struct hl_elf_section section = {0}; hl_elf_next_section(elf, &section);) {
+        has_one |= is_debug_frame(&section);
+        if (!is_debug_frame(&section) && strstr(section.name, "debug_")) {
+            section.header.sh_type = SHT_NOBITS;
+            gelf_update_shdr(section.handle, &section.header);
+        }
+    }
+    return has_one ? dwarf_begin_elf(elf->handle, DWARF_C_READ, NULL) : NULL;
+}
+
 static Dwarf_CFI *debug_frame(struct hl_unwind_table *table)
 {
-    if (table->has_unread_debug_frame)
-        table->dwarf = dwarf_begin_elf(table->elf->handle, DWARF_C_READ, NULL);
-    table->has_unread_debug_frame = false;
+    if (!table->has_sought_debug_frame)
+        table->dwarf = open_debug_frame(table->elf);
+    table->has_sought_debug_frame = true;
     return table->dwarf ? dwarf_getcfi(table->dwarf) : NULL;
 }
 

@@ -9,7 +9,7 @@
 
 struct hl_unwind_table;
 
-/* The file must outlive the table. NULL when memory runs out. */
+/* The handle must outlive the table, and loses its debug sections. NULL when memory runs out. */
 struct hl_unwind_table *hl_unwind_table_new(const struct hl_elf *elf);
 
 /* Never NULL. The rule lasts as long as the table. */
