@@ -1,6 +1,7 @@
 #include "record/call_graph.h"
 
 #include "code/architectures.h"
+#include "machine/policy.h"
 
 enum {
     USUAL_STACK_BYTES = 32 << 10,
@@ -38,6 +39,9 @@ void hl_ask_for_callers(struct hl_chosen_event *event, const struct hl_sampling_
     if (!request->call_chains)
         return;
     attr->sample_type |= HL_SAMPLE_CALLCHAIN;
+    /* The kernel's own limit, stated so that readers can tell which chains reached it. */
+    attr->sample_max_stack =
+        (uint16_t)HL_MIN(hl_machine_policy(request->machine)->most_stack_frames, UINT16_MAX);
     event->is_unwound = hl_sampling_unwinds(request) && architecture && architecture->sampled;
     if (!event->is_unwound)
         return;

@@ -32,6 +32,8 @@ static bool add_event(struct hl_transcript *transcript, const struct hl_chosen_e
         add_tracking(&attr, tracking);
     if (chosen->is_timer)
         attr.sample_type |= HL_SAMPLE_ADDR | HL_SAMPLE_DATA_SRC | HL_SAMPLE_RAW;
+    if (chosen->is_unwound)
+        attr.sample_max_stack = UINT16_MAX;
     attr.sample_type &= ~(uint64_t)(HL_SAMPLE_REGS_USER | HL_SAMPLE_STACK_USER);
     attr.sample_regs_user = attr.sample_stack_user = 0;
     struct hl_recorded_event *event =
