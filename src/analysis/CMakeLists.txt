@@ -1,1 +1,1 @@
-hwlens_module(analysis USES process symbols)
+hwlens_module(analysis USES process symbols unwind)

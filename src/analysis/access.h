@@ -5,6 +5,7 @@
 #include "sample/data_source.h"
 #include "sample/data_source_level.h"
 #include "sample/timer_access.h"
+#include "symbols/source.h"
 #include "symbols/symbols.h"
 #include "symbols/types.h"
 
@@ -15,10 +16,17 @@ struct hl_place {
     const char *name; /* of the symbol: a label (see analysis/session/labels.h), demangled */
 };
 
+/* A function on a sample's stack. */
 struct hl_frame {
-    uint64_t address;
-    struct hl_place place;
+    uint64_t address;           /* in the instruction that it is at */
+    struct hl_place place;      /* an inlined function has a name and no symbol */
+    struct hl_source_line line; /* that it has reached; zeroed when not known */
+    bool is_inlined;
+    bool is_library; /* inlined from a header or package that is not the program's own */
 };
+
+/* The outermost frame of a stack that does not reach the start of its thread. */
+#define HL_CUT_SHORT_NAME "[cut short]"
 
 /* The loaded binary that a data address is part of. Its .bss counts, though mapped anonymously. */
 struct hl_image_address {
@@ -63,6 +71,7 @@ enum hl_access_flag {
     HL_ACCESS_SKIDDED = 1 << 4,    /* timer: the time may be that of what followed the access */
     HL_ACCESS_IP_FOLLOWS = 1 << 5, /* `access_ip` is not exact; resolving finds it if it can */
     HL_ACCESS_IN_TRACKER = 1 << 6, /* the code is the heap tracker's; set by resolving */
+    HL_ACCESS_IS_FRAME = 1 << 7,   /* a copy that stands for its first frame, for --children */
 };
 
 struct hl_access {
@@ -96,8 +105,9 @@ struct hl_access {
     struct hl_image_address image;    /* HL_NEED_DATA */
     struct hl_data_identity identity; /* HL_NEED_IDENTITY */
     struct hl_block block;            /* likewise */
-    const struct hl_frame *callers;   /* HL_NEED_CALLERS: nearest first, without the sample's own */
-    size_t caller_count;
+    const struct hl_frame *frames;    /* HL_NEED_CALLERS: the innermost first */
+    uint32_t frame_count;
+    uint32_t own_frames; /* those at `access_ip`, of which the last is `code`; then come callers */
 
     struct hl_bytes raw; /* set only for an event that has IBS registers */
 };
@@ -109,7 +119,7 @@ enum hl_need {
     HL_NEED_CODE = 1 << 0,
     HL_NEED_DATA_MAPPING = 1 << 1,
     HL_NEED_DATA = 1 << 2,
-    HL_NEED_CALLERS = 1 << 3,
+    HL_NEED_CALLERS = 1 << 3,  /* implies the code */
     HL_NEED_IDENTITY = 1 << 4, /* implies the code and the data */
 };
 

@@ -168,6 +168,7 @@ struct hl_session *hl_session_open(const struct hl_session_options *options, str
         hl_error_set_memory(error);
         return NULL;
     }
+    session->hides_inlined = options->hides_inlined;
     session->time_quantum = options->time_quantum ? options->time_quantum : DEFAULT_TIME_QUANTUM;
     session->deferred_chains = hl_map_make(2, sizeof(struct hl_words));
     session->progress = options->progress;

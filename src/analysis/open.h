@@ -11,6 +11,7 @@ struct hl_session_options {
     unsigned workers; /* 0 to choose */
     struct hl_progress progress;
     uint64_t time_quantum; /* in nanoseconds; 0 for the default */
+    bool hides_inlined;    /* functions are left out of stacks */
 };
 
 struct hl_session *hl_session_open(const struct hl_session_options *options,

@@ -44,6 +44,11 @@ bool hl_parse_number_filter(const char *value, void *ranges, struct hl_error *er
      .text = &(options)->session.kallsyms}, \
     {'f', "force"}
 
+#define HL_INLINE_OPTIONS(options) \
+    {0, "no-inline", NULL, "leave inlined functions out of call stacks", \
+     .flag = &(options)->session.hides_inlined}, \
+    {.name = "inline"}
+
 #define HL_FILTER_OPTION(letter, name, value_name, help, function, options) \
     {letter, name, value_name, help, .parse = (function), .target = &(options)->filter}
 #define HL_NUMBER_FILTER_OPTION(letter, name, help, ranges) \

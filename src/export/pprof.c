@@ -33,14 +33,16 @@ enum {
 
 struct known_text {
     uint64_t number;
-    bool is_function; /* a function and a location have been written, with the same number */
+    bool is_function; /* a function has been written, with the same number */
 };
 
 struct profile {
     struct hl_output *output;
     z_stream zip;
     struct hl_buffer plain, sample, part, line;
-    struct hl_map texts; /* by address */
+    struct hl_map texts;     /* by address */
+    struct hl_map locations; /* from a function and the location that it is inlined into, or 0 */
+    uint64_t *node_locations;
 };
 
 static void add_varint(struct hl_buffer *out, uint64_t value)
@@ -92,30 +94,63 @@ static void add_pair(struct profile *profile, struct hl_buffer *out, unsigned fi
     add_nested(out, field, &profile->line);
 }
 
-static uint64_t location_of(struct profile *profile, const char *function)
+static uint64_t function_of(struct profile *profile, const char *name)
 {
-    struct known_text *known = find_text(profile, function);
+    struct known_text *known = find_text(profile, name);
     if (!known || known->is_function)
         return known ? known->number : 0;
     known->is_function = true;
     add_number(&profile->part, ID, known->number);
     add_number(&profile->part, FUNCTION_NAME, known->number);
     add_nested(&profile->plain, PROFILE_FUNCTION, &profile->part);
-    add_number(&profile->part, ID, known->number);
-    add_number(&profile->part, LOCATION_MAPPING, ONLY_MAPPING);
-    add_number(&profile->line, ID, known->number);
-    add_nested(&profile->part, LOCATION_LINE, &profile->line);
-    add_nested(&profile->plain, PROFILE_LOCATION, &profile->part);
     return known->number;
+}
+
+/* A location has a line for a function, and then for each that it was inlined into. */
+static void add_location(struct profile *profile, uint64_t number)
+{
+    add_number(&profile->part, ID, number);
+    add_number(&profile->part, LOCATION_MAPPING, ONLY_MAPPING);
+    while (number != 0) {
+        const uint64_t *key = hl_map_key_at(&profile->locations, number - 1);
+        add_number(&profile->line, ID, key[0]);
+        add_nested(&profile->part, LOCATION_LINE, &profile->line);
+        number = key[1];
+    }
+    add_nested(&profile->plain, PROFILE_LOCATION, &profile->part);
+}
+
+static bool add_locations(struct profile *profile, const struct hl_stacks *stacks)
+{
+    for (size_t at = 0; at < stacks->nodes.count; at++) {
+        const struct hl_stack_node *node = hl_stack_node(stacks, at);
+        if (node->parent == HL_NO_PARENT)
+            continue;
+        uint64_t key[] = {function_of(profile, hl_pointer_in(node->label)),
+                          node->is_inlined ? profile->node_locations[node->parent] : 0};
+        bool is_new;
+        const void *location = hl_map_insert(&profile->locations, key, &is_new);
+        if (!location)
+            return false;
+        profile->node_locations[at] = hl_map_index_of(&profile->locations, location) + 1;
+        if (is_new)
+            add_location(profile, profile->node_locations[at]);
+    }
+    return true;
 }
 
 static void add_sample(struct profile *profile, const struct hl_session *session,
                        const struct hl_stacks *stacks, const struct hl_stack_leaf *leaf)
 {
-    const struct hl_stack_node *node = hl_stack_node(stacks, leaf->key.node);
-    for (; node->parent != HL_NO_PARENT; node = hl_stack_node(stacks, node->parent))
-        add_number(&profile->sample, SAMPLE_LOCATION,
-                   location_of(profile, hl_pointer_in(node->label)));
+    uint64_t index = leaf->key.node;
+    const struct hl_stack_node *node = hl_stack_node(stacks, index);
+    for (bool is_listed = false; node->parent != HL_NO_PARENT;
+         node = hl_stack_node(stacks, index)) {
+        if (!is_listed)
+            add_number(&profile->sample, SAMPLE_LOCATION, profile->node_locations[index]);
+        is_listed = node->is_inlined;
+        index = node->parent;
+    }
     add_number(&profile->sample, SAMPLE_VALUE, leaf->samples);
     add_number(&profile->sample, SAMPLE_VALUE, HL_MIN(leaf->weight, INT64_MAX));
     static const char *const keys[] = {"event", "thread", "level", "data"};
@@ -149,7 +184,8 @@ static bool compress_plain(struct profile *profile, int flush)
 
 static bool write_profile(struct hl_output *output, const struct hl_stacks *stacks)
 {
-    struct profile profile = {output, .texts = hl_map_make(1, sizeof(struct known_text))};
+    struct profile profile = {output, .texts = hl_map_make(1, sizeof(struct known_text)),
+                              .locations = hl_map_make(2, sizeof(uint64_t))};
     if (deflateInit2(&profile.zip, Z_BEST_SPEED, Z_DEFLATED, GZIP_WINDOW_BITS, MEMORY_LEVEL,
                      Z_DEFAULT_STRATEGY) != Z_OK)
         return false;
@@ -161,7 +197,8 @@ static bool write_profile(struct hl_output *output, const struct hl_stacks *stac
     add_number(&profile.part, MAPPING_HAS_FUNCTIONS, true);
     add_nested(&profile.plain, PROFILE_MAPPING, &profile.part);
 
-    bool done = true;
+    profile.node_locations = calloc(stacks->nodes.count + 1, sizeof(uint64_t));
+    bool done = profile.node_locations && add_locations(&profile, stacks);
     for (size_t at = 0; done && at < stacks->leaves.count; at++) {
         add_sample(&profile, stacks->collector.scan->session, stacks, hl_stack_leaf(stacks, at));
         done = profile.plain.size < BLOCK_SIZE || compress_plain(&profile, Z_NO_FLUSH);
@@ -173,6 +210,8 @@ static bool write_profile(struct hl_output *output, const struct hl_stacks *stac
     hl_buffer_free(&profile.part);
     hl_buffer_free(&profile.line);
     hl_map_free(&profile.texts);
+    hl_map_free(&profile.locations);
+    free(profile.node_locations);
     return done;
 }
 

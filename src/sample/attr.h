@@ -56,8 +56,12 @@ enum hl_read_field {
     HL_READ_LOST = 1 << 4,
 };
 
-/* The bits of branch_sample_type that change a sample's layout. */
-enum hl_branch_field { HL_BRANCH_HW_INDEX = 1 << 17, HL_BRANCH_COUNTERS = 1 << 19 };
+/* The bits of branch_sample_type that change a sample's layout or meaning. */
+enum hl_branch_field {
+    HL_BRANCH_CALL_STACK = 1 << 11,
+    HL_BRANCH_HW_INDEX = 1 << 17,
+    HL_BRANCH_COUNTERS = 1 << 19
+};
 
 enum {
     HL_ATTR_SIZE_FIRST = 64,

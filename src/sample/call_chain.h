@@ -1,7 +1,7 @@
 /* A sample's call chain: addresses, the nearest first, and words that give their mode. */
 #pragma once
 
-#include "sample/sample.h"
+#include "sample/layout.h"
 
 /*
  * Ends a chain that hwlens could not unwind to the start of its thread. The kernel never starts a
@@ -17,3 +17,14 @@ struct hl_chain_parts {
 };
 
 struct hl_chain_parts hl_chain_parts(struct hl_words chain);
+
+/* The two other ways in which perf records callers. */
+static inline bool hl_layout_has_stack_copy(const struct hl_sample_layout *layout)
+{
+    return layout->fields & HL_SAMPLE_REGS_USER && layout->fields & HL_SAMPLE_STACK_USER;
+}
+
+static inline bool hl_layout_has_lbr_calls(const struct hl_sample_layout *layout)
+{
+    return layout->fields & HL_SAMPLE_BRANCH_STACK && layout->branch_format & HL_BRANCH_CALL_STACK;
+}

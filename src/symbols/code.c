@@ -26,3 +26,16 @@ const struct hl_function *hl_object_function_at(struct hl_object *object, uint64
 {
     return hl_elf_function_at(code_of(object), address);
 }
+
+bool hl_object_open_binary(struct hl_object *object, struct hl_elf *elf)
+{
+    struct hl_error ignored;
+    hl_object_load(object);
+    const struct hl_elf *binary = &object->binary;
+    if (!binary->copy)
+        return hl_elf_open_again(elf, binary, &ignored);
+    size_t size;
+    const char *bytes = elf_rawfile(binary->handle, &size);
+    void *copy = bytes ? malloc(size) : NULL;
+    return copy && hl_elf_open_bytes(elf, memcpy(copy, bytes, size), size);
+}

@@ -1,5 +1,6 @@
 #include "unwind/walk.h"
 
+#include "code/architecture.h"
 #include "unwind/expression.h"
 
 #define WORD ((uint64_t)sizeof(uint64_t))

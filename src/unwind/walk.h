@@ -4,11 +4,12 @@
  */
 #pragma once
 
-#include "code/architecture.h"
 #include "sample/sample.h"
 #include "unwind/rule.h"
 
 enum { HL_MOST_UNWOUND_FRAMES = 1024 };
+
+struct hl_architecture;
 
 /* The code of the sampled process. */
 struct hl_unwind_code {

@@ -1,4 +1,6 @@
 """`record -g` on programs whose stacks are known by construction, as an ordinary user."""
+import re
+
 import pytest
 from conftest import ROOT
 from live import needs_timer
@@ -37,18 +39,30 @@ def test_stacks_are_complete(record, case, callers):
     ("-O0", "-fno-asynchronous-unwind-tables", "-fno-unwind-tables"),
 ], ids=["unoptimised", "static", "mold", "debug_frame", "only frame pointers"])
 def test_however_the_program_was_built(record, flags):
-    stack, = under(record("realigned" if "-O2" in flags else "in_epilogues", flags=flags)[1],
-                   "realigned" if "-O2" in flags else "in_epilogues")
-    assert len(from_main(stack)) == 1
+    stack, = under(record("deep", "--call-graph", "dwarf,65528", flags=flags)[1], "spin")
+    assert from_main(stack) == ("deep", *["recurse"] * 50, "work", "spin")
 
 
-@pytest.mark.parametrize("case, linker", [("in_vdso", "bfd"), ("in_plt", "bfd"), ("in_plt", "mold"),
-                                          ("in_epilogues", "bfd")])
-def test_every_instruction_of_short_functions_is_unwound(record, case, linker):
-    stacks = record(case, flags=("-O2", f"-fuse-ld={linker}", "-Wl,-z,now"))[1]
-    right = sum(count for stack, count in stacks.items()
-                if case in stack and from_main(stack)[0] == case)
-    assert right >= 0.95 * sum(stacks.values()) > 50
+def test_the_vdso_is_unwound(record):
+    stacks = record("in_vdso")[1]
+    inside = [stack for stack in stacks.elements() if stack[-1].startswith(("__vdso", "[vdso"))]
+    assert len(inside) > 5 and all(from_main(stack)[0] in ("in_vdso", "clock") for stack in inside)
+
+
+@pytest.mark.parametrize("linker, function, instruction, hits", [
+    ("bfd", "saves_registers", 0, 30), ("bfd", "saves_registers", 1, 30),
+    ("bfd", "saves_registers", -1, 30), ("bfd", "getppid@plt", 0, 30), ("bfd", "getppid@plt", 2, 1),
+    ("mold", "getppid$plt", 0, 30)])
+def test_prologues_epilogues_and_stubs(hwlens, installed, compile_program, can_measure, tmp_path,
+                                       linker, function, instruction, hits):
+    program = compile_program(CALL_STACKS, "-O2", "-no-pie", f"-fuse-ld={linker}", "-Wl,-z,lazy")
+    listing = installed("objdump")("-d", "--no-show-raw-insn", program).stdout
+    body = re.search(rf"(?s)<{re.escape(function)}>:\n(.*?)(?:\tret|\n\n)", listing)[1]
+    address = re.findall(r"(?m)^ +(\w+):", body)[instruction]
+    hwlens("record", "--no-heap", "-g", "-e", f"mem:0x{address}:x:u", "-o", tmp_path / "p", "--",
+           program, "short_calls", 0)
+    (stack, count), = our_stacks(hwlens, tmp_path / "p").items()
+    assert from_main(stack)[:-1] == ("short_calls", ) and count == hits
 
 
 @pytest.mark.parametrize("case, start", [("in_thread", "thread_main"),

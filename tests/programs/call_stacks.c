@@ -10,6 +10,7 @@
 #include <sys/mman.h>
 #include <time.h>
 #include <ucontext.h>
+#include <unistd.h>
 
 #define FUNCTION __attribute__((noipa))
 #define INLINED static inline __attribute__((always_inline))
@@ -104,27 +105,19 @@ FUNCTION void in_vdso(void)
     }
 }
 
-FUNCTION void in_plt(void)
-{
-    while (clock() < end) {
-        for (int i = 0; i < 1000000; i++)
-            pthread_testcancel();
-    }
-}
-
-/* Nearly all its time goes to pushes and pops, around a caller that needs its frame pointer. */
 FUNCTION void saves_registers(void)
 {
     __asm__ volatile("" : : : "rbx", "r12", "r13", "r14", "r15");
     USE(__builtin_frame_address(0));
 }
 
-FUNCTION void in_epilogues(void)
+/* The callee's epilogue must give back the frame pointer, which its CFI needs. */
+FUNCTION void short_calls(void)
 {
     USE(alloca((size_t)end % 64 + 1));
-    while (clock() < end) {
-        for (int i = 0; i < 1000000; i++)
-            saves_registers();
+    for (int i = 0; i < 30; i++) {
+        saves_registers();
+        getppid();
     }
 }
 
@@ -222,12 +215,17 @@ int main(int argc, char **argv)
         const char *name;
         void (*run)(void);
     } cases[] = {
-        CASE(plain),        CASE(never_returning),
-        CASE(realigned),    CASE(in_signal),
-        CASE(in_vdso),      CASE(in_plt),
-        CASE(in_epilogues), CASE(in_thread),
-        CASE(generated),    CASE(generated_frameless),
-        CASE(in_coroutine), CASE(deep),
+        CASE(plain),
+        CASE(never_returning),
+        CASE(realigned),
+        CASE(in_signal),
+        CASE(in_vdso),
+        CASE(short_calls),
+        CASE(in_thread),
+        CASE(generated),
+        CASE(generated_frameless),
+        CASE(in_coroutine),
+        CASE(deep),
         CASE(faulting),
     };
     for (size_t i = 0; argc == 3 && i < sizeof(cases) / sizeof(*cases); i++) {

@@ -1,5 +1,7 @@
 #include "analysis/collect/grouping.h"
 
+#include "analysis/keys/callers.h"
+
 enum {
     PAIR = 2,
     MOST_ROW_WORDS = 1 + 2 * HL_MOST_KEYS + sizeof(struct hl_sums) / sizeof(uint64_t)
@@ -69,25 +71,21 @@ static bool is_counted(const struct state *state, const uint64_t *row)
     return false;
 }
 
-/* Counts a sample in the rows that it would have had, had it been taken in each of its callers. */
+/* Counts a sample in the rows that it would have had, had it been taken in each of its frames. */
 static bool add_callers(const struct hl_grouping *grouping, struct state *state,
                         struct hl_resolver *resolver, const struct hl_access *access,
                         const uint64_t *own_row)
 {
     size_t key_words = state->tally.key_words, row_words = state->tally.row_words;
     state->counted.count = 0;
-    if (!hl_array_reserve(&state->counted, (access->caller_count + 1) * row_words))
+    if (!hl_array_reserve(&state->counted, (access->frame_count + 1) * row_words))
         return false;
     uint64_t *rows = memcpy(state->counted.items, own_row, row_words * sizeof(*rows));
     state->counted.count = row_words;
 
     struct hl_access in_caller = *access;
-    in_caller.flags &= (uint8_t)~HL_ACCESS_NO_IP;
-    for (size_t i = 0; i < access->caller_count; i++) {
-        in_caller.ip = in_caller.access_ip = access->callers[i].address;
-        in_caller.code = access->callers[i].place;
-        in_caller.callers++;
-        in_caller.caller_count--;
+    for (uint32_t i = access->own_frames == 1; i < access->frame_count; i++) {
+        hl_stand_for_frame(&in_caller, resolver, access, i);
         uint64_t *row = memcpy(rows + state->counted.count, own_row, row_words * sizeof(*row));
         fill_keys(grouping, resolver, &in_caller, 1, row);
         memset(row + key_words, 0, (grouping->inclusive_offset - key_words) * sizeof(*row));
@@ -112,7 +110,7 @@ static bool add(const struct hl_collector *collector, void *own, const struct hl
     fill_sums(grouping, batch->accesses, batch->count, rows);
     bool added = hl_tally_add(&state->tally, rows, batch->count);
     for (size_t i = 0; grouping->inclusive_offset && added && i < batch->count; i++)
-        added = batch->accesses[i].caller_count == 0 ||
+        added = batch->accesses[i].frame_count == 1 ||
                 add_callers(grouping, state, batch->resolver, &batch->accesses[i],
                             rows + i * state->tally.row_words);
     return added;

@@ -1,35 +1,44 @@
 #include "analysis/collect/stacks.h"
 
-#include "analysis/keys/code.h"
+#include "analysis/keys/callers.h"
 #include "analysis/keys/data.h"
 #include "analysis/keys/hardware.h"
 
-/* A sample waits for its turn as these words, and then its frames from the root on. */
+/*
+ * A sample waits for its turn as these words. Its thread and its frames follow from the root on,
+ * each as a label and whether it is inlined.
+ */
 enum { EVENT, LEVEL, DATA, WEIGHT, DEPTH, FRAMES };
+
+static size_t word_count(uint64_t depth)
+{
+    return FRAMES + 2 * (size_t)depth;
+}
 
 static void name_frames(const struct hl_stacks *stacks, struct hl_resolver *resolver,
                         const struct hl_access *access, uint64_t *words)
 {
-    size_t depth = access->caller_count + 2;
     bool has_memory =
         stacks->with_memory && resolver->session->measures[access->event].kind != HL_MEASURE_CODE;
     words[EVENT] = access->event;
     words[LEVEL] = has_memory ? (uintptr_t)hl_access_label(resolver, &hl_level_key, access) : 0;
     words[DATA] = has_memory ? (uintptr_t)hl_access_label(resolver, &hl_data_key, access) : 0;
     words[WEIGHT] = access->weight;
-    words[DEPTH] = depth;
-    words[FRAMES] = (uintptr_t)access->comm;
-    for (size_t at = 0; at < access->caller_count; at++)
-        words[FRAMES + access->caller_count - at] =
-            (uintptr_t)hl_frame_label(resolver, &access->callers[at].place);
-    words[FRAMES + depth - 1] = (uintptr_t)hl_frame_label(resolver, &access->code);
+    words[DEPTH] = access->frame_count + 1;
+    uint64_t *next = words + FRAMES;
+    *next++ = (uintptr_t)access->comm;
+    *next++ = false;
+    for (size_t at = access->frame_count; at-- > 0;) {
+        *next++ = (uintptr_t)hl_frame_label(resolver, &access->frames[at].place);
+        *next++ = access->frames[at].is_inlined;
+    }
 }
 
 static bool add(const struct hl_collector *collector, void *state, const struct hl_batch *batch)
 {
     (void)state;
     for (size_t at = 0; at < batch->count; at++) {
-        size_t size = (FRAMES + batch->accesses[at].caller_count + 2) * sizeof(uint64_t);
+        size_t size = word_count(batch->accesses[at].frame_count + 1) * sizeof(uint64_t);
         void *words = hl_buffer_reserve(batch->in_order, size);
         if (!words)
             return false;
@@ -43,9 +52,9 @@ static bool add(const struct hl_collector *collector, void *state, const struct 
 static bool add_to_tree(struct hl_stacks *stacks, const uint64_t *words)
 {
     uint64_t node = HL_NO_PARENT;
-    for (size_t frame = 0; frame < words[DEPTH]; frame++) {
+    for (size_t at = FRAMES; at < word_count(words[DEPTH]); at += 2) {
         const void *entry =
-            hl_map_insert(&stacks->nodes, (uint64_t[]){node, words[FRAMES + frame]}, NULL);
+            hl_map_insert(&stacks->nodes, (uint64_t[]){node, words[at], words[at + 1]}, NULL);
         if (!entry)
             return false;
         node = hl_map_index_of(&stacks->nodes, entry);
@@ -63,7 +72,7 @@ static bool take_in_order(struct hl_collector *collector, const struct hl_buffer
 {
     (void)stop;
     const uint64_t *words = (const void *)bytes->data;
-    for (size_t at = 0; at < bytes->size / sizeof(*words); at += FRAMES + words[at + DEPTH]) {
+    for (size_t at = 0; at < bytes->size / sizeof(*words); at += word_count(words[at + DEPTH])) {
         if (!add_to_tree((struct hl_stacks *)collector, words + at))
             return false;
     }
@@ -86,11 +95,11 @@ static const struct hl_collector_ops ops = {
 
 const struct hl_stacks *hl_collect_stacks(struct hl_scan *scan, bool with_memory)
 {
-    struct hl_stacks *stacks = hl_scan_add(
-        scan, &ops, HL_NEED_CODE | HL_NEED_CALLERS | (with_memory ? HL_NEED_IDENTITY : 0));
+    struct hl_stacks *stacks =
+        hl_scan_add(scan, &ops, HL_NEED_CALLERS | (with_memory ? HL_NEED_IDENTITY : 0));
     if (stacks) {
         stacks->with_memory = with_memory;
-        stacks->nodes = hl_map_make(2, sizeof(uint64_t));
+        stacks->nodes = hl_map_make(3, sizeof(uint64_t));
         stacks->leaves = hl_map_make(4, 2 * sizeof(uint64_t));
     }
     return stacks;

@@ -8,7 +8,8 @@
 /* A node comes after its parent. A root is a thread's name. */
 struct hl_stack_node {
     uint64_t parent;
-    uint64_t label; /* see hl_pointer_in */
+    uint64_t label;      /* see hl_pointer_in */
+    uint64_t is_inlined; /* into its parent */
 };
 
 struct hl_stack_leaf {

@@ -53,7 +53,7 @@ static void add_members(struct hl_decoder *decoder, struct hl_decoded *batch)
         decoder->strays += step.event == HL_NO_EVENT;
         if (step.event == HL_NO_EVENT || step.period == 0)
             continue;
-        batch->chains[batch->count] = decoder->group.callchain;
+        batch->stacks[batch->count] = decoder->group_stack;
         struct hl_access *access = &batch->accesses[batch->count++];
         *access = decoder->group_access;
         access->event = step.event;
@@ -80,16 +80,16 @@ static void add_any(struct hl_decoder *decoder, const struct hl_record *record, 
     if (measure->source->decode)
         measure->source->decode(measure, &sample, access);
 
-    struct hl_words chain = measure->has_callers ? sample.callchain : (struct hl_words){0};
+    struct hl_stack_record stack = {measure->has_callers ? layout : NULL, *record};
     if (layout->fields & HL_SAMPLE_READ) {
         decoder->group = sample;
-        decoder->group.callchain = chain;
+        decoder->group_stack = stack;
         decoder->group_access = *access;
         decoder->next_member = 0;
         add_members(decoder, batch);
     } else {
         weigh(measure, access);
-        batch->chains[batch->count++] = chain;
+        batch->stacks[batch->count++] = stack;
     }
 }
 
@@ -136,7 +136,7 @@ static void add_flat(struct hl_decoder *decoder, struct hl_decoded *batch)
         is_same_moment &=
             accesses[i].time - now.first_time < HL_MIN(now.time_count, HL_NO_TIME - now.first_time);
         accesses[i].moment = now.moment;
-        batch->chains[batch->count + i].count = 0;
+        batch->stacks[batch->count + i].layout = NULL;
     }
     for (size_t i = 0; !is_same_moment && i < count; i++) {
         uint64_t offset = (uint64_t)(found[i].bytes - decoder->chunk.bytes);

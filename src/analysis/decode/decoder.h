@@ -5,10 +5,16 @@
 #include "analysis/session/session.h"
 #include "perfdata/chunk.h"
 
+/* A sample whose callers may be asked for later. */
+struct hl_stack_record {
+    const struct hl_sample_layout *layout; /* NULL for an event without callers */
+    struct hl_record record;
+};
+
 struct hl_decoded {
     size_t count;
     struct hl_access accesses[HL_BATCH_SIZE];
-    struct hl_words chains[HL_BATCH_SIZE]; /* for events that have callers */
+    struct hl_stack_record stacks[HL_BATCH_SIZE];
 };
 
 struct hl_decoder {
@@ -23,6 +29,7 @@ struct hl_decoder {
     /* A sample with counter values, whose members may not all fit in one batch. */
     struct hl_map counter_values;
     struct hl_sample group;
+    struct hl_stack_record group_stack;
     struct hl_access group_access;
     size_t next_member;
 };

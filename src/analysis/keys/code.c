@@ -5,8 +5,6 @@
 #include "base/text.h"
 #include "symbols/source.h"
 
-enum { CALLERS_SHOWN = 4 };
-
 static struct hl_key_value dso_of(struct hl_resolver *resolver, const struct hl_access *access)
 {
     return hl_key_of_mapping(resolver, access->code.mapping);
@@ -57,7 +55,7 @@ static struct hl_key_value symbol_offset_of(struct hl_resolver *resolver,
 {
     struct hl_key_value value = symbol_of(resolver, access);
     const struct hl_place *code = &access->code;
-    if (!code->name)
+    if (!code->name || (access->flags & HL_ACCESS_IS_FRAME && !code->symbol))
         return value;
     /* Code that the kernel made has a mapping of its own instead of a symbol. */
     uint64_t offset;
@@ -119,9 +117,25 @@ const char *hl_source_line_label(struct hl_resolver *resolver, const struct hl_b
     return hl_label(labeler, describe_dso_offset, backing->name, position);
 }
 
+/* Where functions are inlined, each frame of one address has a line of its own. */
+static const struct hl_source_line *line_of_frame(const struct hl_access *access)
+{
+    return access->flags & HL_ACCESS_IS_FRAME && access->frames->line.file ? &access->frames->line
+                                                                           : NULL;
+}
+
+static void describe_known_line(struct hl_buffer *out, const void *file, uint64_t line)
+{
+    hl_buffer_format(out, "%s:%" PRIu64, hl_base_name(file), line);
+}
+
 static struct hl_key_value source_line_of(struct hl_resolver *resolver,
                                           const struct hl_access *access)
 {
+    const struct hl_source_line *line = line_of_frame(access);
+    if (line)
+        return hl_key_name(
+            hl_label(&resolver->labeler, describe_known_line, line->file, line->line));
     return hl_key_name(
         hl_source_line_label(resolver, code_backing(access), hl_access_code_position(access)));
 }
@@ -130,47 +144,14 @@ static struct hl_key_value source_file_of(struct hl_resolver *resolver,
                                           const struct hl_access *access)
 {
     const struct hl_backing *backing = code_backing(access);
+    const struct hl_source_line *line = line_of_frame(access);
+    if (line)
+        return hl_key_text(resolver, hl_base_name(line->file));
     if (!backing)
         return hl_key_text(resolver, HL_UNMAPPED_NAME);
     return hl_key_name(hl_label(&resolver->labeler, describe_file,
                                 &resolver->session->objects[backing->index],
                                 hl_access_code_position(access)));
-}
-
-static void describe_nameless_frame(struct hl_buffer *out, const void *dso, uint64_t number)
-{
-    (void)number;
-    hl_buffer_format(out, *(const char *)dso == '[' ? "%s" : "[%s]", (const char *)dso);
-}
-
-const char *hl_frame_label(struct hl_resolver *resolver, const struct hl_place *place)
-{
-    if (place->name)
-        return place->name;
-    return hl_label(&resolver->labeler, describe_nameless_frame,
-                    hl_pointer_in(hl_key_of_mapping(resolver, place->mapping).name), 0);
-}
-
-static void describe_longer_path(struct hl_buffer *out, const void *path, uint64_t caller)
-{
-    hl_buffer_format(out, "%s <- %s", (const char *)path, (const char *)hl_pointer_in(caller));
-}
-
-/* The nearest few, with each run of one name, as in recursion, counted as one. */
-static struct hl_key_value callers_of(struct hl_resolver *resolver, const struct hl_access *access)
-{
-    const char *path = NULL, *previous = NULL;
-    size_t shown = 0;
-    for (size_t i = 0; i < access->caller_count && shown < CALLERS_SHOWN; i++) {
-        const char *caller = hl_frame_label(resolver, &access->callers[i].place);
-        if (caller == previous)
-            continue;
-        path = path ? hl_label(&resolver->labeler, describe_longer_path, path, (uintptr_t)caller)
-                    : caller;
-        previous = caller;
-        shown++;
-    }
-    return path ? hl_key_name(path) : hl_key_text(resolver, "[no callers]");
 }
 
 const struct hl_key hl_symbol_key = {"sym",        "Symbol",  HL_KEY_LABEL_OR_ADDRESS,
@@ -184,5 +165,3 @@ const struct hl_key hl_source_line_key = {"srcline", "Source line", HL_KEY_LABEL
                                           source_line_of};
 const struct hl_key hl_source_file_key = {"srcfile", "Source file", HL_KEY_LABEL, HL_NEED_CODE,
                                           source_file_of};
-const struct hl_key hl_callers_key = {"callers", "Callers", HL_KEY_LABEL, HL_NEED_CALLERS,
-                                      callers_of};

@@ -1,18 +1,15 @@
-/* Keys for the instruction that made an access, and for its callers. */
+/* Keys for the instruction that made an access. */
 #pragma once
 
 #include "analysis/keys/key.h"
 
 extern const struct hl_key hl_symbol_key, hl_symbol_offset_key, hl_dso_key, hl_source_line_key,
-    hl_source_file_key, hl_callers_key;
+    hl_source_file_key;
 
 /* Like `sym`, but code without a symbol is one row instead of one for each address. */
 extern const struct hl_key hl_function_key;
 
 #define HL_NO_SYMBOL_NAME "[no symbol]"
-
-/* The function, or else the binary in brackets. */
-const char *hl_frame_label(struct hl_resolver *resolver, const struct hl_place *place);
 
 /* The value of `srcline` for a position in a backing, which may be NULL. */
 const char *hl_source_line_label(struct hl_resolver *resolver, const struct hl_backing *backing,

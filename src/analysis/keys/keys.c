@@ -1,6 +1,7 @@
 #include "analysis/keys/keys.h"
 
 #include "analysis/keys/address.h"
+#include "analysis/keys/callers.h"
 #include "analysis/keys/code.h"
 #include "analysis/keys/data.h"
 #include "analysis/keys/hardware.h"

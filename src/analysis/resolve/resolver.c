@@ -272,14 +272,6 @@ const struct hl_mapping *hl_resolve_code_mapping(struct hl_resolver *resolver,
     return space ? find_code(resolver->caches, space, address, moment) : NULL;
 }
 
-struct hl_place hl_resolve_code_address(struct hl_resolver *resolver, const struct hl_space *space,
-                                        uint64_t address, uint32_t moment)
-{
-    struct hl_place place = {hl_resolve_code_mapping(resolver, space, address, moment)};
-    answer_symbol(resolver, ask_symbol(resolver->caches, place.mapping, address), &place);
-    return place;
-}
-
 struct hl_place hl_resolve_position(struct hl_resolver *resolver, const struct hl_backing *backing,
                                     uint64_t position)
 {

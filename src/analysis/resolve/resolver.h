@@ -29,12 +29,10 @@ void hl_resolve_data(struct hl_resolver *resolver, struct hl_access *accesses, s
 const struct hl_space *hl_resolve_space(struct hl_resolver *resolver, uint32_t pid, uint32_t tid,
                                         enum hl_cpu_mode mode, uint32_t moment);
 
-/* Any code address, such as a caller's. `space` may be NULL. */
+/* Of any code address, such as a caller's. `space` and the result may be NULL. */
 const struct hl_mapping *hl_resolve_code_mapping(struct hl_resolver *resolver,
                                                  const struct hl_space *space, uint64_t address,
                                                  uint32_t moment);
-struct hl_place hl_resolve_code_address(struct hl_resolver *resolver, const struct hl_space *space,
-                                        uint64_t address, uint32_t moment);
 
 /* The symbol at a position in a backing. The result has no mapping. */
 struct hl_place hl_resolve_position(struct hl_resolver *resolver, const struct hl_backing *backing,

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "analysis/keys/callers.h"
 #include "analysis/keys/code.h"
 #include "analysis/keys/data.h"
 #include "analysis/scan/summary.h"

@@ -10,7 +10,7 @@
 
 #include "analysis/resolve/resolver.h"
 
-/* At most HL_BATCH_SIZE accesses, in file order. Only the array and `callers` are reused. */
+/* At most HL_BATCH_SIZE accesses, in file order. Only the array and `frames` are reused. */
 struct hl_batch {
     struct hl_resolver *resolver; /* the worker's */
     const struct hl_access *accesses;

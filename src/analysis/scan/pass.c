@@ -1,8 +1,8 @@
 #include "analysis/scan/pass.h"
 
+#include "analysis/callers/frames.h"
 #include "analysis/data/identify.h"
 #include "analysis/decode/decoder.h"
-#include "analysis/resolve/callers.h"
 #include "base/pages.h"
 #include "base/pipeline.h"
 
@@ -23,7 +23,7 @@ struct worker {
     struct hl_resolver *resolver;
     struct hl_decoder decoder;
     struct hl_decoded decoded;
-    struct hl_frames frames;
+    struct hl_frame_reader frames;
     struct hl_scan_totals totals;
     void *states[]; /* one for each collector */
 };
@@ -38,30 +38,12 @@ static void keep_if(struct worker *worker,
             continue;
         if (kept != i) {
             decoded->accesses[kept] = decoded->accesses[i];
-            decoded->chains[kept] = decoded->chains[i];
+            decoded->stacks[kept] = decoded->stacks[i];
         }
         kept++;
     }
     worker->totals.filtered += decoded->count - kept;
     decoded->count = kept;
-}
-
-static bool resolve_callers(struct worker *worker)
-{
-    struct hl_decoded *decoded = &worker->decoded;
-    worker->frames.count = 0;
-    if (!hl_array_reserve(&worker->frames, 1))
-        return false;
-    for (size_t i = 0; i < decoded->count; i++) {
-        if (!hl_resolve_callers(worker->resolver, &decoded->accesses[i], &decoded->chains[i],
-                                &worker->frames))
-            return false;
-    }
-    /* Only now have the frames stopped moving. */
-    const struct hl_frame *next = worker->frames.items;
-    for (size_t i = 0; i < decoded->count; next += decoded->accesses[i++].caller_count)
-        decoded->accesses[i].callers = next;
-    return true;
 }
 
 static bool collect(struct worker *worker, size_t matched, size_t slot)
@@ -102,7 +84,8 @@ static bool process_batch(struct worker *worker, size_t slot)
         hl_resolve_data(resolver, accesses, *count, needs & HL_NEED_DATA);
     if (needs & HL_NEED_IDENTITY)
         hl_identify_data(resolver, accesses, *count);
-    if (needs & HL_NEED_CALLERS && !resolve_callers(worker))
+    if (needs & HL_NEED_CALLERS &&
+        !hl_read_frames(&worker->frames, accesses, worker->decoded.stacks, *count))
         return false;
     size_t matched = hl_conditions_partition(&selection->filter->conditions, resolver, accesses,
                                              *count, worker->totals.matches);
@@ -125,7 +108,7 @@ static void free_worker(struct worker *worker)
     for (size_t at = 0; at < pass->collector_count; at++)
         free_state(pass->collectors[at], &worker->states[at]);
     hl_scan_totals_free(&worker->totals);
-    hl_array_free(&worker->frames);
+    hl_frame_reader_free(&worker->frames);
     hl_decoder_free(&worker->decoder);
     free(worker);
 }
@@ -141,6 +124,7 @@ static bool start_worker(const struct run *run, unsigned number)
         pass->resolvers[number] = hl_resolver_new(pass->session);
     worker->run = run;
     worker->resolver = pass->resolvers[number];
+    hl_frame_reader_init(&worker->frames, worker->resolver);
     bool done = worker->resolver && hl_decoder_init(&worker->decoder, pass->session) &&
                 hl_scan_totals_init(&worker->totals, hl_session_event_count(pass->session),
                                     pass->selection->filter->conditions.count);
@@ -192,6 +176,8 @@ static bool merge_worker(const struct hl_pass *pass, struct worker *worker)
 {
     worker->totals.strays = worker->decoder.strays;
     worker->totals.malformed = worker->decoder.malformed;
+    worker->totals.stacks = worker->frames.stacks;
+    worker->totals.cut_short = worker->frames.cut_short;
     if (pass->totals)
         hl_scan_totals_add(pass->totals, &worker->totals);
     for (size_t at = 0; at < pass->collector_count; at++) {
@@ -210,6 +196,8 @@ static unsigned needs_of(const struct hl_pass *pass)
         needs |= pass->collectors[at]->needs;
     if (needs & HL_NEED_IDENTITY)
         needs |= HL_NEED_CODE | HL_NEED_DATA;
+    if (needs & HL_NEED_CALLERS)
+        needs |= HL_NEED_CODE;
     /* Only its code tells a sample of the heap tracker from the program's. */
     if (pass->selection->tests_code || pass->session->tracked_heap)
         needs |= HL_NEED_CODE;

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "analysis/callers/unwinder.h"
 #include "analysis/source/measure.h"
 #include "base/text.h"
 #include "perfdata/extension.h"
@@ -114,6 +115,27 @@ static void warn_of_conditions(const struct hl_scan *scan, uint64_t matched, uin
                 "the conditions of --where together match none of the %" PRIu64 " samples", tested);
 }
 
+static void warn_of_stacks(const struct hl_scan *scan, struct hl_warnings *warnings)
+{
+    enum { PERCENT_WORTH_A_WARNING = 5 };
+    const struct hl_recording *recording = scan->session->recording;
+    double percent = hl_percent(scan->totals.cut_short, scan->totals.stacks);
+    uint32_t copied = 0;
+    for (size_t at = 0; at < recording->events.count; at++)
+        copied = HL_MAX(copied, recording->events.items[at].attr.sample_stack_user);
+    if (scan->totals.cut_short > 0 && copied > 0 && !hl_unwound_architecture(scan->session))
+        hl_warn(warnings, "callers are missing: hwlens cannot unwind stacks from %s yet",
+                recording->features.architecture ? recording->features.architecture
+                                                 : "an unknown architecture");
+    else if (percent > PERCENT_WORTH_A_WARNING)
+        hl_warn(warnings,
+                "%.0f%% of the stacks are cut short: see the frame named " HL_CUT_SHORT_NAME "%s",
+                percent,
+                copied > 0 ? "; unwinding needs the binaries, and a copy of the whole stack (up "
+                             "to --call-graph dwarf,65528)"
+                           : "");
+}
+
 static void warn_of_gaps(const struct hl_scan *scan, struct hl_warnings *warnings)
 {
     const struct hl_session *session = scan->session;
@@ -157,6 +179,7 @@ void hl_scan_warnings(const struct hl_scan *scan, struct hl_warnings *warnings)
         hl_warn(warnings, "heap objects are stored after their samples, so the last samples may "
                           "show them as anonymous memory");
     warn_of_gaps(scan, warnings);
+    warn_of_stacks(scan, warnings);
     hl_symbols_warnings(session->symbols, warnings);
 }
 

@@ -64,6 +64,8 @@ void hl_scan_totals_add(struct hl_scan_totals *into, const struct hl_scan_totals
     for (size_t condition = 0; condition < into->condition_count; condition++)
         into->matches[condition] += from->matches[condition];
     into->filtered += from->filtered;
+    into->stacks += from->stacks;
+    into->cut_short += from->cut_short;
     into->strays += from->strays;
     into->malformed += from->malformed;
 }

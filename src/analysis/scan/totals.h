@@ -28,6 +28,7 @@ struct hl_scan_totals {
     uint64_t filtered;                 /* samples that the rest of the filter left out */
     uint64_t strays;                   /* of no known event */
     uint64_t malformed;
+    uint64_t stacks, cut_short; /* 0 unless callers were needed */
     size_t event_count, condition_count;
 };
 

@@ -27,6 +27,7 @@ struct hl_session {
     bool tracked_heap;
     uint64_t time_quantum; /* of the key `time`, in nanoseconds */
     uint32_t line_size;    /* the recording's, or else the usual one of its architecture */
+    bool hides_inlined;
     unsigned workers;
     struct hl_progress progress;
 

@@ -4,7 +4,9 @@
 #include "analysis/source/ibs.h"
 #include "analysis/source/standard.h"
 #include "analysis/source/timer.h"
+#include "base/text.h"
 #include "perfdata/ibs_events.h"
+#include "sample/call_chain.h"
 
 /* The first that claims an event has it, and the last claims any. */
 static const struct hl_sample_source *const sources[] = {
@@ -13,6 +15,23 @@ static const struct hl_sample_source *const sources[] = {
     &hl_ibs_source,
     &hl_standard_source,
 };
+
+/* The kernel's default, and the most that any CPU has. */
+enum { USUAL_MOST_FRAMES = 127, MOST_LBR_ENTRIES = 32 };
+
+static size_t lbr_entries(const struct hl_features *features, const struct hl_perf_attr *attr)
+{
+    const struct hl_recorded_pmu *pmu = hl_features_pmu_of_type(
+        features, attr->type == HL_TYPE_HARDWARE ? HL_TYPE_RAW : attr->type);
+    uint64_t entries;
+    for (size_t at = 0; pmu && at < pmu->capabilities.count; at++) {
+        const struct hl_setting *capability = &pmu->capabilities.items[at];
+        if (strcmp(capability->name, "branches") == 0 &&
+            hl_parse_unsigned(hl_span_of(capability->value), 10, &entries) && entries > 0)
+            return (size_t)entries;
+    }
+    return MOST_LBR_ENTRIES;
+}
 
 struct hl_measure hl_measure_of(const struct hl_recording *recording, uint32_t event)
 {
@@ -23,9 +42,17 @@ struct hl_measure hl_measure_of(const struct hl_recording *recording, uint32_t e
             fields & (HL_SAMPLE_ADDR | HL_SAMPLE_DATA_SRC) ? HL_MEASURE_ACCESSES : HL_MEASURE_CODE,
         .fields = fields,
         .ibs_unit = hl_features_ibs_unit(&recording->features, recorded),
-        .sums_periods = !(fields & HL_SAMPLE_DATA_SRC),
+        /* With --call-graph dwarf, perf 6.1 asks any event for a data source. */
+        .sums_periods =
+            !(fields & HL_SAMPLE_DATA_SRC) ||
+            (hl_layout_has_stack_copy(&recorded->layout) && !(fields & HL_SAMPLE_ANY_WEIGHT)),
         .has_latency = fields & HL_SAMPLE_ANY_WEIGHT,
-        .has_callers = fields & HL_SAMPLE_CALLCHAIN,
+        .has_callers = fields & HL_SAMPLE_CALLCHAIN ||
+                       hl_layout_has_stack_copy(&recorded->layout) ||
+                       hl_layout_has_lbr_calls(&recorded->layout),
+        .most_frames =
+            recorded->attr.sample_max_stack ? recorded->attr.sample_max_stack : USUAL_MOST_FRAMES,
+        .most_lbr_calls = lbr_entries(&recording->features, &recorded->attr),
     };
     for (size_t at = 0; !measure.source && at < HL_COUNT(sources); at++) {
         if (sources[at]->claim(&recording->features, recorded, &measure))

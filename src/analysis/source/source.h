@@ -22,6 +22,7 @@ struct hl_measure {
     bool sums_periods; /* otherwise latencies, with 1 for a sample that has none */
     bool has_latency;
     bool has_callers;
+    size_t most_frames, most_lbr_calls; /* a chain or LBR call stack this long is cut short */
 };
 
 /* Only `claim` is required. */

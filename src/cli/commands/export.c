@@ -63,6 +63,7 @@ static int run(const struct hl_command *command, int argc, char **argv)
         {0, "format", "FORMAT", "csv (the default), jsonl, pprof or folded",
          .parse = parse_exporter, .target = (void *)&write},
         {'o', "output", "FILE", "write to FILE", .text = &path},
+        HL_INLINE_OPTIONS(&recording),
         HL_RECORDING_OPTIONS(&recording),
     };
     struct hl_arguments arguments = {argc, argv};

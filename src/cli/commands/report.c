@@ -80,6 +80,7 @@ static int run(const struct hl_command *command, int argc, char **argv)
         {0, "children", NULL, "with -s, also count samples in their callers",
          .flag = &request.report.inclusive},
         {.name = "no-children"},
+        HL_INLINE_OPTIONS(&request.recording),
         {'n', "show-nr-samples"},
         HL_RECORDING_OPTIONS(&request.recording),
         {0, "format", "FORMAT", "text (the default), json, csv or html", .parse = parse_format,
