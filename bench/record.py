@@ -36,11 +36,12 @@ def fastest(wrappers: list[Command], program: Command, runs: int = RUNS) -> list
 
 
 def steady_slowdown() -> None:
-    wrappers: list[Command] = [[], PERF, OURS]
+    wrappers: list[Command] = [[], PERF, OURS, [*OURS, "-g"]]
     rounds = [[float(output_of([*wrapper, tool("steady")])) for wrapper in wrappers]
               for _ in range(RUNS)]
-    alone, peer, ours = (statistics.median(column) for column in zip(*rounds))
+    alone, peer, ours, unwound = (statistics.median(column) for column in zip(*rounds))
     print(f"a steady loop slows by {100 * (ours / alone - 1):.1f}% (goal 3); "
+          f"with -g by {100 * (unwound / alone - 1):.1f}%; "
           f"under perf by {100 * (peer / alone - 1):.1f}%")
 
 
