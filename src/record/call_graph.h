@@ -1,7 +1,7 @@
 /* What an event must sample so that its callers can be found. */
 #pragma once
 
-#include "record/choice.h"
+#include "record/chosen.h"
 
 /* The kernel's limit: a sample's size has 16 bits. */
 enum { HL_MOST_STACK_BYTES = 65528 };

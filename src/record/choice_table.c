@@ -1,4 +1,4 @@
-#include "record/choice.h"
+#include "record/choice_table.h"
 
 static const char *field_names(struct hl_buffer *text, uint64_t fields)
 {

@@ -4,6 +4,7 @@
 #include "analysis/scan/totals.h"
 #include "cli/messages.h"
 #include "cli/record_options.h"
+#include "record/choice_table.h"
 #include "record/fallback.h"
 
 static void tell(const char *message)

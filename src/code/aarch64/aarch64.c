@@ -3,7 +3,9 @@
 #include <elf.h>
 
 #include "base/cursor.h"
+#include "code/aarch64/arithmetic.h"
 #include "code/aarch64/fields.h"
+#include "code/aarch64/transfer.h"
 
 enum { LENGTH = 4 };
 

@@ -1,4 +1,5 @@
-/* The arithmetic that moves pointers about. Of the rest, only the register that may change. */
+#include "code/aarch64/arithmetic.h"
+
 #include "code/aarch64/fields.h"
 
 static unsigned bits_of(uint32_t word)

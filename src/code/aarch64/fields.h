@@ -39,6 +39,3 @@ static inline hl_register_set hl_a64_set_of(struct hl_operand operand)
 {
     return operand.kind == HL_OPERAND_REGISTER ? HL_REGISTER_BIT(operand.number) : 0;
 }
-
-void hl_a64_read_transfer(uint32_t word, struct hl_instruction *instruction);
-void hl_a64_read_arithmetic(uint32_t word, struct hl_instruction *instruction);

@@ -1,4 +1,5 @@
-/* Loads and stores. Of atomics and vector structures, only the registers that may change. */
+#include "code/aarch64/transfer.h"
+
 #include "code/aarch64/fields.h"
 
 enum { POST_INDEX = 1, PRE_INDEX = 3 };

@@ -1,0 +1,6 @@
+/* The arithmetic that moves pointers about. Of the rest, only the register that may change. */
+#pragma once
+
+#include "code/instruction.h"
+
+void hl_a64_read_arithmetic(uint32_t word, struct hl_instruction *instruction);
