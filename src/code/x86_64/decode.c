@@ -363,6 +363,16 @@ static void read_stack_operation(const struct decoded *decoded, struct hl_instru
     }
 }
 
+/* Compilers prefer a locked update of the stack that changes nothing, since it is quicker. */
+static bool is_fence(ZydisMnemonic mnemonic, const struct hl_instruction *instruction)
+{
+    if (mnemonic == ZYDIS_MNEMONIC_MFENCE || mnemonic == ZYDIS_MNEMONIC_SFENCE)
+        return true;
+    return (mnemonic == ZYDIS_MNEMONIC_ADD || mnemonic == ZYDIS_MNEMONIC_OR) &&
+           instruction->locked && instruction->access.memory.base == HL_X86_SP &&
+           instruction->right.kind == HL_OPERAND_CONSTANT && instruction->right.constant == 0;
+}
+
 bool hl_x86_decode(const uint8_t *bytes, size_t size, uint64_t address,
                    struct hl_instruction *instruction)
 {
@@ -383,6 +393,7 @@ bool hl_x86_decode(const uint8_t *bytes, size_t size, uint64_t address,
     read_operation(&decoded, instruction);
     read_test(&decoded, instruction);
     instruction->cost = cost_of(zydis->mnemonic, instruction);
+    instruction->is_fence = is_fence(zydis->mnemonic, instruction);
     hl_instruction_find_copy(instruction);
     read_stack_operation(&decoded, instruction);
     return true;

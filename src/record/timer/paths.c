@@ -13,6 +13,7 @@ struct search {
 
 struct skid {
     unsigned length, computations;
+    bool has_fence; /* whose time is that of the store before it */
 };
 
 static void extend(struct search *search, uint64_t address, struct skid skid);
@@ -48,7 +49,8 @@ static enum hl_path_kind kind_of_access(const struct search *search,
     const struct hl_memory_operand *memory = &instruction->access.memory;
     if (skid.length == 0)
         return HL_PATH_ACCESS;
-    if (instruction->is_string || memory->incalculable)
+    if (instruction->is_string || memory->incalculable ||
+        (skid.has_fence && !(instruction->access.op & HL_OP_STORE)))
         return HL_PATH_SLOW;
     /* The top of the stack is in the cache, and so no cause of a stall. */
     bool is_stack = memory->base == search->function->code->architecture->stack_pointer;
@@ -60,17 +62,20 @@ static void step_back(struct search *search, struct skid skid)
     struct hl_path *path = &search->path;
     const struct hl_instruction *instruction = &path->instructions[path->count - 1];
     skid.length -= is_fused(path);
-    if (instruction->access.op) {
+    skid.has_fence |= instruction->is_fence;
+    if (instruction->access.op && !instruction->is_fence) {
         finish(search, kind_of_access(search, instruction, skid));
         return;
     }
     skid.length++;
-    skid.computations += instruction->cost == HL_COST_ONE_CYCLE;
-    if (instruction->cost == HL_COST_MAY_BE_SLOW)
+    enum hl_instruction_cost cost =
+        instruction->is_fence ? HL_COST_LOOP_CONTROL : instruction->cost;
+    skid.computations += cost == HL_COST_ONE_CYCLE;
+    if (cost == HL_COST_MAY_BE_SLOW)
         finish(search, HL_PATH_SLOW);
     else if (skid.computations > MOST_COMPUTATIONS || path->count == HL_LONGEST_PATH ||
              skid.length > LONGEST_SKID + (instruction->outline.flow == HL_FLOW_BRANCH))
-        finish(search, HL_PATH_QUICK);
+        finish(search, skid.has_fence ? HL_PATH_SLOW : HL_PATH_QUICK);
     else
         extend(search, instruction->address, skid);
 }

@@ -16,6 +16,14 @@ static void fill_context(ZydisRegisterContext *context, const struct user_regs_s
     }
 }
 
+static bool is_fence(const ZydisDisassembledInstruction *decoded)
+{
+    return decoded->info.attributes & ZYDIS_ATTRIB_HAS_LOCK &&
+           decoded->operands[0].mem.base == ZYDIS_REGISTER_RSP &&
+           decoded->operands[1].type == ZYDIS_OPERAND_TYPE_IMMEDIATE &&
+           decoded->operands[1].imm.value.u == 0;
+}
+
 struct truth truth_of(const void *code, size_t size, const struct user_regs_struct *registers)
 {
     struct truth truth = {.ip = registers->rip};
@@ -26,7 +34,8 @@ struct truth truth_of(const void *code, size_t size, const struct user_regs_stru
     snprintf(truth.text, sizeof(truth.text), "%s", decoded.text);
     truth.is_repeated = decoded.info.attributes &
                         (ZYDIS_ATTRIB_HAS_REP | ZYDIS_ATTRIB_HAS_REPE | ZYDIS_ATTRIB_HAS_REPNE);
-    if (decoded.info.mnemonic == ZYDIS_MNEMONIC_NOP || decoded.info.mnemonic == ZYDIS_MNEMONIC_LEA)
+    if (decoded.info.mnemonic == ZYDIS_MNEMONIC_NOP ||
+        decoded.info.mnemonic == ZYDIS_MNEMONIC_LEA || is_fence(&decoded))
         return truth;
 
     ZydisRegisterContext context = {{0}};

@@ -320,6 +320,19 @@ TEST(quick_instructions_retire_with_the_access_before_them)
     expect_none(SAMPLE("7402 0306 90 | c3", SI = ARRAY, FLAGS = ZERO_FLAG), HL_TIMER_NO_ACCESS);
 }
 
+TEST(a_fence_waits_for_the_store_before_it)
+{
+    /* mov %rax, (%rsi); lock addl $0, -64(%rsp) | ret */
+    expect(SAMPLE("488906 f0834424c000 | c3", SI = ARRAY, SP = OTHER), HL_TIMER_ADDRESS, ARRAY,
+           HL_TIMER_SKIDDED);
+    /* mov %rax, (%rsi); mfence | ret */
+    expect(SAMPLE("488906 0faef0 | c3", SI = ARRAY), HL_TIMER_ADDRESS, ARRAY, HL_TIMER_SKIDDED);
+    /* mov (%rsi), %rax; mfence | ret */
+    expect_none(SAMPLE("488b06 0faef0 | c3", SI = ARRAY), HL_TIMER_NO_ACCESS);
+    /* mov %rax, (%rsi); lock addl $1, -64(%rsp) | ret */
+    expect_exact(SAMPLE("488906 f0834424c001 | c3", SI = ARRAY, SP = OTHER), OTHER - 64);
+}
+
 TEST(string_instructions)
 {
     /* nop | rep stosb */
@@ -402,6 +415,7 @@ RUN_TESTS(cmocka_unit_test(a_lost_base_comes_from_its_stack_slot),
           cmocka_unit_test(a_miss_is_not_charged_to_a_cached_comparison),
           cmocka_unit_test(the_instruction_is_known_without_the_address),
           cmocka_unit_test(a_fault_is_charged_to_the_instruction_that_waits),
+          cmocka_unit_test(a_fence_waits_for_the_store_before_it),
           cmocka_unit_test(string_instructions), cmocka_unit_test(any_bytes_can_be_analysed))
 
 #else
