@@ -72,6 +72,7 @@ enum hl_access_flag {
     HL_ACCESS_IP_FOLLOWS = 1 << 5, /* `access_ip` is not exact; resolving finds it if it can */
     HL_ACCESS_IN_TRACKER = 1 << 6, /* the code is the heap tracker's; set by resolving */
     HL_ACCESS_IS_FRAME = 1 << 7,   /* a copy that stands for its first frame, for --children */
+    HL_ACCESS_IN_FAULT = 1 << 8,   /* timer: the time is that of a page fault; see `timer_flags` */
 };
 
 struct hl_access {
@@ -79,8 +80,8 @@ struct hl_access {
     uint32_t moment;       /* in the history */
     uint32_t pid, tid;     /* HL_NO_TASK */
     uint32_t cpu;          /* HL_NO_CPU */
+    uint16_t flags;        /* enum hl_access_flag */
     uint8_t mode;          /* enum hl_cpu_mode */
-    uint8_t flags;         /* enum hl_access_flag */
     uint8_t size;          /* in bytes; 0 when not known */
     uint8_t ibs_locality;  /* read it with hl_access_locality */
     uint8_t timer_outcome; /* these two are set only for a timer event */

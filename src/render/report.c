@@ -30,7 +30,11 @@ static void describe_samples(struct hl_buffer *out, const struct hl_event_summar
         if (totals->object_only > 0)
             add_share(out, ", and ", totals->object_only, totals,
                       " one that only names the object");
-        hl_buffer_add_text(out, ". A timer measures no cache level or latency.");
+        hl_buffer_add_char(out, '.');
+        if (totals->in_faults > 0)
+            add_share(out, totals->estimated > 0 ? " An estimated " : " ", totals->in_faults,
+                      totals, " went to page faults.");
+        hl_buffer_add_text(out, " A timer measures no cache level or latency.");
     } else if (event->kind == HL_MEASURE_PAGE_FAULTS) {
         hl_buffer_add_text(out, " of page faults: the first touch of a page, not its later use.");
     } else if (event->unit == HL_WEIGHED_BY_LATENCY) {

@@ -78,6 +78,21 @@ def test_a_recording_with_version_1_records(hwlens):
     assert [access["size"] for access in line["accesses"]] == [8, 8]
 
 
+def test_timer_samples_of_version_2(hwlens):
+    path = STORED / "recording-timer-2.data"
+    samples = [row for row in hwlens.rows("dump", "-i", path) if row["record"] == "SAMPLE"]
+    assert [(row["ip"], row.get("access_ip"), row["addr"], bool(row.get("page_fault")),
+             bool(row.get("estimated"))) for row in samples] == [
+        ("0x400104", "0x400100", "0x7000", False, False),
+        ("0x400200", "0x400230", "0x0", False, False),
+        ("0x400300", None, "0x0", False, False),
+        ("0x400400", "0x400400", "0x8000", True, False),
+        ("0x400400", "0x400400", "0x9000", True, True)]
+    report = hwlens.json("report", "-i", path)
+    assert [(event["in_page_faults"], event["estimated"]) for event in report["events"]] == [(2, 1)]
+    assert "their time is an estimate" in str(report["warnings"])
+
+
 def test_saved_counts_of_schema_1(hwlens):
     rows = hwlens.rows("metrics", "-M", "x=instructions / duration_time", STORED / "counts-1.json")
     assert [row["value"] for row in rows] == [2000, 8e9, 12e9, 3e9]

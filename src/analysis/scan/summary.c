@@ -46,7 +46,8 @@ struct hl_table *hl_events_table(const struct hl_scan *scan, enum hl_summary_sco
     static const struct hl_column columns[] = {
         {"event"},           {"measures"},        {"samples"},      {"weight"},
         {"weighted_by"},     {"with_address"},    {"with_latency"}, {"less_certain"},
-        {"kernel_left_out"}, {"in_heap_tracker"}, {"object_only"},
+        {"kernel_left_out"}, {"in_heap_tracker"}, {"object_only"},  {"in_page_faults"},
+        {"estimated"},
     };
     struct hl_table *table = hl_table_new(columns, HL_COUNT(columns));
     for (size_t at = 0; at < scan->totals.event_count; at++) {
@@ -59,7 +60,8 @@ struct hl_table *hl_events_table(const struct hl_scan *scan, enum hl_summary_sco
                      hl_text(units[event.unit]), hl_unsigned(totals->with_address),
                      hl_unsigned(totals->with_latency), hl_unsigned(totals->less_certain),
                      hl_boolean(event.kernel_left_out), hl_unsigned(totals->in_tracker),
-                     hl_unsigned(totals->object_only));
+                     hl_unsigned(totals->object_only), hl_unsigned(totals->in_faults),
+                     hl_unsigned(totals->estimated));
     }
     return table;
 }
@@ -82,17 +84,23 @@ static struct hl_event_totals sum_of(const struct hl_event_totals *events, size_
 static void warn_of_contents(const struct hl_scan *scan, struct hl_warnings *warnings)
 {
     bool has_memory = false, kernel_left_out = false;
+    uint64_t estimated = 0;
     for (size_t i = 0; i < scan->totals.event_count; i++) {
         struct hl_event_summary event = hl_event_summary(scan, i, HL_UNMATCHED_TOO);
         has_memory |= event.totals.samples > 0 && event.kind != HL_MEASURE_CODE;
         kernel_left_out |= event.totals.samples > 0 && event.kernel_left_out;
+        estimated += event.totals.estimated;
     }
     if (!has_memory && scan->session->recording->aux_trace_kind != HL_AUX_ARM_SPE)
         hl_warn(warnings,
                 "%s no memory fields (data address, data source), so only code can be "
                 "shown; record with 'hwlens record' or 'perf mem record' to get them",
                 scan->totals.filtered ? "the selected samples have" : "the recording has");
-    if (kernel_left_out)
+    if (estimated > 0)
+        hl_warn(warnings,
+                "kernel time was left out, but for page faults: their time is an estimate, "
+                "from counting them and timing some");
+    else if (kernel_left_out)
         hl_warn(warnings, "kernel time was left out: only user code was sampled");
 }
 

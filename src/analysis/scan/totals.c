@@ -23,6 +23,9 @@ void hl_event_totals_count(struct hl_event_totals *restrict events,
             event->without_ip += (access->flags & HL_ACCESS_NO_IP) != 0;
             event->invalid_address += (access->flags & HL_ACCESS_INVALID_ADDRESS) != 0;
             event->object_only += (access->flags & HL_ACCESS_OBJECT_ONLY) != 0;
+            event->in_faults += (access->flags & HL_ACCESS_IN_FAULT) != 0;
+            event->estimated +=
+                access->flags & HL_ACCESS_IN_FAULT && access->timer_flags & HL_TIMER_ESTIMATED;
             event->less_certain +=
                 (access->flags & (HL_ACCESS_LESS_CERTAIN | HL_ACCESS_SKIDDED)) != 0;
         }
@@ -41,6 +44,8 @@ void hl_event_totals_add(struct hl_event_totals *into, const struct hl_event_tot
     into->invalid_address += from->invalid_address;
     into->less_certain += from->less_certain;
     into->object_only += from->object_only;
+    into->in_faults += from->in_faults;
+    into->estimated += from->estimated;
 }
 
 bool hl_scan_totals_init(struct hl_scan_totals *totals, size_t event_count, size_t condition_count)

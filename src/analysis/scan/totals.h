@@ -9,11 +9,13 @@ struct hl_event_totals {
     uint64_t with_address;
     uint64_t source_bits; /* 0 unless some data-source word names an operation or a level */
     uint64_t with_latency;
-    uint64_t in_tracker; /* these five count the flags of enum hl_access_flag */
+    uint64_t in_tracker; /* these count the flags of enum hl_access_flag */
     uint64_t without_ip;
     uint64_t invalid_address;
     uint64_t less_certain;
     uint64_t object_only; /* among those with an address */
+    uint64_t in_faults;
+    uint64_t estimated; /* among those in faults */
 };
 
 /* `events` has an entry for each event. */

@@ -64,7 +64,7 @@ static size_t find_usable(const struct hl_line_uses *found, struct state *state,
             continue;
         if (hl_access_exact_address(access) == 0) {
             state->counts.selected_unusable += at < batch->count;
-        } else if (!(access->flags & HL_ACCESS_IN_TRACKER)) {
+        } else if (!(access->flags & (HL_ACCESS_IN_TRACKER | HL_ACCESS_IN_FAULT))) {
             struct hl_memory_identity line = hl_access_memory(access);
             line.position &= ~(uint64_t)(found->line_size - 1);
             samples[count++] = (struct hl_line_sample){line, access, classes};

@@ -35,6 +35,8 @@ static void decode(const struct hl_measure *measure, const struct hl_sample *sam
         access->flags |= HL_ACCESS_LESS_CERTAIN;
     if (timer.address != 0 && timer.flags & HL_TIMER_SKIDDED)
         access->flags |= HL_ACCESS_SKIDDED;
+    if (timer.flags & HL_TIMER_PAGE_FAULT)
+        access->flags |= HL_ACCESS_IN_FAULT;
     if (timer.outcome == HL_TIMER_OBJECT_ONLY)
         access->flags |= HL_ACCESS_OBJECT_ONLY;
 }
@@ -54,6 +56,10 @@ static bool find_access(struct hl_object *binary, uint64_t address, const struct
 
 static const char *outcome(const struct hl_access *access)
 {
+    if (access->flags & HL_ACCESS_IN_FAULT && access->address != 0)
+        return access->timer_flags & HL_TIMER_ESTIMATED
+                   ? "stand for the estimated time of page faults at their address"
+                   : "waited for a page fault at their address";
     if (access->flags & HL_ACCESS_LESS_CERTAIN)
         return "got a less certain address: a jump may have led there";
     if (access->flags & HL_ACCESS_SKIDDED)
