@@ -11,11 +11,7 @@ ODD_CODE = "tests/programs/odd_code.c"
 UNAVAILABLE = 77
 UNKNOWN_CODE = "ran code that could not be decoded"
 LOAD, STORE = 2, 4
-LESS_CERTAIN, SKIDDED, PAGE_FAULT, ESTIMATED = 1, 4, 8, 16
-
-
-def flags_of(sample):
-    return bytes.fromhex(sample["raw"])[3]
+LESS_CERTAIN, SKIDDED = 1, 4
 
 
 class Profile:
@@ -25,8 +21,8 @@ class Profile:
         self.ranges = [range(int(start, 16), int(start, 16) + int(size))
                        for start, size in map(str.split, result.stdout.splitlines())]
         samples = [row for row in hwlens.rows("dump", "-i", path) if row["record"] == "SAMPLE"]
-        self.faults = [sample for sample in samples if flags_of(sample) & PAGE_FAULT]
-        self.samples = [sample for sample in samples if not flags_of(sample) & PAGE_FAULT]
+        self.faults = [sample for sample in samples if sample.get("page_fault")]
+        self.samples = [sample for sample in samples if not sample.get("page_fault")]
         assert len(samples) > 50
 
     def share(self, holds):
@@ -115,7 +111,7 @@ def test_an_ordinary_user_s_page_faults_are_estimated(hwlens, sandbox, record, c
         pytest.skip("this user may sample the kernel")
     profile = record(compile_program(KNOWN_DATA, "-O2"), "fresh-pages", 300)
     check_fresh_pages(profile)
-    assert any(flags_of(sample) & ESTIMATED for sample in profile.faults)
+    assert any(sample.get("estimated") for sample in profile.faults)
     assert {sample["event"] for sample in profile.faults} == {profile.samples[0]["event"]}
 
 
@@ -126,7 +122,7 @@ def test_ticks_in_the_kernel_are_charged_to_the_fault(hwlens, sandbox, compile_p
     profile = Profile(hwlens, path, hwlens("record", "--source", "timer", "-o", path, "--",
                                            compile_program(KNOWN_DATA, "-O2"), "fresh-pages", 300))
     check_fresh_pages(profile)
-    assert not any(flags_of(sample) & ESTIMATED for sample in profile.faults)
+    assert not any(sample.get("estimated") for sample in profile.faults)
     assert any(sample["timer"] == "ran in the kernel" for sample in profile.samples)
 
 
@@ -155,6 +151,13 @@ def test_code_made_at_run_time_is_declined(record, compile_program):
     assert profile.share(lambda sample: sample["timer"] == UNKNOWN_CODE
                          and sample["addr"] == "0x0") >= 0.9
     assert "made at run time" in profile.messages
+
+
+def test_code_in_a_perf_map_is_decoded_as_it_changes(record, compile_program):
+    profile = record(compile_program(ODD_CODE, "-O2"), "listed-code")
+    first, second = profile.ranges
+    assert profile.share(lambda sample: int(sample["addr"], 16) in first) >= 0.2
+    assert profile.share(lambda sample: int(sample["addr"], 16) in second) >= 0.2
 
 
 def test_code_without_any_boundary_is_declined(record, compile_program):

@@ -61,6 +61,32 @@ static int in_made_code(void)
     return 0;
 }
 
+/* The second function replaces the first, and updates another word from the same place. */
+static int in_listed_code(void)
+{
+    /* 1: lock incq OFFSET(%rdi); dec %esi; jnz 1b; ret */
+    uint8_t code[] = {0xf0, 0x48, 0xff, 0x47, 0, 0xff, 0xce, 0x75, 0xf7, 0xc3};
+    static uint64_t words[2];
+    char path[32];
+    snprintf(path, sizeof(path), "/tmp/perf-%d.map", getpid());
+    FILE *map = fopen(path, "w");
+    void *page = mmap(NULL, sizeof(code), PROT_READ | PROT_WRITE | PROT_EXEC,
+                      MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (!map || page == MAP_FAILED)
+        return 1;
+    for (size_t i = 0; i < 2; i++) {
+        code[4] = (uint8_t)(i * sizeof(words[0]));
+        memcpy(page, code, sizeof(code));
+        fprintf(map, "%lx %zx update_%zu\n", (unsigned long)page, sizeof(code), i);
+        fflush(map);
+        printf("%p %zu\n", (void *)&words[i], sizeof(words[i]));
+        for (clock_t end = clock() + CLOCKS_PER_SEC / 4; clock() < end;)
+            ((void (*)(uint64_t *, int))page)(words, ROUNDS / 100);
+    }
+    fclose(map);
+    return unlink(path);
+}
+
 static int in_vdso(void)
 {
     struct timespec now;
@@ -86,6 +112,8 @@ int main(int argc, char **argv)
         return in_child();
     if (strcmp(name, "made-code") == 0)
         return in_made_code();
+    if (strcmp(name, "listed-code") == 0)
+        return in_listed_code();
     if (strcmp(name, "vdso") == 0)
         return in_vdso();
     return strcmp(name, "deleted") == 0 ? after_deletion(argv[0]) : 2;

@@ -11,16 +11,11 @@
  */
 enum { BLOCK_ALIGNMENT = 64, FARTHEST_LIST = 2048 };
 
-static bool read_memory(uint32_t tid, uint64_t address, void *bytes, size_t size)
+bool hl_read_thread_memory(uint32_t tid, uint64_t address, void *bytes, size_t size)
 {
     struct iovec here = {bytes, size};
     struct iovec there = {(void *)(uintptr_t)address, size}; // NOLINT(performance-no-int-to-ptr)
     return process_vm_readv((pid_t)tid, &here, 1, &there, 1, 0) == (ssize_t)size;
-}
-
-bool hl_read_thread_word(uint32_t tid, uint64_t address, uint64_t *word)
-{
-    return read_memory(tid, address, word, sizeof(*word));
 }
 
 bool hl_read_thread_base(uint32_t tid, uint64_t *base)
@@ -34,7 +29,7 @@ bool hl_read_thread_base(uint32_t tid, uint64_t *base)
     /* An empty list points to itself too, so the search starts below it. */
     uint64_t words[3];
     for (uint64_t block = (list - sizeof(words)) / BLOCK_ALIGNMENT * BLOCK_ALIGNMENT;
-         list - block < FARTHEST_LIST && read_memory(tid, block, words, sizeof(words));
+         list - block < FARTHEST_LIST && hl_read_thread_memory(tid, block, words, sizeof(words));
          block -= BLOCK_ALIGNMENT) {
         if (words[0] == block && words[2] == block) {
             *base = block;

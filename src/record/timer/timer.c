@@ -2,6 +2,7 @@
 
 #include "code/architectures.h"
 #include "record/timer/binary.h"
+#include "record/timer/jit.h"
 #include "record/timer/thread_base.h"
 #include "sample/call_chain.h"
 
@@ -11,6 +12,7 @@
 struct hl_timer_decoder {
     struct hl_live_processes *processes;
     struct hl_map binaries; /* by struct hl_live_file; NULL for one that cannot be decoded */
+    struct hl_jit_code jit;
     struct hl_map failures; /* by path */
     struct hl_warnings warnings;
     struct hl_arena reasons;
@@ -52,6 +54,7 @@ struct hl_timer_decoder *hl_timer_decoder_new(struct hl_live_processes *processe
     }
     decoder->processes = processes;
     decoder->binaries = hl_map_make(1, sizeof(struct hl_binary *));
+    decoder->jit = hl_jit_code_make();
     decoder->failures = hl_map_make(1, sizeof(struct failure));
     return decoder;
 }
@@ -82,15 +85,23 @@ static void note_failure(struct hl_timer_decoder *decoder, const char *path, con
     if (!failure->first_reason && reason)
         failure->first_reason = hl_arena_string(&decoder->reasons, reason);
     if (++failure->samples == SAMPLES_WORTH_A_WARNING && failure->first_reason)
-        hl_warn(&decoder->warnings, "samples in %s have no data address: %s", path,
+        hl_warn(&decoder->warnings, "some samples in %s have no data address: %s", path,
                 failure->first_reason);
 }
 
 static struct hl_timer_site *find_site(struct hl_timer_decoder *decoder,
-                                       struct hl_code_mapping *mapping, uint32_t pid, uint64_t ip)
+                                       struct hl_code_mapping *mapping,
+                                       const struct hl_sample *sample, uint64_t ip)
 {
-    const struct hl_live_file *file = hl_live_file_of(decoder->processes, pid, mapping);
+    const struct hl_live_file *file = hl_live_file_of(decoder->processes, sample->pid, mapping);
     struct hl_error error;
+    if (file->is_generated) {
+        struct hl_timer_site *site = hl_jit_site(&decoder->jit, sample, ip, &error);
+        if (!site)
+            note_failure(decoder, mapping->mapped.path, error.message);
+        return site;
+    }
+
     bool is_new = false;
     struct hl_binary **binary =
         file->problem ? NULL
@@ -124,7 +135,8 @@ static uint64_t thread_base(struct hl_timer_decoder *decoder, const struct hl_co
     uint64_t base;
     uint64_t code, stored;
     uint64_t aligned = ip - ip % sizeof(code);
-    if (hl_read_thread_base(tid, &base) && hl_read_thread_word(tid, aligned, &code) &&
+    if (hl_read_thread_base(tid, &base) &&
+        hl_read_thread_memory(tid, aligned, &code, sizeof(code)) &&
         hl_live_file_read(mapping->file, hl_code_file_offset(mapping, aligned), &stored,
                           sizeof(stored)) &&
         stored == code)
@@ -141,7 +153,7 @@ static struct hl_timer_access decode_at(struct hl_timer_decoder *decoder,
 {
     uint64_t ip = registers->values[HL_REGISTER_IP];
     struct hl_code_mapping *mapping = hl_live_mapping(decoder->processes, sample->pid, ip);
-    struct hl_timer_site *site = mapping ? find_site(decoder, mapping, sample->pid, ip) : NULL;
+    struct hl_timer_site *site = mapping ? find_site(decoder, mapping, sample, ip) : NULL;
     if (!site)
         return (struct hl_timer_access){.outcome = HL_TIMER_UNKNOWN_CODE};
 
@@ -202,8 +214,7 @@ struct hl_timer_access hl_timer_describe_fault(struct hl_timer_decoder *decoder,
 {
     struct hl_timer_access access = {.has_access_ip = true};
     struct hl_code_mapping *mapping = hl_live_mapping(decoder->processes, fault->pid, fault->ip);
-    struct hl_timer_site *site =
-        mapping ? find_site(decoder, mapping, fault->pid, fault->ip) : NULL;
+    struct hl_timer_site *site = mapping ? find_site(decoder, mapping, fault, fault->ip) : NULL;
     bool is_fetch = fault->addr - fault->ip < HL_LONGEST_INSTRUCTION;
     if (is_fetch)
         access.has_access_ip = false;
@@ -236,6 +247,7 @@ void hl_timer_decoder_free(struct hl_timer_decoder *decoder)
     for (size_t i = 0; i < decoder->binaries.count; i++)
         hl_binary_close(*(struct hl_binary **)hl_map_value_at(&decoder->binaries, i));
     hl_map_free(&decoder->binaries);
+    hl_jit_code_free(&decoder->jit);
     hl_map_free(&decoder->failures);
     hl_warnings_free(&decoder->warnings);
     hl_arena_free(&decoder->reasons);

@@ -91,7 +91,8 @@ static struct truth truth_at(const struct trace *trace, const struct user_regs_s
 {
     uint64_t code[2] = {0};
     for (size_t i = 0; i < HL_COUNT(code); i++)
-        hl_read_thread_word((uint32_t)trace->pid, registers->rip + i * sizeof(code[0]), &code[i]);
+        hl_read_thread_memory((uint32_t)trace->pid, registers->rip + i * sizeof(code[0]), &code[i],
+                              sizeof(code[i]));
     return truth_of(code, sizeof(code), registers);
 }
 

@@ -1,0 +1,157 @@
+#include "record/timer/jit.h"
+
+#include <stdio.h>
+
+#include "record/timer/perf_map.h"
+#include "record/timer/thread_base.h"
+
+enum {
+    CHECKED_BYTES = 64, /* on each side of a sample */
+    BYTES_PER_SITE = 2048,
+    MOST_BYTES = 64 << 20,
+    NANOSECONDS_BETWEEN_UPDATES = 10000000,
+};
+
+struct process {
+    struct hl_perf_map map;
+    uint64_t next_update;
+};
+
+/* A copy of one function. */
+struct snapshot {
+    struct hl_code code;
+    struct hl_code_range range;
+    uint8_t *bytes;
+    struct hl_function function;
+};
+
+struct known_site {
+    struct snapshot *snapshot;
+    struct hl_timer_site *site;
+};
+
+struct hl_jit_code hl_jit_code_make(void)
+{
+    return (struct hl_jit_code){
+        .processes = hl_map_make(1, sizeof(struct process)),
+        .functions = hl_map_make(2, sizeof(struct snapshot *)),
+        .sites = hl_map_make(2, sizeof(struct known_site)),
+    };
+}
+
+static size_t read_snapshot(const void *source, uint64_t address, void *bytes, size_t size)
+{
+    const struct snapshot *snapshot = source;
+    uint64_t offset = address - snapshot->range.start;
+    if (offset >= snapshot->range.size)
+        return 0;
+    size = (size_t)HL_MIN(size, snapshot->range.size - offset);
+    memcpy(bytes, snapshot->bytes + offset, size);
+    return size;
+}
+
+/* A thread that has ended by now is taken to have run what it ran before. */
+static bool is_current(const struct snapshot *snapshot, uint32_t tid, uint64_t ip)
+{
+    if (!snapshot || !hl_range_holds(snapshot->range, ip))
+        return false;
+    uint8_t live[2 * CHECKED_BYTES];
+    uint64_t offset = ip - snapshot->range.start;
+    offset -= HL_MIN(offset, CHECKED_BYTES);
+    size_t size = (size_t)HL_MIN(sizeof(live), snapshot->range.size - offset);
+    return !hl_read_thread_memory(tid, snapshot->range.start + offset, live, size) ||
+           memcmp(live, snapshot->bytes + offset, size) == 0;
+}
+
+static bool find_range(struct hl_jit_code *jit, const struct hl_sample *sample, uint64_t ip,
+                       struct hl_code_range *range, struct hl_error *error)
+{
+    struct process *process = hl_map_insert(&jit->processes, &(uint64_t){sample->pid}, NULL);
+    if (!process)
+        return hl_fail_memory(error);
+    if (sample->time >= process->next_update) {
+        char path[32];
+        snprintf(path, sizeof(path), "/tmp/perf-%u.map", sample->pid);
+        hl_perf_map_update(&process->map, path);
+        process->next_update = sample->time + NANOSECONDS_BETWEEN_UPDATES;
+    }
+    const struct hl_code_range *found = hl_perf_map_find(&process->map, ip);
+    if (!found)
+        return hl_fail(error, HL_ERROR_NOT_FOUND,
+                       "code that is made at run time is decoded only once /tmp/perf-PID.map lists "
+                       "it (node --perf-basic-prof, or jcmd PID Compiler.perfmap)");
+    *range = *found;
+    return range->size <= HL_LARGEST_FUNCTION ||
+           hl_fail(error, HL_ERROR_LIMIT, "it has a function of more than 4 MiB");
+}
+
+static bool take_snapshot(struct hl_jit_code *jit, uint32_t tid, struct hl_code_range range,
+                          struct snapshot **result, struct hl_error *error)
+{
+    struct snapshot *snapshot = hl_arena_alloc(&jit->arena, 1, sizeof(*snapshot));
+    uint8_t *bytes = hl_arena_alloc(&jit->arena, (size_t)range.size, 1);
+    jit->bytes_used += 4 * (size_t)range.size + sizeof(*snapshot);
+    if (!snapshot || !bytes)
+        return hl_fail_memory(error);
+    if (!hl_read_thread_memory(tid, range.start, bytes, (size_t)range.size))
+        return hl_fail_errno(error,
+                             "code that is made at run time cannot be read from its process");
+    *snapshot = (struct snapshot){{hl_host_architecture(), read_snapshot, snapshot}, range, bytes};
+    if (!hl_function_scan(&snapshot->function, &snapshot->code, range, &jit->arena, error))
+        return false;
+    *result = snapshot;
+    return true;
+}
+
+static bool add_site(struct hl_jit_code *jit, const struct hl_sample *sample, uint64_t ip,
+                     struct known_site *known, struct hl_error *error)
+{
+    struct hl_code_range range;
+    if (!find_range(jit, sample, ip, &range, error))
+        return false;
+    struct snapshot **snapshot =
+        hl_map_insert(&jit->functions, (uint64_t[]){sample->pid, range.start}, NULL);
+    if (!snapshot)
+        return hl_fail_memory(error);
+    if (!is_current(*snapshot, sample->tid, ip) &&
+        !take_snapshot(jit, sample->tid, range, snapshot, error))
+        return false;
+    *known = (struct known_site){*snapshot, hl_site_new(&(*snapshot)->function, ip, &jit->arena)};
+    return known->site || hl_fail_memory(error);
+}
+
+static void forget_code(struct hl_jit_code *jit)
+{
+    hl_map_free(&jit->functions);
+    hl_map_free(&jit->sites);
+    hl_arena_free(&jit->arena);
+    jit->arena = (struct hl_arena){0};
+    jit->bytes_used = 0;
+}
+
+struct hl_timer_site *hl_jit_site(struct hl_jit_code *jit, const struct hl_sample *sample,
+                                  uint64_t ip, struct hl_error *error)
+{
+    if (jit->bytes_used > MOST_BYTES)
+        forget_code(jit);
+    const uint64_t key[] = {sample->pid, ip};
+    struct known_site *known = hl_map_find(&jit->sites, key);
+    if (known && is_current(known->snapshot, sample->tid, ip))
+        return known->site;
+
+    struct known_site added;
+    if (!add_site(jit, sample, ip, &added, error))
+        return NULL;
+    jit->bytes_used += BYTES_PER_SITE;
+    if ((known = hl_map_insert(&jit->sites, key, NULL)))
+        *known = added;
+    return added.site;
+}
+
+void hl_jit_code_free(struct hl_jit_code *jit)
+{
+    for (size_t i = 0; i < jit->processes.count; i++)
+        hl_array_free(&((struct process *)hl_map_value_at(&jit->processes, i))->map.functions);
+    hl_map_free(&jit->processes);
+    forget_code(jit);
+}
