@@ -28,7 +28,7 @@ void hl_stand_for_frame(struct hl_access *copy, struct hl_resolver *resolver,
     copy->frames = &access->frames[frame];
     copy->frame_count = access->frame_count - frame;
     copy->own_frames = 1;
-    copy->flags &= (uint8_t)~HL_ACCESS_NO_IP;
+    copy->flags &= (uint16_t)~HL_ACCESS_NO_IP;
     copy->flags |= HL_ACCESS_IS_FRAME;
     copy->ip = copy->access_ip = copy->frames->address;
     copy->code = copy->frames->place;

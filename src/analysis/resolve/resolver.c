@@ -309,7 +309,7 @@ static void step_back_to_access(struct hl_resolver *resolver, const struct hl_ma
         *step = learn_step_back(resolver->session, binary, position, access);
     access->access_ip = access->ip - step->distance;
     if (step->is_exact)
-        access->flags &= (uint8_t)~HL_ACCESS_IP_FOLLOWS;
+        access->flags &= (uint16_t)~HL_ACCESS_IP_FOLLOWS;
 }
 
 static void flag_tracker_code(const struct hl_session *session, struct hl_access *accesses,
