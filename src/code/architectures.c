@@ -7,12 +7,12 @@
 #include "code/x86_64/x86_64.h"
 
 /* Without a decoder, only the registers of a result and of a first argument are of use. */
-#define CONVENTION_ONLY(elf_machine, stack, frame, first)                             \
-    &(const struct hl_architecture)                                                   \
-    {                                                                                 \
-        .machine = (elf_machine), .stack_pointer = (stack), .frame_pointer = (frame), \
-        .result = (first), .arguments = {(first)}, .argument_count = 1,               \
-        .preserved = HL_REGISTER_BIT(stack)                                           \
+#define CONVENTION_ONLY(elf_machine, stack, frame, first)                                          \
+    &(const struct hl_architecture)                                                                \
+    {                                                                                              \
+        .machine = (elf_machine), .stack_pointer = (stack), .frame_pointer = (frame),              \
+        .result = (first), .result_address = (first), .arguments = {(first)}, .argument_count = 1, \
+        .preserved = HL_REGISTER_BIT(stack)                                                        \
     }
 
 static const struct hl_architecture *const architectures[] = {

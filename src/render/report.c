@@ -97,6 +97,7 @@ static const struct section {
     [HL_SECTION_LEVEL] = {"Level", "Where accesses were served (latency in cycles)"},
     [HL_SECTION_DATA] = {"Data", "Top data", "Time by data", "Data that was touched first"},
     [HL_SECTION_CODE] = {"Function", "Top code", "Time by code", "Code that touched it first"},
+    [HL_SECTION_LINE] = {"Line", "Top lines", "Time by line", "Lines that touched it first"},
     [HL_SECTION_CALLERS] = {"Function", "Top call paths"},
     [HL_SECTION_INCLUSIVE] = {"Function", "Top code, with all that it calls"},
     [HL_SECTION_OUTCOME] = {"Samples that", "How far the timer could tell the address"},
@@ -153,12 +154,16 @@ static void add_section(struct hl_output *output, const struct hl_event_summary 
     };
     struct hl_table *table = hl_table_new(columns, HL_COUNT(columns));
     struct hl_buffer bar = {0};
+    bool is_line = rows->section == HL_SECTION_LINE;
     for (const struct hl_overview_row *row = rows; row < rows + count; row++)
         hl_table_add(table, hl_real(row->percent), hl_text(draw_bar(&bar, row->percent)),
                      hl_unsigned(row->samples), rounded(row->mean_latency),
                      hl_unsigned_unless_zero(row->p50_latency),
                      hl_unsigned_unless_zero(row->p99_latency), hl_text(row->op),
-                     hl_text(row->name), hl_text(row->callers ? NULL : row->dso),
+                     hl_text(!is_line && row->function ? row->function : row->name),
+                     hl_text(is_line        ? row->function
+                             : row->callers ? NULL
+                                            : row->dso),
                      hl_text(row->callers));
     if (!table || table->failed || bar.failed) {
         output->text.failed = true;

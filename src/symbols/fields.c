@@ -85,7 +85,7 @@ uint64_t hl_type_path(const struct hl_type *type, uint64_t offset, uint64_t most
                       struct hl_buffer *path)
 {
     uint64_t hash = HL_EMPTY_PATH, trimmed = hash;
-    while (has_parts(type)) {
+    while (has_parts(type) && (type->kind != HL_TYPE_ARRAY || most_elements != HL_WHOLE_ARRAYS)) {
         const struct hl_member *member;
         if (type->kind == HL_TYPE_ARRAY) {
             uint64_t index = offset / type->element->size;

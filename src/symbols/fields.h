@@ -7,6 +7,9 @@
 /* What an array, or an array of arrays, is made of. Any other type is its own. */
 const struct hl_type *hl_type_innermost(const struct hl_type *type);
 
+/* As `most_elements`, this ends the way at the first array. */
+#define HL_WHOLE_ARRAYS UINT64_MAX
+
 /*
  * Appends the way from an object to the byte at `offset`: "[2].levels[].price". Indexes are shown
  * while the arrays on the way have at most `most_elements` together. Members that share the byte,

@@ -2,6 +2,7 @@
 
 #include <dwarf.h>
 
+#include "base/runtime_libraries.h"
 #include "base/text.h"
 #include "symbols/demangle.h"
 #include "symbols/dwarf/scopes.h"
@@ -81,6 +82,12 @@ bool hl_is_library(const struct hl_source_frame *frame)
     };
     return hl_is_standard_library(frame) ||
            (frame->where.file && contains_any(frame->where.file, folders));
+}
+
+bool hl_object_is_runtime_library(const struct hl_object *object)
+{
+    static const char *const names[] = {HL_RUNTIME_LIBRARIES, NULL};
+    return hl_starts_with_any(hl_base_name(hl_object_path(object)), names);
 }
 
 static bool is_cxx(int language)

@@ -4,19 +4,10 @@
  */
 #pragma once
 
+#include "symbols/source_frame.h"
 #include "symbols/symbols.h"
 
-struct hl_source_line {
-    const char *file; /* with its folder; perf's srcline is the base name, ':' and the line */
-    unsigned line;
-};
-
 bool hl_object_line(struct hl_object *object, uint64_t address, struct hl_source_line *line);
-
-struct hl_source_frame {
-    const char *function;        /* demangled; NULL when unknown */
-    struct hl_source_line where; /* zeroed when unknown */
-};
 
 /*
  * The functions that are running at an address, from the innermost inlined one to the one that
@@ -37,3 +28,6 @@ bool hl_is_standard_library(const struct hl_source_frame *frame);
 
 /* The standard library, the compiler's and the system's headers, and installed packages. */
 bool hl_is_library(const struct hl_source_frame *frame);
+
+/* libc, libstdc++, an allocator and the like. */
+bool hl_object_is_runtime_library(const struct hl_object *object);

@@ -28,8 +28,8 @@ def profile(hwlens, sandbox, compile_program):
 @pytest.mark.parametrize("dwarf", ["-gdwarf-5", pytest.param("-gdwarf-4", marks=pytest.mark.heavy)])
 def test_a_large_table_is_one_row_for_its_site(profile, dwarf):
     row = profile("table", "data,type,field", f"-O2 {dwarf}")["rows"][0]
-    assert row[
-        "data"] == f"struct entry, allocated in make_table at named_data.c:{line_of('the table')}"
+    assert row["data"] == ("table (struct entry[]), allocated in make_table at "
+                           f"named_data.c:{line_of('the table')}")
     assert (row["bytes"], row["count"]) == (64 << 20, 1) and row["percent"] >= 70
     assert (row["type"], row["field"]) == ("struct entry", "struct entry.value")
 
@@ -57,7 +57,7 @@ def test_millions_of_small_nodes_are_charged_to_their_site(profile):
 
 @needs_timer
 @pytest.mark.parametrize("kind, flags, name", [
-    ("global", "-O2 -g", r"registry\.slots\[2\]\.value"), ("global", "-O2", r"registry\+0x30"),
+    ("global", "-O2 -g", r"registry\.slots"), ("global", "-O2", r"registry\+0x30"),
     ("thread-local", "-O2 -g", r"own_counter \(thread-local\)"),
     ("stack", "-O2 -g", r"\[stack of thread \d+\]"), ("file", "-O2 -g", r"\[passwd\]"),
     ("mapping", "-O2 -g", r".*, mapped in mapping at named_data.c:\d+"),
@@ -139,7 +139,7 @@ def test_recordings_from_before_and_after_a_rebuild_are_compared(hwlens, install
         hwlens("record", "-U", "--source", "timer", "-o", name, "./a.out", *arguments, cwd=tmp_path)
     rows = hwlens.rows("diff", "-s", "data,sym", "before", "after", cwd=tmp_path)
     changes = {row["name"]: row["change"] for row in rows}
-    site = "long int, allocated in main at tables.c"
+    site = "tables[] (long int[]), allocated in main at tables.c"
     assert changes[site] < -50 and changes[f"{site} #2"] > 50 and abs(changes["main"]) < 30
 
 
@@ -155,4 +155,5 @@ def test_two_types_from_one_line_have_a_row_each(hwlens, sandbox, compile_progra
             for (long i = 0; i < 50000000; i++) __atomic_fetch_add(&hot->hits, 1, 0);
         }""")
     path, _ = sandbox.record(compile_program(source, "-O2", "-g"))
-    assert hwlens.rows("report", "-i", path, "-s", "data")[0]["data"].startswith("struct hot, ")
+    row = hwlens.rows("report", "-i", path, "-s", "data")[0]
+    assert row["data"].startswith("hot (struct hot), ")

@@ -55,7 +55,7 @@ def run_example(name, program, folder, **environment):
 def record_and_report(hwlens, installed, folder):
     installed("gcc")("-O2", "-g", ROOT / "examples/order_book.c", "-o", folder / "order_book")
     hwlens("record", "--", "./order_book", cwd=folder)
-    assert "struct order, allocated in load_book" in hwlens("report", cwd=folder).stdout
+    assert "(struct order[]), allocated in load_book" in hwlens("report", cwd=folder).stdout
 
 
 def build_project(installed, folder, lines, *options):

@@ -121,6 +121,32 @@ def test_allocation_sites_on_arm(ask, build, compile_program, installed, level):
     check_sites(ask, program, "sites.c", installed("qemu-aarch64").path)
 
 
+def holder_in_words(answer, name, expected, function, line):
+    """The answer, in the form of the program's expectations."""
+    fields = answer.split("\t")
+    kind = expected.split()[0] if expected.startswith(("outer ", "just ")) else None
+    holder, container, inner, caller = fields[4:] if kind else fields[:4]
+    if kind == "just":
+        return f"just {inner.split()[0]}" if caller == "? ?:0" else answer
+    is_wrapped = caller != "? ?:0"
+    assert (caller if is_wrapped else inner).endswith(f"{function} {name}:{line}"), answer
+    return " ".join(filter(None, [kind, holder, is_wrapped and f"in {inner.rsplit(' ', 1)[0]}",
+                                  container != "?" and f"as {container}"]))
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+@pytest.mark.parametrize("name, flags", [
+    ("holders.c", ["-g", "-O0"]), ("holders.c", ["-g", "-O2"]), ("holders.cpp", ["-g", "-O2"]),
+    pytest.param("holders.c", ["-gdwarf-4", "-O3", "-fno-pie"], marks=heavy),
+    pytest.param("holders.cpp", ["-g", "-O0"], marks=heavy)])
+def test_holders_and_wrappers(ask, build, compile_program, compiler, name, flags):
+    program = build_sites(build, compile_program, name, compiler, *flags)
+    rows = allocations_of(program)
+    answers = ask(program, [f"holder {row[3]}" for row in rows]).answers
+    assert [holder_in_words(answer, name, *row[:3])
+            for answer, row in zip(answers, rows)] == [row[0] for row in rows]
+
+
 def test_sites_without_dwarf_are_functions(ask, build, compile_program):
     program = build_sites(build, compile_program, "sites.c", "gcc", "-O2")
     rows = allocations_of(program)

@@ -138,15 +138,43 @@ static void answer_accesses(struct question *question)
     }
 }
 
-/* A size and return addresses. */
-static void answer_site(struct question *question)
+/* The question is a size and return addresses. */
+static struct hl_allocation_site site_of(const struct question *question)
 {
     struct hl_return_address stack[MOST_NUMBERS];
     for (size_t i = 1; i < question->count; i++)
         stack[i - 1] = (struct hl_return_address){question->object, question->numbers[i]};
-    struct hl_allocation_site site = hl_allocation_site_of(stack, question->count - 1);
+    struct hl_site_reader *reader = hl_site_reader_new();
+    struct hl_allocation_site site;
+    if (!reader ||
+        !hl_allocation_site_of(reader, stack, question->count - 1, question->numbers[0], &site))
+        abort();
+    hl_site_reader_free(reader);
+    return site;
+}
+
+static void print_view(const struct hl_site_view *view)
+{
+    printf("%s\t%s\t", view->holder ? view->holder : "?",
+           view->container ? view->container->name : "?");
+    print_frame(&view->function.source);
+    printf("\t");
+    print_frame(view->has_caller ? &view->caller.source : &(struct hl_source_frame){0});
+}
+
+static void answer_holder(struct question *question)
+{
+    struct hl_allocation_site site = site_of(question);
+    print_view(&site.view);
+    printf("\t");
+    print_view(&site.outer_view);
+}
+
+static void answer_site(struct question *question)
+{
+    struct hl_allocation_site site = site_of(question);
     const struct hl_type *type = hl_site_type_for(&site.types, question->numbers[0]).type;
-    print_frame(&site.place);
+    print_frame(&site.place.source);
     printf("\t%s", type ? type->name : "?");
 }
 
@@ -175,6 +203,7 @@ static const struct {
     {"variable", answer_variable},
     {"thread-local", answer_thread_local},
     {"site", answer_site},
+    {"holder", answer_holder},
     {"layout", answer_layout},
     {"accesses", answer_accesses},
     {"own-frame", answer_own_frame},

@@ -1,9 +1,11 @@
 #include "analysis/data/identify.h"
 
 #include "analysis/data/typing.h"
+#include "symbols/allocation/allocator_code.h"
 
 static const struct hl_data_object no_address = {HL_DATA_NO_ADDRESS}, unmapped = {HL_DATA_UNMAPPED},
-                                   tracker = {HL_DATA_TRACKER};
+                                   tracker = {HL_DATA_TRACKER}, allocator = {HL_DATA_ALLOCATOR},
+                                   untracked = {HL_DATA_UNTRACKED};
 
 /* `subject` and `number` tell the object from the others of its kind. */
 static HL_ALWAYS_INLINE const struct hl_data_object *intern(struct hl_resolver *resolver,
@@ -94,12 +96,19 @@ static void find_tracked(struct hl_resolver *resolver, struct hl_access *access,
         access->identity.object = stack_of(resolver, recorded->tid);
         return;
     }
+    if (recorded->kind == HL_SITE_FREED || recorded->kind == HL_SITE_UNTRACKED) {
+        access->identity.object = recorded->kind == HL_SITE_FREED ? &allocator : &untracked;
+        return;
+    }
     const struct hl_source_site *site = hl_source_site(session, allocation->site);
     if (!site) {
         resolver->labeler.failed = true;
         access->identity.object = &unmapped;
     } else if (site->kind == HL_SITE_THREAD_LOCAL) {
         find_thread_local(resolver, access, site, access->address - allocation->start);
+    } else if (site->kind == HL_SITE_ALLOCATOR) {
+        access->identity.object = intern(
+            resolver, site, 0, (struct hl_data_object){HL_DATA_ALLOCATOR_HEAP, .site = site});
     } else {
         access->identity.object =
             intern(resolver, site, 0, (struct hl_data_object){HL_DATA_ALLOCATION, .site = site});
@@ -107,27 +116,72 @@ static void find_tracked(struct hl_resolver *resolver, struct hl_access *access,
     }
 }
 
-static void find_object(struct hl_resolver *resolver, struct hl_access *access)
+static bool is_in_allocator(struct hl_resolver *resolver, const struct hl_access *access)
+{
+    const struct hl_mapping *mapping = access->code.mapping;
+    const struct hl_symbol *symbol = access->code.symbol;
+    struct hl_object *binary = mapping ? resolver->session->objects[mapping->backing->index] : NULL;
+    if (!binary || access->mode != HL_MODE_USER)
+        return false;
+    /* The answer is remembered among the objects, for each function or else each instruction. */
+    uint64_t address, position = hl_access_code_position(access);
+    struct hl_intern_key key = {
+        {HL_DATA_ALLOCATOR, (uintptr_t)binary, symbol ? (uintptr_t)symbol : position}};
+    const struct hl_data_object *known = hl_memo_find(&resolver->objects, key);
+    if (!known) {
+        known =
+            hl_object_address(binary, position, &address) && hl_is_allocator_code(binary, address)
+                ? &allocator
+                : &unmapped;
+        resolver->labeler.failed |= !hl_memo_store(&resolver->objects, key, known);
+    }
+    return known == &allocator;
+}
+
+static bool may_be_heap(const struct hl_access *access, const struct hl_heap *heap,
+                        const struct hl_heap_object *allocation)
+{
+    if (allocation) {
+        enum hl_site_kind kind = heap->sites.items[allocation->site].kind;
+        return kind != HL_SITE_STACK && kind != HL_SITE_THREAD_LOCAL;
+    }
+    const struct hl_mapping *mapping = access->data.mapping;
+    return mapping && !access->image.object &&
+           (mapping->backing->kind == HL_BACKING_HEAP ||
+            mapping->backing->kind == HL_BACKING_ANONYMOUS);
+}
+
+static void find_outside_variables(struct hl_resolver *resolver, struct hl_access *access)
 {
     const struct hl_heap *heap = &resolver->session->heap;
-    if (access->flags & HL_ACCESS_IN_TRACKER) {
+    const struct hl_heap_object *allocation =
+        heap->sites.count ? hl_heap_find(heap, access->pid, access->address, access->time) : NULL;
+    if (may_be_heap(access, heap, allocation) && is_in_allocator(resolver, access))
+        access->identity.object = &allocator;
+    else if (allocation)
+        find_tracked(resolver, access, allocation);
+    else
+        access->identity.object = mapped_object(resolver, access);
+}
+
+static void find_object(struct hl_resolver *resolver, struct hl_access *access)
+{
+    struct hl_object *binary = access->image.object;
+    const struct hl_symbol *symbol = access->data.symbol;
+    if (access->flags & HL_ACCESS_IN_TRACKER)
         access->identity.object = &tracker;
-    } else if (access->address == 0) {
+    else if (access->address == 0)
         access->identity.object = &no_address;
-    } else if (access->data.symbol) {
+    else if (binary && (!symbol || symbol->stretched) &&
+             hl_object_is_got(binary, access->image.address))
+        access->identity.object =
+            intern(resolver, binary, 0, (struct hl_data_object){HL_DATA_GOT, .binary = binary});
+    else if (symbol)
         find_variable(resolver, access,
-                      (struct hl_data_object){HL_DATA_VARIABLE, .binary = access->image.object,
-                                              .symbol = access->data.symbol},
+                      (struct hl_data_object){HL_DATA_VARIABLE, .binary = binary, .symbol = symbol},
                       access->image.address);
-    } else {
-        const struct hl_heap_object *allocation =
-            heap->sites.count ? hl_heap_find(heap, access->pid, access->address, access->time)
-                              : NULL;
-        if (allocation)
-            find_tracked(resolver, access, allocation);
-        else
-            access->identity.object = mapped_object(resolver, access);
-    }
+    else
+        find_outside_variables(resolver, access);
 }
 
 void hl_identify_data(struct hl_resolver *resolver, struct hl_access *accesses, size_t count)

@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "symbols/demangle.h"
+#include "symbols/spelling.h"
 
 /* A compiler names the statics of functions buffer.0, buffer.1 and so on. */
 static bool has_namesake(struct hl_object *binary, const struct hl_symbol *symbol)
@@ -28,28 +29,49 @@ static void add_variable_name(struct hl_buffer *out, const struct hl_data_object
     hl_arena_free(&scratch);
 }
 
-static void add_code_place(struct hl_buffer *out, const struct hl_source_site *site, bool with_line)
+static void add_code_place(struct hl_buffer *out, const struct hl_code_place *place, bool with_line)
 {
-    const struct hl_source_frame *frame = &site->frame;
+    const struct hl_source_frame *frame = &place->frame;
     if (frame->where.file) {
-        hl_buffer_format(out, "%s at %s", frame->function ? frame->function : "?",
-                         hl_base_name(frame->where.file));
+        hl_spell_cxx(out, frame->function ? frame->function : "?");
+        hl_buffer_format(out, " at %s", hl_base_name(frame->where.file));
         if (with_line)
             hl_buffer_format(out, ":%u", frame->where.line);
-    } else if (site->code_name) {
-        hl_buffer_format(out, "%s+0x%" PRIx64, site->code_name, site->code_offset);
+    } else if (place->name) {
+        hl_buffer_format(out, "%s+0x%" PRIx64, place->name, place->offset);
     } else {
         hl_buffer_add_text(out, "unknown code");
     }
 }
 
-static void add_site(struct hl_buffer *out, const struct hl_source_site *site, bool with_line)
+static void add_block_name(struct hl_buffer *out, const struct hl_source_site *site)
 {
-    bool is_mapping = site->kind == HL_SITE_MAPPING;
-    const char *untyped = is_mapping ? "anonymous memory" : "heap";
-    hl_buffer_format(out, "%s, %s in ", site->type ? site->type->name : untyped,
-                     is_mapping ? "mapped" : "allocated");
-    add_code_place(out, site, with_line);
+    const char *untyped = site->kind == HL_SITE_MAPPING ? "anonymous memory" : "heap";
+    if (!site->holder)
+        hl_buffer_add_text(out, site->type ? site->type->name : untyped);
+    else if (site->container)
+        hl_buffer_format(out, "%s (%s)", site->holder, site->container->name);
+    else if (site->type)
+        hl_buffer_format(out, "%s (%s%s)", site->holder, site->type->name,
+                         site->is_array ? "[]" : "");
+    else
+        hl_buffer_add_text(out, site->holder);
+}
+
+static void add_site(struct hl_buffer *out, const struct hl_source_site *site, bool with_lines)
+{
+    add_block_name(out, site);
+    hl_buffer_add_text(out, site->kind == HL_SITE_MAPPING ? ", mapped in " : ", allocated in ");
+    add_code_place(out, &site->function, with_lines);
+    if (site->has_caller) {
+        hl_buffer_add_text(out, ", from ");
+        add_code_place(out, &site->caller, with_lines);
+    }
+}
+
+static const char *module_name(const struct hl_source_site *site)
+{
+    return site->function.name ? site->function.name : "unknown code";
 }
 
 void hl_data_add_name(struct hl_buffer *out, const struct hl_data_object *object)
@@ -77,8 +99,19 @@ void hl_data_add_name(struct hl_buffer *out, const struct hl_data_object *object
         hl_buffer_format(out, "[stack of thread %" PRIu32 "]", object->tid);
         break;
     case HL_DATA_THREAD_BLOCK:
-        hl_buffer_format(out, "[thread-local data of %s]",
-                         object->site->code_name ? object->site->code_name : "unknown code");
+        hl_buffer_format(out, "[thread-local data of %s]", module_name(object->site));
+        break;
+    case HL_DATA_GOT:
+        hl_buffer_format(out, "[GOT of %s]", hl_base_name(hl_object_path(object->binary)));
+        break;
+    case HL_DATA_ALLOCATOR:
+        hl_buffer_add_text(out, "[allocator: free blocks and headers]");
+        break;
+    case HL_DATA_ALLOCATOR_HEAP:
+        hl_buffer_format(out, "[heap of %s]", module_name(object->site));
+        break;
+    case HL_DATA_UNTRACKED:
+        hl_buffer_add_text(out, "[heap, allocated too fast to track]");
         break;
     case HL_DATA_VARIABLE:
         add_variable_name(out, object);

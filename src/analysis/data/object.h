@@ -14,14 +14,18 @@
 enum hl_data_kind {
     HL_DATA_NO_ADDRESS = 1,
     HL_DATA_UNMAPPED,
-    HL_DATA_TRACKER,      /* whatever the heap tracker's own code touches */
-    HL_DATA_MAPPING,      /* `mapping_name` */
-    HL_DATA_ANONYMOUS,    /* `start` */
-    HL_DATA_BSS,          /* `binary`: outside its symbols */
-    HL_DATA_STACK,        /* `tid` */
-    HL_DATA_THREAD_BLOCK, /* `site`: a module's thread-local data, outside its symbols */
-    HL_DATA_VARIABLE,     /* `binary`, `symbol`, `variable`, `is_thread_local` */
-    HL_DATA_ALLOCATION,   /* `site` */
+    HL_DATA_TRACKER,        /* whatever the heap tracker's own code touches */
+    HL_DATA_MAPPING,        /* `mapping_name` */
+    HL_DATA_ANONYMOUS,      /* `start` */
+    HL_DATA_BSS,            /* `binary`: outside its symbols */
+    HL_DATA_GOT,            /* `binary` */
+    HL_DATA_ALLOCATOR,      /* freed blocks, and whatever malloc's own code touches in the heap */
+    HL_DATA_ALLOCATOR_HEAP, /* `site`: what an allocator has mapped, outside the known blocks */
+    HL_DATA_UNTRACKED,      /* blocks that the tracker had to leave out */
+    HL_DATA_STACK,          /* `tid` */
+    HL_DATA_THREAD_BLOCK,   /* `site`: a module's thread-local data, outside its symbols */
+    HL_DATA_VARIABLE,       /* `binary`, `symbol`, `variable`, `is_thread_local` */
+    HL_DATA_ALLOCATION,     /* `site` */
 };
 
 struct hl_data_object {
@@ -42,7 +46,7 @@ static inline bool hl_data_is_block(const struct hl_data_object *object)
     return object->kind == HL_DATA_VARIABLE || object->kind == HL_DATA_ALLOCATION;
 }
 
-/* "fees", "[stack of thread 12]" or "struct order, allocated in load_book at book.c:88". */
+/* "fees", "[stack of thread 12]" or "orders (struct order[]), allocated in load at book.c:88". */
 void hl_data_add_name(struct hl_buffer *out, const struct hl_data_object *object);
 
 /* Without thread IDs, addresses and line numbers, so that it matches from run to run. */

@@ -5,13 +5,28 @@
 
 #include "base/text.h"
 
-/* Sites that agree in all of this are one. The names are labels, as words. */
-struct site_key {
-    uint64_t kind, type, function, file, code_name, code_offset, module;
-    uint64_t line; /* last, so that the words before it are the key of a rank */
+/*
+ * A function that makes something for its callers is split by them, unless that would scatter one
+ * row: when it has many callers, or makes many small blocks, such as the nodes of a tree.
+ */
+enum { MOST_CALLERS_APART = 8, FEW_BLOCKS = 64, LARGE_BLOCK = 4096 };
+
+struct place_key {
+    uint64_t function, file, name, offset;
 };
 
-enum { KEY_WORDS = sizeof(struct site_key) / sizeof(uint64_t) };
+/* Sites that agree in all of this are one. The names are labels, as words. */
+struct site_key {
+    uint64_t kind, module;
+    struct place_key function, caller;
+    uint64_t type, holder;
+    uint64_t line, caller_line; /* last, so that the words before them are the key of a rank */
+};
+
+enum {
+    KEY_WORDS = sizeof(struct site_key) / sizeof(uint64_t),
+    RANK_KEY_WORDS = offsetof(struct site_key, line) / sizeof(uint64_t),
+};
 
 struct call_stack_site {
     size_t source_site;
@@ -46,125 +61,157 @@ void hl_source_sites_free(struct hl_source_sites *sites)
     free(sites);
 }
 
-struct stack {
-    struct hl_return_address frames[HL_SITE_MOST_FRAMES];
-    const struct hl_mapping *mappings[HL_SITE_MOST_FRAMES];
+/* The stacks that agree in their inner view. */
+struct family {
+    uint64_t count, bytes;
+    size_t callers;
+    uint64_t outer_holder; /* a label, while all the callers agree on one */
 };
 
-static void locate_frames(const struct hl_session *session, const struct hl_site *site,
-                          struct stack *stack)
-{
-    uint32_t moment =
-        hl_history_moment(session->history, (struct hl_instant){site->time, UINT64_MAX}).moment;
-    const struct hl_space *space =
-        hl_history_thread(session->history, site->pid, site->pid, moment).space;
-    for (size_t at = 0; at < site->frame_count; at++) {
-        const struct hl_mapping *mapping = stack->mappings[at] =
-            hl_space_find(space, site->frames[at], moment).mapping;
-        struct hl_return_address *frame = &stack->frames[at];
-        frame->object = mapping ? hl_session_object(session, mapping->backing) : NULL;
-        if (frame->object &&
-            !hl_object_address(frame->object, hl_mapping_position(mapping, site->frames[at]),
-                               &frame->address))
-            frame->object = NULL;
-    }
-}
+struct grouping {
+    const struct hl_session *session;
+    struct hl_source_sites *sites;
+    struct hl_map families; /* by inner key */
+    struct hl_map callers;  /* a set of outer keys */
+    struct hl_map prefixes; /* a set of source sites with the frames that they depend on */
+};
 
-static void name_code_without_line(struct hl_source_site *source, const struct hl_site *site,
-                                   const struct stack *stack, size_t at)
+static uint64_t name_word(const struct grouping *grouping, const char *name)
 {
-    const struct hl_return_address *frame = &stack->frames[at];
-    const struct hl_symbol *symbol =
-        frame->object ? hl_object_symbol(frame->object, frame->address - 1) : NULL;
-    if (source->frame.function && symbol) {
-        source->code_name = source->frame.function;
-        source->code_offset = frame->address - symbol->address;
-    } else if (stack->mappings[at]) {
-        source->code_name = stack->mappings[at]->backing->name;
-        source->code_offset = hl_mapping_position(stack->mappings[at], site->frames[at]);
-    }
-}
-
-static const struct hl_type *usual_type(const struct hl_site *site,
-                                        const struct hl_site_types *types)
-{
-    if (site->count == 0)
-        return NULL;
-    uint64_t size = site->bytes % site->count == 0 ? site->bytes / site->count : site->bytes;
-    return hl_site_type_for(types, size).type;
-}
-
-static struct hl_source_site find_in_source(const struct hl_session *session,
-                                            const struct hl_site *site, struct hl_site_types *types)
-{
-    struct stack stack = {0};
-    struct hl_source_site source = {site->kind};
-    locate_frames(session, site, &stack);
-    if (site->kind == HL_SITE_THREAD_LOCAL) {
-        source.module = stack.frames[0].object;
-        source.code_name = stack.mappings[0] ? stack.mappings[0]->backing->name : NULL;
-    } else if (site->frame_count > 0) {
-        struct hl_allocation_site found = hl_allocation_site_of(stack.frames, site->frame_count);
-        *types = found.types;
-        source.frame = found.place;
-        source.type = usual_type(site, types);
-        if (!source.frame.where.file)
-            name_code_without_line(&source, site, &stack, found.frame);
-    }
-    return source;
-}
-
-static uint64_t name_word(const struct hl_session *session, const char *name)
-{
-    const char *label = name ? hl_labels_add(session->labels, name) : NULL;
-    session->source_sites->failed |= name && !label;
+    const char *label = name ? hl_labels_add(grouping->session->labels, name) : NULL;
+    grouping->sites->failed |= name && !label;
     return (uintptr_t)label;
 }
 
-static struct site_key key_of(const struct hl_session *session, const struct hl_source_site *site)
+static struct place_key place_key_of(const struct grouping *grouping,
+                                     const struct hl_code_place *place)
 {
-    const char *file = site->frame.where.file;
+    const char *file = place->frame.where.file;
+    return (struct place_key){name_word(grouping, place->frame.function),
+                              name_word(grouping, file ? hl_base_name(file) : NULL),
+                              name_word(grouping, place->name), place->offset};
+}
+
+static struct site_key key_of(const struct grouping *grouping, const struct hl_source_site *site)
+{
+    /* One line may allocate several types. A holder tells them apart already. */
+    const struct hl_type *type = site->holder ? site->container : site->type;
     return (struct site_key){
         .kind = site->kind,
-        /* One line may allocate several types, as for a vector of pointers and their targets. */
-        .type = name_word(session, site->type ? site->type->name : NULL),
-        .function = name_word(session, site->frame.function),
-        .file = name_word(session, file ? hl_base_name(file) : NULL),
-        .code_name = name_word(session, site->code_name),
-        .code_offset = site->code_offset,
         .module = (uintptr_t)site->module,
-        .line = site->frame.where.line,
+        .function = place_key_of(grouping, &site->function),
+        .caller = place_key_of(grouping, &site->caller),
+        .type = name_word(grouping, type ? type->name : NULL),
+        .holder = name_word(grouping, site->holder),
+        .line = site->function.frame.where.line,
+        .caller_line = site->caller.frame.where.line,
     };
 }
 
-static bool add_site(const struct hl_session *session, size_t index)
+static struct family *family_of(struct grouping *grouping, const struct hl_stack_reading *reading)
 {
-    struct hl_source_sites *sites = session->source_sites;
-    const struct hl_site *site = &session->heap.sites.items[index];
-    struct hl_source_site found = find_in_source(session, site, &sites->by_stack[index].types);
-    struct site_key key = key_of(session, &found);
+    struct site_key key = key_of(grouping, &reading->inner.site);
+    return hl_map_insert(&grouping->families, &key.kind, NULL);
+}
+
+static bool join_family(struct grouping *grouping, const struct hl_site *recorded,
+                        const struct hl_stack_reading *reading)
+{
+    struct site_key outer = key_of(grouping, &reading->outer.site);
+    struct family *family = family_of(grouping, reading);
     bool is_new;
-    struct hl_source_site *source = hl_map_insert(&sites->by_key, &key.kind, &is_new);
-    if (!source)
+    if (!family || !hl_map_insert(&grouping->callers, &outer.kind, &is_new))
         return false;
-    if (is_new)
-        *source = found;
-    source->count += site->count;
-    source->bytes += site->bytes;
-    sites->by_stack[index].source_site = hl_map_index_of(&sites->by_key, source);
+    family->outer_holder =
+        family->callers == 0 || family->outer_holder == outer.holder ? outer.holder : 0;
+    family->callers += is_new;
+    family->count += recorded->count;
+    family->bytes += recorded->bytes;
     return true;
 }
 
-static int compare_lines(const void *left, const void *right)
+static struct hl_site_reading choose_view(const struct family *family,
+                                          const struct hl_stack_reading *reading)
 {
-    return HL_COMPARE((*(struct hl_source_site *const *)left)->frame.where.line,
-                      (*(struct hl_source_site *const *)right)->frame.where.line);
+    struct hl_site_reading chosen = reading->inner;
+    if (family->callers > MOST_CALLERS_APART || (family->count > FEW_BLOCKS * family->callers &&
+                                                 family->bytes / family->count < LARGE_BLOCK))
+        return chosen;
+    if (family->callers > 1 && !family->outer_holder)
+        return reading->outer;
+    /* There is nothing to tell apart, but the caller's name is the more specific. */
+    chosen.site.holder = reading->outer.site.holder;
+    chosen.site.container = reading->outer.site.container;
+    return chosen;
+}
+
+/* The recorder knows the peak of all stacks with one prefix. Peaks of several need not coincide. */
+static bool add_peak(struct grouping *grouping, struct hl_source_site *site,
+                     const struct hl_site *recorded, size_t last_frame)
+{
+    uint64_t key[] = {hl_map_index_of(&grouping->sites->by_key, site), recorded->pid,
+                      hl_hash_bytes(recorded->frames, (last_frame + 1) * sizeof(uint64_t))};
+    bool is_new;
+    if (!hl_map_insert(&grouping->prefixes, key, &is_new))
+        return false;
+    if (is_new && recorded->has_peaks) {
+        if (site->peak_bytes > 0 && site->accuracy == HL_SIZE_EXACT)
+            site->accuracy = HL_SIZE_PEAK_IS_BOUND;
+        site->peak_bytes += recorded->peaks[last_frame];
+    }
+    if (recorded->is_estimated)
+        site->accuracy = HL_SIZE_ESTIMATED;
+    return true;
+}
+
+static bool add_stack(struct grouping *grouping, size_t index,
+                      const struct hl_stack_reading *reading)
+{
+    struct hl_source_sites *sites = grouping->sites;
+    const struct hl_site *recorded = &grouping->session->heap.sites.items[index];
+    const struct family *family = family_of(grouping, reading);
+    if (!family)
+        return false;
+    struct hl_site_reading chosen = choose_view(family, reading);
+    struct site_key key = key_of(grouping, &chosen.site);
+    bool is_new;
+    struct hl_source_site *site = hl_map_insert(&sites->by_key, &key.kind, &is_new);
+    if (!site)
+        return false;
+    if (is_new)
+        *site = chosen.site;
+    site->type = site->type ? site->type : chosen.site.type;
+    site->is_array |= chosen.site.is_array;
+    site->count += recorded->count;
+    site->bytes += recorded->bytes;
+    site->freed += recorded->freed;
+    sites->by_stack[index] =
+        (struct call_stack_site){hl_map_index_of(&sites->by_key, site), reading->types};
+    return add_peak(grouping, site, recorded, chosen.last_frame);
+}
+
+static void settle_peak(struct hl_source_site *site)
+{
+    if (site->count == 1 || site->peak_bytes > site->bytes)
+        site->peak_bytes = site->bytes;
+    if (site->accuracy == HL_SIZE_PEAK_IS_BOUND && site->freed == 0)
+        site->accuracy = HL_SIZE_EXACT;
+}
+
+static int compare_lines(const void *left_pointer, const void *right_pointer)
+{
+    const struct hl_source_site *left = *(struct hl_source_site *const *)left_pointer;
+    const struct hl_source_site *right = *(struct hl_source_site *const *)right_pointer;
+    int order = HL_COMPARE(left->function.frame.where.line, right->function.frame.where.line);
+    if (order == 0)
+        order = HL_COMPARE(left->caller.frame.where.line, right->caller.frame.where.line);
+    return order != 0 ? order : HL_COMPARE(left, right);
 }
 
 static bool rank_sites(const struct hl_map *sites)
 {
     HL_ARRAY(struct hl_source_site *) by_line = {0};
-    struct hl_map ranks = hl_map_make(KEY_WORDS - 1, sizeof(unsigned));
+    struct hl_map ranks = hl_map_make(RANK_KEY_WORDS, sizeof(unsigned));
     bool done = true;
     for (size_t at = 0; done && at < sites->count; at++)
         done = hl_array_push(&by_line, hl_map_value_at(sites, at));
@@ -182,14 +229,38 @@ static bool rank_sites(const struct hl_map *sites)
     return done;
 }
 
+static bool group_stacks(const struct hl_session *session, const struct hl_stack_reading *readings)
+{
+    struct grouping grouping = {session, session->source_sites,
+                                hl_map_make(KEY_WORDS, sizeof(struct family)),
+                                hl_map_make(KEY_WORDS, 0), hl_map_make(3, 0)};
+    bool done = true;
+    for (size_t at = 0; done && at < session->heap.sites.count; at++)
+        done = join_family(&grouping, &session->heap.sites.items[at], &readings[at]);
+    for (size_t at = 0; done && at < session->heap.sites.count; at++)
+        done = add_stack(&grouping, at, &readings[at]);
+    for (size_t at = 0; at < grouping.sites->by_key.count; at++)
+        settle_peak(hl_map_value_at(&grouping.sites->by_key, at));
+    hl_map_free(&grouping.families);
+    hl_map_free(&grouping.callers);
+    hl_map_free(&grouping.prefixes);
+    return done;
+}
+
 static bool find_all(const struct hl_session *session)
 {
     struct hl_source_sites *sites = session->source_sites;
-    sites->by_stack = calloc(session->heap.sites.count + 1, sizeof(*sites->by_stack));
-    bool done = sites->by_stack != NULL;
-    for (size_t at = 0; done && at < session->heap.sites.count; at++)
-        done = add_site(session, at);
-    return done && rank_sites(&sites->by_key);
+    size_t count = session->heap.sites.count;
+    struct hl_site_reader *reader = hl_site_reader_new();
+    struct hl_stack_reading *readings = calloc(count + 1, sizeof(*readings));
+    sites->by_stack = calloc(count + 1, sizeof(*sites->by_stack));
+    bool done = reader && readings && sites->by_stack;
+    for (size_t at = 0; done && at < count; at++)
+        done = hl_read_site(session, reader, &session->heap.sites.items[at], &readings[at]);
+    hl_site_reader_free(reader);
+    done = done && group_stacks(session, readings) && rank_sites(&sites->by_key);
+    free(readings);
+    return done;
 }
 
 const struct hl_source_site *hl_source_site(const struct hl_session *session, uint32_t site)

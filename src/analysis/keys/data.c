@@ -5,8 +5,8 @@
 #include "base/text.h"
 #include "symbols/fields.h"
 
-/* Beyond these, a row for each element or offset would bury the object that they belong to. */
-enum { MOST_ELEMENTS_APART = 16, MOST_BYTES_APART = 128, MOST_FIELD_BYTES_APART = 4096 };
+/* Beyond these, a row for each offset would bury the object that they belong to. */
+enum { MOST_BYTES_APART = 128, MOST_FIELD_BYTES_APART = 4096 };
 
 /* With an object or a type's name, and a number, each of these makes the key of a part. */
 enum part_kind { OBJECT_OFFSET = 1, OBJECT_PATH, TYPE_PATH };
@@ -59,7 +59,7 @@ static struct hl_key_value data_of(struct hl_resolver *resolver, const struct hl
         return object_part(resolver, identity->object, HL_NO_OFFSET);
     if (!identity->type)
         return untyped_part(resolver, access, MOST_BYTES_APART);
-    uint64_t path = hl_type_path(identity->type, identity->offset, MOST_ELEMENTS_APART, NULL);
+    uint64_t path = hl_type_path(identity->type, identity->offset, HL_WHOLE_ARRAYS, NULL);
     return path == HL_EMPTY_PATH ? object_part(resolver, identity->object, HL_NO_OFFSET)
                                  : intern(resolver, OBJECT_PATH, identity->object, path, *identity);
 }
@@ -102,7 +102,7 @@ static void add_offset(struct hl_buffer *out, const struct hl_data_identity *par
 
 static void add_part_of_object(struct hl_buffer *out, const struct hl_data_identity *part)
 {
-    add_offset(out, part, MOST_ELEMENTS_APART);
+    add_offset(out, part, HL_WHOLE_ARRAYS);
     if (part->object->is_thread_local)
         hl_buffer_add_text(out, " (thread-local)");
 }

@@ -5,6 +5,7 @@
 #include "analysis/keys/code.h"
 #include "analysis/keys/data.h"
 #include "analysis/keys/hardware.h"
+#include "analysis/keys/own_code.h"
 #include "analysis/keys/task.h"
 
 // clang-format off
@@ -13,7 +14,7 @@ static const struct hl_key *const keys[] = {
     &hl_locked_key, &hl_blocked_key, &hl_region_key, &hl_latency_key,
 
     &hl_symbol_key, &hl_symbol_offset_key, &hl_dso_key, &hl_source_line_key, &hl_source_file_key,
-    &hl_callers_key,
+    &hl_own_symbol_key, &hl_own_line_key, &hl_callers_key,
 
     &hl_data_key, &hl_type_key, &hl_field_key,
 

@@ -12,15 +12,22 @@ struct hl_data_columns {
 };
 
 static const struct hl_column added[] = {
-    {"bytes", "Bytes", HL_COLUMN_OPTIONAL},
+    {"bytes", NULL, HL_COLUMN_DATA_ONLY},
     {"count", "Allocations", HL_COLUMN_OPTIONAL},
     {"site_function", NULL, HL_COLUMN_DATA_ONLY},
     {"site_file", NULL, HL_COLUMN_DATA_ONLY},
     {"site_line", NULL, HL_COLUMN_DATA_ONLY},
     {"cxl_samples", "From CXL", HL_COLUMN_OPTIONAL},
     {"first_touch", "First touched by", HL_COLUMN_OPTIONAL | HL_COLUMN_ELASTIC},
+    {"peak_bytes", "Bytes", HL_COLUMN_OPTIONAL},
+    {"size_note", "Size", HL_COLUMN_OPTIONAL},
 };
 _Static_assert(HL_COUNT(added) <= HL_MOST_DATA_COLUMNS, "a row has room for them");
+
+static const char *const size_notes[] = {
+    [HL_SIZE_PEAK_IS_BOUND] = "at most",
+    [HL_SIZE_ESTIMATED] = "estimated",
+};
 
 static bool touches_more(const struct hl_grouping *touches, const uint64_t *row,
                          const uint64_t *other)
@@ -122,6 +129,8 @@ size_t hl_data_columns_fill(const struct hl_data_columns *columns, const struct 
         site && site->frame.where.file ? hl_unsigned(site->frame.where.line) : HL_NULL,
         cxl ? hl_unsigned(*cxl) : HL_NULL,
         hl_text(touch ? hl_row_label(columns->touches, *touch, 1) : NULL),
+        hl_unsigned_unless_zero(site ? site->peak_bytes : 0),
+        hl_text(site ? size_notes[site->accuracy] : NULL),
     };
     memcpy(values, filled, sizeof(filled));
     return HL_COUNT(filled);

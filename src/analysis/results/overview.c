@@ -5,6 +5,7 @@
 #include "analysis/keys/callers.h"
 #include "analysis/keys/code.h"
 #include "analysis/keys/data.h"
+#include "analysis/keys/own_code.h"
 #include "analysis/scan/summary.h"
 
 static bool has_section(const struct hl_measure *measure, enum hl_measure_kind kind,
@@ -53,20 +54,46 @@ static bool add_ranked(struct hl_overview *overview, enum hl_section section, co
     const struct hl_grouping *grouping = overview->rankings[section]->grouping;
     struct hl_sums sums = hl_row_sums(grouping, row);
     bool is_inclusive = section == HL_SECTION_INCLUSIVE;
-    return add_row(overview,
-                   (struct hl_overview_row){
-                       .event = hl_row_event(row),
-                       .section = section,
-                       .name = hl_row_label(grouping, row, 0),
-                       .dso = grouping->keys.count > 1 ? hl_row_label(grouping, row, 1) : NULL,
-                       .callers = grouping->keys.count > 2 ? hl_row_label(grouping, row, 2) : NULL,
-                       .data = section == HL_SECTION_DATA
-                                   ? hl_key_identity(hl_row_value(grouping, row, 0))
-                                   : NULL,
-                       .samples = is_inclusive ? sums.inclusive_samples : sums.samples,
-                       .weight = is_inclusive ? sums.inclusive_weight : sums.weight,
-                       .mean_latency = sums.timed ? (double)sums.latency / (double)sums.timed : NAN,
-                   });
+    struct hl_overview_row added = {
+        .event = hl_row_event(row),
+        .section = section,
+        .name = hl_row_label(grouping, row, 0),
+        .samples = is_inclusive ? sums.inclusive_samples : sums.samples,
+        .weight = is_inclusive ? sums.inclusive_weight : sums.weight,
+        .mean_latency = sums.timed ? (double)sums.latency / (double)sums.timed : NAN,
+    };
+    for (size_t at = 0; at < grouping->keys.count; at++) {
+        const struct hl_key *key = grouping->keys.items[at];
+        if (key == &hl_data_key)
+            added.data = hl_key_identity(hl_row_value(grouping, row, at));
+        else if (key == &hl_dso_key)
+            added.dso = hl_row_label(grouping, row, at);
+        else if (key == &hl_callers_key)
+            added.callers = hl_row_label(grouping, row, at);
+        else if (key == &hl_program_function_key || key == &hl_signature_key)
+            added.function = hl_row_label(grouping, row, at);
+    }
+    return (section == HL_SECTION_LINE && !*added.name) || add_row(overview, added);
+}
+
+/* Parameters are long, so only overloads that are shown together keep theirs. */
+static bool drop_needless_signatures(struct hl_overview_row *rows, size_t count)
+{
+    struct hl_map namesakes = hl_map_make(2, sizeof(size_t));
+    bool done = true;
+    for (int pass = 0; pass < 2; pass++) {
+        for (size_t at = 0; done && at < count; at++) {
+            const uint64_t key[] = {(uintptr_t)rows[at].name, (uintptr_t)rows[at].dso};
+            size_t *uses = hl_map_insert(&namesakes, key, NULL);
+            done = uses != NULL;
+            if (done && pass == 0)
+                ++*uses;
+            else if (done && *uses == 1)
+                rows[at].function = NULL;
+        }
+    }
+    hl_map_free(&namesakes);
+    return done;
 }
 
 static bool add_section(struct hl_overview *overview, size_t event, enum hl_section section)
@@ -74,8 +101,12 @@ static bool add_section(struct hl_overview *overview, size_t event, enum hl_sect
     bool done = true;
     if (section != HL_SECTION_LEVEL) {
         const struct hl_event_ranking *ranked = &overview->rankings[section]->events[event];
+        size_t first = overview->rows.count;
         for (size_t at = 0; done && at < ranked->rows.count; at++)
             done = add_ranked(overview, section, ranked->rows.items[at].row);
+        if (done && section == HL_SECTION_CODE && overview->rows.count > first)
+            done = drop_needless_signatures(&overview->rows.items[first],
+                                            overview->rows.count - first);
     } else if (overview->collector.scan->totals.events[event].source_bits != 0) {
         const struct hl_level_totals *levels = overview->levels->levels.items;
         size_t count = overview->levels->levels.count;
@@ -126,9 +157,12 @@ static const struct hl_ranking *collect_section(struct hl_scan *scan, enum hl_se
                                   top);
     case HL_SECTION_OUTCOME:
         return hl_collect_ranking(scan, HL_KEYS(&outcome), HL_SUM_LATENCY, 0);
+    case HL_SECTION_LINE:
+        return hl_collect_ranking(scan, HL_KEYS(&hl_program_line_key, &hl_program_function_key),
+                                  HL_SUM_LATENCY, top);
     default:
-        return hl_collect_ranking(scan, HL_KEYS(&hl_function_key, &hl_dso_key), HL_SUM_LATENCY,
-                                  top);
+        return hl_collect_ranking(scan, HL_KEYS(&hl_function_key, &hl_dso_key, &hl_signature_key),
+                                  HL_SUM_LATENCY, top);
     }
 }
 
@@ -160,27 +194,28 @@ const struct hl_overview *hl_collect_overview(struct hl_scan *scan, size_t top)
 struct hl_table *hl_overview_table(const struct hl_overview *overview, struct hl_error *error)
 {
     static const char *const sections[HL_SECTION_COUNT] = {
-        [HL_SECTION_LEVEL] = "level",         [HL_SECTION_DATA] = "data",
-        [HL_SECTION_CODE] = "code",           [HL_SECTION_CALLERS] = "callers",
-        [HL_SECTION_INCLUSIVE] = "inclusive", [HL_SECTION_OUTCOME] = "address",
+        [HL_SECTION_LEVEL] = "level",     [HL_SECTION_DATA] = "data",
+        [HL_SECTION_CODE] = "code",       [HL_SECTION_LINE] = "line",
+        [HL_SECTION_CALLERS] = "callers", [HL_SECTION_INCLUSIVE] = "inclusive",
+        [HL_SECTION_OUTCOME] = "address",
     };
     static const struct hl_column columns[] = {
-        {"event"},       {"section"},     {"name"},   {"op"},      {"dso"},
-        {"callers"},     {"samples"},     {"weight"}, {"percent"}, {"mean_latency"},
-        {"p50_latency"}, {"p99_latency"}, {"note"},
+        {"event"},       {"section"},     {"name"},   {"op"},       {"dso"},
+        {"callers"},     {"samples"},     {"weight"}, {"percent"},  {"mean_latency"},
+        {"p50_latency"}, {"p99_latency"}, {"note"},   {"function"},
     };
     const struct hl_scan *scan = overview->collector.scan;
     struct hl_table *table = hl_table_new(columns, HL_COUNT(columns));
     for (size_t at = 0; at < overview->rows.count; at++) {
         const struct hl_overview_row *row = &overview->rows.items[at];
         bool lacks_latency = isnan(row->mean_latency) && row->section != HL_SECTION_INCLUSIVE;
-        hl_table_add(table, hl_text(hl_session_event_name(scan->session, row->event)),
-                     hl_text(sections[row->section]), hl_text(row->name), hl_text(row->op),
-                     hl_text(row->dso), hl_text(row->callers), hl_unsigned(row->samples),
-                     hl_unsigned(row->weight), hl_real(row->percent), hl_real(row->mean_latency),
-                     hl_unsigned_unless_zero(row->p50_latency),
-                     hl_unsigned_unless_zero(row->p99_latency),
-                     hl_text(lacks_latency ? "no latency was measured" : NULL));
+        hl_table_add(
+            table, hl_text(hl_session_event_name(scan->session, row->event)),
+            hl_text(sections[row->section]), hl_text(row->name), hl_text(row->op),
+            hl_text(row->dso), hl_text(row->callers), hl_unsigned(row->samples),
+            hl_unsigned(row->weight), hl_real(row->percent), hl_real(row->mean_latency),
+            hl_unsigned_unless_zero(row->p50_latency), hl_unsigned_unless_zero(row->p99_latency),
+            hl_text(lacks_latency ? "no latency was measured" : NULL), hl_text(row->function));
     }
     return hl_finish_result(table, scan, HL_MATCHED_SAMPLES, error);
 }

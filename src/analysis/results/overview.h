@@ -9,6 +9,7 @@ enum hl_section {
     HL_SECTION_LEVEL,
     HL_SECTION_DATA,
     HL_SECTION_CODE,
+    HL_SECTION_LINE, /* of the program's own source */
     HL_SECTION_CALLERS,
     HL_SECTION_INCLUSIVE,
     HL_SECTION_OUTCOME, /* how far the samples tell their address */
@@ -21,6 +22,7 @@ struct hl_overview_row {
     const char *name;
     const char *op, *dso, *callers;      /* NULL in the sections that have none */
     const struct hl_data_identity *data; /* likewise */
+    const char *function; /* of a line; or of code, if its name alone does not tell it apart */
     uint64_t samples, weight;
     double percent;
     double mean_latency;               /* NaN when none was measured */

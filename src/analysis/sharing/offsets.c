@@ -49,7 +49,7 @@ static const char *name_threads(struct hl_resolver *resolver, struct run run, ui
     return label_unless_empty(resolver, &text);
 }
 
-/* Where the standard library was inlined, as for std::atomic, the program's own line says more. */
+/* Where a library was inlined, as for std::atomic, the program's own line says more. */
 static bool find_own_frame(struct hl_object *binary, uint64_t position, struct hl_source_frame *own)
 {
     struct hl_source_frame frames[MOST_INLINED];
@@ -57,7 +57,7 @@ static bool find_own_frame(struct hl_object *binary, uint64_t position, struct h
     if (!binary || !hl_object_address(binary, position, &address))
         return false;
     size_t count = hl_object_frames(binary, address, frames, MOST_INLINED), at = 0;
-    while (at < count && hl_is_standard_library(&frames[at]))
+    while (at < count && hl_is_library(&frames[at]))
         at++;
     if (at == 0 || at == count || !frames[at].function || !frames[at].where.file)
         return false;

@@ -103,7 +103,7 @@ const struct hl_command hl_command_report = {
     .details = "Without -s, one screen for each event. The keys of -s and --where are:\n"
                "  access  op, mem, level, locality, snoop, tlb, locked, blocked, region,\n"
                "          local_weight\n"
-               "  code    sym, symoff, dso, srcline, srcfile, callers\n"
+               "  code    sym, symoff, dso, srcline, srcfile, own_sym, own_srcline, callers\n"
                "  data    data, type, field, symbol_daddr, dso_daddr, dcacheline, phys_daddr,\n"
                "           data_page_size, data_node\n"
                "  task    comm, pid, tid, cpu, node, socket, time\n"

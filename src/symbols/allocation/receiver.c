@@ -2,299 +2,405 @@
 
 #include <dwarf.h>
 
-#include "symbols/code.h"
-#include "symbols/dwarf/index.h"
+#include "base/text.h"
+#include "symbols/allocation/follow.h"
+#include "symbols/allocation/origin.h"
+#include "symbols/allocation/self.h"
 #include "symbols/dwarf/layout.h"
-#include "symbols/dwarf/locals.h"
-#include "symbols/fields.h"
+#include "symbols/dwarf/type_name.h"
 
-enum { MOST_STEPS = 40, COUNT_SIZE = 8, LARGEST_HEADER = 128, DW_AT_LLVM_ALLOC_TYPE = 0x3e0e };
+enum { PAIR_SIZE = 16 };
 
-/* What a register is known to hold. */
-struct value {
-    enum { UNKNOWN, RESULT, ADDRESS, POINTER } kind;
-    const struct hl_type *type; /* a pointer leads into one of these, or an array of them */
-    uint64_t offset;            /* from there or from the result; or the address itself */
-};
-
-struct trace {
+struct reading {
+    struct hl_body *body;
     struct hl_debug_info *info;
-    struct hl_site_types *types;
-    const struct hl_architecture *architecture;
-    const struct hl_code *code; /* NULL without a decoder */
-    struct value registers[HL_NO_REGISTER + 1];
-    struct hl_memory_operand spill; /* where the result was last stored */
-    uint64_t spilled_offset;
-    uint64_t header; /* it ends with a word that was written, as the count of `new T[n]` does */
-    struct hl_locals locals;
+    struct hl_receipt *receipt;
+    const struct hl_instruction *call; /* NULL without a decoder */
+    uint64_t return_address;
+    struct hl_handover incoming;
+    struct hl_scopes scopes; /* of the call */
+    struct hl_paths paths;
+    struct hl_handover returned, stored, in_returned_object; /* by falling preference */
 };
 
-void hl_site_types_add(struct hl_site_types *types, struct hl_site_type found)
-{
-    if (!found.type || found.type->size == 0)
-        return;
-    for (size_t i = 0; i < types->count; i++) {
-        if (types->items[i].type == found.type) {
-            types->items[i].single &= found.single;
-            return;
-        }
-    }
-    if (types->count < HL_MOST_SITE_TYPES)
-        types->items[types->count++] = found;
-}
+/* How some paths were found. */
+struct evidence {
+    size_t level;    /* the receiver whose code it is */
+    uint64_t header; /* the pointer is this far into what the callee gave */
+    bool is_container;
+    bool is_early;
+};
 
-static bool is_block(const struct trace *trace, struct value value)
+static bool declares(Dwarf_Die *scope, Dwarf_Die *variable)
 {
-    return value.kind == RESULT && (value.offset == 0 || value.offset == trace->header);
-}
-
-static void receive(struct trace *trace, struct value block, const struct hl_type *pointer,
-                    bool single)
-{
-    const struct hl_type *type = hl_layout_pointed_to(trace->info, pointer);
-    if (!type)
-        return;
-    /* A pointer to a class with virtual functions often leads to a larger, derived one. */
-    if (block.offset == 0)
-        hl_site_types_add(trace->types, (struct hl_site_type){type, single || type->has_vtable});
-    else if (type->kind == HL_TYPE_RECORD)
-        hl_site_types_add(trace->types,
-                          (struct hl_site_type){type, .header = (uint8_t)block.offset});
-}
-
-static struct value pointer_of_type(struct trace *trace, const struct hl_type *pointer)
-{
-    const struct hl_type *type = hl_layout_pointed_to(trace->info, pointer);
-    return (struct value){.kind = type && type->size > 0 ? POINTER : UNKNOWN, .type = type};
-}
-
-static struct value value_of(struct trace *trace, unsigned number)
-{
-    struct value value = trace->registers[number];
-    for (size_t i = 0; i < trace->locals.count && value.kind == UNKNOWN; i++) {
-        const struct hl_local *local = &trace->locals.items[i];
-        if (!local->in_memory && local->where == number)
-            value = pointer_of_type(trace, local->type);
-    }
-    return value;
-}
-
-/* An index is taken to step over whole elements, and so makes no difference to the type. */
-static struct value address_of(struct trace *trace, const struct hl_memory_operand *memory)
-{
-    if (memory->is_thread_local || memory->incalculable || memory->narrow)
-        return (struct value){0};
-    bool is_fixed = memory->base >= HL_GENERAL_REGISTERS && memory->displacement != 0;
-    struct value value = is_fixed ? (struct value){.kind = ADDRESS} : value_of(trace, memory->base);
-    if (value.kind == UNKNOWN)
-        value = value_of(trace, memory->index);
-    if (value.kind == RESULT && memory->index != HL_NO_REGISTER) {
-        /* The exception is clang's loop over new elements, whose index starts past the header. */
-        bool is_element = trace->header != 0 && value.offset == 0 && memory->displacement == 0;
-        return (struct value){is_element ? RESULT : UNKNOWN, .offset = trace->header};
-    }
-    value.offset += (uint64_t)memory->displacement;
-    return value;
-}
-
-static const struct hl_type *type_of_global(struct hl_debug_info *info, uint64_t address)
-{
-    const struct hl_symbol *symbol = hl_symbol_table_find(&info->object->own.placed, address);
-    Dwarf_Die variable;
-    if (!symbol || symbol->type != STT_OBJECT || !hl_index_variable(info, symbol, &variable))
-        return NULL;
-    const struct hl_type *type = hl_layout_of_value(info, &variable);
-    return type ? hl_type_scalar_at(type, address - symbol->address) : NULL;
-}
-
-/* The declared type of a word of memory, or NULL. */
-static const struct hl_type *type_in(struct trace *trace, const struct hl_memory_operand *memory)
-{
-    for (size_t i = 0; i < trace->locals.count; i++) {
-        const struct hl_local *local = &trace->locals.items[i];
-        uint64_t offset = (uint64_t)memory->displacement - local->offset;
-        if (local->in_memory && local->where == memory->base && offset < local->type->size)
-            return hl_type_scalar_at(local->type, offset);
-    }
-    struct value address = address_of(trace, memory);
-    if (address.kind == ADDRESS)
-        return type_of_global(trace->info, address.offset);
-    if (address.kind == POINTER && address.offset < address.type->size)
-        return hl_type_scalar_at(address.type, address.offset);
-    return NULL;
-}
-
-static bool is_spill(const struct trace *trace, const struct hl_memory_operand *memory)
-{
-    return memory->base == trace->spill.base && memory->index == HL_NO_REGISTER &&
-           memory->displacement == trace->spill.displacement;
-}
-
-/* The count comes first, in the last word of a header as large as the elements' alignment. */
-static void notice_header(struct trace *trace, const struct hl_memory_operand *memory)
-{
-    struct value address = address_of(trace, memory);
-    uint64_t end = address.offset + COUNT_SIZE;
-    if (address.kind == RESULT && trace->header == 0 && address.offset < LARGEST_HEADER &&
-        (end & (end - 1)) == 0)
-        trace->header = end;
-}
-
-static void store(struct trace *trace, const struct hl_memory_operand *memory,
-                  const struct hl_operand *source)
-{
-    struct value value =
-        hl_is_whole_register(source) ? trace->registers[source->number] : (struct value){0};
-    if (is_block(trace, value)) {
-        receive(trace, value, type_in(trace, memory), false);
-        trace->spill = *memory;
-        trace->spilled_offset = value.offset;
-    } else if (is_spill(trace, memory)) {
-        trace->spill = (struct hl_memory_operand){.base = HL_NO_REGISTER};
-    } else {
-        notice_header(trace, memory);
-    }
-}
-
-static struct value load(struct trace *trace, const struct hl_memory_operand *memory)
-{
-    return is_spill(trace, memory) ? (struct value){.kind = RESULT, .offset = trace->spilled_offset}
-                                   : pointer_of_type(trace, type_in(trace, memory));
-}
-
-static void apply(struct trace *trace, const struct hl_instruction *instruction)
-{
-    const struct hl_operand *result = &instruction->result;
-    struct hl_memory_operand memory = instruction->access.memory;
-    struct hl_memory_operand sum;
-    struct value value = {0};
-    bool moves_word = instruction->operation == HL_CODE_MOVE && result->bits == 64;
-    if (moves_word && result->kind == HL_OPERAND_MEMORY) {
-        store(trace, &memory, &instruction->left);
-        memory.displacement += (int64_t)sizeof(uint64_t);
-        if (instruction->paired.kind != HL_OPERAND_OTHER)
-            store(trace, &memory, &instruction->paired);
-    } else if (moves_word && instruction->left.kind == HL_OPERAND_MEMORY) {
-        value = load(trace, &memory);
-    } else if (hl_instruction_sum(instruction, &sum)) {
-        value = address_of(trace, &sum);
-    }
-
-    hl_register_set changed = hl_instruction_clobbers(trace->architecture, instruction);
-    for (unsigned i = 0; i < HL_GENERAL_REGISTERS; i++) {
-        if (!(changed & HL_REGISTER_BIT(i)))
-            continue;
-        bool is_result = result->kind == HL_OPERAND_REGISTER && result->number == i;
-        trace->registers[i] = is_result ? value : (struct value){0};
-        if (i == trace->spill.base)
-            trace->spill = (struct hl_memory_operand){.base = HL_NO_REGISTER};
-    }
-}
-
-/* The `this` of a constructor that was not inlined. */
-static void receive_as_this(struct trace *trace, uint64_t callee)
-{
-    struct hl_scopes scopes;
-    Dwarf_Die child;
-    struct value argument = trace->registers[trace->architecture->arguments[0]];
-    if (!is_block(trace, argument) || !hl_scopes_find(trace->info, callee, &scopes))
-        return;
-    HL_FOR_EACH_CHILD (child, &scopes.entries[0]) {
-        if (dwarf_tag(&child) != DW_TAG_formal_parameter)
-            continue;
-        if (dwarf_hasattr_integrate(&child, DW_AT_artificial))
-            receive(trace, argument, hl_layout_of_value(trace->info, &child), true);
-        return;
-    }
-}
-
-static void receive_in_locals(struct trace *trace)
-{
-    for (size_t i = 0; i < trace->locals.count; i++) {
-        const struct hl_local *local = &trace->locals.items[i];
-        if (!local->in_memory && local->where < HL_GENERAL_REGISTERS &&
-            is_block(trace, trace->registers[local->where]))
-            receive(trace, trace->registers[local->where], local->type, local->is_this);
-    }
-}
-
-/* Takes the way of a result that is not null. What follows a loop matters more than the loop. */
-static uint64_t next_address(const struct hl_instruction *instruction)
-{
-    const struct hl_outline *outline = &instruction->outline;
-    bool taken = outline->flow == HL_FLOW_JUMP ||
-                 (outline->flow == HL_FLOW_BRANCH && outline->condition == HL_IF_NOT_EQUAL &&
-                  outline->target > instruction->address);
-    return taken ? outline->target : hl_instruction_end(instruction);
-}
-
-/*
- * Stops at a call, which may never return, and so leave the next instructions to another path. The
- * exception is one that fills a new array, such as memset.
- */
-static void follow(struct trace *trace, uint64_t address, Dwarf_Die *function)
-{
-    struct hl_scopes scopes;
-    struct hl_instruction instruction;
-    for (int count = 0; count < MOST_STEPS; count++) {
-        if (!hl_scopes_find(trace->info, address, &scopes) ||
-            scopes.entries[0].addr != function->addr)
-            return;
-        hl_locals_at(trace->info, &scopes, address, &trace->locals);
-        receive_in_locals(trace);
-        if (!trace->code || !hl_code_decode(trace->code, address, &instruction))
-            return;
-        enum hl_flow flow = instruction.outline.flow;
-        if (flow == HL_FLOW_CALL)
-            receive_as_this(trace, instruction.outline.target);
-        struct value result = trace->registers[trace->architecture->result];
-        if (flow == HL_FLOW_RETURN && is_block(trace, result))
-            receive(trace, result, hl_layout_of_value(trace->info, function), false);
-        bool fills_new_array = trace->header != 0 && trace->types->count == 0;
-        if (flow >= HL_FLOW_RETURN || (flow == HL_FLOW_CALL && !fills_new_array))
-            return;
-        apply(trace, &instruction);
-        address = next_address(&instruction);
-    }
-}
-
-/* Newer versions of clang note the type at the call. */
-static bool find_noted_type(Dwarf_Die *scope, uint64_t return_address, Dwarf_Die *type, int depth)
-{
-    Dwarf_Die child;
+    Dwarf_Die child, origin;
     HL_FOR_EACH_CHILD (child, scope) {
-        Dwarf_Attribute attribute;
-        Dwarf_Addr address;
-        if (hl_entry_reference(&child, DW_AT_LLVM_ALLOC_TYPE, type) &&
-            dwarf_formaddr(dwarf_attr(&child, DW_AT_call_return_pc, &attribute), &address) == 0 &&
-            address == return_address)
-            return true;
-        if (depth < HL_DEEPEST_ENTRY && dwarf_haspc(&child, return_address - 1) > 0 &&
-            find_noted_type(&child, return_address, type, depth + 1))
+        if (child.addr == variable->addr ||
+            (hl_entry_reference(&child, DW_AT_abstract_origin, &origin) &&
+             origin.addr == variable->addr))
             return true;
     }
     return false;
 }
 
-void hl_find_receivers(struct hl_debug_info *info, uint64_t return_address,
-                       struct hl_site_types *types)
+/* The count of receivers if it is none of them. */
+static size_t level_of_function(const struct hl_receipt *receipt, uint64_t function)
 {
-    struct trace trace = {
-        .info = info,
-        .types = types,
-        .architecture = hl_architecture_of(info->object->binary.header.e_machine),
-        .code = hl_object_code(info->object),
-        .spill.base = HL_NO_REGISTER,
-    };
-    struct hl_scopes scopes;
-    Dwarf_Die noted;
-    if (!hl_scopes_find(info, return_address - 1, &scopes))
-        return;
-    if (find_noted_type(&scopes.entries[0], return_address, &noted, 0)) {
-        hl_site_types_add(types, (struct hl_site_type){hl_layout_of_type(info, &noted)});
-    } else if (trace.architecture) {
-        trace.registers[trace.architecture->result].kind = RESULT;
-        follow(&trace, return_address, &scopes.entries[0]);
-        hl_array_free(&trace.locals);
+    size_t level = 0;
+    while (level < receipt->count &&
+           hl_entry_key(&receipt->receivers[level].frame.entry) != function)
+        level++;
+    return level;
+}
+
+/* The innermost receiver among the scopes; or, if given, the one that declares a variable. */
+static size_t level_in_scopes(const struct hl_receipt *receipt, struct hl_scopes *scopes,
+                              Dwarf_Die *variable)
+{
+    size_t level = receipt->count;
+    for (size_t i = 0; i < scopes->count; i++) {
+        level = HL_MIN(level, level_of_function(receipt, hl_entry_key(&scopes->entries[i])));
+        if (variable && declares(&scopes->entries[i], variable))
+            return level;
     }
+    return variable ? receipt->count : level;
+}
+
+/*
+ * A variable whose scope starts after the call only borrows the block, as a loop's pointer does. In
+ * Rust, though, every scope starts after its variable has been given a value.
+ */
+static size_t level_of_local(struct reading *reading, struct hl_path *path)
+{
+    return path->function && hl_entry_language(&path->variable) == DW_LANG_Rust
+               ? level_of_function(reading->receipt, path->function)
+               : level_in_scopes(reading->receipt, &reading->scopes, &path->variable);
+}
+
+static void add_type(struct reading *reading, const struct hl_type *pointer, bool single,
+                     const struct evidence *evidence)
+{
+    const struct hl_type *type = hl_layout_pointed_to(reading->info, pointer);
+    uint64_t header = reading->incoming.offset + evidence->header;
+    if (!type || reading->incoming.offset > UINT8_MAX || header > UINT8_MAX ||
+        (evidence->header > 0 && type->kind != HL_TYPE_RECORD))
+        return;
+    /* Far from the call, a pointer may be one of several views of the block. */
+    if (!evidence->is_early && reading->receipt->types.count > 0) {
+        if (type->open_ended || evidence->header > 0)
+            return;
+        single = true;
+    }
+    /* A pointer to a class with virtual functions often leads to a larger, derived one. */
+    single = evidence->header == 0 && (single || type->has_vtable);
+    hl_site_types_add(&reading->receipt->types,
+                      (struct hl_site_type){type, single, (uint8_t)header});
+}
+
+static void add_holder(struct hl_receiver *receiver, struct hl_path *path, struct hl_target target)
+{
+    bool is_callers =
+        path->steps.count > 1 && dwarf_tag(&path->variable) == DW_TAG_formal_parameter;
+    receiver->hands_on |= is_callers;
+    if (path->root == HL_ROOT_LOCAL && target.is_plain && !target.container &&
+        !target.is_in_own_container) {
+        if (!receiver->variable.name)
+            receiver->variable = target;
+    } else if (!receiver->member.name ||
+               (receiver->member_is_callers && path->root == HL_ROOT_GLOBAL)) {
+        receiver->member = target;
+        receiver->member_is_callers = is_callers;
+    }
+}
+
+/* As in `m = malloc(...); m->data = malloc(...); return m;` */
+static void notice_returned_object(struct reading *reading, struct hl_path *path,
+                                   const struct evidence *evidence)
+{
+    const struct hl_type *type = hl_layout_of_value(reading->info, &path->variable);
+    if (path->steps.count < 2 || dwarf_tag(&path->variable) != DW_TAG_variable ||
+        type->kind != HL_TYPE_POINTER || reading->in_returned_object.root != HL_ROOT_NONE ||
+        type != hl_layout_of_value(reading->info, &reading->body->function))
+        return;
+    reading->in_returned_object =
+        (struct hl_handover){HL_ROOT_RESULT, reading->body->architecture->result, path->steps,
+                             reading->incoming.offset, evidence->is_container};
+}
+
+static void take_variable(struct reading *reading, struct hl_path *path,
+                          const struct evidence *evidence)
+{
+    struct hl_receipt *receipt = reading->receipt;
+    struct hl_target target;
+    if (!hl_path_target(reading->info, path, &reading->info->object->arena, &target) ||
+        !(evidence->is_container ? target.container : target.pointer))
+        return;
+    size_t level = path->root == HL_ROOT_GLOBAL ? evidence->level : level_of_local(reading, path);
+    bool is_users = level < receipt->count && !receipt->receivers[level].role.is_library;
+    bool is_artificial = dwarf_hasattr_integrate(&path->variable, DW_AT_artificial);
+    const struct hl_type *pointee = hl_layout_pointed_to(reading->info, target.pointer);
+    bool is_library_bytes = pointee && pointee->size == 1 && (!is_users || target.container);
+    if (target.container ? strcmp(target.container->name, "std::string") == 0 : !is_library_bytes)
+        add_type(reading, target.pointer, is_artificial && target.is_plain, evidence);
+
+    if (!is_users || (is_artificial && target.is_plain) || hl_starts_with(target.name, "__") ||
+        (evidence->header > 0 && (!pointee || pointee->kind != HL_TYPE_RECORD)))
+        return;
+    add_holder(&receipt->receivers[level], path, target);
+    if (path->root == HL_ROOT_LOCAL && level + 1 == receipt->count)
+        notice_returned_object(reading, path, evidence);
+    for (size_t inner = 0; inner < level && path->root == HL_ROOT_LOCAL; inner++)
+        receipt->receivers[inner].hands_on = true;
+}
+
+/* Takes and empties `reading->paths`. */
+static void take_paths(struct reading *reading, const struct evidence *evidence)
+{
+    for (size_t i = 0; i < reading->paths.count; i++) {
+        struct hl_path *path = &reading->paths.items[i];
+        uint64_t offset = reading->incoming.offset;
+        if (path->root == HL_ROOT_LOCAL || path->root == HL_ROOT_GLOBAL)
+            take_variable(reading, path, evidence);
+        else if (path->root == HL_ROOT_ARGUMENT && reading->stored.root == HL_ROOT_NONE)
+            reading->stored = (struct hl_handover){
+                HL_ROOT_ARGUMENT, path->base, path->steps,
+                offset == HL_SOMEWHERE_INSIDE ? offset : offset + evidence->header,
+                evidence->is_container};
+    }
+    reading->paths.count = 0;
+}
+
+/* What was followed is the block, or an object that the callee's further steps lead on from. */
+static bool follows_block(const struct reading *reading)
+{
+    const struct hl_handover *incoming = &reading->incoming;
+    return !incoming->is_container &&
+           (incoming->root == HL_ROOT_ARGUMENT || incoming->steps.count == 1);
+}
+
+static struct hl_steps steps_from(const struct reading *reading, uint64_t where)
+{
+    struct hl_steps steps = {.count = 1};
+    if (reading->incoming.root == HL_ROOT_RESULT)
+        steps = reading->incoming.steps;
+    steps.offsets[0] = where;
+    return steps;
+}
+
+static bool leaves_the_stack(const struct hl_paths *paths)
+{
+    for (size_t i = 0; i < paths->count; i++) {
+        if (paths->items[i].root == HL_ROOT_STACK && paths->items[i].steps.count == 1)
+            return false;
+    }
+    return paths->count > 0;
+}
+
+static void see_store(struct reading *reading, const struct hl_sighting *sighting,
+                      struct evidence *evidence)
+{
+    const struct hl_instruction *store = sighting->instruction;
+    hl_origins_of_operand(reading->body, store, &store->access.memory,
+                          steps_from(reading, sighting->where), &reading->paths);
+    struct hl_scopes scopes;
+    hl_scopes_find(reading->info, store->address, &scopes);
+    evidence->level = level_in_scopes(reading->receipt, &scopes, NULL);
+    if (evidence->level < reading->receipt->count && follows_block(reading))
+        reading->receipt->receivers[evidence->level].keeps |= leaves_the_stack(&reading->paths);
+}
+
+/* The `this` of a constructor that was not inlined. */
+static void see_call(struct reading *reading, uint64_t callee, const struct evidence *evidence)
+{
+    struct hl_scopes scopes;
+    Dwarf_Die self;
+    if (follows_block(reading) && hl_scopes_find(reading->info, callee, &scopes) &&
+        hl_find_mutable_self(&scopes.entries[0], &self))
+        add_type(reading, hl_layout_of_value(reading->info, &self), true, evidence);
+}
+
+static void see_return(struct reading *reading, const struct hl_sighting *sighting)
+{
+    Dwarf_Die *function = &reading->body->function;
+    const struct hl_type *type = hl_layout_of_value(reading->info, function);
+    bool is_second = sighting->where != reading->body->architecture->result;
+    bool is_known = reading->returned.root != HL_ROOT_NONE;
+    /* Whatever was last in the result register stays there, even in a function that has none. */
+    if (!dwarf_hasattr_integrate(function, DW_AT_type) ||
+        (is_second && (!type || type->size != PAIR_SIZE)) ||
+        (is_known &&
+         (sighting->offset != 0 || reading->returned.offset == reading->incoming.offset)) ||
+        (sighting->offset != 0 && !follows_block(reading)) ||
+        (reading->incoming.is_container && reading->incoming.root == HL_ROOT_ARGUMENT))
+        return;
+    bool is_vague =
+        sighting->offset == HL_SOMEWHERE_INSIDE || reading->incoming.offset == HL_SOMEWHERE_INSIDE;
+    reading->returned = (struct hl_handover){
+        HL_ROOT_RESULT, (unsigned)sighting->where, steps_from(reading, 0),
+        is_vague ? HL_SOMEWHERE_INSIDE : reading->incoming.offset + sighting->offset,
+        reading->incoming.is_container};
+}
+
+static void see(struct reading *reading, const struct hl_sighting *sighting, uint64_t header)
+{
+    struct evidence evidence = {0, sighting->offset, reading->incoming.is_container,
+                                sighting->is_early};
+    bool is_start = sighting->offset == 0 || (sighting->offset == header && follows_block(reading));
+    if (sighting->kind == HL_SIGHTING_STORED) {
+        see_store(reading, sighting, &evidence);
+    } else if (sighting->kind == HL_SIGHTING_RETURNED) {
+        see_return(reading, sighting);
+        if (is_start && follows_block(reading) && reading->returned.root != HL_ROOT_NONE)
+            add_type(reading, hl_layout_of_value(reading->info, &reading->body->function), false,
+                     &evidence);
+    } else if (is_start && sighting->kind == HL_SIGHTING_PASSED) {
+        see_call(reading, sighting->instruction->outline.target, &evidence);
+    } else if (is_start) {
+        struct hl_path path = {HL_ROOT_LOCAL, .variable = sighting->local->variable,
+                               .function = hl_entry_key(&sighting->local->function),
+                               .steps = steps_from(reading, sighting->where)};
+        take_variable(reading, &path, &evidence);
+    }
+    reading->paths.count = is_start ? reading->paths.count : 0;
+    take_paths(reading, &evidence);
+}
+
+static void follow(struct reading *reading, struct hl_block_place start)
+{
+    struct hl_sightings sightings = {0};
+    hl_follow_block(reading->body, reading->return_address, start, &sightings);
+    for (size_t i = 0; i < sightings.all.count; i++)
+        see(reading, &sightings.all.items[i], sightings.header);
+    hl_array_free(&sightings.all);
+}
+
+/* The callee stored the pointer through an argument, which may lead to a temporary. */
+static void take_argument(struct reading *reading, size_t level)
+{
+    const struct hl_handover *incoming = &reading->incoming;
+    struct hl_memory_operand argument = {.base = (uint8_t)incoming->base, .index = HL_NO_REGISTER};
+    struct hl_steps steps = {.count = incoming->steps.count - 1,
+                             .indexed = incoming->steps.indexed >> 1};
+    memcpy(steps.offsets, incoming->steps.offsets + 1, steps.count * sizeof(*steps.offsets));
+    hl_origins_of_operand(reading->body, reading->call, &argument, steps, &reading->paths);
+
+    struct hl_block_place slot = {0};
+    for (size_t i = 0; i < reading->paths.count; i++) {
+        const struct hl_path *path = &reading->paths.items[i];
+        if (path->root == HL_ROOT_STACK && path->steps.count == 1 && !path->steps.indexed)
+            slot = (struct hl_block_place){path->base, true, path->steps.offsets[0]};
+    }
+    take_paths(reading, &(struct evidence){level, 0, incoming->is_container, true});
+    if (slot.is_on_stack)
+        follow(reading, slot);
+}
+
+static bool find_self(struct reading *reading, Dwarf_Die *self, uint64_t offset)
+{
+    hl_origins_of_self(reading->body, reading->call, self, offset, &reading->paths);
+    return reading->paths.count > 0;
+}
+
+/* The outermost library function that knows its object, before the program's code at `end`. */
+static void take_inlined_container(struct reading *reading, size_t end)
+{
+    for (size_t level = end; level-- > 0;) {
+        struct hl_receiver *receiver = &reading->receipt->receivers[level];
+        Dwarf_Die self;
+        if (receiver->role.is_library && hl_find_mutable_self(&receiver->frame.entry, &self) &&
+            find_self(reading, &self, 0)) {
+            take_paths(reading, &(struct evidence){end, 0, true, true});
+            return;
+        }
+    }
+}
+
+/* An object that lives in registers is never stored to, and gcc does not say which they are. */
+static void take_constructed_object(struct reading *reading, size_t level)
+{
+    struct hl_receiver *receiver = &reading->receipt->receivers[level];
+    Dwarf_Die self;
+    if ((!receiver->role.is_constructor && !receiver->role.is_array_method) ||
+        !hl_find_mutable_self(&receiver->frame.entry, &self))
+        return;
+    const struct hl_type *class =
+        hl_layout_pointed_to(reading->info, hl_layout_of_value(reading->info, &self));
+    const struct hl_member *pointer = class ? hl_type_sole_pointer(class) : NULL;
+    if (pointer && find_self(reading, &self, pointer->offset))
+        take_paths(reading, &(struct evidence){level, .is_early = true});
+}
+
+static bool has_holder(const struct hl_receipt *receipt)
+{
+    for (size_t i = 0; i < receipt->count; i++) {
+        if (receipt->receivers[i].variable.name || receipt->receivers[i].member.name)
+            return true;
+    }
+    return false;
+}
+
+static void conclude(struct reading *reading)
+{
+    struct hl_receipt *receipt = reading->receipt;
+    receipt->onward = reading->returned.root != HL_ROOT_NONE ? reading->returned
+                      : reading->stored.root != HL_ROOT_NONE ? reading->stored
+                                                             : reading->in_returned_object;
+    for (size_t level = 0; level < receipt->count; level++) {
+        struct hl_receiver *receiver = &receipt->receivers[level];
+        /* Inlined code has no return instruction to go by. */
+        receiver->returns_block =
+            receiver->role.returns_pointer && follows_block(reading) &&
+            (level + 1 == receipt->count ? reading->returned.root != HL_ROOT_NONE
+                                         : receiver->keeps || !receiver->member.name);
+        receiver->hands_on |=
+            receiver->returns_block || receipt->onward.root != HL_ROOT_NONE ||
+            (receiver->role.is_array_method && receiver->member.is_in_own_container);
+    }
+}
+
+void hl_receive(struct hl_body *body, uint64_t return_address, struct hl_handover incoming,
+                struct hl_receipt *receipt)
+{
+    struct reading reading = {body,           body->info,
+                              receipt,        hl_body_call_before(body, return_address),
+                              return_address, incoming};
+    hl_scopes_find(body->info, return_address - 1, &reading.scopes);
+    if (reading.call && hl_starts_with(hl_body_callee(body, reading.call), "posix_memalign"))
+        reading.incoming = hl_through_argument(body->architecture->arguments[0], false);
+    size_t program = 0;
+    bool has_library = false;
+    for (; program < receipt->count; program++) {
+        const struct hl_role *role = &receipt->receivers[program].role;
+        if (!role->is_library && (has_library || !role->is_named_like_allocator))
+            break;
+        has_library |= role->is_library;
+    }
+
+    if (reading.call && has_library)
+        take_inlined_container(&reading, program);
+    if (reading.incoming.root == HL_ROOT_RESULT)
+        follow(&reading, (struct hl_block_place){reading.incoming.base});
+    else if (reading.incoming.root == HL_ROOT_ARGUMENT && reading.call)
+        take_argument(&reading, has_library ? program : 0);
+    if (reading.call && !has_library && program < receipt->count && !has_holder(receipt) &&
+        reading.incoming.root == HL_ROOT_RESULT && follows_block(&reading) &&
+        reading.returned.root == HL_ROOT_NONE)
+        take_constructed_object(&reading, program);
+    conclude(&reading);
+    hl_array_free(&reading.paths);
+}
+
+bool hl_library_handover(struct hl_debug_info *info, const struct hl_architecture *architecture,
+                         Dwarf_Die *function, struct hl_handover *onward)
+{
+    const struct hl_type *returned = hl_layout_of_value(info, function);
+    Dwarf_Die self;
+    if (returned && hl_type_is_container(returned))
+        *onward = hl_through_argument(architecture->result_address, true);
+    else if (hl_find_mutable_self(function, &self))
+        *onward = hl_through_argument(hl_self_register(function, &self, architecture->arguments[0]),
+                                      true);
+    else
+        return false;
+    return true;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "symbols/dwarf/entry.h"
-#include "symbols/source.h"
+#include "symbols/source_frame.h"
 
 struct hl_scopes {
     size_t count;

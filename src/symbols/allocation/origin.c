@@ -1,0 +1,260 @@
+#include "symbols/allocation/origin.h"
+
+#include "symbols/dwarf/index.h"
+
+enum { MOST_DEFINITIONS = 16 };
+
+struct search {
+    struct hl_body *body;
+    struct hl_paths *paths;
+    unsigned budget; /* of definitions to look for, each of which may walk the whole function */
+};
+
+/* A register, or the word of the stack at `offset` from it. */
+struct storage {
+    unsigned base;
+    bool is_slot;
+    int64_t offset;
+};
+
+struct definition {
+    const struct hl_instruction *instruction; /* NULL for the function's entry */
+    size_t count;
+    bool is_stepped; /* constants are added on the way, as by a loop */
+};
+
+static void trace_operand(struct search *search, const struct hl_instruction *at,
+                          const struct hl_memory_operand *operand, struct hl_steps steps);
+
+static void add_path(struct search *search, struct hl_path path)
+{
+    if (!hl_array_push(search->paths, path))
+        hl_debug_info_out_of_memory(search->body->info);
+}
+
+static bool prepend_load(struct hl_steps *steps, uint64_t offset)
+{
+    if (steps->count == HL_MOST_STEPS)
+        return false;
+    memmove(steps->offsets + 1, steps->offsets, steps->count++ * sizeof(offset));
+    steps->offsets[0] = offset;
+    steps->indexed <<= 1;
+    return true;
+}
+
+static bool defines(const struct hl_body *body, const struct hl_instruction *instruction,
+                    struct storage storage)
+{
+    if (!storage.is_slot)
+        return hl_instruction_clobbers(body->architecture, instruction) &
+               HL_REGISTER_BIT(storage.base);
+    const struct hl_memory_access *access = &instruction->access;
+    return (access->op & HL_OP_STORE) && !access->is_implicit &&
+           access->memory.base == storage.base && access->memory.index == HL_NO_REGISTER &&
+           (uint64_t)(storage.offset - access->memory.displacement) < access->size;
+}
+
+/* Looks at the instructions of a block that come before `end`. True if one is a definition. */
+static bool search_block(const struct hl_body *body, const struct hl_basic_block *block,
+                         const struct hl_instruction *end, struct storage storage, bool skips_steps,
+                         struct definition *found)
+{
+    const struct hl_instruction *first = &body->graph.instructions[block->first];
+    const struct hl_instruction *at = end ? end : first + block->count;
+    while (at > first) {
+        if (!defines(body, --at, storage))
+            continue;
+        if (skips_steps && at->copy.from == storage.base && at->copy.to == storage.base) {
+            found->is_stepped = true;
+            continue;
+        }
+        found->count += found->instruction != at;
+        found->instruction = at;
+        return true;
+    }
+    bool is_entry = first->address == body->entry;
+    found->count += is_entry;
+    return is_entry;
+}
+
+static struct definition search_graph(const struct hl_body *body, const struct hl_instruction *use,
+                                      struct storage storage, bool skips_steps)
+{
+    const struct hl_flow_graph *graph = &body->graph;
+    const struct hl_basic_block *block = &graph->blocks[hl_flow_graph_block_of(graph, use)];
+    struct definition found = {0};
+    if (search_block(body, block, use, storage, skips_steps, &found))
+        return found;
+
+    uint32_t *pending = calloc(graph->block_count, sizeof(*pending) + sizeof(bool));
+    bool *seen = pending ? (bool *)(pending + graph->block_count) : NULL;
+    for (size_t count = 0; pending && found.count < 2; block = &graph->blocks[pending[--count]]) {
+        for (uint32_t i = 0; i < block->predecessor_count; i++) {
+            uint32_t number = block->predecessors[i];
+            if (!seen[number] &&
+                !search_block(body, &graph->blocks[number], NULL, storage, skips_steps, &found))
+                pending[count++] = number;
+            seen[number] = true;
+        }
+        if (count == 0)
+            break;
+    }
+    free(pending);
+    return found;
+}
+
+/* False unless exactly one reaches the use. */
+static bool find_definition(struct search *search, const struct hl_instruction *use,
+                            struct storage storage, struct definition *found)
+{
+    if (search->budget == 0)
+        return false;
+    search->budget--;
+    *found = search_graph(search->body, use, storage, false);
+    if (found->count > 1 && !storage.is_slot)
+        *found = search_graph(search->body, use, storage, true);
+    return found->count == 1;
+}
+
+static void add_locals(struct search *search, uint64_t address, struct hl_register_offset frame,
+                       unsigned base, struct hl_steps steps)
+{
+    const struct hl_locations *locals = &search->body->locals;
+    for (size_t i = 0; i < locals->count; i++) {
+        const struct hl_location *local = &locals->items[i];
+        struct hl_register_offset place = hl_location_place(local, frame);
+        if (place.base != base || !hl_location_covers(local, address))
+            continue;
+        struct hl_path path = {HL_ROOT_LOCAL, .variable = local->variable,
+                               .function = hl_entry_key(&local->function), .steps = steps};
+        path.steps.offsets[0] -= place.offset;
+        if (local->kind == HL_LOCATION_MEMORY && path.steps.offsets[0] < local->piece_size) {
+            path.steps.offsets[0] += local->piece_offset;
+            add_path(search, path);
+        } else if (local->kind == HL_LOCATION_VALUE &&
+                   prepend_load(&path.steps, local->piece_offset)) {
+            add_path(search, path);
+        }
+    }
+}
+
+static void trace_global(struct search *search, struct hl_steps steps)
+{
+    struct hl_debug_info *info = search->body->info;
+    const struct hl_symbol *symbol = hl_object_symbol(info->object, steps.offsets[0]);
+    struct hl_path path = {HL_ROOT_GLOBAL, .steps = steps};
+    if (symbol && symbol->type == STT_OBJECT && hl_index_variable(info, symbol, &path.variable)) {
+        path.steps.offsets[0] -= symbol->address;
+        add_path(search, path);
+    }
+}
+
+static void trace_register(struct search *search, const struct hl_instruction *at, unsigned number,
+                           struct hl_steps steps)
+{
+    struct hl_memory_operand operand = {.base = (uint8_t)number, .index = HL_NO_REGISTER};
+    trace_operand(search, at, &operand, steps);
+}
+
+static bool moves_word(const struct hl_instruction *instruction)
+{
+    return instruction->operation == HL_CODE_MOVE && instruction->result.bits == 64;
+}
+
+/* A load from the stack may give back a register that was spilled there. */
+static void trace_stack(struct search *search, const struct hl_instruction *at, unsigned base,
+                        struct hl_steps steps)
+{
+    struct definition found;
+    struct storage slot = {base, true, (int64_t)steps.offsets[0]};
+    add_path(search, (struct hl_path){HL_ROOT_STACK, base, .steps = steps});
+    if (steps.count < 2 || steps.indexed & 1 || !find_definition(search, at, slot, &found))
+        return;
+    const struct hl_instruction *store = found.instruction;
+    if (!store || !moves_word(store) || !hl_is_whole_register(&store->left) ||
+        store->access.memory.displacement != slot.offset)
+        return;
+    memmove(steps.offsets, steps.offsets + 1, --steps.count * sizeof(*steps.offsets));
+    steps.offsets[steps.count] = 0;
+    steps.indexed >>= 1;
+    trace_register(search, store, store->left.number, steps);
+}
+
+static void trace_definition(struct search *search, const struct hl_instruction *at,
+                             unsigned number, struct hl_steps steps)
+{
+    struct definition found;
+    if (!find_definition(search, at, (struct storage){number}, &found))
+        return;
+    steps.indexed |= found.is_stepped;
+    const struct hl_instruction *source = found.instruction;
+    struct hl_memory_operand operand;
+    /* Compilers often stop describing a variable while it is still in its register. */
+    add_locals(search, source ? hl_instruction_end(source) : search->body->entry,
+               (struct hl_register_offset){HL_NO_REGISTER}, number, steps);
+    if (!source) {
+        if (prepend_load(&steps, 0))
+            add_path(search, (struct hl_path){HL_ROOT_ARGUMENT, number, .steps = steps});
+    } else if (source->result.kind != HL_OPERAND_REGISTER || source->result.number != number) {
+        return;
+    } else if (hl_instruction_sum(source, &operand)) {
+        operand.narrow &= operand.base != HL_NO_REGISTER;
+        trace_operand(search, source, &operand, steps);
+    } else if (moves_word(source) && source->left.kind == HL_OPERAND_MEMORY &&
+               prepend_load(&steps, 0)) {
+        trace_operand(search, source, &source->access.memory, steps);
+    }
+}
+
+static void trace_base(struct search *search, const struct hl_instruction *at, unsigned base,
+                       struct hl_steps steps)
+{
+    struct hl_body *body = search->body;
+    struct hl_register_offset frame = hl_frame_address_at(body, at->address);
+    add_locals(search, at->address, frame, base, steps);
+    if (base == body->architecture->stack_pointer || base == frame.base)
+        trace_stack(search, at, base, steps);
+    else
+        trace_definition(search, at, base, steps);
+}
+
+/* Of two registers that are added, either may be the pointer: the types will tell. */
+static void trace_operand(struct search *search, const struct hl_instruction *at,
+                          const struct hl_memory_operand *operand, struct hl_steps steps)
+{
+    if (operand->is_thread_local || operand->incalculable || operand->narrow)
+        return;
+    steps.offsets[0] += (uint64_t)operand->displacement;
+    steps.indexed |= operand->index != HL_NO_REGISTER;
+    if (operand->base < HL_GENERAL_REGISTERS)
+        trace_base(search, at, operand->base, steps);
+    else if (operand->displacement != 0)
+        trace_global(search, steps);
+    if (operand->index < HL_GENERAL_REGISTERS && operand->scale == 1)
+        trace_base(search, at, operand->index, steps);
+}
+
+void hl_origins_of_operand(struct hl_body *body, const struct hl_instruction *instruction,
+                           const struct hl_memory_operand *operand, struct hl_steps steps,
+                           struct hl_paths *paths)
+{
+    struct search search = {body, paths, MOST_DEFINITIONS};
+    trace_operand(&search, instruction, operand, steps);
+}
+
+void hl_origins_of_local(struct hl_body *body, const struct hl_instruction *instruction,
+                         const struct hl_location *local, struct hl_steps steps,
+                         struct hl_paths *paths)
+{
+    struct search search = {body, paths, MOST_DEFINITIONS};
+    if (local->kind == HL_LOCATION_ENTRY_VALUE)
+        instruction = hl_flow_graph_find(&body->graph, body->entry);
+    if (!instruction || (local->kind == HL_LOCATION_MEMORY && !prepend_load(&steps, 0)))
+        return;
+    struct hl_register_offset place =
+        hl_location_place(local, hl_frame_address_at(body, instruction->address));
+    struct hl_memory_operand operand = {(int64_t)place.offset, .base = (uint8_t)place.base,
+                                        .index = HL_NO_REGISTER};
+    if (place.base != HL_NO_REGISTER)
+        trace_operand(&search, instruction, &operand, steps);
+}
