@@ -110,6 +110,7 @@ static struct hl_debug_info *create(struct hl_object *object)
     info->object = object;
     info->types = hl_map_make(1, sizeof(void *));
     info->distinct = hl_map_make(1, sizeof(void *));
+    info->inner_scopes = hl_map_make(1, sizeof(struct hl_entry_ranges));
     info->names = hl_map_make(1, sizeof(char *));
     open_dwarf(info);
     return info;
@@ -158,6 +159,9 @@ void hl_debug_info_free(struct hl_debug_info *info)
     hl_map_free(&info->types);
     hl_map_free(&info->distinct);
     hl_map_free(&info->typed_functions);
+    for (size_t i = 0; i < info->inner_scopes.count; i++)
+        hl_array_free((struct hl_entry_ranges *)hl_map_value_at(&info->inner_scopes, i));
+    hl_map_free(&info->inner_scopes);
     hl_map_free(&info->names);
     dwarf_cfi_end(info->unwinding);
     hl_dwarf_file_close(&info->main);

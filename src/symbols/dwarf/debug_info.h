@@ -39,6 +39,7 @@ struct hl_debug_info {
     struct hl_map types;           /* an entry to its struct hl_type pointer */
     struct hl_map distinct;        /* the hash of a type's contents to its struct hl_type pointer */
     struct hl_map typed_functions; /* a function's entry to its struct hl_typed_function */
+    struct hl_map inner_scopes;    /* a function or block to its struct hl_entry_ranges */
     struct hl_map names;           /* an entry to its qualified name */
 };
 

@@ -40,21 +40,39 @@ static bool find_function(struct hl_debug_info *info, uint64_t address, Dwarf_Di
     return found != NULL;
 }
 
-static bool find_inner_scope(Dwarf_Die *scope, uint64_t address, Dwarf_Die *inner, int depth)
+static bool add_inner_scopes(const struct hl_debug_info *info, struct hl_entry_ranges *inner,
+                             Dwarf_Die *scope, int depth)
 {
     Dwarf_Die child;
     HL_FOR_EACH_CHILD (child, scope) {
         int tag = dwarf_tag(&child);
         if (tag != DW_TAG_inlined_subroutine && tag != DW_TAG_lexical_block)
             continue;
-        if (dwarf_haspc(&child, address) > 0) {
-            *inner = child;
+        bool has_code = dwarf_hasattr(&child, DW_AT_low_pc) || dwarf_hasattr(&child, DW_AT_ranges);
+        if (has_code
+                ? !hl_ranges_add(info, inner, &child)
+                : depth < HL_DEEPEST_ENTRY && !add_inner_scopes(info, inner, &child, depth + 1))
+            return false;
+    }
+    return true;
+}
+
+/* The ranges stay in the order of their entries, since siblings may overlap. */
+static bool find_inner_scope(struct hl_debug_info *info, Dwarf_Die *scope, uint64_t address,
+                             Dwarf_Die *found)
+{
+    bool is_new;
+    struct hl_entry_ranges *inner =
+        hl_map_insert(&info->inner_scopes, &(uint64_t){hl_entry_key(scope)}, &is_new);
+    if (!inner || (is_new && !add_inner_scopes(info, inner, scope, 0))) {
+        hl_debug_info_out_of_memory(info);
+        return false;
+    }
+    for (size_t i = 0; i < inner->count; i++) {
+        if (inner->items[i].start <= address && address < inner->items[i].end) {
+            *found = inner->items[i].entry;
             return true;
         }
-        bool has_code = dwarf_hasattr(&child, DW_AT_low_pc) || dwarf_hasattr(&child, DW_AT_ranges);
-        if (!has_code && depth < HL_DEEPEST_ENTRY &&
-            find_inner_scope(&child, address, inner, depth + 1))
-            return true;
     }
     return false;
 }
@@ -64,7 +82,7 @@ bool hl_scopes_find(struct hl_debug_info *info, uint64_t address, struct hl_scop
     Dwarf_Die *entries = scopes->entries;
     scopes->count = find_function(info, address, &entries[0]) ? 1 : 0;
     while (scopes->count > 0 && scopes->count < HL_COUNT(scopes->entries) &&
-           find_inner_scope(&entries[scopes->count - 1], address, &entries[scopes->count], 0))
+           find_inner_scope(info, &entries[scopes->count - 1], address, &entries[scopes->count]))
         scopes->count++;
     return scopes->count > 0;
 }
