@@ -4,7 +4,7 @@ import argparse
 import json
 from pathlib import Path
 
-from harness import HWLENS, Command, measure, output_of, scratch, show, show_ratio
+from harness import HWLENS, measure, output_of, scratch, show, show_ratio
 from programs import Workload, started, workload
 
 NAMES = ["lua", "sqlite", "redis", "ninja"]
@@ -51,37 +51,36 @@ def completeness(folder: Path) -> None:
                   f"{report['lost_samples']} lost", flush=True)
 
 
-def report_speed(folder: Path, with_inlined: bool) -> None:
-    path = folder / "dwarf.data"
+def report_speed(folder: Path, name: str, hertz: int) -> None:
+    path = folder / f"{name}-{hertz}.data"
     if not path.exists():
-        with started(workload("sqlite", folder), ["perf", "record", "-q", "-N", "-e", "cpu-clock",
-                                                  "-F", 20000, "--call-graph", "dwarf", "-m", 4096,
-                                                  "-o", path, "--"]):
+        with started(workload(name, folder), ["perf", "record", "-q", "-N", "-e", "cpu-clock",
+                                              "-F", hertz, "--call-graph", "dwarf", "-m", 4096,
+                                              "-o", path, "--"]):
             pass
     samples = sum(row["samples"] for row in json.loads(
         output_of([HWLENS, "info", "-i", path, "--format", "json"]))["rows"])
-    print(f"{samples:,} samples of SQLite, {path.stat().st_size / 1e6:,.0f} MB; "
+    print(f"{name}: {samples:,} samples, {path.stat().st_size / 1e6:,.0f} MB; "
           f"{complete_share(path):.2f}% of the stacks are complete")
-    for inlining in ["--no-inline", *(["--inline"] if with_inlined else [])]:
-        both: Command = ["--stdio", "-i", path, "--children", "-s", "sym", inlining]
-        ours = measure([HWLENS, "report", *both, "--top", samples])
-        show(f"hwlens report --children -s sym {inlining}", ours)
-        peer = measure(["perf", "report", *both, "-g", "none"], runs=1)
-        show(f"perf report --children -s sym {inlining}", peer)
+    for inlining in ("--inline", "--no-inline"):
+        ours = measure([HWLENS, "report", "--stdio", inlining, "-i", path], runs=3)
+        show(f"hwlens report {inlining}", ours)
+        peer = measure(["perf", "report", "--stdio", inlining, "-i", path], runs=1)
+        show(f"perf report --stdio {inlining}", peer)
         show_ratio("faster than perf", peer.seconds / ours.seconds, goal=10)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=["record", "report"])
-    parser.add_argument("--without-inlined", action="store_true", help="skip the slowest peer")
     options = parser.parse_args()
     folder = scratch("callers")
     folder.mkdir(exist_ok=True)
     if options.only != "report":
         completeness(folder)
     if options.only != "record":
-        report_speed(folder, not options.without_inlined)
+        for name, hertz in (("sqlite", 4000), ("sqlite", 50000), ("ninja", 20000)):
+            report_speed(folder, name, hertz)
 
 
 if __name__ == "__main__":

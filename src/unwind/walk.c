@@ -40,8 +40,8 @@ static bool find_cfa(struct walk *walk, uint64_t *cfa)
     return true;
 }
 
-static bool restore(struct walk *walk, const struct hl_saved_register *saved, uint64_t cfa,
-                    uint64_t *value)
+static HL_ALWAYS_INLINE bool restore(struct walk *walk, const struct hl_saved_register *saved,
+                                     uint64_t cfa, uint64_t *value)
 {
     uint64_t address = cfa + saved->offset;
     if (saved->expression.count > 0) {
@@ -69,9 +69,12 @@ static bool step_by_cfi(struct walk *walk)
 
     hl_register_set restored = 0, lost = 0;
     for (const struct hl_saved_register *saved = rule->saved;
-         saved < rule->saved + rule->saved_count; saved++)
-        *(restore(walk, saved, cfa, &values[saved->number]) ? &restored : &lost) |=
-            HL_REGISTER_BIT(saved->number);
+         saved < rule->saved + rule->saved_count; saved++) {
+        if (restore(walk, saved, cfa, &values[saved->number]))
+            restored |= HL_REGISTER_BIT(saved->number);
+        else
+            lost |= HL_REGISTER_BIT(saved->number);
+    }
     if (lost & (HL_REGISTER_BIT(HL_REGISTER_IP) | HL_REGISTER_BIT(architecture->stack_pointer)))
         return false;
     if (!(restored & HL_REGISTER_BIT(HL_REGISTER_IP)) &&

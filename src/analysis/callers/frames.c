@@ -7,15 +7,15 @@ enum { MOST_FRAMES_AT_AN_ADDRESS = 64 };
 
 /* What runs at one address: the innermost first, and last the function that holds the code. */
 struct known_frames {
-    const struct hl_frame *items; /* without `address` and the mapping */
     uint32_t count;
-    uint32_t step_back; /* from the recorded address into the instruction */
+    uint32_t step_back;      /* from the recorded address into the instruction */
+    struct hl_frame items[]; /* without `address` and the mapping */
 };
 
 void hl_frame_reader_init(struct hl_frame_reader *reader, struct hl_resolver *resolver)
 {
     reader->resolver = resolver;
-    reader->known = hl_map_make(2, sizeof(struct known_frames));
+    hl_memo_init(&reader->known);
     hl_recorded_unwinder_init(&reader->unwinder, resolver);
 }
 
@@ -23,7 +23,7 @@ void hl_frame_reader_free(struct hl_frame_reader *reader)
 {
     hl_recorded_unwinder_free(&reader->unwinder);
     hl_array_free(&reader->chain.callers);
-    hl_map_free(&reader->known);
+    hl_memo_free(&reader->known);
     hl_arena_free(&reader->arena);
     hl_array_free(&reader->frames);
 }
@@ -54,9 +54,10 @@ static uint32_t step_back_from_return(struct hl_object *object, uint64_t positio
     return symbol || !hl_object_symbol(object, address - 1) ? follows_a_call(object, address) : 1;
 }
 
-static struct known_frames learn_frames(struct hl_frame_reader *reader,
-                                        const struct hl_backing *backing, uint64_t position,
-                                        bool is_return_address)
+/* NULL when memory runs out. */
+static const struct known_frames *learn_frames(struct hl_frame_reader *reader,
+                                               const struct hl_backing *backing, uint64_t position,
+                                               bool is_return_address)
 {
     struct hl_resolver *resolver = reader->resolver;
     struct hl_object *object = hl_session_object(resolver->session, backing);
@@ -68,22 +69,25 @@ static struct known_frames learn_frames(struct hl_frame_reader *reader,
         hl_object_address(object, position - step_back, &address))
         count = hl_object_frames(object, address, found, HL_COUNT(found));
 
-    struct hl_frame *frames = hl_arena_alloc(&reader->arena, count + 1, sizeof(*frames));
-    uint32_t kept = 0;
-    for (size_t i = 0; frames && i + 1 < count; i++) {
+    size_t inlined = count > 0 ? count - 1 : 0;
+    struct known_frames *known =
+        hl_arena_alloc(&reader->arena, 1, sizeof(*known) + (inlined + 1) * sizeof(struct hl_frame));
+    if (!known)
+        return NULL;
+    known->step_back = step_back;
+    for (size_t i = 0; i < inlined; i++) {
         if (found[i].function)
-            frames[kept++] = (struct hl_frame){
+            known->items[known->count++] = (struct hl_frame){
                 .place.name = hl_label_text(&resolver->labeler, found[i].function),
                 .line = found[i].where,
                 .is_inlined = true,
                 .is_library = hl_is_library(&found[i]),
             };
     }
-    if (frames)
-        frames[kept++] =
-            (struct hl_frame){.place = hl_resolve_position(resolver, backing, position - step_back),
-                              .line = found[HL_MAX(count, 1) - 1].where};
-    return (struct known_frames){frames, kept, step_back};
+    known->items[known->count++] =
+        (struct hl_frame){.place = hl_resolve_position(resolver, backing, position - step_back),
+                          .line = found[inlined].where};
+    return known;
 }
 
 static bool add_frames(struct hl_frame_reader *reader, const struct hl_mapping *mapping,
@@ -92,11 +96,12 @@ static bool add_frames(struct hl_frame_reader *reader, const struct hl_mapping *
     if (!mapping)
         return hl_array_push(&reader->frames, (struct hl_frame){address});
     uint64_t position = hl_mapping_position(mapping, address);
-    uint64_t key[] = {2 * (uint64_t)mapping->backing->index + is_return_address, position};
-    struct known_frames *known = hl_map_insert(&reader->known, key, NULL);
-    if (known && !known->items)
-        *known = learn_frames(reader, mapping->backing, position, is_return_address);
-    if (!known || !known->items || !hl_array_reserve(&reader->frames, known->count))
+    struct hl_intern_key key = {{(uintptr_t)mapping->backing, is_return_address, position}};
+    const struct known_frames *known = hl_memo_find(&reader->known, key);
+    if (!known && (!(known = learn_frames(reader, mapping->backing, position, is_return_address)) ||
+                   !hl_memo_store(&reader->known, key, known)))
+        return false;
+    if (!hl_array_reserve(&reader->frames, known->count))
         return false;
     for (uint32_t i = 0; i < known->count; i++) {
         struct hl_frame *frame = &reader->frames.items[reader->frames.count++];

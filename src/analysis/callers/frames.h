@@ -8,7 +8,7 @@ struct hl_frame_reader {
     struct hl_resolver *resolver;
     struct hl_recorded_unwinder unwinder;
     struct hl_chain chain;
-    struct hl_map known; /* from a position in a backing to its frames, in the arena */
+    struct hl_memo known; /* from a position in a backing to its frames, in the arena */
     struct hl_arena arena;
     HL_ARRAY(struct hl_frame) frames; /* of one batch */
     uint64_t stacks, cut_short;

@@ -14,6 +14,7 @@ void hl_recorded_unwinder_init(struct hl_recorded_unwinder *unwinder, struct hl_
 {
     unwinder->resolver = resolver;
     unwinder->binaries = hl_map_make(1, sizeof(struct binary *));
+    hl_memo_init(&unwinder->rules);
 }
 
 void hl_recorded_unwinder_free(struct hl_recorded_unwinder *unwinder)
@@ -27,6 +28,7 @@ void hl_recorded_unwinder_free(struct hl_recorded_unwinder *unwinder)
         free(binary);
     }
     hl_map_free(&unwinder->binaries);
+    hl_memo_free(&unwinder->rules);
 }
 
 const struct hl_architecture *hl_unwound_architecture(const struct hl_session *session)
@@ -49,6 +51,16 @@ static struct hl_unwind_table *table_of(struct hl_recorded_unwinder *unwinder,
     return known && *known ? (*known)->table : NULL;
 }
 
+static const struct hl_unwind_rule *learn_rule(struct hl_recorded_unwinder *unwinder,
+                                               const struct hl_backing *backing, uint64_t position)
+{
+    if (!hl_backing_has_offsets(backing->kind))
+        return &hl_frame_pointer_rule;
+    struct hl_object *object = hl_session_object(unwinder->resolver->session, backing);
+    struct hl_unwind_table *table = object ? table_of(unwinder, object) : NULL;
+    return table ? hl_unwind_table_rule(table, position) : &hl_unknown_rule;
+}
+
 static const struct hl_unwind_rule *rule_at(void *context, uint64_t address)
 {
     struct hl_recorded_unwinder *unwinder = context;
@@ -56,12 +68,14 @@ static const struct hl_unwind_rule *rule_at(void *context, uint64_t address)
         hl_resolve_code_mapping(unwinder->resolver, unwinder->space, address, unwinder->moment);
     if (!mapping || !mapping->executable)
         return NULL;
-    if (!hl_backing_has_offsets(mapping->backing->kind))
-        return &hl_frame_pointer_rule;
-    struct hl_object *object = hl_session_object(unwinder->resolver->session, mapping->backing);
-    struct hl_unwind_table *table = object ? table_of(unwinder, object) : NULL;
-    return table ? hl_unwind_table_rule(table, hl_mapping_position(mapping, address))
-                 : &hl_unknown_rule;
+    uint64_t position = hl_mapping_position(mapping, address);
+    struct hl_intern_key key = {{(uintptr_t)mapping->backing, 0, position}};
+    const struct hl_unwind_rule *rule = hl_memo_find(&unwinder->rules, key);
+    if (!rule) {
+        rule = learn_rule(unwinder, mapping->backing, position);
+        unwinder->resolver->labeler.failed |= !hl_memo_store(&unwinder->rules, key, rule);
+    }
+    return rule;
 }
 
 const struct hl_unwound_stack *hl_unwind_recorded(struct hl_recorded_unwinder *unwinder,

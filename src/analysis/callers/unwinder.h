@@ -7,11 +7,13 @@
 struct hl_recorded_unwinder {
     struct hl_resolver *resolver;
     struct hl_map binaries; /* by struct hl_object */
+    struct hl_memo rules;   /* by backing and position */
     const struct hl_space *space;
     uint32_t moment;
     struct hl_unwound_stack stack;
 };
 
+/* `unwinder` must be zeroed. */
 void hl_recorded_unwinder_init(struct hl_recorded_unwinder *unwinder, struct hl_resolver *resolver);
 void hl_recorded_unwinder_free(struct hl_recorded_unwinder *unwinder);
 
