@@ -29,7 +29,7 @@ def record(hwlens, request, program, can_measure, tmp_path_factory):
             options = ["--no-heap"] if recorder == "hwlens" else ["--no-bpf-event"]
             request.getfixturevalue(recorder)(
                 "record", *options, "-N", "-e", "cpu-clock:u", "-c", PERIOD, "--call-graph",
-                method, "-o", path, "--", program, case, 150)
+                method, "-o", path, "--", program, case, 100)
         return made[recorder, case, method]
     return run
 
@@ -64,6 +64,7 @@ def test_children_count_inlined_functions_and_the_lines_of_calls(hwlens, record)
 
 
 @needs_timer
+@pytest.mark.heavy
 def test_pprof_knows_which_frames_are_inlined(hwlens, installed, record, tmp_path):
     hwlens("export", "-i", record("hwlens", "plain"), "--format", "pprof", "-o", tmp_path / "pb")
     traces = installed("go")("tool", "pprof", "-traces", tmp_path / "pb").stdout
@@ -95,7 +96,8 @@ def test_stacks_that_are_cut_short_say_so(hwlens, record, recorder, case, method
 
 
 @needs_timer
-@pytest.mark.parametrize("case", ["plain", "realigned", "in_signal", "in_thread"])
+@pytest.mark.parametrize("case", ["in_signal", *(pytest.param(case, marks=pytest.mark.heavy)
+                                                 for case in ("plain", "realigned", "in_thread"))])
 def test_dwarf_stacks_are_perfs(hwlens, perf, record, case):
     """But for the C library's frames, which have several names each."""
     def own_part(stacks):

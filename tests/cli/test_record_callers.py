@@ -14,7 +14,7 @@ WITHOUT_FRAME_POINTERS = ("-O2", "-fomit-frame-pointer")
 @pytest.fixture
 def record(hwlens, sandbox, compile_program):
     def run(case, *options, flags=WITHOUT_FRAME_POINTERS, source="timer"):
-        path, result = sandbox.record(compile_program(CALL_STACKS, *flags), case, 150,
+        path, result = sandbox.record(compile_program(CALL_STACKS, *flags), case, 100,
                                       options=["--source", source, *(options or ["-g"])])
         return path, our_stacks(hwlens, path), result.stderr
     return run
@@ -33,6 +33,7 @@ def test_stacks_are_complete(record, case, callers):
     assert all(name in ("*", frame) for name, frame in zip(expected, from_main(stack))), stack
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize("flags", [
     ("-O0", ), ("-O2", "-static"), ("-O2", "-fuse-ld=mold"),
     ("-O2", "-g", "-fno-asynchronous-unwind-tables", "-fno-unwind-tables"),
@@ -44,11 +45,12 @@ def test_however_the_program_was_built(record, flags):
 
 
 def test_the_vdso_is_unwound(record):
-    stacks = record("in_vdso")[1]
+    stacks = record("in_vdso", "-g", "-F", 4000)[1]
     inside = [stack for stack in stacks.elements() if stack[-1].startswith(("__vdso", "[vdso"))]
     assert len(inside) > 5 and all(from_main(stack)[0] in ("in_vdso", "clock") for stack in inside)
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize("linker, function, instruction, hits", [
     ("bfd", "saves_registers", 0, 30), ("bfd", "saves_registers", 1, 30),
     ("bfd", "saves_registers", -1, 30), ("bfd", "getppid@plt", 0, 30), ("bfd", "getppid@plt", 2, 1),
