@@ -34,12 +34,29 @@ struct hl_image_address {
     uint64_t address;         /* as the object's symbols and debug information have it */
 };
 
-/* What the type of an access rests on. */
+/* What the type of an access rests on, the strongest first; then why it has none. */
 enum hl_type_evidence {
-    HL_EVIDENCE_NONE,
-    HL_EVIDENCE_DECLARATION,     /* of the variable at the address */
-    HL_EVIDENCE_ALLOCATION_SITE, /* how the code there uses the new block */
+    HL_EVIDENCE_DECLARATION,      /* of the variable at the address */
+    HL_EVIDENCE_ALLOCATION_SITE,  /* how the code there uses the new block */
+    HL_EVIDENCE_POINTER_VARIABLE, /* these three are the instruction's: see symbols/typing */
+    HL_EVIDENCE_DATA_FLOW,
+    HL_EVIDENCE_LATER_USE,
+
+    HL_NO_TYPE_NO_ACCESS,
+    HL_NO_TYPE_IMPRECISE,
+    HL_NO_TYPE_NO_DWARF,
+    HL_NO_TYPE_NO_CODE,
+    HL_NO_TYPE_TEMPORARY,
+    HL_NO_TYPE_UNTYPED_POINTER,
+    HL_NO_TYPE_OUTSIDE,
+    HL_NO_TYPE_CONFLICT,
+    HL_NO_TYPE_TRACKER,
 };
+
+static inline bool hl_evidence_has_type(enum hl_type_evidence evidence)
+{
+    return evidence < HL_NO_TYPE_NO_ACCESS;
+}
 
 #define HL_NO_OFFSET UINT64_MAX
 
@@ -49,6 +66,7 @@ struct hl_data_identity {
     const struct hl_type *type;          /* NULL when not known */
     uint64_t offset; /* in the type, or without one in the block; HL_NO_OFFSET */
     enum hl_type_evidence evidence;
+    bool is_indexed; /* `offset` is in an array, and stands for any of its elements */
 };
 
 /* The one variable or allocation that holds an address. Zeroed outside any. */
@@ -152,6 +170,14 @@ static inline const char *hl_direction_name(unsigned direction)
 static inline uint64_t hl_access_exact_address(const struct hl_access *access)
 {
     return access->flags & HL_ACCESS_OBJECT_ONLY ? 0 : access->address;
+}
+
+/* In its variable or allocation; otherwise HL_NO_OFFSET. Needs HL_NEED_IDENTITY. */
+static inline uint64_t hl_access_block_offset(const struct hl_access *access)
+{
+    return access->block.start != 0 && hl_access_exact_address(access)
+               ? access->address - access->block.start
+               : HL_NO_OFFSET;
 }
 
 /* Of `access_ip` in its mapping's backing, or as it is outside any. Needs HL_NEED_CODE. */

@@ -101,6 +101,7 @@ static const struct section {
     [HL_SECTION_CALLERS] = {"Function", "Top call paths"},
     [HL_SECTION_INCLUSIVE] = {"Function", "Top code, with all that it calls"},
     [HL_SECTION_OUTCOME] = {"Samples that", "How far the timer could tell the address"},
+    [HL_SECTION_COVERAGE] = {"Type from", "What the types rest on, or why there is none"},
 };
 
 static const char *section_title(const struct section *section, enum hl_measure_kind kind)
@@ -151,6 +152,7 @@ static void add_section(struct hl_output *output, const struct hl_event_summary 
         {"name", section->name_heading, HL_COLUMN_ELASTIC},
         {"dso", "In", optional_text},
         {"callers", "Called from", optional_text},
+        {"evidence", "Type from", HL_COLUMN_OPTIONAL},
     };
     struct hl_table *table = hl_table_new(columns, HL_COUNT(columns));
     struct hl_buffer bar = {0};
@@ -164,7 +166,7 @@ static void add_section(struct hl_output *output, const struct hl_event_summary 
                      hl_text(is_line        ? row->function
                              : row->callers ? NULL
                                             : row->dso),
-                     hl_text(row->callers));
+                     hl_text(row->callers), hl_text(row->evidence));
     if (!table || table->failed || bar.failed) {
         output->text.failed = true;
     } else {

@@ -98,6 +98,9 @@ void hl_data_add_name(struct hl_buffer *out, const struct hl_data_object *object
     case HL_DATA_STACK:
         hl_buffer_format(out, "[stack of thread %" PRIu32 "]", object->tid);
         break;
+    case HL_DATA_LOCAL:
+        hl_buffer_format(out, "%s, local variable of %s", object->variable.name, object->function);
+        break;
     case HL_DATA_THREAD_BLOCK:
         hl_buffer_format(out, "[thread-local data of %s]", module_name(object->site));
         break;

@@ -23,6 +23,7 @@ enum hl_data_kind {
     HL_DATA_ALLOCATOR_HEAP, /* `site`: what an allocator has mapped, outside the known blocks */
     HL_DATA_UNTRACKED,      /* blocks that the tracker had to leave out */
     HL_DATA_STACK,          /* `tid` */
+    HL_DATA_LOCAL,          /* `variable`'s name, `function`: in any frame of it */
     HL_DATA_THREAD_BLOCK,   /* `site`: a module's thread-local data, outside its symbols */
     HL_DATA_VARIABLE,       /* `binary`, `symbol`, `variable`, `is_thread_local` */
     HL_DATA_ALLOCATION,     /* `site` */
@@ -36,6 +37,7 @@ struct hl_data_object {
     struct hl_object *binary;
     const struct hl_symbol *symbol;
     struct hl_variable variable; /* zeroed without DWARF */
+    const char *function;
     bool is_thread_local;
     const struct hl_source_site *site;
 };

@@ -1,26 +1,139 @@
 #include "analysis/data/typing.h"
 
+#include "analysis/data/instruction.h"
 #include "analysis/data/object.h"
+#include "symbols/fields.h"
+#include "symbols/typing/parts.h"
+#include "symbols/typing/reconcile.h"
+
+enum { SMALLEST_VECTOR = 16 };
+
+static enum hl_type_evidence evidence_of(const struct hl_access_type *instruction)
+{
+    static const uint8_t by_outcome[] = {
+        [HL_TYPED_BY_LATER_USE] = HL_EVIDENCE_LATER_USE,
+        [HL_TYPED_BY_FLOW] = HL_EVIDENCE_DATA_FLOW,
+        [HL_TYPED_BY_VARIABLE] = HL_EVIDENCE_POINTER_VARIABLE,
+        [HL_TYPED_AS_GLOBAL] = HL_EVIDENCE_DECLARATION,
+        [HL_TYPED_AS_LOCAL] = HL_EVIDENCE_DECLARATION,
+        [HL_UNTYPED_NO_DWARF] = HL_NO_TYPE_NO_DWARF,
+        [HL_UNTYPED_NO_CODE] = HL_NO_TYPE_NO_CODE,
+        [HL_UNTYPED_NO_ACCESS] = HL_NO_TYPE_NO_ACCESS,
+        [HL_UNTYPED_TEMPORARY] = HL_NO_TYPE_TEMPORARY,
+        [HL_UNTYPED_POINTER] = HL_NO_TYPE_UNTYPED_POINTER,
+        [HL_UNTYPED_OFFSET] = HL_NO_TYPE_OUTSIDE,
+        [HL_UNTYPED_CONFLICT] = HL_NO_TYPE_CONFLICT,
+    };
+    return instruction ? (enum hl_type_evidence)by_outcome[instruction->outcome]
+                       : HL_NO_TYPE_IMPRECISE;
+}
+
+static void leave_untyped(struct hl_access *access, enum hl_type_evidence why)
+{
+    access->identity = (struct hl_data_identity){access->identity.object, NULL,
+                                                 hl_access_block_offset(access), why};
+}
 
 static void type_by_block(struct hl_access *access)
 {
     struct hl_data_identity *identity = &access->identity;
-    const struct hl_type *type = identity->type = access->block.type;
+    const struct hl_type *type = access->block.type;
     bool is_allocated = identity->object->kind == HL_DATA_ALLOCATION;
-    identity->evidence = !type          ? HL_EVIDENCE_NONE
-                         : is_allocated ? HL_EVIDENCE_ALLOCATION_SITE
-                                        : HL_EVIDENCE_DECLARATION;
-    identity->offset = hl_data_is_block(identity->object) && hl_access_exact_address(access)
-                           ? access->address - access->block.start
-                           : HL_NO_OFFSET;
-    if (identity->offset != HL_NO_OFFSET && type && is_allocated &&
+    *identity = (struct hl_data_identity){identity->object, type, hl_access_block_offset(access),
+                                          is_allocated ? HL_EVIDENCE_ALLOCATION_SITE
+                                                       : HL_EVIDENCE_DECLARATION};
+    if (identity->offset != HL_NO_OFFSET && is_allocated &&
         hl_block_is_array_of(&access->block, type))
         identity->offset %= type->size;
 }
 
+static void type_by_instruction(struct hl_access *access, const struct hl_access_type *instruction)
+{
+    access->identity =
+        (struct hl_data_identity){access->identity.object, instruction->type, instruction->offset,
+                                  evidence_of(instruction), instruction->is_indexed};
+}
+
+static const struct hl_data_object *local_variable(struct hl_resolver *resolver,
+                                                   const struct hl_access_type *instruction)
+{
+    struct hl_data_object local = {
+        HL_DATA_LOCAL, .variable.name = hl_label_text(&resolver->labeler, instruction->variable),
+        .function =
+            hl_label_text(&resolver->labeler, instruction->function ? instruction->function : "?")};
+    struct hl_intern_key key = {
+        {local.kind, (uintptr_t)local.variable.name, (uintptr_t)local.function}};
+    const struct hl_data_object *known = hl_memo_find(&resolver->objects, key);
+    return known ? known
+                 : hl_intern(resolver->session->data_objects, &resolver->objects, key, &local,
+                             sizeof(local));
+}
+
+/* The address is the pointer that was loaded: a neighbour in a list, if the types agree. */
+static void combine_without_offset(struct hl_access *access,
+                                   const struct hl_access_type *instruction)
+{
+    const struct hl_type *type = access->block.type;
+    if (access->identity.object->kind == HL_DATA_ALLOCATION &&
+        hl_type_contains(type, 0, instruction->type) == HL_INSIDE)
+        access->identity.offset = instruction->offset;
+    else
+        type_by_instruction(access, instruction);
+}
+
+static void combine(struct hl_access *access, const struct hl_access_type *instruction)
+{
+    struct hl_data_identity *identity = &access->identity;
+    bool is_declared = identity->evidence == HL_EVIDENCE_DECLARATION;
+    if (identity->offset == HL_NO_OFFSET) {
+        combine_without_offset(access, instruction);
+        return;
+    }
+    /* A declaration is a fact, where a site's type is inferred. It yields only to a struct. */
+    if (is_declared &&
+        (instruction->type->kind != HL_TYPE_RECORD || instruction->outcome == HL_TYPED_AS_GLOBAL))
+        return;
+    enum hl_verdict_on_types verdict =
+        hl_reconcile_types(identity->type, identity->offset, instruction);
+    if (verdict == HL_INSTRUCTION_TYPE_WINS)
+        type_by_instruction(access, instruction);
+    else if (verdict == HL_TYPES_CONFLICT && !is_declared)
+        leave_untyped(access, HL_NO_TYPE_CONFLICT);
+}
+
+/* Allocated bytes that the program reads as words hold something else, of which we know nothing. */
+static bool is_misread_buffer(const struct hl_access *access,
+                              const struct hl_access_type *instruction)
+{
+    return access->identity.evidence == HL_EVIDENCE_ALLOCATION_SITE &&
+           hl_type_is_byte(access->block.type) && instruction && instruction->size > 1 &&
+           instruction->size < SMALLEST_VECTOR;
+}
+
+static void type_access(struct hl_resolver *resolver, struct hl_access *access)
+{
+    if (access->identity.object->kind == HL_DATA_TRACKER) {
+        leave_untyped(access, HL_NO_TYPE_TRACKER);
+        return;
+    }
+    const struct hl_access_type *instruction = hl_instruction_type(resolver, access);
+    bool has_type = instruction && instruction->type;
+    if (has_type && instruction->variable) {
+        const struct hl_data_object *local = local_variable(resolver, instruction);
+        resolver->labeler.failed |= !local;
+        access->identity.object = local ? local : access->identity.object;
+        access->block = (struct hl_block){0};
+    }
+    if (access->block.type)
+        type_by_block(access);
+    if (has_type)
+        (access->block.type ? combine : type_by_instruction)(access, instruction);
+    else if (!access->block.type || is_misread_buffer(access, instruction))
+        leave_untyped(access, evidence_of(instruction));
+}
+
 void hl_type_accesses(struct hl_resolver *resolver, struct hl_access *accesses, size_t count)
 {
-    (void)resolver;
     for (size_t at = 0; at < count; at++)
-        type_by_block(&accesses[at]);
+        type_access(resolver, &accesses[at]);
 }

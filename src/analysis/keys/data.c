@@ -2,14 +2,16 @@
 
 #include <inttypes.h>
 
+#include "analysis/data/evidence.h"
 #include "base/text.h"
 #include "symbols/fields.h"
+#include "symbols/typing/parts.h"
 
 /* Beyond these, a row for each offset would bury the object that they belong to. */
 enum { MOST_BYTES_APART = 128, MOST_FIELD_BYTES_APART = 4096 };
 
 /* With an object or a type's name, and a number, each of these makes the key of a part. */
-enum part_kind { OBJECT_OFFSET = 1, OBJECT_PATH, TYPE_PATH };
+enum part_kind { OBJECT_OFFSET = 1, OBJECT_PATH, TYPE_PATH, POOLED_TYPE };
 
 static HL_ALWAYS_INLINE struct hl_key_value intern(struct hl_resolver *resolver,
                                                    enum part_kind kind, const void *subject,
@@ -37,7 +39,7 @@ static struct hl_key_value object_part(struct hl_resolver *resolver,
 static struct hl_key_value untyped_part(struct hl_resolver *resolver,
                                         const struct hl_access *access, uint64_t most_bytes)
 {
-    uint64_t offset = access->identity.offset, size = access->block.size;
+    uint64_t offset = hl_access_block_offset(access), size = access->block.size;
     bool is_one_word = offset == 0 && size <= sizeof(uint64_t);
     return object_part(resolver, access->identity.object,
                        size <= most_bytes && !is_one_word ? offset : HL_NO_OFFSET);
@@ -52,16 +54,45 @@ static struct hl_key_value type_part(struct hl_resolver *resolver, const struct 
                   (struct hl_data_identity){.type = type, .offset = offset});
 }
 
-static struct hl_key_value data_of(struct hl_resolver *resolver, const struct hl_access *access)
+/* Whether the object is a pool, or other memory that its own name does not give this type. */
+static bool is_pooled(const struct hl_access *access)
 {
     const struct hl_data_identity *identity = &access->identity;
-    if (identity->object->kind != HL_DATA_VARIABLE || identity->offset == HL_NO_OFFSET)
-        return object_part(resolver, identity->object, HL_NO_OFFSET);
-    if (!identity->type)
+    const struct hl_data_object *object = identity->object;
+    if (!identity->type || identity->type == access->block.type || object->kind == HL_DATA_LOCAL)
+        return false;
+    /* A stack or a file says more than that it holds numbers. */
+    if (object->kind == HL_DATA_STACK || object->kind == HL_DATA_MAPPING)
+        return identity->type->kind == HL_TYPE_RECORD || identity->type->kind == HL_TYPE_OPAQUE;
+    const struct hl_type *named =
+        object->kind == HL_DATA_ALLOCATION ? object->site->type : object->variable.type;
+    return !named || !hl_same_type(hl_type_innermost(named), identity->type);
+}
+
+static struct hl_key_value pool_part(struct hl_resolver *resolver,
+                                     const struct hl_data_identity *identity)
+{
+    return intern(resolver, POOLED_TYPE, identity->object,
+                  (uintptr_t)hl_label_text(&resolver->labeler, identity->type->name),
+                  (struct hl_data_identity){identity->object, identity->type, HL_NO_OFFSET});
+}
+
+static struct hl_key_value data_of(struct hl_resolver *resolver, const struct hl_access *access)
+{
+    const struct hl_data_object *object = access->identity.object;
+    if (is_pooled(access))
+        return pool_part(resolver, &access->identity);
+    const struct hl_type *type = access->block.type;
+    uint64_t offset =
+        object->kind == HL_DATA_VARIABLE ? hl_access_block_offset(access) : HL_NO_OFFSET;
+    if (offset == HL_NO_OFFSET)
+        return object_part(resolver, object, HL_NO_OFFSET);
+    if (!type)
         return untyped_part(resolver, access, MOST_BYTES_APART);
-    uint64_t path = hl_type_path(identity->type, identity->offset, HL_WHOLE_ARRAYS, NULL);
-    return path == HL_EMPTY_PATH ? object_part(resolver, identity->object, HL_NO_OFFSET)
-                                 : intern(resolver, OBJECT_PATH, identity->object, path, *identity);
+    uint64_t path = hl_type_path(type, offset, HL_WHOLE_ARRAYS, NULL);
+    return path == HL_EMPTY_PATH ? object_part(resolver, object, HL_NO_OFFSET)
+                                 : intern(resolver, OBJECT_PATH, object, path,
+                                          (struct hl_data_identity){object, type, offset});
 }
 
 static struct hl_key_value type_of(struct hl_resolver *resolver, const struct hl_access *access)
@@ -78,15 +109,20 @@ static struct hl_key_value field_of(struct hl_resolver *resolver, const struct h
         return untyped_part(resolver, access, MOST_FIELD_BYTES_APART);
     const struct hl_type *record = hl_type_innermost(identity->type);
     if (!hl_type_has_fields(record))
-        return object_part(resolver, identity->object, HL_NO_OFFSET);
+        return is_pooled(access) ? pool_part(resolver, identity)
+                                 : object_part(resolver, identity->object, HL_NO_OFFSET);
     bool is_element =
         identity->offset != HL_NO_OFFSET && record != identity->type && record->size > 0;
     return type_part(resolver, record,
                      is_element ? identity->offset % record->size : identity->offset);
 }
 
-static void add_offset(struct hl_buffer *out, const struct hl_data_identity *part,
-                       uint64_t most_elements)
+static struct hl_key_value evidence_of(struct hl_resolver *resolver, const struct hl_access *access)
+{
+    return hl_key_text(resolver, hl_evidence_name(access->identity.evidence));
+}
+
+static void add_offset(struct hl_buffer *out, const struct hl_data_identity *part)
 {
     if (part->offset == HL_NO_OFFSET)
         return;
@@ -94,44 +130,48 @@ static void add_offset(struct hl_buffer *out, const struct hl_data_identity *par
         hl_buffer_format(out, "+0x%" PRIx64, part->offset);
         return;
     }
-    hl_type_path(part->type, part->offset, most_elements, out);
+    hl_type_path(part->type, part->offset, part->object ? HL_WHOLE_ARRAYS : 0, out);
     /* Any element of an array of scalars is just the array. */
     while (hl_ends_with(hl_buffer_string(out), "[]"))
         out->size -= strlen("[]");
 }
 
-static void add_part_of_object(struct hl_buffer *out, const struct hl_data_identity *part)
+static void add_part(struct hl_buffer *out, const struct hl_data_identity *part,
+                     void (*add_name)(struct hl_buffer *out, const struct hl_data_object *object))
 {
-    add_offset(out, part, HL_WHOLE_ARRAYS);
-    if (part->object->is_thread_local)
-        hl_buffer_add_text(out, " (thread-local)");
+    if (part->type && part->offset == HL_NO_OFFSET)
+        hl_buffer_format(out, "%s %s", part->type->name,
+                         part->object->kind == HL_DATA_NO_ADDRESS ? "" : "in ");
+    add_name(out, part->object);
+    add_offset(out, part);
 }
 
 static void describe_data(struct hl_buffer *out, const void *subject, uint64_t number)
 {
     (void)number;
     const struct hl_data_identity *part = subject;
-    hl_data_add_name(out, part->object);
-    add_part_of_object(out, part);
+    add_part(out, part, hl_data_add_name);
+    hl_buffer_add_text(out, part->object->is_thread_local ? " (thread-local)" : "");
 }
 
 static void describe_stable_data(struct hl_buffer *out, const void *subject, uint64_t number)
 {
     (void)number;
     const struct hl_data_identity *part = subject;
-    hl_data_add_stable_name(out, part->object);
-    add_part_of_object(out, part);
+    add_part(out, part, hl_data_add_stable_name);
+    hl_buffer_add_text(out, part->object->is_thread_local ? " (thread-local)" : "");
 }
 
 static void describe_field(struct hl_buffer *out, const void *subject, uint64_t number)
 {
     (void)number;
     const struct hl_data_identity *part = subject;
-    if (part->type)
-        hl_buffer_add_text(out, part->type->name);
-    else
-        hl_data_add_name(out, part->object);
-    add_offset(out, part, 0);
+    if (part->object) {
+        add_part(out, part, hl_data_add_name);
+        return;
+    }
+    hl_buffer_add_text(out, part->type->name);
+    add_offset(out, part);
 }
 
 static void describe_type(struct hl_buffer *out, const void *subject, uint64_t number)
@@ -150,3 +190,5 @@ const struct hl_key hl_type_key = {"type",           "Type",  HL_KEY_DESCRIBED,
                                    HL_NEED_IDENTITY, type_of, .describe = describe_type};
 const struct hl_key hl_field_key = {"field",          "Field",  HL_KEY_DESCRIBED,
                                     HL_NEED_IDENTITY, field_of, .describe = describe_field};
+const struct hl_key hl_evidence_key = {"evidence", "Type from", HL_KEY_LABEL, HL_NEED_IDENTITY,
+                                       evidence_of};

@@ -6,7 +6,7 @@
 
 #include "analysis/keys/key.h"
 
-extern const struct hl_key hl_data_key, hl_type_key, hl_field_key;
+extern const struct hl_key hl_data_key, hl_type_key, hl_field_key, hl_evidence_key;
 
 /* Like `data`, but with labels that match from run to run. Several values may share one. */
 extern const struct hl_key hl_stable_data_key;

@@ -16,7 +16,7 @@ static const struct hl_key *const keys[] = {
     &hl_symbol_key, &hl_symbol_offset_key, &hl_dso_key, &hl_source_line_key, &hl_source_file_key,
     &hl_own_symbol_key, &hl_own_line_key, &hl_callers_key,
 
-    &hl_data_key, &hl_type_key, &hl_field_key,
+    &hl_data_key, &hl_type_key, &hl_field_key, &hl_evidence_key,
 
     &hl_data_symbol_key, &hl_data_dso_key, &hl_cache_line_key, &hl_physical_address_key,
     &hl_page_size_key, &hl_data_node_key,

@@ -13,6 +13,7 @@ struct hl_resolver {
     struct hl_map steps_back;      /* see HL_ACCESS_IP_FOLLOWS */
     struct hl_labeler labeler;     /* its `failed` stands for the whole resolver */
     struct hl_memo objects, parts; /* of the session's `data_objects` and `data_parts` */
+    struct hl_memo instructions;   /* their struct hl_access_type */
 };
 
 /* NULL when memory runs out. */

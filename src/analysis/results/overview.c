@@ -15,6 +15,7 @@ static bool has_section(const struct hl_measure *measure, enum hl_measure_kind k
     case HL_SECTION_LEVEL:
         return kind == HL_MEASURE_ACCESSES;
     case HL_SECTION_DATA:
+    case HL_SECTION_COVERAGE:
         return kind != HL_MEASURE_CODE;
     case HL_SECTION_CALLERS:
     case HL_SECTION_INCLUSIVE:
@@ -73,6 +74,8 @@ static bool add_ranked(struct hl_overview *overview, enum hl_section section, co
         else if (key == &hl_program_function_key || key == &hl_signature_key)
             added.function = hl_row_label(grouping, row, at);
     }
+    if (section == HL_SECTION_DATA)
+        added.evidence = hl_row_evidence(overview->evidence, row);
     return (section == HL_SECTION_LINE && !*added.name) || add_row(overview, added);
 }
 
@@ -155,6 +158,8 @@ static const struct hl_ranking *collect_section(struct hl_scan *scan, enum hl_se
     case HL_SECTION_INCLUSIVE:
         return hl_collect_ranking(scan, HL_KEYS(&hl_function_key, &hl_dso_key), HL_SUM_INCLUSIVE,
                                   top);
+    case HL_SECTION_COVERAGE:
+        return hl_collect_ranking(scan, HL_KEYS(&hl_evidence_key), HL_SUM_LATENCY, 0);
     case HL_SECTION_OUTCOME:
         return hl_collect_ranking(scan, HL_KEYS(&outcome), HL_SUM_LATENCY, 0);
     case HL_SECTION_LINE:
@@ -187,6 +192,8 @@ const struct hl_overview *hl_collect_overview(struct hl_scan *scan, size_t top)
             overview->levels = hl_collect_levels(scan);
         else
             overview->rankings[section] = collect_section(scan, section, top);
+        if (section == HL_SECTION_DATA)
+            overview->evidence = hl_collect_row_evidence(scan, HL_KEYS(&hl_data_key));
     }
     return overview;
 }
@@ -197,12 +204,12 @@ struct hl_table *hl_overview_table(const struct hl_overview *overview, struct hl
         [HL_SECTION_LEVEL] = "level",     [HL_SECTION_DATA] = "data",
         [HL_SECTION_CODE] = "code",       [HL_SECTION_LINE] = "line",
         [HL_SECTION_CALLERS] = "callers", [HL_SECTION_INCLUSIVE] = "inclusive",
-        [HL_SECTION_OUTCOME] = "address",
+        [HL_SECTION_OUTCOME] = "address", [HL_SECTION_COVERAGE] = "coverage",
     };
     static const struct hl_column columns[] = {
         {"event"},       {"section"},     {"name"},   {"op"},       {"dso"},
         {"callers"},     {"samples"},     {"weight"}, {"percent"},  {"mean_latency"},
-        {"p50_latency"}, {"p99_latency"}, {"note"},   {"function"},
+        {"p50_latency"}, {"p99_latency"}, {"note"},   {"function"}, {"evidence"},
     };
     const struct hl_scan *scan = overview->collector.scan;
     struct hl_table *table = hl_table_new(columns, HL_COUNT(columns));
@@ -215,7 +222,7 @@ struct hl_table *hl_overview_table(const struct hl_overview *overview, struct hl
             hl_text(row->dso), hl_text(row->callers), hl_unsigned(row->samples),
             hl_unsigned(row->weight), hl_real(row->percent), hl_real(row->mean_latency),
             hl_unsigned_unless_zero(row->p50_latency), hl_unsigned_unless_zero(row->p99_latency),
-            hl_text(lacks_latency ? "no latency was measured" : NULL), hl_text(row->function));
+            hl_text(lacks_latency ? "no latency was measured" : NULL), hl_text(row->function), hl_text(row->evidence));
     }
     return hl_finish_result(table, scan, HL_MATCHED_SAMPLES, error);
 }

@@ -3,6 +3,7 @@
 
 #include "analysis/collect/levels.h"
 #include "analysis/collect/ranking.h"
+#include "analysis/results/evidence.h"
 #include "base/table.h"
 
 enum hl_section {
@@ -12,7 +13,8 @@ enum hl_section {
     HL_SECTION_LINE, /* of the program's own source */
     HL_SECTION_CALLERS,
     HL_SECTION_INCLUSIVE,
-    HL_SECTION_OUTCOME, /* how far the samples tell their address */
+    HL_SECTION_OUTCOME,  /* how far the samples tell their address */
+    HL_SECTION_COVERAGE, /* what their types rest on, or why they have none */
     HL_SECTION_COUNT,
 };
 
@@ -23,6 +25,7 @@ struct hl_overview_row {
     const char *op, *dso, *callers;      /* NULL in the sections that have none */
     const struct hl_data_identity *data; /* likewise */
     const char *function; /* of a line; or of code, if its name alone does not tell it apart */
+    const char *evidence;                /* of the data's type; NULL without one */
     uint64_t samples, weight;
     double percent;
     double mean_latency;               /* NaN when none was measured */
@@ -35,6 +38,7 @@ struct hl_overview {
 
     /* Private. Each is NULL unless some event has its section. */
     const struct hl_levels *levels;
+    const struct hl_row_evidence *evidence;
     const struct hl_ranking *rankings[HL_SECTION_COUNT];
 };
 

@@ -4,7 +4,7 @@
 #include "analysis/keys/value.h"
 #include "analysis/scan/summary.h"
 
-enum { MOST_COLUMNS = HL_MOST_KEYS + HL_MOST_DATA_COLUMNS + 8, ROWS_AHEAD = 8 };
+enum { MOST_COLUMNS = HL_MOST_KEYS + HL_MOST_DATA_COLUMNS + 9, ROWS_AHEAD = 8 };
 
 const struct hl_report *hl_collect_report(struct hl_scan *scan,
                                           const struct hl_report_options *options)
@@ -17,6 +17,7 @@ const struct hl_report *hl_collect_report(struct hl_scan *scan,
                                          options->inclusive ? HL_SUM_INCLUSIVE : 0, options->top);
     if (hl_key_index(&options->keys, &hl_data_key) < options->keys.count)
         report->data = hl_collect_data_columns(scan, options->keys);
+    report->evidence = hl_collect_row_evidence(scan, options->keys);
     return report;
 }
 
@@ -50,6 +51,8 @@ static struct hl_table *new_table(const struct hl_report *report)
         hl_table_add_column(table, hl_key_column(grouping->keys.items[i]));
     if (report->data)
         hl_data_columns_add(table);
+    if (report->evidence)
+        hl_table_add_column(table, (struct hl_column){"evidence", "Type from", HL_COLUMN_OPTIONAL});
     if (can_be_missing(&grouping->keys))
         hl_table_add_column(table, (struct hl_column){"note", "Note", HL_COLUMN_OPTIONAL});
     return table;
@@ -83,6 +86,8 @@ static void add_row(struct hl_table *table, const struct hl_report *report, cons
     }
     if (report->data)
         count += hl_data_columns_fill(report->data, grouping, row, values + count);
+    if (report->evidence)
+        values[count++] = hl_text(hl_row_evidence(report->evidence, row));
     if (note)
         values[count++] = hl_text(note);
     hl_table_add_row(table, values, count);

@@ -3,6 +3,7 @@
 
 #include "analysis/collect/ranking.h"
 #include "analysis/results/data_columns.h"
+#include "analysis/results/evidence.h"
 
 struct hl_report_options {
     struct hl_key_list keys;
@@ -13,7 +14,8 @@ struct hl_report_options {
 struct hl_report {
     struct hl_collector collector;
     const struct hl_ranking *ranking;
-    const struct hl_data_columns *data; /* NULL unless `data` is among the keys */
+    const struct hl_row_evidence *evidence; /* NULL unless a key names data */
+    const struct hl_data_columns *data;     /* NULL unless `data` is among the keys */
 };
 
 const struct hl_report *hl_collect_report(struct hl_scan *scan,

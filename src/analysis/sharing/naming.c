@@ -7,9 +7,21 @@
 
 enum { MOST_OBJECTS_NAMED = 4 };
 
+/* A use may merge several events. They share a source, and so the accuracy of their IPs. */
+static uint32_t first_memory_event(const struct hl_session *session)
+{
+    for (uint32_t event = 0; event < hl_session_event_count(session); event++) {
+        enum hl_measure_kind kind = session->measures[event].kind;
+        if (kind == HL_MEASURE_ACCESSES || kind == HL_MEASURE_TIME)
+            return event;
+    }
+    return 0;
+}
+
 struct hl_access hl_use_access(struct hl_resolver *resolver, const struct hl_use *use)
 {
     struct hl_access access = {
+        .event = first_memory_event(resolver->session),
         .moment = use->moment,
         .pid = use->pid,
         .tid = use->key.tid,
@@ -25,6 +37,11 @@ struct hl_access hl_use_access(struct hl_resolver *resolver, const struct hl_use
     hl_resolve_code(resolver, &access, 1);
     hl_resolve_data(resolver, &access, 1, true);
     hl_identify_data(resolver, &access, 1);
+    /* That it is a `long` would not tell one part of a line from another, as its offset does. */
+    const struct hl_type *type = access.identity.type;
+    if (type && type != access.block.type && !hl_type_has_fields(type))
+        access.identity = (struct hl_data_identity){access.identity.object, NULL,
+                                                    hl_access_block_offset(&access)};
     return access;
 }
 
@@ -33,9 +50,10 @@ const char *hl_use_field(struct hl_resolver *resolver, const struct hl_line *lin
 {
     struct hl_access access = hl_use_access(resolver, use);
     const struct hl_data_identity *data = &access.identity;
-    const char *variable = data->object->kind == HL_DATA_VARIABLE
-                               ? hl_data_label(&resolver->labeler, data->object)
-                               : NULL;
+    const char *variable =
+        data->object->kind == HL_DATA_VARIABLE && (!data->type || data->type == access.block.type)
+            ? hl_data_label(&resolver->labeler, data->object)
+            : NULL;
     struct hl_buffer text = {0};
     if (data->offset == HL_NO_OFFSET) {
         hl_buffer_format(&text, "line+0x%x", hl_use_offset(line, use));
@@ -46,7 +64,7 @@ const char *hl_use_field(struct hl_resolver *resolver, const struct hl_line *lin
         if (!variable && hl_block_is_array_of(&access.block, data->type))
             hl_buffer_format(&text, "[%" PRIu64 "]",
                              (access.address - access.block.start) / data->type->size);
-        hl_type_path(data->type, data->offset, UINT64_MAX, &text);
+        hl_type_path(data->type, data->offset, data->is_indexed ? 0 : UINT64_MAX, &text);
     }
     return hl_label_take(&resolver->labeler, &text);
 }

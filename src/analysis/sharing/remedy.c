@@ -41,7 +41,8 @@ static void add_separation(struct hl_buffer *out, struct hl_resolver *resolver,
     const char *low = hl_use_field(resolver, line, line->apart[0]),
                *high = hl_use_field(resolver, line, line->apart[1]);
     bool is_one_block = hl_data_is_block(data->object) && first.block.start == second.block.start;
-    bool in_array = is_one_block && are_elements(&first, &second);
+    bool in_array =
+        (is_one_block || !hl_data_is_block(data->object)) && are_elements(&first, &second);
     if (data->object->kind == HL_DATA_ALLOCATION && !is_one_block)
         hl_buffer_format(out,
                          "Give each object (%s) a line of its own: align and pad it to %u bytes, "

@@ -10,6 +10,7 @@ static bool claim(const struct hl_features *features, const struct hl_recorded_e
          config != HL_SOFTWARE_MAJOR_FAULTS))
         return false;
     measure->kind = measure->fields & HL_SAMPLE_ADDR ? HL_MEASURE_PAGE_FAULTS : HL_MEASURE_CODE;
+    measure->ip_accuracy = HL_IP_EXACT;
     return true;
 }
 

@@ -33,6 +33,20 @@ static size_t lbr_entries(const struct hl_features *features, const struct hl_pe
     return MOST_LBR_ENTRIES;
 }
 
+static enum hl_ip_accuracy ip_accuracy_of(const struct hl_perf_attr *attr, enum hl_ibs_unit unit)
+{
+    if (attr->type == HL_TYPE_SOFTWARE)
+        return attr->config == HL_SOFTWARE_CPU_CLOCK || attr->config == HL_SOFTWARE_TASK_CLOCK
+                   ? HL_IP_NEXT
+                   : HL_IP_SKIDS;
+    if (attr->precise_ip == 1 && unit == HL_IBS_NONE)
+        return HL_IP_NEXT;
+    /* IBS and POWER's marked events tag an instruction, without being asked for precision. */
+    bool is_tagged = unit == HL_IBS_OP || (attr->sample_type & HL_SAMPLE_DATA_SRC &&
+                                           attr->sample_type & HL_SAMPLE_ANY_WEIGHT);
+    return attr->precise_ip > 0 || is_tagged ? HL_IP_EXACT : HL_IP_SKIDS;
+}
+
 struct hl_measure hl_measure_of(const struct hl_recording *recording, uint32_t event)
 {
     const struct hl_recorded_event *recorded = &recording->events.items[event];
@@ -54,6 +68,7 @@ struct hl_measure hl_measure_of(const struct hl_recording *recording, uint32_t e
             recorded->attr.sample_max_stack ? recorded->attr.sample_max_stack : USUAL_MOST_FRAMES,
         .most_lbr_calls = lbr_entries(&recording->features, &recorded->attr),
     };
+    measure.ip_accuracy = ip_accuracy_of(&recorded->attr, measure.ibs_unit);
     for (size_t at = 0; !measure.source && at < HL_COUNT(sources); at++) {
         if (sources[at]->claim(&recording->features, recorded, &measure))
             measure.source = sources[at];

@@ -12,10 +12,19 @@ enum hl_measure_kind {
     HL_MEASURE_PAGE_FAULTS, /* the first touch of each page */
 };
 
+/* How `access_ip` relates to the instruction that made an access. */
+enum hl_ip_accuracy {
+    HL_IP_SKIDS, /* by any number of instructions */
+    HL_IP_NEXT,  /* it is the instruction after */
+    HL_IP_EXACT,
+    HL_IP_NO_ACCESS, /* it is known that there was none */
+};
+
 /* What one event's samples measure, which decides how they are read, weighed and worded. */
 struct hl_measure {
     const struct hl_sample_source *source;
     enum hl_measure_kind kind;
+    enum hl_ip_accuracy ip_accuracy;
     uint64_t fields; /* enum hl_sample_field */
     enum hl_ibs_unit ibs_unit;
     struct hl_ibs_cpu ibs_cpu;
@@ -38,6 +47,9 @@ struct hl_sample_source {
     /* For HL_ACCESS_IP_FOLLOWS: the access's address in a binary, given the sample's. */
     bool (*find_access)(struct hl_object *binary, uint64_t address, const struct hl_access *access,
                         uint64_t *found);
+
+    /* Where it differs from sample to sample; otherwise the measure has it. */
+    enum hl_ip_accuracy (*ip_accuracy)(const struct hl_access *access);
 
     /* How a sample came by its address, or why it has none: "followed no memory access". */
     const char *(*outcome)(const struct hl_access *access);

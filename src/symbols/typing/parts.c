@@ -100,9 +100,9 @@ bool hl_part_find(const struct hl_type *type, uint64_t offset, uint64_t stride, 
 static enum hl_containment contains(const struct hl_type *outer, uint64_t offset,
                                     const struct hl_type *inner, unsigned *visits)
 {
-    for (; outer != inner && outer->kind == HL_TYPE_ARRAY; outer = outer->element)
+    for (; !hl_same_type(outer, inner) && outer->kind == HL_TYPE_ARRAY; outer = outer->element)
         offset %= outer->element->size;
-    if (outer == inner)
+    if (hl_same_type(outer, inner))
         return offset == 0 ? HL_INSIDE : HL_NOT_INSIDE;
     for (size_t i = 0; i < outer->declared_count && *visits < MOST_VISITS; i++) {
         const struct hl_member *member = &outer->declared[i];

@@ -1,6 +1,8 @@
 /* Walks into a type: which of its parts an access lands on, and which types lie within it. */
 #pragma once
 
+#include <string.h>
+
 #include "symbols/types.h"
 
 struct hl_part {
@@ -32,6 +34,12 @@ enum hl_containment hl_type_contains(const struct hl_type *outer, uint64_t offse
 
 /* Steps to the one base, member or element that holds the offset. False when there is not one. */
 bool hl_type_step_in(const struct hl_type **type, uint64_t *offset);
+
+/* Each object has its own copy of a type. */
+static inline bool hl_same_type(const struct hl_type *left, const struct hl_type *right)
+{
+    return left == right || (left->size == right->size && strcmp(left->name, right->name) == 0);
+}
 
 static inline bool hl_type_is_byte(const struct hl_type *type)
 {

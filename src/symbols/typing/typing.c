@@ -84,11 +84,16 @@ struct hl_typed_function hl_object_typed_function(struct hl_object *object, uint
     return result;
 }
 
-struct hl_access_type hl_object_access_type(struct hl_object *object, uint64_t address)
+const struct hl_access_type *hl_object_access_type(struct hl_object *object, uint64_t address)
 {
+    static const struct hl_access_type others[] = {
+        [HL_UNTYPED_NO_DWARF] = {.outcome = HL_UNTYPED_NO_DWARF},
+        [HL_UNTYPED_NO_CODE] = {.outcome = HL_UNTYPED_NO_CODE},
+        [HL_UNTYPED_NO_ACCESS] = {.outcome = HL_UNTYPED_NO_ACCESS},
+    };
     struct hl_typed_function function = hl_object_typed_function(object, address);
     size_t found = hl_partition_point(at, function.count, function.accesses[at].address < address);
     if (found < function.count && function.accesses[found].address == address)
-        return function.accesses[found];
-    return (struct hl_access_type){address, function.otherwise};
+        return &function.accesses[found];
+    return &others[function.otherwise];
 }

@@ -16,5 +16,5 @@ struct hl_typed_function {
 /* Of the function that holds an address. */
 struct hl_typed_function hl_object_typed_function(struct hl_object *object, uint64_t address);
 
-/* Of the instruction that starts at an address. */
-struct hl_access_type hl_object_access_type(struct hl_object *object, uint64_t address);
+/* Of the instruction that starts at an address. Never NULL. */
+const struct hl_access_type *hl_object_access_type(struct hl_object *object, uint64_t address);

@@ -1,0 +1,65 @@
+#include "analysis/data/instruction.h"
+
+#include "symbols/code.h"
+#include "symbols/typing/typing.h"
+
+static const struct hl_access_type no_dwarf = {.outcome = HL_UNTYPED_NO_DWARF},
+                                   no_access = {.outcome = HL_UNTYPED_NO_ACCESS},
+                                   not_known = {.outcome = HL_UNTYPED_NO_CODE};
+
+/* An interrupt comes after the instruction that was waited for, unless a jump led here. */
+static const struct hl_access_type *type_before(struct hl_object *binary, uint64_t address)
+{
+    if (hl_object_typed_function(binary, address).otherwise == HL_UNTYPED_NO_DWARF)
+        return &no_dwarf;
+    const struct hl_function *function = hl_object_function_at(binary, address);
+    struct hl_instruction before;
+    if (!function || hl_function_is_target(function, address) ||
+        !hl_function_decode_before(function, address, &before) ||
+        before.outline.flow == HL_FLOW_CALL)
+        return &not_known;
+    /* A comparison and its branch retire together. */
+    if (before.outline.flow == HL_FLOW_BRANCH &&
+        (hl_function_is_target(function, before.address) ||
+         !hl_function_decode_before(function, before.address, &before) ||
+         before.operation != HL_CODE_COMPARE))
+        return &no_access;
+    return hl_object_access_type(binary, before.address);
+}
+
+static const struct hl_access_type *
+look_up(struct hl_resolver *resolver, const struct hl_access *access, enum hl_ip_accuracy accuracy)
+{
+    const struct hl_backing *backing = access->code.mapping->backing;
+    struct hl_intern_key key = {{(uintptr_t)backing, hl_access_code_position(access), accuracy}};
+    const struct hl_access_type *found = hl_memo_find(&resolver->instructions, key);
+    if (HL_LIKELY(found))
+        return found;
+    struct hl_object *binary = hl_session_object(resolver->session, backing);
+    uint64_t address;
+    if (!binary || !hl_object_address(binary, key.words[1], &address))
+        found = &no_dwarf;
+    else
+        found = (accuracy == HL_IP_EXACT ? hl_object_access_type : type_before)(binary, address);
+    resolver->labeler.failed |= !hl_memo_store(&resolver->instructions, key, found);
+    return found;
+}
+
+const struct hl_access_type *hl_instruction_type(struct hl_resolver *resolver,
+                                                 const struct hl_access *access)
+{
+    if (!access->code.symbol)
+        return access->flags & HL_ACCESS_NO_IP ? NULL : &no_dwarf;
+    const struct hl_measure *measure = &resolver->session->measures[access->event];
+    enum hl_ip_accuracy accuracy =
+        measure->source->ip_accuracy ? measure->source->ip_accuracy(access) : measure->ip_accuracy;
+    if (accuracy == HL_IP_NO_ACCESS)
+        return &no_access;
+    if (accuracy == HL_IP_SKIDS || access->flags & HL_ACCESS_IP_FOLLOWS)
+        return NULL;
+    const struct hl_access_type *found = look_up(resolver, access, accuracy);
+
+    /* A sampled store at an instruction that only loads has skidded after all. */
+    unsigned direction = hl_access_direction(access), op = found->op & (HL_OP_LOAD | HL_OP_STORE);
+    return found == &not_known || (direction && op && !(direction & op)) ? NULL : found;
+}

@@ -1,0 +1,9 @@
+/* Finds the instruction that made an access, as far as the sample tells it, and its type. */
+#pragma once
+
+#include "analysis/resolve/resolver.h"
+#include "symbols/typing/access_type.h"
+
+/* NULL when the sample does not tell the instruction. Needs HL_NEED_CODE. */
+const struct hl_access_type *hl_instruction_type(struct hl_resolver *resolver,
+                                                 const struct hl_access *access);
