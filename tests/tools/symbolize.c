@@ -119,9 +119,9 @@ static void answer_layout(struct question *question)
 /* Each access of the function at an address: its address, outcome, field and variable. */
 static void answer_accesses(struct question *question)
 {
-    static const char *const outcomes[] = {"later use", "flow",     "variable", "global",
-                                           "local",     "no DWARF", "no code",  "no access",
-                                           "temporary", "untyped",  "offset",   "conflict"};
+    static const char *const outcomes[] = {
+        "later use", "flow",      "variable", "global",  "local",  "no DWARF", "no code",
+        "no access", "temporary", "constant", "untyped", "offset", "conflict"};
     struct hl_typed_function function =
         hl_object_typed_function(question->object, question->numbers[0]);
     printf("%s", outcomes[function.otherwise]);

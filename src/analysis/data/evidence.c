@@ -13,6 +13,7 @@ const char *hl_evidence_name(enum hl_type_evidence evidence)
         [HL_NO_TYPE_NO_DWARF] = "none: code without debug information",
         [HL_NO_TYPE_NO_CODE] = "none: code that could not be analysed",
         [HL_NO_TYPE_TEMPORARY] = "none: a saved register or temporary on the stack",
+        [HL_NO_TYPE_CONSTANT] = "none: a constant, the GOT or an undescribed global",
         [HL_NO_TYPE_UNTYPED_POINTER] = "none: a pointer without a type",
         [HL_NO_TYPE_OUTSIDE] = "none: outside the fields of the pointer's type",
         [HL_NO_TYPE_CONFLICT] = "none: conflicting types",

@@ -6,8 +6,6 @@
 #include "symbols/typing/parts.h"
 #include "symbols/typing/reconcile.h"
 
-enum { SMALLEST_VECTOR = 16 };
-
 static enum hl_type_evidence evidence_of(const struct hl_access_type *instruction)
 {
     static const uint8_t by_outcome[] = {
@@ -20,6 +18,7 @@ static enum hl_type_evidence evidence_of(const struct hl_access_type *instructio
         [HL_UNTYPED_NO_CODE] = HL_NO_TYPE_NO_CODE,
         [HL_UNTYPED_NO_ACCESS] = HL_NO_TYPE_NO_ACCESS,
         [HL_UNTYPED_TEMPORARY] = HL_NO_TYPE_TEMPORARY,
+        [HL_UNTYPED_CONSTANT] = HL_NO_TYPE_CONSTANT,
         [HL_UNTYPED_POINTER] = HL_NO_TYPE_UNTYPED_POINTER,
         [HL_UNTYPED_OFFSET] = HL_NO_TYPE_OUTSIDE,
         [HL_UNTYPED_CONFLICT] = HL_NO_TYPE_CONFLICT,
@@ -106,8 +105,8 @@ static bool is_misread_buffer(const struct hl_access *access,
                               const struct hl_access_type *instruction)
 {
     return access->identity.evidence == HL_EVIDENCE_ALLOCATION_SITE &&
-           hl_type_is_byte(access->block.type) && instruction && instruction->size > 1 &&
-           instruction->size < SMALLEST_VECTOR;
+           hl_type_is_byte(access->block.type) && instruction &&
+           !hl_is_read_as_bytes(access->block.type, instruction->size);
 }
 
 static void type_access(struct hl_resolver *resolver, struct hl_access *access)

@@ -216,13 +216,14 @@ struct hl_table *hl_overview_table(const struct hl_overview *overview, struct hl
     for (size_t at = 0; at < overview->rows.count; at++) {
         const struct hl_overview_row *row = &overview->rows.items[at];
         bool lacks_latency = isnan(row->mean_latency) && row->section != HL_SECTION_INCLUSIVE;
-        hl_table_add(
-            table, hl_text(hl_session_event_name(scan->session, row->event)),
-            hl_text(sections[row->section]), hl_text(row->name), hl_text(row->op),
-            hl_text(row->dso), hl_text(row->callers), hl_unsigned(row->samples),
-            hl_unsigned(row->weight), hl_real(row->percent), hl_real(row->mean_latency),
-            hl_unsigned_unless_zero(row->p50_latency), hl_unsigned_unless_zero(row->p99_latency),
-            hl_text(lacks_latency ? "no latency was measured" : NULL), hl_text(row->function), hl_text(row->evidence));
+        hl_table_add(table, hl_text(hl_session_event_name(scan->session, row->event)),
+                     hl_text(sections[row->section]), hl_text(row->name), hl_text(row->op),
+                     hl_text(row->dso), hl_text(row->callers), hl_unsigned(row->samples),
+                     hl_unsigned(row->weight), hl_real(row->percent), hl_real(row->mean_latency),
+                     hl_unsigned_unless_zero(row->p50_latency),
+                     hl_unsigned_unless_zero(row->p99_latency),
+                     hl_text(lacks_latency ? "no latency was measured" : NULL),
+                     hl_text(row->function), hl_text(row->evidence));
     }
     return hl_finish_result(table, scan, HL_MATCHED_SAMPLES, error);
 }

@@ -25,7 +25,7 @@ struct hl_overview_row {
     const char *op, *dso, *callers;      /* NULL in the sections that have none */
     const struct hl_data_identity *data; /* likewise */
     const char *function; /* of a line; or of code, if its name alone does not tell it apart */
-    const char *evidence;                /* of the data's type; NULL without one */
+    const char *evidence; /* of the data's type; NULL without one */
     uint64_t samples, weight;
     double percent;
     double mean_latency;               /* NaN when none was measured */

@@ -15,6 +15,7 @@ enum hl_typing_outcome {
     HL_UNTYPED_NO_CODE, /* no bytes, no decoder, or a function past the limits */
     HL_UNTYPED_NO_ACCESS,
     HL_UNTYPED_TEMPORARY, /* on the stack: a saved register, a spill or an argument */
+    HL_UNTYPED_CONSTANT,  /* in the object, and in no variable that DWARF describes */
     HL_UNTYPED_POINTER,   /* void *, an integer, or nothing is known of it */
     HL_UNTYPED_OFFSET,    /* the pointer has a type, and the access fits none of its fields */
     HL_UNTYPED_CONFLICT,  /* paths or variables disagree */

@@ -237,7 +237,9 @@ static bool locate_in_scalar(const struct hl_fact *pointer, unsigned size, struc
 {
     const struct hl_type *type = pointer->type;
     bool is_elsewhere = pointer->offset >= type->size;
-    bool is_natural = size == 0 || size == type->size || size >= SMALLEST_VECTOR;
+    bool is_natural = hl_type_is_byte(type)
+                          ? hl_is_read_as_bytes(type, size)
+                          : size == 0 || size == type->size || size >= SMALLEST_VECTOR;
     /* `((struct item *)block->bytes)->flag`, with no variable to show the cast. */
     if (hl_type_is_byte(type) && pointer->evidence <= HL_TYPED_BY_FLOW &&
         magnitude(pointer->offset) > HL_MAX(FARTHEST_BYTE, 4 * pointer->step))

@@ -4,6 +4,24 @@
 #include "symbols/typing/merges.h"
 #include "symbols/typing/uses.h"
 
+/* The compiler's own data for a `switch`, which DWARF does not describe. */
+static const struct hl_type jump_table = {HL_TYPE_OPAQUE, "(jump table)", .alignment = 1};
+
+/* The last access of a block that ends in an indirect jump, if it has an index. */
+static bool reads_jump_table(const struct hl_solver *solver, uint32_t index)
+{
+    const struct hl_typing_subject *subject = solver->values.subject;
+    const struct hl_basic_block *block = &subject->graph.blocks[subject->order.block_of[index]];
+    const struct hl_instruction *read = &subject->graph.instructions[index];
+    const struct hl_instruction *last =
+        &subject->graph.instructions[block->first + block->count - 1];
+    if (last->outline.flow != HL_FLOW_INDIRECT_JUMP || read->access.memory.index == HL_NO_REGISTER)
+        return false;
+    return read == last ||
+           (read->result.kind == HL_OPERAND_REGISTER && last->left.kind == HL_OPERAND_REGISTER &&
+            read->result.number == last->left.number);
+}
+
 static struct hl_access_type type_access(const struct hl_solver *solver, uint32_t index)
 {
     struct hl_typing_subject *subject = solver->values.subject;
@@ -19,6 +37,9 @@ static struct hl_access_type type_access(const struct hl_solver *solver, uint32_
     struct hl_target target = hl_solver_target(solver, index, 0, has_size ? access->size : 0);
     const struct hl_fact *pointer = &target.place.pointer;
     result.outcome = pointer->kind == HL_FACT_PENDING ? HL_UNTYPED_POINTER : pointer->evidence;
+    if (result.outcome == HL_UNTYPED_CONSTANT && reads_jump_table(solver, index))
+        return (struct hl_access_type){result.address, HL_TYPED_BY_LATER_USE, &jump_table,
+                                       .size = result.size, .op = result.op};
     if (!target.place.is_located)
         return result;
 

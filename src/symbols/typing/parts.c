@@ -5,6 +5,13 @@
 /* Unions of unions could otherwise take time that is exponential in their depth. */
 enum { MOST_VISITS = 4096 };
 
+bool hl_is_read_as_bytes(const struct hl_type *byte, unsigned size)
+{
+    enum { SHORT_NUMBER = 4, SMALLEST_VECTOR = 16 };
+    return size <= 1 || size >= SMALLEST_VECTOR ||
+           (size <= SHORT_NUMBER && strcmp(byte->name, "char") != 0);
+}
+
 bool hl_type_is_extensible(const struct hl_type *type)
 {
     while (type->kind == HL_TYPE_RECORD && !type->is_union && type->member_count > 0) {

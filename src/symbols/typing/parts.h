@@ -41,6 +41,12 @@ static inline bool hl_same_type(const struct hl_type *left, const struct hl_type
     return left == right || (left->size == right->size && strcmp(left->name, right->name) == 0);
 }
 
+/*
+ * Whether `size` bytes at once are a likely way to read an array of a byte type. Formats on disk or
+ * on the wire keep short numbers in unsigned bytes, while `char *` is what C casts to anything.
+ */
+bool hl_is_read_as_bytes(const struct hl_type *byte, unsigned size);
+
 static inline bool hl_type_is_byte(const struct hl_type *type)
 {
     return type->kind == HL_TYPE_SCALAR && type->size == 1;

@@ -22,7 +22,7 @@ static struct hl_fact in_symbol(struct hl_debug_info *info, const struct hl_symb
             : NULL;
     return type ? pointer_into(type, address.offset - symbol->address, address.stride,
                                HL_TYPED_AS_GLOBAL)
-                : hl_fact_unknown(0, HL_UNTYPED_POINTER);
+                : hl_fact_unknown(0, HL_UNTYPED_CONSTANT);
 }
 
 struct hl_fact hl_global_at(struct hl_debug_info *info, struct hl_fact address)
