@@ -10,7 +10,7 @@
 
 #include "base/text.h"
 
-enum { READ_SIZE = 16 * 1024 };
+enum { READ_SIZE = 4096 };
 
 static void explain_failed_open(const char *path, struct hl_error *error)
 {
@@ -41,8 +41,8 @@ int hl_open_regular(const char *path, uint64_t *size, struct hl_error *error)
     return -1;
 }
 
-static bool read_to_end(int descriptor, const char *path, size_t limit, struct hl_buffer *contents,
-                        struct hl_error *error)
+bool hl_read_to_end(int descriptor, const char *path, size_t limit, struct hl_buffer *contents,
+                    struct hl_error *error)
 {
     for (size_t total = 0; total <= limit;) {
         char *end = hl_buffer_reserve(contents, READ_SIZE);
@@ -69,7 +69,7 @@ bool hl_read_file(const char *path, size_t limit, struct hl_buffer *contents,
         explain_failed_open(path, error);
         return false;
     }
-    bool done = read_to_end(descriptor, path, limit, contents, error);
+    bool done = hl_read_to_end(descriptor, path, limit, contents, error);
     close(descriptor);
     return done;
 }

@@ -17,6 +17,10 @@ int hl_open_regular(const char *path, uint64_t *size, struct hl_error *error);
 bool hl_read_file(const char *path, size_t limit, struct hl_buffer *contents,
                   struct hl_error *error);
 
+/* The same from a descriptor. `path` is for messages. */
+bool hl_read_to_end(int descriptor, const char *path, size_t limit, struct hl_buffer *contents,
+                    struct hl_error *error);
+
 /* Retries short and interrupted writes. On failure errno tells why. */
 bool hl_write_all(int descriptor, const void *bytes, size_t size);
 

@@ -26,6 +26,13 @@ bool hl_equal_ignoring_case(const char *left, const char *right)
     return hl_span_is_ignoring_case(hl_span_of(left), right);
 }
 
+char *hl_make_lower(char *text)
+{
+    for (char *next = text; next && *next; next++)
+        *next = hl_lower(*next);
+    return text;
+}
+
 const char *hl_base_name(const char *path)
 {
     const char *slash = strrchr(path, '/');
@@ -69,6 +76,14 @@ bool hl_span_split(struct hl_span *rest, char separator, struct hl_span *piece)
     *piece = (struct hl_span){rest->text, end ? (size_t)(end - rest->text) : rest->length};
     *rest = end ? (struct hl_span){end + 1, rest->length - piece->length - 1} : (struct hl_span){0};
     return true;
+}
+
+void hl_span_cut(struct hl_span span, char separator, struct hl_span *before, struct hl_span *after)
+{
+    const char *cut = memchr(span.text, separator, span.length);
+    size_t length = cut ? (size_t)(cut - span.text) : span.length;
+    *before = (struct hl_span){span.text, length};
+    *after = cut ? (struct hl_span){cut + 1, span.length - length - 1} : (struct hl_span){0};
 }
 
 static unsigned digit_value(char character)

@@ -34,6 +34,9 @@ bool hl_starts_with(const char *text, const char *prefix);
 bool hl_ends_with(const char *text, const char *suffix);
 bool hl_equal_ignoring_case(const char *left, const char *right);
 
+/* Changes `text` in place and returns it. It may be NULL. */
+char *hl_make_lower(char *text);
+
 /* What follows the last slash. */
 const char *hl_base_name(const char *path);
 
@@ -62,6 +65,10 @@ bool hl_span_is_ignoring_case(struct hl_span span, const char *text);
 
 /* Takes the next piece off `rest`: while (hl_span_split(&rest, ',', &piece)) ... */
 bool hl_span_split(struct hl_span *rest, char separator, struct hl_span *piece);
+
+/* Splits at the first `separator`. Without one, all is `before` and the text of `after` is NULL. */
+void hl_span_cut(struct hl_span span, char separator, struct hl_span *before,
+                 struct hl_span *after);
 
 /* The whole span must be the number. Base 0 means decimal, or hex after 0x; never octal. */
 bool hl_parse_unsigned(struct hl_span span, unsigned base, uint64_t *value);

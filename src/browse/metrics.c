@@ -3,6 +3,7 @@
 #include "browse/presence.h"
 #include "catalog/events.h"
 #include "catalog/metrics.h"
+#include "metric/event_key.h"
 #include "metric/model.h"
 
 static const struct hl_column columns[] = {
@@ -20,25 +21,24 @@ struct lister {
     struct hl_table *table;
 };
 
-/* The name may be anywhere in the string: cpu/NAME,cmask=1/ or NAME:u. */
 static const char *describe_event(const struct hl_model *model, const char *event, const char *pmu)
 {
-    while (*event) {
-        struct hl_span word = {event, strcspn(event, "/,:")};
-        event += word.length + (event[word.length] != '\0');
+    struct hl_arena arena = {0};
+    struct hl_event_key key;
+    hl_event_key_parse(event, NULL, &arena, &key);
+    hl_arena_free(&arena);
 
-        struct hl_event_search search;
-        struct hl_catalog_event entry;
-        const char *description = NULL;
-        hl_search_events(&search, model, word, hl_span_of(""), HL_SPELLING_VENDOR);
-        while (hl_search_next_event(&search, &entry)) {
-            if (!description || (pmu && strcmp(pmu, entry.pmu) == 0))
-                description = entry.description;
-        }
-        if (description)
-            return description;
+    struct hl_span name, modifiers;
+    hl_span_cut(key.written_name, ':', &name, &modifiers);
+    struct hl_event_search search;
+    struct hl_catalog_event entry;
+    const char *description = NULL;
+    hl_search_events(&search, model, name, hl_span_of(""), HL_SPELLING_VENDOR);
+    while (hl_search_next_event(&search, &entry)) {
+        if (!description || (pmu && strcmp(pmu, entry.pmu) == 0))
+            description = entry.description;
     }
-    return NULL;
+    return description;
 }
 
 static bool can_count_event(struct lister *lister, const char *event, const char *pmu)

@@ -1,8 +1,9 @@
 /* Counts as the kernel gives them, before they are scaled. */
 #pragma once
 
-#include "base/array.h"
 #include <stdint.h>
+
+#include "base/array.h"
 
 /* What the kernel has counted for one event at one site. Each member only grows. */
 struct hl_raw_count {

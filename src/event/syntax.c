@@ -124,10 +124,10 @@ bool hl_scan_event(struct hl_scanner *scanner, struct hl_event_syntax *event)
     return true;
 }
 
-void hl_span_cut(struct hl_span span, char separator, struct hl_span *before, struct hl_span *after)
+bool hl_parse_raw_code(struct hl_span text, uint64_t *config)
 {
-    const char *cut = memchr(span.text, separator, span.length);
-    size_t length = cut ? (size_t)(cut - span.text) : span.length;
-    *before = (struct hl_span){span.text, length};
-    *after = cut ? (struct hl_span){cut + 1, span.length - length - 1} : (struct hl_span){0};
+    if (text.length < 2 || text.text[0] != 'r')
+        return false;
+    size_t start = text.length > 3 && memcmp(text.text, "r0x", 3) == 0 ? 3 : 1;
+    return hl_parse_unsigned((struct hl_span){text.text + start, text.length - start}, 16, config);
 }

@@ -55,8 +55,7 @@ bool hl_scan_event(struct hl_scanner *scanner, struct hl_event_syntax *event);
 /* Takes terms up to `end`, which is '/' in an event and NUL in the definition of an alias. */
 bool hl_scan_terms(struct hl_scanner *scanner, char end, struct hl_terms *terms);
 
-/* Splits at the first `separator`. Without one, all is `before` and the text of `after` is NULL. */
-void hl_span_cut(struct hl_span span, char separator, struct hl_span *before,
-                 struct hl_span *after);
-
 bool hl_is_breakpoint(const char *text);
+
+/* "r1d1", "r0x1d1" */
+bool hl_parse_raw_code(struct hl_span text, uint64_t *config);

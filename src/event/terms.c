@@ -26,14 +26,6 @@ struct build {
     enum hl_attr_type generic_type;
 };
 
-bool hl_parse_raw_code(struct hl_span text, uint64_t *config)
-{
-    if (text.length < 2 || text.text[0] != 'r')
-        return false;
-    size_t start = text.length > 3 && memcmp(text.text, "r0x", 3) == 0 ? 3 : 1;
-    return hl_parse_unsigned((struct hl_span){text.text + start, text.length - start}, 16, config);
-}
-
 bool hl_entry_is_generic(const struct hl_catalog_event *entry, enum hl_attr_type *type)
 {
     if (entry->pmu[0] != 'h')

@@ -24,9 +24,6 @@ bool hl_find_definition(const struct hl_event_target *target, struct hl_span nam
 bool hl_build_event(struct hl_request *request, const struct hl_event_target *target,
                     const struct hl_definition *definition, const struct hl_terms *terms);
 
-/* "r1d1", "r0x1d1" */
-bool hl_parse_raw_code(struct hl_span text, uint64_t *config);
-
 /* Explains the term that hl_target_place_terms gave back, and returns false. */
 bool hl_refuse_entry(struct hl_request *request, const char *place,
                      const struct hl_event_target *target, const char *event,

@@ -2,11 +2,10 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
 #include <unistd.h>
 
 #include "base/encoding.h"
-#include "base/file.h"
+#include "perfdata/source.h"
 
 #define BLOCK_SIZE ((size_t)1 << 16)
 #define USUAL_LONGEST ((size_t)1 << 16)
@@ -116,20 +115,17 @@ bool hl_lines_next(struct hl_lines *lines, struct hl_span *line, struct hl_error
 /* Puts `taken` and then the rest of the pipe into a file, which takes the pipe's place. */
 static bool spool(struct hl_lines *lines, struct hl_span taken, struct hl_error *error)
 {
-    FILE *file = tmpfile();
-    if (!file)
-        return hl_fail_errno(error, "cannot make a temporary file for %s", lines->name);
+    int file = hl_spool_open(error);
+    if (file < 0)
+        return false;
     struct hl_buffer block = {0};
-    bool done = true, written = hl_write_all(fileno(file), taken.text, taken.length);
-    while (done && written && !lines->at_end) {
-        block.size = 0;
-        done = read_block(lines, &block, error);
-        written = hl_write_all(fileno(file), block.data, block.size);
-    }
-    if (done && (!written || dup3(fileno(file), lines->descriptor, O_CLOEXEC) < 0))
-        done = hl_fail_errno(error, "cannot copy %s to a temporary file", lines->name);
+    bool done = hl_spool_write(file, taken.text, taken.length, error);
+    for (; done && !lines->at_end; block.size = 0)
+        done =
+            read_block(lines, &block, error) && hl_spool_write(file, block.data, block.size, error);
     hl_buffer_free(&block);
-    fclose(file);
+    close(lines->descriptor);
+    lines->descriptor = file;
     lines->offset = (off_t)taken.length;
     lines->at_end = false;
     return done;

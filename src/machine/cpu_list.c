@@ -2,13 +2,9 @@
 
 bool hl_parse_range(struct hl_span text, uint64_t *first, uint64_t *last)
 {
-    text = hl_span_trim(text);
-    const char *dash = text.length > 0 ? memchr(text.text, '-', text.length) : NULL;
-    if (!dash)
-        return hl_parse_unsigned(text, 10, first) && hl_parse_unsigned(text, 10, last);
-    size_t before = (size_t)(dash - text.text);
-    return hl_parse_unsigned((struct hl_span){text.text, before}, 10, first) &&
-           hl_parse_unsigned((struct hl_span){dash + 1, text.length - before - 1}, 10, last) &&
+    struct hl_span from, to;
+    hl_span_cut(hl_span_trim(text), '-', &from, &to);
+    return hl_parse_unsigned(from, 10, first) && hl_parse_unsigned(to.text ? to : from, 10, last) &&
            *first <= *last;
 }
 

@@ -7,12 +7,10 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "machine/state.h"
 
-enum {
-    READ_SIZE = 4096,
-    MOST_FILE_BYTES = 256 << 20, /* the maps of a huge process fit */
-};
+enum { MOST_FILE_BYTES = 256 << 20 }; /* the maps of a huge process fit */
 
 /* Older systems have tracefs only inside debugfs. */
 static const char *find_tracefs(struct hl_machine *machine)
@@ -57,23 +55,6 @@ static bool no_memory(struct hl_machine *machine)
     return false;
 }
 
-static bool read_to_end(struct hl_machine *machine, int descriptor, struct hl_buffer *contents)
-{
-    while (contents->size < MOST_FILE_BYTES) {
-        char *end = hl_buffer_reserve(contents, READ_SIZE);
-        if (!end)
-            return no_memory(machine);
-        ssize_t size = read(descriptor, end, READ_SIZE);
-        if (size == 0)
-            return true;
-        if (size < 0 && errno != EINTR)
-            return false;
-        contents->size += size > 0 ? (size_t)size : 0;
-    }
-    errno = EFBIG;
-    return false;
-}
-
 static bool read_text(struct hl_machine *machine, const char *path, struct hl_buffer *contents)
 {
     contents->size = 0;
@@ -81,16 +62,17 @@ static bool read_text(struct hl_machine *machine, const char *path, struct hl_bu
     int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
     if (descriptor < 0)
         return false;
-    bool whole = read_to_end(machine, descriptor, contents);
-    int cause = errno;
+    struct hl_error error;
+    bool whole = hl_read_to_end(descriptor, path, MOST_FILE_BYTES, contents, &error);
     close(descriptor);
-    errno = cause;
-
-    if (!whole)
+    if (!whole) {
         contents->size = 0;
+        errno = error.error_number ? error.error_number : EFBIG;
+        return error.kind == HL_ERROR_MEMORY ? no_memory(machine) : false;
+    }
     while (contents->size > 0 && hl_is_space(contents->data[contents->size - 1]))
         contents->size--;
-    return whole;
+    return true;
 }
 
 bool hl_machine_read_text(struct hl_machine *machine, struct hl_buffer *contents, enum hl_root root,

@@ -3,7 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MAX_TERMS 32
+#include "event/modifiers.h"
+#include "event/syntax.h"
 
 struct synonym {
     const char *other;
@@ -43,28 +44,14 @@ static const struct synonym generic_events[] = {
     {"pm_run_inst_cmpl", "instructions"},
 };
 
+/* Those that change what is counted. Some people write them in capitals. */
 static const struct {
     char letter;
     unsigned modifier;
 } modifier_letters[] = {
-    {'u', HL_KEY_USER},
-    {'U', HL_KEY_USER},
-    {'k', HL_KEY_KERNEL},
-    {'K', HL_KEY_KERNEL},
-    {'h', HL_KEY_HYPERVISOR},
-    {'G', HL_KEY_GUEST},
-    {'H', HL_KEY_HOST},
-    {'I', HL_KEY_NOT_IDLE},
-    {'R', HL_KEY_RETIRE_LATENCY},
-    {'p', 0},
-    {'P', 0},
-    {'S', 0},
-    {'D', 0},
-    {'W', 0},
-    {'e', 0},
-    {'b', 0},
-    {'X', 0},
-    {':', 0},
+    {'u', HL_KEY_USER},   {'U', HL_KEY_USER},       {'k', HL_KEY_KERNEL},
+    {'K', HL_KEY_KERNEL}, {'h', HL_KEY_HYPERVISOR}, {'G', HL_KEY_GUEST},
+    {'H', HL_KEY_HOST},   {'I', HL_KEY_NOT_IDLE},   {'R', HL_KEY_RETIRE_LATENCY},
 };
 
 static const char *const flag_terms[] = {"edge",  "inv",      "any",    "pc",
@@ -77,7 +64,7 @@ static const char *const silent_pmus[] = {"cpu",        "software", "tool",    "
 struct parts {
     struct hl_event_key *key;
     struct hl_span label; /* of name= */
-    const char *terms[MAX_TERMS];
+    const char *terms[HL_TERM_LIMIT];
     size_t term_count;
     struct hl_arena *arena;
     bool failed;
@@ -101,69 +88,42 @@ static const char *usual_name(const char *name, const struct synonym *synonyms, 
     return NULL;
 }
 
-static struct hl_span after(struct hl_span span, const char *last)
-{
-    return (struct hl_span){last + 1, span.length - (size_t)(last + 1 - span.text)};
-}
-
-static struct hl_span before(struct hl_span span, const char *end)
-{
-    return (struct hl_span){span.text, (size_t)(end - span.text)};
-}
-
-static char *lower_copy(struct hl_arena *arena, struct hl_span span)
-{
-    char *copy = hl_arena_substring(arena, span.length ? span.text : "", span.length);
-    for (size_t at = 0; copy && at < span.length; at++)
-        copy[at] = hl_lower(copy[at]);
-    return copy;
-}
-
 /* False, and nothing changes, unless every letter is a modifier. */
 static bool read_modifiers(struct hl_span letters, unsigned *modifiers)
 {
     unsigned found = 0;
     for (size_t at = 0; at < letters.length; at++) {
-        size_t known = 0;
-        while (known < HL_COUNT(modifier_letters) &&
-               modifier_letters[known].letter != letters.text[at])
-            known++;
-        if (known == HL_COUNT(modifier_letters))
+        unsigned modifier = 0;
+        for (size_t known = 0; known < HL_COUNT(modifier_letters); known++)
+            modifier |= modifier_letters[known].letter == letters.text[at]
+                            ? modifier_letters[known].modifier
+                            : 0;
+        if (!modifier && letters.text[at] != ':' &&
+            !hl_are_modifiers((struct hl_span){letters.text + at, 1}))
             return false;
-        found |= modifier_letters[known].modifier;
+        found |= modifier;
     }
     *modifiers |= found;
     return true;
 }
 
-static bool is_raw_code(struct hl_span name, uint64_t *code)
+static void add_term(struct parts *parts, const struct hl_term *term)
 {
-    if (name.length < 2 || hl_lower(name.text[0]) != 'r')
-        return false;
-    struct hl_span digits = after(name, name.text);
-    return hl_parse_unsigned(digits, 16, code) || hl_parse_unsigned(digits, 0, code);
-}
-
-static void add_term(struct parts *parts, struct hl_span name, struct hl_span value)
-{
-    uint64_t number;
-    const char *term;
-    if (hl_span_is_ignoring_case(name, "name"))
-        parts->label = value;
-    if (hl_span_is_ignoring_case(name, "name") || parts->term_count == MAX_TERMS ||
-        is_one_of(name, idle_terms, HL_COUNT(idle_terms)))
+    if (hl_span_is_ignoring_case(term->name, "name")) {
+        parts->label = term->value;
         return;
-    if (hl_parse_unsigned(value, 0, &number))
-        term = hl_arena_format(parts->arena, "%.*s=%llu", HL_SPAN_ARGUMENTS(name),
-                               (unsigned long long)number);
-    else
-        term = hl_arena_format(parts->arena, "%.*s=%.*s", HL_SPAN_ARGUMENTS(name),
-                               HL_SPAN_ARGUMENTS(value));
-    term = term ? lower_copy(parts->arena, hl_span_of(term)) : NULL;
-    if (term)
-        parts->terms[parts->term_count++] = term;
-    parts->failed |= !term;
-    parts->key->is_raw |= is_one_of(name, code_terms, HL_COUNT(code_terms));
+    }
+    if (is_one_of(term->name, idle_terms, HL_COUNT(idle_terms)))
+        return;
+    char *text = term->numeric
+                     ? hl_arena_format(parts->arena, "%.*s=%llu", HL_SPAN_ARGUMENTS(term->name),
+                                       (unsigned long long)term->number)
+                     : hl_arena_format(parts->arena, "%.*s=%.*s", HL_SPAN_ARGUMENTS(term->name),
+                                       HL_SPAN_ARGUMENTS(term->value));
+    if (text)
+        parts->terms[parts->term_count++] = hl_make_lower(text);
+    parts->failed |= !text;
+    parts->key->is_raw |= is_one_of(term->name, code_terms, HL_COUNT(code_terms));
 }
 
 /* NAME, NAME:u, or libpfm4's pmu::NAME:MASK:u. */
@@ -171,47 +131,50 @@ static void read_name(struct parts *parts, struct hl_span name)
 {
     const char *prefix = memmem(name.text, name.length, "::", 2);
     if (prefix)
-        name = after(name, prefix + 1);
-    for (const char *colon; (colon = memrchr(name.text, ':', name.length)) &&
-                            read_modifiers(after(name, colon), &parts->key->modifiers);)
-        name = before(name, colon);
+        name = hl_span_between(prefix + 2, hl_span_end(name));
+    for (const char *colon;
+         (colon = memrchr(name.text, ':', name.length)) &&
+         read_modifiers(hl_span_between(colon, hl_span_end(name)), &parts->key->modifiers);)
+        name = hl_span_between(name.text, colon);
     parts->key->written_name = name;
 }
 
-/* HEAD/TERMS/MODIFIERS, where the head is a PMU or an event. */
-static void read_terms(struct parts *parts, struct hl_span head, struct hl_span terms)
+/* The head is a PMU or an event. */
+static void read_terms(struct parts *parts, const struct hl_event_syntax *event)
 {
     struct hl_event_key *key = parts->key;
-    struct hl_span term;
-    while (hl_span_split(&terms, ',', &term)) {
-        term = hl_span_trim(term);
-        const char *equals = memchr(term.text, '=', term.length);
-        if (equals)
-            add_term(parts, before(term, equals), after(term, equals));
-        else if (key->written_name.length > 0 || is_one_of(term, flag_terms, HL_COUNT(flag_terms)))
-            add_term(parts, term, hl_span_of("1"));
+    for (size_t at = 0; at < event->terms.count; at++) {
+        const struct hl_term *term = &event->terms.items[at];
+        if (term->value.text || key->written_name.length > 0 ||
+            is_one_of(term->name, flag_terms, HL_COUNT(flag_terms)))
+            add_term(parts, term);
         else
-            read_name(parts, term);
+            read_name(parts, term->name);
     }
     if (key->written_name.length > 0 || key->is_raw)
-        key->written_pmu = head;
+        key->written_pmu = event->head;
     else
-        read_name(parts, head);
+        read_name(parts, event->head);
     key->is_raw &= key->written_name.length == 0;
 }
 
+/* Saved counts may be called anything, so what is not an event string is a plain name. */
 static void read_parts(struct parts *parts, struct hl_span text)
 {
     /* "UNC_M_CAS_COUNT.RD [uncore_imc_0]" */
     const char *bracket = memrchr(text.text, '[', text.length);
     if (bracket && text.text[text.length - 1] == ']') {
-        parts->key->written_pmu = before(after(text, bracket), text.text + text.length - 1);
-        text = hl_span_trim(before(text, bracket));
+        parts->key->written_pmu = hl_span_between(bracket + 1, hl_span_end(text) - 1);
+        text = hl_span_trim(hl_span_between(text.text, bracket));
     }
-    const char *opening = memchr(text.text, '/', text.length);
-    const char *closing = memrchr(text.text, '/', text.length);
-    if (opening != closing && read_modifiers(after(text, closing), &parts->key->modifiers))
-        read_terms(parts, before(text, opening), before(after(text, opening), closing));
+    struct hl_error ignored;
+    struct hl_scanner scanner = {text.text, text.text, &ignored};
+    struct hl_event_syntax event;
+    if (hl_scan_event(&scanner, &event) && event.has_terms &&
+        read_modifiers(
+            hl_span_between(HL_MIN(event.modifiers.text, hl_span_end(text)), hl_span_end(text)),
+            &parts->key->modifiers))
+        read_terms(parts, &event);
     else
         read_name(parts, text);
 }
@@ -223,14 +186,15 @@ static int compare_terms(const void *left, const void *right)
 
 static const char *canonical_name(struct parts *parts)
 {
+    struct hl_span written = parts->key->written_name;
+    char *name = hl_make_lower(hl_arena_substring(parts->arena, written.text, written.length));
+    if (!name)
+        return NULL;
     uint64_t code;
-    if (is_raw_code(parts->key->written_name, &code)) {
+    if (hl_parse_raw_code(hl_span_of(name), &code)) {
         parts->key->is_raw = true;
         return hl_arena_format(parts->arena, "r%llx", (unsigned long long)code);
     }
-    char *name = lower_copy(parts->arena, parts->key->written_name);
-    if (!name)
-        return NULL;
     /* libpfm4 writes the first dot of a vendor's name as ':' and the others as '_'. */
     char separator = '.';
     for (char *mark = name; (mark = strpbrk(mark, ".:")); separator = '_')
@@ -243,7 +207,7 @@ static const char *canonical_pmu(struct hl_span pmu, struct hl_arena *arena)
 {
     if (is_one_of(pmu, silent_pmus, HL_COUNT(silent_pmus)))
         return "";
-    const char *lower = lower_copy(arena, pmu);
+    const char *lower = hl_make_lower(hl_arena_substring(arena, pmu.text, pmu.length));
     return lower && hl_starts_with(lower, "uncore_") ? lower + strlen("uncore_") : lower;
 }
 

@@ -1,7 +1,8 @@
 #include "metric/plan_pack.h"
 
-#include "metric/plan_fit.h"
 #include <limits.h>
+
+#include "metric/plan_fit.h"
 
 enum {
     /* Packing is greedy, so it is tried in several orders, as many as this much work allows. */

@@ -1,9 +1,10 @@
 /* What was counted, whether a moment ago or on another machine: the input of every result. */
 #pragma once
 
-#include "base/array.h"
 #include <stdbool.h>
 #include <stdint.h>
+
+#include "base/array.h"
 
 /* What stays the same about a counter from one reading to the next. */
 struct hl_counter {

@@ -1,4 +1,5 @@
 #include "pfm/state.h"
+
 #include "catalog/pmus.h"
 
 bool hl_pfm_meaning(const struct hl_pfm_library *library, const struct hl_pfm_pmu *pmu,

@@ -22,7 +22,7 @@ def test_includes_point_up():
 
 
 MODULES = sorted(path.name for path in (ROOT / "src").iterdir() if path.is_dir())
-STILL_CIRCULAR = {"analysis", "cli", "render", "symbols"}
+STILL_CIRCULAR = {"cli", "render", "symbols"}
 
 
 def dependencies(folder):

@@ -1,4 +1,5 @@
 #include "import/counts/line.h"
+
 #include "import/counts/json.h"
 #include "import/counts/keyed.h"
 #include "import/counts/separated.h"

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-static char class_of(char character)
+static char kind_of(char character)
 {
     if (hl_is_digit(character))
         return '9';
@@ -13,8 +13,8 @@ static char class_of(char character)
 
 static const char *after_run(const char *at, const char *end)
 {
-    char class = class_of(*at++);
-    while (at < end && class_of(*at) == class && strchr("9a ", class))
+    char kind = kind_of(*at++);
+    while (at < end && kind_of(*at) == kind && strchr("9a ", kind))
         at++;
     return at;
 }
@@ -27,7 +27,7 @@ struct hl_line_prefix hl_line_prefix_of(struct hl_span line, const char *rest)
     for (const char *at = hl_span_trim(line).text; at < rest; at = after_run(at, end)) {
         if (length + 1 == sizeof(prefix.shape))
             return (struct hl_line_prefix){0};
-        prefix.shape[length++] = class_of(*at);
+        prefix.shape[length++] = kind_of(*at);
     }
     return prefix;
 }
@@ -37,11 +37,11 @@ bool hl_drop_line_prefix(const struct hl_line_prefix *prefix, struct hl_span *li
     if (!prefix->shape[0])
         return false;
     const char *at = hl_span_trim(*line).text, *end = hl_span_end(*line);
-    for (const char *class = prefix->shape; *class; class ++) {
+    for (const char *kind = prefix->shape; *kind; kind++) {
         /* Editors and mailers trim the blank that ends a prefix from an empty line. */
-        if (*class == ' ' && !class[1] && (at == end || hl_is_space(*at)))
+        if (*kind == ' ' && !kind[1] && (at == end || hl_is_space(*at)))
             break;
-        if (at == end || class_of(*at) != *class)
+        if (at == end || kind_of(*at) != *kind)
             return false;
         at = after_run(at, end);
     }
