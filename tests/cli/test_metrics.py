@@ -303,6 +303,12 @@ def test_a_programs_own_figures_are_no_counts(hwlens, prefix, form):
         [8 * 10**9, 12 * 10**9]
 
 
+def test_a_programs_own_json_is_no_document(hwlens):
+    ours = hwlens("metrics", "--format", "json", "-", input=TEXT).stdout
+    chatter = 'INFO {"schema": "public", "coverage": 0.8}\nint main() {\n'
+    assert metrics(hwlens, chatter + ours, "-M", "x=instructions / cycles")["x"]["value"] == 1.5
+
+
 def test_interleaved_runs_are_pointed_out(hwlens):
     text = "".join(f"{rank}: {line}\n" for line in TEXT.splitlines() for rank in (0, 1))
     assert "interleaves" in hwlens("metrics", "-", input=text).stderr

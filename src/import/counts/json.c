@@ -8,6 +8,7 @@
 #include "import/counts/keyed.h"
 
 #define NEWEST_SCHEMA 1
+#define LONGEST_PREFIX 256
 #define MAX_NESTING 32
 #define MAX_ROW_SIZE (1 << 20)
 
@@ -158,12 +159,24 @@ static bool next_line(struct scanner *scanner, struct hl_buffer *clean)
     return true;
 }
 
+/* The pass that fetches the facts need not parse a row that has its line to itself. */
+static bool is_unwanted_row(const struct scanner *scanner)
+{
+    struct hl_span line = hl_span_trim(scanner->line);
+    return !scanner->wants_rows && scanner->depth == 2 && line.length > 2 &&
+           memrchr(line.text, '{', line.length) == line.text &&
+           memchr(line.text, '}', line.length) == hl_span_end(line) - 2 &&
+           hl_span_end(line)[-1] == ',' && hl_span_find(line, "\"kind\"");
+}
+
 static void parse(struct scanner *scanner, yajl_handle parser)
 {
     struct hl_json_repair repair = {0};
     struct hl_buffer json = {0}, clean = {0};
     yajl_config(parser, yajl_dont_validate_strings, 1);
     do {
+        if (!repair.in_string && is_unwanted_row(scanner))
+            continue;
         json.size = 0;
         hl_repair_json(&repair, scanner->line, &json);
         scanner->text.failed |= json.failed || clean.failed;
@@ -210,9 +223,26 @@ static bool read_document(struct hl_counts_reader *reader, struct hl_span line)
                        .reader = reader, .lines = reader->lines, .line = line, .wants_rows = true});
 }
 
-static bool has_our_keys(struct hl_span text)
+/* Logs hold other programs' JSON too, so behind a prefix one key is not enough. */
+static bool has_our_keys(const struct hl_counts_reader *reader, struct hl_span text)
 {
-    return hl_span_find(text, "\"schema\"") || hl_span_find(text, "\"coverage\"");
+    if (reader->start == HL_AT_LINE_START && !reader->prefix.shape[0])
+        return hl_span_find(text, "\"schema\"") || hl_span_find(text, "\"coverage\"");
+    return hl_span_find(text, "\"coverage\"") && hl_span_find(text, "\"kind\"");
+}
+
+/* What follows a line that opens a document, provided that it has the same prefix. */
+static struct hl_span text_ahead(const struct hl_counts_reader *reader)
+{
+    struct hl_span ahead = hl_lines_peek(reader->lines);
+    if (!reader->prefix.shape[0])
+        return ahead;
+    struct hl_buffer clean = {0};
+    struct hl_span start = {ahead.text, HL_MIN(ahead.length, LONGEST_PREFIX)};
+    start = hl_clean_line(start, &clean);
+    bool has_prefix = hl_drop_line_prefix(&reader->prefix, &start);
+    hl_buffer_free(&clean);
+    return has_prefix ? ahead : hl_span_of("");
 }
 
 static bool has_perf_keys(struct hl_span text)
@@ -232,19 +262,20 @@ enum hl_line_verdict hl_read_json(struct hl_counts_reader *reader, struct hl_spa
     line = hl_span_trim(line);
     if (line.length == 0 || (line.text[0] != '{' && !starts_array_of_objects(line)))
         return HL_LINE_OTHER;
-    struct hl_span ahead = hl_lines_peek(reader->lines);
+    bool opens_document = line.length == 1 || hl_span_is(line, "{\"schema\": 1,");
+    struct hl_span ahead = opens_document ? text_ahead(reader) : hl_span_of("");
     bool is_perfs = has_perf_keys(line), done;
     if (is_perfs && line.text[0] == '{') {
         done = scan((struct scanner){.reader = reader, .line = line, .wants_rows = true});
         /* A line that was cut short is reported as such by the caller. */
         if (!done && line.text[line.length - 1] != '}')
             return HL_LINE_OTHER;
-    } else if (has_our_keys(line)) {
+    } else if (has_our_keys(reader, line)) {
         done = read_document(reader, line);
     } else if (is_perfs || (line.length == 1 && has_perf_keys(ahead))) {
         done = scan((struct scanner){
             .reader = reader, .lines = reader->lines, .line = line, .wants_rows = true});
-    } else if (line.length == 1 && has_our_keys(ahead)) {
+    } else if (has_our_keys(reader, ahead)) {
         done = read_document(reader, line);
     } else {
         return HL_LINE_OTHER;

@@ -36,17 +36,35 @@ static char *copy_from_outside(struct hl_json_repair *repair, char character, bo
     return out;
 }
 
+/* Nearly all characters are such, and change no state. */
+static bool continues_token(const struct hl_json_repair *repair, char character)
+{
+    if (repair->in_string)
+        return character != '"' && character != '\\' && (unsigned char)character >= ' ' &&
+               !repair->after_backslash;
+    return repair->in_word && hl_is_digit(character);
+}
+
 void hl_repair_json(struct hl_json_repair *repair, struct hl_span text, struct hl_buffer *out)
 {
     enum { MOST_PER_CHARACTER = 3 };
     char *next = hl_buffer_reserve(out, MOST_PER_CHARACTER * text.length);
     if (!next)
         return;
-    for (size_t at = 0; at < text.length; at++) {
-        bool before_digit = at + 1 < text.length && hl_is_digit(text.text[at + 1]);
-        next = repair->in_string ? copy_from_string(repair, text.text[at], next)
-                                 : copy_from_outside(repair, text.text[at], before_digit, next);
-        repair->token_size = repair->in_string || repair->in_word ? repair->token_size + 1 : 0;
+    struct hl_json_repair state = *repair; /* a local stays in registers */
+    for (const char *at = text.text, *end = hl_span_end(text); at < end;) {
+        const char *start = at;
+        while (at < end && continues_token(&state, *at))
+            *next++ = *at++;
+        state.token_size += (size_t)(at - start);
+        if (at == end)
+            break;
+        next = state.in_string
+                   ? copy_from_string(&state, *at, next)
+                   : copy_from_outside(&state, *at, at + 1 < end && hl_is_digit(at[1]), next);
+        at++;
+        state.token_size = state.in_string || state.in_word ? state.token_size + 1 : 0;
     }
+    *repair = state;
     out->size = (size_t)(next - out->data);
 }

@@ -183,6 +183,8 @@ static bool read_header(struct hl_counts_reader *reader, struct hl_span line, co
 
 static bool is_header(struct hl_counts_reader *reader, struct hl_span line)
 {
+    if (reader->start != HL_AT_LINE_START && !hl_span_find(line, "kind"))
+        return false;
     return read_header(reader, line, ",") || read_header(reader, line, ";") ||
            read_header(reader, line, "\t") || read_header(reader, line, "|");
 }

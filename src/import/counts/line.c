@@ -26,13 +26,18 @@ static enum hl_line_verdict read_line(struct hl_counts_reader *reader, struct hl
     return verdict == HL_LINE_OTHER ? hl_read_table_line(reader, line) : verdict;
 }
 
+static bool ends_field(char character)
+{
+    return hl_is_space(character) || character == ',' || character == ';' || character == '|';
+}
+
 /* Rows start with a number, "<not counted>", a scope or JSON; our CSV with the name of a column. */
 static bool could_start_row(struct hl_span text)
 {
     if (hl_is_digit(text.text[0]) || strchr("<{[\"", text.text[0]))
         return true;
     struct hl_span word = {text.text, 0};
-    while (word.length < text.length && !strchr(" \t,;|", text.text[word.length]))
+    while (word.length < text.length && !ends_field(text.text[word.length]))
         word.length++;
     return hl_scope_kind_of(word) != HL_SCOPE_NONE || hl_span_is(word, "summary") ||
            (hl_row_key_of(word) != HL_ROW_KEY_COUNT && hl_span_find(text, "value"));
@@ -42,11 +47,12 @@ static bool could_start_row(struct hl_span text)
 static bool is_start(enum hl_text_start start, const char *at, const char *first)
 {
     bool follows_digit = at - first > 1 && hl_is_digit(at[-2]) && hl_is_digit(*at);
-    bool starts_word = strchr(" \t>]", at[-1]) || (at[-1] == ':' && !follows_digit);
+    bool starts_word =
+        hl_is_space(at[-1]) || at[-1] == '>' || at[-1] == ']' || (at[-1] == ':' && !follows_digit);
     if (start == HL_AT_LATER_WORD || starts_word)
         return start == HL_AT_LATER_WORD && starts_word;
-    if (!hl_is_digit(*at))
-        return strchr("{CSN", *at); /* JSON, or a CPU, socket or node */
+    if (!hl_is_digit(*at)) /* JSON, or a CPU, socket or node */
+        return *at == '{' || *at == 'C' || *at == 'S' || *at == 'N';
     return !hl_is_digit(at[-1]) && at[-1] != '-' && !(at[-1] == '.' && follows_digit);
 }
 
@@ -62,7 +68,7 @@ static enum hl_line_verdict find_row(struct hl_counts_reader *reader, struct hl_
     for (const char *at = first; at + 1 < end && verdict == HL_LINE_OTHER;) {
         /* A comment follows, or the second field of a row that could not be read as it is. */
         if (tried == MAX_STARTS_TRIED || (*at == '#' && at[1] == ' ') ||
-            (start == HL_INSIDE_WORD && strchr(",;", *at)))
+            (start == HL_INSIDE_WORD && (*at == ',' || *at == ';')))
             break;
         at++;
         if (hl_is_space(*at) || !is_start(start, at, first) ||

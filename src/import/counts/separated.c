@@ -164,6 +164,8 @@ static void note_printed(struct hl_counts_reader *reader, const struct line *lin
 static enum hl_line_verdict read_with(struct hl_counts_reader *reader, struct hl_span text,
                                       const char *separator)
 {
+    if (!memchr(text.text, separator[0], text.length))
+        return HL_LINE_OTHER;
     struct line line;
     hl_split_fields(text, separator, &line.fields);
     if (line.fields.count < 3)
