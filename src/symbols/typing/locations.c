@@ -69,6 +69,12 @@ static bool read_piece(const struct reader *reader, Dwarf_Attribute *attribute,
     size_t next = 1;
     for (; next < count && operations[next].atom == DW_OP_plus_uconst; next++)
         location->offset += operations[next].number;
+    /* LLVM gives the base of a frame with stack probes in this way. */
+    if (next + 1 < count && operations[next].atom == DW_OP_consts &&
+        operations[next + 1].atom == DW_OP_plus) {
+        location->offset += operations[next].number;
+        next += 2;
+    }
 
     bool in_memory = location->kind == HL_LOCATION_MEMORY;
     if (next == count)
