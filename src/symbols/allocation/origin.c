@@ -19,8 +19,15 @@ struct storage {
 
 struct definition {
     const struct hl_instruction *instruction; /* NULL for the function's entry */
+    unsigned base;                            /* the register that it sets */
     size_t count;
     bool is_stepped; /* constants are added on the way, as by a loop */
+};
+
+/* A way backwards, which has reached the start of a block. */
+struct way {
+    const struct hl_basic_block *block;
+    struct storage storage;
 };
 
 static void trace_operand(struct search *search, const struct hl_instruction *at,
@@ -54,53 +61,67 @@ static bool defines(const struct hl_body *body, const struct hl_instruction *ins
            (uint64_t)(storage.offset - access->memory.displacement) < access->size;
 }
 
-/* Looks at the instructions of a block that come before `end`. True if one is a definition. */
-static bool search_block(const struct hl_body *body, const struct hl_basic_block *block,
-                         const struct hl_instruction *end, struct storage storage, bool skips_steps,
+static void add_definition(struct definition *found, const struct hl_instruction *instruction,
+                           unsigned base)
+{
+    found->count += found->count == 0 || found->instruction != instruction || found->base != base;
+    found->instruction = instruction;
+    found->base = base;
+}
+
+/*
+ * Looks at the instructions of a block that come before `end`, and says whether the way ends there.
+ * With `skips_copies`, the way goes on through copies, and through a loop's steps.
+ */
+static bool search_block(const struct hl_body *body, struct way *way,
+                         const struct hl_instruction *end, bool skips_copies,
                          struct definition *found)
 {
-    const struct hl_instruction *first = &body->graph.instructions[block->first];
-    const struct hl_instruction *at = end ? end : first + block->count;
-    while (at > first) {
-        if (!defines(body, --at, storage))
+    const struct hl_instruction *first = &body->graph.instructions[way->block->first];
+    for (const struct hl_instruction *at = end ? end : first + way->block->count; at > first;) {
+        if (!defines(body, --at, way->storage))
             continue;
-        if (skips_steps && at->copy.from == storage.base && at->copy.to == storage.base) {
-            found->is_stepped = true;
-            continue;
+        bool is_step = at->copy.from == at->copy.to;
+        if (!skips_copies || at->copy.to != way->storage.base ||
+            (!is_step && at->copy.offset != 0) ||
+            at->copy.from == body->architecture->stack_pointer) {
+            add_definition(found, at, way->storage.base);
+            return true;
         }
-        found->count += found->instruction != at;
-        found->instruction = at;
-        return true;
+        found->is_stepped |= is_step;
+        way->storage.base = at->copy.from;
     }
-    bool is_entry = first->address == body->entry;
-    found->count += is_entry;
-    return is_entry;
+    if (first->address == body->entry)
+        add_definition(found, NULL, way->storage.base);
+    return first->address == body->entry;
 }
 
 static struct definition search_graph(const struct hl_body *body, const struct hl_instruction *use,
-                                      struct storage storage, bool skips_steps)
+                                      struct storage storage, bool skips_copies)
 {
     const struct hl_flow_graph *graph = &body->graph;
-    const struct hl_basic_block *block = &graph->blocks[hl_flow_graph_block_of(graph, use)];
+    struct way start = {&graph->blocks[hl_flow_graph_block_of(graph, use)], storage};
     struct definition found = {0};
-    if (search_block(body, block, use, storage, skips_steps, &found))
+    if (search_block(body, &start, use, skips_copies, &found))
         return found;
 
-    uint32_t *pending = calloc(graph->block_count, sizeof(*pending) + sizeof(bool));
-    bool *seen = pending ? (bool *)(pending + graph->block_count) : NULL;
-    for (size_t count = 0; pending && found.count < 2; block = &graph->blocks[pending[--count]]) {
-        for (uint32_t i = 0; i < block->predecessor_count; i++) {
-            uint32_t number = block->predecessors[i];
-            if (!seen[number] &&
-                !search_block(body, &graph->blocks[number], NULL, storage, skips_steps, &found))
-                pending[count++] = number;
-            seen[number] = true;
+    HL_ARRAY(struct way) pending = {0};
+    hl_register_set *seen = calloc(graph->block_count, sizeof(*seen));
+    bool has_room = seen && hl_array_push(&pending, start);
+    while (has_room && pending.count > 0 && found.count < 2) {
+        struct way from = pending.items[--pending.count];
+        for (uint32_t i = 0; has_room && i < from.block->predecessor_count; i++) {
+            uint32_t number = from.block->predecessors[i];
+            struct way way = {&graph->blocks[number], from.storage};
+            if (!(seen[number] & HL_REGISTER_BIT(from.storage.base)) &&
+                !search_block(body, &way, NULL, skips_copies, &found))
+                has_room = hl_array_push(&pending, way);
+            seen[number] |= HL_REGISTER_BIT(from.storage.base);
         }
-        if (count == 0)
-            break;
     }
-    free(pending);
-    return found;
+    free(seen);
+    hl_array_free(&pending);
+    return has_room ? found : (struct definition){0};
 }
 
 /* False unless exactly one reaches the use. */
@@ -187,6 +208,7 @@ static void trace_definition(struct search *search, const struct hl_instruction 
     if (!find_definition(search, at, (struct storage){number}, &found))
         return;
     steps.indexed |= found.is_stepped;
+    number = found.base;
     const struct hl_instruction *source = found.instruction;
     struct hl_memory_operand operand;
     /* Compilers often stop describing a variable while it is still in its register. */

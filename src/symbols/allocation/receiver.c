@@ -77,6 +77,12 @@ static size_t level_of_local(struct reading *reading, struct hl_path *path)
                : level_in_scopes(reading->receipt, &reading->scopes, &path->variable);
 }
 
+/* A pool threads its free slots, whatever their size, on a struct that is just a link. */
+static bool is_free_list_link(struct hl_debug_info *info, const struct hl_type *type)
+{
+    return type->member_count == 1 && hl_layout_pointed_to(info, type->members[0].type) == type;
+}
+
 static void add_type(struct reading *reading, const struct hl_type *pointer, bool single,
                      const struct evidence *evidence)
 {
@@ -92,7 +98,8 @@ static void add_type(struct reading *reading, const struct hl_type *pointer, boo
         single = true;
     }
     /* A pointer to a class with virtual functions often leads to a larger, derived one. */
-    single = evidence->header == 0 && (single || type->has_vtable);
+    single = evidence->header == 0 &&
+             (single || type->has_vtable || is_free_list_link(reading->info, type));
     hl_site_types_add(&reading->receipt->types,
                       (struct hl_site_type){type, single, (uint8_t)header});
 }
@@ -295,9 +302,16 @@ static void take_argument(struct reading *reading, size_t level)
         follow(reading, slot);
 }
 
-static bool find_self(struct reading *reading, Dwarf_Die *self, uint64_t offset)
+static bool find_self(struct reading *reading, struct hl_receiver *method, Dwarf_Die *self,
+                      uint64_t offset)
 {
+    struct hl_path declared = {HL_ROOT_LOCAL, .steps = {{offset}, 1}};
     hl_origins_of_self(reading->body, reading->call, self, offset, &reading->paths);
+    if (reading->paths.count == 0 && method->role.is_constructor &&
+        hl_find_constructed_variable(reading->info, &reading->scopes, &method->frame.entry, self,
+                                     &declared.variable) &&
+        !hl_array_push(&reading->paths, declared))
+        hl_debug_info_out_of_memory(reading->info);
     return reading->paths.count > 0;
 }
 
@@ -308,7 +322,7 @@ static void take_inlined_container(struct reading *reading, size_t end)
         struct hl_receiver *receiver = &reading->receipt->receivers[level];
         Dwarf_Die self;
         if (receiver->role.is_library && hl_find_mutable_self(&receiver->frame.entry, &self) &&
-            find_self(reading, &self, 0)) {
+            find_self(reading, receiver, &self, 0)) {
             take_paths(reading, &(struct evidence){end, 0, true, true});
             return;
         }
@@ -326,7 +340,7 @@ static void take_constructed_object(struct reading *reading, size_t level)
     const struct hl_type *class =
         hl_layout_pointed_to(reading->info, hl_layout_of_value(reading->info, &self));
     const struct hl_member *pointer = class ? hl_type_sole_pointer(class) : NULL;
-    if (pointer && find_self(reading, &self, pointer->offset))
+    if (pointer && find_self(reading, receiver, &self, pointer->offset))
         take_paths(reading, &(struct evidence){level, .is_early = true});
 }
 

@@ -62,6 +62,7 @@ struct hl_role hl_role_of(struct hl_debug_info *info, struct hl_scope_frame *fra
     struct hl_role role = {
         .is_library = hl_is_standard_library(&frame->source),
         .is_named_like_allocator = is_named_like_allocator(name),
+        .is_constructor = is_constructor(frame->source.function),
     };
     if (role.is_library)
         return role;
@@ -69,7 +70,6 @@ struct hl_role hl_role_of(struct hl_debug_info *info, struct hl_scope_frame *fra
     role.is_allocator = role.is_named_like_allocator && hl_layout_is_void_pointer(returned);
     role.is_template = frame->source.function && *frame->source.function &&
                        strchr(frame->source.function + 1, '<');
-    role.is_constructor = is_constructor(frame->source.function);
     role.is_array_method = role.is_template && is_array_method(info, &frame->entry);
     role.returns_pointer = returned && returned->kind == HL_TYPE_POINTER;
     role.pointee = hl_layout_pointed_to(info, returned);

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "symbols/allocation/origin.h"
+#include "symbols/dwarf/layout.h"
 
 static bool points_to_mutable(Dwarf_Die *parameter)
 {
@@ -119,4 +120,25 @@ void hl_origins_of_self(struct hl_body *body, const struct hl_instruction *call,
         }
     }
     read_pointer_forms(body, self, steps, paths);
+}
+
+bool hl_find_constructed_variable(struct hl_debug_info *info, struct hl_scopes *scopes,
+                                  Dwarf_Die *constructor, Dwarf_Die *self, Dwarf_Die *variable)
+{
+    const struct hl_type *class = hl_layout_pointed_to(info, hl_layout_of_value(info, self));
+    uint64_t call_line, line;
+    size_t at = 1;
+    while (at < scopes->count && scopes->entries[at].addr != constructor->addr)
+        at++;
+    if (!class || at >= scopes->count || !hl_entry_number(constructor, DW_AT_call_line, &call_line))
+        return false;
+    size_t matches = 0;
+    Dwarf_Die child;
+    HL_FOR_EACH_CHILD (child, &scopes->entries[at - 1]) {
+        if (dwarf_tag(&child) == DW_TAG_variable &&
+            hl_entry_number(&child, DW_AT_decl_line, &line) && line == call_line &&
+            hl_layout_of_value(info, &child) == class && matches++ == 0)
+            *variable = child;
+    }
+    return matches == 1;
 }

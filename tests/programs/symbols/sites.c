@@ -22,6 +22,10 @@ struct book {
     double *prices;
 };
 
+struct free_slot {
+    struct free_slot *next;
+};
+
 struct order *global_orders;
 struct book global_book;
 struct order *by_thread[8];
@@ -99,6 +103,9 @@ CASE void unknown(void)
     struct order *no_multiple = reported(sizeof(struct order) + 8);
     EXPECT("?");
     void *untyped = reported(sizeof(struct order));
+    EXPECT("?");
+    struct free_slot *slots = reported(100 * sizeof(struct order));
+    keep(slots);
     keep(too_small);
     keep(no_multiple);
     keep(untyped);
