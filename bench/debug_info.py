@@ -41,7 +41,7 @@ def record(root: Path, cache: Path, path: Path) -> None:
     fill_cache(root, cache)
     java = next(root.glob("usr/lib/jvm/java-17-*/bin/java"))
     # -Xcomp keeps the JVM in its own compilers, which spreads the samples over many units.
-    subprocess.run([HWLENS, "record", "-q", "-N", "-F", "400", "--source", "timer", "-o", path,
+    subprocess.run([HWLENS, "record", "-q", "-N", "--source", "timer", "-o", path,
                     "--", java, "-Xcomp", "-version"], check=True, stderr=subprocess.DEVNULL)
 
 
