@@ -10,6 +10,7 @@ pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 pkg_check_modules(YAJL REQUIRED IMPORTED_TARGET yajl)
 pkg_check_modules(LIBARCHIVE REQUIRED IMPORTED_TARGET libarchive)
 pkg_check_modules(ZLIB REQUIRED IMPORTED_TARGET zlib)
+pkg_check_modules(LZMA REQUIRED IMPORTED_TARGET liblzma)
 
 # Loading these libraries takes longer than everything else that `hwlens stat` does. So a program
 # with the property HWLENS_STATIC_DEPENDENCIES takes their archives, where the system has them.
@@ -37,6 +38,7 @@ prefer_archives(JANSSON jansson)
 prefer_archives(YAJL yajl_s)
 prefer_archives(LIBARCHIVE archive acl z zstd lzma bz2)
 prefer_archives(ZLIB z)
+prefer_archives(LZMA lzma)
 
 # libiberty comes as a static library, with no pkg-config file.
 find_library(IBERTY_LIBRARY iberty REQUIRED)
@@ -45,8 +47,10 @@ add_library(Iberty::Iberty INTERFACE IMPORTED)
 target_link_libraries(Iberty::Iberty INTERFACE ${IBERTY_LIBRARY})
 target_include_directories(Iberty::Iberty INTERFACE ${IBERTY_INCLUDE_DIR})
 
-# Without it, zlib inflates debug information, at half the speed.
-pkg_check_modules(ISAL QUIET IMPORTED_TARGET libisal)
+option(HWLENS_ISAL "Inflate debug information with ISA-L if it is there, at twice zlib's speed" ON)
+if(HWLENS_ISAL)
+  pkg_check_modules(ISAL QUIET IMPORTED_TARGET libisal)
+endif()
 
 # Gives Zydis::Zydis. Without it, everything works but timer sampling.
 find_package(zydis 4 QUIET CONFIG)

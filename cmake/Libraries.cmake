@@ -45,7 +45,7 @@ if(NOT HWLENS_CORE_ONLY)
   if(TARGET Zydis::Zydis)
     list(APPEND needs Zydis)
   endif()
-  if(ISAL_FOUND)
+  if(TARGET PkgConfig::ISAL)
     list(APPEND needs isal)
   endif()
   # The shared library has a hidden copy of the core modules that it uses, since libhwlens exports

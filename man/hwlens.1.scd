@@ -82,6 +82,9 @@ status of the program that they ran.
 *PERF_BUILDID_DIR*
 	perf's cache of binaries, by default _~/.debug_.
 
+*DEBUGINFOD_URLS*
+	The servers that *--debuginfod* asks for debug files. Their local cache is always read.
+
 *NO_COLOR*
 	Turns off bold text and progress bars.
 

@@ -48,7 +48,9 @@ static bool take_record(void *context, const struct hl_record *record, struct hl
         return keep_deferred_chain(session, record, error);
 
     if (record->type == HL_RECORD_EVENT_TYPE)
-        return hl_heap_read_record(&session->heap, record, &session->recording->warnings, error);
+        return hl_heap_read_record(&session->heap, record, &session->recording->warnings, error) &&
+               hl_attachments_read_record(&session->attachments, record,
+                                          &session->recording->warnings, error);
 
     struct hl_change change;
     enum hl_change_outcome outcome = hl_change_of_record(record, &change);
@@ -137,6 +139,7 @@ static bool open_symbols(struct hl_session *session, const struct hl_session_opt
         .symfs = options->symfs,
         .kallsyms = options->kallsyms,
         .architecture = session->recording->features.architecture,
+        .asks_servers = options->debuginfod,
     };
     session->symbols = hl_symbols_new(&symbols, error);
     return session->symbols && hl_session_declare_binaries(session, error);
@@ -194,6 +197,7 @@ void hl_session_close(struct hl_session *session)
     hl_history_free(session->history);
     hl_source_sites_free(session->source_sites);
     hl_heap_free(&session->heap);
+    hl_attachments_free(&session->attachments);
     hl_group_reads_free(&session->group_reads);
     hl_map_free(&session->deferred_chains);
     hl_labels_free(session->labels);

@@ -12,6 +12,7 @@ struct hl_session_options {
     struct hl_progress progress;
     uint64_t time_quantum; /* in nanoseconds; 0 for the default */
     bool hides_inlined;    /* functions are left out of stacks */
+    bool debuginfod;
 };
 
 struct hl_session *hl_session_open(const struct hl_session_options *options,

@@ -223,7 +223,8 @@ bool hl_record_options_parse(struct hl_record_options *options, const struct hl_
     job->output.path = options->presentation.path ? options->presentation.path : "perf.data";
     job->samples_all_tasks = all_cpus || request->cpus.count > 0;
     job->tracks_heap = !no_heap;
-    job->output.keeps_binaries = !no_cache && !job->samples_all_tasks;
+    if (!no_cache)
+        job->output.kept_binaries = job->samples_all_tasks ? HL_KEEP_UNREACHABLE : HL_KEEP_ALL;
     const char *problem = contradiction(options, all_cpus);
     if (problem)
         *exit_status = hl_say_usage(command, "%s", problem);

@@ -42,6 +42,8 @@ bool hl_parse_number_filter(const char *value, void *ranges, struct hl_error *er
     {0, "symfs", "DIR", "look for binaries under DIR", .text = &(options)->session.symfs}, \
     {0, "kallsyms", "FILE", "a copy of the recorded machine's /proc/kallsyms", \
      .text = &(options)->session.kallsyms}, \
+    {0, "debuginfod", NULL, "fetch missing debug files from $DEBUGINFOD_URLS", \
+     .flag = &(options)->session.debuginfod}, \
     {'f', "force"}
 
 #define HL_INLINE_OPTIONS(options) \

@@ -12,6 +12,8 @@ enum hl_extension_kind {
     HL_EXTENSION_PROPERTY = 1, /* a name and a value, each ending in NUL */
     HL_EXTENSION_HEAP = 2,     /* allocation sites, and the objects that were hit */
     HL_EXTENSION_FEATURE = 3,  /* an early copy of a header feature: its u64 number, its contents */
+    HL_EXTENSION_JIT_MAP = 4,  /* a piece of a process's /tmp/perf-PID.map */
+    HL_EXTENSION_KEPT_FILE = 5, /* the cache's key for a binary without a build ID */
 };
 
 enum { HL_EXTENSION_MAX_PAYLOAD = 65528 - 24 };

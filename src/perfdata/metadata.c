@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/text.h"
 #include "perfdata/extension.h"
 #include "perfdata/feature_decode.h"
 #include "perfdata/format.h"
@@ -64,6 +65,50 @@ bool hl_metadata_name_event_type(struct hl_recording *recording, struct hl_curso
     return true;
 }
 
+/* Lines of "NAME,TYPE,CONFIG", in no particular order. A name may hold commas. */
+static bool name_by_config(struct hl_recorded_events *events, struct hl_span lines,
+                           struct hl_error *error)
+{
+    struct hl_map names = hl_map_make(2, sizeof(struct hl_span));
+    bool done = true;
+    for (struct hl_span line; done && hl_span_split(&lines, '\n', &line);) {
+        uint64_t key[2];
+        size_t parsed = 0;
+        for (const char *comma; parsed < 2 && (comma = memrchr(line.text, ',', line.length));
+             parsed++) {
+            size_t before = (size_t)(comma - line.text);
+            if (!hl_parse_unsigned((struct hl_span){comma + 1, line.length - before - 1}, 10,
+                                   &key[1 - parsed]))
+                break;
+            line.length = before;
+        }
+        struct hl_span *name = parsed == 2 ? hl_map_insert(&names, key, NULL) : NULL;
+        if (name)
+            *name = line;
+        done = name || parsed < 2 || hl_fail_memory(error);
+    }
+    for (size_t index = 0; done && index < events->count; index++) {
+        const struct hl_perf_attr *attr = &events->items[index].attr;
+        const struct hl_span *name = hl_map_find(&names, (uint64_t[]){attr->type, attr->config});
+        done = !name ||
+               rename_event(events, index, hl_cursor_over(name->text, name->length, false), error);
+    }
+    hl_map_free(&names);
+    return done;
+}
+
+bool hl_metadata_name_simpleperf_events(struct hl_recording *recording, struct hl_cursor settings,
+                                        struct hl_error *error)
+{
+    struct hl_span rest = {(const char *)settings.next, settings.left}, name, value;
+    while (rest.length > 0 && hl_span_split(&rest, '\0', &name) &&
+           hl_span_split(&rest, '\0', &value)) {
+        if (hl_span_is(name, "event_type_info"))
+            return name_by_config(&recording->events, value, error);
+    }
+    return true;
+}
+
 static bool absorb_event_update(struct hl_recording *recording, struct hl_cursor body,
                                 struct hl_error *error)
 {
@@ -102,7 +147,9 @@ static bool absorb_extension(struct hl_recording *recording, const struct hl_rec
         return absorb_property(recording, record, extension->payload, error);
     if (extension->kind == HL_EXTENSION_FEATURE && extension->version == 1)
         return absorb_feature(recording, record, extension->payload, error);
-    if (extension->kind != HL_EXTENSION_HEAP)
+    bool is_attachment = extension->version == 1 && (extension->kind == HL_EXTENSION_JIT_MAP ||
+                                                     extension->kind == HL_EXTENSION_KEPT_FILE);
+    if (extension->kind != HL_EXTENSION_HEAP && !is_attachment)
         hl_warn(&recording->warnings,
                 "%s has records from a newer hwlens, which were skipped; upgrade to use them",
                 recording->name);

@@ -44,5 +44,6 @@ struct hl_change {
     bool executable;
     bool writable;
     bool shared;
-    bool huge_pages;
+    bool anonymous; /* whatever `text` says; see hl_mmap_is_anonymous */
+    bool is_exec;   /* the name comes with a new program, which has none of the old mappings */
 };

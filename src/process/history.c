@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/names.h"
+#include "process/moved_text.h"
 #include "process/threads.h"
 
 struct hl_history {
@@ -17,6 +18,15 @@ struct hl_history {
     struct hl_names texts;
     struct hl_arena arena;
 };
+
+/* The code that a process may move onto huge pages: its program's and its large libraries'. */
+struct hl_movable_text {
+    const struct hl_mapping *mapping;
+    const struct hl_movable_text *earlier; /* NULL for the program */
+    unsigned count;
+};
+
+enum { MOST_MOVABLE_TEXTS = 64 };
 
 struct backing_key {
     uint64_t kind;
@@ -87,7 +97,8 @@ backing_of(struct hl_history *history, const struct hl_change *change, enum hl_b
     if (kind == HL_BACKING_JIT) {
         char path[sizeof("/tmp/perf-4294967295.map")];
         snprintf(path, sizeof(path), "/tmp/perf-%" PRIu32 ".map", change->pid);
-        struct hl_backing jit = {.kind = kind, .path = keep_text(history, path)};
+        struct hl_backing jit = {
+            .kind = kind, .path = keep_text(history, path), .address = change->pid};
         return jit.path ? keep_backing(history, jit) : NULL;
     }
     struct hl_backing backing = {
@@ -135,6 +146,54 @@ static bool add_mapping(struct hl_history *history, struct hl_space *space,
     return mapping->backing && hl_space_add(space, mapping);
 }
 
+static const struct hl_mapping *moved_text_at(const struct hl_space *space,
+                                              const struct hl_change *change)
+{
+    for (const struct hl_movable_text *text = space->movable; text; text = text->earlier) {
+        const struct hl_mapping *file = text->mapping;
+        if (hl_is_moved_text((struct hl_text_range){change->start, change->length},
+                             (struct hl_text_range){file->start, file->last - file->start + 1},
+                             file->file_offset, !text->earlier))
+            return file;
+    }
+    return NULL;
+}
+
+static bool note_movable_text(struct hl_history *history, struct hl_space *space,
+                              const struct hl_mapping *mapping)
+{
+    const struct hl_movable_text *earlier = space->movable;
+    struct hl_movable_text text = {mapping, earlier, earlier ? earlier->count + 1 : 1};
+    if (earlier &&
+        (mapping->last - mapping->start < HL_HUGE_PAGE_SIZE - 1 || text.count > MOST_MOVABLE_TEXTS))
+        return true;
+    space->movable = hl_arena_copy(&history->arena, &text, sizeof(text));
+    return space->movable != NULL;
+}
+
+static bool add_user_mapping(struct hl_history *history, struct hl_change change, uint32_t moment)
+{
+    struct hl_space *space = hl_threads_space(&history->threads, change.pid, change.tid);
+    enum hl_backing_kind kind =
+        hl_user_backing_kind(change.text, change.executable, change.anonymous);
+    const struct hl_mapping *text =
+        space && kind == HL_BACKING_JIT ? moved_text_at(space, &change) : NULL;
+    if (text) {
+        const struct hl_backing *file = text->backing;
+        kind = HL_BACKING_FILE;
+        change.text = file->path;
+        change.offset = hl_mapping_position(text, change.start);
+        change.device = file->device;
+        change.inode = file->inode;
+        change.build_id_size = file->build_id_size;
+        memcpy(change.build_id, file->build_id, sizeof(change.build_id));
+    }
+    if (!add_mapping(history, space, &change, kind, moment))
+        return false;
+    return text || kind != HL_BACKING_FILE || !change.executable || change.length == 0 ||
+           note_movable_text(history, space, &history->mappings.items[history->mappings.count - 1]);
+}
+
 static bool add_kernel_mapping(struct hl_history *history, struct hl_change change, uint32_t moment)
 {
     enum hl_backing_kind kind;
@@ -153,11 +212,12 @@ static bool apply(struct hl_history *history, const struct hl_change *change, ui
     case HL_CHANGE_FORK:
         return hl_threads_fork(threads, change, moment);
     case HL_CHANGE_NAME:
+        /* Without times, the new program's mappings may have come before this record. */
+        if (change->is_exec && change->when.time != 0)
+            return hl_threads_exec(threads, change->pid, change->text, moment);
         return hl_threads_rename(threads, change->pid, change->tid, change->text, moment);
     case HL_CHANGE_MAP:
-        return add_mapping(
-            history, hl_threads_space(threads, change->pid, change->tid), change,
-            hl_user_backing_kind(change->text, change->executable, change->huge_pages), moment);
+        return add_user_mapping(history, *change, moment);
     case HL_CHANGE_KERNEL_MAP:
         return add_kernel_mapping(history, *change, moment);
     case HL_CHANGE_KERNEL_CODE:

@@ -19,11 +19,11 @@ static const struct {
     {"[stack", HL_BACKING_STACK},
 };
 
-enum hl_backing_kind hl_user_backing_kind(const char *path, bool executable, bool huge_pages)
+enum hl_backing_kind hl_user_backing_kind(const char *path, bool executable, bool anonymous)
 {
     if (strcmp(path, "[vdso]") == 0)
         return HL_BACKING_VDSO;
-    enum hl_backing_kind kind = huge_pages ? HL_BACKING_ANONYMOUS : HL_BACKING_FILE;
+    enum hl_backing_kind kind = anonymous ? HL_BACKING_ANONYMOUS : HL_BACKING_FILE;
     for (size_t i = 0; i < HL_COUNT(memory_without_file); i++) {
         if (hl_starts_with(path, memory_without_file[i].prefix))
             kind = memory_without_file[i].kind;

@@ -30,7 +30,7 @@ struct hl_backing {
     uint64_t inode;
     uint8_t build_id[HL_BACKING_ID_SIZE];
     uint8_t build_id_size; /* 0 when the mapping's own record had none */
-    uint64_t address;      /* kernel: of the symbol that ends `path`; module: of its start */
+    uint64_t address; /* kernel: of the symbol that ends `path`; module: its start; JIT: the PID */
 };
 
 /* A mapping as it was made. Later ones may hide parts of it, but never change it. */
@@ -59,7 +59,7 @@ static inline bool hl_backing_has_offsets(enum hl_backing_kind kind)
     return kind == HL_BACKING_FILE || kind == HL_BACKING_VDSO;
 }
 
-enum hl_backing_kind hl_user_backing_kind(const char *path, bool executable, bool huge_pages);
+enum hl_backing_kind hl_user_backing_kind(const char *path, bool executable, bool anonymous);
 
 /* False for names that describe no code of their own, such as entry trampolines. */
 bool hl_kernel_backing_kind(const char *path, enum hl_backing_kind *kind);

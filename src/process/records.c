@@ -1,6 +1,6 @@
 #include "process/records.h"
 
-#include "perfdata/records.h"
+#include "base/text.h"
 
 /* MAP_HUGETLB, on every architecture that samples memory accesses. */
 #define MAPPING_HUGE_PAGES 0x40000
@@ -13,6 +13,18 @@ bool hl_records_are_timed(const struct hl_recorded_events *events)
             return false;
     }
     return true;
+}
+
+bool hl_mmap_is_anonymous(const struct hl_mmap_record *mmap)
+{
+    if (mmap->flags & MAPPING_HUGE_PAGES)
+        return true;
+    if (!(mmap->protection & HL_PROTECTION_EXECUTE) || mmap->build_id_size > 0)
+        return false;
+    /* Programs and libraries are never mapped shared. */
+    return hl_starts_with(mmap->path, "/memfd:") ||
+           (mmap->flags & HL_MAPPING_SHARED &&
+            (hl_ends_with(mmap->path, " (deleted)") || hl_starts_with(mmap->path, "/dev/shm/")));
 }
 
 static enum hl_change_outcome read_mapping(const struct hl_record *record, struct hl_change *change)
@@ -36,7 +48,7 @@ static enum hl_change_outcome read_mapping(const struct hl_record *record, struc
         .executable = mmap.protection & HL_PROTECTION_EXECUTE,
         .writable = mmap.protection & HL_PROTECTION_WRITE,
         .shared = mmap.flags & HL_MAPPING_SHARED,
-        .huge_pages = mmap.flags & MAPPING_HUGE_PAGES,
+        .anonymous = hl_mmap_is_anonymous(&mmap),
     };
     memcpy(change->build_id, mmap.build_id, sizeof(change->build_id));
     return HL_CHANGE_READ;
@@ -47,8 +59,11 @@ static enum hl_change_outcome read_name(const struct hl_record *record, struct h
     struct hl_comm_record comm;
     if (!hl_comm_parse(record, &comm))
         return HL_CHANGE_MALFORMED;
-    *change = (struct hl_change){
-        .kind = HL_CHANGE_NAME, .pid = comm.pid, .tid = comm.tid, .text = comm.name};
+    *change = (struct hl_change){.kind = HL_CHANGE_NAME,
+                                 .pid = comm.pid,
+                                 .tid = comm.tid,
+                                 .text = comm.name,
+                                 .is_exec = comm.is_exec};
     return HL_CHANGE_READ;
 }
 

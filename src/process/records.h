@@ -2,6 +2,7 @@
 #pragma once
 
 #include "perfdata/events.h"
+#include "perfdata/records.h"
 #include "process/history.h"
 
 /*
@@ -15,6 +16,12 @@ static inline struct hl_instant hl_instant_of(uint64_t time, uint64_t position, 
 {
     return (struct hl_instant){timed && time != HL_NO_TIME ? time : 0, position};
 }
+
+/*
+ * Whether a mapping's path only stands for memory: huge pages, and the files that JIT compilers map
+ * twice, so that no page is both writable and executable.
+ */
+bool hl_mmap_is_anonymous(const struct hl_mmap_record *mmap);
 
 enum hl_change_outcome { HL_NO_CHANGE, HL_CHANGE_READ, HL_CHANGE_MALFORMED };
 

@@ -31,6 +31,7 @@ struct hl_space {
     uint32_t fork_moment;
 
     /* The rest is private. */
+    const struct hl_movable_text *movable;
     HL_ARRAY(struct hl_layer) layers;
     struct hl_space_tree *tree;
 };

@@ -89,6 +89,13 @@ bool hl_threads_rename(struct hl_threads *threads, uint32_t pid, uint32_t tid, c
            begin_phase(threads, tid, (struct phase){moment, pid, name, phase->space});
 }
 
+bool hl_threads_exec(struct hl_threads *threads, uint32_t pid, const char *name, uint32_t moment)
+{
+    return hl_threads_rename(threads, pid, pid, name, moment) &&
+           begin_phase(threads, pid,
+                       (struct phase){moment, pid, name, hl_threads_new_space(threads, pid)});
+}
+
 bool hl_threads_fork(struct hl_threads *threads, const struct hl_change *fork, uint32_t moment)
 {
     const struct phase *parent = meet_thread(threads, fork->parent_pid, fork->parent_tid);
@@ -110,6 +117,7 @@ bool hl_threads_fork(struct hl_threads *threads, const struct hl_change *fork, u
             /* Skipping ancestors that mapped nothing keeps chains of forks short. */
             bool skip = inherited->layers.count == 0;
             child.space->parent = skip ? inherited->parent : inherited;
+            child.space->movable = inherited->movable;
             child.space->fork_moment = skip ? inherited->fork_moment : moment;
         }
     }

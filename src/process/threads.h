@@ -19,6 +19,7 @@ void hl_threads_free(struct hl_threads *threads);
 struct hl_space *hl_threads_new_space(struct hl_threads *threads, uint32_t pid);
 
 /* For the replay, which calls them with rising moments. */
+bool hl_threads_exec(struct hl_threads *threads, uint32_t pid, const char *name, uint32_t moment);
 bool hl_threads_fork(struct hl_threads *threads, const struct hl_change *fork, uint32_t moment);
 bool hl_threads_rename(struct hl_threads *threads, uint32_t pid, uint32_t tid, const char *name,
                        uint32_t moment);

@@ -2,14 +2,14 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "machine/tasks.h"
-#include "symbols/binary_id.h"
-#include "symbols/elf/file.h"
+#include "process/mapping.h"
+#include "record/live/open.h"
+#include "symbols/elf/segments.h"
 
 static struct hl_span next_word(struct hl_span *line)
 {
@@ -52,29 +52,87 @@ static bool parse_mapping(struct hl_span line, struct hl_mmap_record *mmap)
     return true;
 }
 
-static void add_build_id(struct hl_survey *survey, struct hl_mmap_record *mmap)
+/* What is known of a mapped file. It is read once, through whichever process shows it first. */
+struct file_facts {
+    struct hl_binary_id id;
+    struct hl_segments segments;
+};
+
+struct mappings HL_ARRAY_OF(struct hl_mmap_record);
+
+static const struct file_facts *facts_of(struct hl_survey *survey,
+                                         const struct hl_mmap_record *mmap)
 {
+    /* Reading shared memory could fill it with pages, and programs are never mapped shared. */
+    if (mmap->inode == 0 || mmap->flags & HL_MAPPING_SHARED)
+        return NULL;
     bool is_new;
-    struct hl_binary_id *id =
-        mmap->inode == 0 || hl_ends_with(mmap->path, " (deleted)")
-            ? NULL
-            : hl_map_insert(&survey->build_ids,
-                            (uint64_t[]){(uint64_t)mmap->major << 32 | mmap->minor, mmap->inode},
-                            &is_new);
-    if (!id)
-        return;
-    char path[PATH_MAX + 64];
-    struct hl_elf elf = {0};
+    const uint64_t identity[] = {(uint64_t)mmap->major << 32 | mmap->minor, mmap->inode};
+    struct file_facts *facts = hl_map_insert(&survey->files, identity, &is_new);
+    if (!facts || !is_new)
+        return facts;
+    struct hl_mapped_file mapped = hl_mapped_file_of(mmap);
     struct hl_error ignored;
-    /* Through the process's own root, which in a container is not ours. */
-    snprintf(path, sizeof(path), "%s/%" PRIu32 "/root%s",
-             hl_machine_root(survey->machine, HL_ROOT_PROCESSES), mmap->tid, mmap->path);
-    if (is_new && hl_elf_open(&elf, path, &ignored)) {
-        *id = elf.id;
+    struct hl_elf elf;
+    int descriptor = hl_open_mapped_file(mmap->tid, &mapped, &ignored);
+    if (descriptor < 0)
+        return facts;
+    if (hl_elf_open_unmapped(&elf, descriptor)) {
+        facts->id = elf.id;
+        survey->out->bytes.failed |= !hl_segments_read(&facts->segments, &elf);
         hl_elf_close(&elf);
     }
-    mmap->build_id_size = (uint8_t)HL_MIN(id->size, sizeof(mmap->build_id));
-    memcpy(mmap->build_id, id->bytes, mmap->build_id_size);
+    close(descriptor);
+    return facts;
+}
+
+static void add_build_id(struct hl_survey *survey, struct hl_mmap_record *mmap)
+{
+    const struct file_facts *facts = facts_of(survey, mmap);
+    if (!facts)
+        return;
+    mmap->build_id_size = (uint8_t)HL_MIN(facts->id.size, sizeof(mmap->build_id));
+    memcpy(mmap->build_id, facts->id.bytes, mmap->build_id_size);
+}
+
+/* Where the neighbour's file has its own code, anonymous code is a copy of that on huge pages. */
+static bool restore_moved_text(struct hl_survey *survey, struct hl_mmap_record *code,
+                               const struct hl_mmap_record *neighbour)
+{
+    const struct file_facts *facts = facts_of(survey, neighbour);
+    struct hl_image image;
+    if (!facts || !hl_segments_image(&facts->segments, neighbour->start, neighbour->length,
+                                     neighbour->file_offset,
+                                     neighbour->protection & HL_PROTECTION_EXECUTE, &image))
+        return false;
+    for (size_t i = 0; i < facts->segments.loaded.count; i++) {
+        const struct hl_elf_segment *segment = &facts->segments.loaded.items[i];
+        uint64_t start = image.bias + segment->address;
+        if (!segment->executable || code->start >= start + segment->file_size ||
+            code->start + code->length <= start || code->start + segment->offset < start)
+            continue;
+        struct hl_mmap_record restored = *neighbour;
+        restored.start = code->start;
+        restored.length = code->length;
+        restored.file_offset = code->start + segment->offset - start;
+        restored.protection = code->protection;
+        *code = restored;
+        return true;
+    }
+    return false;
+}
+
+static void restore_moved_texts(struct hl_survey *survey, struct mappings *list)
+{
+    for (size_t i = 0; i < list->count; i++) {
+        struct hl_mmap_record *mmap = &list->items[i];
+        if (!(mmap->protection & HL_PROTECTION_EXECUTE) || mmap->build_id_size > 0 ||
+            (hl_user_backing_kind(mmap->path, true, false) == HL_BACKING_FILE &&
+             !hl_ends_with(mmap->path, " (deleted)")))
+            continue;
+        if ((i == 0 || !restore_moved_text(survey, mmap, mmap - 1)) && i + 1 < list->count)
+            restore_moved_text(survey, mmap, mmap + 1);
+    }
 }
 
 /* False if there are none, as for a main thread that has ended before the others. */
@@ -85,15 +143,21 @@ static bool add_mappings(struct hl_survey *survey, uint32_t pid, uint32_t tid)
         survey->unreadable += errno == EACCES || errno == EPERM;
         return true;
     }
+    struct mappings list = {0};
     struct hl_span rest = hl_span_of(hl_buffer_string(&survey->text)), line;
     while (hl_span_split(&rest, '\n', &line)) {
         struct hl_mmap_record mmap = {.mode = HL_MODE_USER, .pid = pid, .tid = tid};
         if (!parse_mapping(line, &mmap))
             continue;
         add_build_id(survey, &mmap);
-        mmap.tid = pid;
-        hl_mmap_encode(survey->out, HL_RECORD_MMAP2, &mmap, &survey->origin);
+        survey->out->bytes.failed |= !hl_array_push(&list, mmap);
     }
+    restore_moved_texts(survey, &list);
+    for (size_t i = 0; i < list.count; i++) {
+        list.items[i].tid = pid;
+        hl_mmap_encode(survey->out, HL_RECORD_MMAP2, &list.items[i], &survey->origin);
+    }
+    hl_array_free(&list);
     return survey->text.size > 0;
 }
 
@@ -116,7 +180,7 @@ void hl_survey_thread(struct hl_survey *survey, pid_t thread)
     bool is_new_process;
     if (survey->processes.key_words == 0) {
         survey->processes = hl_map_make(1, sizeof(uint64_t));
-        survey->build_ids = hl_map_make(2, sizeof(struct hl_binary_id));
+        survey->files = hl_map_make(2, sizeof(struct file_facts));
     }
     uint64_t *is_mapped = hl_map_insert(&survey->processes, &(uint64_t){pid}, &is_new_process);
     if (!is_mapped) {
@@ -162,7 +226,9 @@ void hl_survey_all_threads(struct hl_survey *survey)
 
 void hl_survey_free(struct hl_survey *survey)
 {
-    hl_map_free(&survey->build_ids);
+    for (size_t i = 0; i < survey->files.count; i++)
+        hl_array_free(&((struct file_facts *)hl_map_value_at(&survey->files, i))->segments.loaded);
+    hl_map_free(&survey->files);
     hl_map_free(&survey->processes);
     hl_buffer_free(&survey->text);
 }

@@ -11,7 +11,7 @@ struct hl_survey {
     struct hl_record_origin origin;
     struct hl_packer *out;
 
-    struct hl_map build_ids; /* by device and inode */
+    struct hl_map files;     /* by device and inode */
     struct hl_map processes; /* whose mappings are written */
     struct hl_buffer text;
     size_t unreadable; /* processes whose mappings are not ours to see */

@@ -56,7 +56,7 @@ bool hl_recorder_open(struct hl_recorder *recorder, const struct hl_sampling_req
 {
     recorder->request = request;
     recorder->transcript.heap = options->heap;
-    recorder->keeps_binaries = options->keeps_binaries;
+    hl_binary_cache_start(&recorder->transcript.binaries, options->kept_binaries);
     if (!hl_destination_prepare(&recorder->destination, options->path, error) ||
         !hl_open_best_source(&recorder->choice, &recorder->streams, request, error) ||
         !hl_transcript_prepare(&recorder->transcript, &recorder->choice, &recorder->streams, error))
@@ -167,6 +167,8 @@ bool hl_recorder_drain(struct hl_recorder *recorder, struct hl_error *error)
         return false;
 
     uint64_t now = hl_machine_now(recorder->request->machine);
+    hl_binary_cache_work(&recorder->transcript.binaries);
+    hl_jit_maps_poll(&recorder->transcript.jit_maps, now, out);
     if (now - recorder->last_flush < FLUSH_NANOSECONDS || out->bytes.size == 0)
         return true;
     recorder->last_flush = now;
@@ -216,8 +218,8 @@ bool hl_recorder_finish(struct hl_recorder *recorder, struct hl_error *error)
     if (transcript->unwinder && transcript->totals.lost > 0)
         hl_warn(notices, "copies of stacks overflowed the buffers; --call-graph dwarf,2048 copies "
                          "less, and --call-graph fp nothing");
-    if (recorder->keeps_binaries)
-        hl_binary_cache_store(&transcript->binaries, notices);
+    hl_binary_cache_finish(&transcript->binaries, notices);
+    hl_jit_maps_finish(&transcript->jit_maps, hl_writer_records(recorder->writer), notices);
     if (transcript->totals.throttles > 0)
         hl_warn(notices,
                 "the kernel paused the sampling %" PRIu64

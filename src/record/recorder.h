@@ -14,7 +14,7 @@
 struct hl_recorder_options {
     const char *path;
     int compression_level;
-    bool keeps_binaries;
+    enum hl_kept_binaries kept_binaries;
     struct hl_string_list command_line;
     struct hl_heap_tracking *heap; /* borrowed; NULL for none */
     const char *heap_notice;       /* why there is none; may be NULL */
@@ -30,7 +30,6 @@ struct hl_recorder {
     struct hl_destination destination;
     struct hl_writer *writer;
 
-    bool keeps_binaries;
     struct hl_buffer taken;
     HL_ARRAY(struct pollfd) polled;
     size_t notices_stored;

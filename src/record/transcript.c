@@ -218,7 +218,6 @@ static bool take_other(struct hl_transcript *transcript, const struct hl_record 
 {
     struct hl_lost_record lost;
     struct hl_comm_record comm;
-    struct hl_mmap_record mmap;
     hl_put_bytes(out, record->bytes, record->size);
     transcript->totals.throttles += record->type == HL_RECORD_THROTTLE;
     if ((record->type == HL_RECORD_LOST || record->type == HL_RECORD_LOST_SAMPLES) &&
@@ -227,8 +226,8 @@ static bool take_other(struct hl_transcript *transcript, const struct hl_record 
     if (transcript->heap && record->type == HL_RECORD_COMM && hl_comm_parse(record, &comm) &&
         comm.is_exec)
         hl_heap_tracking_exec(transcript->heap, comm.pid, time, comm.name, strlen(comm.name));
-    if (record->type == HL_RECORD_MMAP2 && hl_mmap_parse(record, &mmap))
-        hl_binary_cache_note(&transcript->binaries, &mmap);
+    hl_binary_cache_note(&transcript->binaries, record, out);
+    hl_jit_maps_note(&transcript->jit_maps, record);
     return (!transcript->timer && !transcript->unwinder) ||
            hl_live_processes_note(&transcript->processes, record) || hl_fail_memory(error);
 }
@@ -272,4 +271,5 @@ void hl_transcript_free(struct hl_transcript *transcript)
     hl_array_free(&transcript->kernel_layouts);
     hl_array_free(&transcript->order);
     hl_binary_cache_free(&transcript->binaries);
+    hl_jit_maps_free(&transcript->jit_maps);
 }

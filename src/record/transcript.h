@@ -10,6 +10,7 @@
 #include "record/binary_cache.h"
 #include "record/callers.h"
 #include "record/heap/tracking.h"
+#include "record/jit_maps.h"
 #include "record/streams.h"
 #include "record/timer/fault_time.h"
 #include "record/timer/timer.h"
@@ -34,6 +35,7 @@ struct hl_transcript {
     struct hl_map fault_events;       /* their places in the choice, by ID */
     struct hl_record_totals totals;
     struct hl_binary_cache binaries;
+    struct hl_jit_maps jit_maps;
 
     HL_ARRAY(struct hl_sample_layout) kernel_layouts; /* one for each event of the choice */
     HL_ARRAY(struct hl_timed_record) order;

@@ -1,6 +1,6 @@
 hwlens_module(symbols USES base code LIBRARIES PkgConfig::ELFUTILS Iberty::Iberty PkgConfig::ZSTD
-  PkgConfig::ZLIB ${CMAKE_DL_LIBS})
-if(ISAL_FOUND)
+  PkgConfig::ZLIB PkgConfig::LZMA ${CMAKE_DL_LIBS})
+if(TARGET PkgConfig::ISAL)
   target_link_libraries(hwlens_symbols PUBLIC PkgConfig::ISAL)
   target_compile_definitions(hwlens_symbols PRIVATE HL_HAVE_ISAL)
 endif()

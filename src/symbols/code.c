@@ -2,6 +2,7 @@
 
 #include "symbols/elf/code.h"
 #include "symbols/object.h"
+#include "symbols/object_state.h"
 
 /* Takes no lock, since a caller may hold the object's. Of two threads that race, one gives way. */
 static struct hl_elf_code *code_of(struct hl_object *object)

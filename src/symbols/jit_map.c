@@ -1,8 +1,9 @@
 #include "symbols/jit_map.h"
 
-#include <unistd.h>
+#include <sys/stat.h>
 
 #include "symbols/lines.h"
+#include "symbols/search.h"
 
 static bool parse(struct hl_buffer *text, struct hl_symbol_table *table)
 {
@@ -18,21 +19,33 @@ static bool parse(struct hl_buffer *text, struct hl_symbol_table *table)
     return hl_symbol_table_finish(table, HL_ALIAS_LATEST);
 }
 
-bool hl_jit_map_load(struct hl_object *object)
+/* False, with a warning, when there is none. */
+static bool read_file(struct hl_object *object, const char *path)
 {
-    const char *path =
-        hl_arena_format(&object->arena, "%s%s", object->options->symfs, object->identity.path);
-    if (!path)
-        return false;
-    if (access(path, F_OK) != 0) {
+    struct stat status;
+    if (stat(path, &status) != 0)
         hl_warn(&object->warnings,
                 "some code ran from anonymous memory and has no names: have the JIT compiler "
-                "write /tmp/perf-PID.map, and keep that file with the recording");
+                "write /tmp/perf-PID.map");
+    else if ((uint64_t)status.st_mtime < object->identity.process_start)
+        hl_warn(&object->warnings,
+                "some JIT code has no names: %s was left by an earlier process with that PID",
+                path);
+    else
+        return hl_search_read_text(object, path);
+    return false;
+}
+
+bool hl_jit_map_load(struct hl_object *object)
+{
+    const struct hl_buffer *stored = object->identity.jit_map;
+    const char *path =
+        hl_arena_format(&object->arena, "%s%s", object->options->symfs, object->identity.path);
+    if (stored && stored->size > 0)
+        hl_buffer_add(&object->text, stored->data, stored->size);
+    else if (path && !read_file(object, path))
         return true;
-    }
-    if (!hl_object_read_text(object, path))
-        return true;
-    if (!parse(&object->text, &object->own.placed))
+    if (!path || object->text.failed || !parse(&object->text, &object->own.placed))
         return false;
     object->table = &object->own.placed;
     return true;

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "symbols/file_symbols.h"
 #include "symbols/search.h"
 
 enum { LARGEST_NOTES = 1 << 20, LONGEST_MODULE_NAME = 64, SMALLEST_PAGE = 4096 };
@@ -87,7 +88,7 @@ static bool load_vmlinux(struct hl_object *kernel)
 {
     kernel->table = NULL;
     kernel->own.placed.count = 0;
-    if (!hl_object_read_elf_symbols(kernel))
+    if (!hl_file_symbols_load(kernel))
         return false;
     const struct hl_elf *file = kernel->symbol_file.handle ? &kernel->symbol_file : &kernel->binary;
     use_table(kernel, find_in_vmlinux(file, anchor_name(kernel)));
@@ -113,7 +114,7 @@ bool hl_kernel_load(struct hl_object *kernel)
         return load_given_kallsyms(kernel);
 
     bool running_here = is_running_here(kernel);
-    if (running_here && hl_object_read_text(kernel, "/proc/kallsyms") && !parse_kallsyms(kernel))
+    if (running_here && hl_search_read_text(kernel, "/proc/kallsyms") && !parse_kallsyms(kernel))
         return false;
     if (!kernel->table && hl_search_cached_kallsyms(kernel) && !parse_kallsyms(kernel))
         return false;
@@ -152,7 +153,6 @@ bool hl_kernel_module_load(struct hl_object *module)
 {
     struct hl_object *kernel = module->identity.kernel;
     if (kernel) {
-        hl_object_load(kernel);
         const struct hl_symbol_table *listed =
             kernel->table ? find_listed(kernel, module->identity.path) : NULL;
         if (listed && starts_at(listed, module->identity.address)) {
@@ -163,5 +163,5 @@ bool hl_kernel_module_load(struct hl_object *module)
     if (!hl_search_binary(module))
         return true;
     module->shift = -module->identity.address;
-    return hl_object_read_elf_symbols(module);
+    return hl_file_symbols_load(module);
 }

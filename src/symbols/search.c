@@ -4,7 +4,9 @@
 #include <limits.h>
 #include <stdio.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
+#include "base/file.h"
 #include "base/text.h"
 #include "symbols/debuginfod.h"
 
@@ -189,8 +191,22 @@ static bool try_every_place(struct search *search)
             try_servers(search, HL_DEBUGINFOD_DEBUG_FILE));
 }
 
+/* The key is not in the file, so only its place in the cache vouches for it. */
+static bool open_kept_copy(struct hl_object *object)
+{
+    struct search search = {.object = object, .found = &object->binary};
+    struct hl_binary_id_text key = hl_binary_id_format(&object->identity.cache_key);
+    const char *cache = object->options->cache, *symfs = object->options->symfs;
+    return key.text[0] && ((cache && try_path(&search, "%s/.build-id/%.2s/%s/elf", cache, key.text,
+                                              key.text + 2)) ||
+                           (symfs[0] && try_path(&search, "%s/.debug/.build-id/%.2s/%s/elf", symfs,
+                                                 key.text, key.text + 2)));
+}
+
 bool hl_search_binary(struct hl_object *object)
 {
+    if (open_kept_copy(object))
+        return true;
     struct search search = {.object = object, .id = object->identity.id, .found = &object->binary};
     if (try_every_place(&search)) {
         object->unverified = search.id.size == 0;
@@ -315,6 +331,21 @@ bool hl_search_split_file(struct hl_object *object, const char *folder, const ch
     return false;
 }
 
+bool hl_search_read_text(struct hl_object *object, const char *path)
+{
+    struct hl_error error;
+    object->text.size = 0;
+    int descriptor = hl_open_regular(path, NULL, &error);
+    if (descriptor >= 0) {
+        close(descriptor);
+        if (hl_read_file(path, HL_LARGEST_SYMBOL_LIST, &object->text, &error))
+            return true;
+    }
+    if (error.kind != HL_ERROR_NOT_FOUND)
+        hl_warn(&object->warnings, "symbols cannot be read: %s", error.message);
+    return false;
+}
+
 static bool read_cached_kallsyms(struct hl_object *kernel, const char *root, const char *folder)
 {
     struct hl_binary_id_text ids[MOST_SPELLINGS];
@@ -325,7 +356,7 @@ static bool read_cached_kallsyms(struct hl_object *kernel, const char *root, con
         const char *inner = path ? hl_arena_format(&kernel->arena, "%s/kallsyms", path) : NULL;
         struct stat status;
         if (inner && stat(path, &status) == 0 &&
-            hl_object_read_text(kernel, S_ISDIR(status.st_mode) ? inner : path))
+            hl_search_read_text(kernel, S_ISDIR(status.st_mode) ? inner : path))
             return true;
     }
     return false;

@@ -1,7 +1,7 @@
 /* Where an object's files may be, and the proof that a file found there is the right one. */
 #pragma once
 
-#include "symbols/object.h"
+#include "symbols/object_state.h"
 
 /* Opens `binary`, or notes in the object why not. */
 bool hl_search_binary(struct hl_object *object);
@@ -23,6 +23,9 @@ bool hl_search_package(struct hl_object *object, const struct hl_elf *debug_file
 /* Opens a .dwo file. `folder` may be NULL. `error` is left alone if there is no such file. */
 bool hl_search_split_file(struct hl_object *object, const char *folder, const char *name,
                           struct hl_elf *found, struct hl_error *error);
+
+/* Reads a text file that a recording named into `text`. A missing one leaves no warning. */
+bool hl_search_read_text(struct hl_object *object, const char *path);
 
 /* Reads the copy of kallsyms that perf keeps for a kernel into `text`. */
 bool hl_search_cached_kallsyms(struct hl_object *kernel);

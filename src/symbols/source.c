@@ -12,11 +12,10 @@
 bool hl_object_line(struct hl_object *object, uint64_t address, struct hl_source_line *line)
 {
     struct hl_debug_info *info = hl_debug_info_lock(object);
-    if (!info)
-        return false;
-    bool found = hl_scopes_line(info, address, line);
-    hl_debug_info_unlock(info);
-    return found;
+    bool found = info && hl_scopes_line(info, address, line);
+    if (info)
+        hl_debug_info_unlock(info);
+    return found || hl_go_table_line(&object->go_table, address, line);
 }
 
 static bool frame_from_symbol(struct hl_object *object, uint64_t address,
@@ -132,8 +131,10 @@ struct hl_source_frame hl_object_own_frame(struct hl_object *object, uint64_t ad
 {
     struct hl_source_frame frame = {0};
     struct hl_debug_info *info = hl_debug_info_lock(object);
-    if (!info)
+    if (!info) {
+        hl_go_table_line(&object->go_table, address, &frame.where);
         return frame;
+    }
     if (!find_own_frame(info, address, &frame))
         hl_scopes_line(info, address, &frame.where);
     hl_debug_info_unlock(info);

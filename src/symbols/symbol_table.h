@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/array.h"
-#include "symbols/symbols.h"
+#include "symbols/values.h"
 
 struct hl_symbol_table HL_ARRAY_OF(struct hl_symbol);
 

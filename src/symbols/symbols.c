@@ -5,7 +5,8 @@
 #include <unistd.h>
 
 #include "base/text.h"
-#include "symbols/object.h"
+#include "symbols/dwarf/debug_info.h"
+#include "symbols/elf/code.h"
 
 enum { NAMES_IN_A_WARNING = 4 };
 
@@ -116,8 +117,9 @@ struct hl_object *hl_symbols_object(struct hl_symbols *symbols,
 {
     struct hl_buffer key = {0};
     struct hl_object *object = NULL;
-    hl_buffer_format(&key, "%d %s %" PRIx64 " %p %s", identity->kind,
-                     hl_binary_id_format(&identity->id).text, identity->address,
+    hl_buffer_format(&key, "%d %s %s %" PRIx64 " %p %s", identity->kind,
+                     hl_binary_id_format(&identity->id).text,
+                     hl_binary_id_format(&identity->cache_key).text, identity->address,
                      (void *)identity->kernel, identity->path);
     if (!key.failed) {
         pthread_mutex_lock(&symbols->lock);
@@ -159,6 +161,7 @@ struct findings {
     struct hl_string_list messages;
     struct hl_string_list missing;
     struct hl_string_list unverified;
+    struct hl_string_list stripped;
 };
 
 static bool collect_findings(struct findings *findings, const struct hl_object *object)
@@ -172,6 +175,7 @@ static bool collect_findings(struct findings *findings, const struct hl_object *
     }
     const char *name = hl_base_name(object->identity.path);
     return (!object->missing || hl_array_push(&findings->missing, name)) &&
+           (!object->had_unnamed_code || hl_array_push(&findings->stripped, name)) &&
            (!object->unverified || hl_array_push(&findings->unverified, name));
 }
 
@@ -196,9 +200,29 @@ void hl_symbols_warnings(struct hl_symbols *symbols, struct hl_warnings *warning
                   "`perf archive` into ~/.debug");
     warn_of_files(warnings, &findings.unverified, "the recording has no build ID for",
                   ": symbols are right only if the files here are the ones that ran");
+    warn_of_files(warnings, &findings.stripped, "some functions have no names in",
+                  ": stripped, and no debug file was found; install the debug package, or try "
+                  "--debuginfod");
+    hl_array_free(&findings.stripped);
     hl_array_free(&findings.messages);
     hl_array_free(&findings.missing);
     hl_array_free(&findings.unverified);
+}
+
+static void free_object(struct hl_object *object)
+{
+    hl_elf_code_free(object->code);
+    hl_debug_info_free(object->debug_info);
+    hl_kernel_modules_free(&object->modules);
+    hl_array_free(&object->own.placed);
+    hl_array_free(&object->own.thread_local);
+    hl_array_free(&object->segments.loaded);
+    hl_buffer_free(&object->text);
+    hl_elf_close(&object->symbol_file);
+    hl_elf_close(&object->binary);
+    hl_warnings_free(&object->warnings);
+    hl_arena_free(&object->arena);
+    pthread_mutex_destroy(&object->lock);
 }
 
 void hl_symbols_free(struct hl_symbols *symbols)
@@ -206,7 +230,7 @@ void hl_symbols_free(struct hl_symbols *symbols)
     if (!symbols)
         return;
     for (size_t i = 0; i < symbols->objects.count; i++)
-        hl_object_free(symbols->objects.items[i]);
+        free_object(symbols->objects.items[i]);
     hl_array_free(&symbols->objects);
     hl_array_free(&symbols->options.debuginfod_caches);
     hl_names_free(&symbols->identities);

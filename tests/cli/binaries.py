@@ -3,6 +3,13 @@ import re
 import subprocess
 from types import SimpleNamespace
 
+import pytest
+
+
+def heavy(*values):
+    """Values of a parameter that only --all tries."""
+    return [pytest.param(value, marks=pytest.mark.heavy) for value in values]
+
 
 def output_of(*command, **options):
     return subprocess.run(list(map(str, command)), check=True, capture_output=True, text=True,

@@ -3,10 +3,12 @@ import os
 import re
 import shutil
 import subprocess
+from pathlib import Path
 
 import builds
 import pytest
 import samples
+from binaries import asker, symbols_of
 from conftest import ROOT, Program, cache_lock
 
 pytestmark = pytest.mark.heavy
@@ -161,6 +163,23 @@ def test_the_core_librarys_tests_on_other_architectures(installed, tmp_path, pro
         for source in sorted(tests.glob(f"unit/{module}/*.c")):
             compiler(*flags, source, *tmp_path.glob("*.o"), library, "-lm", "-o", tmp_path / "test")
             emulator(tmp_path / "test", env={"HWLENS_CATALOG": ""})
+
+
+def test_a_fully_static_program_as_the_manual_describes_it(installed, tmp_path):
+    folder = builds.build(installed, "static", "-DCMAKE_BUILD_TYPE=Debug", "-DHWLENS_ISAL=OFF",
+                          "-DCMAKE_DISABLE_FIND_PACKAGE_zydis=ON",
+                          targets=["libhwlens-static", "libhwlens-profile-static"])
+    flags = installed("pkg-config")("--static", "--libs", "hwlens-profile",
+                                    env={"PKG_CONFIG_PATH": folder}).stdout.split()
+    for source in ("examples/read_samples.c", "tests/tools/symbolize.c"):
+        installed("gcc")("-static", "-g", "-gz", "-D_GNU_SOURCE", f"-I{ROOT}/include",
+                         f"-I{ROOT}/src", ROOT / source, f"-L{folder}", *flags,
+                         "-o", tmp_path / Path(source).stem)
+    run_example("read_samples", tmp_path / "read_samples", tmp_path)
+    # Only this build inflates with zlib.
+    program = tmp_path / "symbolize"
+    answers = asker(Program(program))(program, [f"frames {symbols_of(program)['main'][0]}"]).answers
+    assert answers[0].startswith("main symbolize.c:")
 
 
 def test_no_races(installed, can_measure, tmp_path):

@@ -73,6 +73,19 @@ static bool object_kind_of(const struct hl_backing *backing, enum hl_object_kind
     }
 }
 
+static void add_attachments(const struct hl_session *session, const struct hl_backing *backing,
+                            struct hl_object_identity *identity)
+{
+    const struct hl_attached_jit_map *map = hl_attached_jit_map(&session->attachments, backing);
+    const uint8_t *key = hl_attached_key(&session->attachments, backing);
+    if (map) {
+        identity->jit_map = &map->text;
+        identity->process_start = map->process_start;
+    }
+    if (key)
+        identity->cache_key = hl_binary_id_make(key, HL_BACKING_ID_SIZE);
+}
+
 static bool declare(struct hl_session *session, const struct hl_backing *backing,
                     const struct header_ids *ids, struct hl_object *kernel, struct hl_error *error)
 {
@@ -87,6 +100,7 @@ static bool declare(struct hl_session *session, const struct hl_backing *backing
     };
     if (!object_kind_of(backing, &identity.kind))
         return true;
+    add_attachments(session, backing, &identity);
     session->objects[backing->index] = hl_symbols_object(session->symbols, &identity, error);
     return session->objects[backing->index];
 }

@@ -7,6 +7,7 @@
 #include "analysis/session/group_reads.h"
 #include "analysis/session/labels.h"
 #include "analysis/source/source.h"
+#include "process/attachments.h"
 #include "process/heap.h"
 #include "process/history.h"
 #include "symbols/symbols.h"
@@ -23,6 +24,7 @@ struct hl_session {
     struct hl_symbols *symbols;
     struct hl_measure *measures; /* one for each event */
     const char **event_names;    /* distinct, since tables tell events apart by name */
+    struct hl_attachments attachments;
     struct hl_heap heap;
     bool tracked_heap;
     uint64_t time_quantum; /* of the key `time`, in nanoseconds */

@@ -1,12 +1,10 @@
 #include "record/live/files.h"
 
-#include <limits.h>
-#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "process/mapping.h"
+#include "record/cache_entry.h"
 
 enum { IDENTITY_WORDS = 5 };
 
@@ -56,45 +54,33 @@ static struct hl_live_file *file_of(struct hl_live_files *files, int descriptor,
     return file ? *file : NULL;
 }
 
-static const struct hl_live_file *try_path(struct hl_live_files *files, const char *path,
-                                           const struct hl_mapped_file *mapped,
-                                           struct hl_error *error)
+/* The process may have ended before its first sample was read, but after its file was kept. */
+static int open_kept_copy(const struct hl_mapped_file *mapped)
 {
-    int descriptor = hl_open_regular(path, NULL, error);
-    if (descriptor < 0)
-        return NULL;
-
-    struct stat status;
-    if (fstat(descriptor, &status) == 0 &&
-        (mapped->build_id_size || status.st_ino == mapped->inode)) {
-        const struct hl_live_file *file = file_of(files, descriptor, &status);
-        struct hl_binary_id wanted = hl_binary_id_make(mapped->build_id, mapped->build_id_size);
-        if (!file)
-            return &without_memory;
-        if (!mapped->build_id_size || hl_binary_id_matches(&wanted, &file->elf.id))
-            return file;
-    } else {
-        close(descriptor);
-    }
-    hl_error_set(error, HL_ERROR_NOT_FOUND, HL_NO_POSITION, "it is no longer the file that ran");
-    return NULL;
+    struct hl_binary_id wanted = hl_binary_id_make(mapped->build_id, mapped->build_id_size);
+    struct hl_buffer root = {0};
+    int descriptor =
+        wanted.size > 0 && hl_cache_root(&root) ? hl_cache_open(root.data, &wanted, "elf") : -1;
+    hl_buffer_free(&root);
+    struct hl_binary_id found = descriptor < 0 ? wanted : hl_build_id_of_descriptor(descriptor);
+    if (descriptor < 0 || hl_binary_id_matches(&wanted, &found))
+        return descriptor;
+    close(descriptor);
+    return -1;
 }
 
 static const struct hl_live_file *find_file(struct hl_live_files *files, uint32_t pid,
                                             const struct hl_mapped_file *mapped)
 {
-    /* If the others fail too, the plain path's error is the one that makes sense to people. */
-    struct hl_error error, ignored;
-    char in_its_root[PATH_MAX + 32];
-    char its_program[32];
-    snprintf(in_its_root, sizeof(in_its_root), "/proc/%u/root%s", pid, mapped->path);
-    snprintf(its_program, sizeof(its_program), "/proc/%u/exe", pid);
-    const struct hl_live_file *file = try_path(files, mapped->path, mapped, &error);
-    if (!file)
-        file = try_path(files, in_its_root, mapped, &ignored);
-    if (!file)
-        file = try_path(files, its_program, mapped, &ignored);
-    return file ? file : new_file(files, error.message);
+    struct hl_error error;
+    int descriptor = hl_open_mapped_file(pid, mapped, &error);
+    if (descriptor < 0)
+        descriptor = open_kept_copy(mapped);
+    if (descriptor < 0)
+        return new_file(files, error.message);
+    struct stat status = {0};
+    fstat(descriptor, &status);
+    return file_of(files, descriptor, &status);
 }
 
 static const struct hl_live_file *find_vdso(struct hl_live_files *files)
@@ -108,7 +94,7 @@ static const struct hl_live_file *find_vdso(struct hl_live_files *files)
 const struct hl_live_file *hl_live_files_find(struct hl_live_files *files, uint32_t pid,
                                               const struct hl_mapped_file *mapped)
 {
-    enum hl_backing_kind kind = hl_user_backing_kind(mapped->path, true, false);
+    enum hl_backing_kind kind = hl_user_backing_kind(mapped->path, true, mapped->is_anonymous);
     const struct hl_live_file *file = kind == HL_BACKING_VDSO   ? find_vdso(files)
                                       : kind == HL_BACKING_FILE ? find_file(files, pid, mapped)
                                                                 : &generated;

@@ -1,18 +1,10 @@
-/* Opens the very file that a process mapped, also in a container or after it was deleted. */
+/* The files that live processes have mapped, each opened once. */
 #pragma once
 
 #include "base/arena.h"
 #include "base/map.h"
-#include "sample/record.h"
+#include "record/live/open.h"
 #include "symbols/elf/file.h"
-
-/* As an MMAP2 record tells it: with an inode or with a build ID. */
-struct hl_mapped_file {
-    const char *path;
-    uint64_t inode;
-    uint8_t build_id[HL_BUILD_ID_RECORDED];
-    uint8_t build_id_size;
-};
 
 struct hl_live_file {
     /* It is read, not mapped: a file that shrinks must not end the recording with SIGBUS. */

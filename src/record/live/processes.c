@@ -1,6 +1,8 @@
 #include "record/live/processes.h"
 
 #include "perfdata/records.h"
+#include "process/mapping.h"
+#include "process/moved_text.h"
 
 struct process {
     HL_ARRAY(struct hl_code_mapping) mappings; /* the latest, which hides the others, last */
@@ -53,6 +55,25 @@ static void drop_hidden(struct process *process, uint64_t start, uint64_t length
     process->mappings.count = kept;
 }
 
+static bool has_file(const struct hl_code_mapping *mapping)
+{
+    return hl_user_backing_kind(mapping->mapped.path, true, mapping->mapped.is_anonymous) ==
+           HL_BACKING_FILE;
+}
+
+static bool is_moved_text(const struct process *process, const struct hl_code_mapping *mapping)
+{
+    for (size_t i = 0; i < process->mappings.count; i++) {
+        const struct hl_code_mapping *old = &process->mappings.items[i];
+        if (hl_is_moved_text((struct hl_text_range){mapping->start, mapping->length},
+                             (struct hl_text_range){old->start, old->length}, old->file_offset,
+                             i == 0) &&
+            has_file(old))
+            return !has_file(mapping);
+    }
+    return false;
+}
+
 static bool note_mapping(struct hl_live_processes *processes, const struct hl_mmap_record *mmap)
 {
     if (!(mmap->protection & HL_PROTECTION_EXECUTE))
@@ -66,11 +87,11 @@ static bool note_mapping(struct hl_live_processes *processes, const struct hl_mm
         .start = mmap->start,
         .length = mmap->length,
         .file_offset = mmap->file_offset,
-        .mapped.path = hl_names_text(&processes->paths, path),
-        .mapped.inode = mmap->inode,
-        .mapped.build_id_size = mmap->build_id_size,
+        .mapped = hl_mapped_file_of(mmap),
     };
-    memcpy(mapping.mapped.build_id, mmap->build_id, sizeof(mapping.mapped.build_id));
+    mapping.mapped.path = hl_names_text(&processes->paths, path);
+    if (is_moved_text(process, &mapping))
+        return true;
     drop_hidden(process, mmap->start, mmap->length);
     return hl_array_push(&process->mappings, mapping);
 }

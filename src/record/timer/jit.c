@@ -1,7 +1,5 @@
 #include "record/timer/jit.h"
 
-#include <stdio.h>
-
 #include "record/timer/perf_map.h"
 #include "record/timer/thread_base.h"
 
@@ -70,9 +68,7 @@ static bool find_range(struct hl_jit_code *jit, const struct hl_sample *sample, 
     if (!process)
         return hl_fail_memory(error);
     if (sample->time >= process->next_update) {
-        char path[32];
-        snprintf(path, sizeof(path), "/tmp/perf-%u.map", sample->pid);
-        hl_perf_map_update(&process->map, path);
+        hl_perf_map_update(&process->map, sample->pid);
         process->next_update = sample->time + NANOSECONDS_BETWEEN_UPDATES;
     }
     const struct hl_code_range *found = hl_perf_map_find(&process->map, ip);
@@ -151,7 +147,7 @@ struct hl_timer_site *hl_jit_site(struct hl_jit_code *jit, const struct hl_sampl
 void hl_jit_code_free(struct hl_jit_code *jit)
 {
     for (size_t i = 0; i < jit->processes.count; i++)
-        hl_array_free(&((struct process *)hl_map_value_at(&jit->processes, i))->map.functions);
+        hl_perf_map_free(&((struct process *)hl_map_value_at(&jit->processes, i))->map);
     hl_map_free(&jit->processes);
     forget_code(jit);
 }

@@ -1,19 +1,7 @@
 #include "record/timer/perf_map.h"
 
-#include <unistd.h>
-
-#include "base/file.h"
-
 /* The recorder must soon be back at its buffers, so a long file takes several updates. */
 enum { MOST_BYTES_AT_ONCE = 1 << 20 };
-
-static void read_tail(int descriptor, uint64_t end, char tail[HL_PERF_MAP_TAIL])
-{
-    size_t size = (size_t)HL_MIN(end, HL_PERF_MAP_TAIL);
-    memset(tail, 0, HL_PERF_MAP_TAIL);
-    if (pread(descriptor, tail, size, (off_t)(end - size)) != (ssize_t)size)
-        memset(tail, 0, HL_PERF_MAP_TAIL);
-}
 
 static void add_line(struct hl_boundaries *functions, const char *line)
 {
@@ -40,25 +28,25 @@ static size_t add_lines(struct hl_boundaries *functions, char *text, size_t size
     return (size_t)(line - text);
 }
 
-bool hl_perf_map_update(struct hl_perf_map *map, const char *path)
+void hl_perf_map_update(struct hl_perf_map *map, uint32_t pid)
 {
-    struct hl_error ignored;
-    int descriptor = hl_open_regular(path, NULL, &ignored);
-    if (descriptor < 0)
-        return false;
-    char tail[HL_PERF_MAP_TAIL];
-    read_tail(descriptor, map->offset, tail);
-    if (memcmp(tail, map->tail, sizeof(tail)) != 0)
-        map->offset = map->functions.count = 0;
-
-    char *text = malloc(MOST_BYTES_AT_ONCE);
-    ssize_t size = text ? pread(descriptor, text, MOST_BYTES_AT_ONCE, (off_t)map->offset) : 0;
-    size_t used = size > 0 ? add_lines(&map->functions, text, (size_t)size) : 0;
-    map->offset += used;
-    read_tail(descriptor, map->offset, map->tail);
-    free(text);
-    close(descriptor);
-    return used > 0;
+    struct hl_buffer *text = &map->text;
+    size_t old_size = text->size, used = 0;
+    if (map->file.pid == 0)
+        hl_live_jit_map_open(&map->file, pid, 0);
+    if (hl_live_jit_map_read(&map->file, MOST_BYTES_AT_ONCE, text)) {
+        map->functions.count = 0;
+        used = old_size;
+    }
+    /* Any number of processes may have maps, so none keeps its descriptors. */
+    hl_live_jit_map_close(&map->file);
+    if (text->size == old_size)
+        return;
+    used += add_lines(&map->functions, text->data + used, text->size - used);
+    struct hl_buffer rest = {0};
+    hl_buffer_add(&rest, text->data + used, HL_MIN(text->size - used, MOST_BYTES_AT_ONCE));
+    hl_buffer_free(text);
+    *text = rest;
 }
 
 const struct hl_code_range *hl_perf_map_find(const struct hl_perf_map *map, uint64_t address)
@@ -68,4 +56,10 @@ const struct hl_code_range *hl_perf_map_find(const struct hl_perf_map *map, uint
             return &map->functions.items[i];
     }
     return NULL;
+}
+
+void hl_perf_map_free(struct hl_perf_map *map)
+{
+    hl_array_free(&map->functions);
+    hl_buffer_free(&map->text);
 }

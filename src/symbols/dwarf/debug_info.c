@@ -4,20 +4,8 @@
 #include <elfutils/libdwelf.h>
 
 #include "base/text.h"
+#include "symbols/dwarf/supplementary.h"
 #include "symbols/search.h"
-
-/* DWARF 5 has a section for this, and dwz an older one of its own. False when there is neither. */
-static bool read_supplementary_link(const struct hl_elf *elf, const char **name,
-                                    struct hl_binary_id *id)
-{
-    struct hl_elf_section section;
-    if (!hl_elf_find_section(elf, ".gnu_debugaltlink", &section))
-        return hl_elf_read_debug_sup(elf, name, id) && (*name)[0] != '\0';
-    struct hl_cursor link = hl_elf_contents(elf, &section);
-    *name = hl_read_string(&link);
-    *id = hl_binary_id_make(link.next, link.left);
-    return *name != NULL;
-}
 
 /* Left to itself, libdw would open whatever has the name, without checking its kind or its ID. */
 static bool open_supplementary_file(struct hl_debug_info *info, struct hl_error *error)
@@ -25,7 +13,7 @@ static bool open_supplementary_file(struct hl_debug_info *info, struct hl_error 
     struct hl_dwarf_file *file = &info->supplementary;
     const char *name;
     struct hl_binary_id id;
-    if (!read_supplementary_link(&info->main.sections.elf, &name, &id))
+    if (!hl_supplementary_link(&info->main.sections.elf, &name, &id))
         return true;
     if (!hl_search_supplementary_file(info->object, &info->main.sections.elf, name, &id,
                                       &file->sections.elf, error))

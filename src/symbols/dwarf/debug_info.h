@@ -4,6 +4,7 @@
 #include "symbols/dwarf/file.h"
 #include "symbols/dwarf/line_table.h"
 #include "symbols/object.h"
+#include "symbols/object_state.h"
 
 struct hl_entry_range {
     uint64_t start;

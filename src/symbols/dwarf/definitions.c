@@ -2,8 +2,8 @@
 
 static bool add(struct hl_definitions *definitions, const struct hl_finding *finding)
 {
-    if (finding->kind == HL_FINDING_THREAD_LOCAL && finding->key == 0)
-        return hl_array_push(&definitions->first_thread_locals, finding->entry);
+    if (finding->kind == HL_FINDING_THREAD_LOCAL)
+        return hl_array_push(&definitions->thread_locals, *finding);
     bool added;
     struct hl_definition *known =
         hl_map_insert(&definitions->by_key, (uint64_t[]){finding->kind, finding->key}, &added);
@@ -39,5 +39,5 @@ const struct hl_definition *hl_definitions_find(const struct hl_definitions *def
 void hl_definitions_free(struct hl_definitions *definitions)
 {
     hl_map_free(&definitions->by_key);
-    hl_array_free(&definitions->first_thread_locals);
+    hl_array_free(&definitions->thread_locals);
 }

@@ -6,8 +6,7 @@
 /* Zeroed is empty. */
 struct hl_definitions {
     struct hl_map by_key;
-    /* Linkers leave the thread-local variables that they discard at offset 0, with the real one. */
-    HL_ARRAY(const uint8_t *) first_thread_locals;
+    HL_ARRAY(struct hl_finding) thread_locals; /* several may claim one offset */
 };
 
 struct hl_definition {

@@ -5,6 +5,7 @@
 
 #include "base/buffer.h"
 #include "base/workers.h"
+#include "symbols/dwarf/supplementary.h"
 
 enum { LONGEST_LENGTH = 12, WORTH_A_THREAD = 4 << 20 };
 
@@ -147,7 +148,8 @@ bool hl_dwarf_file_open(struct hl_dwarf_file *file, bool loads_all_units, struct
 {
     struct hl_dwarf_sections *sections = &file->sections;
     if (!hl_dwarf_sections_open(sections, error) ||
-        !hl_dwarf_sections_load(sections, HL_DEBUG_ABBREV, HL_DEBUG_TYPES, error))
+        !hl_dwarf_sections_load(sections, HL_DEBUG_ABBREV, HL_DEBUG_TYPES, error) ||
+        (sections->supplementary && !hl_supplementary_convert_references(sections, error)))
         return false;
     /* zstd cannot be read in parts. */
     if ((loads_all_units || sections->of[HL_DEBUG_INFO].compression == HL_COMPRESSION_ZSTD) &&

@@ -43,10 +43,10 @@ static bool load_entry(struct hl_debug_info *info, const uint8_t *place, Dwarf_D
 static bool find(struct hl_debug_info *info, enum hl_finding_kind kind, uint64_t key,
                  Dwarf_Die *entry)
 {
-    skim_file(info, &info->main);
-    skim_file(info, &info->supplementary);
+    /* The addresses in a supplementary file could be any binary's. */
     const struct hl_definition *shared =
-        hl_definitions_find(&info->supplementary.definitions, kind, key);
+        kind == HL_FINDING_RECORD ? hl_definitions_find(&info->supplementary.definitions, kind, key)
+                                  : NULL;
     const struct hl_definition *found;
     do
         found = hl_definitions_find(&info->main.definitions, kind, key);
@@ -58,39 +58,51 @@ static bool find(struct hl_debug_info *info, enum hl_finding_kind kind, uint64_t
     return found && !found->is_ambiguous && load_entry(info, found->entry, entry);
 }
 
-/* A symbol is the variable's name, perhaps mangled or with its function's name or a number. */
-static bool is_named_like(Dwarf_Die *variable, const struct hl_symbol *symbol, size_t *longest)
+/*
+ * An offset alone does not tell: linkers leave the variables that they discard at 0, and a
+ * supplementary file has those of other binaries. The symbol holds the name, perhaps mangled.
+ */
+static bool match_thread_local(struct hl_debug_info *info, const struct hl_definitions *definitions,
+                               size_t first, const struct hl_symbol *symbol, Dwarf_Die *variable)
 {
-    const char *name = dwarf_diename(variable);
-    if (!name || strlen(name) <= *longest || !strstr(symbol->name, name))
-        return false;
-    *longest = strlen(name);
-    return true;
+    /* In split units gcc gives the address of the initial value, and not the offset. */
+    uint64_t address = info->object->segments.thread_local.address + symbol->address;
+    size_t longest = 0;
+    for (size_t i = first; i < definitions->thread_locals.count; i++) {
+        const struct hl_finding *finding = &definitions->thread_locals.items[i];
+        Dwarf_Die candidate;
+        if ((finding->key != symbol->address && finding->key != address) ||
+            !load_entry(info, finding->entry, &candidate))
+            continue;
+        const char *name = dwarf_diename(&candidate);
+        if (name && strlen(name) > longest && strstr(symbol->name, name)) {
+            longest = strlen(name);
+            *variable = candidate;
+        }
+    }
+    return longest > 0;
 }
 
-static bool find_first_thread_local(struct hl_debug_info *info, const struct hl_symbol *symbol,
-                                    Dwarf_Die *variable)
+static bool find_thread_local(struct hl_debug_info *info, const struct hl_symbol *symbol,
+                              Dwarf_Die *variable)
 {
-    const struct hl_definitions *definitions = &info->main.definitions;
-    size_t longest = 0, next = 0;
-    skim_file(info, &info->main);
+    const struct hl_definitions *own = &info->main.definitions;
+    size_t first = 0;
     do {
-        for (Dwarf_Die candidate; next < definitions->first_thread_locals.count; next++) {
-            if (load_entry(info, definitions->first_thread_locals.items[next], &candidate) &&
-                is_named_like(&candidate, symbol, &longest))
-                *variable = candidate;
-        }
-    } while (longest == 0 && skim_next_split_unit(info));
-    return longest > 0;
+        if (match_thread_local(info, own, first, symbol, variable))
+            return true;
+        first = own->thread_locals.count;
+    } while (skim_next_split_unit(info));
+    return match_thread_local(info, &info->supplementary.definitions, 0, symbol, variable);
 }
 
 bool hl_index_variable(struct hl_debug_info *info, const struct hl_symbol *symbol,
                        Dwarf_Die *variable)
 {
-    if (symbol->type != STT_TLS)
-        return find(info, HL_FINDING_VARIABLE, symbol->address, variable);
-    return symbol->address == 0 ? find_first_thread_local(info, symbol, variable)
-                                : find(info, HL_FINDING_THREAD_LOCAL, symbol->address, variable);
+    skim_file(info, &info->main);
+    skim_file(info, &info->supplementary);
+    return symbol->type == STT_TLS ? find_thread_local(info, symbol, variable)
+                                   : find(info, HL_FINDING_VARIABLE, symbol->address, variable);
 }
 
 static uint64_t hash_full_name(Dwarf_Die *entry, int depth)
@@ -103,6 +115,8 @@ static uint64_t hash_full_name(Dwarf_Die *entry, int depth)
 
 bool hl_index_definition(struct hl_debug_info *info, Dwarf_Die *declaration, Dwarf_Die *definition)
 {
+    skim_file(info, &info->main);
+    skim_file(info, &info->supplementary);
     return dwarf_diename(declaration) &&
            find(info, HL_FINDING_RECORD, hash_full_name(declaration, 0), definition);
 }

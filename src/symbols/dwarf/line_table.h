@@ -6,7 +6,7 @@
 
 #include "base/arena.h"
 #include "symbols/dwarf/sections.h"
-#include "symbols/source.h"
+#include "symbols/source_frame.h"
 
 /* Zeroed is empty. */
 struct hl_line_table {

@@ -96,7 +96,7 @@ Dwarf *hl_dwarf_sections_begin(struct hl_dwarf_sections *sections, struct hl_err
     struct hl_elf_section section = {0};
     while (hl_elf_next_section(&sections->elf, &section)) {
         const struct hl_section_contents *contents = contents_of(sections, &section);
-        if (short_name(&section) && (!contents || contents->compression != HL_COMPRESSION_NONE))
+        if (short_name(&section) && (!contents || contents->is_copy))
             present(&section, contents);
     }
     Dwarf *dwarf = dwarf_begin_elf(sections->elf.handle, DWARF_C_READ, NULL);

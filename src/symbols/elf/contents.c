@@ -57,6 +57,7 @@ static bool reserve(struct hl_section_contents *contents, uint64_t size, struct 
     /* With huge pages, loading a few bytes here and there would take all the memory. */
     madvise(bytes, (size_t)size, MADV_NOHUGEPAGE);
     contents->bytes = bytes;
+    contents->is_copy = true;
     contents->size = (size_t)size;
     return true;
 }
@@ -207,6 +208,17 @@ void hl_contents_put(struct hl_section_contents *contents, uint64_t offset, cons
         memcpy((void *)(contents->bytes + offset), bytes, size);
 }
 
+uint8_t *hl_contents_edit(struct hl_section_contents *contents, size_t more, struct hl_error *error)
+{
+    const struct hl_section_contents old = *contents;
+    if (!hl_contents_load_all(contents, error) || !reserve(contents, old.size + more, error))
+        return NULL;
+    uint8_t *bytes = memcpy((void *)contents->bytes, old.bytes, old.size);
+    if (old.is_copy)
+        munmap((void *)old.bytes, old.size);
+    return bytes;
+}
+
 struct hl_cursor hl_contents_at(const struct hl_section_contents *contents, uint64_t offset)
 {
     struct hl_cursor cursor =
@@ -218,7 +230,7 @@ struct hl_cursor hl_contents_at(const struct hl_section_contents *contents, uint
 void hl_contents_free(struct hl_section_contents *contents)
 {
     free_inflaters(contents);
-    if (contents->compression != HL_COMPRESSION_NONE && contents->bytes)
+    if (contents->is_copy)
         munmap((void *)contents->bytes, contents->size);
     *contents = (struct hl_section_contents){0};
 }

@@ -20,6 +20,7 @@ struct hl_section_contents {
     const uint8_t *bytes;
     size_t size;
     bool is_loaded; /* all of it */
+    bool is_copy;   /* `bytes` are not those of the file */
 
     /* The rest is private. */
     const struct hl_elf *elf;
@@ -46,6 +47,10 @@ bool hl_contents_read(struct hl_section_contents *contents, uint64_t offset, voi
 /* Loads a part from a copy that hl_contents_read gave. */
 void hl_contents_put(struct hl_section_contents *contents, uint64_t offset, const void *bytes,
                      size_t size);
+
+/* Loads it all into memory that may be changed, and adds `more` bytes at its end. May be NULL. */
+uint8_t *hl_contents_edit(struct hl_section_contents *contents, size_t more,
+                          struct hl_error *error);
 
 /* From an offset to the end; empty and overrun when it is past the end. */
 struct hl_cursor hl_contents_at(const struct hl_section_contents *contents, uint64_t offset);

@@ -3,7 +3,7 @@
 
 #include "base/array.h"
 #include "symbols/elf/file.h"
-#include "symbols/symbols.h"
+#include "symbols/values.h"
 
 struct hl_elf_segment {
     uint64_t address;
