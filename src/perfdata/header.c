@@ -209,6 +209,23 @@ static bool read_features(struct hl_recording *recording, const struct file_head
     return true;
 }
 
+/* Android's recorder numbers its own features from 128, and names the events in one of them. */
+static bool read_simpleperf_names(struct hl_recording *recording, const struct file_header *header,
+                                  struct hl_buffer *storage, struct hl_error *error)
+{
+    enum { META_INFO = 129 };
+    if (!(header->features[META_INFO / 64] >> META_INFO % 64 & 1))
+        return true;
+    struct section entry = {header->data.offset + header->data.size, HL_SECTION_SIZE};
+    for (unsigned number = 0; number < META_INFO; number++)
+        entry.offset += (header->features[number / 64] >> number % 64 & 1) * HL_SECTION_SIZE;
+    struct hl_cursor cursor;
+    if (!load(recording, entry, "the table of header features", storage, &cursor, error) ||
+        !load(recording, parse_section(&cursor), "a header feature", storage, &cursor, error))
+        return tolerate_damage(recording, error);
+    return hl_metadata_name_simpleperf_events(recording, cursor, error);
+}
+
 static bool read_file_layout(struct hl_recording *recording, uint64_t header_size,
                              struct hl_buffer *storage, struct hl_error *error)
 {
@@ -241,7 +258,8 @@ static bool read_file_layout(struct hl_recording *recording, uint64_t header_siz
         return true;
     source->end = header.data.offset + header.data.size;
     recording->reader->lacks_features = header.features[0] == 0;
-    return read_features(recording, &header, storage, error);
+    return read_features(recording, &header, storage, error) &&
+           read_simpleperf_names(recording, &header, storage, error);
 }
 
 bool hl_header_read(struct hl_recording *recording, struct hl_error *error)

@@ -18,3 +18,7 @@ bool hl_metadata_add_event(struct hl_recording *recording, const struct hl_perf_
                            struct hl_cursor ids, struct hl_error *error);
 bool hl_metadata_name_event_type(struct hl_recording *recording, struct hl_cursor *entry,
                                  struct hl_error *error);
+
+/* `settings` are names and values, each ending in NUL. */
+bool hl_metadata_name_simpleperf_events(struct hl_recording *recording, struct hl_cursor settings,
+                                        struct hl_error *error);
