@@ -1,11 +1,12 @@
 /*
- * The layout of variables and types, from DWARF. Asking for a variable holds the object's lock. The
- * types that come back never change, so any thread may walk them. A type that several units of an
- * object describe is one hl_type.
+ * The layout of types, from DWARF. They never change, so any thread may walk them. A type that
+ * several units of an object describe is one hl_type.
  */
 #pragma once
 
-#include "symbols/symbols.h"
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
 
 enum hl_type_kind {
     HL_TYPE_SCALAR,
@@ -66,15 +67,3 @@ static inline bool hl_type_has_fields(const struct hl_type *type)
 {
     return type->kind == HL_TYPE_RECORD && !type->is_value;
 }
-
-struct hl_variable {
-    const char *name;           /* with its scope: "shop::books", "parse::buffer" */
-    const struct hl_type *type; /* NULL when it cannot be read */
-};
-
-/* What DWARF says of the variable that a symbol of the object names. */
-bool hl_object_variable(struct hl_object *object, const struct hl_symbol *symbol,
-                        struct hl_variable *variable);
-
-/* The thread-local variable at an offset in the object's block, or NULL. */
-const struct hl_symbol *hl_object_thread_local(struct hl_object *object, uint64_t offset);

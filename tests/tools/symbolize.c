@@ -18,6 +18,7 @@
 #include "symbols/source.h"
 #include "symbols/timer_access.h"
 #include "symbols/typing/typing.h"
+#include "symbols/variables.h"
 
 enum { MOST_NUMBERS = 20, MOST_FRAMES = 64, MOST_ELEMENTS = 64 };
 

@@ -6,6 +6,7 @@
 
 #include "analysis/data/sites.h"
 #include "base/buffer.h"
+#include "symbols/variables.h"
 
 /* What stands for a name when the address lies in no mapping, or when there is no address. */
 #define HL_UNMAPPED_NAME "[unknown]"

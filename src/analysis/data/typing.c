@@ -92,21 +92,26 @@ static void combine(struct hl_access *access, const struct hl_access_type *instr
     if (is_declared &&
         (instruction->type->kind != HL_TYPE_RECORD || instruction->outcome == HL_TYPED_AS_GLOBAL))
         return;
-    enum hl_verdict_on_types verdict =
-        hl_reconcile_types(identity->type, identity->offset, instruction);
+    enum hl_verdict_on_types verdict = hl_reconcile_types(
+        identity->type, identity->offset,
+        !is_declared && hl_block_is_array_of(&access->block, identity->type), instruction);
     if (verdict == HL_INSTRUCTION_TYPE_WINS)
         type_by_instruction(access, instruction);
     else if (verdict == HL_TYPES_CONFLICT && !is_declared)
         leave_untyped(access, HL_NO_TYPE_CONFLICT);
 }
 
-/* Allocated bytes that the program reads as words hold something else, of which we know nothing. */
-static bool is_misread_buffer(const struct hl_access *access,
-                              const struct hl_access_type *instruction)
+/* A free list's slots, and bytes that are read as words, hold something that the site does not
+ * tell. */
+static bool holds_something_else(const struct hl_access *access,
+                                 const struct hl_access_type *instruction)
 {
-    return access->identity.evidence == HL_EVIDENCE_ALLOCATION_SITE &&
-           hl_type_is_byte(access->block.type) && instruction &&
-           !hl_is_read_as_bytes(access->block.type, instruction->size);
+    const struct hl_type *type = access->block.type;
+    if (access->identity.evidence != HL_EVIDENCE_ALLOCATION_SITE)
+        return false;
+    if (hl_type_is_byte(type))
+        return instruction && !hl_is_read_as_bytes(type, instruction->size);
+    return hl_type_is_link(type) && hl_block_is_array_of(&access->block, type);
 }
 
 static void type_access(struct hl_resolver *resolver, struct hl_access *access)
@@ -127,7 +132,7 @@ static void type_access(struct hl_resolver *resolver, struct hl_access *access)
         type_by_block(access);
     if (has_type)
         (access->block.type ? combine : type_by_instruction)(access, instruction);
-    else if (!access->block.type || is_misread_buffer(access, instruction))
+    else if (!access->block.type || holds_something_else(access, instruction))
         leave_untyped(access, evidence_of(instruction));
 }
 

@@ -146,6 +146,7 @@ void hl_debug_info_free(struct hl_debug_info *info)
     hl_array_free(&info->unit_ranges);
     hl_map_free(&info->types);
     hl_map_free(&info->distinct);
+    hl_array_free(&info->got_entries);
     hl_map_free(&info->typed_functions);
     for (size_t i = 0; i < info->inner_scopes.count; i++)
         hl_array_free((struct hl_entry_ranges *)hl_map_value_at(&info->inner_scopes, i));

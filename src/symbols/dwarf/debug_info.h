@@ -3,6 +3,7 @@
 
 #include "symbols/dwarf/file.h"
 #include "symbols/dwarf/line_table.h"
+#include "symbols/elf/got_entries.h"
 #include "symbols/object.h"
 #include "symbols/object_state.h"
 
@@ -34,6 +35,8 @@ struct hl_debug_info {
     Dwarf_CFI *unwinding;           /* from .eh_frame; NULL until it is needed */
 
     /* Each index is built when it is first needed. */
+    bool has_got_entries;
+    struct hl_got_entries got_entries;
     bool has_unit_ranges;
     struct hl_entry_ranges unit_ranges;
     size_t units_indexed;          /* how far the search of split units has got */

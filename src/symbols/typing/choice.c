@@ -21,7 +21,8 @@ static enum preference first_if(bool condition)
 
 static bool is_record(const struct hl_candidate *candidate)
 {
-    return hl_type_innermost(candidate->pointer.type)->kind == HL_TYPE_RECORD;
+    const struct hl_type *type = hl_type_innermost(candidate->pointer.type);
+    return type->kind == HL_TYPE_RECORD && type->size > 1;
 }
 
 static enum hl_containment encloses(const struct hl_candidate *outer,

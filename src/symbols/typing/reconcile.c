@@ -13,17 +13,28 @@ static bool passes_through(const struct hl_type *type, uint64_t offset,
     return false;
 }
 
+bool hl_type_is_link(const struct hl_type *type)
+{
+    return hl_type_has_fields(type) && type->member_count == 1 &&
+           type->members[0].type->kind == HL_TYPE_POINTER;
+}
+
 enum hl_verdict_on_types hl_reconcile_types(const struct hl_type *block_type, uint64_t offset,
-                                            const struct hl_access_type *access)
+                                            bool is_array, const struct hl_access_type *access)
 {
     if (passes_through(block_type, offset, access))
         return HL_BLOCK_TYPE_WINS;
+    if (is_array && hl_type_is_link(block_type))
+        return HL_INSTRUCTION_TYPE_WINS;
     struct hl_candidate both[] = {
         {{HL_FACT_POINTER, HL_TYPED_BY_FLOW, block_type, .offset = offset}},
         {{HL_FACT_POINTER, HL_TYPED_BY_FLOW, access->type, .offset = access->offset}},
     };
-    hl_candidate_locate(&both[0], 0);
-    hl_candidate_locate(&both[1], 0);
+    hl_candidate_locate(&both[0], access->size);
+    hl_candidate_locate(&both[1], access->size);
     const struct hl_candidate *best = hl_most_specific(both, 2);
+    /* That a block is an array was only guessed from its size, and a pool holds several types. */
+    if (!best && is_array && access->outcome == HL_TYPED_BY_VARIABLE)
+        return HL_INSTRUCTION_TYPE_WINS;
     return !best ? HL_TYPES_CONFLICT : best == both ? HL_BLOCK_TYPE_WINS : HL_INSTRUCTION_TYPE_WINS;
 }

@@ -1,5 +1,6 @@
 #include "symbols/typing/solver.h"
 
+#include "symbols/typing/go_maps.h"
 #include "symbols/typing/merges.h"
 #include "symbols/typing/variables.h"
 
@@ -143,6 +144,10 @@ struct hl_target hl_solver_target(const struct hl_solver *solver, uint32_t instr
 
     struct hl_fact fixed;
     bool has_pointer = base.count + index.count > 0 && !memory->is_thread_local;
+    if (memory->is_thread_local && hl_fact_is_constant(&base.computed)) {
+        displacement += base.computed.offset;
+        base.computed.offset = 0;
+    }
     if (!has_pointer && find_fixed_base(solver, memory, displacement, &fixed)) {
         base.facts[0] = fixed;
         base.count = 1;
@@ -191,12 +196,35 @@ static struct hl_fact derive_sum(const struct hl_solver *solver, const struct hl
 
 static struct hl_fact derive_load(const struct hl_solver *solver, const struct hl_value *load)
 {
+    struct hl_typing_subject *subject = solver->values.subject;
+    const struct hl_operand_values *operands = &solver->values.operands[load->instruction];
+    struct hl_fact base = computed_fact(solver, operands->base);
+    uint64_t address =
+        base.offset +
+        (uint64_t)subject->graph.instructions[load->instruction].access.memory.displacement;
+    if (base.kind == HL_FACT_GLOBAL && operands->index.value == HL_NO_VALUE &&
+        hl_got_holds(&subject->info->object->got, address))
+        return hl_got_word(subject->info, address);
+
     struct hl_candidate place =
         hl_solver_target(solver, load->instruction, load->left.offset, WORD).place;
     if (place.pointer.kind == HL_FACT_PENDING)
         return place.pointer;
     return hl_fact_of_type(solver->values.subject->info,
                            place.is_located ? place.part.pointer : NULL, HL_TYPED_BY_FLOW);
+}
+
+static struct hl_fact derive_result(const struct hl_solver *solver, const struct hl_value *result)
+{
+    struct hl_typing_subject *subject = solver->values.subject;
+    const struct hl_instruction *call = &subject->graph.instructions[result->instruction];
+    if (!hl_is_go_map_call(subject, call))
+        return hl_fact_of_type(subject->info, hl_callee_result(&subject->callees, call),
+                               HL_TYPED_BY_FLOW);
+    const struct hl_type *table = hl_solver_fact(solver, result->left, result->instruction).type;
+    const struct hl_type *value = hl_go_map_values(subject->info, table);
+    return value ? (struct hl_fact){HL_FACT_POINTER, HL_TYPED_BY_FLOW, value, .is_alone = true}
+                 : hl_fact_unknown(0, HL_UNTYPED_POINTER);
 }
 
 /* A loop steps through the variable that it started in; two branches may each bring another. */
@@ -230,7 +258,6 @@ static struct hl_fact derive_merge(const struct hl_solver *solver, const struct 
 
 static struct hl_fact derive(const struct hl_solver *solver, uint32_t number)
 {
-    struct hl_typing_subject *subject = solver->values.subject;
     const struct hl_value *value = &solver->values.list.items[number];
     switch (value->kind) {
     case HL_VALUE_STACK:
@@ -246,10 +273,7 @@ static struct hl_fact derive(const struct hl_solver *solver, uint32_t number)
     case HL_VALUE_LOAD:
         return derive_load(solver, value);
     case HL_VALUE_RESULT:
-        return hl_fact_of_type(
-            subject->info,
-            hl_callee_result(&subject->callees, &subject->graph.instructions[value->instruction]),
-            HL_TYPED_BY_FLOW);
+        return derive_result(solver, value);
     case HL_VALUE_SELECT:
         return join(solver, hl_solver_fact(solver, value->left, value->instruction),
                     hl_solver_fact(solver, value->right, value->instruction), false, number);

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "symbols/symbols.h"
 #include "symbols/typing/access_type.h"
 
 /* Every instruction of a function that touches memory, by rising address, cold parts included. */

@@ -247,11 +247,14 @@ static void call(struct builder *builder)
 
     if (!builder->usual.terms)
         builder->usual = copy_places(builder);
+    struct hl_value result = {HL_VALUE_RESULT};
+    if (values->subject->is_go)
+        result.left = builder->now.terms[architecture->second_go_argument];
     for (unsigned number = 0; number < HL_GENERAL_REGISTERS; number++) {
         bool is_frame = number == architecture->stack_pointer ||
                         (number == architecture->frame_pointer && builder->now.has_frame_pointer);
         if (number == architecture->result)
-            builder->now.terms[number] = add_plain(builder, HL_VALUE_RESULT);
+            builder->now.terms[number] = add_value(builder, result);
         else if (values->subject->is_go ? !is_frame : number == architecture->second_result)
             builder->now.terms[number] = add_plain(builder, HL_VALUE_OTHER);
     }

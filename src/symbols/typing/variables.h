@@ -7,12 +7,15 @@
 /* An address in the object as a pointer into its variable, or else an unknown number. */
 struct hl_fact hl_global_at(struct hl_debug_info *info, struct hl_fact address);
 
-/* The same for a distance from the thread pointer, which only a program's own variables have. */
+/* The same for a distance from the thread pointer, counted as in a program. */
 struct hl_fact hl_thread_local_at(struct hl_debug_info *info, struct hl_fact distance);
 
+/* What a word of the GOT holds: an address in the object, such a distance, or an unknown number. */
+struct hl_fact hl_got_word(struct hl_debug_info *info, uint64_t address);
+
 /*
- * The same for an address in the frame, as it is used at an instruction. `variable` is then the
- * location, or NULL for a temporary that only a pointer to it describes.
+ * As hl_global_at, for an address in the frame, as it is used at an instruction. `variable` is then
+ * the location, or NULL for a temporary that only a pointer to it describes.
  */
 struct hl_fact hl_local_at(const struct hl_bindings *bindings, const struct hl_values *values,
                            struct hl_fact address, uint32_t instruction,

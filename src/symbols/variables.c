@@ -1,4 +1,4 @@
-#include "symbols/types.h"
+#include "symbols/variables.h"
 
 #include "symbols/dwarf/index.h"
 #include "symbols/dwarf/layout.h"
