@@ -17,15 +17,15 @@ static int preferred_counter(uint64_t counters)
 }
 
 /* Takes a free counter, or one whose holder can move on. Each level tries another counter. */
-static bool seat(struct matching *matching, size_t claim,
-                 uint64_t *tried) // NOLINT(misc-no-recursion)
+static bool find_augmenting_path(struct matching *matching, size_t claim,
+                                 uint64_t *tried) // NOLINT(misc-no-recursion)
 {
     uint64_t free_counters = matching->wishes[claim] & ~matching->taken;
     int counter = free_counters ? preferred_counter(free_counters) : -1;
     while (counter < 0 && (matching->wishes[claim] & ~*tried)) {
         int candidate = preferred_counter(matching->wishes[claim] & ~*tried);
         *tried |= UINT64_C(1) << candidate;
-        if (seat(matching, matching->holder[candidate], tried))
+        if (find_augmenting_path(matching, matching->holder[candidate], tried))
             counter = candidate;
     }
     if (counter < 0)
@@ -39,7 +39,7 @@ static bool claim(struct matching *matching, uint64_t counters)
 {
     uint64_t tried = 0;
     matching->wishes[matching->count] = counters;
-    return seat(matching, matching->count++, &tried);
+    return find_augmenting_path(matching, matching->count++, &tried);
 }
 
 static int counter_of_claim(const struct matching *matching, size_t number)

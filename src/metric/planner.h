@@ -1,6 +1,6 @@
 /*
  * Decides which events are counted together. The kernel runs a group whole or not at all, so a
- * metric whose events share a group is exact even when groups take turns; and the fewer groups
+ * metric whose events share a group is exact even under multiplexing; and the fewer groups
  * there are, the longer each runs. Planning opens nothing, so it works for any model.
  */
 #pragma once

@@ -57,7 +57,8 @@ enum hl_line_verdict hl_accept_row(struct hl_counts_reader *reader, struct hl_co
 {
     struct hl_number_style style = reader->style;
     enum hl_number_verdict verdict = hl_parse_count(count, must_be_whole, &style, &row->reading);
-    bool is_tentative = row->doubtful && reader->start != HL_AT_LINE_START && !hl_is_in_run(reader);
+    bool is_tentative =
+        row->may_be_output && reader->start != HL_AT_LINE_START && !hl_is_in_run(reader);
     if (verdict == HL_NUMBER_BAD ||
         (verdict == HL_NUMBER_AMBIGUOUS && (row->hidden || is_tentative)))
         return HL_LINE_OTHER;
@@ -74,11 +75,11 @@ enum hl_line_verdict hl_accept_row(struct hl_counts_reader *reader, struct hl_co
                 reader->lines->name);
     if (!row->hidden)
         reader->style = style;
-    if (reader->has_tentative_rows && !row->doubtful)
+    if (reader->has_tentative_rows && !row->may_be_output)
         hl_gather_heading(reader->gatherer);
-    reader->has_tentative_rows = is_tentative || (reader->has_tentative_rows && row->doubtful);
+    reader->has_tentative_rows = is_tentative || (reader->has_tentative_rows && row->may_be_output);
     reader->has_unprefixed_rows |=
-        !row->doubtful && reader->start == HL_AT_LINE_START && !reader->prefix.shape[0];
+        !row->may_be_output && reader->start == HL_AT_LINE_START && !reader->prefix.shape[0];
     note_scope(reader, row->scope);
     return hl_gather_row(reader->gatherer, row, reader->error) ? HL_LINE_READ : HL_LINE_FAILED;
 }

@@ -239,7 +239,7 @@ static bool start_snapshot(struct hl_gatherer *gatherer, double time, struct hl_
     if (gatherer->run_ended && gatherer->snapshot_total > 0)
         gatherer->run = hl_occasion_make();
     gatherer->run_ended = false;
-    gatherer->all_doubtful = true;
+    gatherer->all_may_be_output = true;
     gatherer->time = time;
     if (isnan(time))
         return true;
@@ -302,7 +302,7 @@ bool hl_gather_row(struct hl_gatherer *gatherer, const struct hl_counts_row *row
                    struct hl_error *error)
 {
     bool same_time = isnan(row->time) ? isnan(gatherer->time) : row->time == gatherer->time;
-    if (!same_time && gatherer->all_doubtful && isnan(gatherer->time))
+    if (!same_time && gatherer->all_may_be_output && isnan(gatherer->time))
         drop_rows(gatherer);
     if ((!same_time || gatherer->run_ended || gatherer->rows.count == 0) &&
         !start_snapshot(gatherer, row->time, error))
@@ -327,7 +327,7 @@ bool hl_gather_row(struct hl_gatherer *gatherer, const struct hl_counts_row *row
         .place = (uint32_t)(place - gatherer->places.items),
     };
     gathered.reading.note = copy(gatherer, row->note, &failed);
-    gatherer->all_doubtful &= row->doubtful;
+    gatherer->all_may_be_output &= row->may_be_output;
     gatherer->row_total++;
     return (!failed && hl_array_push(&gatherer->rows, gathered)) || hl_fail_memory(error);
 }
@@ -363,7 +363,7 @@ void hl_gather_printed(struct hl_gatherer *gatherer, struct hl_span name, struct
 
 void hl_gather_heading(struct hl_gatherer *gatherer)
 {
-    if (gatherer->all_doubtful && !gatherer->run_ended && isnan(gatherer->time)) {
+    if (gatherer->all_may_be_output && !gatherer->run_ended && isnan(gatherer->time)) {
         gatherer->row_total -= gatherer->rows.count;
         drop_rows(gatherer);
     }

@@ -20,10 +20,10 @@ struct hl_counts_row {
     struct hl_span unit;
     struct hl_span note;
     struct hl_reading reading;
-    uint32_t group; /* 0 when the format does not say */
-    unsigned run;   /* the same */
-    bool doubtful;  /* it could be a line of the counted program's own output */
-    bool hidden;    /* it probably is */
+    uint32_t group;     /* 0 when the format does not say */
+    unsigned run;       /* the same */
+    bool may_be_output; /* it could be a line of the counted program's own output */
+    bool hidden;        /* it probably is */
 };
 
 struct hl_gatherer {
@@ -48,7 +48,7 @@ struct hl_gatherer {
     bool run_ended;
     bool has_gap;
     bool has_intervals;
-    bool all_doubtful;
+    bool all_may_be_output;
     unsigned interval_count; /* in this run */
     double first_time;
     double time;      /* of the last row */
@@ -68,7 +68,7 @@ void hl_gather_amend(struct hl_gatherer *gatherer, const struct hl_reading *perc
 /* `value` is as printed, with a point or a comma. */
 void hl_gather_printed(struct hl_gatherer *gatherer, struct hl_span name, struct hl_span value);
 
-/* A heading was read: what follows is another run, and doubtful rows before it were not counts. */
+/* A heading starts another run. Rows before it that may all be output are dropped. */
 void hl_gather_heading(struct hl_gatherer *gatherer);
 
 /* The run's elapsed time was read: further rows are another run's. */

@@ -137,7 +137,7 @@ static bool try_candidate(struct search *search, struct candidate *candidate,
     return done;
 }
 
-static bool gives(const struct candidate *candidate, struct metric_value wanted)
+static bool has_same_value(const struct candidate *candidate, struct metric_value wanted)
 {
     for (size_t at = 0; at < candidate->values.count; at++) {
         struct metric_value given = candidate->values.items[at];
@@ -154,7 +154,7 @@ static bool all_agree_on(const struct search *search, uint32_t name)
     for (size_t value = 0; value < first->values.count; value++) {
         for (size_t at = 1;
              first->values.items[value].name == name && at < search->candidates.count; at++) {
-            if (!gives(&search->candidates.items[at], first->values.items[value]))
+            if (!has_same_value(&search->candidates.items[at], first->values.items[value]))
                 return false;
         }
     }

@@ -87,7 +87,7 @@ static void take_place(struct line *line)
     row->reading.cpus = (uint32_t)cpus;
 }
 
-static bool is_open(struct hl_span name)
+static bool has_unclosed_terms(struct hl_span name)
 {
     bool open = false;
     for (size_t at = 0; at < name.length; at++)
@@ -101,7 +101,8 @@ static void take_event(struct line *line)
     bool in_names = strchr(":- ", line->separator[0]) && !line->separator[1];
     for (; line->next + count < line->fields.count; count++) {
         struct hl_span next = peek(line, count);
-        if (!is_open(hl_span_between(peek(line, 0).text, hl_span_end(peek(line, count - 1)))) &&
+        if (!has_unclosed_terms(
+                hl_span_between(peek(line, 0).text, hl_span_end(peek(line, count - 1)))) &&
             !(in_names && next.length > 0 && !starts_with_digit(next)))
             break;
     }

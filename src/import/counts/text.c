@@ -171,7 +171,7 @@ static bool take_event(struct words *words, struct hl_counts_row *row)
         row->pmu = (struct hl_span){next.text + 1, next.length - 2};
         words->next++;
     }
-    if (words->next + 1 == words->count && !row->doubtful && hl_looks_like_event(row->name))
+    if (words->next + 1 == words->count && !row->may_be_output && hl_looks_like_event(row->name))
         row->cgroup = words->items[words->next++];
     /* Outside the terms of an event, commas belong to another form. */
     if (hl_span_find(row->name, ",") && !hl_span_find(row->name, "/"))
@@ -245,32 +245,32 @@ static bool is_credible_within_line(const struct hl_counts_reader *reader,
     if (reader->start == HL_INSIDE_WORD || reader->has_unprefixed_rows)
         return false;
     if (hl_is_in_run(reader))
-        return !row->doubtful || (!reader->prefix_is_settled && !row->hidden);
+        return !row->may_be_output || (!reader->prefix_is_settled && !row->hidden);
     return !row->hidden && (has_remarks || hl_looks_like_event(row->name));
 }
 
 static enum hl_line_verdict read_count(struct hl_counts_reader *reader, struct words *words,
                                        struct hl_counts_row *row, const char *line_start)
 {
-    bool has_remarks = !row->doubtful;
+    bool has_remarks = !row->may_be_output;
     take_time(words, row);
     take_scope(words, row);
     if (!starts_count(peek(words, 0)))
         return HL_LINE_OTHER;
     struct hl_span count = take_count(words);
-    row->doubtful &=
+    row->may_be_output &=
         hl_span_end(count) - line_start < COUNT_COLUMN && isnan(row->time) && count.text[0] != '<';
     if (!take_event(words, row))
         return HL_LINE_OTHER;
-    row->hidden = row->doubtful && (!hl_looks_like_event(row->name) ||
-                                    (row->unit.length > 0 && !is_known_unit(row->unit)));
+    row->hidden = row->may_be_output && (!hl_looks_like_event(row->name) ||
+                                         (row->unit.length > 0 && !is_known_unit(row->unit)));
     if (reader->start != HL_AT_LINE_START && isnan(row->time)) {
         if (!is_credible_within_line(reader, row, has_remarks))
             return HL_LINE_OTHER;
-        row->doubtful |= !hl_is_in_run(reader);
+        row->may_be_output |= !hl_is_in_run(reader);
     }
     bool amid_other_rows = reader->gatherer->has_intervals || reader->separator[0];
-    if (row->doubtful &&
+    if (row->may_be_output &&
         (amid_other_rows || (reader->after_footer && (reader->has_heading || row->hidden))))
         return HL_LINE_OTHER;
     return hl_accept_row(reader, row, count, row->unit.length == 0);
@@ -280,8 +280,8 @@ enum hl_line_verdict hl_read_text_line(struct hl_counts_reader *reader, struct h
 {
     struct hl_counts_row row = {.time = NAN, .reading.coverage = 1};
     struct hl_span comment = {0};
-    row.doubtful = !take_percentages(&line, &row.reading);
-    row.doubtful &= !take_comment(&line, &comment);
+    row.may_be_output = !take_percentages(&line, &row.reading);
+    row.may_be_output &= !take_comment(&line, &comment);
 
     struct words words;
     split_words(line, &words);
