@@ -99,6 +99,7 @@ struct hl_access {
     uint32_t moment;       /* in the history */
     uint32_t pid, tid;     /* HL_NO_TASK */
     uint32_t cpu;          /* HL_NO_CPU */
+    uint32_t samples;      /* 1, unless every collector takes folded samples: see decode/fold.h */
     uint16_t flags;        /* enum hl_access_flag */
     uint8_t mode;          /* enum hl_cpu_mode */
     uint8_t size;          /* in bytes; 0 when not known */

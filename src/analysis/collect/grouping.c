@@ -46,7 +46,7 @@ static void fill_sums(const struct hl_grouping *grouping, const struct hl_access
 {
     for (const struct hl_access *access = accesses; access < accesses + count; access++) {
         rows[0] = (uint64_t)access->event + 1;
-        set_pair(rows + grouping->tally.key_words, 1, access->weight);
+        set_pair(rows + grouping->tally.key_words, access->samples, access->weight);
         if (grouping->latency_offset)
             set_pair(rows + grouping->latency_offset, access->latency != 0, access->latency);
         if (grouping->inclusive_offset)
@@ -158,10 +158,12 @@ const struct hl_grouping *hl_collect_grouping(struct hl_scan *scan, struct hl_ke
     if (!grouping)
         return NULL;
     size_t words = 1;
+    grouping->collector.takes_folded = extra_sums == 0;
     for (size_t i = 0; i < keys.count; i++) {
         enum hl_key_form form = keys.items[i]->form;
         grouping->key_offsets[i] = (uint8_t)words;
         grouping->collector.needs |= keys.items[i]->needs;
+        grouping->collector.takes_folded &= keys.items[i]->takes_folded;
         words += (size_t)hl_key_has_name(form) + hl_key_has_number(form);
     }
     grouping->keys = keys;

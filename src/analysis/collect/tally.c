@@ -9,10 +9,18 @@
 #include "base/pages.h"
 #include "base/workers.h"
 
-enum { FIRST_SLOT_COUNT = 16, ROWS_IN_FLIGHT = 64, LEAST_ROWS_FOR_THREADS = 256 /* of a shard */ };
+enum {
+    WAITING_ROWS = 64,
+    FIRST_SLOT_BITS = HL_TALLY_SHARD_BITS + 7, /* a shard has room for all the rows that wait */
+    SLOT_BITS_FOR_THREADS = 15,
+};
 
 /* With constant widths, the loops over a row's words become straight code. */
 #define EACH_WORD _Pragma("GCC unroll 8")
+
+struct widths {
+    size_t key, row;
+};
 
 static HL_ALWAYS_INLINE uint64_t hash_of(const uint64_t *row, size_t key_words)
 {
@@ -29,152 +37,159 @@ static HL_ALWAYS_INLINE uint64_t hash_of(const uint64_t *row, size_t key_words)
     return hl_hash_mix(sum, sum >> 29);
 }
 
-static HL_ALWAYS_INLINE size_t shard_of(uint64_t hash)
+static size_t shard_slots(unsigned slot_bits)
 {
-    return (size_t)(hash >> (64 - HL_TALLY_SHARD_BITS));
+    return (size_t)1 << (slot_bits - HL_TALLY_SHARD_BITS);
 }
 
-static HL_ALWAYS_INLINE uint64_t *first_slot(const struct hl_tally_shard *shard, uint64_t hash,
-                                             size_t row_words)
+/* The shard has room. A search wraps around within it. */
+static HL_ALWAYS_INLINE void add_row(struct hl_tally *tally, uint64_t *restrict slots,
+                                     unsigned bits, const uint64_t *restrict row, uint64_t hash,
+                                     struct widths words)
 {
-    return shard->slots + ((size_t)hash & (shard->slot_count - 1)) * row_words;
-}
-
-static HL_ALWAYS_INLINE void add_row(struct hl_tally_shard *shard, const uint64_t *restrict row,
-                                     uint64_t *slot, size_t key_words, size_t row_words)
-{
-    for (;;) {
-        uint64_t difference = 0;
+    for (size_t at = (size_t)(hash >> (64 - bits));;) {
+        uint64_t *slot = slots + at * words.row, difference = 0;
         EACH_WORD
-        for (size_t i = 0; i < key_words; i++)
+        for (size_t i = 0; i < words.key; i++)
             difference |= slot[i] ^ row[i];
-        if (difference == 0) {
+        if (HL_LIKELY(difference == 0)) {
             EACH_WORD
-            for (size_t i = key_words; i < row_words; i++)
+            for (size_t i = words.key; i < words.row; i++)
                 slot[i] += row[i];
             return;
         }
         if (slot[0] == 0) {
-            EACH_WORD
-            for (size_t i = 0; i < row_words; i++)
-                slot[i] = row[i];
-            shard->row_count++;
+            memcpy(slot, row, words.row * sizeof(*row));
+            tally->row_counts[hash >> (64 - HL_TALLY_SHARD_BITS)]++;
             return;
         }
-        slot += row_words;
-        if (slot == shard->slots + shard->slot_count * row_words)
-            slot = shard->slots;
+        size_t within = shard_slots(bits) - 1;
+        at = (at & ~within) | ((at + 1) & within);
     }
 }
 
-static void move_rows(const struct hl_tally *tally, struct hl_tally_shard *into,
-                      struct hl_tally_shard *from)
+static size_t shard_size(const struct hl_tally *tally)
 {
-    for (size_t i = 0; i < from->slot_count; i++) {
-        const uint64_t *row = from->slots + i * tally->row_words;
+    return shard_slots(tally->slot_bits) * tally->row_words * sizeof(uint64_t);
+}
+
+/* Rows lie in the order of their hashes, so both tables are gone through once, from the start. */
+static void move_shard(struct hl_tally *into, const struct hl_tally *from, size_t shard)
+{
+    const struct widths words = {from->key_words, from->row_words};
+    const uint64_t *row = from->slots + shard * shard_slots(from->slot_bits) * words.row;
+    for (size_t left = shard_slots(from->slot_bits); left > 0; left--, row += words.row) {
         if (row[0] != 0)
-            add_row(into, row, first_slot(into, hash_of(row, tally->key_words), tally->row_words),
-                    tally->key_words, tally->row_words);
+            add_row(into, into->slots, into->slot_bits, row, hash_of(row, words.key), words);
     }
-    free(from->slots);
-    *from = (struct hl_tally_shard){0};
 }
 
-static size_t most_rows(size_t slot_count)
+static size_t most_rows(unsigned slot_bits)
 {
-    return slot_count / 2 + slot_count / 8;
+    return shard_slots(slot_bits) / 2 + shard_slots(slot_bits) / 8;
 }
 
-static bool make_room(const struct hl_tally *tally, struct hl_tally_shard *shard, size_t more)
+static size_t fullest_shard(const struct hl_tally *tally)
 {
-    struct hl_tally_shard larger = {.slot_count = HL_MAX(shard->slot_count, FIRST_SLOT_COUNT)};
-    while (most_rows(larger.slot_count) < shard->row_count + more)
-        larger.slot_count *= 2;
-    if (larger.slot_count == shard->slot_count)
-        return true;
-    larger.slots = hl_allocate_table(larger.slot_count, tally->row_words * sizeof(uint64_t));
-    if (!larger.slots)
+    size_t most = 0;
+    for (size_t shard = 0; shard < HL_TALLY_SHARDS; shard++)
+        most = HL_MAX(most, tally->row_counts[shard]);
+    return most;
+}
+
+static bool grow(struct hl_tally *tally, unsigned slot_bits)
+{
+    struct hl_tally old = *tally;
+    uint64_t *slots = hl_map_pages((size_t)1 << slot_bits, tally->row_words * sizeof(uint64_t));
+    if (!slots)
         return false;
-    move_rows(tally, &larger, shard);
-    *shard = larger;
+    tally->slots = slots;
+    tally->slot_bits = slot_bits;
+    memset(tally->row_counts, 0, sizeof(tally->row_counts));
+    for (size_t shard = 0; old.slots && shard < HL_TALLY_SHARDS; shard++) {
+        move_shard(tally, &old, shard);
+        hl_release_pages(old.slots, (shard + 1) * shard_size(&old));
+    }
+    if (old.slots)
+        hl_unmap_pages(old.slots, HL_TALLY_SHARDS * shard_size(&old));
     return true;
 }
 
-/* Every shard has room for them all. */
-static HL_ALWAYS_INLINE void add_batch(struct hl_tally *tally, const uint64_t *rows, size_t count,
-                                       size_t key_words, size_t row_words)
+/* For `more` rows in any shard. */
+static bool make_room(struct hl_tally *tally, size_t more)
 {
-    struct {
-        struct hl_tally_shard *shard;
-        uint64_t *slot;
-    } places[ROWS_IN_FLIGHT];
-    for (size_t i = 0; i < count; i++) {
-        uint64_t hash = hash_of(rows + i * row_words, key_words);
-        places[i].shard = &tally->shards[shard_of(hash)];
-        places[i].slot = first_slot(places[i].shard, hash, row_words);
-        __builtin_prefetch(places[i].slot, 1);
-        __builtin_prefetch(places[i].slot + row_words - 1, 1);
-    }
-    for (size_t i = 0; i < count; i++)
-        add_row(places[i].shard, rows + i * row_words, places[i].slot, key_words, row_words);
+    size_t fullest = fullest_shard(tally);
+    unsigned bits = HL_MAX(tally->slot_bits, FIRST_SLOT_BITS);
+    while (most_rows(bits) < fullest + more)
+        bits++;
+    tally->sure_room = most_rows(bits) - fullest;
+    return bits == tally->slot_bits || grow(tally, bits);
 }
 
-static bool make_room_in_all(struct hl_tally *tally)
+/* Each row takes the place in the ring of the oldest, which is added. Zeroed rows are none. */
+static HL_ALWAYS_INLINE void pass_through_ring(struct hl_tally *tally,
+                                               const uint64_t *restrict rows, size_t count,
+                                               struct widths words)
 {
-    size_t least = SIZE_MAX;
-    for (struct hl_tally_shard *shard = tally->shards; shard < tally->shards + HL_TALLY_SHARDS;
-         shard++) {
-        if (!make_room(tally, shard, ROWS_IN_FLIGHT))
-            return false;
-        least = HL_MIN(least, most_rows(shard->slot_count) - shard->row_count);
+    uint64_t *slots = tally->slots, *restrict ring = tally->waiting;
+    unsigned bits = tally->slot_bits;
+    size_t next = tally->next_waiting;
+    for (const uint64_t *row = rows; row < rows + count * words.row; row += words.row) {
+        uint64_t hash = hash_of(row, words.key);
+        const uint64_t *slot = slots + (size_t)(hash >> (64 - bits)) * words.row;
+        __builtin_prefetch(slot, 1);
+        __builtin_prefetch(slot + words.row - 1, 1);
+        uint64_t *waiting = ring + next++ % WAITING_ROWS * (1 + words.row);
+        if (HL_LIKELY(waiting[1] != 0))
+            add_row(tally, slots, bits, waiting + 1, waiting[0], words);
+        waiting[0] = hash;
+        EACH_WORD
+        for (size_t i = 0; i < words.row; i++)
+            waiting[1 + i] = row[i];
     }
-    tally->sure_room = least;
-    return true;
+    tally->next_waiting = next;
 }
 
 static HL_ALWAYS_INLINE void add_with_sums(struct hl_tally *tally, const uint64_t *rows,
                                            size_t count, size_t sums)
 {
-    switch (tally->key_words) {
-    case 2:
-        add_batch(tally, rows, count, 2, 2 + sums);
-        break;
-    case 3:
-        add_batch(tally, rows, count, 3, 3 + sums);
-        break;
-    case 4:
-        add_batch(tally, rows, count, 4, 4 + sums);
-        break;
-    case 5:
-        add_batch(tally, rows, count, 5, 5 + sums);
-        break;
-    default:
-        add_batch(tally, rows, count, tally->key_words, tally->key_words + sums);
-        break;
-    }
+    size_t key = tally->key_words;
+    if (key == 2)
+        pass_through_ring(tally, rows, count, (struct widths){2, 2 + sums});
+    else if (key == 3)
+        pass_through_ring(tally, rows, count, (struct widths){3, 3 + sums});
+    else if (key == 4)
+        pass_through_ring(tally, rows, count, (struct widths){4, 4 + sums});
+    else if (key == 5)
+        pass_through_ring(tally, rows, count, (struct widths){5, 5 + sums});
+    else
+        pass_through_ring(tally, rows, count, (struct widths){key, key + sums});
 }
 
 /* Compiles the common widths apart. */
 static void add_some(struct hl_tally *tally, const uint64_t *rows, size_t count)
 {
-    switch (tally->row_words - tally->key_words) {
-    case 2:
+    size_t sums = tally->row_words - tally->key_words;
+    if (sums == 1)
+        add_with_sums(tally, rows, count, 1);
+    else if (sums == 2)
         add_with_sums(tally, rows, count, 2);
-        break;
-    case 4:
+    else if (sums == 4)
         add_with_sums(tally, rows, count, 4);
-        break;
-    default:
-        add_batch(tally, rows, count, tally->key_words, tally->row_words);
-        break;
-    }
+    else if (tally->row_words == 1)
+        pass_through_ring(tally, rows, count, (struct widths){1, 1});
+    else
+        pass_through_ring(tally, rows, count, (struct widths){tally->key_words, tally->row_words});
 }
 
 bool hl_tally_add(struct hl_tally *tally, const uint64_t *rows, size_t count)
 {
-    for (size_t done = 0; done < count; done += ROWS_IN_FLIGHT) {
-        size_t some = HL_MIN(count - done, ROWS_IN_FLIGHT);
-        if (tally->sure_room < some && !make_room_in_all(tally))
+    if (count > 0 && !tally->waiting &&
+        !(tally->waiting = calloc(WAITING_ROWS, (1 + tally->row_words) * sizeof(uint64_t))))
+        return false;
+    for (size_t done = 0; done < count; done += WAITING_ROWS) {
+        size_t some = HL_MIN(count - done, WAITING_ROWS);
+        if (tally->sure_room < some && !make_room(tally, some))
             return false;
         tally->sure_room -= some;
         add_some(tally, rows + done * tally->row_words, some);
@@ -182,53 +197,69 @@ bool hl_tally_add(struct hl_tally *tally, const uint64_t *rows, size_t count)
     return true;
 }
 
-static bool merge_shard(struct hl_tally *into, struct hl_tally *from, size_t shard)
+static bool empty_ring(struct hl_tally *tally)
 {
-    struct hl_tally_shard *target = &into->shards[shard], *source = &from->shards[shard];
-    if (source->row_count > target->row_count) {
-        struct hl_tally_shard larger = *source;
-        *source = *target;
-        *target = larger;
-    }
-    if (source->row_count == 0)
-        return true;
-    /* Room for all comes first: rows arrive in order of hash, and would pile up in a full table. */
-    if (!make_room(into, target, source->row_count))
+    const struct widths words = {tally->key_words, tally->row_words};
+    if (!make_room(tally, WAITING_ROWS))
         return false;
-    move_rows(into, target, source);
+    for (size_t at = 0; tally->waiting && at < WAITING_ROWS; at++) {
+        const uint64_t *waiting = tally->waiting + at * (1 + words.row);
+        if (waiting[1] != 0)
+            add_row(tally, tally->slots, tally->slot_bits, waiting + 1, waiting[0], words);
+    }
+    free(tally->waiting);
+    tally->waiting = NULL;
     return true;
 }
 
 struct merge {
-    struct hl_tally *into, *from;
+    struct hl_tally *into;
+    const struct hl_tally *from;
     atomic_size_t next_shard;
 };
 
 static bool merge_shards(void *context, unsigned worker, struct hl_error *error)
 {
-    (void)worker;
+    (void)worker, (void)error;
     struct merge *merge = context;
+    struct hl_tally *into = merge->into;
     for (size_t shard; (shard = atomic_fetch_add(&merge->next_shard, 1)) < HL_TALLY_SHARDS;) {
-        if (!merge_shard(merge->into, merge->from, shard))
-            return hl_fail_memory(error);
+        /* It counts apart, since the counts of neighbouring shards share a cache line. */
+        struct hl_tally own = {into->key_words, into->row_words, into->slots, into->slot_bits};
+        move_shard(&own, merge->from, shard);
+        into->row_counts[shard] += own.row_counts[shard];
     }
     return true;
 }
 
 bool hl_tally_merge(struct hl_tally *into, struct hl_tally *from, unsigned workers)
 {
-    bool is_large =
-        HL_MIN(into->shards->row_count, from->shards->row_count) >= LEAST_ROWS_FOR_THREADS;
-    struct hl_error only_memory;
-    return hl_workers_run(is_large ? HL_MIN(workers, HL_TALLY_SHARDS) : 1, merge_shards,
-                          &(struct merge){into, from}, &only_memory);
+    if (!from->slots)
+        return true;
+    if (!empty_ring(from))
+        return false;
+    if (from->slot_bits > into->slot_bits) {
+        struct hl_tally larger = *from;
+        *from = *into;
+        *into = larger;
+    }
+    if (!from->slots)
+        return true;
+    /* Most rows are in both, and no more are added, so it need only never be full. */
+    unsigned bits = into->slot_bits;
+    while (shard_slots(bits) - shard_slots(bits) / 16 <= fullest_shard(into) + fullest_shard(from))
+        bits++;
+    struct hl_error never;
+    return (bits == into->slot_bits || grow(into, bits)) &&
+           hl_workers_run(
+               from->slot_bits < SLOT_BITS_FOR_THREADS ? 1 : HL_MIN(workers, HL_TALLY_SHARDS),
+               merge_shards, &(struct merge){into, from}, &never);
 }
 
 void hl_tally_free(struct hl_tally *tally)
 {
-    tally->sure_room = 0;
-    for (size_t i = 0; i < HL_TALLY_SHARDS; i++) {
-        free(tally->shards[i].slots);
-        tally->shards[i] = (struct hl_tally_shard){0};
-    }
+    if (tally->slots)
+        hl_unmap_pages(tally->slots, HL_TALLY_SHARDS * shard_size(tally));
+    free(tally->waiting);
+    *tally = (struct hl_tally){tally->key_words, tally->row_words};
 }

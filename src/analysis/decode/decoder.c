@@ -2,19 +2,22 @@
 
 #include "process/records.h"
 
-bool hl_decoder_init(struct hl_decoder *decoder, const struct hl_session *session)
+bool hl_decoder_init(struct hl_decoder *decoder, const struct hl_session *session, bool may_fold)
 {
     const struct hl_recorded_events *events = &session->recording->events;
     *decoder = (struct hl_decoder){session, calloc(events->count + 1, sizeof(*decoder->plans)),
                                    .counter_values = hl_counter_values_make()};
     for (uint32_t i = 0; decoder->plans && i < events->count; i++)
         decoder->plans[i] = hl_decode_plan_of(i, &events->items[i].layout, &session->measures[i]);
-    return decoder->plans;
+    return decoder->plans &&
+           (!may_fold || !session->timed ||
+            hl_folder_init(&decoder->folder, session->recording->totals.records[HL_RECORD_SAMPLE]));
 }
 
 void hl_decoder_free(struct hl_decoder *decoder)
 {
     free(decoder->plans);
+    hl_folder_free(&decoder->folder);
     hl_chunk_free(&decoder->chunk);
     hl_map_free(&decoder->counter_values);
 }
@@ -93,56 +96,60 @@ static void add_any(struct hl_decoder *decoder, const struct hl_record *record, 
     }
 }
 
-struct flat_sample {
-    const uint8_t *bytes;
-    const struct hl_decode_plan *plan;
-};
-
-/* Steps over samples that need only their plan, until one needs more or there are `most`. */
-static size_t find_flat(struct hl_decoder *decoder, struct flat_sample *restrict found, size_t most)
+static size_t decode_run(const struct hl_sample_run *given, struct hl_access *restrict accesses)
 {
-    const struct hl_recorded_events *events = &decoder->session->recording->events;
-    struct hl_chunk_walk walk = decoder->walk;
-    if (walk.swapped)
-        return 0;
-    walk.swapped = false; /* which the compiler can now rely on */
-
+    const struct hl_recorded_events events = *given->events;
+    const struct hl_sample_run run = {&events, given->plans, given->bytes, given->size,
+                                      given->most};
     size_t count = 0;
-    struct hl_record record;
-    for (struct hl_chunk_walk next = walk; count < most && hl_chunk_next(&next, &record);
-         walk = next) {
-        if (HL_UNLIKELY(record.type != HL_RECORD_SAMPLE))
-            continue;
-        uint32_t event = hl_event_of_sample(events, &record);
-        if (HL_UNLIKELY(event == HL_NO_EVENT || record.size < decoder->plans[event].flat_size))
+    for (const uint8_t *bytes = run.bytes; count < run.most; count++, bytes += run.size) {
+        struct hl_record record;
+        const struct hl_decode_plan *plan = hl_run_sample(&run, bytes, &record);
+        if (HL_UNLIKELY(!plan))
             break;
-        found[count++] = (struct flat_sample){record.bytes, &decoder->plans[event]};
+        hl_access_from_flat(plan, &record, &accesses[count]);
     }
-    decoder->walk = walk;
     return count;
 }
 
-/* Finding and decoding are two loops, because each step of the first waits for the one before. */
-static void add_flat(struct hl_decoder *decoder, struct hl_decoded *batch)
+static void set_moments(struct hl_decoder *decoder, struct hl_access *accesses, size_t count,
+                        uint64_t position, size_t size)
 {
-    struct flat_sample found[HL_BATCH_SIZE];
-    size_t count = find_flat(decoder, found, HL_BATCH_SIZE - batch->count);
-    struct hl_access *accesses = batch->accesses + batch->count;
     /* Nearly always, nothing has changed since the last batch. */
     const struct hl_moment_span now = decoder->now;
+    uint64_t time_count = HL_MIN(now.time_count, HL_NO_TIME - now.first_time);
     bool is_same_moment = decoder->session->timed;
     for (size_t i = 0; i < count; i++) {
-        hl_access_from_flat(found[i].plan, found[i].bytes, &accesses[i]);
-        is_same_moment &=
-            accesses[i].time - now.first_time < HL_MIN(now.time_count, HL_NO_TIME - now.first_time);
+        is_same_moment &= accesses[i].time - now.first_time < time_count;
         accesses[i].moment = now.moment;
-        batch->stacks[batch->count + i].layout = NULL;
     }
-    for (size_t i = 0; !is_same_moment && i < count; i++) {
-        uint64_t offset = (uint64_t)(found[i].bytes - decoder->chunk.bytes);
-        accesses[i].moment = moment_of(decoder, accesses[i].time, decoder->chunk.position + offset);
+    for (size_t i = 0; !is_same_moment && i < count; i++)
+        accesses[i].moment = moment_of(decoder, accesses[i].time, position + i * size);
+}
+
+/* False when the next record is not a sample that needs only its plan. */
+static bool add_flat(struct hl_decoder *decoder, struct hl_decoded *batch)
+{
+    struct hl_chunk_walk *walk = &decoder->walk, ahead = *walk;
+    struct hl_record first;
+    if (walk->swapped || !hl_chunk_next(&ahead, &first))
+        return false;
+    const struct hl_sample_run run = {
+        &decoder->session->recording->events, decoder->plans, walk->next, first.size,
+        HL_MIN(HL_BATCH_SIZE - batch->count, (uint32_t)walk->left / first.size)};
+    struct hl_access *accesses = batch->accesses + batch->count;
+    size_t taken = 0;
+    if (hl_folder_pays(&decoder->folder))
+        taken = hl_fold_run(&decoder->folder, &run, decoder->now, accesses, &batch->count);
+    if (taken == 0) {
+        taken = decode_run(&run, accesses);
+        set_moments(decoder, accesses, taken, first.position, first.size);
+        for (size_t i = 0; i < taken; i++)
+            batch->stacks[batch->count++].layout = NULL;
     }
-    batch->count += count;
+    walk->next += taken * first.size;
+    walk->left -= taken * first.size;
+    return taken > 0;
 }
 
 bool hl_decoder_next(struct hl_decoder *decoder, struct hl_decoded *batch)
@@ -150,10 +157,12 @@ bool hl_decoder_next(struct hl_decoder *decoder, struct hl_decoded *batch)
     batch->count = 0;
     add_members(decoder, batch);
     struct hl_record record;
-    for (bool may_be_flat = true; batch->count < HL_BATCH_SIZE;) {
-        if (may_be_flat)
-            add_flat(decoder, batch);
-        if (batch->count == HL_BATCH_SIZE || !hl_chunk_next_sample(&decoder->walk, &record))
+    /* Runs get no longer than the room that is left, and folding fills it slowly. */
+    size_t enough = hl_folder_pays(&decoder->folder) ? HL_BATCH_SIZE / 2 : HL_BATCH_SIZE;
+    for (bool may_be_flat = true; batch->count < enough;) {
+        if (may_be_flat && add_flat(decoder, batch))
+            continue;
+        if (!hl_chunk_next_sample(&decoder->walk, &record))
             break;
         uint32_t event = hl_event_of_sample(&decoder->session->recording->events, &record);
         if (event == HL_NO_EVENT)
@@ -162,5 +171,11 @@ bool hl_decoder_next(struct hl_decoder *decoder, struct hl_decoded *batch)
             add_any(decoder, &record, event, batch);
         may_be_flat = event == HL_NO_EVENT || decoder->plans[event].flat_size != HL_NOT_FLAT;
     }
+    return batch->count > 0;
+}
+
+bool hl_decoder_drain(struct hl_decoder *decoder, struct hl_decoded *batch)
+{
+    batch->count = hl_folder_drain(&decoder->folder, decoder->plans, batch->accesses);
     return batch->count > 0;
 }

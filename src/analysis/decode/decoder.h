@@ -1,7 +1,7 @@
 /* Turns a chunk's sample records into accesses, a batch at a time. */
 #pragma once
 
-#include "analysis/decode/plan.h"
+#include "analysis/decode/fold.h"
 #include "analysis/session/session.h"
 #include "perfdata/chunk.h"
 
@@ -23,6 +23,7 @@ struct hl_decoder {
     struct hl_chunk chunk;
     struct hl_chunk_walk walk;
     struct hl_moment_span now;
+    struct hl_folder folder;
     uint64_t strays;    /* samples of no known event */
     uint64_t malformed; /* samples that are too short for their fields */
 
@@ -35,10 +36,13 @@ struct hl_decoder {
 };
 
 /* False when memory runs out. Free it either way. */
-bool hl_decoder_init(struct hl_decoder *decoder, const struct hl_session *session);
+bool hl_decoder_init(struct hl_decoder *decoder, const struct hl_session *session, bool may_fold);
 void hl_decoder_free(struct hl_decoder *decoder);
 
 bool hl_decoder_seek(struct hl_decoder *decoder, size_t chunk, struct hl_error *error);
 
 /* Sets all that the record alone tells, and the moment. False when the chunk has no more. */
 bool hl_decoder_next(struct hl_decoder *decoder, struct hl_decoded *batch);
+
+/* After the last chunk: the samples that were folded. False when there are no more. */
+bool hl_decoder_drain(struct hl_decoder *decoder, struct hl_decoded *batch);

@@ -9,6 +9,8 @@ static struct hl_planned_field field_at(bool present, size_t offset, uint64_t st
 struct hl_decode_plan hl_decode_plan_of(uint32_t event, const struct hl_sample_layout *layout,
                                         const struct hl_measure *measure)
 {
+    const uint64_t usual =
+        HL_SAMPLE_IP | HL_SAMPLE_TID | HL_SAMPLE_TIME | HL_SAMPLE_ADDR | HL_SAMPLE_DATA_SRC;
     uint64_t fields = layout->fields;
     size_t tail = layout->head_size;
     bool is_flat = layout->direct && !(fields & HL_SAMPLE_MIDDLE) && !measure->source->decode;
@@ -19,6 +21,7 @@ struct hl_decode_plan hl_decode_plan_of(uint32_t event, const struct hl_sample_l
         .ibs_locality =
             measure->ibs_unit == HL_IBS_NONE ? HL_LOCALITY_FROM_WORD : HL_LOCALITY_FROM_IBS_WORD,
         .sums_periods = measure->sums_periods,
+        .is_usual = (fields & usual) == usual,
         .ip = field_at(fields & HL_SAMPLE_IP, layout->ip, 0),
         .pid = field_at(fields & HL_SAMPLE_TID, layout->tid, HL_NO_TASK),
         .tid = field_at(fields & HL_SAMPLE_TID, layout->tid + sizeof(uint32_t), HL_NO_TASK),
@@ -41,6 +44,7 @@ void hl_access_from_sample(const struct hl_decode_plan *plan, const struct hl_sa
                            struct hl_access *access)
 {
     access->event = plan->event;
+    access->samples = 1;
     access->pid = sample->pid;
     access->tid = sample->tid;
     access->cpu = sample->cpu;

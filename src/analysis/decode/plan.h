@@ -27,6 +27,8 @@ struct hl_decode_plan {
     uint8_t flags;
     uint8_t ibs_locality;
     bool sums_periods;
+    bool
+        is_usual; /* it has the data source, and the four fields that follow each other from `ip` */
     struct hl_planned_field ip, pid, tid, time, address, cpu, period;
     struct hl_planned_field latency, source, physical_address, page_size;
 };
@@ -51,29 +53,46 @@ static HL_ALWAYS_INLINE uint32_t hl_planned_id(const struct hl_planned_field *fi
     return hl_load_u32(bytes + field->offset, false) | (uint32_t)field->stand_in;
 }
 
+static HL_ALWAYS_INLINE void hl_read_usual_fields(const struct hl_decode_plan *restrict plan,
+                                                  const uint8_t *restrict bytes,
+                                                  struct hl_access *restrict access)
+{
+    const uint8_t *head = bytes + plan->ip.offset;
+    access->ip = access->access_ip = hl_load_u64(head, false);
+    access->pid = hl_load_u32(head + 8, false);
+    access->tid = hl_load_u32(head + 12, false);
+    access->time = hl_load_u64(head + 16, false);
+    access->address = hl_load_u64(head + 24, false);
+    access->source = hl_load_u64(bytes + plan->source.offset, false);
+}
+
 static HL_ALWAYS_INLINE void hl_access_from_flat(const struct hl_decode_plan *restrict plan,
-                                                 const uint8_t *restrict bytes,
+                                                 const struct hl_record *record,
                                                  struct hl_access *restrict access)
 {
-    struct hl_record record;
-    hl_record_at(bytes, HL_RECORD_MAX_SIZE, false, &record);
+    const uint8_t *restrict bytes = record->bytes;
+    if (HL_LIKELY(plan->is_usual)) {
+        hl_read_usual_fields(plan, bytes, access);
+    } else {
+        access->ip = access->access_ip = hl_planned_word(&plan->ip, bytes);
+        access->pid = hl_planned_id(&plan->pid, bytes);
+        access->tid = hl_planned_id(&plan->tid, bytes);
+        access->time = hl_load_u64(bytes + plan->time.offset, false) | plan->time.stand_in;
+        access->address = hl_planned_word(&plan->address, bytes);
+        access->source = hl_planned_word(&plan->source, bytes) | plan->source.stand_in;
+    }
     uint64_t period = hl_planned_word(&plan->period, bytes) | plan->period.stand_in;
     uint64_t latency = hl_planned_word(&plan->latency, bytes);
     access->event = plan->event;
-    access->pid = hl_planned_id(&plan->pid, bytes);
-    access->tid = hl_planned_id(&plan->tid, bytes);
+    access->samples = 1;
     access->cpu = hl_planned_id(&plan->cpu, bytes);
-    access->mode = (uint8_t)hl_cpu_mode_of(record.misc);
+    access->mode = (uint8_t)hl_cpu_mode_of(record->misc);
     access->flags = plan->flags;
     access->size = 0;
     access->ibs_locality = plan->ibs_locality;
-    access->time = hl_load_u64(bytes + plan->time.offset, false) | plan->time.stand_in;
-    access->ip = access->access_ip = hl_planned_word(&plan->ip, bytes);
-    access->address = hl_planned_word(&plan->address, bytes);
     access->physical_address = hl_planned_word(&plan->physical_address, bytes);
     access->page_size = hl_planned_word(&plan->page_size, bytes);
     access->latency = latency;
-    access->source = hl_planned_word(&plan->source, bytes) | plan->source.stand_in;
     access->period = period;
     access->weight = plan->sums_periods ? period : latency + (latency == 0);
 }

@@ -5,9 +5,7 @@
 static struct hl_key_value data_symbol_of(struct hl_resolver *resolver,
                                           const struct hl_access *access)
 {
-    if (access->data.name)
-        return hl_key_of_place(&access->data);
-    return access->address ? hl_key_number(access->address)
+    return access->address ? hl_key_of_place(&access->data, access->address)
                            : hl_key_text(resolver, HL_NO_ADDRESS_NAME);
 }
 

@@ -15,13 +15,12 @@ static const struct hl_backing *code_backing(const struct hl_access *access)
     return access->code.mapping ? access->code.mapping->backing : NULL;
 }
 
-static struct hl_key_value symbol_of(struct hl_resolver *resolver, const struct hl_access *access)
+static HL_ALWAYS_INLINE struct hl_key_value symbol_of(struct hl_resolver *resolver,
+                                                      const struct hl_access *access)
 {
-    if (access->code.name)
-        return hl_key_of_place(&access->code);
-    if (access->flags & HL_ACCESS_NO_IP)
+    if (HL_UNLIKELY(access->flags & HL_ACCESS_NO_IP))
         return hl_key_text(resolver, HL_NO_ADDRESS_NAME);
-    return hl_key_number(hl_access_code_position(access));
+    return hl_key_of_place(&access->code, hl_access_code_position(access));
 }
 
 HL_DEFINE_FILLER(fill_dso, dso_of, false)
@@ -154,14 +153,20 @@ static struct hl_key_value source_file_of(struct hl_resolver *resolver,
                                 hl_access_code_position(access)));
 }
 
-const struct hl_key hl_symbol_key = {"sym",        "Symbol",  HL_KEY_LABEL_OR_ADDRESS,
-                                     HL_NEED_CODE, symbol_of, .fill = fill_symbol};
-const struct hl_key hl_function_key = {"sym", "Function", HL_KEY_LABEL, HL_NEED_CODE, function_of};
-const struct hl_key hl_symbol_offset_key = {"symoff", "Symbol offset", HL_KEY_LABEL_OR_ADDRESS,
-                                            HL_NEED_CODE, symbol_offset_of};
-const struct hl_key hl_dso_key = {"dso",        "Shared object", HL_KEY_LABEL,
-                                  HL_NEED_CODE, dso_of,          .fill = fill_dso};
-const struct hl_key hl_source_line_key = {"srcline", "Source line", HL_KEY_LABEL, HL_NEED_CODE,
-                                          source_line_of};
-const struct hl_key hl_source_file_key = {"srcfile", "Source file", HL_KEY_LABEL, HL_NEED_CODE,
-                                          source_file_of};
+const struct hl_key hl_symbol_key = {"sym",
+                                     "Symbol",
+                                     HL_KEY_LABEL_OR_ADDRESS,
+                                     HL_NEED_CODE,
+                                     symbol_of,
+                                     .fill = fill_symbol,
+                                     .takes_folded = true};
+const struct hl_key hl_function_key = {"sym",        "Function",  HL_KEY_LABEL,
+                                       HL_NEED_CODE, function_of, .takes_folded = true};
+const struct hl_key hl_symbol_offset_key = {"symoff",     "Symbol offset",  HL_KEY_LABEL_OR_ADDRESS,
+                                            HL_NEED_CODE, symbol_offset_of, .takes_folded = true};
+const struct hl_key hl_dso_key = {"dso",  "Shared object",  HL_KEY_LABEL,        HL_NEED_CODE,
+                                  dso_of, .fill = fill_dso, .takes_folded = true};
+const struct hl_key hl_source_line_key = {"srcline",    "Source line",  HL_KEY_LABEL,
+                                          HL_NEED_CODE, source_line_of, .takes_folded = true};
+const struct hl_key hl_source_file_key = {"srcfile",    "Source file",  HL_KEY_LABEL,
+                                          HL_NEED_CODE, source_file_of, .takes_folded = true};

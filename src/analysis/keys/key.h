@@ -34,6 +34,7 @@ struct hl_key {
     struct hl_key_value (*value_of)(struct hl_resolver *resolver, const struct hl_access *access);
     const char *missing; /* why there may be no number */
     hl_describer *describe;
+    bool takes_folded;   /* it reads only what analysis/decode/fold.h keeps */
     hl_key_filler *fill; /* for the commonest keys, where a call for each access would show */
 };
 
@@ -100,11 +101,16 @@ static inline struct hl_key_value hl_key_of_mapping(struct hl_resolver *resolver
                    : hl_key_text(resolver, HL_UNMAPPED_NAME);
 }
 
-/* Overloads, and the statics of different files, share a name but not a row. */
-static inline struct hl_key_value hl_key_of_place(const struct hl_place *place)
+/*
+ * Overloads, and the statics of different files, share a name but not a row. Which samples have a
+ * symbol cannot be predicted, so this has no branch.
+ */
+static inline struct hl_key_value hl_key_of_place(const struct hl_place *place, uint64_t otherwise)
 {
-    return (struct hl_key_value){(uintptr_t)place->name,
-                                 place->symbol ? place->symbol->address : 0};
+    static const struct hl_symbol none;
+    const struct hl_symbol *const symbols[] = {&none, place->symbol};
+    return (struct hl_key_value){(uintptr_t)place->name, symbols[place->symbol != NULL]->address |
+                                                             (otherwise & -(uint64_t)!place->name)};
 }
 
 /* NULL for a value that is a number. */

@@ -49,8 +49,13 @@ static struct hl_key_value time_of(struct hl_resolver *resolver, const struct hl
 }
 
 const struct hl_key hl_comm_key = {"comm", "Command", HL_KEY_LABEL, 0, comm_of};
-const struct hl_key hl_pid_key = {"pid", "Process", HL_KEY_NUMBER,
-                                  0,     pid_of,    .missing = "no process ID was recorded"};
+const struct hl_key hl_pid_key = {"pid",
+                                  "Process",
+                                  HL_KEY_NUMBER,
+                                  0,
+                                  pid_of,
+                                  .missing = "no process ID was recorded",
+                                  .takes_folded = true};
 const struct hl_key hl_tid_key = {"tid", "Thread", HL_KEY_NUMBER,
                                   0,     tid_of,   .missing = "no thread ID was recorded"};
 const struct hl_key hl_cpu_key = {"cpu", "CPU",  HL_KEY_NUMBER,

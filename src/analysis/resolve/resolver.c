@@ -264,7 +264,6 @@ static HL_ALWAYS_INLINE void answer_symbol(struct hl_resolver *resolver,
         known = search_symbol(resolver, question.backing, question.position, question.slot);
     place->symbol = known->symbol;
     place->name = known->name;
-    __builtin_prefetch(known->symbol);
 }
 
 const struct hl_mapping *hl_resolve_code_mapping(struct hl_resolver *resolver,

@@ -22,8 +22,9 @@ struct hl_batch {
 struct hl_collector {
     const struct hl_collector_ops *ops;
     struct hl_scan *scan;
-    unsigned needs;  /* enum hl_need, for the coming pass */
-    bool wants_pass; /* true at first if it has `add`; after a pass, only if `end_pass` sets it */
+    unsigned needs;    /* enum hl_need, for the coming pass */
+    bool takes_folded; /* it reads only what analysis/decode/fold.h keeps, and counts `samples` */
+    bool wants_pass;   /* true at first if it has `add`; after a pass, only if `end_pass` sets it */
 };
 
 /* Each function may be NULL. Those that return a bool are false when memory runs out. */

@@ -1,10 +1,15 @@
 #include "analysis/scan/pass.h"
 
+#include <stdatomic.h>
+
 #include "analysis/callers/frames.h"
 #include "analysis/data/identify.h"
 #include "analysis/decode/decoder.h"
 #include "base/pages.h"
 #include "base/pipeline.h"
+#include "base/workers.h"
+
+#define PROGRESS_TEXT "Analysing samples"
 
 /* What a chunk leaves for `take_in_order`. Neighbours belong to other workers. */
 struct ordered_bytes {
@@ -14,8 +19,10 @@ struct ordered_bytes {
 struct run {
     const struct hl_pass *pass;
     unsigned needs;
+    bool may_fold;
     struct worker **workers;       /* each made when it first has work */
     struct ordered_bytes *ordered; /* for each slot of the pipeline, one for each collector */
+    atomic_size_t next_chunk;
 };
 
 struct worker {
@@ -125,7 +132,8 @@ static bool start_worker(const struct run *run, unsigned number)
     worker->run = run;
     worker->resolver = pass->resolvers[number];
     hl_frame_reader_init(&worker->frames, worker->resolver);
-    bool done = worker->resolver && hl_decoder_init(&worker->decoder, pass->session) &&
+    bool done = worker->resolver &&
+                hl_decoder_init(&worker->decoder, pass->session, run->may_fold) &&
                 hl_scan_totals_init(&worker->totals, hl_session_event_count(pass->session),
                                     pass->selection->filter->conditions.count);
     for (size_t at = 0; done && at < pass->collector_count; at++) {
@@ -160,7 +168,7 @@ static bool finish_chunk(void *context, size_t chunk, size_t slot, bool *stop,
 {
     const struct run *run = context;
     const struct hl_pass *pass = run->pass;
-    hl_progress_update(&pass->session->progress, "Analysing samples", chunk + 1,
+    hl_progress_update(&pass->session->progress, PROGRESS_TEXT, chunk + 1,
                        pass->session->recording->chunks.count);
     for (size_t at = 0; at < pass->collector_count; at++) {
         struct hl_collector *collector = pass->collectors[at];
@@ -204,15 +212,56 @@ static unsigned needs_of(const struct hl_pass *pass)
     return needs;
 }
 
+static bool may_fold(const struct hl_pass *pass)
+{
+    bool all_take = !pass->selection->tests_samples;
+    for (size_t at = 0; at < pass->collector_count; at++)
+        all_take &= pass->collectors[at]->takes_folded;
+    return all_take;
+}
+
+static bool scan_chunks_in_any_order(void *context, unsigned number, struct hl_error *error)
+{
+    struct run *run = context;
+    const struct hl_session *session = run->pass->session;
+    size_t count = session->recording->chunks.count;
+    for (size_t chunk; (chunk = atomic_fetch_add(&run->next_chunk, 1)) < count;) {
+        if (!scan_chunk(run, chunk, number, number, error)) {
+            atomic_store(&run->next_chunk, count);
+            return false;
+        }
+        if (number == 0)
+            hl_progress_update(&session->progress, PROGRESS_TEXT, chunk + 1, count);
+    }
+    struct worker *worker = run->workers[number];
+    while (worker && hl_decoder_drain(&worker->decoder, &worker->decoded)) {
+        if (!process_batch(worker, number))
+            return hl_fail_memory(error);
+    }
+    return true;
+}
+
+/* Keeping the order makes all workers wait whenever one is held up. */
+static bool scan_chunks(struct run *run, struct hl_error *error)
+{
+    const struct hl_pass *pass = run->pass;
+    size_t count = pass->session->recording->chunks.count;
+    for (size_t at = 0; at < pass->collector_count; at++) {
+        if (pass->collectors[at]->ops->take_in_order)
+            return hl_pipeline_run(
+                &(struct hl_pipeline){count, pass->workers, run, scan_chunk, finish_chunk}, error);
+    }
+    return hl_workers_run((unsigned)HL_MIN(pass->workers, count), scan_chunks_in_any_order, run,
+                          error);
+}
+
 bool hl_pass_run(const struct hl_pass *pass, struct hl_error *error)
 {
     size_t buffer_count = hl_pipeline_slots(pass->workers) * pass->collector_count;
-    struct run run = {pass, needs_of(pass), calloc(pass->workers, sizeof(struct worker *)),
+    struct run run = {pass, needs_of(pass), may_fold(pass),
+                      calloc(pass->workers, sizeof(struct worker *)),
                       hl_allocate_table(buffer_count + 1, sizeof(*run.ordered))};
-    const struct hl_pipeline pipeline = {pass->session->recording->chunks.count, pass->workers,
-                                         &run, scan_chunk, finish_chunk};
-    bool done =
-        run.workers && run.ordered ? hl_pipeline_run(&pipeline, error) : hl_fail_memory(error);
+    bool done = run.workers && run.ordered ? scan_chunks(&run, error) : hl_fail_memory(error);
     for (unsigned number = 0; run.workers && number < pass->workers; number++) {
         struct worker *worker = run.workers[number];
         done = done && (!worker || merge_worker(pass, worker) || hl_fail_memory(error));

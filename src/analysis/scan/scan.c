@@ -28,7 +28,7 @@ void *hl_scan_add(struct hl_scan *scan, const struct hl_collector_ops *ops, unsi
         scan->failed = true;
         return NULL;
     }
-    *collector = (struct hl_collector){ops, scan, needs, ops->add != NULL};
+    *collector = (struct hl_collector){ops, scan, needs, .wants_pass = ops->add != NULL};
     return collector;
 }
 

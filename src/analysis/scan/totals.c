@@ -13,21 +13,22 @@ void hl_event_totals_count(struct hl_event_totals *restrict events,
 {
     for (const struct hl_access *access = accesses; access < accesses + count; access++) {
         struct hl_event_totals *event = &events[access->event];
-        event->samples++;
+        uint64_t samples = access->samples;
+        event->samples += samples;
         event->weight += access->weight;
-        event->with_address += access->address != 0;
+        event->with_address += samples * (access->address != 0);
         event->source_bits |= telling_bits(access->source);
-        event->with_latency += access->latency != 0;
+        event->with_latency += samples * (access->latency != 0);
         if (HL_UNLIKELY(access->flags)) {
-            event->in_tracker += (access->flags & HL_ACCESS_IN_TRACKER) != 0;
-            event->without_ip += (access->flags & HL_ACCESS_NO_IP) != 0;
-            event->invalid_address += (access->flags & HL_ACCESS_INVALID_ADDRESS) != 0;
-            event->object_only += (access->flags & HL_ACCESS_OBJECT_ONLY) != 0;
-            event->in_faults += (access->flags & HL_ACCESS_IN_FAULT) != 0;
+            event->in_tracker += access->flags & HL_ACCESS_IN_TRACKER ? samples : 0;
+            event->without_ip += access->flags & HL_ACCESS_NO_IP ? samples : 0;
+            event->invalid_address += access->flags & HL_ACCESS_INVALID_ADDRESS ? samples : 0;
+            event->object_only += access->flags & HL_ACCESS_OBJECT_ONLY ? samples : 0;
+            event->less_certain +=
+                access->flags & (HL_ACCESS_LESS_CERTAIN | HL_ACCESS_SKIDDED) ? samples : 0;
+            event->in_faults += access->flags & HL_ACCESS_IN_FAULT ? samples : 0;
             event->estimated +=
                 access->flags & HL_ACCESS_IN_FAULT && access->timer_flags & HL_TIMER_ESTIMATED;
-            event->less_certain +=
-                (access->flags & (HL_ACCESS_LESS_CERTAIN | HL_ACCESS_SKIDDED)) != 0;
         }
     }
 }
