@@ -124,7 +124,8 @@ static bool describe_events(struct hl_session *session, struct hl_error *error)
     const struct hl_recording *recording = session->recording;
     session->measures =
         hl_arena_alloc(&session->arena, recording->events.count + 1, sizeof(*session->measures));
-    if (!session->measures || !name_events(session))
+    session->no_symbol_label = hl_labels_add(session->labels, HL_NO_SYMBOL_NAME);
+    if (!session->measures || !session->no_symbol_label || !name_events(session))
         return hl_fail_memory(error);
     for (uint32_t i = 0; i < recording->events.count; i++)
         session->measures[i] = hl_measure_of(recording, i);

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/compiler.h"
+
 enum { FIRST_SLOT_COUNT = 16 };
 
 uint64_t hl_hash_bytes(const void *bytes, size_t size)
@@ -43,9 +45,8 @@ static inline bool same_key(const uint64_t *left, const uint64_t *right, size_t 
 }
 
 /* The slot that holds the key, or the free one where it belongs. */
-static inline uint32_t *find_slot(const struct hl_map *map, const uint64_t *key)
+static inline uint32_t *find_slot(const struct hl_map *map, const uint64_t *key, size_t slot)
 {
-    size_t slot = first_slot(map, key);
     while (map->slots[slot] &&
            !same_key(hl_map_key_at(map, map->slots[slot] - 1), key, map->key_words))
         slot = (slot + 1) & (map->slot_count - 1);
@@ -81,17 +82,14 @@ static bool grow(struct hl_map *map)
 
 void *hl_map_find(const struct hl_map *map, const uint64_t *key)
 {
-    uint32_t entry = map->count > 0 ? *find_slot(map, key) : 0;
+    uint32_t entry = map->count > 0 ? *find_slot(map, key, first_slot(map, key)) : 0;
     return entry ? hl_map_value_at(map, entry - 1) : NULL;
 }
 
-void *hl_map_insert(struct hl_map *map, const uint64_t *key, bool *added)
+/* There is room. */
+static inline void *insert_from(struct hl_map *map, const uint64_t *key, size_t first)
 {
-    if (map->count == map->slot_count / 2 && !grow(map))
-        return NULL;
-    uint32_t *slot = find_slot(map, key);
-    if (added)
-        *added = *slot == 0;
+    uint32_t *slot = find_slot(map, key, first);
     if (*slot == 0) {
         uint64_t *entry = map->entries + map->count * map->entry_words;
         for (size_t word = 0; word < map->entry_words; word++)
@@ -99,6 +97,39 @@ void *hl_map_insert(struct hl_map *map, const uint64_t *key, bool *added)
         *slot = (uint32_t)++map->count;
     }
     return hl_map_value_at(map, *slot - 1);
+}
+
+void *hl_map_insert(struct hl_map *map, const uint64_t *key, bool *added)
+{
+    size_t count = map->count;
+    if (count == map->slot_count / 2 && !grow(map))
+        return NULL;
+    void *value = insert_from(map, key, first_slot(map, key));
+    if (added)
+        *added = map->count > count;
+    return value;
+}
+
+bool hl_map_insert_many(struct hl_map *map, const uint64_t *keys, size_t stride, size_t count,
+                        void **values)
+{
+    while (map->count + count > map->slot_count / 2) {
+        if (!grow(map))
+            return false;
+    }
+    size_t firsts[HL_MAP_BATCH];
+    for (size_t at = 0; at < count; at++) {
+        firsts[at] = first_slot(map, keys + at * stride);
+        __builtin_prefetch(&map->slots[firsts[at]]);
+    }
+    for (size_t at = 0; at < count; at++) {
+        const uint64_t *entry = hl_map_key_at(map, HL_MAX(map->slots[firsts[at]], 1) - 1);
+        __builtin_prefetch(entry);
+        __builtin_prefetch(entry + map->entry_words - 1);
+    }
+    for (size_t at = 0; at < count; at++)
+        values[at] = insert_from(map, keys + at * stride, firsts[at]);
+    return true;
 }
 
 bool hl_map_copy(struct hl_map *copy, const struct hl_map *original)

@@ -40,6 +40,15 @@ void *hl_map_find(const struct hl_map *map, const uint64_t *key);
 /* The key's value, zeroed if it is new, or NULL when memory runs out. `added` may be NULL. */
 void *hl_map_insert(struct hl_map *map, const uint64_t *key, bool *added);
 
+enum { HL_MAP_BATCH = 64 };
+
+/*
+ * Likewise for up to HL_MAP_BATCH keys that lie `stride` words apart, so that their cache misses
+ * overlap. False when memory runs out.
+ */
+bool hl_map_insert_many(struct hl_map *map, const uint64_t *keys, size_t stride, size_t count,
+                        void **values);
+
 static inline const uint64_t *hl_map_key_at(const struct hl_map *map, size_t index)
 {
     return map->entries + index * map->entry_words;

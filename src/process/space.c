@@ -21,6 +21,14 @@ struct hl_space_tree {
     uint64_t *slice_starts;
     uint32_t *list_starts; /* node n lists entries list_starts[n] up to list_starts[n + 1] */
     uint32_t *entries;     /* layer numbers, oldest first */
+    struct hl_slice *slices;
+};
+
+/* Most slices only ever have one layer, and need no walk through the tree. */
+struct hl_slice {
+    const struct hl_mapping *mapping;
+    uint32_t moment;
+    uint32_t layer_count; /* the rest is that of its layer, if this is 1 */
 };
 
 bool hl_space_add(struct hl_space *space, const struct hl_mapping *mapping)
@@ -62,10 +70,7 @@ static bool cut_slices(const struct hl_space *space, struct hl_space_tree *tree,
 
 static size_t slice_of(const struct hl_space_tree *tree, uint64_t address)
 {
-    size_t slice = 0;
-    for (size_t left = tree->slice_count; left > 1; left -= left / 2)
-        slice += tree->slice_starts[slice + left / 2] <= address ? left / 2 : 0;
-    return slice;
+    return hl_partition_point(at, tree->slice_count, tree->slice_starts[at] <= address) - 1;
 }
 
 enum { MOST_COVERING_NODES = 2 * 64 };
@@ -112,13 +117,30 @@ static bool fill_lists(const struct hl_space *space, struct hl_space_tree *tree,
     return true;
 }
 
+static bool describe_slices(const struct hl_space *space, struct hl_space_tree *tree,
+                            struct hl_arena *arena)
+{
+    tree->slices = hl_arena_alloc(arena, tree->slice_count, sizeof(*tree->slices));
+    for (size_t at = 0; tree->slices && at < tree->slice_count; at++) {
+        struct hl_slice *slice = &tree->slices[at];
+        for (size_t node = tree->slice_count + at; node > 0; node /= 2) {
+            uint32_t first = tree->list_starts[node], count = tree->list_starts[node + 1] - first;
+            if (count == 0)
+                continue;
+            const struct hl_layer *layer = &space->layers.items[tree->entries[first]];
+            *slice = (struct hl_slice){layer->mapping, layer->moment, slice->layer_count + count};
+        }
+    }
+    return tree->slices != NULL;
+}
+
 bool hl_space_seal(struct hl_space *space, struct hl_arena *arena)
 {
     if (space->layers.count == 0)
         return true;
     space->tree = hl_arena_alloc(arena, 1, sizeof(*space->tree));
     return space->tree && cut_slices(space, space->tree, arena) &&
-           fill_lists(space, space->tree, arena);
+           fill_lists(space, space->tree, arena) && describe_slices(space, space->tree, arena);
 }
 
 /* The first of a node's entries that is later than `moment`. */
@@ -131,46 +153,66 @@ static uint32_t first_later(const struct hl_space *space, size_t node, uint32_t 
                                         space->layers.items[entries[first + i]].moment <= moment);
 }
 
-/* Looks at the space's own layers, and narrows the region to where their answer holds. */
-static const struct hl_layer *top_layer(const struct hl_space *space, uint64_t address,
-                                        uint32_t moment, struct hl_region *region)
+static const struct hl_layer *top_layer(const struct hl_space *space, size_t slice, uint32_t moment,
+                                        struct hl_validity *validity)
 {
     const struct hl_space_tree *tree = space->tree;
-    if (!tree)
-        return NULL;
-    size_t slice = slice_of(tree, address);
-    region->start = HL_MAX(region->start, tree->slice_starts[slice]);
-    if (slice + 1 < tree->slice_count)
-        region->last = HL_MIN(region->last, tree->slice_starts[slice + 1] - 1);
-
     const struct hl_layer *top = NULL;
     for (size_t node = tree->slice_count + slice; node > 0; node /= 2) {
         uint32_t later = first_later(space, node, moment);
         if (later < tree->list_starts[node + 1]) {
             uint32_t next_change = space->layers.items[tree->entries[later]].moment;
-            region->validity.until = HL_MIN(region->validity.until, next_change);
+            validity->until = HL_MIN(validity->until, next_change);
         }
         if (later > tree->list_starts[node]) {
             const struct hl_layer *layer = &space->layers.items[tree->entries[later - 1]];
             top = top && top > layer ? top : layer;
         }
     }
-    if (top)
-        region->validity.from = top->moment;
     return top;
+}
+
+/*
+ * Looks at the space's own layers, and narrows the region to where their answer holds. False when
+ * none lies over the address.
+ */
+static bool find_own(const struct hl_space *space, uint64_t address, uint32_t moment,
+                     struct hl_region *region)
+{
+    const struct hl_space_tree *tree = space->tree;
+    if (!tree)
+        return false;
+    size_t at = slice_of(tree, address);
+    region->start = HL_MAX(region->start, tree->slice_starts[at]);
+    if (at + 1 < tree->slice_count)
+        region->last = HL_MIN(region->last, tree->slice_starts[at + 1] - 1);
+
+    struct hl_slice slice = tree->slices[at];
+    if (slice.layer_count > 1) {
+        const struct hl_layer *top = top_layer(space, at, moment, &region->validity);
+        slice = top ? (struct hl_slice){top->mapping, top->moment, 1} : (struct hl_slice){0};
+    }
+    if (slice.layer_count == 0)
+        return false;
+    if (slice.moment > moment) {
+        region->validity.until = HL_MIN(region->validity.until, slice.moment);
+        return false;
+    }
+    region->validity.from = slice.moment;
+    region->mapping = slice.mapping;
+    return true;
 }
 
 struct hl_region hl_space_find(const struct hl_space *space, uint64_t address, uint32_t moment)
 {
     struct hl_region region = {.last = UINT64_MAX, .validity = HL_ALWAYS};
-    const struct hl_layer *layer = top_layer(space, address, moment, &region);
+    bool is_found = find_own(space, address, moment, &region);
 
     /* What was inherited is frozen, so only the space's own layers limit the validity. */
     struct hl_validity validity = region.validity;
-    for (; !layer && space->parent; space = space->parent)
-        layer = top_layer(space->parent, address, space->fork_moment, &region);
+    for (; !is_found && space->parent; space = space->parent)
+        is_found = find_own(space->parent, address, space->fork_moment, &region);
     region.validity = validity;
-    region.mapping = layer ? layer->mapping : NULL;
     return region;
 }
 

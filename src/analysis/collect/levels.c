@@ -1,28 +1,22 @@
 #include "analysis/collect/levels.h"
 
-/* Only these bits of the word decide the operation and the level. */
+/* The word's bits for the TLB decide nothing here, so the name keeps `ibs_locality` in them. */
 #define DECIDING_BITS                                                   \
     (~(HL_SOURCE_MASK(HL_SOURCE_LOCK) | HL_SOURCE_MASK(HL_SOURCE_TLB) | \
        HL_SOURCE_MASK(HL_SOURCE_BLOCKED) | HL_SOURCE_MASK(HL_SOURCE_RESERVED)))
-
-/* The samples of one level that have one latency. */
-struct bin {
-    size_t event;
-    unsigned op;
-    enum hl_level level;
-    uint64_t latency;
-    uint64_t samples;
-    uint64_t weight;
-};
 
 static struct hl_key_value source_and_latency(struct hl_resolver *resolver,
                                               const struct hl_access *access)
 {
     (void)resolver;
-    return (struct hl_key_value){access->source & DECIDING_BITS, access->latency};
+    return (struct hl_key_value){(access->source & DECIDING_BITS) |
+                                     HL_SOURCE(HL_SOURCE_TLB, access->ibs_locality),
+                                 access->latency};
 }
 
-static int compare_levels(const struct bin *left, const struct bin *right)
+HL_DEFINE_FILLER(fill, source_and_latency, true)
+
+static int compare_levels(const struct hl_latency_bin *left, const struct hl_latency_bin *right)
 {
     if (left->event != right->event)
         return HL_COMPARE(left->event, right->event);
@@ -33,12 +27,12 @@ static int compare_levels(const struct bin *left, const struct bin *right)
 
 static int compare_bins(const void *left_pointer, const void *right_pointer)
 {
-    const struct bin *left = left_pointer, *right = right_pointer;
+    const struct hl_latency_bin *left = left_pointer, *right = right_pointer;
     int order = compare_levels(left, right);
     return order != 0 ? order : HL_COMPARE(left->latency, right->latency);
 }
 
-static uint64_t percentile(const struct bin *bins, uint64_t timed, unsigned percent)
+static uint64_t percentile(const struct hl_latency_bin *bins, uint64_t timed, unsigned percent)
 {
     uint64_t rank = (timed * percent + 99) / 100;
     for (uint64_t seen = 0;; bins++) {
@@ -48,7 +42,7 @@ static uint64_t percentile(const struct bin *bins, uint64_t timed, unsigned perc
     }
 }
 
-static struct hl_level_totals sum_bins(const struct bin *bins, size_t count)
+static struct hl_level_totals sum_bins(const struct hl_latency_bin *bins, size_t count)
 {
     struct hl_level_totals totals = {bins->event, bins->op, bins->level};
     double latency = 0;
@@ -66,43 +60,48 @@ static struct hl_level_totals sum_bins(const struct bin *bins, size_t count)
     return totals;
 }
 
-static struct bin bin_of(const struct hl_grouping *grouping, const uint64_t *row)
+static struct hl_latency_bin bin_of(const struct hl_grouping *grouping, const uint64_t *row)
 {
     struct hl_key_value value = hl_row_value(grouping, row, 0);
     struct hl_sums sums = hl_row_sums(grouping, row);
-    return (struct bin){hl_row_event(row),
-                        hl_source_get(value.name, HL_SOURCE_OP) & (HL_OP_LOAD | HL_OP_STORE),
-                        hl_source_level(value.name),
-                        value.number,
-                        sums.samples,
-                        sums.weight};
+    const struct hl_access access = {.source = value.name & DECIDING_BITS,
+                                     .ibs_locality =
+                                         (uint8_t)hl_source_get(value.name, HL_SOURCE_TLB)};
+    return (struct hl_latency_bin){
+        hl_row_event(row), hl_access_direction(&access), hl_source_level(access.source),
+        value.number,      hl_access_locality(&access),  sums.samples,
+        sums.weight};
 }
 
 static bool finish(struct hl_collector *collector)
 {
     struct hl_levels *levels = (struct hl_levels *)collector;
-    HL_ARRAY(struct bin) bins = {0};
-    bool done = true;
-    for (struct hl_tally_walk walk = {&levels->by_latency->tally}; done && hl_tally_next(&walk);)
-        done = hl_array_push(&bins, bin_of(levels->by_latency, walk.row));
-    hl_array_sort(&bins, compare_bins);
-    for (size_t first = 0, end = 0; done && first < bins.count; first = end) {
-        while (end < bins.count && compare_levels(&bins.items[end], &bins.items[first]) == 0)
-            end++;
-        done = hl_array_push(&levels->levels, sum_bins(bins.items + first, end - first));
+    for (struct hl_tally_walk walk = {&levels->by_latency->tally}; hl_tally_next(&walk);) {
+        if (!hl_array_push(&levels->bins, bin_of(levels->by_latency, walk.row)))
+            return false;
     }
-    hl_array_free(&bins);
-    return done;
+    hl_array_sort(&levels->bins, compare_bins);
+    const struct hl_latency_bin *bins = levels->bins.items;
+    for (size_t first = 0, end = 0; first < levels->bins.count; first = end) {
+        while (end < levels->bins.count && compare_levels(&bins[end], &bins[first]) == 0)
+            end++;
+        if (!hl_array_push(&levels->levels, sum_bins(bins + first, end - first)))
+            return false;
+    }
+    return true;
 }
 
 static void free_levels(struct hl_collector *collector)
 {
-    hl_array_free(&((struct hl_levels *)collector)->levels);
+    struct hl_levels *levels = (struct hl_levels *)collector;
+    hl_array_free(&levels->bins);
+    hl_array_free(&levels->levels);
 }
 
 const struct hl_levels *hl_collect_levels(struct hl_scan *scan)
 {
-    static const struct hl_key key = {.form = HL_KEY_OWNED_ADDRESS, .value_of = source_and_latency};
+    static const struct hl_key key = {
+        .form = HL_KEY_OWNED_ADDRESS, .value_of = source_and_latency, .fill = fill};
     static const struct hl_collector_ops ops = {
         .size = sizeof(struct hl_levels), .finish = finish, .free = free_levels};
     struct hl_levels *levels = hl_scan_add(scan, &ops, 0);

@@ -3,9 +3,19 @@
 
 #include "analysis/collect/grouping.h"
 
-struct hl_level_totals {
+/* The samples that agree in the first five members. */
+struct hl_latency_bin {
     size_t event;
     unsigned op; /* HL_OP_LOAD, HL_OP_STORE, both, or 0 */
+    enum hl_level level;
+    uint64_t latency; /* 0 for none */
+    enum hl_locality locality;
+    uint64_t samples, weight;
+};
+
+struct hl_level_totals {
+    size_t event;
+    unsigned op;
     enum hl_level level;
     uint64_t samples;
     uint64_t weight;
@@ -17,6 +27,7 @@ struct hl_level_totals {
 struct hl_levels {
     struct hl_collector collector;
     const struct hl_grouping *by_latency;
+    HL_ARRAY(struct hl_latency_bin) bins;    /* in the order of `levels`, then by latency */
     HL_ARRAY(struct hl_level_totals) levels; /* by event; loads before stores, nearest first */
 };
 

@@ -193,6 +193,13 @@ void hl_identify_data(struct hl_resolver *resolver, struct hl_access *accesses, 
     hl_type_accesses(resolver, accesses, count);
 }
 
+void hl_identify_alone(struct hl_resolver *resolver, struct hl_access *access)
+{
+    hl_resolve_code(resolver, access, 1);
+    hl_resolve_data(resolver, access, 1, true);
+    hl_identify_data(resolver, access, 1);
+}
+
 static void describe_object(struct hl_buffer *out, const void *object, uint64_t number)
 {
     (void)number;

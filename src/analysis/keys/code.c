@@ -23,16 +23,19 @@ static HL_ALWAYS_INLINE struct hl_key_value symbol_of(struct hl_resolver *resolv
     return hl_key_of_place(&access->code, hl_access_code_position(access));
 }
 
-HL_DEFINE_FILLER(fill_dso, dso_of, false)
 HL_DEFINE_FILLER(fill_symbol, symbol_of, true)
 
 static struct hl_key_value function_of(struct hl_resolver *resolver, const struct hl_access *access)
 {
-    if (access->code.name)
-        return hl_key_name(access->code.name);
-    return hl_key_text(resolver,
-                       access->flags & HL_ACCESS_NO_IP ? HL_NO_ADDRESS_NAME : HL_NO_SYMBOL_NAME);
+    if (HL_UNLIKELY(access->flags & HL_ACCESS_NO_IP))
+        return hl_key_text(resolver, HL_NO_ADDRESS_NAME);
+    /* Which samples have a symbol cannot be predicted. */
+    const char *const names[] = {resolver->session->no_symbol_label, access->code.name};
+    return hl_key_name(names[access->code.name != NULL]);
 }
+
+HL_DEFINE_FILLER(fill_dso, dso_of, false)
+HL_DEFINE_FILLER(fill_function, function_of, false)
 
 static bool find_offset_in_symbol(const struct hl_session *session,
                                   const struct hl_backing *backing, uint64_t position,
@@ -160,8 +163,13 @@ const struct hl_key hl_symbol_key = {"sym",
                                      symbol_of,
                                      .fill = fill_symbol,
                                      .takes_folded = true};
-const struct hl_key hl_function_key = {"sym",        "Function",  HL_KEY_LABEL,
-                                       HL_NEED_CODE, function_of, .takes_folded = true};
+const struct hl_key hl_function_key = {"sym",
+                                       "Function",
+                                       HL_KEY_LABEL,
+                                       HL_NEED_CODE,
+                                       function_of,
+                                       .fill = fill_function,
+                                       .takes_folded = true};
 const struct hl_key hl_symbol_offset_key = {"symoff",     "Symbol offset",  HL_KEY_LABEL_OR_ADDRESS,
                                             HL_NEED_CODE, symbol_offset_of, .takes_folded = true};
 const struct hl_key hl_dso_key = {"dso",  "Shared object",  HL_KEY_LABEL,        HL_NEED_CODE,

@@ -9,8 +9,6 @@ extern const struct hl_key hl_symbol_key, hl_symbol_offset_key, hl_dso_key, hl_s
 /* Like `sym`, but code without a symbol is one row instead of one for each address. */
 extern const struct hl_key hl_function_key;
 
-#define HL_NO_SYMBOL_NAME "[no symbol]"
-
 /* The value of `srcline` for a position in a backing, which may be NULL. */
 const char *hl_source_line_label(struct hl_resolver *resolver, const struct hl_backing *backing,
                                  uint64_t position);

@@ -4,7 +4,6 @@
 #include <stdarg.h>
 
 #include "analysis/data/object.h"
-#include "analysis/keys/key.h"
 #include "analysis/page/events.h"
 #include "analysis/scan/summary.h"
 
@@ -55,32 +54,17 @@ static void say_costliest(const struct subject *subject, const struct hl_overvie
     }
 }
 
-/* The number is the locality, and the name says whether the memory is CXL's. */
-static struct hl_key_value place_of(struct hl_resolver *resolver, const struct hl_access *access)
+static void say_distance(const struct subject *subject, const struct hl_levels *levels)
 {
-    (void)resolver;
-    return (struct hl_key_value){hl_source_level(access->source) == HL_LEVEL_CXL,
-                                 hl_access_locality(access)};
-}
-
-const struct hl_grouping *hl_collect_localities(struct hl_scan *scan)
-{
-    static const struct hl_key place = {.form = HL_KEY_OWNED_ADDRESS, .value_of = place_of};
-    return hl_collect_grouping(scan, HL_KEYS(&place), 0);
-}
-
-static void say_distance(const struct subject *subject, const struct hl_grouping *localities)
-{
-    uint64_t remote = 0, cxl = 0, unknown = 0, total = subject->event.totals.weight;
-    for (struct hl_tally_walk walk = {&localities->tally}; hl_tally_next(&walk);) {
-        struct hl_key_value place = hl_row_value(localities, walk.row, 0);
-        uint64_t weight =
-            hl_row_event(walk.row) == subject->index ? hl_row_sums(localities, walk.row).weight : 0;
-        cxl += place.name ? weight : 0;
-        if (place.number == HL_LOCALITY_UNKNOWN)
-            unknown += weight;
-        else if (place.number != HL_LOCALITY_LOCAL)
-            remote += weight;
+    uint64_t total = subject->event.totals.weight, remote = 0, cxl = 0, unknown = total;
+    for (size_t at = 0; levels && at < levels->bins.count; at++) {
+        const struct hl_latency_bin *bin = &levels->bins.items[at];
+        uint64_t weight = bin->event == subject->index ? bin->weight : 0;
+        cxl += bin->level == HL_LEVEL_CXL ? weight : 0;
+        if (bin->locality == HL_LOCALITY_UNKNOWN)
+            continue;
+        unknown -= weight;
+        remote += bin->locality != HL_LOCALITY_LOCAL ? weight : 0;
     }
     if (hl_percent(unknown, total) > 99.95 && cxl == 0)
         say(subject, "The remote and CXL share is not known: these samples do not say where an "
@@ -109,7 +93,7 @@ static void say_trust(const struct subject *subject)
 }
 
 bool hl_find_findings(struct hl_findings *findings, const struct hl_overview *overview,
-                      const struct hl_grouping *localities, const struct hl_sharing *sharing)
+                      const struct hl_sharing *sharing)
 {
     const struct hl_scan *scan = overview->collector.scan;
     const struct subject whole = {findings, &scan->resolver->labeler};
@@ -124,7 +108,7 @@ bool hl_find_findings(struct hl_findings *findings, const struct hl_overview *ov
         say_costliest(&subject, overview, HL_SECTION_DATA);
         say_costliest(&subject, overview, HL_SECTION_CODE);
         if (subject.event.kind != HL_MEASURE_CODE)
-            say_distance(&subject, localities);
+            say_distance(&subject, overview->levels);
         say_trust(&subject);
         told++;
     }

@@ -11,8 +11,6 @@ struct hl_finding {
 
 struct hl_findings HL_ARRAY_OF(struct hl_finding);
 
-const struct hl_grouping *hl_collect_localities(struct hl_scan *scan);
-
 /* False when memory runs out. */
 bool hl_find_findings(struct hl_findings *findings, const struct hl_overview *overview,
-                      const struct hl_grouping *localities, const struct hl_sharing *sharing);
+                      const struct hl_sharing *sharing);

@@ -6,6 +6,8 @@
 #include "analysis/scan/time_span.h"
 
 enum { BANDS = 48, STRETCHES = 80, PAGE_BITS = 12 };
+/* So many samples, chosen by a hash, are enough to name the bands. */
+enum { NAMING_SAMPLES = 200000 };
 
 /* The words of a row of each tally. Neither starts with 0. */
 enum { PAGE, PAGE_WORDS };
@@ -23,6 +25,7 @@ struct hl_heat {
     const struct hl_time_span *span;
     uint64_t starts[BANDS], last_pages[BANDS];
     size_t band_count; /* 0 in the first pass */
+    uint64_t largest_chosen_hash;
     struct sums sums;
 };
 
@@ -50,26 +53,32 @@ static bool add_pages(struct sums *sums, const struct hl_batch *batch)
     return hl_tally_add(&sums->pages, pages, count);
 }
 
+static bool count_object(struct sums *sums, struct hl_resolver *resolver, struct hl_access access,
+                         size_t band)
+{
+    hl_identify_alone(resolver, &access);
+    const uint64_t row[OBJECT_WORDS] = {(uintptr_t)access.identity.object, band, 1};
+    return hl_tally_add(&sums->objects, row, 1);
+}
+
 static bool add_cells(const struct hl_heat *heat, struct sums *sums, const struct hl_batch *batch)
 {
     struct hl_number_range times = heat->span->times;
-    uint64_t stretch_time = (times.last - times.first) / STRETCHES + 1;
-    uint64_t rows[HL_BATCH_SIZE][OBJECT_WORDS];
-    size_t count = 0;
+    double stretches_per_time = STRETCHES / ((double)(times.last - times.first) + 1);
     for (size_t at = 0; at < batch->count; at++) {
         const struct hl_access *access = &batch->accesses[at];
         if (access->address < heat->starts[0] || access->time == HL_NO_TIME ||
             access->event >= HL_PAGE_MOST_EVENTS)
             continue;
-        size_t band =
-            hl_partition_point(i, heat->band_count, heat->starts[i] <= access->address) - 1;
-        uint64_t stretch = HL_MIN((access->time - times.first) / stretch_time, STRETCHES - 1U);
-        sums->cells[access->event][band][stretch] += access->weight;
-        rows[count][OBJECT] = (uintptr_t)access->identity.object;
-        rows[count][BAND] = band;
-        rows[count++][SAMPLES] = 1;
+        size_t band = hl_partition_point(i, BANDS, heat->starts[i] <= access->address);
+        band = HL_MIN(band, heat->band_count) - 1;
+        size_t stretch = (size_t)((double)(access->time - times.first) * stretches_per_time);
+        sums->cells[access->event][band][HL_MIN(stretch, STRETCHES - 1U)] += access->weight;
+        if (hl_hash_mix(access->time, access->address) <= heat->largest_chosen_hash &&
+            !count_object(sums, batch->resolver, *access, band))
+            return false;
     }
-    return hl_tally_add(&sums->objects, rows[0], count);
+    return true;
 }
 
 static bool add(const struct hl_collector *collector, void *state, const struct hl_batch *batch)
@@ -105,6 +114,8 @@ static int compare_pages(const void *left, const void *right)
 static bool choose_bands(struct hl_collector *collector)
 {
     struct hl_heat *heat = (struct hl_heat *)collector;
+    if (heat->band_count > 0)
+        return true;
     HL_ARRAY(uint64_t) pages = {0};
     bool done = true;
     for (struct hl_tally_walk walk = {&heat->sums.pages}; done && hl_tally_next(&walk);)
@@ -116,7 +127,12 @@ static bool choose_bands(struct hl_collector *collector)
         heat->last_pages[heat->band_count++] = pages.items[HL_MIN(at + step, pages.count) - 1];
     }
     collector->wants_pass = pages.count > 0;
-    collector->needs = HL_NEED_IDENTITY;
+    for (size_t band = heat->band_count; band < BANDS; band++)
+        heat->starts[band] = UINT64_MAX;
+    uint64_t samples = 0;
+    for (size_t event = 0; event < collector->scan->totals.event_count; event++)
+        samples += collector->scan->totals.events[event].with_address;
+    heat->largest_chosen_hash = UINT64_MAX / (samples / NAMING_SAMPLES + 1);
     hl_array_free(&pages);
     return done;
 }

@@ -3,30 +3,19 @@
 #include "analysis/keys/address.h"
 #include "analysis/keys/code.h"
 #include "analysis/keys/data.h"
-#include "analysis/keys/hardware.h"
 #include "analysis/keys/task.h"
 #include "analysis/page/flame.h"
+#include "analysis/page/latencies.h"
 #include "analysis/scan/summary.h"
 #include "analysis/sharing/table.h"
 
 /* Shared out among the events. */
 enum { ROWS_IN_A_SECTION = 200, PAIRS = 1500, FLAME_NODES = 3000, FEWEST_ROWS = 5, LINES = 12 };
 
-/* The lower bound of the latency's bucket: two buckets for each power of two. */
-static struct hl_key_value latency_bucket(struct hl_resolver *resolver,
-                                          const struct hl_access *access)
-{
-    (void)resolver;
-    if (access->latency < 4)
-        return hl_key_number(access->latency ? access->latency : HL_NO_NUMBER);
-    unsigned dropped = 62 - (unsigned)__builtin_clzll(access->latency);
-    return hl_key_number(access->latency >> dropped << dropped);
-}
-
 static bool finish(struct hl_collector *collector)
 {
     struct hl_page *page = (struct hl_page *)collector;
-    return hl_find_findings(&page->findings, page->overview, page->localities, page->sharing);
+    return hl_find_findings(&page->findings, page->overview, page->sharing);
 }
 
 static void free_page(struct hl_collector *collector)
@@ -51,7 +40,6 @@ static bool has_callers(const struct hl_session *session)
 
 const struct hl_page *hl_collect_page(struct hl_scan *scan)
 {
-    static const struct hl_key bucket = {"latency", NULL, HL_KEY_NUMBER, 0, latency_bucket};
     static const struct hl_collector_ops ops = {
         .size = sizeof(struct hl_page), .finish = finish, .free = free_page};
     struct hl_page *page = hl_scan_add(scan, &ops, 0);
@@ -61,9 +49,8 @@ const struct hl_page *hl_collect_page(struct hl_scan *scan)
     page->overview = hl_collect_overview(scan, HL_MAX(ROWS_IN_A_SECTION / events, FEWEST_ROWS));
     page->pairs = collect_report(scan, HL_KEYS(&hl_data_key, &hl_function_key),
                                  HL_MAX(PAIRS / events, FEWEST_ROWS));
-    page->latencies = collect_report(scan, HL_KEYS(&hl_level_key, &bucket), 0);
-    page->nodes = collect_report(scan, HL_KEYS(&hl_node_key, &hl_data_node_key), 0);
-    page->localities = hl_collect_localities(scan);
+    if (scan->session->recording->features.memory.count > 0)
+        page->nodes = collect_report(scan, HL_KEYS(&hl_node_key, &hl_data_node_key), 0);
     page->heat = hl_collect_heat(scan);
     page->stacks = has_callers(scan->session) ? hl_collect_stacks(scan, false) : NULL;
     page->sharing = hl_collect_sharing(scan, &(struct hl_sharing_options){LINES});
@@ -98,8 +85,10 @@ struct hl_table *hl_page_table(const struct hl_page *page, struct hl_error *erro
     add_origin(table, scan->session->recording);
     add_fact(table, "overview", hl_detail(hl_overview_table(page->overview, error)));
     add_fact(table, "pairs", hl_detail(hl_report_table(page->pairs, error)));
-    add_fact(table, "latencies", hl_detail(hl_report_table(page->latencies, error)));
-    add_fact(table, "nodes", hl_detail(hl_report_table(page->nodes, error)));
+    add_fact(table, "latencies",
+             hl_detail(hl_latency_table(scan->session, page->overview->levels)));
+    add_fact(table, "nodes",
+             hl_detail(page->nodes ? hl_report_table(page->nodes, error) : hl_table_new(NULL, 0)));
     add_fact(table, "heat", hl_detail(hl_heat_table(page->heat)));
     add_fact(table, "flame", hl_detail(hl_flame_table(page->stacks, FLAME_NODES)));
     add_fact(table, "sharing", hl_detail(hl_sharing_table(page->sharing, error)));

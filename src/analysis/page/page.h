@@ -11,8 +11,8 @@ struct hl_page {
     struct hl_findings findings;
 
     const struct hl_overview *overview;
-    const struct hl_report *pairs, *latencies, *nodes;
-    const struct hl_grouping *localities;
+    const struct hl_report *pairs;
+    const struct hl_report *nodes; /* NULL without the memory topology */
     const struct hl_heat *heat;
     const struct hl_stacks *stacks; /* NULL without callers */
     const struct hl_sharing *sharing;

@@ -36,7 +36,7 @@ struct hl_overview {
     struct hl_collector collector;
     HL_ARRAY(struct hl_overview_row) rows; /* by event, then by section, the costliest first */
 
-    /* Private. Each is NULL unless some event has its section. */
+    /* Each is NULL unless some event has its section. */
     const struct hl_levels *levels;
     const struct hl_row_evidence *evidence;
     const struct hl_ranking *rankings[HL_SECTION_COUNT];

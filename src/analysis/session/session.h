@@ -12,6 +12,8 @@
 #include "process/history.h"
 #include "symbols/symbols.h"
 
+#define HL_NO_SYMBOL_NAME "[no symbol]"
+
 enum {
     /* More threads than this gain little, because memory is the limit, and each has its tables. */
     HL_DEFAULT_MOST_WORKERS = 8,
@@ -43,8 +45,9 @@ struct hl_session {
     bool timed;          /* see hl_records_are_timed */
     size_t timed_events; /* how many events that was decided on */
     bool has_kernel_mapping;
-    struct hl_object **objects;    /* one for each backing */
-    const char **backing_labels;   /* likewise */
+    struct hl_object **objects;  /* one for each backing */
+    const char **backing_labels; /* likewise */
+    const char *no_symbol_label;
     const char *tracker_label;     /* the heap tracker's among them; NULL unless it ran */
     struct hl_map deferred_chains; /* from a thread and a cookie to struct hl_words */
     struct hl_group_reads group_reads;

@@ -34,9 +34,7 @@ struct hl_access hl_use_access(struct hl_resolver *resolver, const struct hl_use
         .size = use->key.size,
     };
     hl_resolve_threads(resolver, &access, 1);
-    hl_resolve_code(resolver, &access, 1);
-    hl_resolve_data(resolver, &access, 1, true);
-    hl_identify_data(resolver, &access, 1);
+    hl_identify_alone(resolver, &access);
     /* That it is a `long` would not tell one part of a line from another, as its offset does. */
     const struct hl_type *type = access.identity.type;
     if (type && type != access.block.type && !hl_type_has_fields(type))

@@ -3,13 +3,10 @@
 #include <inttypes.h>
 
 #include "analysis/data/identify.h"
-#include "analysis/keys/code.h"
 #include "analysis/sharing/naming.h"
-#include "base/text.h"
 #include "symbols/fields.h"
-#include "symbols/source.h"
 
-enum { MOST_CODE_NAMED = 3, MOST_THREADS_NAMED = 16, MOST_INLINED = 32 };
+enum { MOST_THREADS_NAMED = 16 };
 
 /* The uses of one offset. */
 struct run {
@@ -49,105 +46,6 @@ static const char *name_threads(struct hl_resolver *resolver, struct run run, ui
     return label_unless_empty(resolver, &text);
 }
 
-/* Where a library was inlined, as for std::atomic, the program's own line says more. */
-static bool find_own_frame(struct hl_object *binary, uint64_t position, struct hl_source_frame *own)
-{
-    struct hl_source_frame frames[MOST_INLINED];
-    uint64_t address;
-    if (!binary || !hl_object_address(binary, position, &address))
-        return false;
-    size_t count = hl_object_frames(binary, address, frames, MOST_INLINED), at = 0;
-    while (at < count && hl_is_library(&frames[at]))
-        at++;
-    if (at == 0 || at == count || !frames[at].function || !frames[at].where.file)
-        return false;
-    *own = frames[at];
-    return true;
-}
-
-static const char *code_label(struct hl_resolver *resolver, const struct hl_code_row *row)
-{
-    const struct hl_session *session = resolver->session;
-    const struct hl_backing *backing =
-        row->backing ? hl_history_backing(session->history, row->backing - 1) : NULL;
-    struct hl_source_frame own;
-    struct hl_buffer text = {0};
-    if (backing && find_own_frame(hl_session_object(session, backing), row->code_position, &own)) {
-        hl_buffer_format(&text, "%s (%s:%u)", own.function, hl_base_name(own.where.file),
-                         own.where.line);
-    } else {
-        const char *function =
-            backing ? hl_resolve_position(resolver, backing, row->code_position).name : NULL;
-        const char *otherwise =
-            backing || row->code_position ? HL_NO_SYMBOL_NAME : HL_NO_ADDRESS_NAME;
-        hl_buffer_format(&text, "%s (%s)", function ? function : otherwise,
-                         hl_source_line_label(resolver, backing, row->code_position));
-    }
-    return hl_label_take(&resolver->labeler, &text);
-}
-
-static int compare_places(const void *left, const void *right)
-{
-    const struct hl_code_row *one = left, *other = right;
-    if (one->position != other->position)
-        return HL_COMPARE(one->position, other->position);
-    return one->backing != other->backing ? HL_COMPARE(one->backing, other->backing)
-                                          : HL_COMPARE(one->code_position, other->code_position);
-}
-
-static int compare_samples(const void *left, const void *right)
-{
-    const struct hl_code_row *one = left, *other = right;
-    if (one->position != other->position || one->samples == other->samples)
-        return compare_places(one, other);
-    return HL_COMPARE(other->samples, one->samples);
-}
-
-/* Adds the instructions that uses keep themselves, and puts each offset's busiest first. */
-static bool rank_code(struct hl_resolver *resolver, const struct hl_line *line,
-                      struct hl_code_rows *code)
-{
-    size_t from_tally = code->count;
-    for (size_t at = 0; at < line->use_count; at++) {
-        const struct hl_use *use = line->uses[at];
-        if (use->key.ip &&
-            !hl_array_push(code, hl_code_row_of(resolver, hl_use_access(resolver, use).space, use)))
-            return false;
-    }
-    if (code->count > from_tally) {
-        hl_array_sort(code, compare_places);
-        size_t kept = 1;
-        for (size_t at = 1; at < code->count; at++) {
-            if (compare_places(&code->items[kept - 1], &code->items[at]) == 0)
-                code->items[kept - 1].samples += code->items[at].samples;
-            else
-                code->items[kept++] = code->items[at];
-        }
-        code->count = kept;
-    }
-    hl_array_sort(code, compare_samples);
-    return true;
-}
-
-static const char *name_code(struct hl_resolver *resolver, const struct hl_code_rows *code,
-                             uint64_t position)
-{
-    const char *named[MOST_CODE_NAMED];
-    size_t count = 0;
-    struct hl_buffer text = {0};
-    for (size_t at = hl_partition_point(i, code->count, code->items[i].position < position);
-         at < code->count && code->items[at].position == position && count < MOST_CODE_NAMED;
-         at++) {
-        const char *label = named[count] = code_label(resolver, &code->items[at]);
-        size_t known = 0;
-        while (named[known] != label)
-            known++;
-        if (known == count)
-            hl_buffer_format(&text, "%s%s", count++ > 0 ? ", " : "", label);
-    }
-    return label_unless_empty(resolver, &text);
-}
-
 static const char *name_nodes(struct hl_resolver *resolver, uint64_t nodes)
 {
     struct hl_buffer text = {0};
@@ -158,7 +56,7 @@ static const char *name_nodes(struct hl_resolver *resolver, uint64_t nodes)
 }
 
 static struct hl_line_offset describe(struct hl_resolver *resolver, const struct hl_line *line,
-                                      struct run run, const struct hl_code_rows *code)
+                                      struct run run, const struct hl_busiest_code *code)
 {
     struct hl_line_offset offset = {hl_use_offset(line, run.uses[0])};
     struct hl_class_counts counts = {0};
@@ -180,7 +78,7 @@ static struct hl_line_offset describe(struct hl_resolver *resolver, const struct
     offset.data = hl_data_label(&resolver->labeler, data.object);
     offset.readers = name_threads(resolver, run, HL_CLASS_BIT(LOAD));
     offset.writers = name_threads(resolver, run, HL_CLASSES_WRITING);
-    offset.code = name_code(resolver, code, run.uses[0]->key.memory.position);
+    offset.code = hl_name_busiest_code(code, resolver, run.uses[0]);
     offset.nodes = name_nodes(resolver, nodes);
     offset.percent = hl_percent(offset.weight, line->weight);
     offset.loads = counts.samples[HL_CLASS_LOAD];
@@ -191,9 +89,9 @@ static struct hl_line_offset describe(struct hl_resolver *resolver, const struct
 }
 
 bool hl_describe_offsets(struct hl_resolver *resolver, const struct hl_line *line,
-                         struct hl_code_rows *code, struct hl_line_offsets *offsets)
+                         const struct hl_busiest_code *code, struct hl_line_offsets *offsets)
 {
-    bool done = rank_code(resolver, line, code);
+    bool done = true;
     for (size_t start = 0, end; done && start < line->use_count; start = end) {
         end = hl_end_of_offset(line, start);
         done = hl_array_push(

@@ -1,7 +1,7 @@
 /* Who used each offset of a contended line, from where, and at what cost. */
 #pragma once
 
-#include "analysis/sharing/verdict.h"
+#include "analysis/sharing/instructions.h"
 
 /* The texts are labels, and NULL when there is nothing to say. */
 struct hl_line_offset {
@@ -15,8 +15,7 @@ struct hl_line_offset {
 };
 
 struct hl_line_offsets HL_ARRAY_OF(struct hl_line_offset);
-struct hl_code_rows HL_ARRAY_OF(struct hl_code_row);
 
-/* `code` has the line's rows of the tally, and is changed. False when memory runs out. */
+/* False when memory runs out. */
 bool hl_describe_offsets(struct hl_resolver *resolver, const struct hl_line *line,
-                         struct hl_code_rows *code, struct hl_line_offsets *offsets);
+                         const struct hl_busiest_code *code, struct hl_line_offsets *offsets);

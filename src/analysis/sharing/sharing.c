@@ -18,13 +18,6 @@ struct judged {
     uint64_t explained_hitm; /* on the contended lines, selected or not */
 };
 
-static struct hl_memory_identity line_of(const struct hl_line_uses *found,
-                                         struct hl_memory_identity memory)
-{
-    return (struct hl_memory_identity){memory.owner,
-                                       memory.position & ~(uint64_t)(found->line_size - 1)};
-}
-
 static bool in_one_line(const struct hl_line_uses *found, const struct hl_use *one,
                         const struct hl_use *other)
 {
@@ -105,51 +98,38 @@ static struct hl_contended_line describe_line(struct hl_resolver *resolver,
     return described;
 }
 
-/* Hands the rows of the tallies to the lines that are shown. `code` maps each line to its rows. */
-static bool hand_out_rows(struct hl_sharing *sharing, struct hl_map *code)
+/* `shown` has each line that is shown, under its index. */
+static void count_levels(struct hl_sharing *sharing, const struct hl_map *shown)
 {
-    const struct hl_line_uses *found = sharing->found;
-    for (struct hl_tally_walk walk = {&found->levels}; hl_tally_next(&walk);) {
+    for (struct hl_tally_walk walk = {&sharing->found->levels}; hl_tally_next(&walk);) {
         struct hl_level_row row;
         memcpy(&row, walk.row, sizeof(row));
-        const void *shown = hl_map_find(code, &row.line.owner);
-        if (shown)
-            hl_class_counts_add(&sharing->lines.items[hl_map_index_of(code, shown)].counts,
+        const void *entry = hl_map_find(shown, &row.line.owner);
+        if (entry)
+            hl_class_counts_add(&sharing->lines.items[hl_map_index_of(shown, entry)].counts,
                                 (uint32_t)row.classes, row.samples);
     }
-    for (struct hl_tally_walk walk = {&found->code}; hl_tally_next(&walk);) {
-        struct hl_code_row row;
-        memcpy(&row, walk.row, sizeof(row));
-        struct hl_memory_identity line =
-            line_of(found, (struct hl_memory_identity){row.owner - 1, row.position});
-        struct hl_code_rows *rows = hl_map_find(code, &line.owner);
-        if (rows && !hl_array_push(rows, row))
-            return false;
-    }
-    return true;
 }
 
 static bool describe_lines(struct hl_sharing *sharing, const struct judged *judged)
 {
     struct hl_resolver *resolver = sharing->collector.scan->resolver;
     size_t count = sharing->top ? HL_MIN(sharing->top, judged->lines.count) : judged->lines.count;
-    struct hl_map code = hl_map_make(2, sizeof(struct hl_code_rows));
-    bool done = true;
+    struct hl_map shown = hl_map_make(2, 0);
+    struct hl_busiest_code code;
+    bool done = hl_find_busiest_code(&code, sharing->found, judged->lines.items, count);
     for (size_t at = 0; done && at < count; at++) {
         const struct hl_line *line = &judged->lines.items[at];
-        struct hl_memory_identity key = line_of(sharing->found, line->uses[0]->key.memory);
+        struct hl_memory_identity key = line->uses[0]->key.memory;
+        key.position -= hl_use_offset(line, line->uses[0]);
         done =
             hl_array_push(&sharing->lines, describe_line(resolver, line, judged->total_weight)) &&
-            hl_map_insert(&code, &key.owner, NULL);
+            hl_map_insert(&shown, &key.owner, NULL) &&
+            hl_describe_offsets(resolver, line, &code, &sharing->lines.items[at].offsets);
     }
-    done = done && hand_out_rows(sharing, &code);
-    for (size_t at = 0; at < code.count; at++) {
-        struct hl_code_rows *rows = hl_map_value_at(&code, at);
-        done = done && hl_describe_offsets(resolver, &judged->lines.items[at], rows,
-                                           &sharing->lines.items[at].offsets);
-        hl_array_free(rows);
-    }
-    hl_map_free(&code);
+    count_levels(sharing, &shown);
+    hl_map_free(&shown);
+    hl_busiest_code_free(&code);
     return done;
 }
 

@@ -10,6 +10,7 @@ enum { LEAST_FOR_TURNS = 3, LEAST_SHARE_FOR_TURNS = 1 << 16 };
 
 enum { KEY_WORDS = WORDS_OF(struct hl_use_key), SOURCE_BITS = 8 };
 _Static_assert(sizeof(struct hl_use_key) == 32 && HL_CLASS_COUNT <= 23, "the key has no padding");
+_Static_assert((int)HL_BATCH_SIZE <= (int)HL_MAP_BATCH, "a batch is inserted at once");
 
 struct known_source {
     uint64_t source;
@@ -85,23 +86,31 @@ static bool is_earlier(const struct hl_use *use, const struct hl_use *other)
                                               : use->address < other->address;
 }
 
-/* An entry of the map is a key and then its value, which together are a whole use. */
-static bool add_use(struct hl_map *uses, const struct hl_use *use)
+static void add_up(struct hl_use *sum, const struct hl_use *use)
 {
-    bool is_new;
-    uint64_t key[KEY_WORDS];
-    memcpy(key, &use->key, sizeof(key));
-    uint64_t *value = hl_map_insert(uses, key, &is_new);
-    if (!value)
+    if (HL_UNLIKELY(sum->samples == 0 || is_earlier(use, sum))) {
+        sum->first_time = use->first_time;
+        sum->address = use->address;
+        sum->access_ip = use->access_ip;
+        sum->pid = use->pid;
+        sum->moment = use->moment;
+        sum->mode = use->mode;
+    }
+    sum->samples += use->samples;
+    sum->weight += use->weight;
+    sum->last_time = HL_MAX(sum->last_time, use->last_time);
+    sum->nodes |= use->nodes;
+    sum->is_selected |= use->is_selected;
+}
+
+/* An entry of the map is a key and then its value, which together are a whole use. */
+static bool add_uses(struct hl_map *sums, const struct hl_use *uses, size_t count)
+{
+    void *values[HL_MAP_BATCH];
+    if (!hl_map_insert_many(sums, (const uint64_t *)uses, WORDS_OF(*uses), count, values))
         return false;
-    struct hl_use *sum = (struct hl_use *)(value - KEY_WORDS), before = *sum;
-    if (is_new || is_earlier(use, sum))
-        *sum = *use;
-    sum->samples = before.samples + use->samples;
-    sum->weight = before.weight + use->weight;
-    sum->last_time = HL_MAX(before.last_time, use->last_time);
-    sum->nodes = before.nodes | use->nodes;
-    sum->is_selected = before.is_selected | use->is_selected;
+    for (size_t at = 0; at < count; at++)
+        add_up((struct hl_use *)((uint64_t *)values[at] - KEY_WORDS), &uses[at]);
     return true;
 }
 
@@ -156,27 +165,28 @@ static bool describe_lines(const struct hl_line_uses *found, struct state *state
     enum hl_line_interest interests[HL_BATCH_SIZE];
     uint64_t levels[HL_BATCH_SIZE][WORDS_OF(struct hl_level_row)];
     uint64_t code[HL_BATCH_SIZE][WORDS_OF(struct hl_code_row)];
-    size_t level_count = 0, code_count = 0;
+    struct hl_use uses[HL_BATCH_SIZE];
+    size_t use_count = 0, level_count = 0, code_count = 0;
     hl_line_marks_test(&found->marks, samples, count, interests);
     for (size_t at = 0; at < count; at++) {
         if (interests[at] == HL_LINE_QUIET)
             continue;
-        struct hl_use use = use_of(batch, &samples[at], interests[at] == HL_LINE_SUSPECT);
-        if (!add_use(&state->uses, &use))
-            return false;
+        struct hl_use *use = &uses[use_count++];
+        *use = use_of(batch, &samples[at], interests[at] == HL_LINE_SUSPECT);
         if (interests[at] != HL_LINE_SUSPECT)
             continue;
         struct hl_level_row level = {samples[at].classes & ~HL_CLASSES_OF_USES, samples[at].line,
                                      1};
         if (level.classes)
             memcpy(levels[level_count++], &level, sizeof(level));
-        if (!use.key.ip) {
+        if (!use->key.ip) {
             struct hl_code_row row =
-                hl_code_row_of(batch->resolver, samples[at].access->space, &use);
+                hl_code_row_of(batch->resolver, samples[at].access->space, use);
             memcpy(code[code_count++], &row, sizeof(row));
         }
     }
-    return hl_tally_add(&state->levels, levels[0], level_count) &&
+    return add_uses(&state->uses, uses, use_count) &&
+           hl_tally_add(&state->levels, levels[0], level_count) &&
            hl_tally_add(&state->code, code[0], code_count);
 }
 
@@ -221,8 +231,9 @@ static bool merge_uses(struct hl_map *into, struct hl_map *from)
         *from = *into;
         *into = larger;
     }
-    for (size_t at = 0; at < from->count; at++) {
-        if (!add_use(into, (const struct hl_use *)hl_map_key_at(from, at)))
+    for (size_t at = 0; at < from->count; at += HL_MAP_BATCH) {
+        if (!add_uses(into, (const struct hl_use *)hl_map_key_at(from, at),
+                      HL_MIN(from->count - at, HL_MAP_BATCH)))
             return false;
     }
     hl_map_free(from);
