@@ -35,8 +35,21 @@ ENTRIES = [
 ]
 
 
+def stacks():
+    """A copy of a stack with two frame records, and an LBR call stack."""
+    recording = samples.Recording()
+    fields = "IDENTIFIER IP TID TIME CALLCHAIN "
+    recording.event("dwarf", fields=fields + "REGS_USER STACK_USER", regs_user=0x1c0, stack_user=32)
+    recording.event("lbr", fields=fields + "BRANCH_STACK", branch_sample_type=1 << 11)
+    recording.mmap(0x1000, 0x1000)
+    recording.sample(ip=0x1010, regs_user=[0x7000, 0x7000, 0x1010],
+                     stack=struct.pack("<4Q", 0x7010, 0x1020, 0, 0x1030))
+    recording.sample(event=1, ip=0x1010, branches=[0x1020, 0x1000, 0])
+    return recording
+
+
 def recordings(folder):
-    for make in (samples.everything, samples.timer):
+    for make in (samples.everything, samples.timer, stacks):
         for options in ({}, dict(layout="pipe"), dict(big_endian=True), dict(compressed=2),
                         dict(crash_safe=True, unfinished=True)):
             data = make().write(folder / "seed", **options).read_bytes()

@@ -51,7 +51,9 @@ static uint32_t step_back_from_return(struct hl_object *object, uint64_t positio
     const struct hl_symbol *symbol = hl_object_symbol(object, address);
     if (symbol && symbol->address != address)
         return 1;
-    return symbol || !hl_object_symbol(object, address - 1) ? follows_a_call(object, address) : 1;
+    if (hl_object_code(object))
+        return follows_a_call(object, address);
+    return !symbol && hl_object_symbol(object, address - 1);
 }
 
 /* NULL when memory runs out. */
