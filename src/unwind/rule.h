@@ -38,6 +38,8 @@ struct hl_unwind_rule {
     uint8_t return_register; /* holds the return address, unless that is among `saved` */
     size_t saved_count;
     const struct hl_saved_register *saved;
+
+    bool is_only_for_leaves; /* in a frame that has made a call, follow the frame pointer */
 };
 
 extern const struct hl_unwind_rule hl_unknown_rule, hl_frame_pointer_rule;

@@ -9,8 +9,6 @@
 /* Hand-written start-up code, such as the dynamic linker's, is no longer than this. */
 enum { ENTRY_CODE_BYTES = 128 };
 
-const struct hl_unwind_rule hl_unknown_rule = {HL_UNWIND_UNKNOWN};
-const struct hl_unwind_rule hl_frame_pointer_rule = {HL_UNWIND_FRAME_POINTER};
 static const struct hl_unwind_rule entry_point_rule = {HL_UNWIND_ENTRY_POINT};
 
 struct hl_unwind_table {
@@ -90,6 +88,19 @@ static bool is_in_plt(const struct hl_elf *elf, uint64_t address)
     return false;
 }
 
+/* Go's CFI knows neither where a goroutine starts nor where it changes stacks. */
+static const struct hl_unwind_rule *rule_for_go(struct hl_unwind_table *table,
+                                                const struct hl_unwind_rule *rule)
+{
+    struct hl_unwind_rule *copy = hl_cfi_is_frameless(table->architecture, rule)
+                                      ? hl_arena_copy(&table->arena, rule, sizeof(*rule))
+                                      : NULL;
+    if (!copy)
+        return &hl_frame_pointer_rule;
+    copy->is_only_for_leaves = true;
+    return copy;
+}
+
 static const struct hl_unwind_rule *find_rule(struct hl_unwind_table *table, uint64_t address)
 {
     const struct hl_architecture *architecture = table->architecture;
@@ -101,9 +112,8 @@ static const struct hl_unwind_rule *find_rule(struct hl_unwind_table *table, uin
     if (is_in_plt(table->elf, address))
         return hl_cfi_frameless_rule(architecture, &table->arena);
     rule = hl_cfi_rule(debug_frame(table), architecture, address, &table->arena);
-    /* Go's CFI knows neither where a goroutine starts nor where it changes stacks. */
-    if (rule && (!table->is_go || hl_cfi_is_frameless(architecture, rule)))
-        return rule;
+    if (rule)
+        return table->is_go ? rule_for_go(table, rule) : rule;
     return address - table->elf->header.e_entry < ENTRY_CODE_BYTES ? &entry_point_rule
                                                                    : &hl_frame_pointer_rule;
 }

@@ -20,6 +20,12 @@ static const struct hl_unwind_rule *rule_at(const struct walk *walk, uint64_t ad
     return walk->code->rule_at(walk->code->context, address);
 }
 
+static const struct hl_unwind_rule *rule_of_caller(const struct walk *walk, uint64_t return_address)
+{
+    const struct hl_unwind_rule *rule = rule_at(walk, return_address - 1);
+    return rule && rule->is_only_for_leaves ? &hl_frame_pointer_rule : rule;
+}
+
 static bool add_address(struct walk *walk, uint64_t address)
 {
     struct hl_unwound_stack *stack = walk->stack;
@@ -134,7 +140,7 @@ static bool is_coroutine_start(const struct walk *walk, uint64_t return_address)
     if (walk->was_interrupted || !lacks_cfi(walk->rule) || walk->followed_a_frame_pointer)
         return false;
     const struct hl_unwind_rule *next = rule_at(walk, return_address);
-    return next && !lacks_cfi(next);
+    return next && !lacks_cfi(next) && !next->is_only_for_leaves;
 }
 
 /* False where the walk ends short of the outermost frame. */
@@ -147,7 +153,7 @@ static bool walk_the_copy(struct walk *walk)
                 : !lacks_cfi(walk->rule) || !step_by_frame_pointer(walk))
             return false;
         uint64_t address = walk->registers.values[HL_REGISTER_IP];
-        walk->rule = rule_at(walk, address - !walk->was_interrupted);
+        walk->rule = walk->was_interrupted ? rule_at(walk, address) : rule_of_caller(walk, address);
         if (!walk->rule)
             return false;
         if (is_coroutine_start(walk, address))
@@ -184,7 +190,7 @@ static bool follow_the_chain(struct walk *walk, uint64_t first_record, const str
     size_t index = place_in_chain(walk, first_record, chain->count);
     for (; index > 0 && index < chain->count && has_frame_record(walk->rule); index++) {
         uint64_t address = hl_word_at(chain, index);
-        walk->rule = rule_at(walk, address - 1);
+        walk->rule = rule_of_caller(walk, address);
         if (!walk->rule || !add_address(walk, address))
             return false;
     }
