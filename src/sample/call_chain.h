@@ -9,6 +9,9 @@
  */
 #define HL_CHAIN_CUT_SHORT HL_CONTEXT_USER
 
+/* The default of kernel.perf_event_max_stack. */
+enum { HL_USUAL_MOST_CHAIN_FRAMES = 127 };
+
 struct hl_chain_parts {
     struct hl_words before_user; /* with their HL_CONTEXT words */
     struct hl_words user;        /* without the first, or the mark of being cut short */

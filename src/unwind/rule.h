@@ -43,3 +43,6 @@ struct hl_unwind_rule {
 };
 
 extern const struct hl_unwind_rule hl_unknown_rule, hl_frame_pointer_rule;
+
+/* For code without usable CFI whose compiler always keeps frame pointers, as Go's does. */
+extern const struct hl_unwind_rule hl_kept_frame_pointer_rule;

@@ -92,11 +92,11 @@ static bool is_in_plt(const struct hl_elf *elf, uint64_t address)
 static const struct hl_unwind_rule *rule_for_go(struct hl_unwind_table *table,
                                                 const struct hl_unwind_rule *rule)
 {
-    struct hl_unwind_rule *copy = hl_cfi_is_frameless(table->architecture, rule)
+    struct hl_unwind_rule *copy = rule && hl_cfi_is_frameless(table->architecture, rule)
                                       ? hl_arena_copy(&table->arena, rule, sizeof(*rule))
                                       : NULL;
     if (!copy)
-        return &hl_frame_pointer_rule;
+        return &hl_kept_frame_pointer_rule;
     copy->is_only_for_leaves = true;
     return copy;
 }
@@ -112,8 +112,10 @@ static const struct hl_unwind_rule *find_rule(struct hl_unwind_table *table, uin
     if (is_in_plt(table->elf, address))
         return hl_cfi_frameless_rule(architecture, &table->arena);
     rule = hl_cfi_rule(debug_frame(table), architecture, address, &table->arena);
+    if (table->is_go)
+        return rule_for_go(table, rule);
     if (rule)
-        return table->is_go ? rule_for_go(table, rule) : rule;
+        return rule;
     return address - table->elf->header.e_entry < ENTRY_CODE_BYTES ? &entry_point_rule
                                                                    : &hl_frame_pointer_rule;
 }

@@ -1,6 +1,7 @@
 #include "unwind/walk.h"
 
 #include "code/architecture.h"
+#include "sample/call_chain.h"
 #include "unwind/expression.h"
 
 #define WORD ((uint64_t)sizeof(uint64_t))
@@ -23,7 +24,7 @@ static const struct hl_unwind_rule *rule_at(const struct walk *walk, uint64_t ad
 static const struct hl_unwind_rule *rule_of_caller(const struct walk *walk, uint64_t return_address)
 {
     const struct hl_unwind_rule *rule = rule_at(walk, return_address - 1);
-    return rule && rule->is_only_for_leaves ? &hl_frame_pointer_rule : rule;
+    return rule && rule->is_only_for_leaves ? &hl_kept_frame_pointer_rule : rule;
 }
 
 static bool add_address(struct walk *walk, uint64_t address)
@@ -185,7 +186,9 @@ static bool has_frame_record(const struct hl_unwind_rule *rule)
     return rule && (lacks_cfi(rule) || rule->keeps_frame_pointer);
 }
 
-static bool follow_the_chain(struct walk *walk, uint64_t first_record, const struct hl_words *chain)
+/* False where it ends short of the outermost frame. */
+static bool follow_the_chain(struct walk *walk, uint64_t first_record, const struct hl_words *chain,
+                             bool is_whole)
 {
     size_t index = place_in_chain(walk, first_record, chain->count);
     for (; index > 0 && index < chain->count && has_frame_record(walk->rule); index++) {
@@ -194,7 +197,8 @@ static bool follow_the_chain(struct walk *walk, uint64_t first_record, const str
         if (!walk->rule || !add_address(walk, address))
             return false;
     }
-    return walk->rule && walk->rule->method == HL_UNWIND_OUTERMOST;
+    return walk->rule && (walk->rule->method == HL_UNWIND_OUTERMOST ||
+                          (walk->rule == &hl_kept_frame_pointer_rule && index > 0 && is_whole));
 }
 
 static void read_registers(const struct hl_sampled_registers *sampled,
@@ -230,10 +234,12 @@ bool hl_unwind(const struct hl_unwind_code *code, const struct hl_sample *sample
 
     uint64_t first_record = walk.registers.values[architecture->frame_pointer];
     bool is_complete = walk_the_copy(&walk);
+    bool is_whole_chain = sample->callchain.count < HL_USUAL_MOST_CHAIN_FRAMES;
     bool is_too_deep = walk.copy.was_overrun && sample->user_stack_used == sample->user_stack.size;
-    stack->end = is_complete || follow_the_chain(&walk, first_record, &kernels_chain)
-                     ? HL_STACK_COMPLETE
-                 : is_too_deep ? HL_STACK_BEYOND_COPY
-                               : HL_STACK_CALLER_UNKNOWN;
+    stack->end =
+        is_complete || follow_the_chain(&walk, first_record, &kernels_chain, is_whole_chain)
+            ? HL_STACK_COMPLETE
+        : is_too_deep ? HL_STACK_BEYOND_COPY
+                      : HL_STACK_CALLER_UNKNOWN;
     return true;
 }

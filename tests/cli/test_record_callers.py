@@ -117,11 +117,13 @@ def test_go_is_followed_by_its_frame_pointers(hwlens, sandbox, installed, tmp_pa
     installed("go")("build", *stripping, "-o", tmp_path / "program",
                     ROOT / "tests/programs/call_stacks.go", env={"CGO_ENABLED": 0})
     path, _ = sandbox.record(tmp_path / "program", options=["--source", "timer", "-g"])
-    stack, = under(our_stacks(hwlens, path), "main.spin")
+    stacks = our_stacks(hwlens, path)
+    stack, = under(stacks, "main.spin")
     # Only CFI shows the caller of a function that has no frame.
     assert stack[1:] == ("runtime.main", "main.main", *([] if stripping else ["main.work"]),
                          "main.spin")
     assert stack[0].startswith("runtime.goexit")
+    assert under(stacks, "main.switchStacks") == {(*stack[:3], "main.switchStacks")}
 
 
 @pytest.mark.parametrize("method, message", [

@@ -1,7 +1,10 @@
-// Spends its time in a goroutine, in a function that sets up no frame.
+// Spends its time in a function that sets up no frame, and then on the runtime's own stack.
 package main
 
-import "time"
+import (
+	"runtime"
+	"time"
+)
 
 //go:noinline
 func spin() (sum int) {
@@ -18,6 +21,15 @@ func work() {
 	}
 }
 
+//go:noinline
+func switchStacks() {
+	text := make([]byte, 4096)
+	for start := time.Now(); time.Since(start) < 300*time.Millisecond; {
+		runtime.Stack(text, false)
+	}
+}
+
 func main() {
 	work()
+	switchStacks()
 }

@@ -16,8 +16,8 @@ static const struct hl_sample_source *const sources[] = {
     &hl_standard_source,
 };
 
-/* The kernel's default, and the most that any CPU has. */
-enum { USUAL_MOST_FRAMES = 127, MOST_LBR_ENTRIES = 32 };
+/* No CPU has more. */
+enum { MOST_LBR_ENTRIES = 32 };
 
 static size_t lbr_entries(const struct hl_features *features, const struct hl_perf_attr *attr)
 {
@@ -64,8 +64,8 @@ struct hl_measure hl_measure_of(const struct hl_recording *recording, uint32_t e
         .has_callers = fields & HL_SAMPLE_CALLCHAIN ||
                        hl_layout_has_stack_copy(&recorded->layout) ||
                        hl_layout_has_lbr_calls(&recorded->layout),
-        .most_frames =
-            recorded->attr.sample_max_stack ? recorded->attr.sample_max_stack : USUAL_MOST_FRAMES,
+        .most_frames = recorded->attr.sample_max_stack ? recorded->attr.sample_max_stack
+                                                       : HL_USUAL_MOST_CHAIN_FRAMES,
         .most_lbr_calls = lbr_entries(&recording->features, &recorded->attr),
     };
     measure.ip_accuracy = ip_accuracy_of(&recorded->attr, measure.ibs_unit);
