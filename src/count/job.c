@@ -193,9 +193,9 @@ static void note_exit(struct runner *runner, const struct hl_workload *workload)
     struct hl_count_outcome *outcome = runner->outcome;
     if (outcome->exit_status == 0)
         outcome->exit_status = workload->exit_status;
-    if (workload->signal_number != 0 && !runner->interrupted)
-        hl_warn(&outcome->warnings, "%s ended by signal %d (%s)", workload->name,
-                workload->signal_number, strsignal(workload->signal_number));
+    if (workload->signal_number != 0)
+        hl_warn(&outcome->warnings, HL_ENDED_BY_SIGNAL, workload->name, workload->signal_number,
+                strsignal(workload->signal_number));
 }
 
 static bool finish_run(struct runner *runner, const struct hl_workload *workload,

@@ -29,18 +29,18 @@ static void take_interrupts(struct hl_watch *watch)
             return;
         if (interrupt.signal_number == SIGCHLD)
             continue;
-        watch->interrupt_count++;
-        if (watch->workload && !interrupt.from_terminal)
-            hl_workload_signal(watch->workload, interrupt.signal_number);
+        /* What the other signals mean is for the command to say. */
+        watch->interrupt_count += interrupt.asks_to_end || (!watch->workload && interrupt.is_fatal);
+        if (watch->workload)
+            hl_workload_pass_on(watch->workload, interrupt);
     }
 }
 
-/* A command may take its time over the first interrupt; a second one does not wait for it. */
 bool hl_watch_has_ended(struct hl_watch *watch)
 {
     take_interrupts(watch);
     if (watch->workload)
-        return hl_workload_poll(watch->workload) || watch->interrupt_count > 1;
+        return hl_workload_poll(watch->workload);
     return watch->interrupt_count > 0 || (watches_tasks(watch) && !any_task_runs(watch));
 }
 

@@ -6,7 +6,7 @@
 #include "machine/tasks.h"
 #include "machine/workload.h"
 
-/* A run ends with its command if it has one, else with its tasks, and at an interrupt. */
+/* A run ends with its command if it has one, else with its tasks or at an interrupt. */
 struct hl_watch {
     struct hl_machine *machine;
     struct hl_interrupts *interrupts;

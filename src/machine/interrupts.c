@@ -3,6 +3,11 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
+#include "base/compiler.h"
+
+static const int caught[] = {SIGCHLD, SIGINT,  SIGTERM, SIGHUP,    SIGQUIT, SIGABRT, SIGUSR1,
+                             SIGUSR2, SIGALRM, SIGPWR,  SIGVTALRM, SIGPROF, SIGWINCH};
+
 static bool is_ignored(int signal_number)
 {
     struct sigaction action;
@@ -13,12 +18,12 @@ bool hl_interrupts_begin(struct hl_interrupts *interrupts, struct hl_error *erro
 {
     sigset_t wanted;
     sigemptyset(&wanted);
-    sigaddset(&wanted, SIGINT);
-    sigaddset(&wanted, SIGTERM);
-    sigaddset(&wanted, SIGCHLD);
-    if (!is_ignored(SIGHUP)) /* as under nohup */
-        sigaddset(&wanted, SIGHUP);
+    for (size_t at = 0; at < HL_COUNT(caught); at++)
+        sigaddset(&wanted, caught[at]);
+    for (int number = SIGRTMIN; number <= SIGRTMAX; number++)
+        sigaddset(&wanted, number);
 
+    interrupts->witness = (struct hl_witness){0};
     interrupts->descriptor = signalfd(-1, &wanted, SFD_CLOEXEC | SFD_NONBLOCK);
     if (interrupts->descriptor < 0)
         return hl_fail_errno(error, "cannot watch for signals");
@@ -32,12 +37,31 @@ bool hl_interrupts_begin(struct hl_interrupts *interrupts, struct hl_error *erro
     return true;
 }
 
+void hl_interrupts_watch_group(struct hl_interrupts *interrupts)
+{
+    if (interrupts->witness.pid == 0)
+        hl_witness_start(&interrupts->witness);
+}
+
 struct hl_interrupt hl_interrupts_take(struct hl_interrupts *interrupts)
 {
     struct signalfd_siginfo signal;
     if (read(interrupts->descriptor, &signal, sizeof(signal)) != sizeof(signal))
         return (struct hl_interrupt){0};
-    return (struct hl_interrupt){(int)signal.ssi_signo, signal.ssi_code == SI_KERNEL};
+    int number = (int)signal.ssi_signo;
+    bool is_fatal = number != SIGCHLD && number != SIGWINCH && !is_ignored(number);
+    return (struct hl_interrupt){
+        .signal_number = number,
+        .sender = (pid_t)signal.ssi_pid,
+        .reached_group = number != SIGCHLD && hl_witness_has_had(&interrupts->witness, number),
+        /* A shell ignores SIGINT for a job in the background, which it still has to be able to end.
+         */
+        .asks_to_end = number == SIGINT || number == SIGTERM ||
+                       (is_fatal && (number == SIGHUP || number == SIGQUIT)),
+        .is_fatal = is_fatal,
+        .is_queued = signal.ssi_code == SI_QUEUE,
+        .value = {.sival_ptr = (void *)(uintptr_t)signal.ssi_ptr},
+    };
 }
 
 void hl_interrupts_undo(const struct hl_interrupts *interrupts)
@@ -51,6 +75,7 @@ void hl_interrupts_undo(const struct hl_interrupts *interrupts)
 
 void hl_interrupts_end(struct hl_interrupts *interrupts)
 {
+    hl_witness_end(&interrupts->witness);
     while (hl_interrupts_take(interrupts).signal_number != 0)
         continue;
     close(interrupts->descriptor);

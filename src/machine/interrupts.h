@@ -1,5 +1,5 @@
 /*
- * Turns SIGINT, SIGTERM, SIGHUP and SIGCHLD into a descriptor that a measuring loop can poll.
+ * Turns SIGCHLD, and the signals that one process sends another, into a descriptor to poll.
  * This changes the whole process, so it is for commands; begin before starting any thread.
  */
 #pragma once
@@ -8,9 +8,11 @@
 #include <sys/resource.h>
 
 #include "base/error.h"
+#include "machine/witness.h"
 
 struct hl_interrupts {
     int descriptor; /* readable while a signal is waiting */
+    struct hl_witness witness;
     /* How the process was, for hl_interrupts_end and for children. */
     sigset_t blocked;
     struct sigaction on_child;
@@ -20,15 +22,23 @@ struct hl_interrupts {
 };
 
 struct hl_interrupt {
-    int signal_number;  /* 0 when none is waiting */
-    bool from_terminal; /* so the command, in the same process group, has had it too */
+    int signal_number; /* 0 when none is waiting */
+    pid_t sender;
+    bool reached_group; /* it went to the whole process group, as Ctrl-C does */
+    bool asks_to_end;
+    bool is_fatal; /* had it not been caught */
+    bool is_queued;
+    union sigval value;
 };
 
 /* SIGPIPE and SIGXFSZ are ignored meanwhile, so that failed output is an error to clean up after.
  */
 bool hl_interrupts_begin(struct hl_interrupts *interrupts, struct hl_error *error);
 
-/* Never blocks. */
+/* Call after starting a command, for `reached_group` to be known. */
+void hl_interrupts_watch_group(struct hl_interrupts *interrupts);
+
+/* Never waits for a signal. */
 struct hl_interrupt hl_interrupts_take(struct hl_interrupts *interrupts);
 
 /* Puts the process back as it was; safe between fork and exec. */

@@ -62,6 +62,8 @@ bool hl_workload_prepare(struct hl_workload *workload, const struct hl_workload_
         workload->channel = ends[0];
     }
     close(ends[1]);
+    if (pid > 0 && options->interrupts)
+        hl_interrupts_watch_group(options->interrupts);
     return pid > 0;
 }
 
@@ -129,9 +131,24 @@ void hl_workload_wait(struct hl_workload *workload)
     collect(workload, 0);
 }
 
-void hl_workload_signal(const struct hl_workload *workload, int signal_number)
+void hl_workload_pass_on(const struct hl_workload *workload, struct hl_interrupt interrupt)
 {
     if (workload->finished || workload->pid <= 0)
+        return;
+    /* It must neither get a signal twice, nor get back one that it sent to its parent. */
+    if (interrupt.sender == workload->pid ||
+        (interrupt.reached_group && getpgid(workload->pid) == getpgrp()))
+        return;
+    if (interrupt.is_queued)
+        sigqueue(workload->pid, interrupt.signal_number, interrupt.value);
+    else
+        kill(workload->pid, interrupt.signal_number);
+}
+
+/* Also wakes the child if it was stopped. */
+static void end_with(const struct hl_workload *workload, int signal_number)
+{
+    if (workload->finished)
         return;
     kill(workload->pid, signal_number);
     kill(workload->pid, SIGCONT);
@@ -143,9 +160,9 @@ void hl_workload_end(struct hl_workload *workload)
         return;
     if (workload->channel >= 0)
         close_channel(workload);
-    hl_workload_signal(workload, SIGTERM);
+    end_with(workload, SIGTERM);
     for (int waited = 0; waited < GRACE_MILLISECONDS && !hl_workload_poll(workload); waited++)
         nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
-    hl_workload_signal(workload, SIGKILL);
+    end_with(workload, SIGKILL);
     hl_workload_wait(workload);
 }

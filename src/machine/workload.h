@@ -9,11 +9,14 @@
 #include "base/error.h"
 #include "machine/interrupts.h"
 
+/* Takes the name, the number of the signal and its description. */
+#define HL_ENDED_BY_SIGNAL "%s ended by signal %d (%s)"
+
 struct hl_workload_options {
-    char *const *arguments;                 /* ends with NULL; the first is looked up in PATH */
-    char *const *environment;               /* NULL for this process's */
-    const struct hl_interrupts *interrupts; /* if in force: the child starts without them */
-    bool output_to_standard_error;          /* for when standard output carries a recording */
+    char *const *arguments;           /* ends with NULL; the first is looked up in PATH */
+    char *const *environment;         /* NULL for this process's */
+    struct hl_interrupts *interrupts; /* if in force: the child starts without them */
+    bool output_to_standard_error;    /* for when standard output carries a recording */
 };
 
 struct hl_workload {
@@ -37,8 +40,8 @@ bool hl_workload_release(struct hl_workload *workload, struct hl_error *error);
 bool hl_workload_poll(struct hl_workload *workload);
 void hl_workload_wait(struct hl_workload *workload);
 
-/* Sends the signal, wakes the child if it was stopped, and returns without waiting. */
-void hl_workload_signal(const struct hl_workload *workload, int signal_number);
+/* Lets the child have a signal that this process got in its place. */
+void hl_workload_pass_on(const struct hl_workload *workload, struct hl_interrupt interrupt);
 
 /* Always safe. A child that is held exits unrun; one that runs gets SIGTERM, and SIGKILL later. */
 void hl_workload_end(struct hl_workload *workload);
