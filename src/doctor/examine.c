@@ -189,7 +189,7 @@ static void try_recording(struct hl_table *table, const struct hl_cpu *cpu)
                       hl_text(hardware || timer || faults ? hl_sampling_source_name(best) : NULL));
 
     struct hl_error error;
-    struct hl_heap_tracking *heap = hl_heap_tracking_start(&error);
+    struct hl_heap_tracking *heap = hl_heap_tracking_start("/proc/self/exe", &error);
     add_ability(table, "heap tracking", heap != NULL,
                 heap ? "heap objects by allocation site" : error.message, NULL);
     hl_heap_tracking_free(heap);

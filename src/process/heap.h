@@ -28,7 +28,7 @@ enum hl_site_kind {
     /* Mapped by an allocator for later use. The only frame is the allocator's call of mmap. */
     HL_SITE_ALLOCATOR = 4,
     HL_SITE_FREED = 5,     /* a small block after its free; no frames */
-    HL_SITE_UNTRACKED = 6, /* a page whose blocks were not logged during a flood; no frames */
+    HL_SITE_UNTRACKED = 6, /* blocks that were not logged during a flood; no frames */
     HL_SITE_KIND_COUNT,
 };
 
@@ -65,8 +65,9 @@ struct hl_site {
 
     /* Version 1 of the records has none of the following. */
     bool has_peaks;
-    bool is_estimated; /* `count` and `bytes` come from sampling; `freed` and `peaks` are too low */
-    uint64_t freed;    /* how many of the `count` */
+    bool is_estimated;      /* `count` and `bytes` come from sampling */
+    bool is_peak_estimated; /* some frees were not seen, so `peaks` and `freed` are inexact */
+    uint64_t freed;         /* how many of the `count` */
     /*
      * peaks[i] is the most bytes that were live at once, over all the sites of this process that
      * share frames[0..i]. It can be off by 4 KiB for each of those sites that frees small blocks.

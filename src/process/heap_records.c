@@ -1,7 +1,7 @@
 #include "process/heap_records.h"
 
 enum { FORMAT_VERSION = 2, LARGEST_ITEM = 512 };
-enum site_flag { SITE_HAS_PEAKS = 1, SITE_IS_ESTIMATED = 2 };
+enum site_flag { SITE_HAS_PEAKS = 1, SITE_IS_ESTIMATED = 2, SITE_PEAK_IS_ESTIMATED = 4 };
 enum item_type { ITEM_SITE = 1, ITEM_OBJECT = 2 };
 
 void hl_heap_writer_flush(struct hl_heap_writer *writer)
@@ -37,7 +37,8 @@ void hl_heap_write_site(struct hl_heap_writer *writer, uint32_t id, const struct
     for (uint32_t frame = 0; frame < site->frame_count; frame++)
         hl_put_u64(out, site->frames[frame]);
     hl_put_u8(out, (site->has_peaks ? SITE_HAS_PEAKS : 0) |
-                       (site->is_estimated ? SITE_IS_ESTIMATED : 0));
+                       (site->is_estimated ? SITE_IS_ESTIMATED : 0) |
+                       (site->is_peak_estimated ? SITE_PEAK_IS_ESTIMATED : 0));
     hl_put_u64(out, site->freed);
     for (uint32_t frame = 0; frame < site->frame_count; frame++)
         hl_put_u64(out, site->peaks[frame]);
@@ -59,6 +60,7 @@ static void read_lifetimes(struct hl_cursor *in, struct hl_site *site)
     uint8_t flags = hl_cursor_u8(in);
     site->has_peaks = flags & SITE_HAS_PEAKS;
     site->is_estimated = flags & SITE_IS_ESTIMATED;
+    site->is_peak_estimated = flags & SITE_PEAK_IS_ESTIMATED;
     site->freed = hl_cursor_u64(in);
     for (uint32_t frame = 0; !in->overrun && frame < site->frame_count; frame++)
         site->peaks[frame] = hl_cursor_u64(in);

@@ -32,10 +32,18 @@ static void start_heap_tracking(struct run *run)
     if (!job->command || job->request.processes.count + job->request.threads.count > 0) {
         output->heap_notice = "heap objects have no names: allocations are tracked only in a "
                               "command that hwlens starts";
-    } else if (!(output->heap = hl_heap_tracking_start(&run->heap_error))) {
+    } else if (!(output->heap = hl_heap_tracking_start(job->command[0], &run->heap_error))) {
         hl_error_prefix(&run->heap_error, "heap objects have no names");
         output->heap_notice = run->heap_error.message;
     }
+}
+
+static void note_fatal_signal(struct run *run)
+{
+    const struct hl_workload *workload = run->watch.workload;
+    if (workload && workload->signal_number != 0)
+        hl_warn(&run->recorder.choice.notices, HL_ENDED_BY_SIGNAL, workload->name,
+                workload->signal_number, strsignal(workload->signal_number));
 }
 
 static bool follow(struct run *run, struct hl_error *error)
@@ -53,11 +61,12 @@ static bool follow(struct run *run, struct hl_error *error)
             hl_streams_set_sampling(&run->recorder.streams, is_sampling = true);
         run->time_is_up = now >= end;
     }
+    note_fatal_signal(run);
     return true;
 }
 
 /* The user's program is worth more than its profile, so it is left to finish. */
-static void outlive_failure(struct run *run, const struct hl_error *error)
+static void let_command_finish(struct run *run, const struct hl_error *error)
 {
     hl_streams_close(&run->recorder.streams);
     hl_heap_tracking_free(run->job->output.heap);
@@ -89,7 +98,7 @@ static bool record(struct run *run, struct hl_workload *workload, struct hl_erro
                 hl_recorder_finish(&run->recorder, error);
     tell_notices(run);
     if (!done)
-        outlive_failure(run, error);
+        let_command_finish(run, error);
     return done;
 }
 

@@ -134,8 +134,9 @@ void hl_recorder_wait(struct hl_recorder *recorder, int descriptor)
 {
     struct pollfd *polled = recorder->polled.items;
     polled[0].fd = descriptor;
+    const struct hl_heap_tracking *heap = recorder->transcript.heap;
     if (hl_machine_poll(recorder->request->machine, polled, recorder->polled.count,
-                        HL_HEAP_DRAIN_MS * INT64_C(1000000)) <= 0)
+                        heap ? hl_heap_tracking_patience(heap) : HL_HEAP_LONGEST_PATIENCE_NS) <= 0)
         return;
     /* Its own thread has ended and it would wake us at once, but others may still feed the ring. */
     for (size_t at = 1; at < recorder->polled.count; at++) {

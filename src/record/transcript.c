@@ -218,6 +218,7 @@ static bool take_other(struct hl_transcript *transcript, const struct hl_record 
 {
     struct hl_lost_record lost;
     struct hl_comm_record comm;
+    struct hl_task_record task;
     hl_put_bytes(out, record->bytes, record->size);
     transcript->totals.throttles += record->type == HL_RECORD_THROTTLE;
     if ((record->type == HL_RECORD_LOST || record->type == HL_RECORD_LOST_SAMPLES) &&
@@ -225,7 +226,10 @@ static bool take_other(struct hl_transcript *transcript, const struct hl_record 
         transcript->totals.lost += lost.count;
     if (transcript->heap && record->type == HL_RECORD_COMM && hl_comm_parse(record, &comm) &&
         comm.is_exec)
-        hl_heap_tracking_exec(transcript->heap, comm.pid, time, comm.name, strlen(comm.name));
+        hl_heap_tracking_exec(transcript->heap, comm.pid, time, comm.name);
+    if (transcript->heap && record->type == HL_RECORD_FORK && hl_task_parse(record, &task) &&
+        task.pid != task.parent_pid)
+        hl_heap_tracking_fork(transcript->heap, task.pid, time, task.parent_pid);
     hl_binary_cache_note(&transcript->binaries, record, out);
     hl_jit_maps_note(&transcript->jit_maps, record);
     return (!transcript->timer && !transcript->unwinder) ||

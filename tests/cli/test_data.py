@@ -28,7 +28,7 @@ def profile(hwlens, sandbox, compile_program):
 @pytest.mark.parametrize("dwarf", ["-gdwarf-5", pytest.param("-gdwarf-4", marks=pytest.mark.heavy)])
 def test_a_large_table_is_one_row_for_its_site(profile, dwarf):
     row = profile("table", "data,type,field", f"-O2 {dwarf}")["rows"][0]
-    assert row["data"] == ("table (struct entry[]), allocated in make_table at "
+    assert row["data"] == ("entries (struct entry[]), allocated in make_table at "
                            f"named_data.c:{line_of('the table')}")
     assert (row["bytes"], row["count"]) == (64 << 20, 1) and row["percent"] >= 70
     assert (row["type"], row["field"]) == ("struct entry", "struct entry.value")

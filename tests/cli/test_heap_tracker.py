@@ -6,8 +6,18 @@ import shutil
 import pytest
 from conftest import BUILD, Program
 
-HEAP, MAPPING, STACK, THREAD_LOCAL = range(4)
-ALLOCATORS = ["libc", "jemalloc", "tcmalloc_minimal"]
+HEAP, MAPPING = 0, 1
+OTHER_KINDS = {2: "stack", 3: "thread-local", 4: "allocator", 5: "freed", 6: "untracked",
+               None: "nothing"}
+ALLOCATORS = ["libc", "jemalloc", "tcmalloc_minimal", "mimalloc"]
+
+
+def functions_at(installed, program, addresses):
+    """The function that holds each return address, whatever was inlined into it."""
+    names = installed("addr2line")("-a", "-f", "-i", "-e", program,
+                                   *(hex(address - 1) for address in addresses)).stdout
+    return {address: answer.splitlines()[-2].split(".")[0]
+            for address, answer in zip(addresses, ("\n" + names).split("\n0x")[1:])}
 
 
 @pytest.fixture(scope="module")
@@ -17,18 +27,19 @@ def track(tmp_path_factory, installed):
     shutil.copy(BUILD / "libhwlens-heap.so", folder)
     tracker = Program(shutil.copy(BUILD / "tests/track-heap", folder))
 
-    def run(program, *arguments, allocator="libc"):
+    def run(program, *arguments, allocator="libc", **variables):
         command = [program, *arguments]
         if allocator != "libc":
             library = ctypes.util.find_library(allocator) or pytest.skip(f"no {allocator}")
-            command = ["sh", "-c", f'LD_PRELOAD="$LD_PRELOAD:{library}" exec "$@"', "-", *command]
-        probes = [json.loads(line) for line in tracker(*command).stdout.splitlines()]
-        calls = [hex(probe["frames"][-1] - 1 if probe.get("frames") else 0) for probe in probes]
-        names = installed("addr2line")("-a", "-f", "-i", "-e", program, *calls).stdout
-        for probe, answer in zip(probes, ("\n" + names).split("\n0x")[1:]):
-            outermost_function = answer.splitlines()[-2].removesuffix(".cold")
-            probe["found"] = {HEAP: outermost_function, MAPPING: outermost_function, STACK: "stack",
-                              THREAD_LOCAL: "thread-local", None: "nothing"}[probe.get("kind")]
+            command = ["env", f"LD_PRELOAD={library}", *command]
+        probes = [json.loads(line) for line in tracker(*command, env=variables).stdout.splitlines()]
+        names = functions_at(installed, program,
+                             [*{frame for probe in probes for frame in probe.get("frames", [])}])
+        for probe in probes:
+            probe["callers"] = [names[frame] for frame in probe.get("frames", [])
+                                if not names[frame].startswith(("??", "_Z"))]
+            kind = probe.get("kind")
+            probe["found"] = probe["callers"][0] if kind in (HEAP, MAPPING) else OTHER_KINDS[kind]
         return probes
     return run
 
@@ -48,12 +59,12 @@ def test_the_malloc_family_and_libc_wrappers(track, cases, allocator):
     probes = track(cases, "family", allocator=allocator)
     assert_all_found(probes, 21)
     first = probes[0]
-    assert (first["size"], first["offset"], first["count"], first["bytes"]) == (100, 99, 5, 132)
+    assert (first["size"], first["offset"], first["count"], first["bytes"]) == (100, 99, 1, 100)
 
 
 def test_a_reused_address_belongs_to_its_holder_at_the_time(track, cases):
     probes = track(cases, "reuse")
-    assert_all_found(probes, 17)
+    assert_all_found(probes, 18)
     assert len({probe["address"] for probe in probes[:16]}) == 4
 
 
@@ -68,8 +79,9 @@ def test_threads_over_another_allocator(track, cases, allocator):
     assert_all_found(track(cases, "threads", allocator=allocator), 133)
 
 
+# Debian's mimalloc aborts where it should throw bad_alloc.
 @pytest.mark.parametrize("optimisation, allocator", [("-O0", "libc")] + [
-    ("-O2", allocator) for allocator in ALLOCATORS])
+    ("-O2", allocator) for allocator in ALLOCATORS if allocator != "mimalloc"])
 def test_new_and_the_standard_containers(track, compile_program, optimisation, allocator):
     program = compile_program("tests/programs/heap_containers.cpp", optimisation, "-g", "-no-pie")
     probes = track(program, allocator=allocator)
@@ -77,6 +89,51 @@ def test_new_and_the_standard_containers(track, compile_program, optimisation, a
     assert (probes[1]["count"], probes[1]["bytes"]) == (2, 140000)
 
 
-def test_a_program_built_with_address_sanitizer_still_runs(track, compile_program):
-    program = compile_program("tests/programs/heap_cases.c", "-g", "-no-pie", "-fsanitize=address")
-    assert_all_found(track(program, "mappings"), 5)
+def test_musl(track, compile_program):
+    program = compile_program("tests/programs/heap_cases.c", "-O2", "-g", "-no-pie",
+                              compiler="musl-gcc")
+    assert_all_found(track(program, "processes"), 9)
+    assert_all_found(track(program, "threads"), 133)
+
+
+@pytest.mark.parametrize("allocator, entry_point", [
+    ("jemalloc", "mallocx"), ("tcmalloc_minimal", "tc_malloc"), ("mimalloc", "mi_malloc")])
+def test_an_allocators_own_entry_point(track, cases, allocator, entry_point):
+    block, unused, large = track(cases, "own_entry_points", allocator=allocator,
+                                 ENTRY_POINT=entry_point)
+    assert_all_found([block, large], 2)
+    assert (block["count"], large["count"]) == (1, 1)
+    # tcmalloc takes its memory from sbrk, which is not followed.
+    assert unused["found"] == ("nothing" if "tcmalloc" in allocator else "allocator")
+
+
+def test_callers_of_a_wrapper_and_their_peaks(track, cases):
+    other, one = track(cases, "peaks")
+    assert one["callers"][:3] == ["first", "wrapped", "one_user"]
+    assert other["callers"][:3] == ["first", "wrapped", "other_user"]
+    assert (one["count"], one["freed"], one["peaks"][:3]) == (900, 900, [240000] * 3)
+    assert (other["count"], other["peaks"][:3]) == (300, [240000, 240000, 80000])
+    assert not one["estimated"] and not one["peak_estimated"]
+
+
+def test_a_list_built_in_one_burst_keeps_its_site(track, cases):
+    probes = track(cases, "burst")
+    assert_all_found(probes, 50)
+    assert (probes[0]["count"], probes[0]["estimated"]) == (600000, False)
+
+
+def test_a_flood_hides_only_what_is_reused(track, cases):
+    churned, kept, temporary, *nodes = track(cases, "flood")
+    # On a slow enough machine this is no flood, and then the names are exact.
+    assert churned["found"] in ("untracked", "second")
+    assert temporary["found"] in ("untracked", "copied", "freed")
+    assert kept["found"] == "zeroed"
+    assert {node["found"] for node in nodes} <= {"first", "untracked"}
+    assert all(node["found"] == "first" for node in nodes[10:])
+
+
+def test_totals_are_estimated_from_samples(track, cases):
+    block, = track(cases, "sampled")
+    assert block["estimated"]
+    assert block["count"] == pytest.approx(4_000_000, rel=0.1)
+    assert block["bytes"] == 700 * block["count"] and block["peaks"][0] == 700

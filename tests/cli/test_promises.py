@@ -78,6 +78,13 @@ def test_a_recording_with_version_1_records(hwlens):
     assert [access["size"] for access in line["accesses"]] == [8, 8]
 
 
+def test_heap_records_of_version_2(hwlens):
+    block, hidden = hwlens.rows("report", "-i", STORED / "recording-heap-2.data", "-s", "data")
+    assert [block[key] for key in ("samples", "count", "bytes", "peak_bytes", "size_note")] == [
+        3, 60, 6000, 200, "estimated"]
+    assert (hidden["samples"], hidden["data"]) == (1, "[heap, allocated too fast to track]")
+
+
 def test_timer_samples_of_version_2(hwlens):
     path = STORED / "recording-timer-2.data"
     samples = [row for row in hwlens.rows("dump", "-i", path) if row["record"] == "SAMPLE"]

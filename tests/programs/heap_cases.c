@@ -80,6 +80,9 @@ static void reuse(void)
     uintptr_t address = (uintptr_t)large + 40000;
     free(large);
     probe("nothing", (void *)address);
+    address = (uintptr_t)(old_block = first(200));
+    free(old_block);
+    probe("freed", (void *)address);
 }
 
 static void mappings(void)
@@ -150,7 +153,7 @@ static void signals(void)
     for (int round = 0; round < 500000; round++)
         free(first(32));
     setitimer(ITIMER_REAL, &(struct itimerval){0}, NULL);
-    probe("second", second(32));
+    probe("second", second(1 << 16));
 }
 
 /* What the program can see must not change. */
@@ -167,6 +170,82 @@ static void transparency(void)
     probe("copied", copy);
 }
 
+/* Nothing in its name says that it is a wrapper. */
+ALLOCATOR(wrapped, first(size))
+ALLOCATOR(one_user, wrapped(size))
+ALLOCATOR(other_user, wrapped(size))
+
+/* The two users are never at their peaks together. */
+static void peaks(void)
+{
+    static char *blocks[30];
+    for (volatile int round = 0; round < 60; round++) {
+        for (volatile int at = 0; at < 30; at++)
+            blocks[at] = at < 10 || round % 2 ? (round % 2 ? one_user : other_user)(8000) : NULL;
+        if (round >= 58)
+            probe("first", blocks[0]);
+        for (int at = 0; at < 30; at++)
+            free(blocks[at]);
+    }
+}
+
+enum { NODES = 600000 };
+
+/* Each node comes with a temporary of its own size. */
+SITE static void burst(void)
+{
+    static char *nodes[NODES];
+    for (int at = 0; at < NODES; at++) {
+        free(second(24));
+        nodes[at] = first(24);
+    }
+    for (int at = 0; at < NODES; at += NODES / 50)
+        probe("first", nodes[at]);
+}
+
+static void flood(void)
+{
+    static char *blocks[20000];
+    char *kept = zeroed(9000);
+    for (int round = 0; round < 300; round++) {
+        for (volatile int at = 0; at < 20000; at++)
+            blocks[at] = second(48);
+        if (round == 299)
+            probe("untracked", blocks[10000]);
+        for (int at = 0; at < 20000; at++)
+            free(blocks[at]);
+    }
+    probe("zeroed", kept);
+    for (volatile int round = 0; round < 3000000; round++) {
+        char *block = copied(100);
+        if (round == 0)
+            old_block = block;
+        free(block);
+    }
+    probe("untracked", old_block);
+    burst();
+}
+
+/* A size that nothing else uses, so the address is taken again and again by one site. */
+static void sampled(void)
+{
+    for (volatile int round = 0; round < 4000000; round++) {
+        char *block = first(700);
+        if (round == 0)
+            probe("first", block);
+        free(block);
+    }
+}
+
+SITE static void own_entry_points(void)
+{
+    void *(*allocate)(size_t, int) = dlsym(RTLD_DEFAULT, getenv("ENTRY_POINT"));
+    char *block = allocate(100, 0);
+    probe("own_entry_points", block);
+    probe("allocator", block + 2000);
+    probe("own_entry_points", allocate(100000, 0));
+}
+
 int main(int argc, char **argv)
 {
     static const struct {
@@ -178,7 +257,12 @@ int main(int argc, char **argv)
                  {"threads", threads},
                  {"signals", signals},
                  {"processes", processes},
-                 {"transparency", transparency}};
+                 {"transparency", transparency},
+                 {"peaks", peaks},
+                 {"burst", burst},
+                 {"flood", flood},
+                 {"sampled", sampled},
+                 {"own_entry_points", own_entry_points}};
     for (size_t index = 0; index < sizeof(cases) / sizeof(cases[0]); index++) {
         if (argc == 2 && strcmp(argv[1], cases[index].name) == 0)
             cases[index].run();

@@ -58,8 +58,8 @@ SITE void after_failure()
 
 int main()
 {
-    // The second round takes the shortcut that the first one taught.
-    for (int round = 0; round < 2; round++) {
+    // The second round finds its stacks without unwinding.
+    for (volatile int round = 0; round < 2; round++) {
         with_new();
         with_vector();
         with_maps();

@@ -1,30 +1,22 @@
 /* Prints what a sample of an address would hold, for tests/tools/track-heap.c. */
 #pragma once
 
+#include <pthread.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 #include <unistd.h>
 
 #define SITE __attribute__((noipa))
 
-static inline uint64_t nanoseconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC_RAW, &now);
-    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
-}
-
-/* Takes a few microseconds on each side of its time, as an interrupt does. */
 static inline void probe(const char *label, const volatile void *address)
 {
-    uint64_t time = nanoseconds() + 5000;
-    while (nanoseconds() < time + 5000)
-        continue;
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     char line[128];
-    int length = snprintf(line, sizeof(line), "%s %d %llu %p\n", label, (int)getpid(),
-                          (unsigned long long)time, (const void *)address);
-    if (write(STDOUT_FILENO, line, (size_t)length) != length)
+    int length =
+        snprintf(line, sizeof(line), "%s %d %p\n", label, (int)getpid(), (const void *)address);
+    pthread_mutex_lock(&lock);
+    if (write(STDOUT_FILENO, line, (size_t)length) != length || read(STDOUT_FILENO, line, 1) != 1)
         abort();
+    pthread_mutex_unlock(&lock);
 }

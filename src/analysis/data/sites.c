@@ -159,7 +159,7 @@ static bool add_peak(struct grouping *grouping, struct hl_source_site *site,
             site->accuracy = HL_SIZE_PEAK_IS_BOUND;
         site->peak_bytes += recorded->peaks[last_frame];
     }
-    if (recorded->is_estimated)
+    if (recorded->is_estimated || recorded->is_peak_estimated)
         site->accuracy = HL_SIZE_ESTIMATED;
     return true;
 }

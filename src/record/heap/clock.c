@@ -1,7 +1,9 @@
 #include "record/heap/clock.h"
 
+#include <string.h>
+#include <time.h>
+
 #include "base/file.h"
-#include "record/heap/log.h"
 
 enum { TRIES = 3 };
 
@@ -22,15 +24,31 @@ static bool cycles_are_trusted(void)
 #endif
 }
 
+static uint64_t read_nanoseconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC_RAW, &now);
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+static uint64_t read_stamp(bool cycles __attribute__((unused)))
+{
+#ifdef __x86_64__
+    if (cycles)
+        return __builtin_ia32_rdtsc();
+#endif
+    return read_nanoseconds();
+}
+
 /* An interruption between the two clocks would skew them, so the tightest try counts. */
 static struct hl_clock_reading read_both(bool cycles)
 {
     struct hl_clock_reading best = {0};
     uint64_t shortest = UINT64_MAX;
     for (int attempt = 0; attempt < TRIES; attempt++) {
-        uint64_t before = hl_log_stamp(cycles);
-        uint64_t time = hl_log_nanoseconds();
-        uint64_t taken = hl_log_stamp(cycles) - before;
+        uint64_t before = read_stamp(cycles);
+        uint64_t time = read_nanoseconds();
+        uint64_t taken = read_stamp(cycles) - before;
         if (taken <= shortest) {
             shortest = taken;
             best = (struct hl_clock_reading){cycles ? before + taken / 2 : time, time};

@@ -1,10 +1,8 @@
 #include "record/heap/log_reader.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 /* The program can write anything into the log, so nothing in it may lead a read astray. */
@@ -13,12 +11,7 @@ bool hl_log_reader_open(struct hl_log_reader *reader, bool stamps_are_cycles,
                         struct hl_error *error)
 {
     *reader = (struct hl_log_reader){
-        .consumed = calloc(HL_LOG_BLOCKS, sizeof(*reader->consumed)),
-        .runs = malloc(HL_LOG_BLOCKS * sizeof(*reader->runs)),
-        .descriptor = memfd_create(HL_HEAP_LOG_FILE, MFD_CLOEXEC | MFD_ALLOW_SEALING),
-    };
-    if (!reader->consumed || !reader->runs)
-        return hl_fail_memory(error);
+        .descriptor = memfd_create(HL_HEAP_LOG_FILE, MFD_CLOEXEC | MFD_ALLOW_SEALING)};
     void *log = MAP_FAILED;
     if (reader->descriptor < 0 || ftruncate(reader->descriptor, sizeof(struct hl_log)) != 0 ||
         fcntl(reader->descriptor, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW) != 0 ||
@@ -31,7 +24,7 @@ bool hl_log_reader_open(struct hl_log_reader *reader, bool stamps_are_cycles,
     return true;
 }
 
-static void sift_down(struct hl_log_reader *reader, size_t at)
+static inline void sift_down(struct hl_log_reader *reader, size_t at)
 {
     struct hl_log_run *runs = reader->runs;
     for (size_t child; (child = 2 * at + 1) < reader->run_count; at = child) {
@@ -44,79 +37,106 @@ static void sift_down(struct hl_log_reader *reader, size_t at)
     }
 }
 
-static void take_in(struct hl_log_reader *reader, uint32_t index, bool is_closed)
+/* 0 for a free block, whose page is then left untouched. */
+static uint64_t state_of(const struct hl_log *log, size_t index)
 {
-    struct hl_log_block *block = &reader->log->blocks[index];
-    uint32_t used = atomic_load_explicit(&block->used, memory_order_acquire);
-    uint32_t next = reader->consumed[index];
-    if (used <= HL_LOG_BLOCK_WORDS && next + HL_LOG_FRAMES <= used) {
-        reader->runs[reader->run_count++] =
-            (struct hl_log_run){block->words[next + HL_LOG_STAMP], index, used};
-    } else if (is_closed) {
-        reader->consumed[index] = 0;
-        atomic_store_explicit(&block->used, 0, memory_order_relaxed);
-        atomic_store_explicit(&reader->log->states[index], HL_BLOCK_FREE, memory_order_release);
-    }
+    return atomic_load_explicit(&log->is_taken[index], memory_order_relaxed)
+               ? atomic_load_explicit(&log->blocks[index].state, memory_order_acquire)
+               : 0;
 }
 
-void hl_log_reader_refresh(struct hl_log_reader *reader)
+size_t hl_log_reader_refresh(struct hl_log_reader *reader)
 {
     reader->run_count = 0;
-    for (uint32_t index = 0; index < HL_LOG_BLOCKS; index++) {
-        uint8_t state = atomic_load_explicit(&reader->log->states[index], memory_order_acquire);
-        if (state != HL_BLOCK_FREE)
-            take_in(reader, index, state == HL_BLOCK_CLOSED);
+    for (size_t index = 0; index < HL_LOG_BLOCKS; index++) {
+        uint64_t state = state_of(reader->log, index);
+        uint32_t used = hl_block_used(state), next = reader->consumed[index];
+        if (next < used && used <= HL_LOG_BLOCK_WORDS)
+            reader->runs[reader->run_count++] =
+                (struct hl_log_run){reader->log->blocks[index].words[next], hl_block_process(state),
+                                    (uint16_t)index, (uint16_t)used};
     }
     for (size_t at = reader->run_count / 2; at-- > 0;)
         sift_down(reader, at);
-    reader->log->next_block = 0;
-    reader->log->reads++;
+    return reader->run_count;
 }
 
-/* Steps the first run over one entry. False if that entry is malformed. */
-static inline bool take_entry(struct hl_log_reader *reader, struct hl_log_entry *entry)
+/* Gives the entry's length, or 0 if it is malformed. */
+static inline size_t decode(const uint64_t *words, size_t available, struct hl_log_entry *entry)
 {
-    struct hl_log_run *run = &reader->runs[0];
-    const struct hl_log_block *block = &reader->log->blocks[run->block];
-    const uint64_t *words = block->words + reader->consumed[run->block];
-    uint64_t summary = words[HL_LOG_SUMMARY];
-    *entry = (struct hl_log_entry){.kind = (enum hl_log_kind)(summary >> 8 & 0xff),
-                                   .pid = block->pid,
-                                   .tid = block->tid,
-                                   .frame_count = summary & 0xff,
-                                   .stamp = run->stamp,
-                                   .address = words[HL_LOG_ADDRESS],
-                                   .size = summary >> 16,
-                                   .frames = words + HL_LOG_FRAMES};
+    if (available < hl_log_words(HL_LOG_FREE))
+        return 0;
+    entry->kind = (enum hl_log_kind)(words[1] & 0xff);
+    entry->address = words[1] >> 8;
+    entry->size = 0;
+    size_t length = hl_log_words(entry->kind);
+    if (length > available)
+        return 0;
+    if (entry->kind == HL_LOG_SMALL) {
+        entry->size = words[2] % HL_LOG_LARGE_SIZE;
+        entry->detail = words[2] - entry->size;
+    } else if (entry->kind > HL_LOG_SMALL) {
+        entry->size = words[2];
+        entry->detail = words[3];
+    }
+    if (entry->kind != HL_LOG_STACK)
+        return length;
+    entry->frames = words + length;
+    return entry->size <= HL_MIN(available - length, HL_SITE_MOST_FRAMES) ? length + entry->size
+                                                                          : 0;
+}
 
-    uint32_t next = reader->consumed[run->block] + HL_LOG_FRAMES + entry->frame_count;
-    bool is_whole = next <= run->end && entry->frame_count <= HL_SITE_MOST_FRAMES;
-    reader->consumed[run->block] = (uint16_t)HL_MIN(next, run->end);
-    if (next + HL_LOG_FRAMES <= run->end)
-        run->stamp = block->words[next + HL_LOG_STAMP];
+bool hl_log_reader_next(struct hl_log_reader *reader, uint64_t limit, struct hl_log_batch *batch)
+{
+    struct hl_log_run *run = reader->runs;
+    if (reader->run_count == 0 || run->stamp > limit)
+        return false;
+    for (size_t child = 1; child <= 2 && child < reader->run_count; child++)
+        limit = HL_MIN(limit, reader->runs[child].stamp);
+
+    const uint64_t *words = reader->log->blocks[run->block].words;
+    size_t next = reader->consumed[run->block], end = run->end, count = 0;
+    uint64_t stamp = run->stamp;
+    do {
+        size_t length = decode(words + next, end - next, &batch->entries[count]);
+        if (HL_LIKELY(length > 0))
+            batch->entries[count++].stamp = stamp;
+        next = length > 0 ? next + length : end;
+    } while (next < end && count < HL_COUNT(batch->entries) && (stamp = words[next]) <= limit);
+    batch->process = run->process;
+    batch->count = count;
+
+    reader->consumed[run->block] = (uint16_t)next;
+    if (next < end)
+        run->stamp = words[next];
     else
         *run = reader->runs[--reader->run_count];
     sift_down(reader, 0);
-    return is_whole;
+    return true;
 }
 
-bool hl_log_reader_next(struct hl_log_reader *reader, uint64_t limit, struct hl_log_entry *entry)
+void hl_log_reader_recycle(struct hl_log_reader *reader)
 {
-    while (reader->run_count > 0 && reader->runs[0].stamp <= limit) {
-        if (take_entry(reader, entry))
-            return true;
+    struct hl_log *log = reader->log;
+    for (size_t index = 0; index < HL_LOG_BLOCKS; index++) {
+        uint64_t state = state_of(log, index);
+        if (state != 0 &&
+            state == hl_block_state(hl_block_process(state), reader->consumed[index]) &&
+            atomic_compare_exchange_strong(&log->blocks[index].state, &state, 0)) {
+            reader->consumed[index] = 0;
+            atomic_store_explicit(&log->is_taken[index], false, memory_order_release);
+        }
     }
-    return false;
+    /* The same few blocks serve again and again, and stay in the cache. */
+    log->next_block = 0;
+    log->reads++;
 }
 
-void hl_log_reader_reclaim(struct hl_log_reader *reader)
+void hl_log_reader_unlock(struct hl_log_reader *reader, uint32_t process)
 {
-    for (uint32_t index = 0; index < HL_LOG_BLOCKS; index++) {
-        const struct hl_log_block *block = &reader->log->blocks[index];
-        /* Signal 0 only asks whether the thread exists. */
-        if (reader->log->states[index] == HL_BLOCK_OPEN && reader->consumed[index] > 0 &&
-            syscall(SYS_tgkill, block->pid, block->tid, 0) != 0 && errno == ESRCH)
-            reader->log->states[index] = HL_BLOCK_CLOSED;
+    for (size_t index = 0; index < HL_LOG_BLOCKS; index++) {
+        if (hl_block_process(state_of(reader->log, index)) == process)
+            reader->log->blocks[index].state &= ~(uint64_t)HL_BLOCK_LOCKED;
     }
 }
 
@@ -128,6 +148,4 @@ void hl_log_reader_close(struct hl_log_reader *reader)
     }
     if (reader->descriptor >= 0)
         close(reader->descriptor);
-    free(reader->consumed);
-    free(reader->runs);
 }

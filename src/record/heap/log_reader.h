@@ -7,37 +7,46 @@
 
 struct hl_log_entry {
     enum hl_log_kind kind;
-    uint32_t pid;
-    uint32_t tid;
-    uint32_t frame_count;
     uint64_t stamp;
     uint64_t address;
     uint64_t size;
-    const uint64_t *frames;
+    uint64_t detail;
+    const uint64_t *frames; /* of HL_LOG_STACK: `size` of them, HL_SITE_MOST_FRAMES at most */
+};
+
+struct hl_log_batch {
+    uint32_t process;
+    size_t count;
+    struct hl_log_entry entries[HL_LOG_BLOCK_WORDS / 2];
 };
 
 struct hl_log_reader {
     struct hl_log *log;
     int descriptor;
-    uint16_t *consumed; /* words, for each block */
+    uint16_t consumed[HL_LOG_BLOCKS]; /* words */
     struct hl_log_run {
         uint64_t stamp; /* of its next entry */
-        uint32_t block;
-        uint32_t end;
-    } * runs; /* a binary heap */
+        uint32_t process;
+        uint16_t block;
+        uint16_t end;
+    } runs[HL_LOG_BLOCKS]; /* a binary heap */
     size_t run_count;
 };
 
 bool hl_log_reader_open(struct hl_log_reader *reader, bool stamps_are_cycles,
                         struct hl_error *error);
 
-/* Takes in what has been written so far, and frees the blocks that were read to their end. */
-void hl_log_reader_refresh(struct hl_log_reader *reader);
+/* Takes in what has been written so far, and gives the number of blocks in use. */
+size_t hl_log_reader_refresh(struct hl_log_reader *reader);
 
-/* The next entry, if its stamp is no later than `limit`. It lasts until the next refresh. */
-bool hl_log_reader_next(struct hl_log_reader *reader, uint64_t limit, struct hl_log_entry *entry);
+/* The next entries with stamps up to `limit`; false if there are none. They last until recycling.
+ */
+bool hl_log_reader_next(struct hl_log_reader *reader, uint64_t limit, struct hl_log_batch *batch);
 
-/* Closes the blocks of threads that have ended, as they cannot do that themselves. */
-void hl_log_reader_reclaim(struct hl_log_reader *reader);
+/* Frees the blocks that were read to their end. */
+void hl_log_reader_recycle(struct hl_log_reader *reader);
+
+/* For a process that is gone, and may have been killed in the middle of an entry. */
+void hl_log_reader_unlock(struct hl_log_reader *reader, uint32_t process);
 
 void hl_log_reader_close(struct hl_log_reader *reader);

@@ -1,15 +1,19 @@
 #include "record/heap/small_blocks.h"
 
-#include <stdlib.h>
+#include <string.h>
 
 #include "base/compiler.h"
 #include "record/heap/log.h"
 
-enum { PAGE_BITS = 12, PAGE_BYTES = 1 << PAGE_BITS };
+enum { PAGE_BITS = HL_LOG_PAGE_BITS, PAGE_BYTES = 1 << PAGE_BITS };
 _Static_assert((int)HL_LOG_LARGE_SIZE <= PAGE_BYTES, "a small block touches two pages at most");
 
 /* Blocks are 16 bytes apart, except in the pages where an allocator keeps its 8-byte ones. */
-enum { USUAL_SPACING_BITS = 4, TIGHT_SPACING_BITS = 3 };
+enum {
+    USUAL_SPACING_BITS = 4,
+    TIGHT_SPACING_BITS = 3,
+    USUAL_SLOTS = PAGE_BYTES >> USUAL_SPACING_BITS
+};
 
 /* Describes the block that begins here. A size of zero means that none does. */
 struct slot {
@@ -19,61 +23,59 @@ struct slot {
 };
 
 struct hl_shadow_page {
-    uint32_t owners;
-    uint32_t spacing_bits;
+    bool is_tight;
+    bool was_hidden; /* so it may hold blocks that were never logged */
     struct slot slots[];
 };
 
-static void release(struct hl_shadow_page *page)
+static unsigned spacing_of(const struct hl_shadow_page *page)
 {
-    if (page && --page->owners == 0)
-        free(page);
+    return page->is_tight ? TIGHT_SPACING_BITS : USUAL_SPACING_BITS;
 }
 
-static struct hl_shadow_page *copy_page(const struct hl_shadow_page *old, unsigned spacing_bits)
+static struct hl_shadow_page *fetch_page(struct hl_small_blocks *blocks, uint64_t number,
+                                         bool is_tight)
 {
-    struct hl_shadow_page *page =
-        calloc(1, sizeof(*page) + (PAGE_BYTES >> spacing_bits) * sizeof(struct slot));
-    if (!page)
-        return NULL;
-    page->owners = 1;
-    page->spacing_bits = spacing_bits;
-    for (size_t slot = 0; old && slot < (size_t)PAGE_BYTES >> old->spacing_bits; slot++)
-        page->slots[slot << (old->spacing_bits - spacing_bits)] = old->slots[slot];
+    struct hl_shadow_page *page = hl_tree_own(
+        &blocks->pages, number, sizeof(*page) + (USUAL_SLOTS << is_tight) * sizeof(struct slot));
+    blocks->recent[number % HL_SMALL_RECENT_PAGES] = (struct hl_recent_page){number, page};
+    if (!page || !is_tight || page->is_tight)
+        return page;
+    page->is_tight = true;
+    for (size_t slot = USUAL_SLOTS; slot-- > 0;) {
+        page->slots[2 * slot] = page->slots[slot];
+        page->slots[2 * slot + 1] = (struct slot){0};
+    }
     return page;
 }
 
-/* A page that this process alone owns, with slots at least that close. */
-static struct hl_shadow_page *own_page(struct hl_small_blocks *blocks, uint64_t number,
-                                       unsigned spacing_bits)
+static inline struct hl_shadow_page *own_page(struct hl_small_blocks *blocks, uint64_t number,
+                                              bool is_tight)
 {
-    if (blocks->recent && blocks->recent_number == number &&
-        blocks->recent->spacing_bits <= spacing_bits)
-        return blocks->recent;
-    if (blocks->pages.key_words == 0)
-        blocks->pages = hl_map_make(1, sizeof(struct hl_shadow_page *));
-    struct hl_shadow_page **place = hl_map_insert(&blocks->pages, &number, NULL);
-    if (!place)
-        return NULL;
-
-    struct hl_shadow_page *old = *place;
-    if (!old || old->owners > 1 || old->spacing_bits > spacing_bits) {
-        struct hl_shadow_page *page =
-            copy_page(old, old ? HL_MIN(old->spacing_bits, spacing_bits) : spacing_bits);
-        if (!page)
-            return NULL;
-        release(old);
-        *place = page;
-    }
-    blocks->recent_number = number;
-    return blocks->recent = *place;
+    const struct hl_recent_page *recent = &blocks->recent[number % HL_SMALL_RECENT_PAGES];
+    return HL_LIKELY(recent->number == number && recent->page && recent->page->is_tight >= is_tight)
+               ? recent->page
+               : fetch_page(blocks, number, is_tight);
 }
 
-static void clear(struct hl_shadow_page *page, size_t first_byte, size_t last_byte)
+static bool is_live(struct slot slot)
 {
-    for (size_t slot = first_byte >> page->spacing_bits; slot <= last_byte >> page->spacing_bits;
-         slot++)
-        page->slots[slot] = (struct slot){0};
+    return slot.size > 0 && slot.site >= HL_SITE_KIND_COUNT;
+}
+
+/* The bytes count from the start of the page. */
+static inline void clear(struct hl_small_blocks *blocks, struct hl_shadow_page *page,
+                         size_t first_byte, size_t last_byte, bool is_hidden)
+{
+    unsigned spacing = spacing_of(page);
+    for (size_t at = first_byte >> spacing; at <= last_byte >> spacing; at++) {
+        struct slot slot = page->slots[at];
+        if (slot.size == 0)
+            continue;
+        page->slots[at] = (struct slot){0};
+        if (is_live(slot))
+            blocks->lost(blocks->context, slot.site, slot.size, is_hidden);
+    }
 }
 
 bool hl_small_blocks_add(struct hl_small_blocks *blocks, uint64_t start, uint64_t size,
@@ -81,45 +83,81 @@ bool hl_small_blocks_add(struct hl_small_blocks *blocks, uint64_t start, uint64_
 {
     size_t offset = start % PAGE_BYTES;
     size_t last = offset + size - 1;
-    bool is_tight = start % (1 << USUAL_SPACING_BITS) != 0;
     struct hl_shadow_page *page =
-        own_page(blocks, start >> PAGE_BITS, is_tight ? TIGHT_SPACING_BITS : USUAL_SPACING_BITS);
+        own_page(blocks, start >> PAGE_BITS, start % (1 << USUAL_SPACING_BITS) != 0);
     if (!page)
         return false;
-    clear(page, offset, HL_MIN(last, PAGE_BYTES - 1U));
-    page->slots[offset >> page->spacing_bits] = (struct slot){.size = size, .site = site};
-    if (last < PAGE_BYTES)
+    clear(blocks, page, offset, HL_MIN(last, PAGE_BYTES - 1U), false);
+    page->slots[offset >> spacing_of(page)] = (struct slot){.size = size, .site = site};
+    if (HL_LIKELY(last < PAGE_BYTES))
         return true;
 
-    page = own_page(blocks, (start >> PAGE_BITS) + 1, USUAL_SPACING_BITS);
+    page = own_page(blocks, (start >> PAGE_BITS) + 1, false);
     if (page)
-        clear(page, 0, last - PAGE_BYTES);
+        clear(blocks, page, 0, last - PAGE_BYTES, false);
     return page != NULL;
 }
 
-/* The nearest start of a block at or below the address, in its page. */
-static bool find_start(const struct hl_small_blocks *blocks, uint64_t address, uint64_t *start)
+void hl_small_blocks_prefetch(const struct hl_small_blocks *blocks, uint64_t start)
 {
-    uint64_t number = address >> PAGE_BITS;
-    struct hl_shadow_page **place = hl_map_find(&blocks->pages, &number);
-    const struct hl_shadow_page *page = place ? *place : NULL;
-    for (size_t slot = page ? (address % PAGE_BYTES >> page->spacing_bits) + 1 : 0; slot-- > 0;) {
+    uint64_t number = start >> PAGE_BITS;
+    if (blocks->recent[number % HL_SMALL_RECENT_PAGES].number == number)
+        return;
+    const struct hl_shadow_page *page = hl_tree_find(&blocks->pages, number);
+    if (page) {
+        __builtin_prefetch(page);
+        __builtin_prefetch(&page->slots[start % PAGE_BYTES >> USUAL_SPACING_BITS]);
+    }
+}
+
+bool hl_small_blocks_remove(struct hl_small_blocks *blocks, uint64_t start, struct hl_holder *block)
+{
+    uint64_t number = start >> PAGE_BITS;
+    /* The free of a large block must not make a page. */
+    if (blocks->recent[number % HL_SMALL_RECENT_PAGES].number != number &&
+        !hl_tree_find(&blocks->pages, number))
+        return false;
+    struct hl_shadow_page *page = own_page(blocks, number, false);
+    struct slot *slot = page ? &page->slots[start % PAGE_BYTES >> spacing_of(page)] : NULL;
+    if (!slot || !is_live(*slot))
+        return false;
+    *block = (struct hl_holder){start, slot->size, slot->site};
+    *slot = (struct slot){.size = slot->size, .site = HL_SITE_FREED};
+    return true;
+}
+
+bool hl_small_blocks_hide(struct hl_small_blocks *blocks, uint64_t start, uint64_t size)
+{
+    if (size < HL_LOG_LARGE_SIZE)
+        return size == 0 || hl_small_blocks_add(blocks, start, size, HL_SITE_UNTRACKED);
+    for (uint64_t end = start + size, next; start < end; start = next) {
+        next = HL_MIN(end, start - start % PAGE_BYTES + PAGE_BYTES);
+        struct hl_shadow_page *page = own_page(blocks, start >> PAGE_BITS, false);
+        if (!page)
+            return false;
+        page->was_hidden = true;
+        clear(blocks, page, start % PAGE_BYTES, (next - 1) % PAGE_BYTES, true);
+    }
+    return true;
+}
+
+/* The nearest start of a block at or below the address, in its page. */
+static bool find_start(const struct hl_shadow_page *page, uint64_t address, uint64_t *start)
+{
+    for (size_t slot = page ? (address % PAGE_BYTES >> spacing_of(page)) + 1 : 0; slot-- > 0;) {
         if (page->slots[slot].size > 0) {
-            *start = number << PAGE_BITS | slot << page->spacing_bits;
+            *start = address - address % PAGE_BYTES + (slot << spacing_of(page));
             return true;
         }
     }
     return false;
 }
 
-bool hl_small_blocks_hit(struct hl_small_blocks *blocks, uint64_t address, struct hl_holder *holder)
+static bool hit_block(struct hl_small_blocks *blocks, uint64_t start, uint64_t address,
+                      struct hl_holder *holder)
 {
-    uint64_t start;
-    uint64_t end_of_previous_page = address - address % PAGE_BYTES - 1;
-    if (!find_start(blocks, address, &start) && !find_start(blocks, end_of_previous_page, &start))
-        return false;
-    struct hl_shadow_page *page = own_page(blocks, start >> PAGE_BITS, USUAL_SPACING_BITS);
-    struct slot *slot = page ? &page->slots[start % PAGE_BYTES >> page->spacing_bits] : NULL;
+    struct hl_shadow_page *page = own_page(blocks, start >> PAGE_BITS, false);
+    struct slot *slot = page ? &page->slots[start % PAGE_BYTES >> spacing_of(page)] : NULL;
     if (!slot || address - start >= slot->size)
         return false;
     *holder = (struct hl_holder){start, slot->size, slot->site, slot->hit};
@@ -127,28 +165,29 @@ bool hl_small_blocks_hit(struct hl_small_blocks *blocks, uint64_t address, struc
     return true;
 }
 
-static struct hl_shadow_page *page_at(const struct hl_small_blocks *blocks, size_t index)
+bool hl_small_blocks_hit(struct hl_small_blocks *blocks, uint64_t address, struct hl_holder *holder)
 {
-    return *(struct hl_shadow_page **)hl_map_value_at(&blocks->pages, index);
+    uint64_t number = address >> PAGE_BITS, start;
+    const struct hl_shadow_page *page = hl_tree_find(&blocks->pages, number);
+    const struct hl_shadow_page *previous = hl_tree_find(&blocks->pages, number - 1);
+    bool may_be_unlogged = (page && page->was_hidden) || (previous && previous->was_hidden);
+    bool is_found = (find_start(page, address, &start) ||
+                     find_start(previous, (number << PAGE_BITS) - 1, &start)) &&
+                    hit_block(blocks, start, address, holder);
+    if (!may_be_unlogged || (is_found && holder->site >= HL_SITE_KIND_COUNT))
+        return is_found;
+    *holder = (struct hl_holder){number << PAGE_BITS, PAGE_BYTES, HL_SITE_UNTRACKED, true};
+    return true;
 }
 
-bool hl_small_blocks_copy(struct hl_small_blocks *copy, struct hl_small_blocks *original)
+void hl_small_blocks_share(struct hl_small_blocks *copy, struct hl_small_blocks *original)
 {
-    *copy = (struct hl_small_blocks){0};
-    if (!hl_map_copy(&copy->pages, &original->pages))
-        return false;
-    original->recent = NULL;
-    for (size_t index = 0; index < copy->pages.count; index++) {
-        if (page_at(copy, index))
-            page_at(copy, index)->owners++;
-    }
-    return true;
+    copy->pages = hl_tree_share(&original->pages);
+    memset(original->recent, 0, sizeof(original->recent));
 }
 
 void hl_small_blocks_free(struct hl_small_blocks *blocks)
 {
-    for (size_t index = 0; index < blocks->pages.count; index++)
-        release(page_at(blocks, index));
-    hl_map_free(&blocks->pages);
-    blocks->recent = NULL;
+    hl_tree_free(&blocks->pages);
+    memset(blocks->recent, 0, sizeof(blocks->recent));
 }

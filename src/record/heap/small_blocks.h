@@ -4,34 +4,49 @@
  */
 #pragma once
 
-#include "base/map.h"
+#include "record/heap/tree.h"
 
-enum { HL_SMALL_MOST_SITES = 1 << 19 };
+enum { HL_SMALL_MOST_SITES = 1 << 19, HL_SMALL_RECENT_PAGES = 64 };
 
 /* What holds an address. */
 struct hl_holder {
     uint64_t start;
     uint64_t size;
-    uint32_t site;
+    uint32_t site;   /* for what is no block: HL_SITE_FREED or HL_SITE_UNTRACKED */
     bool hit_before; /* this very allocation, not an earlier one in the same place */
 };
 
-/* A zeroed one is empty. */
+/* A zeroed one, with `lost` set, is empty. */
 struct hl_small_blocks {
-    struct hl_map pages;
-    uint64_t recent_number;
-    struct hl_shadow_page *recent; /* not shared with another process */
+    /* Hears of each live block that another displaces, or that is hidden. */
+    void (*lost)(void *context, uint32_t site, uint64_t size, bool is_hidden);
+    void *context;
+    struct hl_tree pages;
+    struct hl_recent_page {
+        uint64_t number;
+        struct hl_shadow_page *page; /* not shared with another process */
+    } recent[HL_SMALL_RECENT_PAGES];
 };
 
 /* The size is below HL_LOG_LARGE_SIZE. It displaces the blocks that began inside it. */
 bool hl_small_blocks_add(struct hl_small_blocks *blocks, uint64_t start, uint64_t size,
                          uint32_t site);
 
-/* Finds the block at the address and marks it as hit. */
+/* Starts loading what an addition or removal there will need. Heaps are far larger than caches. */
+void hl_small_blocks_prefetch(const struct hl_small_blocks *blocks, uint64_t start);
+
+/* Marks the live block that begins there as freed, and gives what it was. */
+bool hl_small_blocks_remove(struct hl_small_blocks *blocks, uint64_t start,
+                            struct hl_holder *block);
+
+/* Forgets the blocks that begin in the range, and marks it as untracked. */
+bool hl_small_blocks_hide(struct hl_small_blocks *blocks, uint64_t start, uint64_t size);
+
+/* Finds the block at the address, live or freed, or else a hidden page, and marks it as hit. */
 bool hl_small_blocks_hit(struct hl_small_blocks *blocks, uint64_t address,
                          struct hl_holder *holder);
 
-/* For a fork. The pages are shared until one side changes them. */
-bool hl_small_blocks_copy(struct hl_small_blocks *copy, struct hl_small_blocks *original);
+/* For a fork. The copy is empty before. */
+void hl_small_blocks_share(struct hl_small_blocks *copy, struct hl_small_blocks *original);
 
 void hl_small_blocks_free(struct hl_small_blocks *blocks);

@@ -10,24 +10,28 @@
 struct hl_span_of_memory {
     struct hl_holder holder; /* a size of zero marks a free entry */
     uint64_t stamp;          /* where spans overlap, the newest counts */
+    uint32_t tid;            /* for what belongs to a thread */
 };
 
 /* A zeroed one is empty. */
 struct hl_spans {
-    struct hl_map by_class_and_address;
+    struct hl_tree by_class[64];
     uint64_t classes; /* a bit for each that was ever used */
 };
 
 bool hl_spans_add(struct hl_spans *spans, struct hl_span_of_memory span);
 
-/* Valid until the next addition. Set its size to zero to remove it. */
-struct hl_span_of_memory *hl_spans_find(const struct hl_spans *spans, uint64_t address);
+/* It may be changed, until the spans are shared. Set its size to zero to remove it. */
+struct hl_span_of_memory *hl_spans_find(struct hl_spans *spans, uint64_t address);
 
-/* Removes the span that begins there, unless it is newer than `stamp`. */
-void hl_spans_remove(struct hl_spans *spans, uint64_t start, uint64_t stamp);
+/* Likewise, for the span that begins there. */
+struct hl_span_of_memory *hl_spans_starting_at(struct hl_spans *spans, uint64_t start);
 
-/* Takes a range out of the spans that it meets end to end, keeping the rest of each. */
-bool hl_spans_cut(struct hl_spans *spans, uint64_t start, uint64_t size, uint64_t stamp);
+/* Takes a range that lies within the span out of it, and keeps the rest. */
+bool hl_spans_cut(struct hl_spans *spans, struct hl_span_of_memory *span, uint64_t start,
+                  uint64_t end);
 
-bool hl_spans_copy(struct hl_spans *copy, const struct hl_spans *original);
+/* For a fork. */
+void hl_spans_share(struct hl_spans *copy, const struct hl_spans *original);
+
 void hl_spans_free(struct hl_spans *spans);

@@ -3,7 +3,7 @@
  * so the recording grows with the samples and not with the allocations.
  *
  * Samples must be timed by CLOCK_MONOTONIC_RAW. After each pass over the ring buffers, and at least
- * every HL_HEAP_DRAIN_MS, call hl_heap_tracking_drain.
+ * as often as hl_heap_tracking_patience says, call hl_heap_tracking_drain.
  */
 #pragma once
 
@@ -11,21 +11,27 @@
 #include "base/packer.h"
 #include "base/warnings.h"
 
-enum { HL_HEAP_DRAIN_MS = 10 };
+enum { HL_HEAP_LONGEST_PATIENCE_NS = 10000000 };
 
 struct hl_heap_tracking;
 
 /* A failure, such as a missing tracker library, is no reason not to record. */
-struct hl_heap_tracking *hl_heap_tracking_start(struct hl_error *error);
+struct hl_heap_tracking *hl_heap_tracking_start(const char *program, struct hl_error *error);
 
-/* For the command: this process's environment, and what loads the tracker. */
+/* For the command: this process's environment with what loads the tracker, or NULL if it is unsafe.
+ */
 char *const *hl_heap_tracking_environment(const struct hl_heap_tracking *tracking);
 
 /* In any order within a pass. `address` is 0 for a sample that has none. */
 void hl_heap_tracking_sample(struct hl_heap_tracking *tracking, uint32_t pid, uint64_t time,
                              uint64_t address);
+void hl_heap_tracking_fork(struct hl_heap_tracking *tracking, uint32_t pid, uint64_t time,
+                           uint32_t parent);
 void hl_heap_tracking_exec(struct hl_heap_tracking *tracking, uint32_t pid, uint64_t time,
-                           const char *name, size_t name_length);
+                           const char *name);
+
+/* In nanoseconds. It shortens as the log fills. */
+int64_t hl_heap_tracking_patience(const struct hl_heap_tracking *tracking);
 
 /* Both append records to `out`. Running out of memory ends the tracking, with a notice. */
 void hl_heap_tracking_drain(struct hl_heap_tracking *tracking, struct hl_packer *out);

@@ -1,0 +1,154 @@
+#include "heaptrace/flood.h"
+
+#include "heaptrace/writer.h"
+
+enum {
+    USES_TO_HIDE = 8,
+    CREDIT_PER_NEW_BLOCK = 4, /* so a list can be built with three temporaries for each node */
+    SMALLEST_BLOCK = 8,
+    PAGE_BYTES = 1 << HL_LOG_PAGE_BITS,
+};
+
+/*
+ * Credit is counted in calls: frees for HL_BUSY, allocations for HL_CHURNING, and for HL_FLOODED
+ * those that are still logged, unless the heap grows in proportion.
+ */
+static const struct allowance {
+    int64_t at_once;
+    int64_t per_millisecond;
+} allowances[] = {
+    [HL_BUSY] = {50000, 20}, [HL_CHURNING] = {400000, 400}, [HL_FLOODED] = {400000, 1000}};
+
+struct hl_flood hl_flood;
+_Thread_local struct hl_flood_counts hl_flood_counts;
+
+/* Threads may race on all but `live`, which only blurs the moment at which the level changes. */
+static struct {
+    _Atomic int64_t live;
+    _Atomic int64_t peak;
+    _Atomic int64_t spent[HL_COUNT(allowances)];
+    _Atomic uint64_t stamp;
+} account;
+
+/* A level is left only when a quarter of its credit is back. */
+static bool has_run_out(enum hl_flood_level level, int64_t calls, uint64_t microseconds)
+{
+    struct allowance allowance = allowances[level];
+    int64_t spent =
+        account.spent[level] + calls - (int64_t)microseconds * allowance.per_millisecond / 1000;
+    account.spent[level] = HL_MIN(HL_MAX(spent, 0), allowance.at_once);
+    return spent >= (hl_flood_level() >= level ? allowance.at_once * 3 / 4 : allowance.at_once);
+}
+
+/* Blocks are logged at a lower level without a look at the tables, so these must start afresh. */
+static void change_level(enum hl_flood_level level)
+{
+    enum hl_flood_level before = atomic_exchange(&hl_flood.level, level);
+    for (size_t at = 0; before == HL_FLOODED && at < HL_FLOOD_PAGES; at++)
+        atomic_store_explicit(&hl_flood.pages[at], 0, memory_order_relaxed);
+    for (size_t at = 0; level < before && before >= HL_CHURNING && at < HL_FLOOD_ADDRESSES; at++)
+        atomic_store_explicit(&hl_flood.addresses[at], 0, memory_order_relaxed);
+}
+
+static void settle(int64_t allocations, int64_t at_hidden_addresses, int64_t frees)
+{
+    if (!hl_is_logging())
+        return;
+    int64_t live = atomic_fetch_add(&account.live, allocations - frees) + allocations - frees;
+    int64_t growth = HL_MAX(live - account.peak, 0);
+    if (growth > 0)
+        account.peak = live;
+    /* Time spent waiting for the recorder earns nothing. */
+    uint64_t now = hl_read_stamp() - hl_writer.waited,
+             before = atomic_exchange(&account.stamp, now);
+    uint64_t microseconds = now > before ? (now - before) / hl_stamps_per_microsecond() : 0;
+
+    bool is_busy = has_run_out(HL_BUSY, frees, microseconds);
+    bool is_churning = has_run_out(HL_CHURNING, allocations, microseconds);
+    bool is_flooded =
+        has_run_out(HL_FLOODED, allocations - at_hidden_addresses - growth * CREDIT_PER_NEW_BLOCK,
+                    microseconds);
+    enum hl_flood_level level = is_flooded    ? HL_FLOODED
+                                : is_churning ? HL_CHURNING
+                                : is_busy     ? HL_BUSY
+                                              : HL_CALM;
+    if (level != hl_flood_level())
+        change_level(level);
+}
+
+/* The interval varies, so that the samples do not fall in step with a loop. */
+bool hl_flood_settle_allocations(void)
+{
+    struct hl_flood_counts *counts = &hl_flood_counts;
+    int32_t ended = counts->interval;
+    counts->random = (counts->random ^ (uint32_t)account.stamp) * 1664525 + 1013904223;
+    counts->interval = 1 + (int32_t)(counts->random >> 16) % (2 * HL_FLOOD_INTERVAL - 1);
+    counts->allocations_left = counts->interval - 1;
+    settle(ended, counts->at_hidden_addresses, 0);
+    counts->at_hidden_addresses = 0;
+    return ended > 0;
+}
+
+void hl_flood_settle_frees(void)
+{
+    hl_flood_counts.frees_left = HL_FLOOD_INTERVAL - 1;
+    settle(0, 0, HL_FLOOD_INTERVAL);
+    if (hl_flood_level() != HL_CALM)
+        hl_log(HL_LOG_SKIPS_FREES, 0, 0, 0);
+}
+
+static void note_large(uintptr_t address)
+{
+    size_t bit = hl_hash_slot(address, HL_FLOOD_FILTER_BITS);
+    _Atomic uint64_t *word = &hl_flood.large_filter[bit / 64];
+    if (!(atomic_load_explicit(word, memory_order_relaxed) >> bit % 64 & 1))
+        *word |= UINT64_C(1) << bit % 64;
+}
+
+/* A block that is larger than any before it there starts the count again. */
+static bool note_address(uintptr_t address, size_t size)
+{
+    _Atomic uint64_t *entry = hl_flood_address_entry(address);
+    uint64_t known =
+        atomic_load_explicit(entry, memory_order_relaxed) ^ hl_flood_address_tag(address, 0);
+    uint64_t uses = known >> HL_FLOOD_SIZE_BITS, largest = known % (1 << HL_FLOOD_SIZE_BITS);
+    if (uses > USES_TO_HIDE || size > largest) {
+        uses = 0;
+        largest = size >> HL_FLOOD_SIZE_BITS ? 0 : size;
+    }
+    bool hides = uses == USES_TO_HIDE;
+    atomic_store_explicit(
+        entry,
+        hl_flood_address_tag(address, hides ? HL_FLOOD_HIDDEN_ADDRESS : (unsigned)uses + 1) |
+            largest,
+        memory_order_relaxed);
+    if (hides)
+        hl_log(HL_LOG_HIDE, address, largest, 0);
+    return hides;
+}
+
+/* More bytes than a page has cannot all be live. */
+static bool note_page(uintptr_t address, size_t size)
+{
+    _Atomic uint32_t *entry = hl_flood_page_entry(address);
+    uint32_t tag = hl_flood_page_tag(address);
+    size_t bytes = atomic_load_explicit(entry, memory_order_relaxed) ^ tag;
+    bytes = (bytes > HL_FLOOD_HIDDEN_PAGE ? 0 : bytes) +
+            HL_MIN(HL_MAX(size, SMALLEST_BLOCK), PAGE_BYTES - address % PAGE_BYTES);
+    bool hides = bytes > PAGE_BYTES;
+    atomic_store_explicit(entry, tag | (hides ? HL_FLOOD_HIDDEN_PAGE : (uint32_t)bytes),
+                          memory_order_relaxed);
+    if (hides)
+        hl_log(HL_LOG_HIDE, address - address % PAGE_BYTES, PAGE_BYTES, 0);
+    return hides;
+}
+
+bool hl_flood_note_allocation(uintptr_t address, size_t size)
+{
+    enum hl_flood_level level = hl_flood_level();
+    if (HL_UNLIKELY(size >= HL_LOG_LARGE_SIZE))
+        note_large(address);
+    else if (level == HL_FLOODED && note_page(address, size))
+        return true;
+    return level >= HL_CHURNING && note_address(address, size);
+}

@@ -1,0 +1,116 @@
+/*
+ * Bounds the cost of a program that allocates fast. Allocating spends credit, which comes back with
+ * time, and the tracker leaves out more at each level at which the credit has run out. What is left
+ * out is hidden: the recorder forgets the blocks there, and hears only of a sample of the new ones.
+ * Data that stays in place keeps its name.
+ */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "record/heap/log.h"
+
+enum hl_flood_level {
+    HL_CALM,
+    HL_BUSY,     /* frees of small blocks are not logged */
+    HL_CHURNING, /* an address that is used again and again is hidden */
+    HL_FLOODED,  /* and so is such a page */
+};
+
+enum {
+    HL_FLOOD_INTERVAL = 1024, /* allocations between two samples, on average */
+    HL_FLOOD_ADDRESSES = 1 << 12,
+    HL_FLOOD_PAGES = 1 << 15,
+    HL_FLOOD_FILTER_BITS = 16,
+    HL_FLOOD_HIDDEN_PAGE = 0x3fff,
+    HL_FLOOD_HIDDEN_ADDRESS = 0xf,
+    HL_FLOOD_SIZE_BITS = 16, /* a larger block is always logged */
+};
+
+/* An entry that is lost to another address or page makes that one visible again, which is safe. */
+extern struct hl_flood {
+    _Atomic enum hl_flood_level level;
+    /* From the top: the address, its uses or HL_FLOOD_HIDDEN_ADDRESS, and the largest size. */
+    _Atomic uint64_t addresses[HL_FLOOD_ADDRESSES];
+    /* A tag, and the bytes allocated or HL_FLOOD_HIDDEN_PAGE. */
+    _Atomic uint32_t pages[HL_FLOOD_PAGES];
+    /* A bit for each hash of the address of a large block. Bits are never cleared. */
+    _Atomic uint64_t large_filter[(1 << HL_FLOOD_FILTER_BITS) / 64];
+} hl_flood;
+
+/* The first two count down, and are then added to the process's account. */
+extern _Thread_local struct hl_flood_counts {
+    int32_t allocations_left;
+    int32_t frees_left;
+    int32_t at_hidden_addresses;
+    int32_t interval;
+    uint32_t random;
+} hl_flood_counts;
+
+static inline enum hl_flood_level hl_flood_level(void)
+{
+    return atomic_load_explicit(&hl_flood.level, memory_order_relaxed);
+}
+
+/* In both tables neighbours stay together, and arenas at multiples of 64 MiB do not collide. */
+static inline _Atomic uint64_t *hl_flood_address_entry(uintptr_t address)
+{
+    return &hl_flood.addresses[((address >> 4) + (address >> 26) * 0x9e3) % HL_FLOOD_ADDRESSES];
+}
+
+static inline _Atomic uint32_t *hl_flood_page_entry(uintptr_t address)
+{
+    return &hl_flood
+                .pages[((address >> HL_LOG_PAGE_BITS) + (address >> 26) * 0x9e3) % HL_FLOOD_PAGES];
+}
+
+static inline uint64_t hl_flood_address_tag(uintptr_t address, unsigned uses)
+{
+    return (address >> 3 << 4 | uses) << HL_FLOOD_SIZE_BITS;
+}
+
+static inline uint32_t hl_flood_page_tag(uintptr_t address)
+{
+    return (uint32_t)(address >> 26) * (HL_FLOOD_HIDDEN_PAGE + 1);
+}
+
+static inline bool hl_flood_hides_address(uintptr_t address, size_t size)
+{
+    uint64_t largest = atomic_load_explicit(hl_flood_address_entry(address), memory_order_relaxed) ^
+                       hl_flood_address_tag(address, HL_FLOOD_HIDDEN_ADDRESS);
+    return largest >> HL_FLOOD_SIZE_BITS == 0 && size <= largest;
+}
+
+static inline bool hl_flood_hides_page(uintptr_t address)
+{
+    return atomic_load_explicit(hl_flood_page_entry(address), memory_order_relaxed) ==
+           (hl_flood_page_tag(address) | HL_FLOOD_HIDDEN_PAGE);
+}
+
+static inline bool hl_flood_hides_allocation(uintptr_t address, size_t size)
+{
+    enum hl_flood_level level = hl_flood_level();
+    if (level == HL_FLOODED && size < HL_LOG_LARGE_SIZE && hl_flood_hides_page(address))
+        return true;
+    if (level < HL_CHURNING || !hl_flood_hides_address(address, size))
+        return false;
+    hl_flood_counts.at_hidden_addresses++;
+    return true;
+}
+
+static inline bool hl_flood_hides_free(uintptr_t address)
+{
+    size_t bit = hl_hash_slot(address, HL_FLOOD_FILTER_BITS);
+    return hl_flood_level() != HL_CALM &&
+           (!(atomic_load_explicit(&hl_flood.large_filter[bit / 64], memory_order_relaxed) >>
+                  bit % 64 &
+              1) ||
+            hl_flood_hides_address(address, 0));
+}
+
+/* For when a count has run out. The first says whether the allocation in hand is a sample. */
+bool hl_flood_settle_allocations(void);
+void hl_flood_settle_frees(void);
+
+/* Call for each block that is not hidden. True if it is from now on, which this logs. */
+bool hl_flood_note_allocation(uintptr_t address, size_t size);
