@@ -1,9 +1,9 @@
-/* Does nothing but allocate. usage: allocate churn|list|strdup COUNT */
+/* Does nothing but allocate. usage: allocate churn|list|strdup|trees COUNT */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { LIVE_BLOCKS = 1024 };
+enum { LIVE_BLOCKS = 1024, TREE_HEIGHT = 18 };
 
 static void *volatile live[LIVE_BLOCKS];
 
@@ -24,15 +24,43 @@ static void grow_list(size_t count)
     }
 }
 
+struct tree {
+    long payload[4];
+    struct tree *children[2];
+};
+
+static struct tree *grow_tree(int height)
+{
+    struct tree *tree = malloc(sizeof(*tree));
+    if (!tree)
+        abort();
+    tree->payload[0] = height;
+    tree->children[0] = height > 1 ? grow_tree(height - 1) : NULL;
+    tree->children[1] = height > 1 ? grow_tree(height - 1) : NULL;
+    return tree;
+}
+
+static void free_tree(struct tree *tree)
+{
+    if (!tree)
+        return;
+    free_tree(tree->children[0]);
+    free_tree(tree->children[1]);
+    free(tree);
+}
+
 int main(int argc, char **argv)
 {
     if (argc != 3) {
-        fputs("usage: allocate churn|list|strdup COUNT\n", stderr);
+        fputs("usage: allocate churn|list|strdup|trees COUNT\n", stderr);
         return 2;
     }
     size_t count = strtoul(argv[2], NULL, 10);
     if (strcmp(argv[1], "list") == 0) {
         grow_list(count);
+    } else if (strcmp(argv[1], "trees") == 0) {
+        for (size_t made = 0; made < count; made += 1 << TREE_HEIGHT)
+            free_tree(grow_tree(TREE_HEIGHT));
     } else if (strcmp(argv[1], "strdup") == 0) {
         for (size_t index = 0; index < count; index++)
             replace(index, strdup(argv[2]));
