@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "cli/progress_bar.h"
 #include "render/escape.h"
 
 /* A message may have several lines. Those after the first are indented, so none can pose as ours.

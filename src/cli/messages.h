@@ -2,7 +2,6 @@
 #pragma once
 
 #include "base/error.h"
-#include "base/progress.h"
 #include "base/warnings.h"
 #include "cli/command.h"
 
@@ -13,9 +12,3 @@ void hl_say_warnings(const struct hl_warnings *warnings);
 /* These return the exit status that goes with what they said. */
 int hl_say_error(const struct hl_error *error);
 int hl_say_usage(const struct hl_command *command, const char *format, ...) HL_PRINTF(2, 3);
-
-/* Appears only on a terminal, and only once the work has taken a moment. */
-struct hl_progress hl_progress_bar(void);
-
-/* Messages and tables do this themselves. */
-void hl_progress_bar_erase(void);

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "cli/messages.h"
+#include "cli/progress_bar.h"
 
 bool hl_parse_format(const char *value, void *format, struct hl_error *error)
 {

@@ -1,10 +1,10 @@
-/* One line on standard error that redraws itself. */
+#include "cli/progress_bar.h"
+
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
 
-#include "cli/messages.h"
 #include "render/output.h"
 
 enum { FIRST_DRAW_MS = 400, REDRAW_MS = 100, BAR_WIDTH = 30 };

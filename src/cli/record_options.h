@@ -21,6 +21,3 @@ struct hl_record_options {
 bool hl_record_options_parse(struct hl_record_options *options, const struct hl_command *command,
                              int argc, char **argv, bool as_perf_mem, int *exit_status);
 void hl_record_options_free(struct hl_record_options *options);
-
-/* The whole of `record` and of its aliases. */
-int hl_run_record(const struct hl_command *command, int argc, char **argv, bool as_perf_mem);

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "cli/messages.h"
+#include "cli/progress_bar.h"
 
 bool hl_parse_jobs(const char *value, void *workers, struct hl_error *error)
 {

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "render/text.h"
+#include "render/text_table.h"
 
 enum { INDENT = 3 };
 

@@ -2,7 +2,7 @@
 
 #include "render/csv.h"
 #include "render/json.h"
-#include "render/text.h"
+#include "render/text_table.h"
 
 void hl_render_table(struct hl_output *output, const struct hl_table *table, enum hl_format format,
                      size_t top)

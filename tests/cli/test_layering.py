@@ -22,7 +22,6 @@ def test_includes_point_up():
 
 
 MODULES = sorted(path.name for path in (ROOT / "src").iterdir() if path.is_dir())
-STILL_CIRCULAR = {"cli", "render", "symbols"}
 
 
 def dependencies(folder):
@@ -51,10 +50,17 @@ def circle_in(folder):
 
 @pytest.mark.parametrize("module", MODULES)
 def test_no_circle_inside_a_module(module):
-    circle = circle_in(ROOT / "src" / module)
-    if circle and module in STILL_CIRCULAR:
-        pytest.skip(f"{module} still has a circle: {circle}")
-    assert circle is None
+    assert circle_in(ROOT / "src" / module) is None
+
+
+def test_a_stage_of_the_analysis_includes_only_earlier_ones():
+    page = (ROOT / "docs/architecture.md").read_text()
+    stages = re.findall(r"^\| `(\w+)/` \|", page, re.M)
+    folders = [path for path in (ROOT / "src/analysis").iterdir() if path.is_dir()]
+    assert sorted(stages) == sorted(folder.name for folder in folders)
+    assert [f"{source} includes {used}/" for folder in folders for source in folder.rglob("*.[ch]")
+            for used in re.findall(r'#include "analysis/(\w+)/', source.read_text())
+            if stages.index(used) > stages.index(folder.name)] == []
 
 
 @pytest.mark.parametrize("files", [

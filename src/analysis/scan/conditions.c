@@ -34,9 +34,9 @@ static bool parse_number(const struct hl_key *key, struct hl_span text, uint64_t
 static void note_alternatives(struct hl_conditions *conditions)
 {
     size_t last = conditions->count - 1;
-    struct hl_condition *added = &conditions->items[last];
+    struct hl_key_condition *added = &conditions->items[last];
     for (size_t at = 0; at <= last; at++) {
-        struct hl_condition *other = &conditions->items[at];
+        struct hl_key_condition *other = &conditions->items[at];
         if (at == last || (other->key == added->key && !other->is_part && !added->is_part)) {
             other->alternatives |= UINT64_C(1) << last;
             added->alternatives |= UINT64_C(1) << at;
@@ -53,9 +53,9 @@ bool hl_conditions_add(struct hl_conditions *conditions, const char *text, struc
     if (conditions->count == HL_MOST_CONDITIONS)
         return hl_fail(error, HL_ERROR_USAGE, "at most %d conditions can be used at once",
                        HL_MOST_CONDITIONS);
-    struct hl_condition condition = {hl_arena_string(arena, text),
-                                     hl_key_find((struct hl_span){text, key_length}, error),
-                                     text[key_length] == '~'};
+    struct hl_key_condition condition = {hl_arena_string(arena, text),
+                                         hl_key_find((struct hl_span){text, key_length}, error),
+                                         text[key_length] == '~'};
     if (!condition.key)
         return false;
     if (!condition.written)
@@ -81,8 +81,8 @@ unsigned hl_conditions_needs(const struct hl_conditions *conditions)
     return needs;
 }
 
-static bool is_part_of_number(const struct hl_condition *condition, struct hl_resolver *resolver,
-                              struct hl_key_value value)
+static bool is_part_of_number(const struct hl_key_condition *condition,
+                              struct hl_resolver *resolver, struct hl_key_value value)
 {
     struct hl_key_room room;
     struct hl_value shown = hl_key_show(resolver, condition->key, value, &room);
@@ -94,7 +94,7 @@ static bool is_part_of_number(const struct hl_condition *condition, struct hl_re
     return strstr(room.text, condition->text) != NULL;
 }
 
-static bool meets(const struct hl_condition *condition, struct hl_resolver *resolver,
+static bool meets(const struct hl_key_condition *condition, struct hl_resolver *resolver,
                   const struct hl_access *access)
 {
     struct hl_key_value value = condition->key->value_of(resolver, access);

@@ -9,7 +9,7 @@
 
 enum { HL_MOST_CONDITIONS = 64 };
 
-struct hl_condition {
+struct hl_key_condition {
     const char *written; /* as the user has it */
     const struct hl_key *key;
     bool is_part;
@@ -19,7 +19,7 @@ struct hl_condition {
     uint64_t alternatives; /* a bit for each condition that can stand in for it, itself included */
 };
 
-struct hl_conditions HL_ARRAY_OF(struct hl_condition);
+struct hl_conditions HL_ARRAY_OF(struct hl_key_condition);
 
 bool hl_conditions_add(struct hl_conditions *conditions, const char *text, struct hl_arena *arena,
                        struct hl_error *error);

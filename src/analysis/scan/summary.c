@@ -109,7 +109,7 @@ static void warn_of_conditions(const struct hl_scan *scan, uint64_t matched, uin
 {
     bool each_matches = true;
     for (size_t at = 0; at < scan->totals.condition_count; at++) {
-        const struct hl_condition *condition = &scan->filter->conditions.items[at];
+        const struct hl_key_condition *condition = &scan->filter->conditions.items[at];
         if (scan->totals.matches[at] > 0)
             continue;
         each_matches = false;

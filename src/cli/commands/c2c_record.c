@@ -1,4 +1,4 @@
-#include "cli/record_options.h"
+#include "cli/commands/record.h"
 
 static int run(const struct hl_command *command, int argc, char **argv)
 {

@@ -2,6 +2,7 @@
 #include "catalog/locate.h"
 #include "cli/messages.h"
 #include "cli/present.h"
+#include "cli/progress_bar.h"
 
 /* Unlike other commands, this one does not carry on without imported tables that are damaged. */
 static struct hl_table *check(const char *path, const char *model_name, struct hl_error *error)

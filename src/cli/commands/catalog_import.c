@@ -1,6 +1,7 @@
 #include "catalog/locate.h"
 #include "cli/messages.h"
 #include "cli/present.h"
+#include "cli/progress_bar.h"
 #include "import/vendor/import.h"
 
 static int run(const struct hl_command *command, int argc, char **argv)

@@ -5,6 +5,7 @@
 #include "base/workers.h"
 #include "cli/messages.h"
 #include "cli/present.h"
+#include "cli/progress_bar.h"
 #include "cli/recording_options.h"
 
 #define MOST_WORKERS 16 /* beyond this, the one that writes holds up the rest */

@@ -3,6 +3,7 @@
 #include "analysis/scan/summary.h"
 #include "base/text.h"
 #include "cli/messages.h"
+#include "cli/progress_bar.h"
 #include "cli/recording_options.h"
 #include "export/export.h"
 

@@ -1,6 +1,7 @@
 #include "analysis/results/info.h"
 #include "cli/messages.h"
 #include "cli/present.h"
+#include "cli/progress_bar.h"
 #include "cli/recording_options.h"
 
 static int run(const struct hl_command *command, int argc, char **argv)

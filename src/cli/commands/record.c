@@ -1,3 +1,5 @@
+#include "cli/commands/record.h"
+
 #include <inttypes.h>
 #include <string.h>
 

@@ -62,6 +62,7 @@ const struct hl_architecture hl_x86_64 = {
                  HL_REGISTER_BIT(HL_X86_SP) | HL_REGISTER_BIT(HL_X86_R12) |
                  HL_REGISTER_BIT(HL_X86_R13) | HL_REGISTER_BIT(HL_X86_R14) |
                  HL_REGISTER_BIT(HL_X86_R15),
+    .decoder_library = "Zydis 4 (libzydis-dev)",
 #ifdef HL_HAVE_ZYDIS
     .outline = hl_x86_outline,
     .decode = hl_x86_decode,

@@ -33,8 +33,9 @@ bool hl_timer_available(struct hl_error *error)
                        "timer sampling is unavailable: it does not work on this architecture yet");
     return host->decode ||
            hl_fail(error, HL_ERROR_UNSUPPORTED,
-                   "timer sampling is unavailable: this hwlens was built without Zydis 4; "
-                   "install it (libzydis-dev) and build again");
+                   "timer sampling is unavailable: this hwlens was built without %s; "
+                   "install it and build again",
+                   host->decoder_library);
 }
 
 uint64_t hl_timer_register_mask(void)

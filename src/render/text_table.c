@@ -1,7 +1,7 @@
-/* Lays rows out in aligned columns. */
+#include "render/text_table.h"
+
 #include "render/escape.h"
 #include "render/rows.h"
-#include "render/text.h"
 
 enum { GAP = 2, DETAIL_INDENT = 4, NARROWEST_ELASTIC = 20, WIDEST_PADDED = 80 };
 
@@ -219,4 +219,72 @@ void hl_text_rows(struct hl_output *output, const struct hl_table *table, size_t
     output->text.failed |= layout.cell.failed;
     hl_buffer_free(&layout.cell);
     free(layout.columns);
+}
+
+static bool is_line(const struct hl_fact *fact)
+{
+    unsigned style = fact->column.style;
+    return !(style & HL_COLUMN_DATA_ONLY) && fact->value.kind != HL_VALUE_TABLE &&
+           !((style & HL_COLUMN_OPTIONAL) && fact->value.kind == HL_VALUE_NULL);
+}
+
+static size_t label_width(const struct hl_fact *fact)
+{
+    return hl_text_width(fact->column.heading, strlen(fact->column.heading));
+}
+
+static size_t widest_label(const struct hl_table *table)
+{
+    size_t widest = 0;
+    for (size_t index = 0; index < table->facts.count; index++) {
+        const struct hl_fact *fact = &table->facts.items[index];
+        if (is_line(fact))
+            widest = HL_MAX(widest, label_width(fact));
+    }
+    return widest;
+}
+
+bool hl_text_has_facts(const struct hl_table *table)
+{
+    return widest_label(table) > 0;
+}
+
+bool hl_text_facts(struct hl_output *output, const struct hl_table *table, size_t indent)
+{
+    struct hl_buffer *out = &output->text;
+    size_t widest = widest_label(table);
+    for (size_t index = 0; index < table->facts.count; index++) {
+        const struct hl_fact *fact = &table->facts.items[index];
+        if (!is_line(fact))
+            continue;
+        hl_buffer_repeat(out, ' ', indent);
+        hl_escape_terminal(out, fact->column.heading);
+        hl_buffer_repeat(out, ' ', widest - label_width(fact) + 2);
+        hl_text_value(out, fact->value, fact->column.style);
+        hl_buffer_add_char(out, '\n');
+    }
+    return widest > 0;
+}
+
+void hl_text_table(struct hl_output *output, const struct hl_table *table, size_t top,
+                   size_t indent)
+{
+    bool needs_gap = hl_text_facts(output, table, indent);
+    if (table->row_count > 0) {
+        if (needs_gap)
+            hl_buffer_add_char(&output->text, '\n');
+        hl_text_rows(output, table, top, indent);
+        needs_gap = true;
+    }
+    for (size_t index = 0; index < table->facts.count; index++) {
+        const struct hl_fact *fact = &table->facts.items[index];
+        if (fact->value.kind != HL_VALUE_TABLE || (fact->column.style & HL_COLUMN_DATA_ONLY) ||
+            fact->value.table->row_count + fact->value.table->facts.count == 0)
+            continue;
+        if (needs_gap)
+            hl_buffer_add_char(&output->text, '\n');
+        hl_text_heading(output, fact->column.heading, indent);
+        hl_text_table(output, fact->value.table, top, indent + 2);
+        needs_gap = true;
+    }
 }
