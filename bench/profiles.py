@@ -3,8 +3,9 @@ import re
 import shutil
 import sys
 from pathlib import Path
+from typing import Optional
 
-from harness import output_of, scratch, tool
+from harness import ROOT, output_of, scratch, tool
 
 LIBRARIES = ("libc.so.6", "libm.so.6", "libstdc++.so.6", "libdw.so.1", "libelf.so.1",
              "libzstd.so.1", "libcrypto.so.3", "libsqlite3.so.0")
@@ -26,5 +27,18 @@ def profile(samples: int) -> Path:
     if not path.exists():
         partial = path.with_suffix(".partial")
         output_of([tool("make-profile"), partial, samples, *binaries()])
+        partial.rename(path)
+    return path
+
+
+def synthetic(samples: int) -> Optional[Path]:
+    """From a generator that shares no code with hwlens, if that is beside the checkout."""
+    source, path = ROOT.parent / "shared/tools/synth.c", scratch(f"synth-{samples}.data")
+    if not source.exists():
+        return None
+    if not path.exists():
+        partial = path.with_suffix(".partial")
+        output_of(["cc", "-O2", source, "-o", scratch("synth"), "-lm"])
+        output_of([scratch("synth"), partial, samples, 1, "pebs"])
         partial.rename(path)
     return path

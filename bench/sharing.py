@@ -21,8 +21,6 @@ def main() -> None:
     show("hwlens sharing, 1 million samples", ours)
     show("  naming every line, as JSON",
          measure([HWLENS, "sharing", "-i", path, "--format", "json"], runs=3))
-    show("hwlens sharing, 10 million samples",
-         measure([HWLENS, "sharing", "-i", profile(10_000_000)], runs=1))
     if "--without-perf" in sys.argv:
         return
     peer = measure(["perf", "c2c", "report", "--stdio", "-i", path], runs=1)
