@@ -3,19 +3,25 @@
 
 Usage: timer.py [MILLISECONDS for each known workload]"""
 import json
+import os
 import random
 import shutil
+import statistics
+import subprocess
 import sys
+import tempfile
 from pathlib import Path
 from typing import Any, Callable
 
 from harness import BUILD, HWLENS, ROOT, Command, output_of, scratch
 
 WORKLOADS = ["gather", "scatter", "search", "stream", "chase", "index-chase", "locked-add",
-             "false-sharing", "thread-local", "rep-movs"]
+             "false-sharing", "thread-local", "rep-movs", "jump-target"]
 QUERY = ("create table t as select random() a, hex(random()) b from generate_series(1, 300000);"
          "create index i on t(a); select count(distinct b) from t;")
 STEPS_IN_A_BURST = 100
+NOBODY = 65534
+FAULT_RUNS = 9
 
 Sample = dict[str, Any]
 
@@ -100,6 +106,37 @@ def check_by_stepping(commands: list[Command]) -> None:
                  counts["less_certain_wrong"])
 
 
+def record_faults(folder: Path, user: int, *options: str) -> tuple[int, float]:
+    """The samples in page faults, and the CPU time of the program and the recorder."""
+    path = folder / f"{user}.data"
+    before = os.times()
+    subprocess.run([folder / "hwlens", "record", "-q", "--source", "timer", "--no-heap", *options,
+                    "-o", path, "--", folder / "fresh_blocks"], user=user, check=True,
+                   env={"HOME": str(folder)}, stderr=subprocess.DEVNULL)
+    after = os.times()
+    event, = json.loads(output_of([HWLENS, "report", "-i", path, "--format", "json"]))["events"]
+    return event["in_page_faults"], sum(after[2:4]) - sum(before[2:4])
+
+
+def page_faults() -> None:
+    """An ordinary user's estimate beside root's ticks, on a program that does nothing else."""
+    if os.geteuid() != 0:
+        print("comparing two users' page faults needs root: skipped")
+        return
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        os.chown(folder, NOBODY, NOBODY)
+        shutil.copy(HWLENS, folder)
+        output_of(["cc", "-O2", ROOT / "tests/programs/fresh_blocks.c", "-o",
+                   folder / "fresh_blocks"])
+        runs = [(record_faults(folder, 0), record_faults(folder, NOBODY),
+                 record_faults(folder, NOBODY, "--all-user")) for _ in range(FAULT_RUNS)]
+    time = statistics.median(user[0] / root[0] for root, user, _ in runs)
+    cost = sum(user[1] for _, user, _ in runs) / sum(without[1] for _, _, without in runs)
+    print(f"time in page faults, estimated over sampled: {time:.2f}")
+    print(f"CPU time with the estimate over without: {cost:.2f}")
+
+
 def main() -> None:
     accuracy(int(sys.argv[1]) if len(sys.argv) > 1 else 2000)
     commands = real_programs()
@@ -107,6 +144,8 @@ def main() -> None:
     coverage(commands)
     print()
     check_by_stepping(commands)
+    print()
+    page_faults()
 
 
 if __name__ == "__main__":

@@ -178,6 +178,17 @@ static void add_section(struct hl_output *output, const struct hl_event_summary 
     hl_table_free(table);
 }
 
+static void add_advice(struct hl_output *output, const struct hl_advice *advice)
+{
+    for (size_t at = 0; at < advice->items.count; at++) {
+        hl_buffer_add_char(&output->text, '\n');
+        if (at == 0)
+            hl_text_heading(output, "What to change", 0);
+        hl_text_paragraph(output, advice->items.items[at].data, INDENT);
+        hl_text_paragraph(output, advice->items.items[at].text, 2 * (size_t)INDENT);
+    }
+}
+
 void hl_render_overview(struct hl_output *output, const struct hl_overview *overview)
 {
     const struct hl_overview_row *rows = overview->rows.items;
@@ -191,4 +202,5 @@ void hl_render_overview(struct hl_output *output, const struct hl_overview *over
             end++;
         add_section(output, &event, rows + start, end - start);
     }
+    add_advice(output, overview->advice);
 }

@@ -195,6 +195,8 @@ const struct hl_overview *hl_collect_overview(struct hl_scan *scan, size_t top)
         if (section == HL_SECTION_DATA)
             overview->evidence = hl_collect_row_evidence(scan, HL_KEYS(&hl_data_key));
     }
+    if (overview)
+        overview->advice = hl_collect_advice(scan);
     return overview;
 }
 
@@ -225,5 +227,7 @@ struct hl_table *hl_overview_table(const struct hl_overview *overview, struct hl
                      hl_text(lacks_latency ? "no latency was measured" : NULL),
                      hl_text(row->function), hl_text(row->evidence));
     }
+    hl_table_add_fact(table, (struct hl_column){"advice", NULL, HL_COLUMN_DATA_ONLY},
+                      hl_detail(hl_advice_table(overview->advice)));
     return hl_finish_result(table, scan, HL_MATCHED_SAMPLES, error);
 }

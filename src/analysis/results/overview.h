@@ -3,6 +3,7 @@
 
 #include "analysis/collect/levels.h"
 #include "analysis/collect/ranking.h"
+#include "analysis/results/advice.h"
 #include "analysis/results/evidence.h"
 #include "base/table.h"
 
@@ -35,6 +36,7 @@ struct hl_overview_row {
 struct hl_overview {
     struct hl_collector collector;
     HL_ARRAY(struct hl_overview_row) rows; /* by event, then by section, the costliest first */
+    const struct hl_advice *advice;
 
     /* Each is NULL unless some event has its section. */
     const struct hl_levels *levels;
