@@ -114,6 +114,22 @@ static bool holds_something_else(const struct hl_access *access,
     return hl_type_is_link(type) && hl_block_is_array_of(&access->block, type);
 }
 
+/* Whether the address lies where an instruction's own local or global variable can be. */
+static bool address_agrees(const struct hl_access *access, const struct hl_access_type *instruction)
+{
+    const struct hl_data_object *object = access->identity.object;
+    if (instruction->outcome == HL_TYPED_AS_GLOBAL)
+        return object->kind != HL_DATA_STACK && object->kind != HL_DATA_ALLOCATION &&
+               object->kind != HL_DATA_ALLOCATOR;
+    if (instruction->outcome != HL_TYPED_AS_LOCAL)
+        return true;
+    /* Coroutines map their own stacks. */
+    if (object->kind == HL_DATA_ALLOCATION)
+        return object->site->kind == HL_SITE_MAPPING;
+    return object->kind == HL_DATA_STACK || object->kind == HL_DATA_ANONYMOUS ||
+           object->kind == HL_DATA_UNMAPPED || object->kind == HL_DATA_NO_ADDRESS;
+}
+
 static void type_access(struct hl_resolver *resolver, struct hl_access *access)
 {
     if (access->identity.object->kind == HL_DATA_TRACKER) {
@@ -121,6 +137,9 @@ static void type_access(struct hl_resolver *resolver, struct hl_access *access)
         return;
     }
     const struct hl_access_type *instruction = hl_instruction_type(resolver, access);
+    static const struct hl_access_type refuted = {.outcome = HL_UNTYPED_CONFLICT};
+    if (instruction && !address_agrees(access, instruction))
+        instruction = &refuted;
     bool has_type = instruction && instruction->type;
     if (has_type && instruction->variable) {
         const struct hl_data_object *local = local_variable(resolver, instruction);

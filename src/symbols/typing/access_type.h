@@ -27,7 +27,7 @@ struct hl_access_type {
     const struct hl_type *type; /* NULL without one. Never an array: its element stands for it. */
     uint64_t offset;            /* in the type */
     bool is_indexed;            /* `offset` is in an array, and stands for any of its elements */
-    uint8_t size;               /* of the access; 0 when not known */
+    uint8_t size;               /* of the access; 0 when it says nothing of the field */
     uint8_t op;                 /* enum hl_source_op */
     const char *variable;       /* HL_TYPED_AS_LOCAL: its name, or NULL for a temporary */
     const char *function;       /* that declares the variable, inlined or not; may be NULL */

@@ -1,5 +1,6 @@
 #include "symbols/typing/go_maps.h"
 
+#include <dwarf.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -10,7 +11,7 @@ bool hl_is_go_map_call(const struct hl_typing_subject *subject, const struct hl_
     static const char *const names[] = {"runtime.mapaccess1", "runtime.mapaccess2",
                                         "runtime.mapassign", NULL};
     const struct hl_symbol *callee =
-        subject->is_go
+        subject->language == DW_LANG_Go
             ? hl_symbol_table_find(&subject->info->object->own.placed, call->outline.target)
             : NULL;
     return callee && hl_starts_with_any(callee->name, names);

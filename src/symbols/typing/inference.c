@@ -1,28 +1,48 @@
 #include "symbols/typing/inference.h"
 
+#include "symbols/dwarf/layout.h"
 #include "symbols/fields.h"
+#include "symbols/typing/implied.h"
 #include "symbols/typing/merges.h"
 #include "symbols/typing/uses.h"
 
-/* The compiler's own data for a `switch`, which DWARF does not describe. */
-static const struct hl_type jump_table = {HL_TYPE_OPAQUE, "(jump table)", .alignment = 1};
-
-/* The last access of a block that ends in an indirect jump, if it has an index. */
-static bool reads_jump_table(const struct hl_solver *solver, uint32_t index)
+static void set_type(struct hl_access_type *access, const struct hl_type *type, uint64_t offset,
+                     enum hl_typing_outcome evidence)
 {
-    const struct hl_typing_subject *subject = solver->values.subject;
-    const struct hl_basic_block *block = &subject->graph.blocks[subject->order.block_of[index]];
-    const struct hl_instruction *read = &subject->graph.instructions[index];
-    const struct hl_instruction *last =
-        &subject->graph.instructions[block->first + block->count - 1];
-    if (last->outline.flow != HL_FLOW_INDIRECT_JUMP || read->access.memory.index == HL_NO_REGISTER)
-        return false;
-    return read == last ||
-           (read->result.kind == HL_OPERAND_REGISTER && last->left.kind == HL_OPERAND_REGISTER &&
-            read->result.number == last->left.number);
+    if (!type)
+        return;
+    access->outcome = evidence;
+    access->type = hl_type_innermost(type);
+    access->offset = access->type != type ? offset % access->type->size : offset;
 }
 
-static struct hl_access_type type_access(const struct hl_solver *solver, uint32_t index)
+static void set_variable(struct hl_access_type *access, struct hl_debug_info *info,
+                         struct hl_location *location)
+{
+    access->variable = dwarf_diename(&location->variable);
+    access->function = hl_entry_qualified_name(info, &location->function);
+}
+
+static void imply_type(const struct hl_solver *solver, const struct hl_binding **variables,
+                       uint32_t index, struct hl_access_type *access)
+{
+    struct hl_typing_subject *subject = solver->values.subject;
+    if (access->outcome == HL_UNTYPED_CONSTANT) {
+        set_type(access, hl_jump_table_type(subject, index), 0, HL_TYPED_BY_LATER_USE);
+    } else if (access->outcome == HL_UNTYPED_POINTER) {
+        set_type(access, hl_string_type(subject, index), 0, HL_TYPED_BY_FLOW);
+    } else if (access->outcome == HL_UNTYPED_TEMPORARY) {
+        struct hl_location *spilled = hl_spilled_variable(&solver->values, variables, index);
+        if (spilled)
+            set_type(access, hl_layout_of_value(subject->info, &spilled->variable), 0,
+                     HL_TYPED_AS_LOCAL);
+        if (spilled && access->type)
+            set_variable(access, subject->info, spilled);
+    }
+}
+
+static struct hl_access_type type_access(const struct hl_solver *solver,
+                                         const struct hl_binding **variables, uint32_t index)
 {
     struct hl_typing_subject *subject = solver->values.subject;
     const struct hl_instruction *instruction = &subject->graph.instructions[index];
@@ -33,24 +53,19 @@ static struct hl_access_type type_access(const struct hl_solver *solver, uint32_
         return result;
 
     /* Prefetches and block moves say nothing by their size. */
-    bool has_size = access->op != HL_OP_PREFETCH && !instruction->is_string;
-    struct hl_target target = hl_solver_target(solver, index, 0, has_size ? access->size : 0);
+    if (access->op == HL_OP_PREFETCH || instruction->is_string)
+        result.size = 0;
+    struct hl_target target = hl_solver_target(solver, index, 0, result.size);
     const struct hl_fact *pointer = &target.place.pointer;
-    result.outcome = pointer->kind == HL_FACT_PENDING ? HL_UNTYPED_POINTER : pointer->evidence;
-    if (result.outcome == HL_UNTYPED_CONSTANT && reads_jump_table(solver, index))
-        return (struct hl_access_type){result.address, HL_TYPED_BY_LATER_USE, &jump_table,
-                                       .size = result.size, .op = result.op};
-    if (!target.place.is_located)
+    if (!target.place.is_located) {
+        result.outcome = pointer->kind == HL_FACT_PENDING ? HL_UNTYPED_POINTER : pointer->evidence;
+        imply_type(solver, variables, index, &result);
         return result;
-
-    result.type = hl_type_innermost(pointer->type);
-    result.offset =
-        result.type != pointer->type ? pointer->offset % result.type->size : pointer->offset;
-    result.is_indexed = target.place.part.is_indexed;
-    if (target.variable) {
-        result.variable = dwarf_diename(&target.variable->variable);
-        result.function = hl_entry_qualified_name(subject->info, &target.variable->function);
     }
+    set_type(&result, pointer->type, pointer->offset, pointer->evidence);
+    result.is_indexed = target.place.part.is_indexed;
+    if (target.variable)
+        set_variable(&result, subject->info, target.variable);
     return result;
 }
 
@@ -71,10 +86,12 @@ static bool solve(struct hl_solver *solver)
 bool hl_infer_types(struct hl_typing_subject *subject, struct hl_access_types *accesses)
 {
     struct hl_solver solver = {.values.subject = subject, .claims.values = &solver.values};
-    bool done = solve(&solver);
+    const struct hl_binding **variables =
+        solve(&solver) ? hl_variables_of_values(&solver.bindings, &solver.values) : NULL;
+    bool done = variables != NULL;
     for (uint32_t index = 0; done && index < subject->graph.instruction_count; index++) {
         if (subject->graph.instructions[index].access.op)
-            done = hl_array_push(accesses, type_access(&solver, index));
+            done = hl_array_push(accesses, type_access(&solver, variables, index));
     }
     hl_array_free(&solver.claims.list);
     hl_bindings_free(&solver.bindings);

@@ -8,7 +8,7 @@ struct hl_typing_subject {
     struct hl_debug_info *info;
     const struct hl_code *code;
     Dwarf_Die function;
-    bool is_go;
+    int language;
     struct hl_callees callees;
     struct hl_flow_graph graph;
     struct hl_block_order order;

@@ -1,7 +1,5 @@
 #include "symbols/typing/typing.h"
 
-#include <dwarf.h>
-
 #include "symbols/code.h"
 #include "symbols/dwarf/scopes.h"
 #include "symbols/typing/inference.h"
@@ -41,7 +39,7 @@ static struct hl_typed_function analyse(struct hl_debug_info *info, const struct
 {
     struct hl_typing_subject subject = {.info = info, .code = code, .function = *function};
     Dwarf_Die unit;
-    subject.is_go = dwarf_diecu(function, &unit, NULL, NULL) && dwarf_srclang(&unit) == DW_LANG_Go;
+    subject.language = dwarf_diecu(function, &unit, NULL, NULL) ? dwarf_srclang(&unit) : 0;
     struct hl_access_types accesses = {0};
     struct hl_typed_function result = {.otherwise = HL_UNTYPED_NO_CODE};
     if (code && hl_callees_read(&subject.callees, info, function) && build_graph(&subject) &&

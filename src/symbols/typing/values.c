@@ -1,5 +1,6 @@
 #include "symbols/typing/values.h"
 
+#include <dwarf.h>
 #include <string.h>
 
 enum { WORD = 8, MOST_STORED_PLACES = 1 << 21 };
@@ -94,7 +95,7 @@ static struct hl_term load(struct builder *builder, uint64_t skipped)
         struct hl_term held =
             hl_values_word(builder->values, &builder->now, hl_term_plus(address, skipped));
         if (held.value > HL_UNKNOWN_VALUE && hl_term_kind(builder->values, held) != HL_VALUE_ZERO)
-            return held;
+            return builder->values->operands[builder->index].reloaded = held;
     }
     return add_value(builder, (struct hl_value){.kind = HL_VALUE_LOAD, .left.offset = skipped});
 }
@@ -247,15 +248,16 @@ static void call(struct builder *builder)
 
     if (!builder->usual.terms)
         builder->usual = copy_places(builder);
+    bool is_go = values->subject->language == DW_LANG_Go;
     struct hl_value result = {HL_VALUE_RESULT};
-    if (values->subject->is_go)
+    if (is_go)
         result.left = builder->now.terms[architecture->second_go_argument];
     for (unsigned number = 0; number < HL_GENERAL_REGISTERS; number++) {
         bool is_frame = number == architecture->stack_pointer ||
                         (number == architecture->frame_pointer && builder->now.has_frame_pointer);
         if (number == architecture->result)
             builder->now.terms[number] = add_value(builder, result);
-        else if (values->subject->is_go ? !is_frame : number == architecture->second_result)
+        else if (is_go ? !is_frame : number == architecture->second_result)
             builder->now.terms[number] = add_plain(builder, HL_VALUE_OTHER);
     }
     for (uint32_t place = HL_GENERAL_REGISTERS; place < builder->now.count; place++) {

@@ -45,6 +45,7 @@ struct hl_value {
 struct hl_operand_values {
     struct hl_term base, index, stack_pointer;
     struct hl_term passed;     /* what it stores or returns */
+    struct hl_term reloaded;   /* from the frame */
     struct hl_term *arguments; /* of a call, in the architecture's order */
 };
 
