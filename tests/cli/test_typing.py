@@ -1,5 +1,6 @@
 """Types from instructions, against the addresses that those instructions really touch."""
 import platform
+import random
 import re
 from collections import defaultdict
 from pathlib import Path
@@ -64,3 +65,56 @@ def test_generated_programs(accesses, compile_program, tmp_path, monkeypatch, se
     assert len(touched) > 300
     assert len(wrong) <= 0.01 * len(named), wrong
     assert sum("." in name for name in named.values()) >= 0.6 * len(touched)
+
+
+TARGETS = {
+    "gcc": ("gcc", "-pie"), "gcc-library": ("gcc", "-shared", "-fPIC"),
+    "gcc-fixed": ("gcc", "-fno-pie", "-no-pie", "-gdwarf-4"),
+    "clang": ("clang", "-pie"), "clang-library": ("clang", "-shared", "-fPIC", "-gdwarf-4"),
+    "aarch64": ("clang", "--target=aarch64-linux-gnu", "-fuse-ld=lld", "-static"),
+}
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_each_way_to_a_type(accesses, compile_program, installed, target):
+    installed("ld.lld")
+    compiler, *flags = TARGETS[target]
+    source = PROGRAMS / "pointers.c"
+    program = compile_program(source, "-O2", "-g", "-nostdlib", "-ffreestanding", "-Wl,-e,0",
+                              "-fno-stack-protector", *flags, compiler=compiler)
+    cases = re.findall(r"/\* (x86-64: )?(.*) \*/\nCASE .*?(\w+)\(", source.read_text())
+    expected = {name: set(listed.split(", ")) for only_x86, listed, name in cases
+                if not only_x86 or target != "aarch64"}
+    found = {name: {variable or field.replace("long", "long int").replace(" int int", " int")
+                    or "none" for outcome, field, variable in accesses(program, name).values()
+                    if outcome not in ("temporary", "constant") and variable in ("", "table")}
+             for name in expected}
+    assert len(expected) > 10 and found == expected
+
+
+def test_a_huge_function_is_refused(tool, compile_program, tmp_path):
+    (tmp_path / "huge.c").write_text(
+        'int main(void) { __asm__(".rept 200001; incq (%rdi); .endr"); }')
+    program = compile_program(tmp_path / "huge.c", "-g")
+    question = f"accesses {symbols_of(program)['main'][0]}"
+    assert asker(tool("symbolize"))(program, [question]).answers == ["no code"]
+
+
+@pytest.mark.parametrize("rounds", [15, pytest.param(300, marks=heavy)])
+def test_damaged_code_and_dwarf_are_survived(tool, compile_program, tmp_path, rounds):
+    (tmp_path / "generated.c").write_text(Program(0, functions=9).source())
+    program = compile_program(tmp_path / "generated.c", PROGRAMS / "trace_accesses.c", "-w", "-O2",
+                              "-gdwarf-4")
+    questions = [f"accesses {address}" for name, (address, _) in symbols_of(program).items()
+                 if re.fullmatch(r"f\d+", name)]
+    sections = re.findall(r"\.(?:text|debug_info|debug_loc|debug_ranges) +\w+ +\w+ (\w+) (\w+)",
+                          output_of("readelf", "-SW", program))
+    positions = [int(start, 16) + i for start, size in sections for i in range(int(size, 16))]
+    generator = random.Random(rounds)
+    for _ in range(rounds):
+        damaged = bytearray(program.read_bytes())
+        for position in generator.sample(positions, 20):
+            damaged[position] = generator.randrange(256)
+        (tmp_path / "damaged").write_bytes(damaged)
+        answers = asker(tool("symbolize"))(tmp_path / "damaged", questions).answers
+        assert len(answers) == len(questions) > 0

@@ -31,18 +31,23 @@ static const struct hl_access_type *
 look_up(struct hl_resolver *resolver, const struct hl_access *access, enum hl_ip_accuracy accuracy)
 {
     const struct hl_backing *backing = access->code.mapping->backing;
-    struct hl_intern_key key = {{(uintptr_t)backing, hl_access_code_position(access), accuracy}};
-    const struct hl_access_type *found = hl_memo_find(&resolver->instructions, key);
-    if (HL_LIKELY(found))
-        return found;
+    uint64_t owner = (uint64_t)backing->index * HL_IP_NO_ACCESS + accuracy;
+    uint64_t position = hl_access_code_position(access), address;
+    struct hl_known_instruction *known =
+        &resolver->instructions[hl_hash_slot(owner << 40 ^ position, HL_INSTRUCTION_BITS)];
+    /* Tries the next few slots. When they are all taken, the last is given up. */
+    for (int way = 1; known->type; way++, known++) {
+        if (HL_LIKELY(known->position == position && known->owner == owner))
+            return known->type;
+        if (way == HL_INSTRUCTION_WAYS)
+            break;
+    }
     struct hl_object *binary = hl_session_object(resolver->session, backing);
-    uint64_t address;
-    if (!binary || !hl_object_address(binary, key.words[1], &address))
-        found = &no_dwarf;
-    else
-        found = (accuracy == HL_IP_EXACT ? hl_object_access_type : type_before)(binary, address);
-    resolver->labeler.failed |= !hl_memo_store(&resolver->instructions, key, found);
-    return found;
+    *known = (struct hl_known_instruction){owner, position, &no_dwarf};
+    if (binary && hl_object_address(binary, position, &address))
+        known->type =
+            (accuracy == HL_IP_EXACT ? hl_object_access_type : type_before)(binary, address);
+    return known->type;
 }
 
 const struct hl_access_type *hl_instruction_type(struct hl_resolver *resolver,

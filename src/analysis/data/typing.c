@@ -101,17 +101,13 @@ static void combine(struct hl_access *access, const struct hl_access_type *instr
         leave_untyped(access, HL_NO_TYPE_CONFLICT);
 }
 
-/* A free list's slots, and bytes that are read as words, hold something that the site does not
- * tell. */
+/* Allocated bytes that the program reads as words hold something that the site does not tell. */
 static bool holds_something_else(const struct hl_access *access,
                                  const struct hl_access_type *instruction)
 {
     const struct hl_type *type = access->block.type;
-    if (access->identity.evidence != HL_EVIDENCE_ALLOCATION_SITE)
-        return false;
-    if (hl_type_is_byte(type))
-        return instruction && !hl_is_read_as_bytes(type, instruction->size);
-    return hl_type_is_link(type) && hl_block_is_array_of(&access->block, type);
+    return access->identity.evidence == HL_EVIDENCE_ALLOCATION_SITE && hl_type_is_byte(type) &&
+           instruction && !hl_is_read_as_bytes(type, instruction->size);
 }
 
 /* Whether the address lies where an instruction's own local or global variable can be. */

@@ -77,7 +77,6 @@ struct hl_resolver *hl_resolver_new(const struct hl_session *session)
     resolver->steps_back = hl_map_make(4, sizeof(struct step_back));
     hl_memo_init(&resolver->objects);
     hl_memo_init(&resolver->parts);
-    hl_memo_init(&resolver->instructions);
     resolver->caches->kernel = hl_history_kernel(session->history);
     hl_labeler_init(&resolver->labeler, session->labels);
     return resolver;
@@ -91,7 +90,6 @@ void hl_resolver_free(struct hl_resolver *resolver)
     hl_map_free(&resolver->steps_back);
     hl_memo_free(&resolver->objects);
     hl_memo_free(&resolver->parts);
-    hl_memo_free(&resolver->instructions);
     free(resolver->caches);
     free(resolver);
 }

@@ -7,13 +7,20 @@
 #include "analysis/access.h"
 #include "analysis/session/session.h"
 
+enum { HL_INSTRUCTION_BITS = 16, HL_INSTRUCTION_WAYS = 8 };
+
+struct hl_known_instruction {
+    uint64_t owner, position;
+    const struct hl_access_type *type;
+};
+
 struct hl_resolver {
     const struct hl_session *session;
     struct hl_resolver_caches *caches;
     struct hl_map steps_back;      /* see HL_ACCESS_IP_FOLLOWS */
     struct hl_labeler labeler;     /* its `failed` stands for the whole resolver */
     struct hl_memo objects, parts; /* of the session's `data_objects` and `data_parts` */
-    struct hl_memo instructions;   /* their struct hl_access_type */
+    struct hl_known_instruction instructions[(1 << HL_INSTRUCTION_BITS) + HL_INSTRUCTION_WAYS];
 };
 
 /* NULL when memory runs out. */

@@ -13,19 +13,11 @@ static bool passes_through(const struct hl_type *type, uint64_t offset,
     return false;
 }
 
-bool hl_type_is_link(const struct hl_type *type)
-{
-    return hl_type_has_fields(type) && type->member_count == 1 &&
-           type->members[0].type->kind == HL_TYPE_POINTER;
-}
-
 enum hl_verdict_on_types hl_reconcile_types(const struct hl_type *block_type, uint64_t offset,
                                             bool is_array, const struct hl_access_type *access)
 {
     if (passes_through(block_type, offset, access))
         return HL_BLOCK_TYPE_WINS;
-    if (is_array && hl_type_is_link(block_type))
-        return HL_INSTRUCTION_TYPE_WINS;
     struct hl_candidate both[] = {
         {{HL_FACT_POINTER, HL_TYPED_BY_FLOW, block_type, .offset = offset}},
         {{HL_FACT_POINTER, HL_TYPED_BY_FLOW, access->type, .offset = access->offset}},

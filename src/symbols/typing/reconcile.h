@@ -5,9 +5,6 @@
 
 enum hl_verdict_on_types { HL_BLOCK_TYPE_WINS, HL_INSTRUCTION_TYPE_WINS, HL_TYPES_CONFLICT };
 
-/* A struct of one pointer, which is what a free list sees in the slots of a pool. */
-bool hl_type_is_link(const struct hl_type *type);
-
 /* `offset` is the access's within `block_type`, of which the block may hold many. */
 enum hl_verdict_on_types hl_reconcile_types(const struct hl_type *block_type, uint64_t offset,
                                             bool is_array, const struct hl_access_type *access);
