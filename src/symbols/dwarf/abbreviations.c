@@ -20,8 +20,13 @@ static void summarize(struct hl_abbreviation *abbreviation, struct hl_abbreviati
     for (size_t i = 0; i < abbreviation->attribute_count; i++) {
         const struct hl_attribute_layout *attribute = &abbreviation->attributes[i];
         abbreviation->is_declaration |= attribute->name == DW_AT_declaration;
-        table->refers_to_other_units |=
-            attribute->form == DW_FORM_ref_addr || attribute->form == DW_FORM_indirect;
+        abbreviation->has_code |=
+            attribute->name == DW_AT_low_pc || attribute->name == DW_AT_ranges;
+        bool refers = attribute->form == DW_FORM_ref_addr || attribute->form == DW_FORM_indirect;
+        table->refers_to_other_units |= refers;
+        abbreviation->points_outside |=
+            refers || (attribute->form == DW_FORM_sec_offset &&
+                       (attribute->name == DW_AT_location || attribute->name == DW_AT_frame_base));
         if (attribute->name == DW_AT_sibling && attribute->form == DW_FORM_ref4)
             abbreviation->sibling = abbreviation->size;
         if (abbreviation->size != HL_FORM_VARIES)

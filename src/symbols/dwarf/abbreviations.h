@@ -17,8 +17,10 @@ struct hl_abbreviation {
     unsigned tag;
     bool has_children;
     bool is_declaration;
-    int64_t size;    /* of all the attributes, or HL_FORM_VARIES */
-    int64_t sibling; /* the offset of a four-byte DW_AT_sibling, if `size` is fixed; or -1 */
+    bool has_code;
+    bool points_outside; /* to another unit, or to a location list */
+    int64_t size;        /* of all the attributes, or HL_FORM_VARIES */
+    int64_t sibling;     /* the offset of a four-byte DW_AT_sibling, if `size` is fixed; or -1 */
     const struct hl_attribute_layout *attributes;
     size_t attribute_count;
 };

@@ -96,6 +96,7 @@ static struct hl_debug_info *create(struct hl_object *object)
     if (!info)
         return NULL;
     info->object = object;
+    info->outlines = hl_map_make(1, sizeof(struct hl_unit_outline));
     info->types = hl_map_make(1, sizeof(void *));
     info->distinct = hl_map_make(1, sizeof(void *));
     info->inner_scopes = hl_map_make(1, sizeof(struct hl_entry_ranges));
@@ -144,6 +145,7 @@ void hl_debug_info_free(struct hl_debug_info *info)
     }
     hl_array_free(&info->units);
     hl_array_free(&info->unit_ranges);
+    hl_map_free(&info->outlines);
     hl_map_free(&info->types);
     hl_map_free(&info->distinct);
     hl_array_free(&info->got_entries);

@@ -40,6 +40,7 @@ struct hl_debug_info {
     bool has_unit_ranges;
     struct hl_entry_ranges unit_ranges;
     size_t units_indexed;          /* how far the search of split units has got */
+    struct hl_map outlines;        /* a Dwarf_CU to its struct hl_unit_outline */
     struct hl_map types;           /* an entry to its struct hl_type pointer */
     struct hl_map distinct;        /* the hash of a type's contents to its struct hl_type pointer */
     struct hl_map typed_functions; /* a function's entry to its struct hl_typed_function */

@@ -2,6 +2,8 @@
 
 #include <dwarf.h>
 
+#include "symbols/dwarf/outline.h"
+
 const char *hl_entry_text(Dwarf_Die *entry, unsigned attribute)
 {
     Dwarf_Attribute value;
@@ -54,7 +56,7 @@ static bool step_towards(Dwarf_Die *scope, const Dwarf_Die *entry)
     return scope->addr != parent.addr && scope->addr != entry->addr;
 }
 
-bool hl_entry_named_parent(Dwarf_Die *entry, Dwarf_Die *parent)
+bool hl_entry_named_parent(struct hl_debug_info *info, Dwarf_Die *entry, Dwarf_Die *parent)
 {
     Dwarf_Die scope;
     if (!dwarf_diecu(entry, &scope, NULL, NULL))
@@ -65,18 +67,23 @@ bool hl_entry_named_parent(Dwarf_Die *entry, Dwarf_Die *parent)
     if (plain_c && dwarf_tag(entry) != DW_TAG_variable)
         return false;
 
-    bool found = false;
-    for (int depth = 0; depth < HL_DEEPEST_ENTRY && step_towards(&scope, entry); depth++) {
+    Dwarf_Die scopes[HL_DEEPEST_ENTRY];
+    size_t count = hl_outline_scopes_around(info, entry, scopes, HL_COUNT(scopes));
+    if (count > 0 && dwarf_tag(&scopes[count - 1]) != DW_TAG_namespace) {
+        for (scope = scopes[count - 1]; count < HL_COUNT(scopes) && step_towards(&scope, entry);)
+            scopes[count++] = scope;
+    }
+    while (count-- > 0) {
         /* With type units, clang leaves a nameless stand-in for a class. */
-        Dwarf_Die named = scope;
-        if (!dwarf_diename(&scope))
-            hl_entry_reference(&scope, DW_AT_signature, &named);
+        Dwarf_Die named = scopes[count];
+        if (!dwarf_diename(&named))
+            hl_entry_reference(&scopes[count], DW_AT_signature, &named);
         if (dwarf_diename(&named)) {
             *parent = named;
-            found = true;
+            return true;
         }
     }
-    return found;
+    return false;
 }
 
 static const char *qualify(struct hl_debug_info *info, Dwarf_Die *entry, int depth)
@@ -89,7 +96,7 @@ static const char *qualify(struct hl_debug_info *info, Dwarf_Die *entry, int dep
     const char *name = dwarf_diename(entry);
     Dwarf_Die declaration = declaration_of(*entry);
     Dwarf_Die parent;
-    if (name && depth < HL_DEEPEST_ENTRY && hl_entry_named_parent(&declaration, &parent)) {
+    if (name && depth < HL_DEEPEST_ENTRY && hl_entry_named_parent(info, &declaration, &parent)) {
         const char *scope = qualify(info, &parent, depth + 1);
         const char *full = hl_arena_format(&info->object->arena, "%s::%s", scope, name);
         name = full ? full : name;

@@ -24,7 +24,7 @@ bool hl_entry_reference(Dwarf_Die *entry, unsigned attribute, Dwarf_Die *target)
 bool hl_entry_is_record(Dwarf_Die *entry); /* a struct, class or union */
 
 /* The nearest namespace, class or function around the entry that qualifies its name. */
-bool hl_entry_named_parent(Dwarf_Die *entry, Dwarf_Die *parent);
+bool hl_entry_named_parent(struct hl_debug_info *info, Dwarf_Die *entry, Dwarf_Die *parent);
 
 /* With its namespaces, classes and functions: "shop::book::load". NULL when it has no name. */
 const char *hl_entry_qualified_name(struct hl_debug_info *info, Dwarf_Die *entry);

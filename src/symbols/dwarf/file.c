@@ -3,14 +3,12 @@
 #include <dwarf.h>
 #include <pthread.h>
 
-#include "base/buffer.h"
 #include "base/workers.h"
 #include "symbols/dwarf/supplementary.h"
 
-enum { LONGEST_LENGTH = 12, WORTH_A_THREAD = 4 << 20 };
+enum { LONGEST_LENGTH = 12, WORTH_A_THREAD = 4 << 20, BATCH_SIZE = 2 << 20 };
 
-/* Workers take turns to read a unit, which is serial when it is compressed, and skim in parallel.
- */
+/* One worker at a time reads a batch of units, since inflating is serial. They skim in parallel. */
 struct survey {
     struct hl_dwarf_file *file;
     enum hl_dwarf_section section;
@@ -18,62 +16,72 @@ struct survey {
     uint64_t next_offset;
 };
 
-static bool read_more(struct hl_section_contents *contents, uint64_t offset, uint64_t size,
+static bool read_more(struct hl_section_contents *contents, uint64_t *offset, uint64_t size,
                       struct hl_buffer *copy, struct hl_error *error)
 {
-    if (size > contents->size - offset - copy->size)
+    if (size > contents->size - *offset)
         return hl_fail(error, HL_ERROR_INPUT, "its section %s is cut short", contents->name);
     char *end = hl_buffer_reserve(copy, (size_t)size);
     if (!end)
         return hl_fail_memory(error);
-    if (size > 0 && !hl_contents_read(contents, offset + copy->size, end, (size_t)size, error))
+    if (size > 0 && !hl_contents_read(contents, *offset, end, (size_t)size, error))
         return false;
     copy->size += (size_t)size;
+    *offset += size;
     return true;
 }
 
-/* Copies out a unit or a line table, each of which starts with its length. */
-static bool read_whole(struct hl_section_contents *contents, uint64_t offset,
+/* Appends a unit or a table, each of which starts with its length, and moves `offset` past it. */
+static bool read_whole(struct hl_section_contents *contents, uint64_t *offset,
                        struct hl_buffer *copy, struct hl_error *error)
 {
     bool swapped = contents->stored.swapped;
-    copy->size = 0;
+    size_t start = copy->size;
     if (!read_more(contents, offset, sizeof(uint32_t), copy, error))
         return false;
-    if (hl_load_u32(copy->data, swapped) == UINT32_MAX &&
-        !read_more(contents, offset, LONGEST_LENGTH - copy->size, copy, error))
+    if (hl_load_u32(copy->data + start, swapped) == UINT32_MAX &&
+        !read_more(contents, offset, LONGEST_LENGTH - sizeof(uint32_t), copy, error))
         return false;
     struct hl_dwarf_encoding encoding;
-    struct hl_cursor start = hl_cursor_over(copy->data, copy->size, swapped);
-    return read_more(contents, offset, hl_read_initial_length(&start, &encoding), copy, error);
+    struct hl_cursor length = hl_cursor_over(copy->data + start, copy->size - start, swapped);
+    return read_more(contents, offset, hl_read_initial_length(&length, &encoding), copy, error);
 }
 
-/* Leaves `copy` empty after the last. */
-static bool read_next_unit(struct survey *survey, uint64_t *offset, struct hl_buffer *copy,
-                           struct hl_error *error)
+/* Leaves `batch` empty after the last. */
+static bool read_batch(struct survey *survey, uint64_t *offset, struct hl_buffer *batch,
+                       struct hl_error *error)
 {
     struct hl_section_contents *contents = &survey->file->sections.of[survey->section];
+    bool done = true;
     pthread_mutex_lock(&survey->reading);
     *offset = survey->next_offset;
-    copy->size = 0;
-    bool done = *offset == contents->size || read_whole(contents, *offset, copy, error);
-    survey->next_offset = done ? *offset + copy->size : contents->size;
+    for (batch->size = 0; done && batch->size < BATCH_SIZE && survey->next_offset < contents->size;)
+        done = read_whole(contents, &survey->next_offset, batch, error);
+    if (!done)
+        survey->next_offset = contents->size;
     pthread_mutex_unlock(&survey->reading);
     return done;
 }
 
-static bool note_unit(struct survey *survey, uint64_t offset, const struct hl_buffer *copy,
-                      const struct hl_skimmer *skimmer)
+static bool skim_unit(struct survey *survey, uint64_t offset, struct hl_cursor bytes,
+                      struct hl_skimmer *skimmer)
 {
     struct hl_dwarf_file *file = survey->file;
-    struct hl_unit_extent unit = {offset, copy->size, skimmer->refers_to_other_units};
+    struct hl_section_contents *contents = &file->sections.of[survey->section];
+    struct hl_raw_unit unit = {&file->sections, bytes, contents->bytes + offset,
+                               survey->section == HL_DEBUG_TYPES};
+    if (!hl_skim_definitions(skimmer, &unit))
+        return false;
     pthread_mutex_lock(&survey->noting);
     /* libdw follows a type's signature by itself, so type units are always loaded. */
-    hl_contents_put(&file->sections.of[survey->section], offset, copy->data,
-                    skimmer->is_type_unit ? copy->size : skimmer->head_size);
+    hl_contents_put(contents, offset, bytes.next,
+                    skimmer->is_type_unit ? bytes.left : skimmer->head_size);
     file->damaged_units += skimmer->is_damaged;
-    bool done = hl_definitions_add(&file->definitions, skimmer) &&
-                (survey->section != HL_DEBUG_INFO || hl_array_push(&file->units, unit));
+    bool done =
+        hl_definitions_add(&file->definitions, skimmer) &&
+        (unit.is_in_debug_types ||
+         hl_array_push(&file->units, (struct hl_unit_extent){offset, bytes.left,
+                                                             skimmer->refers_to_other_units}));
     pthread_mutex_unlock(&survey->noting);
     return done;
 }
@@ -82,24 +90,20 @@ static bool skim_units(void *context, unsigned worker, struct hl_error *error)
 {
     (void)worker;
     struct survey *survey = context;
-    const struct hl_dwarf_sections *sections = &survey->file->sections;
     struct hl_skimmer skimmer = {0};
-    struct hl_buffer copy = {0};
+    struct hl_buffer batch = {0};
     uint64_t offset;
-    bool done;
-    while ((done = read_next_unit(survey, &offset, &copy, error)) && copy.size > 0) {
-        struct hl_raw_unit unit = {
-            .sections = sections,
-            .bytes = hl_cursor_over(copy.data, copy.size, sections->elf.swapped),
-            .place = sections->of[survey->section].bytes + offset,
-            .is_in_debug_types = survey->section == HL_DEBUG_TYPES,
-        };
-        if (!hl_skim_definitions(&skimmer, &unit) || !note_unit(survey, offset, &copy, &skimmer)) {
-            done = hl_fail_memory(error);
-            break;
+    bool done = true;
+    while (done && (done = read_batch(survey, &offset, &batch, error)) && batch.size > 0) {
+        struct hl_cursor rest =
+            hl_cursor_over(batch.data, batch.size, survey->file->sections.elf.swapped);
+        while (done && rest.left > 0) {
+            uint64_t unit_offset = offset + batch.size - rest.left;
+            done = skim_unit(survey, unit_offset, hl_read_unit(&rest), &skimmer) ||
+                   hl_fail_memory(error);
         }
     }
-    hl_buffer_free(&copy);
+    hl_buffer_free(&batch);
     hl_skimmer_free(&skimmer);
     return done;
 }
@@ -136,12 +140,36 @@ bool hl_dwarf_file_skim(struct hl_dwarf_file *file, struct hl_error *error)
     return done;
 }
 
+/* Lists the tables of a compressed section. Reading it through also leaves its checkpoints. */
+static bool list_tables(struct hl_section_contents *contents, struct hl_unit_extents *tables,
+                        struct hl_error *error)
+{
+    struct hl_buffer copy = {0};
+    bool done = true;
+    for (uint64_t offset = 0; done && !contents->is_loaded && offset < contents->size;) {
+        copy.size = 0;
+        done = read_whole(contents, &offset, &copy, error) &&
+               (hl_array_push(tables, (struct hl_unit_extent){offset - copy.size, copy.size}) ||
+                hl_fail_memory(error));
+    }
+    hl_buffer_free(&copy);
+    return done;
+}
+
 static bool prepare_sections(void *context, unsigned worker, struct hl_error *error)
 {
     struct hl_dwarf_file *file = context;
+    struct hl_section_contents *of = file->sections.of;
     if (worker == 0)
-        return file->sections.of[HL_DEBUG_INFO].is_loaded || hl_dwarf_file_skim(file, error);
-    return hl_dwarf_sections_load(&file->sections, HL_DEBUG_LOC, HL_DEBUG_FRAME, error);
+        return of[HL_DEBUG_INFO].is_loaded || hl_dwarf_file_skim(file, error);
+    return hl_dwarf_sections_load(&file->sections, HL_DEBUG_LOC, HL_DEBUG_FRAME, error) &&
+           list_tables(&of[HL_DEBUG_LOCLISTS], &file->location_lists, error);
+}
+
+/* zstd cannot be read in parts. */
+static bool is_loaded_by_unit(const struct hl_section_contents *info)
+{
+    return info->compression == HL_COMPRESSION_ZLIB && !info->is_loaded;
 }
 
 bool hl_dwarf_file_open(struct hl_dwarf_file *file, bool loads_all_units, struct hl_error *error)
@@ -151,9 +179,8 @@ bool hl_dwarf_file_open(struct hl_dwarf_file *file, bool loads_all_units, struct
         !hl_dwarf_sections_load(sections, HL_DEBUG_ABBREV, HL_DEBUG_TYPES, error) ||
         (sections->supplementary && !hl_supplementary_convert_references(sections, error)))
         return false;
-    /* zstd cannot be read in parts. */
-    if ((loads_all_units || sections->of[HL_DEBUG_INFO].compression == HL_COMPRESSION_ZSTD) &&
-        !hl_dwarf_sections_load(sections, HL_DEBUG_INFO, HL_DEBUG_LINE, error))
+    if ((loads_all_units || !is_loaded_by_unit(&sections->of[HL_DEBUG_INFO])) &&
+        !hl_dwarf_sections_load(sections, HL_DEBUG_INFO, HL_DEBUG_LOCLISTS, error))
         return false;
     bool prepared = workers_for(file) > 1
                         ? hl_workers_run(2, prepare_sections, file, error)
@@ -162,12 +189,26 @@ bool hl_dwarf_file_open(struct hl_dwarf_file *file, bool loads_all_units, struct
     return file->dwarf != NULL;
 }
 
-static struct hl_unit_extent *unit_at(const struct hl_dwarf_file *file, uint64_t offset)
+static struct hl_unit_extent *extent_at(const struct hl_unit_extents *extents, uint64_t offset)
 {
-    struct hl_unit_extent *units = file->units.items;
-    size_t after = hl_partition_point(i, file->units.count, units[i].offset <= offset);
-    return after > 0 && offset - units[after - 1].offset < units[after - 1].size ? &units[after - 1]
+    struct hl_unit_extent *items = extents->items;
+    size_t after = hl_partition_point(i, extents->count, items[i].offset <= offset);
+    return after > 0 && offset - items[after - 1].offset < items[after - 1].size ? &items[after - 1]
                                                                                  : NULL;
+}
+
+static bool load_location_lists(struct hl_dwarf_file *file, uint64_t first, uint64_t last,
+                                struct hl_error *error)
+{
+    for (struct hl_unit_extent *table;
+         first <= last && (table = extent_at(&file->location_lists, first));
+         first = table->offset + table->size) {
+        if (!table->is_loaded && !hl_contents_load(&file->sections.of[HL_DEBUG_LOCLISTS],
+                                                   table->offset, table->size, error))
+            return false;
+        table->is_loaded = true;
+    }
+    return true;
 }
 
 struct pending_units HL_ARRAY_OF(struct hl_unit_extent *);
@@ -180,20 +221,32 @@ static bool add_pending(struct pending_units *pending, struct hl_unit_extent *un
     return hl_array_push(pending, unit);
 }
 
+static struct hl_unit_extent *unit_with(const struct hl_dwarf_file *file, const void *entry)
+{
+    return extent_at(&file->units,
+                     (uintptr_t)entry - (uintptr_t)file->sections.of[HL_DEBUG_INFO].bytes);
+}
+
+static bool skim_references(struct hl_dwarf_file *file, const struct hl_unit_extent *unit,
+                            struct hl_error *error)
+{
+    struct hl_cursor rest = hl_contents_at(&file->sections.of[HL_DEBUG_INFO], unit->offset);
+    struct hl_raw_unit raw = {&file->sections, hl_cursor_part(&rest, unit->size)};
+    return hl_skim_references(&file->skimmer, &raw) || hl_fail_memory(error);
+}
+
 static bool load_one(struct hl_dwarf_file *file, const struct hl_unit_extent *unit,
                      struct pending_units *pending, struct hl_error *error)
 {
-    struct hl_section_contents *info = &file->sections.of[HL_DEBUG_INFO];
-    if (!hl_contents_load(info, unit->offset, unit->size, error))
+    if (!hl_contents_load(&file->sections.of[HL_DEBUG_INFO], unit->offset, unit->size, error))
         return false;
     if (!unit->refers_to_other_units)
         return true;
-    struct hl_cursor rest = hl_contents_at(info, unit->offset);
-    struct hl_raw_unit raw = {&file->sections, hl_cursor_part(&rest, unit->size)};
-    bool done = hl_skim_references(&file->skimmer, &raw);
+    bool done = skim_references(file, unit, error);
     for (size_t i = 0; done && i < file->skimmer.references.count; i++)
-        done = add_pending(pending, unit_at(file, file->skimmer.references.items[i]));
-    return done || hl_fail_memory(error);
+        done = add_pending(pending, extent_at(&file->units, file->skimmer.references.items[i])) ||
+               hl_fail_memory(error);
+    return done;
 }
 
 static int compare_pending(const void *left, const void *right)
@@ -204,12 +257,10 @@ static int compare_pending(const void *left, const void *right)
 
 bool hl_dwarf_file_load_unit(struct hl_dwarf_file *file, const void *entry, struct hl_error *error)
 {
-    const struct hl_section_contents *info = &file->sections.of[HL_DEBUG_INFO];
-    if (info->is_loaded)
+    if (file->sections.of[HL_DEBUG_INFO].is_loaded)
         return true;
     struct pending_units pending = {0};
-    bool done = add_pending(&pending, unit_at(file, (uintptr_t)entry - (uintptr_t)info->bytes)) ||
-                hl_fail_memory(error);
+    bool done = add_pending(&pending, unit_with(file, entry)) || hl_fail_memory(error);
     /* Each round goes through the file once, in order, for what the last one referred to. */
     for (size_t first = 0, end; done && first < (end = pending.count); first = end) {
         hl_sort(pending.items + first, end - first, sizeof(struct hl_unit_extent *),
@@ -221,17 +272,22 @@ bool hl_dwarf_file_load_unit(struct hl_dwarf_file *file, const void *entry, stru
     return done;
 }
 
-bool hl_dwarf_file_load_lines(struct hl_dwarf_file *file, uint64_t offset, struct hl_error *error)
+bool hl_dwarf_file_load_code_unit(struct hl_dwarf_file *file, const void *entry,
+                                  struct hl_error *error)
+{
+    const struct hl_unit_extent *unit = unit_with(file, entry);
+    return hl_dwarf_file_load_unit(file, entry, error) &&
+           (!unit || file->location_lists.count == 0 ||
+            (skim_references(file, unit, error) &&
+             load_location_lists(file, file->skimmer.first_list, file->skimmer.last_list, error)));
+}
+
+bool hl_dwarf_file_read_lines(struct hl_dwarf_file *file, uint64_t offset, struct hl_buffer *copy,
+                              struct hl_error *error)
 {
     struct hl_section_contents *lines = &file->sections.of[HL_DEBUG_LINE];
-    if (lines->is_loaded || offset >= lines->size)
-        return true;
-    struct hl_buffer copy = {0};
-    bool done = read_whole(lines, offset, &copy, error);
-    if (done)
-        hl_contents_put(lines, offset, copy.data, copy.size);
-    hl_buffer_free(&copy);
-    return done;
+    return offset < lines->size ? read_whole(lines, &offset, copy, error)
+                                : hl_fail(error, HL_ERROR_INPUT, "a table of lines is missing");
 }
 
 void hl_dwarf_list_units(Dwarf *dwarf)
@@ -247,5 +303,6 @@ void hl_dwarf_file_close(struct hl_dwarf_file *file)
     hl_dwarf_sections_close(&file->sections);
     hl_definitions_free(&file->definitions);
     hl_array_free(&file->units);
+    hl_array_free(&file->location_lists);
     hl_skimmer_free(&file->skimmer);
 }

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "base/buffer.h"
 #include "symbols/dwarf/definitions.h"
 
 struct hl_unit_extent {
@@ -14,6 +15,8 @@ struct hl_unit_extent {
     bool is_loaded;
 };
 
+struct hl_unit_extents HL_ARRAY_OF(struct hl_unit_extent);
+
 /* Zeroed is closed. It must not move. */
 struct hl_dwarf_file {
     struct hl_dwarf_sections sections;
@@ -22,7 +25,7 @@ struct hl_dwarf_file {
     bool is_skimmed;
     size_t damaged_units;
 
-    HL_ARRAY(struct hl_unit_extent) units;
+    struct hl_unit_extents units, location_lists;
     struct hl_skimmer skimmer;
 };
 
@@ -35,8 +38,13 @@ bool hl_dwarf_file_skim(struct hl_dwarf_file *file, struct hl_error *error);
 /* Loads the unit that has an entry. One that is not in this file's .debug_info needs nothing. */
 bool hl_dwarf_file_load_unit(struct hl_dwarf_file *file, const void *entry, struct hl_error *error);
 
-/* Loads the line table at an offset in .debug_line. */
-bool hl_dwarf_file_load_lines(struct hl_dwarf_file *file, uint64_t offset, struct hl_error *error);
+/* Loads the unit with the location lists of its functions too. */
+bool hl_dwarf_file_load_code_unit(struct hl_dwarf_file *file, const void *entry,
+                                  struct hl_error *error);
+
+/* Copies out the line table at an offset in .debug_line. libdw is never shown these. */
+bool hl_dwarf_file_read_lines(struct hl_dwarf_file *file, uint64_t offset, struct hl_buffer *copy,
+                              struct hl_error *error);
 
 /* libdw finds an entry by its place only in the units that it has listed. */
 void hl_dwarf_list_units(Dwarf *dwarf);

@@ -70,6 +70,14 @@ uint64_t hl_read_initial_length(struct hl_cursor *cursor, struct hl_dwarf_encodi
     return length == UINT32_MAX ? hl_cursor_u64(cursor) : length;
 }
 
+struct hl_cursor hl_read_unit(struct hl_cursor *cursor)
+{
+    struct hl_cursor start = *cursor;
+    struct hl_dwarf_encoding encoding;
+    hl_cursor_bytes(cursor, hl_read_initial_length(cursor, &encoding));
+    return hl_cursor_part(&start, start.left - cursor->left);
+}
+
 const char *hl_read_string(struct hl_cursor *cursor)
 {
     size_t length = cursor->left > 0 ? strnlen((const char *)cursor->next, cursor->left) : 0;

@@ -30,6 +30,9 @@ uint64_t hl_read_sized(struct hl_cursor *cursor, size_t size);
 /* The length that starts a unit or a line table, which also sets the size of its offsets. */
 uint64_t hl_read_initial_length(struct hl_cursor *cursor, struct hl_dwarf_encoding *encoding);
 
+/* Steps over a unit, and gives all of it with its length. */
+struct hl_cursor hl_read_unit(struct hl_cursor *cursor);
+
 /* NULL, and an overrun, when it is not terminated. */
 const char *hl_read_string(struct hl_cursor *cursor);
 

@@ -105,11 +105,11 @@ bool hl_index_variable(struct hl_debug_info *info, const struct hl_symbol *symbo
                                    : find(info, HL_FINDING_VARIABLE, symbol->address, variable);
 }
 
-static uint64_t hash_full_name(Dwarf_Die *entry, int depth)
+static uint64_t hash_full_name(struct hl_debug_info *info, Dwarf_Die *entry, int depth)
 {
     Dwarf_Die parent;
-    bool nested = depth < HL_DEEPEST_ENTRY && hl_entry_named_parent(entry, &parent);
-    return hl_hash_scoped_name(nested ? hash_full_name(&parent, depth + 1) : 0,
+    bool nested = depth < HL_DEEPEST_ENTRY && hl_entry_named_parent(info, entry, &parent);
+    return hl_hash_scoped_name(nested ? hash_full_name(info, &parent, depth + 1) : 0,
                                dwarf_diename(entry));
 }
 
@@ -118,5 +118,5 @@ bool hl_index_definition(struct hl_debug_info *info, Dwarf_Die *declaration, Dwa
     skim_file(info, &info->main);
     skim_file(info, &info->supplementary);
     return dwarf_diename(declaration) &&
-           find(info, HL_FINDING_RECORD, hash_full_name(declaration, 0), definition);
+           find(info, HL_FINDING_RECORD, hash_full_name(info, declaration, 0), definition);
 }

@@ -82,7 +82,7 @@ static void read_list(struct program *program, struct hl_cursor *header,
 }
 
 static bool read_header(struct program *program, const struct hl_dwarf_sections *sections,
-                        const char *folder)
+                        const char *folder, struct hl_arena *arena)
 {
     struct hl_cursor *cursor = &program->cursor;
     struct hl_dwarf_encoding *encoding = &program->encoding;
@@ -93,6 +93,11 @@ static bool read_header(struct program *program, const struct hl_dwarf_sections 
         hl_cursor_u8(cursor); /* the size of a segment selector */
     }
     struct hl_cursor header = hl_cursor_part(cursor, hl_read_sized(cursor, encoding->offset_size));
+    /* Names may be in the header itself, so that is kept. */
+    if (header.left > 0 && !(header.next = hl_arena_copy(arena, header.next, header.left))) {
+        program->out_of_memory = true;
+        return false;
+    }
     program->instruction_size = hl_cursor_u8(&header);
     /* The operations in an instruction, from version 4, and whether rows start as statements. */
     hl_cursor_bytes(&header, encoding->version >= 4 ? 2 : 1);
@@ -216,16 +221,16 @@ static int compare_sequences(const void *left_pointer, const void *right_pointer
                                        : HL_COMPARE(right->first_row, left->first_row);
 }
 
-bool hl_line_table_read(struct hl_line_table *table, const struct hl_dwarf_sections *sections,
-                        uint64_t offset, const char *folder, uint64_t first_code,
-                        struct hl_error *error)
+bool hl_line_table_read(struct hl_line_table *table, const struct hl_line_source *source,
+                        struct hl_arena *arena, struct hl_error *error)
 {
     struct program program = {
         .table = table,
-        .cursor = hl_contents_at(&sections->of[HL_DEBUG_LINE], offset),
-        .first_code = first_code,
+        .cursor =
+            hl_cursor_over(source->bytes->data, source->bytes->size, source->sections->elf.swapped),
+        .first_code = source->first_code,
     };
-    bool sound = read_header(&program, sections, folder);
+    bool sound = read_header(&program, source->sections, source->folder, arena);
     if (sound)
         run(&program);
     hl_array_sort(&table->sequences, compare_sequences);

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "base/buffer.h"
 #include "symbols/dwarf/sections.h"
 #include "symbols/source_frame.h"
 
@@ -16,13 +17,15 @@ struct hl_line_table {
     HL_ARRAY(struct hl_line_file) files;
 };
 
-/*
- * Leaves out the sequences that start below `first_code`. `folder` is where the unit was compiled,
- * or NULL.
- */
-bool hl_line_table_read(struct hl_line_table *table, const struct hl_dwarf_sections *sections,
-                        uint64_t offset, const char *folder, uint64_t first_code,
-                        struct hl_error *error);
+struct hl_line_source {
+    const struct hl_dwarf_sections *sections; /* for their strings */
+    const struct hl_buffer *bytes;            /* needed only while they are read */
+    const char *folder;                       /* where the unit was compiled, or NULL */
+    uint64_t first_code;                      /* sequences that start below it are left out */
+};
+
+bool hl_line_table_read(struct hl_line_table *table, const struct hl_line_source *source,
+                        struct hl_arena *arena, struct hl_error *error);
 
 /* The path of a file by its number, or NULL. It is made in `arena`, once. */
 const char *hl_line_table_file(struct hl_line_table *table, uint64_t number,

@@ -3,21 +3,16 @@
 #include <dwarf.h>
 
 #include "symbols/demangle.h"
+#include "symbols/dwarf/outline.h"
 #include "symbols/dwarf/units.h"
 
-/* A lambda's code is described inside its class, which is inside the function that made it. */
-static bool add_functions(const struct hl_debug_info *info, struct hl_entry_ranges *functions,
-                          Dwarf_Die *scope, int depth)
+static bool add_functions(struct hl_debug_info *info, struct hl_entry_ranges *functions,
+                          Dwarf_Die *unit)
 {
-    Dwarf_Die child;
-    HL_FOR_EACH_CHILD (child, scope) {
-        int tag = dwarf_tag(&child);
-        if (tag == DW_TAG_subprogram && dwarf_hasattr(&child, DW_AT_declaration))
-            continue;
-        if (tag == DW_TAG_subprogram && !hl_ranges_add(info, functions, &child))
-            return false;
-        if (tag != DW_TAG_inlined_subroutine && tag != DW_TAG_enumeration_type &&
-            depth < HL_DEEPEST_ENTRY && !add_functions(info, functions, &child, depth + 1))
+    const struct hl_unit_outline *outline = hl_outline_of(info, unit);
+    for (size_t i = 0; outline && i < outline->function_count; i++) {
+        Dwarf_Die function = hl_outline_entry(outline, unit->cu, outline->functions[i]);
+        if (!hl_ranges_add(info, functions, &function))
             return false;
     }
     return true;
@@ -30,7 +25,7 @@ static bool find_function(struct hl_debug_info *info, uint64_t address, Dwarf_Di
         return false;
     if (!unit->has_functions) {
         unit->has_functions = true;
-        if (!add_functions(info, &unit->functions, hl_unit_contents(info, unit), 0))
+        if (!add_functions(info, &unit->functions, hl_unit_contents(info, unit)))
             hl_debug_info_out_of_memory(info);
         hl_ranges_sort(&unit->functions);
     }

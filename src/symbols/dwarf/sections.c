@@ -63,6 +63,17 @@ bool hl_dwarf_sections_open(struct hl_dwarf_sections *sections, struct hl_error 
     return true;
 }
 
+const struct hl_dwarf_sections *hl_dwarf_sections_view(struct hl_dwarf_sections *view, Dwarf *split,
+                                                       const struct hl_elf *elf)
+{
+    /* Nothing in such a file is compressed, so this neither fails nor allocates. */
+    struct hl_error impossible;
+    *view = (struct hl_dwarf_sections){
+        .elf = {.handle = dwarf_getelf(split), .header = elf->header, .swapped = elf->swapped}};
+    hl_dwarf_sections_open(view, &impossible);
+    return view;
+}
+
 bool hl_dwarf_sections_load(struct hl_dwarf_sections *sections, enum hl_dwarf_section first,
                             enum hl_dwarf_section last, struct hl_error *error)
 {

@@ -10,9 +10,10 @@
 #include "symbols/elf/contents.h"
 
 enum hl_dwarf_section {
-    /* These two are loaded unit by unit. */
+    /* These are read unit by unit. */
     HL_DEBUG_INFO,
     HL_DEBUG_LINE,
+    HL_DEBUG_LOCLISTS,
     /* Skimming needs these. */
     HL_DEBUG_ABBREV,
     HL_DEBUG_STR,
@@ -22,7 +23,6 @@ enum hl_dwarf_section {
     HL_DEBUG_TYPES,
     /* Only libdw reads these. */
     HL_DEBUG_LOC,
-    HL_DEBUG_LOCLISTS,
     HL_DEBUG_RANGES,
     HL_DEBUG_RNGLISTS,
     HL_DEBUG_FRAME,
@@ -46,6 +46,10 @@ enum hl_dwarf_section hl_dwarf_section_of(const struct hl_elf_section *section);
 
 /* Finds the sections of `elf`, which the caller has opened. It must not move afterwards. */
 bool hl_dwarf_sections_open(struct hl_dwarf_sections *sections, struct hl_error *error);
+
+/* Those of a split unit, whose file libdw owns and is of the same kind as `elf`. Do not close. */
+const struct hl_dwarf_sections *hl_dwarf_sections_view(struct hl_dwarf_sections *view, Dwarf *split,
+                                                       const struct hl_elf *elf);
 
 /* Loads the whole of each section from `first` to `last`. */
 bool hl_dwarf_sections_load(struct hl_dwarf_sections *sections, enum hl_dwarf_section first,

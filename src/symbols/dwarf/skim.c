@@ -2,7 +2,7 @@
 
 #include <dwarf.h>
 
-enum { DEEPEST_SCOPE = 64 };
+enum { DEEPEST_SCOPE = 64, DEEPEST_OUTLINE = 1024 };
 
 struct hl_declared_record {
     uint64_t offset; /* in the unit */
@@ -23,7 +23,7 @@ struct walk {
 struct entry {
     uint64_t offset;
     struct hl_form_value name, location, specification, size;
-    struct hl_form_value string_offsets_base, address_base;
+    struct hl_form_value string_offsets_base, address_base, lists_base;
 };
 
 uint64_t hl_hash_scoped_name(uint64_t scope, const char *name)
@@ -37,7 +37,7 @@ static uint64_t position(const struct walk *walk)
 }
 
 /* NULL for the entry that ends a list of children, and for damage. */
-static const struct hl_abbreviation *read_code(struct walk *walk)
+static HL_ALWAYS_INLINE const struct hl_abbreviation *read_code(struct walk *walk)
 {
     uint64_t code = hl_read_uleb128(&walk->cursor);
     if (code == 0)
@@ -61,6 +61,8 @@ static struct hl_form_value *slot_for(struct entry *entry, unsigned attribute)
         return &entry->size;
     case DW_AT_str_offsets_base:
         return &entry->string_offsets_base;
+    case DW_AT_loclists_base:
+        return &entry->lists_base;
     case DW_AT_addr_base:
         return &entry->address_base;
     default:
@@ -134,6 +136,15 @@ static uint64_t read_header(struct walk *walk)
     return abbreviations;
 }
 
+static void note_location_list(struct walk *walk, struct hl_form_value value)
+{
+    struct hl_skimmer *skimmer = walk->skimmer;
+    if (value.form == DW_FORM_sec_offset && walk->encoding.version >= 5) {
+        skimmer->first_list = HL_MIN(skimmer->first_list, value.number);
+        skimmer->last_list = HL_MAX(skimmer->last_list, value.number);
+    }
+}
+
 /* Reads the header and the unit's own entry. False when memory runs out. */
 static bool start(struct walk *walk, struct hl_skimmer *skimmer, const struct hl_raw_unit *unit)
 {
@@ -158,6 +169,7 @@ static bool start(struct walk *walk, struct hl_skimmer *skimmer, const struct hl
                           : unit->addresses;
     skimmer->head_size = (size_t)position(walk);
     skimmer->refers_to_other_units = walk->abbreviations->refers_to_other_units;
+    note_location_list(walk, own.lists_base);
     return true;
 }
 
@@ -273,18 +285,34 @@ static uint64_t visit(struct walk *walk, const struct hl_abbreviation *abbreviat
     return hl_hash_scoped_name(scope, name ? name : "");
 }
 
+static bool is_record(unsigned tag)
+{
+    return tag == DW_TAG_structure_type || tag == DW_TAG_class_type || tag == DW_TAG_union_type;
+}
+
 static bool is_wanted(const struct hl_abbreviation *abbreviation)
 {
     unsigned tag = abbreviation->tag;
-    return tag == DW_TAG_structure_type || tag == DW_TAG_class_type || tag == DW_TAG_union_type ||
-           tag == DW_TAG_namespace || (tag == DW_TAG_variable && !abbreviation->is_declaration);
+    return is_record(tag) || tag == DW_TAG_namespace ||
+           (tag == DW_TAG_variable && !abbreviation->is_declaration);
 }
 
-static bool may_hold_static_variables(const struct hl_abbreviation *abbreviation)
+/* Whether static variables, classes or functions may be among its children. */
+static bool may_hold_definitions(const struct hl_abbreviation *abbreviation)
 {
     unsigned tag = abbreviation->tag;
-    return tag == DW_TAG_lexical_block || tag == DW_TAG_module ||
-           (tag == DW_TAG_subprogram && !abbreviation->is_declaration);
+    return is_record(tag) || tag == DW_TAG_namespace || tag == DW_TAG_lexical_block ||
+           tag == DW_TAG_module || (tag == DW_TAG_subprogram && !abbreviation->is_declaration);
+}
+
+/* Steps over the attributes, and over children of no interest. True if children come next. */
+static bool skip_entry(struct walk *walk, const struct hl_abbreviation *abbreviation)
+{
+    uint64_t sibling = skip_attributes(walk, abbreviation);
+    if (sibling <= position(walk) || may_hold_definitions(abbreviation))
+        return abbreviation->has_children;
+    hl_cursor_bytes(&walk->cursor, sibling - position(walk));
+    return false;
 }
 
 bool hl_skim_definitions(struct hl_skimmer *skimmer, const struct hl_raw_unit *unit)
@@ -302,15 +330,10 @@ bool hl_skim_definitions(struct hl_skimmer *skimmer, const struct hl_raw_unit *u
             continue;
         }
         uint64_t scope = scopes[HL_MIN(depth, DEEPEST_SCOPE - 1)], inner = scope + 1;
-        if (is_wanted(abbreviation)) {
+        if (is_wanted(abbreviation))
             inner = visit(&walk, abbreviation, offset, scope);
-        } else {
-            uint64_t sibling = skip_attributes(&walk, abbreviation);
-            if (sibling > position(&walk) && !may_hold_static_variables(abbreviation)) {
-                hl_cursor_bytes(&walk.cursor, sibling - position(&walk));
-                continue;
-            }
-        }
+        else if (!skip_entry(&walk, abbreviation))
+            continue;
         if (abbreviation->has_children && ++depth < DEEPEST_SCOPE)
             scopes[depth] = inner;
     }
@@ -318,23 +341,89 @@ bool hl_skim_definitions(struct hl_skimmer *skimmer, const struct hl_raw_unit *u
     return !walk.out_of_memory;
 }
 
+/* Up to the end of a list of children. `parent` is as in struct hl_outline_scope. */
+static void outline_children(struct walk *walk, uint32_t parent, bool lists_scopes, int depth)
+{
+    struct hl_skimmer *skimmer = walk->skimmer;
+    for (;;) {
+        uint32_t offset = (uint32_t)position(walk);
+        const struct hl_abbreviation *abbreviation = read_code(walk);
+        if (!abbreviation)
+            return;
+        if (abbreviation->tag == DW_TAG_subprogram && abbreviation->has_code)
+            walk->out_of_memory |= !hl_array_push(&skimmer->functions, offset);
+        if (!skip_entry(walk, abbreviation))
+            continue;
+        bool is_listed = lists_scopes && (may_hold_definitions(abbreviation) ||
+                                          abbreviation->tag == DW_TAG_enumeration_type);
+        if (is_listed &&
+            !hl_array_push(&skimmer->scopes, (struct hl_outline_scope){offset, 0, parent}))
+            walk->out_of_memory = true;
+        if (walk->out_of_memory || depth == DEEPEST_OUTLINE) {
+            hl_cursor_bytes(&walk->cursor, UINT64_MAX);
+            return;
+        }
+        uint32_t number = (uint32_t)skimmer->scopes.count;
+        outline_children(walk, number, is_listed && abbreviation->tag == DW_TAG_namespace,
+                         depth + 1);
+        if (is_listed)
+            skimmer->scopes.items[number - 1].end = (uint32_t)position(walk);
+    }
+}
+
+bool hl_skim_outline(struct hl_skimmer *skimmer, const struct hl_raw_unit *unit,
+                     struct hl_arena *arena, struct hl_unit_outline *outline)
+{
+    struct walk walk;
+    skimmer->scopes.count = skimmer->functions.count = 0;
+    if (!start(&walk, skimmer, unit))
+        return false;
+    if (unit->bytes.left <= UINT32_MAX)
+        outline_children(&walk, 0, true, 0);
+    struct hl_unit_outline result = {
+        .unit = unit->place,
+        .scope_count = skimmer->scopes.count,
+        .function_count = skimmer->functions.count,
+    };
+    if (result.scope_count > 0 &&
+        !(result.scopes = hl_arena_copy(arena, skimmer->scopes.items,
+                                        result.scope_count * sizeof(*result.scopes))))
+        return false;
+    if (result.function_count > 0 &&
+        !(result.functions = hl_arena_copy(arena, skimmer->functions.items,
+                                           result.function_count * sizeof(uint32_t))))
+        return false;
+    *outline = result;
+    return !walk.out_of_memory;
+}
+
+static void note_references(struct walk *walk, const struct hl_abbreviation *abbreviation)
+{
+    for (size_t i = 0; i < abbreviation->attribute_count; i++) {
+        const struct hl_attribute_layout *attribute = &abbreviation->attributes[i];
+        struct hl_form_value value = hl_form_read(&walk->cursor, attribute->form, &walk->encoding);
+        if (value.form == DW_FORM_ref_addr)
+            walk->out_of_memory |= !hl_array_push(&walk->skimmer->references, value.number);
+        else if (attribute->name == DW_AT_location || attribute->name == DW_AT_frame_base)
+            note_location_list(walk, value);
+    }
+}
+
 bool hl_skim_references(struct hl_skimmer *skimmer, const struct hl_raw_unit *unit)
 {
     struct walk walk;
-    skimmer->references.count = 0;
+    skimmer->references.count = skimmer->last_list = 0;
+    skimmer->first_list = UINT64_MAX;
     if (!start(&walk, skimmer, unit))
         return false;
     while (walk.cursor.left > 0) {
         const struct hl_abbreviation *abbreviation = read_code(&walk);
-        for (size_t i = 0; abbreviation && i < abbreviation->attribute_count; i++) {
-            struct hl_form_value value =
-                hl_form_read(&walk.cursor, abbreviation->attributes[i].form, &walk.encoding);
-            if (value.form == DW_FORM_ref_addr &&
-                !hl_array_push(&skimmer->references, value.number))
-                return false;
-        }
+        if (abbreviation && abbreviation->points_outside)
+            note_references(&walk, abbreviation);
+        else if (abbreviation)
+            skip_attributes(&walk, abbreviation);
     }
-    return true;
+    return !walk.out_of_memory;
 }
 
 void hl_skimmer_free(struct hl_skimmer *skimmer)
@@ -342,5 +431,7 @@ void hl_skimmer_free(struct hl_skimmer *skimmer)
     hl_array_free(&skimmer->findings);
     hl_array_free(&skimmer->references);
     hl_array_free(&skimmer->declared);
+    hl_array_free(&skimmer->scopes);
+    hl_array_free(&skimmer->functions);
     hl_abbreviation_cache_free(&skimmer->abbreviations);
 }

@@ -138,10 +138,7 @@ static bool skim_section(struct hl_dwarf_file *file, struct hl_raw_unit *unit,
     struct hl_cursor rest = hl_contents_at(&unit->sections->of[section], 0);
     unit->is_in_debug_types = section == HL_DEBUG_TYPES;
     while (rest.left > 0) {
-        struct hl_cursor start = rest;
-        struct hl_dwarf_encoding encoding;
-        hl_cursor_bytes(&rest, hl_read_initial_length(&rest, &encoding));
-        unit->bytes = hl_cursor_part(&start, start.left - rest.left);
+        unit->bytes = hl_read_unit(&rest);
         unit->place = unit->bytes.next;
         if (!hl_skim_definitions(&file->skimmer, unit) ||
             !hl_definitions_add(&file->definitions, &file->skimmer))
@@ -154,20 +151,16 @@ bool hl_split_skim(struct hl_debug_info *info, Dwarf_Die *skeleton, Dwarf_Die *u
 {
     Dwarf *dwarf = dwarf_cu_getdwarf(unit->cu);
     hl_dwarf_list_units(dwarf);
-    /* libdw owns this file, and nothing in it is compressed, so there is nothing to close. */
-    struct hl_dwarf_sections sections = {.elf = info->main.sections.elf};
-    sections.elf.handle = dwarf_getelf(dwarf);
+    struct hl_dwarf_sections sections;
 
     Dwarf_Attribute attribute;
     uint64_t base = 0;
     dwarf_formudata(own_attribute(skeleton, DW_AT_addr_base, DW_AT_GNU_addr_base, &attribute),
                     &base);
     struct hl_raw_unit raw = {
-        .sections = &sections,
+        .sections = hl_dwarf_sections_view(&sections, dwarf, &info->main.sections.elf),
         .addresses = hl_contents_at(&info->main.sections.of[HL_DEBUG_ADDR], base),
     };
-    struct hl_error error;
-    return hl_dwarf_sections_open(&sections, &error) &&
-           skim_section(&info->main, &raw, HL_DEBUG_INFO) &&
+    return skim_section(&info->main, &raw, HL_DEBUG_INFO) &&
            skim_section(&info->main, &raw, HL_DEBUG_TYPES);
 }

@@ -69,7 +69,7 @@ Dwarf_Die *hl_unit_contents(struct hl_debug_info *info, struct hl_unit *unit)
     if (unit->contents.addr)
         return &unit->contents;
     struct hl_error error;
-    if (!hl_dwarf_file_load_unit(&info->main, unit->entry.addr, &error))
+    if (!hl_dwarf_file_load_code_unit(&info->main, unit->entry.addr, &error))
         hl_debug_info_warn(info, &error);
     unit->contents = hl_is_skeleton(&unit->entry) ? hl_split_open(info, &unit->entry) : unit->entry;
     return &unit->contents;
@@ -86,9 +86,11 @@ struct hl_line_table *hl_unit_lines(struct hl_debug_info *info, struct hl_unit *
         return &unit->lines;
     const char *folder = dwarf_formstring(dwarf_attr(&unit->entry, DW_AT_comp_dir, &attribute));
     struct hl_error error;
-    if (!hl_dwarf_file_load_lines(&info->main, offset, &error) ||
-        !hl_line_table_read(&unit->lines, &info->main.sections, offset, folder, info->first_code,
-                            &error))
+    struct hl_buffer copy = {0};
+    const struct hl_line_source source = {&info->main.sections, &copy, folder, info->first_code};
+    if (!hl_dwarf_file_read_lines(&info->main, offset, &copy, &error) ||
+        !hl_line_table_read(&unit->lines, &source, &info->object->arena, &error))
         hl_debug_info_warn(info, &error);
+    hl_buffer_free(&copy);
     return &unit->lines;
 }

@@ -8,7 +8,7 @@
 
 enum {
     COMPRESSED_WITH_ZSTD = 2, /* ELFCOMPRESS_ZSTD, which glibc 2.36 lacks */
-    /* A checkpoint takes up to 90 KB, and a read first inflates half an interval on average. */
+    /* A checkpoint takes about 55 KB, and a read first inflates half an interval on average. */
     CHECKPOINT_INTERVAL = 768 << 10,
     SKIP_SIZE = 256 << 10,
     ALWAYS_ALLOWED_SIZE = 256 << 20,
@@ -92,7 +92,7 @@ static bool add_checkpoint(struct hl_section_contents *contents)
     if (!hl_array_reserve(&contents->checkpoints, 1))
         return false;
     struct hl_inflater_position checkpoint = {contents->reader.offset,
-                                              hl_inflater_copy(contents->reader.inflater)};
+                                              hl_inflater_save(contents->reader.inflater)};
     return checkpoint.inflater && hl_array_push(&contents->checkpoints, checkpoint);
 }
 
@@ -129,7 +129,7 @@ static bool resume_before(struct hl_section_contents *contents, uint64_t offset)
     hl_inflater_free(reader->inflater);
     reader->offset = best.offset;
     reader->inflater =
-        best.inflater ? hl_inflater_copy(best.inflater) : hl_inflater_new(contents->stored);
+        best.inflater ? hl_inflater_resume(best.inflater) : hl_inflater_new(contents->stored);
     return reader->inflater != NULL;
 }
 

@@ -1,5 +1,6 @@
 #include "symbols/elf/inflater.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 enum status { GOING_ON, ENDED, DAMAGED };
@@ -17,9 +18,18 @@ static bool start_stream(stream_type *stream)
     return true;
 }
 
-static bool copy_stream(stream_type *copy, stream_type *stream)
+/* The state ends in a buffer, of which about half is in use. */
+static size_t bytes_in_use(const stream_type *stream)
 {
-    *copy = *stream;
+    static_assert(sizeof(*stream) - offsetof(stream_type, tmp_out_buffer) <
+                      sizeof(stream->tmp_out_buffer) + sizeof(void *),
+                  "the buffer comes last");
+    return offsetof(stream_type, tmp_out_buffer) + (size_t)stream->tmp_out_valid;
+}
+
+static bool copy_stream(void *copy, stream_type *stream)
+{
+    memcpy(copy, stream, bytes_in_use(stream));
     return true;
 }
 
@@ -44,7 +54,12 @@ static bool start_stream(stream_type *stream)
     return inflateInit(stream) == Z_OK;
 }
 
-static bool copy_stream(stream_type *copy, stream_type *stream)
+static size_t bytes_in_use(const stream_type *stream)
+{
+    return sizeof(*stream);
+}
+
+static bool copy_stream(void *copy, stream_type *stream)
 {
     return inflateCopy(copy, stream) == Z_OK;
 }
@@ -69,13 +84,18 @@ enum { LARGEST_STEP = 1 << 30 };
 struct hl_inflater {
     struct hl_cursor input;
     enum status status;
-    stream_type stream;
+    _Alignas(stream_type) uint8_t stream[]; /* in a saved inflater, only the bytes in use */
 };
+
+static stream_type *stream_of(struct hl_inflater *inflater)
+{
+    return (stream_type *)(void *)inflater->stream;
+}
 
 struct hl_inflater *hl_inflater_new(struct hl_cursor input)
 {
-    struct hl_inflater *inflater = calloc(1, sizeof(*inflater));
-    if (!inflater || !start_stream(&inflater->stream)) {
+    struct hl_inflater *inflater = calloc(1, sizeof(*inflater) + sizeof(stream_type));
+    if (!inflater || !start_stream(stream_of(inflater))) {
         free(inflater);
         return NULL;
     }
@@ -83,10 +103,10 @@ struct hl_inflater *hl_inflater_new(struct hl_cursor input)
     return inflater;
 }
 
-struct hl_inflater *hl_inflater_copy(struct hl_inflater *inflater)
+static struct hl_inflater *copy_inflater(struct hl_inflater *inflater, size_t stream_size)
 {
-    struct hl_inflater *copy = malloc(sizeof(*copy));
-    if (!copy || !copy_stream(&copy->stream, &inflater->stream)) {
+    struct hl_inflater *copy = malloc(sizeof(*copy) + stream_size);
+    if (!copy || !copy_stream(copy->stream, stream_of(inflater))) {
         free(copy);
         return NULL;
     }
@@ -95,10 +115,20 @@ struct hl_inflater *hl_inflater_copy(struct hl_inflater *inflater)
     return copy;
 }
 
+struct hl_inflater *hl_inflater_save(struct hl_inflater *inflater)
+{
+    return copy_inflater(inflater, bytes_in_use(stream_of(inflater)));
+}
+
+struct hl_inflater *hl_inflater_resume(struct hl_inflater *saved)
+{
+    return copy_inflater(saved, sizeof(stream_type));
+}
+
 /* Gives the number of bytes read. */
 static size_t read_up_to(struct hl_inflater *inflater, uint8_t *bytes, size_t size)
 {
-    stream_type *stream = &inflater->stream;
+    stream_type *stream = stream_of(inflater);
     size_t done = 0;
     while (done < size && inflater->status == GOING_ON) {
         uint32_t offered = (uint32_t)HL_MIN(inflater->input.left, LARGEST_STEP);
@@ -136,6 +166,6 @@ bool hl_inflater_is_complete(struct hl_inflater *inflater)
 void hl_inflater_free(struct hl_inflater *inflater)
 {
     if (inflater)
-        end_stream(&inflater->stream);
+        end_stream(stream_of(inflater));
     free(inflater);
 }

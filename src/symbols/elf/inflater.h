@@ -1,13 +1,14 @@
-/* Reads a zlib stream in pieces. A copy of an inflater resumes where the original stood. */
+/* Reads a zlib stream in pieces. It can be saved, and resumed from there any number of times. */
 #pragma once
 
 #include "base/cursor.h"
 
 struct hl_inflater;
 
-/* Both give NULL when memory runs out. The input must outlive the inflater. */
+/* Each gives NULL when memory runs out. The input must outlive the inflater. */
 struct hl_inflater *hl_inflater_new(struct hl_cursor input);
-struct hl_inflater *hl_inflater_copy(struct hl_inflater *inflater);
+struct hl_inflater *hl_inflater_save(struct hl_inflater *inflater); /* only to resume or free */
+struct hl_inflater *hl_inflater_resume(struct hl_inflater *saved);
 
 /* False when the stream is damaged or ends before `size` bytes. */
 bool hl_inflater_read(struct hl_inflater *inflater, void *bytes, size_t size);

@@ -90,7 +90,9 @@ const struct hl_type *hl_callee_result(struct hl_callees *callees,
 {
     Dwarf_Die *declaration = find_declaration(callees, call);
     Dwarf_Die definition;
-    if (declaration && dwarf_hasattr_integrate(declaration, DW_AT_type))
+    /* One that lists its parameters is complete, so without a type the function returns nothing. */
+    if (declaration &&
+        (dwarf_hasattr_integrate(declaration, DW_AT_type) || dwarf_haschildren(declaration) > 0))
         return hl_layout_of_value(callees->info, declaration);
     return find_definition(callees, call, &definition)
                ? hl_layout_of_value(callees->info, &definition)
