@@ -68,6 +68,7 @@ struct hl_site {
     bool is_estimated;      /* `count` and `bytes` come from sampling */
     bool is_peak_estimated; /* some frees were not seen, so `peaks` and `freed` are inexact */
     uint64_t freed;         /* how many of the `count` */
+    uint64_t emptied_time;  /* when the last of its blocks was freed; 0 if some never were */
     /*
      * peaks[i] is the most bytes that were live at once, over all the sites of this process that
      * share frames[0..i]. It can be off by 4 KiB for each of those sites that frees small blocks.

@@ -1,7 +1,12 @@
 #include "process/heap_records.h"
 
 enum { FORMAT_VERSION = 2, LARGEST_ITEM = 512 };
-enum site_flag { SITE_HAS_PEAKS = 1, SITE_IS_ESTIMATED = 2, SITE_PEAK_IS_ESTIMATED = 4 };
+enum site_flag {
+    SITE_HAS_PEAKS = 1,
+    SITE_IS_ESTIMATED = 2,
+    SITE_PEAK_IS_ESTIMATED = 4,
+    SITE_WAS_EMPTIED = 8
+};
 enum item_type { ITEM_SITE = 1, ITEM_OBJECT = 2 };
 
 void hl_heap_writer_flush(struct hl_heap_writer *writer)
@@ -38,10 +43,13 @@ void hl_heap_write_site(struct hl_heap_writer *writer, uint32_t id, const struct
         hl_put_u64(out, site->frames[frame]);
     hl_put_u8(out, (site->has_peaks ? SITE_HAS_PEAKS : 0) |
                        (site->is_estimated ? SITE_IS_ESTIMATED : 0) |
-                       (site->is_peak_estimated ? SITE_PEAK_IS_ESTIMATED : 0));
+                       (site->is_peak_estimated ? SITE_PEAK_IS_ESTIMATED : 0) |
+                       (site->emptied_time ? SITE_WAS_EMPTIED : 0));
     hl_put_u64(out, site->freed);
     for (uint32_t frame = 0; frame < site->frame_count; frame++)
         hl_put_u64(out, site->peaks[frame]);
+    if (site->emptied_time)
+        hl_put_u64(out, site->emptied_time);
 }
 
 void hl_heap_write_object(struct hl_heap_writer *writer, const struct hl_heap_object *object)
@@ -64,6 +72,8 @@ static void read_lifetimes(struct hl_cursor *in, struct hl_site *site)
     site->freed = hl_cursor_u64(in);
     for (uint32_t frame = 0; !in->overrun && frame < site->frame_count; frame++)
         site->peaks[frame] = hl_cursor_u64(in);
+    if (flags & SITE_WAS_EMPTIED)
+        site->emptied_time = hl_cursor_u64(in);
 }
 
 /* The readers below mark an item that makes no sense as an overrun, like one that is cut short. */

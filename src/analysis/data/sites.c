@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
+#include "analysis/data/peaks.h"
 #include "base/text.h"
 
 /*
@@ -73,7 +74,7 @@ struct grouping {
     struct hl_source_sites *sites;
     struct hl_map families; /* by inner key */
     struct hl_map callers;  /* a set of outer keys */
-    struct hl_map prefixes; /* a set of source sites with the frames that they depend on */
+    struct hl_peaks peaks;
 };
 
 static uint64_t name_word(const struct grouping *grouping, const char *name)
@@ -145,25 +146,6 @@ static struct hl_site_reading choose_view(const struct family *family,
     return chosen;
 }
 
-/* The recorder knows the peak of all stacks with one prefix. Peaks of several need not coincide. */
-static bool add_peak(struct grouping *grouping, struct hl_source_site *site,
-                     const struct hl_site *recorded, size_t last_frame)
-{
-    uint64_t key[] = {hl_map_index_of(&grouping->sites->by_key, site), recorded->pid,
-                      hl_hash_bytes(recorded->frames, (last_frame + 1) * sizeof(uint64_t))};
-    bool is_new;
-    if (!hl_map_insert(&grouping->prefixes, key, &is_new))
-        return false;
-    if (is_new && recorded->has_peaks) {
-        if (site->peak_bytes > 0 && site->accuracy == HL_SIZE_EXACT)
-            site->accuracy = HL_SIZE_PEAK_IS_BOUND;
-        site->peak_bytes += recorded->peaks[last_frame];
-    }
-    if (recorded->is_estimated || recorded->is_peak_estimated)
-        site->accuracy = HL_SIZE_ESTIMATED;
-    return true;
-}
-
 static bool add_stack(struct grouping *grouping, size_t index,
                       const struct hl_stack_reading *reading)
 {
@@ -185,17 +167,12 @@ static bool add_stack(struct grouping *grouping, size_t index,
     site->count += recorded->count;
     site->bytes += recorded->bytes;
     site->freed += recorded->freed;
+    if (recorded->is_estimated || recorded->is_peak_estimated)
+        site->accuracy = HL_SIZE_ESTIMATED;
     sites->by_stack[index] =
         (struct call_stack_site){hl_map_index_of(&sites->by_key, site), reading->types};
-    return add_peak(grouping, site, recorded, chosen.last_frame);
-}
-
-static void settle_peak(struct hl_source_site *site)
-{
-    if (site->count == 1 || site->peak_bytes > site->bytes)
-        site->peak_bytes = site->bytes;
-    if (site->accuracy == HL_SIZE_PEAK_IS_BOUND && site->freed == 0)
-        site->accuracy = HL_SIZE_EXACT;
+    return hl_peaks_add(&grouping->peaks, sites->by_stack[index].source_site, recorded,
+                        chosen.last_frame);
 }
 
 static int compare_lines(const void *left_pointer, const void *right_pointer)
@@ -233,17 +210,16 @@ static bool group_stacks(const struct hl_session *session, const struct hl_stack
 {
     struct grouping grouping = {session, session->source_sites,
                                 hl_map_make(KEY_WORDS, sizeof(struct family)),
-                                hl_map_make(KEY_WORDS, 0), hl_map_make(3, 0)};
+                                hl_map_make(KEY_WORDS, 0), hl_peaks_make()};
     bool done = true;
     for (size_t at = 0; done && at < session->heap.sites.count; at++)
         done = join_family(&grouping, &session->heap.sites.items[at], &readings[at]);
     for (size_t at = 0; done && at < session->heap.sites.count; at++)
         done = add_stack(&grouping, at, &readings[at]);
-    for (size_t at = 0; at < grouping.sites->by_key.count; at++)
-        settle_peak(hl_map_value_at(&grouping.sites->by_key, at));
+    done = done && hl_peaks_settle(&grouping.peaks, &grouping.sites->by_key);
     hl_map_free(&grouping.families);
     hl_map_free(&grouping.callers);
-    hl_map_free(&grouping.prefixes);
+    hl_peaks_free(&grouping.peaks);
     return done;
 }
 

@@ -15,7 +15,7 @@ struct hl_site_totals {
     int64_t live, peak, reported;
     /* With all the stacks that this one is a prefix of. */
     int64_t prefix_live, prefix_peak;
-    uint64_t first_stamp;
+    uint64_t first_stamp, last_free_stamp;
     uint64_t written_count;
     bool is_estimated;
     bool is_peak_estimated;
@@ -97,6 +97,7 @@ void hl_sites_freed(struct hl_sites *sites, uint32_t site, uint64_t count, uint6
     if (!totals)
         return;
     totals->freed += count;
+    totals->last_free_stamp = sites->store->now;
     change_live(sites, site, totals, -bytes);
 }
 
@@ -131,6 +132,8 @@ static struct hl_site describe(struct hl_sites *sites, uint32_t site,
                                 .is_peak_estimated =
                                     totals->is_estimated || totals->is_peak_estimated,
                                 .freed = HL_MIN(totals->freed, totals->count)};
+    if (totals->live <= 0 && totals->freed > 0)
+        described.emptied_time = hl_time_at(&sites->store->clock, totals->last_free_stamp);
     for (; nodes[site].depth > 0; site = nodes[site].parent) {
         const struct hl_site_totals *prefix = totals_of(sites, site);
         described.frames[nodes[site].depth - 1] = nodes[site].frame;
