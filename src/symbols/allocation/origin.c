@@ -24,6 +24,9 @@ struct definition {
     bool is_stepped; /* constants are added on the way, as by a loop */
 };
 
+/* What does not count as a definition: a loop's steps, or copies of a register as well. */
+enum skipping { SKIP_NOTHING, SKIP_STEPS, SKIP_COPIES };
+
 /* A way backwards, which has reached the start of a block. */
 struct way {
     const struct hl_basic_block *block;
@@ -69,26 +72,30 @@ static void add_definition(struct definition *found, const struct hl_instruction
     found->base = base;
 }
 
-/*
- * Looks at the instructions of a block that come before `end`, and says whether the way ends there.
- * With `skips_copies`, the way goes on through copies, and through a loop's steps.
- */
+static bool is_skipped(const struct hl_body *body, const struct hl_instruction *instruction,
+                       unsigned base, enum skipping skipping)
+{
+    if (skipping == SKIP_NOTHING || instruction->copy.to != base)
+        return false;
+    return instruction->copy.from == base ||
+           (skipping == SKIP_COPIES && instruction->copy.offset == 0 &&
+            instruction->copy.from != body->architecture->stack_pointer);
+}
+
+/* Looks at the instructions of a block that come before `end`. True if the way ends there. */
 static bool search_block(const struct hl_body *body, struct way *way,
-                         const struct hl_instruction *end, bool skips_copies,
+                         const struct hl_instruction *end, enum skipping skipping,
                          struct definition *found)
 {
     const struct hl_instruction *first = &body->graph.instructions[way->block->first];
     for (const struct hl_instruction *at = end ? end : first + way->block->count; at > first;) {
         if (!defines(body, --at, way->storage))
             continue;
-        bool is_step = at->copy.from == at->copy.to;
-        if (!skips_copies || at->copy.to != way->storage.base ||
-            (!is_step && at->copy.offset != 0) ||
-            at->copy.from == body->architecture->stack_pointer) {
+        if (!is_skipped(body, at, way->storage.base, skipping)) {
             add_definition(found, at, way->storage.base);
             return true;
         }
-        found->is_stepped |= is_step;
+        found->is_stepped |= at->copy.from == at->copy.to;
         way->storage.base = at->copy.from;
     }
     if (first->address == body->entry)
@@ -97,12 +104,12 @@ static bool search_block(const struct hl_body *body, struct way *way,
 }
 
 static struct definition search_graph(const struct hl_body *body, const struct hl_instruction *use,
-                                      struct storage storage, bool skips_copies)
+                                      struct storage storage, enum skipping skipping)
 {
     const struct hl_flow_graph *graph = &body->graph;
     struct way start = {&graph->blocks[hl_flow_graph_block_of(graph, use)], storage};
     struct definition found = {0};
-    if (search_block(body, &start, use, skips_copies, &found))
+    if (search_block(body, &start, use, skipping, &found))
         return found;
 
     HL_ARRAY(struct way) pending = {0};
@@ -114,7 +121,7 @@ static struct definition search_graph(const struct hl_body *body, const struct h
             uint32_t number = from.block->predecessors[i];
             struct way way = {&graph->blocks[number], from.storage};
             if (!(seen[number] & HL_REGISTER_BIT(from.storage.base)) &&
-                !search_block(body, &way, NULL, skips_copies, &found))
+                !search_block(body, &way, NULL, skipping, &found))
                 has_room = hl_array_push(&pending, way);
             seen[number] |= HL_REGISTER_BIT(from.storage.base);
         }
@@ -131,9 +138,11 @@ static bool find_definition(struct search *search, const struct hl_instruction *
     if (search->budget == 0)
         return false;
     search->budget--;
-    *found = search_graph(search->body, use, storage, false);
+    *found = search_graph(search->body, use, storage, SKIP_NOTHING);
     if (found->count > 1 && !storage.is_slot)
-        *found = search_graph(search->body, use, storage, true);
+        *found = search_graph(search->body, use, storage, SKIP_STEPS);
+    if (found->count > 1 && !storage.is_slot)
+        *found = search_graph(search->body, use, storage, SKIP_COPIES);
     return found->count == 1;
 }
 

@@ -72,6 +72,14 @@ CASE struct grid *grid_new(long size)
     return made;
 }
 
+CASE double **matrix_new(long size)
+{
+    double **rows = malloc(sizeof(*rows) * (size_t)size);
+    for (long i = 0; i < size; i++)
+        rows[i] = reported(sizeof(double) * (size_t)size);
+    return rows;
+}
+
 CASE void variables(long size)
 {
     EXPECT("prices");
@@ -139,6 +147,9 @@ CASE void callers(long size)
     grid_init(&world.sea, size);
     EXPECT("outer fine.cells in grid_new");
     struct grid *fine = grid_new(size);
+    EXPECT("outer weights[] in matrix_new");
+    double **weights = matrix_new(size);
+    keep(weights);
     keep(&coarse);
     keep(fine);
     keep(NULL);
