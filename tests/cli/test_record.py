@@ -77,7 +77,7 @@ def test_forks_execs_and_the_exit_status_are_followed(hwlens, busy, tmp_path):
     hwlens("record", "-o", tmp_path / "p", "--", "sh", "-c", f"{script} & {script}; wait; exit 3",
            status=3)
     rows = hwlens.rows("report", "-i", tmp_path / "p", "-s", "pid,data")
-    assert len({row["pid"] for row in rows if row["data"] == "counters[0]"}) == 2
+    assert len({row["pid"] for row in rows if row["data"] == "counters"}) == 2
 
 
 def test_page_faults_show_the_first_touch(hwlens, busy, tmp_path):
@@ -97,7 +97,7 @@ def test_attaching_captures_what_is_mapped(hwlens, busy, tmp_path, option):
             child.kill()
     assert "heap objects have no names" in result.stderr
     assert [top(hwlens, tmp_path / "p", key) for key in ("comm", "sym", "data")] == \
-        ["known_data", "locked_add", "counters[0]"]
+        ["known_data", "locked_add", "counters"]
 
 
 def test_rate_period_delay_and_duration(hwlens, busy, tmp_path):
@@ -134,7 +134,7 @@ def test_a_killed_recorder_leaves_its_samples_and_the_program_running(hwlens, pe
     recorder = start(hwlens, tmp_path / "p", ["sh", "-c", script])
     recorder.kill()
     recorder.wait()
-    assert top(hwlens, tmp_path / "p", "data") == "counters[0]"
+    assert top(hwlens, tmp_path / "p", "data") == "counters"
     assert perf_samples(perf, tmp_path / "p") > 100
     for _ in range(600):
         if not done.exists():
