@@ -67,6 +67,7 @@ struct hl_data_identity {
     const struct hl_type *type;          /* NULL when not known */
     uint64_t offset; /* in the type, or without one in the block; HL_NO_OFFSET */
     enum hl_type_evidence evidence;
+    uint8_t size;    /* of the access, from the sample or the instruction; 0 when not known */
     bool is_indexed; /* `offset` is in an array, and stands for any of its elements */
 };
 

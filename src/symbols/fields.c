@@ -1,5 +1,6 @@
 #include "symbols/fields.h"
 
+#include "base/compiler.h"
 #include "base/map.h"
 
 enum { MOST_ALTERNATIVES = 4 };
@@ -22,8 +23,11 @@ static bool spans(const struct hl_member *member, uint64_t offset)
 }
 
 /* The padding of one alternative of a union leaves the byte to the others. */
-static bool holds(const struct hl_type *record, const struct hl_member *member, uint64_t offset)
+static bool holds(const struct hl_type *record, const struct hl_member *member, uint64_t offset,
+                  unsigned size)
 {
+    if (member->bits != 0 && member->offset - offset < size)
+        return true;
     if (!spans(member, offset))
         return false;
     if (!record->is_union || !hl_type_has_fields(member->type))
@@ -36,12 +40,12 @@ static bool holds(const struct hl_type *record, const struct hl_member *member, 
 }
 
 /* How many members hold the byte, and the last of them. */
-static size_t find_members(const struct hl_type *record, uint64_t offset,
+static size_t find_members(const struct hl_type *record, uint64_t offset, unsigned size,
                            const struct hl_member **last)
 {
     size_t count = 0;
     for (size_t i = 0; i < record->member_count; i++) {
-        if (holds(record, &record->members[i], offset)) {
+        if (holds(record, &record->members[i], offset, size)) {
             *last = &record->members[i];
             count++;
         }
@@ -54,13 +58,13 @@ static uint64_t mix_name(uint64_t hash, const char *name)
     return hl_hash_mix(hash, hl_hash_bytes(name, strlen(name)));
 }
 
-static uint64_t add_alternatives(const struct hl_type *record, uint64_t offset, uint64_t hash,
-                                 struct hl_buffer *path)
+static uint64_t add_alternatives(const struct hl_type *record, uint64_t offset, unsigned size,
+                                 uint64_t hash, struct hl_buffer *path)
 {
     size_t count = 0;
     for (size_t i = 0; i < record->member_count && count <= MOST_ALTERNATIVES; i++) {
         const struct hl_member *member = &record->members[i];
-        if (!holds(record, member, offset))
+        if (!holds(record, member, offset, size))
             continue;
         const char *name = count < MOST_ALTERNATIVES ? member->name : "...";
         hash = mix_name(hash, name);
@@ -81,8 +85,8 @@ static void add_index(struct hl_buffer *path, bool shown, uint64_t index)
     hl_buffer_add_char(path, ']');
 }
 
-uint64_t hl_type_path(const struct hl_type *type, uint64_t offset, uint64_t most_elements,
-                      struct hl_buffer *path)
+uint64_t hl_type_path(const struct hl_type *type, uint64_t offset, unsigned size,
+                      uint64_t most_elements, struct hl_buffer *path)
 {
     uint64_t hash = HL_EMPTY_PATH, trimmed = hash;
     while (has_parts(type) && (type->kind != HL_TYPE_ARRAY || most_elements != HL_WHOLE_ARRAYS)) {
@@ -97,14 +101,14 @@ uint64_t hl_type_path(const struct hl_type *type, uint64_t offset, uint64_t most
                 add_index(path, shown, index);
             offset %= type->element->size;
             type = type->element;
-        } else if (find_members(type, offset, &member) == 1) {
+        } else if (find_members(type, offset, size, &member) == 1) {
             hash = trimmed = mix_name(hash, member->name);
             if (path)
                 hl_buffer_format(path, ".%s", member->name);
-            offset -= member->offset;
+            offset -= HL_MIN(offset, member->offset);
             type = member->type;
         } else {
-            return add_alternatives(type, offset, hash, path);
+            return add_alternatives(type, offset, size, hash, path);
         }
     }
     return trimmed;
@@ -120,8 +124,8 @@ bool hl_type_parts_at_array(const struct hl_type *type, uint64_t one, uint64_t o
                 return true;
             one %= type->size;
             other %= type->size;
-        } else if (find_members(type, one, &member) == 1 &&
-                   find_members(type, other, &others) == 1 && member == others) {
+        } else if (find_members(type, one, 0, &member) == 1 &&
+                   find_members(type, other, 0, &others) == 1 && member == others) {
             one -= member->offset;
             other -= member->offset;
             type = member->type;
@@ -139,7 +143,7 @@ const struct hl_type *hl_type_scalar_at(const struct hl_type *type, uint64_t off
         if (type->kind == HL_TYPE_ARRAY) {
             offset %= type->element->size;
             type = type->element;
-        } else if (find_members(type, offset, &member) == 1) {
+        } else if (find_members(type, offset, 0, &member) == 1) {
             offset -= member->offset;
             type = member->type;
         } else {

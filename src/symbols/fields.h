@@ -13,14 +13,15 @@ const struct hl_type *hl_type_innermost(const struct hl_type *type);
 /*
  * Appends the way from an object to the byte at `offset`: "[2].levels[].price". Indexes are shown
  * while the arrays on the way have at most `most_elements` together. Members that share the byte,
- * as in a union, read ".{whole|parts}", and a byte of padding ".(no field)".
+ * as in a union, read ".{whole|parts}", and a byte of padding ".(no field)". All bit fields within
+ * an access of `size` bytes, which may be 0, are alternatives too.
  *
  * Returns a hash of that text, less any "[]" at its end. It is quick to make, for `path` may be
  * NULL.
  */
 enum { HL_EMPTY_PATH = 1 };
-uint64_t hl_type_path(const struct hl_type *type, uint64_t offset, uint64_t most_elements,
-                      struct hl_buffer *path);
+uint64_t hl_type_path(const struct hl_type *type, uint64_t offset, unsigned size,
+                      uint64_t most_elements, struct hl_buffer *path);
 
 /* Whether the ways to two bytes first differ in an index. */
 bool hl_type_parts_at_array(const struct hl_type *type, uint64_t one, uint64_t other);

@@ -50,7 +50,7 @@ static void type_by_instruction(struct hl_access *access, const struct hl_access
 {
     access->identity =
         (struct hl_data_identity){access->identity.object, instruction->type, instruction->offset,
-                                  evidence_of(instruction), instruction->is_indexed};
+                                  evidence_of(instruction), .is_indexed = instruction->is_indexed};
 }
 
 static const struct hl_data_object *local_variable(struct hl_resolver *resolver,
@@ -149,6 +149,7 @@ static void type_access(struct hl_resolver *resolver, struct hl_access *access)
         (access->block.type ? combine : type_by_instruction)(access, instruction);
     else if (!access->block.type || holds_something_else(access, instruction))
         leave_untyped(access, evidence_of(instruction));
+    access->identity.size = access->size || !instruction ? access->size : instruction->size;
 }
 
 void hl_type_accesses(struct hl_resolver *resolver, struct hl_access *accesses, size_t count)

@@ -47,11 +47,12 @@ static struct hl_key_value untyped_part(struct hl_resolver *resolver,
 
 /* Types of one name are one, whichever binary they come from. */
 static struct hl_key_value type_part(struct hl_resolver *resolver, const struct hl_type *type,
-                                     uint64_t offset)
+                                     uint64_t offset, uint8_t size)
 {
     return intern(resolver, TYPE_PATH, hl_label_text(&resolver->labeler, type->name),
-                  offset == HL_NO_OFFSET ? HL_EMPTY_PATH : hl_type_path(type, offset, 0, NULL),
-                  (struct hl_data_identity){.type = type, .offset = offset});
+                  offset == HL_NO_OFFSET ? HL_EMPTY_PATH
+                                         : hl_type_path(type, offset, size, 0, NULL),
+                  (struct hl_data_identity){.type = type, .offset = offset, .size = size});
 }
 
 /* Whether the object is a pool, or other memory that its own name does not give this type. */
@@ -89,16 +90,17 @@ static struct hl_key_value data_of(struct hl_resolver *resolver, const struct hl
         return object_part(resolver, object, HL_NO_OFFSET);
     if (!type)
         return untyped_part(resolver, access, MOST_BYTES_APART);
-    uint64_t path = hl_type_path(type, offset, HL_WHOLE_ARRAYS, NULL);
+    uint64_t path = hl_type_path(type, offset, access->identity.size, HL_WHOLE_ARRAYS, NULL);
     return path == HL_EMPTY_PATH ? object_part(resolver, object, HL_NO_OFFSET)
                                  : intern(resolver, OBJECT_PATH, object, path,
-                                          (struct hl_data_identity){object, type, offset});
+                                          (struct hl_data_identity){object, type, offset,
+                                                                    .size = access->identity.size});
 }
 
 static struct hl_key_value type_of(struct hl_resolver *resolver, const struct hl_access *access)
 {
     const struct hl_data_identity *identity = &access->identity;
-    return identity->type ? type_part(resolver, hl_type_innermost(identity->type), HL_NO_OFFSET)
+    return identity->type ? type_part(resolver, hl_type_innermost(identity->type), HL_NO_OFFSET, 0)
                           : object_part(resolver, identity->object, HL_NO_OFFSET);
 }
 
@@ -114,7 +116,8 @@ static struct hl_key_value field_of(struct hl_resolver *resolver, const struct h
     bool is_element =
         identity->offset != HL_NO_OFFSET && record != identity->type && record->size > 0;
     return type_part(resolver, record,
-                     is_element ? identity->offset % record->size : identity->offset);
+                     is_element ? identity->offset % record->size : identity->offset,
+                     identity->size);
 }
 
 static struct hl_key_value evidence_of(struct hl_resolver *resolver, const struct hl_access *access)
@@ -130,7 +133,7 @@ static void add_offset(struct hl_buffer *out, const struct hl_data_identity *par
         hl_buffer_format(out, "+0x%" PRIx64, part->offset);
         return;
     }
-    hl_type_path(part->type, part->offset, part->object ? HL_WHOLE_ARRAYS : 0, out);
+    hl_type_path(part->type, part->offset, part->size, part->object ? HL_WHOLE_ARRAYS : 0, out);
     /* Any element of an array of scalars is just the array. */
     while (hl_ends_with(hl_buffer_string(out), "[]"))
         out->size -= strlen("[]");

@@ -36,6 +36,10 @@ struct closure {
     struct header values[4];
 };
 
+struct object {
+    unsigned type : 4, encoding : 4, age : 24;
+};
+
 struct item *newest;
 __attribute__((tls_model("initial-exec"))) _Thread_local struct item *own;
 volatile long sink;
@@ -75,6 +79,12 @@ CASE long from_a_call(struct item *item)
 CASE long in_an_array(struct shape *shapes, long index)
 {
     return shapes[index].height;
+}
+
+/* struct object.{type|encoding|age} */
+CASE unsigned one_of_several_bit_fields(volatile struct object *object)
+{
+    return object->age;
 }
 
 /* struct item.counts[] */
