@@ -10,6 +10,7 @@
 #include "machine/identity.h"
 #include "machine/pmu.h"
 #include "machine/topology.h"
+#include "record/host_caches.h"
 #include "symbols/elf/file.h"
 
 static bool keep(struct hl_features *features, const char **member, const char *text)
@@ -170,5 +171,5 @@ bool hl_describe_host(struct hl_features *features, struct hl_machine *machine, 
 {
     return add_identity(features, machine) && add_vdso(features) && add_pmus(features, machine) &&
            add_topology(features, hl_machine_topology(machine)) &&
-           (!with_memory || add_memory(features, machine));
+           hl_describe_caches(features, machine) && (!with_memory || add_memory(features, machine));
 }
