@@ -42,6 +42,9 @@ enum hl_timer_flag {
     HL_TIMER_PAGE_FAULT = 1 << 3,
     /* No tick of the timer: it stands for as much time in page faults, by an estimate. */
     HL_TIMER_ESTIMATED = 1 << 4,
+    /* The size of the address's page, soon after the sample. Only some samples have either. */
+    HL_TIMER_BASE_PAGE = 1 << 5,
+    HL_TIMER_HUGE_PAGE = 1 << 6,
 };
 
 struct hl_timer_access {

@@ -102,11 +102,16 @@ bool hl_is_index_chase(const struct hl_function *function, const struct hl_instr
         return false;
     struct hl_instruction next = *load;
     for (unsigned count = 0; count < LONGEST_INDEX_LOOP; count++) {
-        if (!hl_function_decode(function, hl_instruction_end(&next), &next) ||
-            next.written & (HL_REGISTER_BIT(memory->index) | HL_REGISTER_BIT(memory->base)))
+        bool loops = next.outline.flow == HL_FLOW_BRANCH && next.outline.target <= load->address;
+        if ((!loops && next.outline.flow != HL_FLOW_NEXT) ||
+            !hl_function_decode(function, loops ? next.outline.target : hl_instruction_end(&next),
+                                &next))
             return false;
-        if (next.outline.flow != HL_FLOW_NEXT)
-            return next.outline.flow == HL_FLOW_BRANCH && next.outline.target == load->address;
+        /* The load itself, or its copy in an unrolled loop. */
+        if (next.access.op == HL_OP_LOAD && hl_same_memory(&next.access.memory, memory))
+            return true;
+        if (next.written & (HL_REGISTER_BIT(memory->index) | HL_REGISTER_BIT(memory->base)))
+            return false;
     }
     return false;
 }

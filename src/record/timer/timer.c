@@ -1,4 +1,5 @@
 #include "record/timer/timer.h"
+#include "record/timer/page_size.h"
 
 #include "code/architectures.h"
 #include "record/timer/binary.h"
@@ -17,6 +18,7 @@ struct hl_timer_decoder {
     struct hl_warnings warnings;
     struct hl_arena reasons;
     uint64_t decoded, overwritten; /* samples */
+    uint64_t next_page_check;      /* a time */
     bool charges_faults;
 };
 
@@ -195,6 +197,16 @@ static struct hl_timer_access decode_in_kernel(struct hl_timer_decoder *decoder,
     return (struct hl_timer_access){.outcome = HL_TIMER_IN_KERNEL};
 }
 
+static void check_page_size(struct hl_timer_decoder *decoder, const struct hl_sample *sample,
+                            struct hl_timer_access *access)
+{
+    enum { NANOSECONDS_BETWEEN_CHECKS = 4000000 };
+    if (access->address == 0 || sample->time < decoder->next_page_check)
+        return;
+    decoder->next_page_check = sample->time + NANOSECONDS_BETWEEN_CHECKS;
+    access->flags |= hl_page_size_flag(sample->tid, access->address);
+}
+
 struct hl_timer_access hl_timer_decode(struct hl_timer_decoder *decoder, struct hl_sample *sample)
 {
     struct hl_timer_registers registers;
@@ -204,6 +216,7 @@ struct hl_timer_access hl_timer_decode(struct hl_timer_decoder *decoder, struct 
         return (struct hl_timer_access){.outcome = HL_TIMER_NO_REGISTERS};
 
     struct hl_timer_access access = decode_at(decoder, sample, &registers, false);
+    check_page_size(decoder, sample, &access);
     decoder->decoded += access.outcome != HL_TIMER_UNKNOWN_CODE;
     decoder->overwritten +=
         access.outcome == HL_TIMER_OVERWRITTEN && !(access.flags & HL_TIMER_SKIDDED);

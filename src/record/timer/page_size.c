@@ -1,0 +1,48 @@
+#include "record/timer/page_size.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "sample/timer_access.h"
+
+/* The kernel's PAGEMAP_SCAN, which older headers lack. Unlike smaps, it walks only one page. */
+struct page_scan {
+    uint64_t size, flags, start, end, walk_end, regions, region_count, most_pages;
+    uint64_t inverted, all_of, any_of, wanted;
+};
+
+struct scanned_pages {
+    uint64_t start, end, categories;
+};
+
+#define SCAN_PAGES _IOWR('f', 16, struct page_scan)
+
+enum { IS_PRESENT = 1 << 3, IS_HUGE = 1 << 6 };
+
+uint8_t hl_page_size_flag(uint32_t tid, uint64_t address)
+{
+    char path[sizeof("/proc/4294967295/pagemap")];
+    snprintf(path, sizeof(path), "/proc/%" PRIu32 "/pagemap", tid);
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return 0;
+    uint64_t page = (uint64_t)sysconf(_SC_PAGESIZE), start = address - address % page;
+    struct scanned_pages found = {0};
+    struct page_scan scan = {
+        .size = sizeof(scan),
+        .start = start,
+        .end = start + page,
+        .regions = (uintptr_t)&found,
+        .region_count = 1,
+        .all_of = IS_PRESENT,
+        .wanted = IS_HUGE,
+    };
+    int count = ioctl(descriptor, SCAN_PAGES, &scan);
+    close(descriptor);
+    if (count != 1)
+        return 0;
+    return found.categories & IS_HUGE ? HL_TIMER_HUGE_PAGE : HL_TIMER_BASE_PAGE;
+}
