@@ -1,0 +1,92 @@
+#include "analysis/footprint/lines.h"
+
+#include <math.h>
+#include <stdbool.h>
+#include <string.h>
+
+#include "base/compiler.h"
+
+enum {
+    LARGEST_SHIFT = 36,
+    FEWEST_PAIRS = 3,
+    AMPLE_PAIRS = 12, /* these give the number to within about 30% */
+    MOST_SINGLES_PER_PAIR = 20,
+};
+
+/* How many regions were hit at all, and how often. */
+struct census {
+    double hit, once, twice, thrice;
+};
+
+static struct census take_census(const uint64_t *lines, size_t count, unsigned shift)
+{
+    size_t hits[5] = {0};
+    for (size_t start = 0, end = 1; start < count; start = end++) {
+        while (end < count && lines[end] >> shift == lines[start] >> shift)
+            end++;
+        hits[HL_MIN(end - start, 4)]++;
+    }
+    return (struct census){(double)(hits[1] + hits[2] + hits[3] + hits[4]), (double)hits[1],
+                           (double)hits[2], (double)hits[3]};
+}
+
+/* Rare pairs say nothing of the singles when they come with triples, from a warmer part. */
+static bool pairs_are_telling(struct census census)
+{
+    if (census.twice >= FEWEST_PAIRS && census.once <= MOST_SINGLES_PER_PAIR * census.twice)
+        return true;
+    double even_thrice = 2 * census.twice * census.twice / (3 * census.once);
+    return census.twice >= AMPLE_PAIRS && census.thrice <= 3 * even_thrice + 2;
+}
+
+double hl_estimate_lines(const uint64_t *lines, size_t count, struct hl_line_hints hints)
+{
+    double by_pairs = 0, margin = 1;
+    for (unsigned shift = hints.least_shift;; shift++) {
+        struct census census = take_census(lines, count, shift);
+        double region = fmax(1, ldexp(hints.density, (int)shift));
+        /* Once nine samples in ten fall in a region that another hit, few regions are unseen. */
+        if (census.once * 10 <= (double)count || shift == LARGEST_SHIFT) {
+            double extent = census.hit * region;
+            return by_pairs > 0 && by_pairs * margin < extent ? by_pairs : extent;
+        }
+        if (by_pairs == 0 && pairs_are_telling(census)) {
+            by_pairs = (census.hit + census.once * census.once / (2 * census.twice)) * region;
+            margin = 1 + AMPLE_PAIRS / census.twice + 2 / sqrt(census.twice);
+        }
+    }
+}
+
+/* By radix, passing over the bytes that all have in common: most of them, as a rule. */
+void hl_sort_lines(uint64_t *lines, uint64_t *spare, size_t count)
+{
+    uint64_t differing = 0, *from = lines, *to = spare;
+    for (size_t at = 0; at < count; at++)
+        differing |= lines[at] ^ lines[0];
+    for (unsigned shift = 0; shift < 64; shift += 8) {
+        if ((uint8_t)(differing >> shift) == 0)
+            continue;
+        size_t starts[UINT8_MAX + 2] = {0};
+        for (size_t at = 0; at < count; at++)
+            starts[(uint8_t)(from[at] >> shift) + 1]++;
+        for (size_t byte = 1; byte <= UINT8_MAX; byte++)
+            starts[byte] += starts[byte - 1];
+        for (size_t at = 0; at < count; at++)
+            to[starts[(uint8_t)(from[at] >> shift)]++] = from[at];
+        uint64_t *sorted = to;
+        to = from;
+        from = sorted;
+    }
+    if (from != lines)
+        memcpy(lines, from, count * sizeof(*lines));
+}
+
+uint64_t hl_common_divisor(uint64_t left, uint64_t right)
+{
+    while (right != 0) {
+        uint64_t rest = left % right;
+        left = right;
+        right = rest;
+    }
+    return left;
+}

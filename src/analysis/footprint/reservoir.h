@@ -1,0 +1,42 @@
+/*
+ * Keeps a bounded number of accesses: those whose hash starts with `halvings` zeros, for the fewest
+ * halvings that let them fit. Which are kept depends neither on their order nor on who saw them.
+ */
+#pragma once
+
+#include "analysis/access.h"
+#include "analysis/footprint/sample.h"
+#include "base/map.h"
+
+enum { HL_MOST_KEPT_ACCESSES = 1 << 16 };
+
+struct hl_kept_access {
+    uint64_t hash;
+    struct hl_data_sample sample;
+    uint32_t event;
+    const struct hl_data_identity *data; /* the value of the key `data` */
+    const struct hl_backing *binary;     /* NULL when the instruction is not known */
+    uint64_t code_position;
+};
+
+struct hl_reservoir {
+    HL_ARRAY(struct hl_kept_access) kept;
+    unsigned halvings;
+};
+
+static inline uint64_t hl_reservoir_hash(const struct hl_access *access)
+{
+    return hl_hash_mix(hl_hash_mix(access->time, access->ip), access->address);
+}
+
+static inline bool hl_reservoir_takes(const struct hl_reservoir *reservoir, uint64_t hash)
+{
+    return reservoir->halvings < 64 && hash <= UINT64_MAX >> reservoir->halvings;
+}
+
+/* Both are false when memory runs out. */
+bool hl_reservoir_add(struct hl_reservoir *reservoir, const struct hl_kept_access *access);
+bool hl_reservoir_merge(struct hl_reservoir *into, const struct hl_reservoir *from);
+
+/* By event, then by time. */
+void hl_reservoir_sort(struct hl_reservoir *reservoir);
