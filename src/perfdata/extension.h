@@ -26,6 +26,9 @@ enum { HL_EXTENSION_MAX_PAYLOAD = 65528 - 24 };
 #define HL_SAMPLED_BY_EVENTS "events" /* that the user named */
 #define HL_PROPERTY_NOTICE "notice"   /* a sentence on a fallback or omission; may be repeated */
 
+/* How the notice of the fallback to the timer starts. */
+#define HL_NOTICE_OF_TIMER "sampled by timer"
+
 struct hl_extension {
     uint16_t kind;
     uint16_t version; /* from 1; skip, with a warning, a version that you do not know */

@@ -1,5 +1,7 @@
 #include "record/fallback.h"
 
+#include "perfdata/extension.h"
+
 static bool open_source(struct hl_choice *choice, struct hl_streams *streams,
                         const struct hl_sampling_request *request, enum hl_sampling_source source,
                         enum hl_refusal_cause *cause, struct hl_error *error)
@@ -10,8 +12,7 @@ static bool open_source(struct hl_choice *choice, struct hl_streams *streams,
 }
 
 static const char *const consequences[] = {
-    [HL_SAMPLING_TIMER] =
-        "sampled by timer, which shows the data that time goes to, but no cache level or latency",
+    [HL_SAMPLING_TIMER] = HL_NOTICE_OF_TIMER,
     [HL_SAMPLING_PAGE_FAULTS] =
         "sampled by page faults, which show only the first touch of each page",
 };

@@ -51,8 +51,9 @@ def test_a_fallback_is_announced_and_stored(hwlens, sandbox, can_measure, busy):
     path, result = sandbox.record(*busy(100), options=[])
     report = hwlens.json("report", "-i", path)
     assert report["source"] == "timer" and report["events"][0]["measures"] == "time"
-    for text in (result.stderr, str(report["warnings"])):
-        assert "no PMU" in text and "timer" in text
+    for text in (result.stderr, hwlens("info", "-i", path).stdout):
+        assert text.count("no PMU") == 1 and "timer" in text
+    assert "timer" not in str(report["warnings"])
     assert all(row["mean_latency"] is None and row["section"] != "level" for row in report["rows"])
     assert ("kernel time was left out" in str(report["warnings"])) == \
         report["events"][0]["kernel_left_out"]

@@ -180,7 +180,9 @@ void hl_scan_warnings(const struct hl_scan *scan, struct hl_warnings *warnings)
     const struct hl_setting_list *properties = &session->recording->features.properties;
     hl_warnings_merge(warnings, &session->recording->warnings);
     for (size_t i = 0; i < properties->count; i++) {
-        if (strcmp(properties->items[i].name, HL_PROPERTY_NOTICE) == 0)
+        /* The recorder has said that it used the timer, and results name their source. */
+        if (strcmp(properties->items[i].name, HL_PROPERTY_NOTICE) == 0 &&
+            !hl_starts_with(properties->items[i].value, HL_NOTICE_OF_TIMER))
             hl_warn(warnings, "%s", properties->items[i].value);
     }
     if (session->tracked_heap && session->recording->damaged)
