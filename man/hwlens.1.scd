@@ -18,6 +18,8 @@ hwlens - where a program's data comes from, what that costs, and which variable 
 
 *report* [*-i* _file_] [*-s* _keys_] [*--format html*]
 	Show where accesses were served and what they cost, by level, code and data.
+	It opens with whether the program is memory-bound, and estimates the
+	footprint, cache level and access pattern of each object.
 
 *sharing* [*-i* _file_] [*--fail-over* _percent_]
 	List contended cache lines, tell false sharing from true, and say what to

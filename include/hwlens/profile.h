@@ -91,7 +91,10 @@ typedef int hwlens_sample_visitor(const struct hwlens_sample *sample, void *cont
 HWLENS_API int hwlens_each_sample(struct hwlens_recording *recording, hwlens_sample_visitor *visit,
                                   void *context, struct hwlens_error *error);
 
-/* As `hwlens report -s KEYS`, or without -s for NULL. `top` is 0 for all rows. */
+/*
+ * As `hwlens report -s KEYS`, or without -s for NULL: then the fact "verdict" is a detail. `top` is
+ * 0 for all rows.
+ */
 HWLENS_API struct hwlens_table *hwlens_report(struct hwlens_recording *recording, const char *keys,
                                               size_t top, struct hwlens_error *error);
 /* As `hwlens sharing`. */

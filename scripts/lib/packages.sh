@@ -20,7 +20,7 @@ heavy_test_packages=(qemu-system-ppc qemu-user gcc-powerpc64le-linux-gnu libc6-d
 
 fuzz_packages=(clang libclang-rt-dev libcmocka-dev python3-pytest)
 
-bench_packages=(python3 libpfm4-dev heaptrack sqlite3 lua5.4 redis-tools g++ make tcl)
+bench_packages=(python3 libpfm4-dev heaptrack sqlite3 lua5.4 redis-tools g++ make tcl valgrind)
 
 has_apt() {
   command -v apt-get >/dev/null && command -v dpkg-query >/dev/null

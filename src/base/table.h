@@ -48,12 +48,13 @@ struct hl_value {
 
 /* Hints for people's eyes. JSON and CSV ignore them. */
 enum hl_column_style {
-    HL_COLUMN_DATA_ONLY = 1 << 0, /* not shown in text */
-    HL_COLUMN_OPTIONAL = 1 << 1,  /* not shown in text when every value is null */
-    HL_COLUMN_GROUP = 1 << 2,     /* a heading over each run of rows with the same value */
-    HL_COLUMN_PERCENT = 1 << 3,   /* 0 to 100, shown with a percent sign */
-    HL_COLUMN_PLAIN = 1 << 4,     /* an identifier, shown without thousands separators */
-    HL_COLUMN_ELASTIC = 1 << 5,   /* may be shortened to fit a terminal */
+    HL_COLUMN_DATA_ONLY = 1 << 0,   /* not shown in text */
+    HL_COLUMN_OPTIONAL = 1 << 1,    /* not shown in text when every value is null */
+    HL_COLUMN_GROUP = 1 << 2,       /* a heading over each run of rows with the same value */
+    HL_COLUMN_PERCENT = 1 << 3,     /* 0 to 100, shown with a percent sign */
+    HL_COLUMN_PLAIN = 1 << 4,       /* an identifier, shown without thousands separators */
+    HL_COLUMN_ELASTIC = 1 << 5,     /* may be shortened to fit a terminal */
+    HL_COLUMN_ROUGH_BYTES = 1 << 6, /* an estimated size, shown as "12 MiB" */
 };
 
 struct hl_column {

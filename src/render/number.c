@@ -31,3 +31,14 @@ void hl_text_fixed(struct hl_buffer *out, double value, struct hl_number_form fo
     else
         hl_buffer_format(out, "%*.6g", (int)form.width, value);
 }
+
+void hl_text_rough_bytes(struct hl_buffer *out, uint64_t bytes)
+{
+    static const char *const units[] = {" B", " KiB", " MiB", " GiB", " TiB", " PiB", " EiB"};
+    double size = (double)bytes;
+    size_t unit = 0;
+    for (; size >= 1000; unit++)
+        size /= 1024;
+    hl_text_fixed(out, size, (struct hl_number_form){.decimals = unit > 0 && size < 9.95});
+    hl_buffer_add_text(out, units[unit]);
+}

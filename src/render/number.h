@@ -16,3 +16,6 @@ void hl_text_digits(struct hl_buffer *out, uint64_t digits, bool is_negative,
 
 /* Rounded, and with an exponent if it is too large for 64 bits. */
 void hl_text_fixed(struct hl_buffer *out, double value, struct hl_number_form form);
+
+/* "64 B", "1.5 MiB" or "120 MiB". */
+void hl_text_rough_bytes(struct hl_buffer *out, uint64_t bytes);

@@ -24,7 +24,7 @@ static void describe_samples(struct hl_buffer *out, const struct hl_event_summar
     const struct hl_event_totals *totals = &event->totals;
     add_count(out, totals->samples, "sample");
     if (event->kind == HL_MEASURE_TIME) {
-        hl_buffer_add_text(out, " of time, each charged to the access that it waited for.");
+        hl_buffer_add_text(out, " of time, each charged to the access that ran last.");
         add_share(out, " ", totals->with_address, totals, " got an address");
         add_share(out, ", ", totals->less_certain, totals, " a less certain one");
         if (totals->object_only > 0)
@@ -34,7 +34,7 @@ static void describe_samples(struct hl_buffer *out, const struct hl_event_summar
         if (totals->in_faults > 0)
             add_share(out, totals->estimated > 0 ? " An estimated " : " ", totals->in_faults,
                       totals, " went to page faults.");
-        hl_buffer_add_text(out, " A timer measures no cache level or latency.");
+        hl_buffer_add_text(out, " A timer measures no cache level.");
     } else if (event->kind == HL_MEASURE_PAGE_FAULTS) {
         hl_buffer_add_text(out, " of page faults: the first touch of a page, not its later use.");
     } else if (event->unit == HL_WEIGHED_BY_LATENCY) {
@@ -136,6 +136,15 @@ static struct hl_value rounded(double value)
     return value < (double)INT64_MAX ? hl_unsigned((uint64_t)(value + 0.5)) : hl_real(value);
 }
 
+static bool has_estimates(const struct hl_overview_row *rows, size_t count)
+{
+    for (size_t at = 0; at < count; at++) {
+        if (rows[at].footprint.bytes || rows[at].footprint.fits)
+            return true;
+    }
+    return false;
+}
+
 static void add_section(struct hl_output *output, const struct hl_event_summary *event,
                         const struct hl_overview_row *rows, size_t count)
 {
@@ -149,6 +158,9 @@ static void add_section(struct hl_output *output, const struct hl_event_summary 
         {"p50", "p50", HL_COLUMN_OPTIONAL},
         {"p99", "p99", HL_COLUMN_OPTIONAL},
         {"op", "Access", HL_COLUMN_OPTIONAL},
+        {"footprint", "~Footprint", HL_COLUMN_OPTIONAL | HL_COLUMN_ROUGH_BYTES},
+        {"fits", "~Fits", HL_COLUMN_OPTIONAL},
+        {"pattern", "~Pattern", HL_COLUMN_OPTIONAL},
         {"name", section->name_heading, HL_COLUMN_ELASTIC},
         {"dso", "In", optional_text},
         {"callers", "Called from", optional_text},
@@ -162,6 +174,9 @@ static void add_section(struct hl_output *output, const struct hl_event_summary 
                      hl_unsigned(row->samples), rounded(row->mean_latency),
                      hl_unsigned_unless_zero(row->p50_latency),
                      hl_unsigned_unless_zero(row->p99_latency), hl_text(row->op),
+                     hl_unsigned_unless_zero(row->footprint.bytes),
+                     hl_text(hl_fit_name(row->footprint.fits)),
+                     hl_text(hl_pattern_name(row->footprint.pattern)),
                      hl_text(!is_line && row->function ? row->function : row->name),
                      hl_text(is_line        ? row->function
                              : row->callers ? NULL
@@ -173,6 +188,9 @@ static void add_section(struct hl_output *output, const struct hl_event_summary 
         hl_buffer_add_char(&output->text, '\n');
         hl_text_heading(output, section_title(section, event->kind), INDENT);
         hl_text_rows(output, table, 0, INDENT);
+        if (has_estimates(rows, count))
+            hl_text_paragraph(output, "~ estimated; `report -s data` tells why one is missing",
+                              INDENT);
     }
     hl_buffer_free(&bar);
     hl_table_free(table);
@@ -192,11 +210,14 @@ static void add_advice(struct hl_output *output, const struct hl_advice *advice)
 void hl_render_overview(struct hl_output *output, const struct hl_overview *overview)
 {
     const struct hl_overview_row *rows = overview->rows.items;
+    size_t verdicts = overview->verdicts ? overview->verdicts->list.count : 0;
+    for (size_t at = 0; at < verdicts; at++)
+        hl_text_paragraph(output, overview->verdicts->list.items[at].text, 0);
     for (size_t start = 0, end = 0; start < overview->rows.count; start = end) {
         struct hl_event_summary event =
             hl_event_summary(overview->collector.scan, rows[start].event, HL_MATCHED_SAMPLES);
         if (start == 0 || rows[start].event != rows[start - 1].event)
-            add_event_heading(output, &event, start == 0);
+            add_event_heading(output, &event, start == 0 && verdicts == 0);
         while (end < overview->rows.count && rows[end].event == rows[start].event &&
                rows[end].section == rows[start].section)
             end++;

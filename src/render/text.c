@@ -86,7 +86,10 @@ void hl_text_value(struct hl_buffer *out, struct hl_value value, unsigned style)
         hl_escape_terminal(out, value.text);
         return;
     case HL_VALUE_UNSIGNED:
-        hl_text_digits(out, value.number, false, form);
+        if (style & HL_COLUMN_ROUGH_BYTES)
+            hl_text_rough_bytes(out, value.number);
+        else
+            hl_text_digits(out, value.number, false, form);
         break;
     case HL_VALUE_SIGNED:
         hl_text_digits(out, value.signed_number < 0 ? -value.number : value.number,

@@ -33,7 +33,8 @@ static size_t format_cell(struct layout *layout, struct hl_value value, size_t c
 static size_t width_of(struct layout *layout, struct hl_value value, size_t index)
 {
     struct column_layout *column = &layout->columns[index];
-    if (value.kind == HL_VALUE_UNSIGNED) {
+    if (value.kind == HL_VALUE_UNSIGNED &&
+        !(layout->table->columns.items[index].style & HL_COLUMN_ROUGH_BYTES)) {
         if (value.number < column->largest)
             return 0;
         column->largest = value.number;

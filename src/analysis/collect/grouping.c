@@ -41,6 +41,15 @@ static HL_ALWAYS_INLINE void set_pair(uint64_t *pair, uint64_t first, uint64_t s
     pair[1] = second;
 }
 
+/* A weight that is the period already is not scaled again. */
+static uint64_t scaled_weight(const struct hl_session *session, const struct hl_access *access)
+{
+    uint64_t product;
+    if (session->measures[access->event].sums_periods)
+        return access->weight;
+    return __builtin_mul_overflow(access->weight, access->period, &product) ? UINT64_MAX : product;
+}
+
 static void fill_sums(const struct hl_grouping *grouping, const struct hl_access *accesses,
                       size_t count, uint64_t *restrict rows)
 {
@@ -54,6 +63,10 @@ static void fill_sums(const struct hl_grouping *grouping, const struct hl_access
         if (grouping->squares_offset) {
             uint64_t weight = HL_MIN(access->weight, UINT32_MAX), square = weight * weight;
             set_pair(rows + grouping->squares_offset, (uint32_t)square, square >> 32);
+        }
+        if (grouping->scaled_offset) {
+            uint64_t scaled = scaled_weight(grouping->collector.scan->session, access);
+            set_pair(rows + grouping->scaled_offset, (uint32_t)scaled, scaled >> 32);
         }
         rows += grouping->tally.row_words;
     }
@@ -170,6 +183,7 @@ const struct hl_grouping *hl_collect_grouping(struct hl_scan *scan, struct hl_ke
     grouping->tally = (struct hl_tally){words, words + PAIR};
     grouping->latency_offset = add_pair_if(&grouping->tally, extra_sums & HL_SUM_LATENCY);
     grouping->squares_offset = add_pair_if(&grouping->tally, extra_sums & HL_SUM_SQUARES);
+    grouping->scaled_offset = add_pair_if(&grouping->tally, extra_sums & HL_SUM_SCALED);
     grouping->inclusive_offset = add_pair_if(&grouping->tally, extra_sums & HL_SUM_INCLUSIVE);
     return grouping;
 }

@@ -6,7 +6,12 @@
 #include "analysis/scan/scan.h"
 
 /* Every grouping has samples and weight. These ask for more. */
-enum hl_extra_sum { HL_SUM_LATENCY = 1 << 0, HL_SUM_SQUARES = 1 << 1, HL_SUM_INCLUSIVE = 1 << 2 };
+enum hl_extra_sum {
+    HL_SUM_LATENCY = 1 << 0,
+    HL_SUM_SQUARES = 1 << 1,
+    HL_SUM_INCLUSIVE = 1 << 2,
+    HL_SUM_SCALED = 1 << 3,
+};
 
 /* What was not asked for is 0. */
 struct hl_sums {
@@ -16,6 +21,7 @@ struct hl_sums {
     uint64_t squares_low, squares_high;
     /* With the samples taken in anything that the code called. Recursion counts once. */
     uint64_t inclusive_samples, inclusive_weight;
+    uint64_t scaled_low, scaled_high; /* each weight times its period, in halves too */
 };
 
 struct hl_grouping {
@@ -24,7 +30,7 @@ struct hl_grouping {
     /* A row is its event plus one, then the words of each key, then pairs of sums. */
     struct hl_tally tally;
     uint8_t key_offsets[HL_MOST_KEYS];
-    uint8_t latency_offset, squares_offset, inclusive_offset; /* 0 when left out */
+    uint8_t latency_offset, squares_offset, scaled_offset, inclusive_offset; /* 0 when left out */
 };
 
 const struct hl_grouping *hl_collect_grouping(struct hl_scan *scan, struct hl_key_list keys,
@@ -59,6 +65,12 @@ static inline struct hl_sums hl_row_sums(const struct hl_grouping *grouping, con
     const uint64_t *latency = grouping->latency_offset ? row + grouping->latency_offset : zeros;
     const uint64_t *squares = grouping->squares_offset ? row + grouping->squares_offset : zeros;
     const uint64_t *all = grouping->inclusive_offset ? row + grouping->inclusive_offset : zeros;
-    return (struct hl_sums){own[0],     own[1],     latency[0], latency[1],
-                            squares[0], squares[1], all[0],     all[1]};
+    const uint64_t *scaled = grouping->scaled_offset ? row + grouping->scaled_offset : zeros;
+    return (struct hl_sums){own[0],     own[1], latency[0], latency[1], squares[0],
+                            squares[1], all[0], all[1],     scaled[0],  scaled[1]};
+}
+
+static inline double hl_scaled_weight(struct hl_sums sums)
+{
+    return (double)sums.scaled_high * 0x1p32 + (double)sums.scaled_low;
 }

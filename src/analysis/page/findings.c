@@ -99,6 +99,9 @@ bool hl_find_findings(struct hl_findings *findings, const struct hl_overview *ov
     const struct subject whole = {findings, &scan->resolver->labeler};
     if (hl_sampled_events(scan) == 0)
         say(&whole, "The recording has no samples.");
+    const struct hl_cost_verdicts *verdicts = overview->verdicts;
+    for (size_t at = 0; verdicts && at < HL_MIN(verdicts->list.count, HL_PAGE_MOST_EVENTS); at++)
+        say(&whole, "%s", verdicts->list.items[at].text);
     for (size_t at = 0, told = 0; at < scan->totals.event_count && told < HL_PAGE_MOST_EVENTS;
          at++) {
         struct subject subject = {findings, whole.labeler, at,

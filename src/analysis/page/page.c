@@ -26,7 +26,7 @@ static void free_page(struct hl_collector *collector)
 static const struct hl_report *collect_report(struct hl_scan *scan, struct hl_key_list keys,
                                               size_t top)
 {
-    return hl_collect_report(scan, &(struct hl_report_options){keys, top});
+    return hl_collect_report(scan, &(struct hl_report_options){keys, top, .unscaled = true});
 }
 
 static bool has_callers(const struct hl_session *session)

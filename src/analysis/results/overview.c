@@ -6,6 +6,7 @@
 #include "analysis/keys/code.h"
 #include "analysis/keys/data.h"
 #include "analysis/keys/own_code.h"
+#include "analysis/results/footprint_columns.h"
 #include "analysis/scan/summary.h"
 
 static bool has_section(const struct hl_measure *measure, enum hl_measure_kind kind,
@@ -74,8 +75,10 @@ static bool add_ranked(struct hl_overview *overview, enum hl_section section, co
         else if (key == &hl_program_function_key || key == &hl_signature_key)
             added.function = hl_row_label(grouping, row, at);
     }
-    if (section == HL_SECTION_DATA)
+    if (section == HL_SECTION_DATA) {
         added.evidence = hl_row_evidence(overview->evidence, row);
+        added.footprint = hl_footprint_of(overview->verdicts->footprints, added.event, added.data);
+    }
     return (section == HL_SECTION_LINE && !*added.name) || add_row(overview, added);
 }
 
@@ -186,17 +189,18 @@ const struct hl_overview *hl_collect_overview(struct hl_scan *scan, size_t top)
         .size = sizeof(struct hl_overview), .finish = finish, .free = free_overview};
     struct hl_overview *overview = hl_scan_add(scan, &ops, 0);
     for (enum hl_section section = 0; overview && section < HL_SECTION_COUNT; section++) {
-        if (!is_needed(scan->session, section))
+        if (section == HL_SECTION_LEVEL || !is_needed(scan->session, section))
             continue;
-        if (section == HL_SECTION_LEVEL)
-            overview->levels = hl_collect_levels(scan);
-        else
-            overview->rankings[section] = collect_section(scan, section, top);
-        if (section == HL_SECTION_DATA)
+        overview->rankings[section] = collect_section(scan, section, top);
+        if (section == HL_SECTION_DATA) {
             overview->evidence = hl_collect_row_evidence(scan, HL_KEYS(&hl_data_key));
+            overview->verdicts = hl_collect_cost_verdicts(scan);
+        }
     }
     if (overview)
         overview->advice = hl_collect_advice(scan);
+    if (overview && overview->verdicts)
+        overview->levels = overview->verdicts->levels;
     return overview;
 }
 
@@ -215,19 +219,34 @@ struct hl_table *hl_overview_table(const struct hl_overview *overview, struct hl
     };
     const struct hl_scan *scan = overview->collector.scan;
     struct hl_table *table = hl_table_new(columns, HL_COUNT(columns));
+    hl_footprint_columns_add(table);
     for (size_t at = 0; at < overview->rows.count; at++) {
         const struct hl_overview_row *row = &overview->rows.items[at];
         bool lacks_latency = isnan(row->mean_latency) && row->section != HL_SECTION_INCLUSIVE;
-        hl_table_add(table, hl_text(hl_session_event_name(scan->session, row->event)),
-                     hl_text(sections[row->section]), hl_text(row->name), hl_text(row->op),
-                     hl_text(row->dso), hl_text(row->callers), hl_unsigned(row->samples),
-                     hl_unsigned(row->weight), hl_real(row->percent), hl_real(row->mean_latency),
-                     hl_unsigned_unless_zero(row->p50_latency),
-                     hl_unsigned_unless_zero(row->p99_latency),
-                     hl_text(lacks_latency ? "no latency was measured" : NULL),
-                     hl_text(row->function), hl_text(row->evidence));
+        const char *note = lacks_latency ? "no latency was measured" : NULL;
+        struct hl_value values[HL_COUNT(columns) + HL_FOOTPRINT_COLUMNS] = {
+            hl_text(hl_session_event_name(scan->session, row->event)),
+            hl_text(sections[row->section]),
+            hl_text(row->name),
+            hl_text(row->op),
+            hl_text(row->dso),
+            hl_text(row->callers),
+            hl_unsigned(row->samples),
+            hl_unsigned(row->weight),
+            hl_real(row->percent),
+            hl_real(row->mean_latency),
+            hl_unsigned_unless_zero(row->p50_latency),
+            hl_unsigned_unless_zero(row->p99_latency),
+            hl_text(row->footprint.note ? row->footprint.note : note),
+            hl_text(row->function),
+            hl_text(row->evidence),
+        };
+        hl_footprint_columns_fill(&row->footprint, values + HL_COUNT(columns));
+        hl_table_add_row(table, values, HL_COUNT(values));
     }
     hl_table_add_fact(table, (struct hl_column){"advice", NULL, HL_COLUMN_DATA_ONLY},
                       hl_detail(hl_advice_table(overview->advice)));
+    hl_table_add_fact(table, (struct hl_column){"verdict", NULL, HL_COLUMN_DATA_ONLY},
+                      hl_detail(hl_cost_verdicts_table(overview->verdicts)));
     return hl_finish_result(table, scan, HL_MATCHED_SAMPLES, error);
 }

@@ -5,6 +5,7 @@
 #include "analysis/collect/ranking.h"
 #include "analysis/results/advice.h"
 #include "analysis/results/evidence.h"
+#include "analysis/results/verdict.h"
 #include "base/table.h"
 
 enum hl_section {
@@ -27,6 +28,7 @@ struct hl_overview_row {
     const struct hl_data_identity *data; /* likewise */
     const char *function; /* of a line; or of code, if its name alone does not tell it apart */
     const char *evidence; /* of the data's type; NULL without one */
+    struct hl_footprint footprint; /* zeroed outside the data section */
     uint64_t samples, weight;
     double percent;
     double mean_latency;               /* NaN when none was measured */
@@ -35,7 +37,8 @@ struct hl_overview_row {
 
 struct hl_overview {
     struct hl_collector collector;
-    HL_ARRAY(struct hl_overview_row) rows; /* by event, then by section, the costliest first */
+    const struct hl_cost_verdicts *verdicts; /* NULL without memory samples */
+    HL_ARRAY(struct hl_overview_row) rows;   /* by event, then by section, the costliest first */
     const struct hl_advice *advice;
 
     /* Each is NULL unless some event has its section. */

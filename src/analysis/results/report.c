@@ -2,9 +2,13 @@
 
 #include "analysis/keys/data.h"
 #include "analysis/keys/value.h"
+#include "analysis/results/footprint_columns.h"
 #include "analysis/scan/summary.h"
 
-enum { MOST_COLUMNS = HL_MOST_KEYS + HL_MOST_DATA_COLUMNS + 9, ROWS_AHEAD = 8 };
+enum {
+    MOST_COLUMNS = HL_MOST_KEYS + HL_MOST_DATA_COLUMNS + HL_FOOTPRINT_COLUMNS + 10,
+    ROWS_AHEAD = 8
+};
 
 const struct hl_report *hl_collect_report(struct hl_scan *scan,
                                           const struct hl_report_options *options)
@@ -13,10 +17,13 @@ const struct hl_report *hl_collect_report(struct hl_scan *scan,
     struct hl_report *report = hl_scan_add(scan, &ops, 0);
     if (!report)
         return NULL;
-    report->ranking = hl_collect_ranking(scan, options->keys,
-                                         options->inclusive ? HL_SUM_INCLUSIVE : 0, options->top);
-    if (hl_key_index(&options->keys, &hl_data_key) < options->keys.count)
+    unsigned sums =
+        (options->inclusive ? HL_SUM_INCLUSIVE : 0) | (options->unscaled ? 0 : HL_SUM_SCALED);
+    report->ranking = hl_collect_ranking(scan, options->keys, sums, options->top);
+    if (hl_key_index(&options->keys, &hl_data_key) < options->keys.count) {
         report->data = hl_collect_data_columns(scan, options->keys);
+        report->footprints = hl_collect_footprints(scan);
+    }
     report->evidence = hl_collect_row_evidence(scan, options->keys);
     return report;
 }
@@ -49,16 +56,43 @@ static struct hl_table *new_table(const struct hl_report *report)
         hl_table_add_column(table, inclusive[i]);
     for (size_t i = 0; i < grouping->keys.count; i++)
         hl_table_add_column(table, hl_key_column(grouping->keys.items[i]));
-    if (report->data)
+    if (report->data) {
         hl_data_columns_add(table);
+        hl_footprint_columns_add(table);
+    }
     if (report->evidence)
         hl_table_add_column(table, (struct hl_column){"evidence", "Type from", HL_COLUMN_OPTIONAL});
-    if (can_be_missing(&grouping->keys))
+    if (report->data || can_be_missing(&grouping->keys))
         hl_table_add_column(table, (struct hl_column){"note", "Note", HL_COLUMN_OPTIONAL});
+    if (grouping->scaled_offset)
+        hl_table_add_column(table, (struct hl_column){"scaled_percent", NULL, HL_COLUMN_DATA_ONLY});
     return table;
 }
 
-static void add_row(struct hl_table *table, const struct hl_report *report, const uint64_t *row)
+static struct hl_footprint footprint_of(const struct hl_report *report, const uint64_t *row)
+{
+    const struct hl_grouping *grouping = report->ranking->grouping;
+    struct hl_key_value data =
+        hl_row_value(grouping, row, hl_key_index(&grouping->keys, &hl_data_key));
+    return hl_footprint_of(report->footprints, hl_row_event(row), hl_key_identity(data));
+}
+
+/* For each event, also over the rows that are left out. NULL when memory runs out. */
+static struct hl_sums *sum_scaled(const struct hl_grouping *grouping)
+{
+    struct hl_sums *totals =
+        calloc(grouping->collector.scan->totals.event_count + 1, sizeof(*totals));
+    for (struct hl_tally_walk walk = {&grouping->tally};
+         totals && grouping->scaled_offset && hl_tally_next(&walk);) {
+        struct hl_sums sums = hl_row_sums(grouping, walk.row);
+        totals[hl_row_event(walk.row)].scaled_low += sums.scaled_low;
+        totals[hl_row_event(walk.row)].scaled_high += sums.scaled_high;
+    }
+    return totals;
+}
+
+static void add_row(struct hl_table *table, const struct hl_report *report, const uint64_t *row,
+                    double scaled_total)
 {
     const struct hl_scan *scan = report->collector.scan;
     const struct hl_grouping *grouping = report->ranking->grouping;
@@ -84,12 +118,18 @@ static void add_row(struct hl_table *table, const struct hl_report *report, cons
         if (values[count].kind == HL_VALUE_NULL && !note)
             note = key->missing;
     }
-    if (report->data)
+    if (report->data) {
+        struct hl_footprint footprint = footprint_of(report, row);
         count += hl_data_columns_fill(report->data, grouping, row, values + count);
+        count += hl_footprint_columns_fill(&footprint, values + count);
+        note = note ? note : footprint.note;
+    }
     if (report->evidence)
         values[count++] = hl_text(hl_row_evidence(report->evidence, row));
-    if (note)
+    if (report->data || can_be_missing(&grouping->keys))
         values[count++] = hl_text(note);
+    if (grouping->scaled_offset)
+        values[count++] = hl_real(100 * hl_scaled_weight(sums) / scaled_total);
     hl_table_add_row(table, values, count);
 }
 
@@ -109,6 +149,9 @@ struct hl_table *hl_report_table(const struct hl_report *report, struct hl_error
 {
     const struct hl_scan *scan = report->collector.scan;
     const struct hl_ranking *ranking = report->ranking;
+    struct hl_sums *totals = sum_scaled(ranking->grouping);
+    if (!totals)
+        return hl_table_finish(NULL, error);
     struct hl_table *table = new_table(report);
     for (size_t event = 0; event < scan->totals.event_count; event++) {
         const struct hl_ranked_row *rows = ranking->events[event].rows.items;
@@ -117,9 +160,10 @@ struct hl_table *hl_report_table(const struct hl_report *report, struct hl_error
             const uint64_t *ahead = rows[HL_MIN(i + ROWS_AHEAD, count - 1)].row;
             __builtin_prefetch(ahead);
             __builtin_prefetch(ahead + ranking->grouping->tally.key_words);
-            add_row(table, report, rows[i].row);
+            add_row(table, report, rows[i].row, hl_scaled_weight(totals[event]));
         }
     }
+    free(totals);
     hl_table_add_fact(table, (struct hl_column){"rows_left_out", NULL, HL_COLUMN_DATA_ONLY},
                       hl_detail(left_out_table(scan, ranking)));
     return hl_finish_result(table, scan, HL_MATCHED_SAMPLES, error);

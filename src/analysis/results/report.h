@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/collect/ranking.h"
+#include "analysis/footprint/footprints.h"
 #include "analysis/results/data_columns.h"
 #include "analysis/results/evidence.h"
 
@@ -9,6 +10,7 @@ struct hl_report_options {
     struct hl_key_list keys;
     size_t top;     /* rows for each event; 0 for all */
     bool inclusive; /* adds, and ranks by, the totals with everything called */
+    bool unscaled;  /* leaves out `scaled_percent`, which costs time and is not shown in text */
 };
 
 struct hl_report {
@@ -16,6 +18,7 @@ struct hl_report {
     const struct hl_ranking *ranking;
     const struct hl_row_evidence *evidence; /* NULL unless a key names data */
     const struct hl_data_columns *data;     /* NULL unless `data` is among the keys */
+    const struct hl_footprints *footprints; /* likewise */
 };
 
 const struct hl_report *hl_collect_report(struct hl_scan *scan,

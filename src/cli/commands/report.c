@@ -47,6 +47,7 @@ static int show_report(struct hl_scan *scan, void *context)
     request->report.top = (size_t)presentation->top;
     if (presentation->top == 0 && is_text)
         request->report.top = is_keyed ? KEYED_TEXT_ROWS : OVERVIEW_TEXT_ROWS;
+    request->report.unscaled = is_text;
     presentation->top = 0; /* the analysis applies it, and so need not name every row */
 
     const struct hl_report *report = is_keyed ? hl_collect_report(scan, &request->report) : NULL;

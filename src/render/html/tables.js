@@ -2,6 +2,11 @@
 /* global element, panel, absent, percent, whole */
 /* exported sortableTable, explorerPanels */
 
+function roughBytes(bytes) {
+  const unit = Math.min(4, Math.floor(Math.log2(bytes) / 10));
+  return `${Number((bytes / 1024 ** unit).toPrecision(2))} ${["B", "KiB", "MiB", "GiB", "TiB"][unit]}`;
+}
+
 // `columns` are [key, heading]. With `choose`, each name is a button.
 function sortableTable(rows, columns, choose) {
   const state = {rows, key: null, descending: true, filter: "", chosen: null};
@@ -15,6 +20,7 @@ function sortableTable(rows, columns, choose) {
         element("button", {"aria-pressed": row.name === state.chosen, onclick: () => choose(row.name)}, row.name));
     }
     if (!isNumber(key)) return element("td", {}, row[key]);
+    if (key === "footprint") return element("td", {class: "number"}, row[key] ? roughBytes(row[key]) : "");
     return element("td", {class: "number"}, key === "percent" ? percent(row[key]) : whole(row[key]));
   }
 
@@ -65,7 +71,8 @@ function explorerPanels(data, code, pairs) {
   const codeSide = explorerSide({id: "code", title: "Code", rows: code, key: "sym",
     columns: [...sums, ["name", "Function"], ["dso", "In"]]}, pairs, () => dataSide);
   const dataSide = explorerSide({id: "data", title: "Data", rows: data, key: "data",
-    columns: [...sums, ["name", "Object"]]}, pairs, () => codeSide);
+    columns: [...sums, ["name", "Object"], ["footprint", "Est. footprint"], ["fits", "Est. fit"],
+      ["pattern", "Est. pattern"]]}, pairs, () => codeSide);
   if (data.length === 0) return element("div", {}, codeSide.node, absent("data", "Data", "this event has no data addresses"));
   return element("div", {class: "pair"}, dataSide.node, codeSide.node);
 }

@@ -1,6 +1,7 @@
 /* libhwlens-profile as a caller sees it. */
 #include <hwlens/profile.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -49,6 +50,12 @@ TEST(a_process_samples_itself_and_reads_the_result)
     struct hwlens_table *report = hwlens_report(recording, "sym", 1, &error);
     assert_string_equal(hwlens_table_text(report, 0, "sym"), __func__);
     assert_int_equal(hwlens_table_rows(hwlens_table_detail(report, HWLENS_FACTS, "events")), 1);
+    struct hwlens_table *overview = hwlens_report(recording, NULL, 1, &error);
+    const struct hwlens_table *verdict = hwlens_table_detail(overview, HWLENS_FACTS, "verdict");
+    assert_non_null(verdict);
+    if (strcmp(hwlens_table_text(overview, HWLENS_FACTS, "source"), "timer") == 0)
+        assert_non_null(hwlens_table_text(verdict, 0, "text"));
+    hwlens_table_free(overview);
     assert_null(hwlens_report(recording, "no_such_key", 0, &error));
     hwlens_recording_close(recording);
     hwlens_table_free(report);
