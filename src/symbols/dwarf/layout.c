@@ -17,6 +17,8 @@ struct layout {
     struct hl_type type;
     bool is_unnamed;
     Dwarf_Die target; /* of a pointer; zeroed for void */
+    Dwarf_Die record; /* the first definition that was met */
+    struct hl_object *object;
 };
 
 static const struct hl_type *convert(struct hl_debug_info *info, Dwarf_Die *entry, int depth);
@@ -47,6 +49,7 @@ static const struct hl_type *intern(struct hl_debug_info *info, struct layout la
 {
     struct hl_arena *arena = &info->object->arena;
     struct hl_type *type = &layout.type;
+    layout.object = info->object;
     uint64_t key = hash_text(hl_hash_mix(hl_hash_mix(type->kind, type->size), detail), type->name);
     const struct layout **known = type->name ? hl_map_insert(&info->distinct, &key, NULL) : NULL;
     if (known && !*known) {
@@ -248,7 +251,7 @@ static const struct hl_type *convert_record(struct hl_debug_info *info, Dwarf_Di
         record.is_value = hl_is_library_value(name, &record);
         type = hl_is_library_wrapper(name, &record)
                    ? record.members[0].type
-                   : intern_as(info, entry, (struct layout){.type = record},
+                   : intern_as(info, entry, (struct layout){.type = record, .record = *entry},
                                hash_record(entry, &record));
     }
     hl_record_members_free(&members);
@@ -311,4 +314,11 @@ bool hl_layout_is_void_pointer(const struct hl_type *type)
         return false;
     Dwarf_Die target = ((const struct layout *)type)->target;
     return !target.addr || dwarf_peel_type(&target, &target) == 1;
+}
+
+struct hl_object *hl_layout_definition(const struct hl_type *record, Dwarf_Die *entry)
+{
+    const struct layout *layout = (const struct layout *)record;
+    *entry = layout->record;
+    return layout->object;
 }

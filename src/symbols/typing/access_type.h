@@ -2,6 +2,7 @@
 #pragma once
 
 #include "symbols/types.h"
+#include "symbols/typing/block_order.h"
 
 /* What a type rests on, from the weakest to the strongest; then why there is none. */
 enum hl_typing_outcome {
@@ -21,6 +22,14 @@ enum hl_typing_outcome {
     HL_UNTYPED_CONFLICT,  /* paths or variables disagree */
 };
 
+/* Each means something only beside another access of the same function. */
+struct hl_access_context {
+    uint32_t object; /* equal for addresses that differ by a constant */
+    int32_t step;    /* what each round of a loop adds to the address; 0 unless it is constant */
+    uint32_t loop;   /* the innermost */
+    struct hl_subtree dominated, post_dominated; /* by its block */
+};
+
 struct hl_access_type {
     uint64_t address; /* of the instruction */
     enum hl_typing_outcome outcome;
@@ -31,4 +40,5 @@ struct hl_access_type {
     uint8_t op;                 /* enum hl_source_op */
     const char *variable;       /* HL_TYPED_AS_LOCAL: its name, or NULL for a temporary */
     const char *function;       /* that declares the variable, inlined or not; may be NULL */
+    struct hl_access_context context;
 };

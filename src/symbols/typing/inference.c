@@ -2,6 +2,7 @@
 
 #include "symbols/dwarf/layout.h"
 #include "symbols/fields.h"
+#include "symbols/typing/context.h"
 #include "symbols/typing/implied.h"
 #include "symbols/typing/merges.h"
 #include "symbols/typing/uses.h"
@@ -93,6 +94,7 @@ bool hl_infer_types(struct hl_typing_subject *subject, struct hl_access_types *a
         if (subject->graph.instructions[index].access.op)
             done = hl_array_push(accesses, type_access(&solver, variables, index));
     }
+    done = done && hl_set_access_contexts(&solver.values, accesses->items);
     hl_array_free(&solver.claims.list);
     hl_bindings_free(&solver.bindings);
     hl_array_free(&solver.values.list);

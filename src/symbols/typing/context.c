@@ -1,0 +1,98 @@
+#include "symbols/typing/context.h"
+
+#include "symbols/typing/loops.h"
+#include "symbols/typing/merges.h"
+
+/*
+ * A value without its constant part. The hash is linear, so base + index has the same one however
+ * the compiler adds them up.
+ */
+struct form {
+    uint64_t hash;
+    uint64_t step;    /* what each round of a loop adds */
+    uint32_t becomes; /* the merge that it is in the loop's next round, or HL_NO_VALUE */
+};
+
+static struct form sum_of(const struct hl_values *values, const struct form *forms,
+                          struct hl_term left, struct hl_term right, uint64_t scale)
+{
+    const struct form *first = &forms[hl_term_resolve(values, left).value];
+    const struct form *second = &forms[hl_term_resolve(values, right).value];
+    return (struct form){first->hash + second->hash * scale, first->step + second->step * scale};
+}
+
+static struct form address_of(const struct hl_values *values, const struct form *forms,
+                              uint32_t instruction, bool with_index)
+{
+    const struct hl_operand_values *operands = &values->operands[instruction];
+    uint32_t scale = values->subject->graph.instructions[instruction].access.memory.scale;
+    return sum_of(values, forms, operands->base, operands->index, with_index ? scale : 0);
+}
+
+/* Two loads from one address are taken to give one pointer. */
+static struct form loaded_by(const struct hl_values *values, const struct form *forms,
+                             uint32_t instruction)
+{
+    const struct hl_instruction *load = &values->subject->graph.instructions[instruction];
+    uint64_t constant = hl_term_resolve(values, values->operands[instruction].base).offset +
+                        (uint64_t)load->access.memory.displacement;
+    uint64_t address = address_of(values, forms, instruction, true).hash;
+    return (struct form){hl_hash_mix(hl_hash_mix(HL_VALUE_LOAD, address), constant)};
+}
+
+static void follow_loop(const struct hl_values *values, struct form *forms, uint32_t merge)
+{
+    struct hl_merge_input input = {0};
+    while (hl_merge_next_input(values, &values->list.items[merge], &input)) {
+        struct hl_term term = hl_term_resolve(values, input.term);
+        if (input.closes_loop && term.value == merge)
+            forms[merge].step = term.offset;
+        else if (input.closes_loop && term.value > HL_UNKNOWN_VALUE)
+            forms[term.value].becomes = merge;
+    }
+}
+
+static void find_forms(const struct hl_values *values, struct form *forms)
+{
+    const struct hl_value *all = values->list.items;
+    for (uint32_t number = HL_UNKNOWN_VALUE; number < values->list.count; number++) {
+        forms[number].hash = all[number].kind == HL_VALUE_ZERO ? 0 : hl_hash_mix(0, number);
+        if (all[number].kind == HL_VALUE_MERGE)
+            follow_loop(values, forms, number);
+    }
+    for (uint32_t number = HL_UNKNOWN_VALUE; number < values->list.count; number++) {
+        const struct hl_value *value = &all[number];
+        if (forms[number].becomes != HL_NO_VALUE && value->kind != HL_VALUE_ZERO)
+            forms[number].hash = hl_hash_mix(0, forms[number].becomes);
+        else if (value->kind == HL_VALUE_SUM)
+            forms[number] = sum_of(values, forms, value->left, value->right, value->scale);
+        else if (value->kind == HL_VALUE_LOAD)
+            forms[number] = loaded_by(values, forms, value->instruction);
+    }
+}
+
+bool hl_set_access_contexts(const struct hl_values *values, struct hl_access_type *accesses)
+{
+    struct hl_typing_subject *subject = values->subject;
+    const struct hl_block_order *order = &subject->order;
+    const uint32_t *loops = hl_innermost_loops(&subject->graph, order, &subject->arena);
+    struct form *forms = hl_arena_alloc(&subject->arena, values->list.count, sizeof(*forms));
+    if (!loops || !forms)
+        return false;
+    find_forms(values, forms);
+    for (uint32_t index = 0; index < subject->graph.instruction_count; index++) {
+        if (!subject->graph.instructions[index].access.op)
+            continue;
+        struct hl_access_type *access = accesses++;
+        struct form address = address_of(values, forms, index, !access->is_indexed);
+        uint32_t block = order->block_of[index];
+        access->context = (struct hl_access_context){
+            .object = (uint32_t)hl_hash_mix(0, address.hash),
+            .step = (int32_t)address.step,
+            .loop = loops[block],
+            .dominated = order->dominated[block],
+            .post_dominated = order->post_dominated[block],
+        };
+    }
+    return true;
+}
