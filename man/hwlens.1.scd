@@ -21,6 +21,10 @@ hwlens - where a program's data comes from, what that costs, and which variable 
 	It opens with whether the program is memory-bound, and estimates the
 	footprint, cache level and access pattern of each object.
 
+*annotate* [*-i* _file_] [*--source-path* _dir_] [_function_]
+	Show a function's source and instructions, with each access's cost, field
+	and level. Without _function_, the costliest.
+
 *sharing* [*-i* _file_] [*--fail-over* _percent_]
 	List contended cache lines, tell false sharing from true, and say what to
 	change.

@@ -100,6 +100,9 @@ HWLENS_API struct hwlens_table *hwlens_report(struct hwlens_recording *recording
 /* As `hwlens sharing`. */
 HWLENS_API struct hwlens_table *hwlens_sharing(struct hwlens_recording *recording, size_t top,
                                                struct hwlens_error *error);
+/* As `hwlens annotate FUNCTION`, or the costliest function for NULL. */
+HWLENS_API struct hwlens_table *hwlens_annotate(struct hwlens_recording *recording,
+                                                const char *function, struct hwlens_error *error);
 
 #ifdef __cplusplus
 }

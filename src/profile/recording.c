@@ -1,6 +1,7 @@
 /* A struct hwlens_recording is a struct hl_session under a name that hides it. */
 #include <hwlens/profile.h>
 
+#include "analysis/annotate/table.h"
 #include "analysis/keys/keys.h"
 #include "analysis/keys/words.h"
 #include "analysis/open.h"
@@ -153,6 +154,25 @@ struct hwlens_table *hwlens_sharing(struct hwlens_recording *recording, size_t t
     struct hl_scan *scan = hl_scan_new(inside(recording), NULL);
     const struct hl_sharing *sharing = hl_collect_sharing(scan, &(struct hl_sharing_options){top});
     struct hl_table *table = hl_scan_run(scan, &cause) ? hl_sharing_table(sharing, &cause) : NULL;
+    hl_scan_free(scan);
+    return hl_api_table(table, error, &cause);
+}
+
+struct hwlens_table *hwlens_annotate(struct hwlens_recording *recording, const char *function,
+                                     struct hwlens_error *error)
+{
+    struct hl_error cause;
+    if (!hl_api_require(recording, "recording", &cause) ||
+        !hl_api_check_text(function, "function", &cause))
+        return hl_api_null(error, &cause);
+    struct hl_scan *scan = hl_scan_new(inside(recording), NULL);
+    const struct hl_sampled_functions *functions = hl_collect_sampled_functions(scan);
+    struct hl_annotation *annotation =
+        hl_scan_run(scan, &cause)
+            ? hl_annotate(functions, &(struct hl_annotation_options){function}, &cause)
+            : NULL;
+    struct hl_table *table = annotation ? hl_annotation_table(annotation, 0, &cause) : NULL;
+    hl_annotation_free(annotation);
     hl_scan_free(scan);
     return hl_api_table(table, error, &cause);
 }

@@ -15,7 +15,7 @@ from test_catalog import EVENTS, make_tree
 from test_metrics import TEXT
 
 COMMANDS = [["info"], ["dump"], ["report"], ["report", "-s", "data,srcline"], ["sharing"],
-            ["export"], ["report", "--format", "html"]]
+            ["annotate"], ["export"], ["report", "--format", "html"]]
 REPRODUCERS = ROOT / "tests/stored/fuzz"
 
 
@@ -109,6 +109,7 @@ def test_a_killed_import_leaves_the_old_catalog(hwlens, tmp_path):
     "report -i made",
     "report -i timed -s data,field",
     "sharing -i made",
+    "annotate -i timed",
     "export -i made",
     "dump -i made",
     "report -i made --format html",

@@ -56,6 +56,13 @@ TEST(a_process_samples_itself_and_reads_the_result)
     if (strcmp(hwlens_table_text(overview, HWLENS_FACTS, "source"), "timer") == 0)
         assert_non_null(hwlens_table_text(verdict, 0, "text"));
     hwlens_table_free(overview);
+    struct hwlens_table *listing = hwlens_annotate(recording, __func__, &error);
+    double faults = 0;
+    for (size_t row = 0; row < hwlens_table_rows(listing); row++)
+        faults += hwlens_table_number(listing, row, "samples");
+    assert_true(faults == hwlens_table_number(report, 0, "samples"));
+    hwlens_table_free(listing);
+    assert_null(hwlens_annotate(recording, "no_such_function", &error));
     assert_null(hwlens_report(recording, "no_such_key", 0, &error));
     hwlens_recording_close(recording);
     hwlens_table_free(report);
