@@ -76,6 +76,9 @@ def test_the_load_has_the_time_and_the_field(hwlens, recorded):
     load = hottest(rows)
     assert "0x38(" in load["instruction"] and load["function_percent"] > 50
     assert (load["field"], load["line"]) == ("struct order.price", LINES["PRICE"])
+    data = hottest(hwlens.rows("report", "-i", recorded[1], "-s", "data"))
+    assert (load["data"], load["level"]) == (data["data"], data["fits"])
+    assert load["level_estimated"] or not data["fits"]
     assert load["inlined"] == f"price_of, inlined at annotated.c:{LINES['CALL']} in total"
     assert [row["line"] for row in rows if row["field"] == "struct order.id"] == [LINES["ONCE"]]
     text = hwlens("annotate", "-i", recorded[1]).stdout

@@ -35,8 +35,16 @@ static const char *label_of(struct hl_resolver *resolver, const struct hl_key *k
                : NULL;
 }
 
-static const char *level_of(const struct hl_instruction_samples *row)
+static bool is_estimated(const struct hl_sampled_functions *functions, size_t event)
 {
+    return functions->collector.scan->session->measures[event].kind == HL_MEASURE_TIME;
+}
+
+static const char *level_of(const struct hl_sampled_functions *functions, size_t event,
+                            const struct hl_instruction_samples *row)
+{
+    if (is_estimated(functions, event))
+        return hl_fit_name(hl_footprint_of(functions->footprints, event, row->data).fits);
     return strcmp(row->level, hl_level_name(HL_LEVEL_UNKNOWN)) != 0 ? row->level : NULL;
 }
 
@@ -54,7 +62,7 @@ bool hl_sum_code_cost(struct hl_code_cost *cost, const struct hl_sampled_functio
                                 sums.timed + row->timed, sums.latency + row->latency};
         done = cast(&fields, label_of(scan->resolver, &hl_field_key, row->field), row->weight) &&
                cast(&data, label_of(scan->resolver, &hl_data_key, row->data), row->weight) &&
-               cast(&levels, level_of(row), row->weight);
+               cast(&levels, level_of(functions, event, row), row->weight);
     }
     *cost = (struct hl_code_cost){
         .samples = sums.samples,
@@ -64,6 +72,7 @@ bool hl_sum_code_cost(struct hl_code_cost *cost, const struct hl_sampled_functio
         .field = fields.leader,
         .data = data.leader,
         .level = levels.leader,
+        .is_level_estimated = levels.leader && is_estimated(functions, event),
     };
     hl_map_free(&fields.weights);
     hl_map_free(&data.weights);

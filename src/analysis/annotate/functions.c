@@ -136,5 +136,7 @@ const struct hl_sampled_functions *hl_collect_sampled_functions(struct hl_scan *
         functions->grouping = hl_collect_grouping(
             scan, HL_KEYS(&instruction, &hl_field_key, &hl_data_key, &hl_level_key),
             HL_SUM_LATENCY);
+    if (functions && hl_session_has(scan->session, HL_MEASURE_TIME))
+        functions->footprints = hl_collect_footprints(scan);
     return functions;
 }

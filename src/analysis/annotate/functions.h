@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/collect/grouping.h"
+#include "analysis/footprint/footprints.h"
 #include "code/code.h"
 
 /* The samples of one instruction that agree in their field, data and level. */
@@ -28,6 +29,7 @@ struct hl_sampled_function {
 struct hl_sampled_functions {
     struct hl_collector collector;
     HL_ARRAY(struct hl_sampled_function) list; /* by event, the costliest first */
+    const struct hl_footprints *footprints;    /* NULL without timer samples */
 
     /* Private. */
     const struct hl_grouping *grouping;
