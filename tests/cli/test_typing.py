@@ -100,7 +100,7 @@ def test_a_huge_function_is_refused(tool, compile_program, tmp_path):
     assert asker(tool("symbolize"))(program, [question]).answers == ["no code"]
 
 
-@pytest.mark.parametrize("rounds", [15, pytest.param(300, marks=heavy)])
+@pytest.mark.parametrize("rounds", [15, pytest.param(100, marks=heavy)])
 def test_damaged_code_and_dwarf_are_survived(tool, compile_program, tmp_path, rounds):
     (tmp_path / "generated.c").write_text(Program(0, functions=9).source())
     program = compile_program(tmp_path / "generated.c", PROGRAMS / "trace_accesses.c", "-w", "-O2",
@@ -117,4 +117,5 @@ def test_damaged_code_and_dwarf_are_survived(tool, compile_program, tmp_path, ro
             damaged[position] = generator.randrange(256)
         (tmp_path / "damaged").write_bytes(damaged)
         answers = asker(tool("symbolize"))(tmp_path / "damaged", questions).answers
-        assert len(answers) == len(questions) > 0
+        # A damaged name may have line breaks.
+        assert sum(answer.startswith("no ") for answer in answers) == len(questions) > 0

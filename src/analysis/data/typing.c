@@ -68,7 +68,7 @@ static const struct hl_data_object *local_variable(struct hl_resolver *resolver,
                              sizeof(local));
 }
 
-/* The address is the pointer that was loaded: a neighbour in a list, if the types agree. */
+/* The address is that of a neighbour in a list or an array, so only the instruction has a field. */
 static void combine_without_offset(struct hl_access *access,
                                    const struct hl_access_type *instruction)
 {
@@ -76,7 +76,7 @@ static void combine_without_offset(struct hl_access *access,
     if (access->identity.object->kind == HL_DATA_ALLOCATION &&
         hl_type_contains(type, 0, instruction->type) == HL_INSIDE)
         access->identity.offset = instruction->offset;
-    else
+    else if (instruction->type->kind == HL_TYPE_RECORD || hl_type_is_byte(hl_type_innermost(type)))
         type_by_instruction(access, instruction);
 }
 
