@@ -78,10 +78,12 @@ def main() -> None:
     if not options.without_perf:
         peer = measure(["perf", "--buildid-dir", cache, "report", "--stdio", "-i", path,
                         "-s", "sym,srcline"], runs=1)
-        show("perf report -s sym,srcline, without its addr2line", peer)
+        show("perf report -s sym,srcline", peer)
         show_ratio("faster than perf", peer.seconds / lines.seconds)
-    show_ratio(f"room under {MOST_SECONDS} s", MOST_SECONDS / overview.seconds, goal=1)
-    show_ratio(f"room under {MOST_MEGABYTES} MB", MOST_MEGABYTES / overview.peak_megabytes, goal=1)
+    for name, timing in [("lines", lines), ("overview", overview)]:
+        show_ratio(f"{name}: room under {MOST_SECONDS} s", MOST_SECONDS / timing.seconds, goal=1)
+        show_ratio(f"{name}: room under {MOST_MEGABYTES} MB",
+                   MOST_MEGABYTES / timing.peak_megabytes, goal=1)
 
 
 if __name__ == "__main__":

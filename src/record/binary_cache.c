@@ -33,7 +33,9 @@ struct seen_file {
 
 void hl_binary_cache_start(struct hl_binary_cache *cache, enum hl_kept_binaries policy)
 {
-    cache->policy = policy != HL_KEEP_NONE && hl_cache_root(&cache->root) ? policy : HL_KEEP_NONE;
+    /* Without a cache, it is still worth saying which files are going to be lost. */
+    cache->policy =
+        policy == HL_KEEP_NONE || hl_cache_root(&cache->root) ? policy : HL_KEEP_UNREACHABLE;
     cache->seen = hl_map_make(IDENTITY_WORDS, sizeof(struct seen_file));
     cache->parents = hl_map_make(1, sizeof(uint64_t));
 }
@@ -211,7 +213,7 @@ static bool is_elf(int descriptor)
 
 static bool was_kept_earlier(struct hl_binary_cache *cache, const struct entry_name *entry)
 {
-    return entry->is_build_id &&
+    return entry->is_build_id && cache->root.size > 0 &&
            is_kept(hl_cache_open(hl_buffer_string(&cache->root), &entry->key, "elf"),
                    &(struct stat){0}, &entry->key);
 }
@@ -233,6 +235,11 @@ static bool take_file(struct hl_binary_cache *cache, const struct hl_mmap_record
         !is_elf(descriptor)) {
         close(descriptor);
         return true;
+    }
+    if (cache->root.size == 0) {
+        close(descriptor);
+        return hl_fail(error, HL_ERROR_NOT_FOUND,
+                       "$HOME cannot be written; name a folder in $PERF_BUILDID_DIR");
     }
     if (!entry.is_build_id) {
         entry.key = key_of(descriptor);

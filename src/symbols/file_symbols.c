@@ -31,7 +31,7 @@ bool hl_file_symbols_load(struct hl_object *object)
     const struct hl_elf *full = find_symbol_table(object);
     struct hl_elf_symbols *own = &object->own;
     struct hl_error error;
-    if (!hl_go_table_open(&object->go_table, binary, &error))
+    if (!hl_go_table_open(&object->go_table, binary, &error) && !full)
         warn_unless_absent(object, &error);
 
     if (!(full ? hl_elf_symbols_add(own, full, SHT_SYMTAB, binary)

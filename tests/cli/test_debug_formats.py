@@ -3,6 +3,7 @@ import functools
 import http.server
 import lzma
 import os
+import random
 import re
 import shutil
 import struct
@@ -195,6 +196,36 @@ def test_supplementary_files(ask, build, installed, tmp_path, style, method):
     assert result.answers == [""] and "needs common, which is missing" in result.warnings
 
 
+def damage(ask, path, binary, questions, spans):
+    """Spoils a few bytes of `path` inside the spans, again and again."""
+    whole, generator = path.read_bytes(), random.Random(1)
+    for _ in range(40):
+        damaged = bytearray(whole)
+        for span in generator.choices(spans, k=3):
+            damaged[generator.choice(span)] = generator.choice([0, 1, 7, 0x80, 0xff])
+        path.write_bytes(damaged)
+        assert len(ask(binary, questions).answers) >= len(questions)  # names may get newlines
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize("form", ["plain", "zlib", "package", "supplementary"])
+def test_damaged_debug_sections_are_survived(ask, build, installed, tmp_path, form):
+    victim = library = build(*["-gdwarf-4", "-gsplit-dwarf"] * (form == "package"))
+    if form == "zlib":
+        compress(library, "zlib")
+    if form == "package":
+        victim = tmp_path / "library.dwp"
+        installed("dwp")("-e", library, "-o", victim, cwd=tmp_path)
+    if form == "supplementary":
+        installed("dwz")("-5", "-m", tmp_path / "common", library, build("-O1", name="other"))
+    questions = [f"{word} {start + size // 2}" for start, size in symbols_of(library).values()
+                 for word in ("frames", "variable", "thread-local")]
+    sections = re.findall(r"\.debug_\S+ +\w+ +\w+ (\w+) (\w+)", output_of("readelf", "-SW", victim))
+    damage(ask, victim, library, questions,
+           [range(int(start, 16), int(start, 16) + int(size, 16)) for start, size in sections
+            if int(size, 16)])
+
+
 def strip(library):
     """Gives what was taken off."""
     debug = library.with_name("debug")
@@ -336,3 +367,12 @@ def test_a_stripped_go_program_keeps_its_functions_and_lines(ask, build_go, flag
     lines = output_of("addr2line", "-s", "-e", program, *map(hex, addresses)).splitlines()
     assert ask(stripped, [f"frames {address}" for address in addresses]).answers == [
         f"{name} {line}" for name, line in zip(addresses.values(), lines)]
+
+
+@pytest.mark.heavy
+def test_a_damaged_go_table_is_survived(ask, build_go):
+    start, _ = symbols_of(build_go("full"))["main.walk"]
+    program = build_go("damaged", "-ldflags=-s -w")
+    offset = section_offset(program, ".gopclntab")
+    damage(ask, program, program, [f"frames {start}", f"frames {start - 0x10000}"],
+           [range(offset, offset + 72)])

@@ -109,6 +109,15 @@ def test_a_cache_that_cannot_be_written_is_reported(record, walker, tmp_path):
     assert "no copy of walker is kept" in record("--", walker(), 1).stderr
 
 
+def test_without_a_home_the_loss_of_a_deleted_program_is_reported(own, walker, tmp_path):
+    program = walker()
+    with running(program, UNTIL_KILLED) as process:
+        program.unlink()
+        assert "$HOME cannot be written" in own(
+            "record", "-o", tmp_path / "perf.data", "-p", process.pid, "--duration", 0.05,
+            env={"HOME": tmp_path / "absent"}).stderr
+
+
 @with_and_without_id
 def test_attaching_to_a_deleted_program(record, hottest, walker, flag):
     program = walker(flag)

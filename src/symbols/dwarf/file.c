@@ -77,11 +77,11 @@ static bool skim_unit(struct survey *survey, uint64_t offset, struct hl_cursor b
     hl_contents_put(contents, offset, bytes.next,
                     skimmer->is_type_unit ? bytes.left : skimmer->head_size);
     file->damaged_units += skimmer->is_damaged;
-    bool done =
-        hl_definitions_add(&file->definitions, skimmer) &&
-        (unit.is_in_debug_types ||
-         hl_array_push(&file->units, (struct hl_unit_extent){offset, bytes.left,
-                                                             skimmer->refers_to_other_units}));
+    bool done = hl_definitions_add(&file->definitions, skimmer) &&
+                (unit.is_in_debug_types ||
+                 hl_array_push(&file->units,
+                               (struct hl_unit_extent){offset, bytes.left, skimmer->location_list,
+                                                       skimmer->refers_to_other_units}));
     pthread_mutex_unlock(&survey->noting);
     return done;
 }
@@ -113,6 +113,13 @@ static unsigned workers_for(const struct hl_dwarf_file *file)
     return file->sections.of[HL_DEBUG_INFO].size < WORTH_A_THREAD
                ? 1
                : HL_MIN(hl_workers_available(), 2);
+}
+
+static bool run_both(const struct hl_dwarf_file *file, hl_work *work, void *context,
+                     struct hl_error *error)
+{
+    return workers_for(file) > 1 ? hl_workers_run(2, work, context, error)
+                                 : work(context, 0, error) && work(context, 1, error);
 }
 
 static bool skim_section(struct hl_dwarf_file *file, enum hl_dwarf_section section,
@@ -182,9 +189,7 @@ bool hl_dwarf_file_open(struct hl_dwarf_file *file, bool loads_all_units, struct
     if ((loads_all_units || !is_loaded_by_unit(&sections->of[HL_DEBUG_INFO])) &&
         !hl_dwarf_sections_load(sections, HL_DEBUG_INFO, HL_DEBUG_LOCLISTS, error))
         return false;
-    bool prepared = workers_for(file) > 1
-                        ? hl_workers_run(2, prepare_sections, file, error)
-                        : prepare_sections(file, 0, error) && prepare_sections(file, 1, error);
+    bool prepared = run_both(file, prepare_sections, file, error);
     file->dwarf = prepared ? hl_dwarf_sections_begin(sections, error) : NULL;
     return file->dwarf != NULL;
 }
@@ -195,20 +200,6 @@ static struct hl_unit_extent *extent_at(const struct hl_unit_extents *extents, u
     size_t after = hl_partition_point(i, extents->count, items[i].offset <= offset);
     return after > 0 && offset - items[after - 1].offset < items[after - 1].size ? &items[after - 1]
                                                                                  : NULL;
-}
-
-static bool load_location_lists(struct hl_dwarf_file *file, uint64_t first, uint64_t last,
-                                struct hl_error *error)
-{
-    for (struct hl_unit_extent *table;
-         first <= last && (table = extent_at(&file->location_lists, first));
-         first = table->offset + table->size) {
-        if (!table->is_loaded && !hl_contents_load(&file->sections.of[HL_DEBUG_LOCLISTS],
-                                                   table->offset, table->size, error))
-            return false;
-        table->is_loaded = true;
-    }
-    return true;
 }
 
 struct pending_units HL_ARRAY_OF(struct hl_unit_extent *);
@@ -272,14 +263,41 @@ bool hl_dwarf_file_load_unit(struct hl_dwarf_file *file, const void *entry, stru
     return done;
 }
 
+static bool load_location_lists(struct hl_dwarf_file *file, uint64_t offset, struct hl_error *error)
+{
+    struct hl_unit_extent *table = extent_at(&file->location_lists, offset);
+    if (!table || table->is_loaded)
+        return true;
+    table->is_loaded = true;
+    return hl_contents_load(&file->sections.of[HL_DEBUG_LOCLISTS], table->offset, table->size,
+                            error);
+}
+
+struct code_unit {
+    struct hl_dwarf_file *file;
+    const void *entry;
+    uint64_t location_list;
+};
+
+static bool load_part(void *context, unsigned part, struct hl_error *error)
+{
+    const struct code_unit *unit = context;
+    return part == 0 ? hl_dwarf_file_load_unit(unit->file, unit->entry, error)
+                     : load_location_lists(unit->file, unit->location_list, error);
+}
+
 bool hl_dwarf_file_load_code_unit(struct hl_dwarf_file *file, const void *entry,
                                   struct hl_error *error)
 {
     const struct hl_unit_extent *unit = unit_with(file, entry);
-    return hl_dwarf_file_load_unit(file, entry, error) &&
-           (!unit || file->location_lists.count == 0 ||
-            (skim_references(file, unit, error) &&
-             load_location_lists(file, file->skimmer.first_list, file->skimmer.last_list, error)));
+    if (!unit || file->location_lists.count == 0)
+        return hl_dwarf_file_load_unit(file, entry, error);
+    if (unit->location_list != HL_NO_POSITION)
+        return run_both(file, load_part, &(struct code_unit){file, entry, unit->location_list},
+                        error);
+    /* The first pass saw no list, but it stepped over parameters and inlined calls. */
+    return hl_dwarf_file_load_unit(file, entry, error) && skim_references(file, unit, error) &&
+           load_location_lists(file, file->skimmer.location_list, error);
 }
 
 bool hl_dwarf_file_read_lines(struct hl_dwarf_file *file, uint64_t offset, struct hl_buffer *copy,

@@ -11,6 +11,7 @@
 struct hl_unit_extent {
     uint64_t offset;
     uint64_t size;
+    uint64_t location_list; /* as in struct hl_skimmer; a unit has all of its own in one table */
     bool refers_to_other_units;
     bool is_loaded;
 };

@@ -138,11 +138,8 @@ static uint64_t read_header(struct walk *walk)
 
 static void note_location_list(struct walk *walk, struct hl_form_value value)
 {
-    struct hl_skimmer *skimmer = walk->skimmer;
-    if (value.form == DW_FORM_sec_offset && walk->encoding.version >= 5) {
-        skimmer->first_list = HL_MIN(skimmer->first_list, value.number);
-        skimmer->last_list = HL_MAX(skimmer->last_list, value.number);
-    }
+    if (value.form == DW_FORM_sec_offset && walk->encoding.version >= 5)
+        walk->skimmer->location_list = value.number;
 }
 
 /* Reads the header and the unit's own entry. False when memory runs out. */
@@ -169,6 +166,7 @@ static bool start(struct walk *walk, struct hl_skimmer *skimmer, const struct hl
                           : unit->addresses;
     skimmer->head_size = (size_t)position(walk);
     skimmer->refers_to_other_units = walk->abbreviations->refers_to_other_units;
+    skimmer->location_list = HL_NO_POSITION;
     note_location_list(walk, own.lists_base);
     return true;
 }
@@ -277,6 +275,7 @@ static uint64_t visit(struct walk *walk, const struct hl_abbreviation *abbreviat
     read_attributes(walk, abbreviation, &entry);
     if (abbreviation->tag == DW_TAG_variable) {
         note_variable(walk, &entry);
+        note_location_list(walk, entry.location);
         return scope + 1;
     }
     if (abbreviation->tag != DW_TAG_namespace)
@@ -412,8 +411,7 @@ static void note_references(struct walk *walk, const struct hl_abbreviation *abb
 bool hl_skim_references(struct hl_skimmer *skimmer, const struct hl_raw_unit *unit)
 {
     struct walk walk;
-    skimmer->references.count = skimmer->last_list = 0;
-    skimmer->first_list = UINT64_MAX;
+    skimmer->references.count = 0;
     if (!start(&walk, skimmer, unit))
         return false;
     while (walk.cursor.left > 0) {

@@ -41,9 +41,9 @@ struct hl_unit_outline {
 /* Zeroed is ready. The results are those of the last unit. */
 struct hl_skimmer {
     HL_ARRAY(struct hl_finding) findings;
-    HL_ARRAY(uint64_t) references;  /* offsets in .debug_info */
-    uint64_t first_list, last_list; /* offsets in .debug_loclists; none if the first is larger */
-    size_t head_size;               /* of the header and the unit's own entry */
+    HL_ARRAY(uint64_t) references; /* offsets in .debug_info */
+    uint64_t location_list;        /* the offset of any one in .debug_loclists, or HL_NO_POSITION */
+    size_t head_size;              /* of the header and the unit's own entry */
     bool is_type_unit;
     bool refers_to_other_units;
     bool is_damaged;

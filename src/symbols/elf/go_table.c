@@ -123,16 +123,21 @@ static uint64_t relocated_value(const struct hl_elf *elf, uint64_t address)
     return 0;
 }
 
-/* Go 1.26 leaves the start of the code out of the header. With C code it is not that of .text. */
+/* Go 1.26 moved the start of the code from the table's header to a section of its own. */
 static bool find_text_start(struct hl_go_table *table, const struct hl_elf *elf, uint64_t address)
 {
-    struct hl_elf_section text;
+    enum { WORD_IN_HEADER = 2, WORD_IN_MODULE = 22 };
+    struct hl_elf_section module;
+    uint64_t word = table->pointer_size;
     if (table->format < 18 || table->text_start != 0)
         return true;
-    table->text_start = relocated_value(elf, address + HEADER_SIZE + 2ULL * table->pointer_size);
-    if (table->text_start == 0 && hl_elf_find_section(elf, ".text", &text) &&
-        text.header.sh_size - function_start(table, table->function_count) <= sizeof(uint64_t) * 4)
-        table->text_start = text.header.sh_addr;
+    address += HEADER_SIZE + WORD_IN_HEADER * word;
+    if (hl_elf_find_section(elf, ".go.module", &module)) {
+        address = module.header.sh_addr + WORD_IN_MODULE * word;
+        table->text_start = item_at(hl_elf_contents(elf, &module), WORD_IN_MODULE, (size_t)word);
+    }
+    if (table->text_start == 0)
+        table->text_start = relocated_value(elf, address);
     return table->text_start != 0;
 }
 
