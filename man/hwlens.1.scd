@@ -30,7 +30,8 @@ hwlens - where a program's data comes from, what that costs, and which variable 
 	change.
 
 *diff* _before_ _after_
-	Compare two recordings, or two sets of saved counts.
+	Compare two recordings, by absolute time and by share, or two sets of saved
+	counts.
 
 *export* *--format* csv|jsonl|pprof|folded [*-i* _file_] [*-o* _file_]
 	Write the samples for other tools.

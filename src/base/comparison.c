@@ -4,16 +4,32 @@
 #include <math.h>
 #include <string.h>
 
-/* A table has many rows, so the usual two would flag some in every comparison. */
-#define STANDARD_ERRORS_OF_NOISE 3
+enum { ABSOLUTE_COLUMNS = 6 };
 
-static bool is_noise(const struct hl_compared *row)
+static bool is_within(double change, double standard_error)
 {
-    return row->change == 0 || fabs(row->change) <= STANDARD_ERRORS_OF_NOISE * row->standard_error;
+    return change == 0 || fabs(change) <= HL_STANDARD_ERRORS_OF_NOISE * standard_error;
+}
+
+bool hl_is_noise(const struct hl_compared *row)
+{
+    return is_within(row->change, row->standard_error);
+}
+
+bool hl_is_absolute_noise(const struct hl_absolute_costs *costs)
+{
+    return is_within(costs->after - costs->before, costs->standard_error);
+}
+
+static bool sorts_as_noise(const struct hl_compared *row)
+{
+    return row->absolute.is_time ? hl_is_absolute_noise(&row->absolute) : hl_is_noise(row);
 }
 
 static double size_of(const struct hl_compared *row)
 {
+    if (row->absolute.is_time)
+        return fabs(row->absolute.after - row->absolute.before);
     return isnan(row->change) ? -1 : fabs(row->change);
 }
 
@@ -27,7 +43,7 @@ static int compare_rows(const void *left, const void *right)
     const struct hl_compared *one = left, *other = right;
     int order = compare_texts(one->event, other->event);
     if (order == 0)
-        order = HL_COMPARE(is_noise(one), is_noise(other));
+        order = HL_COMPARE(sorts_as_noise(one), sorts_as_noise(other));
     if (order == 0)
         order = HL_COMPARE(size_of(other), size_of(one));
     if (order == 0)
@@ -38,13 +54,28 @@ static int compare_rows(const void *left, const void *right)
 static void add_row(struct hl_table *table, const struct hl_compared *row)
 {
     bool is_known = !isnan(row->change) && (!isnan(row->standard_error) || row->change == 0);
-    hl_table_add(
-        table, hl_text(row->event), hl_real(row->before), hl_real(row->after), hl_text(row->unit),
-        hl_real(row->change), hl_real(STANDARD_ERRORS_OF_NOISE * row->standard_error),
-        is_known ? hl_boolean(is_noise(row)) : HL_NULL, hl_text(row->kind), hl_text(row->name),
-        hl_text(row->note                   ? row->note
-                : is_known && is_noise(row) ? "within noise"
-                                            : NULL));
+    const struct hl_absolute_costs *absolute = &row->absolute;
+    const struct hl_value values[] = {
+        hl_text(row->event),
+        hl_real(row->before),
+        hl_real(row->after),
+        hl_text(row->unit),
+        hl_real(row->change),
+        hl_real(HL_STANDARD_ERRORS_OF_NOISE * row->standard_error),
+        is_known ? hl_boolean(hl_is_noise(row)) : HL_NULL,
+        hl_text(row->kind),
+        hl_text(row->name),
+        hl_text(row->note                      ? row->note
+                : is_known && hl_is_noise(row) ? "within noise"
+                                               : NULL),
+        hl_real(absolute->before),
+        hl_real(absolute->after),
+        hl_text(absolute->unit),
+        hl_real(absolute->after - absolute->before),
+        hl_real(HL_STANDARD_ERRORS_OF_NOISE * absolute->standard_error),
+        hl_boolean(hl_is_absolute_noise(absolute)),
+    };
+    hl_table_add_row(table, values, HL_COUNT(values) - (absolute->unit ? 0 : ABSOLUTE_COLUMNS));
 }
 
 struct hl_table *hl_comparison_table(struct hl_comparison *rows, const char *change_heading,
@@ -61,6 +92,12 @@ struct hl_table *hl_comparison_table(struct hl_comparison *rows, const char *cha
         {"kind", "Kind"},
         {"name", "Name", HL_COLUMN_ELASTIC},
         {"note", "Note", HL_COLUMN_OPTIONAL},
+        {"absolute_before", NULL, HL_COLUMN_DATA_ONLY},
+        {"absolute_after", NULL, HL_COLUMN_DATA_ONLY},
+        {"absolute_unit", NULL, HL_COLUMN_DATA_ONLY},
+        {"absolute_change", NULL, HL_COLUMN_DATA_ONLY},
+        {"absolute_noise", NULL, HL_COLUMN_DATA_ONLY},
+        {"absolute_within_noise", NULL, HL_COLUMN_DATA_ONLY},
     };
     struct hl_table *table = hl_table_new(columns, HL_COUNT(columns));
     hl_array_sort(rows, compare_rows);
@@ -71,7 +108,7 @@ struct hl_table *hl_comparison_table(struct hl_comparison *rows, const char *cha
             in_event = 0;
         if (top == 0 || in_event < top)
             add_row(table, row);
-        if (row->can_fail_gate && !is_noise(row))
+        if (row->can_fail_gate && !hl_is_noise(row))
             largest = fmax(largest, row->fails_either_way ? fabs(row->change) : row->change);
     }
     *largest_change = fmin(largest, DBL_MAX);

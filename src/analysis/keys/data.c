@@ -139,8 +139,10 @@ static void add_offset(struct hl_buffer *out, const struct hl_data_identity *par
         out->size -= strlen("[]");
 }
 
+typedef void object_namer(struct hl_buffer *out, const struct hl_data_object *object);
+
 static void add_part(struct hl_buffer *out, const struct hl_data_identity *part,
-                     void (*add_name)(struct hl_buffer *out, const struct hl_data_object *object))
+                     object_namer *add_name)
 {
     if (part->type && part->offset == HL_NO_OFFSET)
         hl_buffer_format(out, "%s %s", part->type->name,
@@ -149,41 +151,45 @@ static void add_part(struct hl_buffer *out, const struct hl_data_identity *part,
     add_offset(out, part);
 }
 
-static void describe_data(struct hl_buffer *out, const void *subject, uint64_t number)
+static void add_data(struct hl_buffer *out, const struct hl_data_identity *part,
+                     object_namer *add_name)
 {
-    (void)number;
-    const struct hl_data_identity *part = subject;
-    add_part(out, part, hl_data_add_name);
+    add_part(out, part, add_name);
     hl_buffer_add_text(out, part->object->is_thread_local ? " (thread-local)" : "");
 }
 
-static void describe_stable_data(struct hl_buffer *out, const void *subject, uint64_t number)
+static void add_field(struct hl_buffer *out, const struct hl_data_identity *part,
+                      object_namer *add_name)
 {
-    (void)number;
-    const struct hl_data_identity *part = subject;
-    add_part(out, part, hl_data_add_stable_name);
-    hl_buffer_add_text(out, part->object->is_thread_local ? " (thread-local)" : "");
-}
-
-static void describe_field(struct hl_buffer *out, const void *subject, uint64_t number)
-{
-    (void)number;
-    const struct hl_data_identity *part = subject;
     if (part->object) {
-        add_part(out, part, hl_data_add_name);
+        add_part(out, part, add_name);
         return;
     }
     hl_buffer_add_text(out, part->type->name);
     add_offset(out, part);
 }
 
-static void describe_type(struct hl_buffer *out, const void *subject, uint64_t number)
+static void add_type(struct hl_buffer *out, const struct hl_data_identity *part,
+                     object_namer *add_name)
 {
-    const struct hl_data_identity *part = subject;
-    describe_field(out, subject, number);
+    add_field(out, part, add_name);
     if (!part->type && hl_data_is_block(part->object))
         hl_buffer_add_text(out, " (no type)");
 }
+
+#define DEFINE_DESCRIBER(describer, add, add_name)                                     \
+    static void describer(struct hl_buffer *out, const void *subject, uint64_t number) \
+    {                                                                                  \
+        (void)number;                                                                  \
+        add(out, subject, add_name);                                                   \
+    }
+
+DEFINE_DESCRIBER(describe_data, add_data, hl_data_add_name)
+DEFINE_DESCRIBER(describe_type, add_type, hl_data_add_name)
+DEFINE_DESCRIBER(describe_field, add_field, hl_data_add_name)
+DEFINE_DESCRIBER(describe_stable_data, add_data, hl_data_add_stable_name)
+DEFINE_DESCRIBER(describe_stable_type, add_type, hl_data_add_stable_name)
+DEFINE_DESCRIBER(describe_stable_field, add_field, hl_data_add_stable_name)
 
 const struct hl_key hl_data_key = {"data",           "Data",  HL_KEY_DESCRIBED,
                                    HL_NEED_IDENTITY, data_of, .describe = describe_data};
@@ -193,5 +199,10 @@ const struct hl_key hl_type_key = {"type",           "Type",  HL_KEY_DESCRIBED,
                                    HL_NEED_IDENTITY, type_of, .describe = describe_type};
 const struct hl_key hl_field_key = {"field",          "Field",  HL_KEY_DESCRIBED,
                                     HL_NEED_IDENTITY, field_of, .describe = describe_field};
+const struct hl_key hl_stable_type_key = {
+    "type", "Type", HL_KEY_DESCRIBED, HL_NEED_IDENTITY, type_of, .describe = describe_stable_type};
+const struct hl_key hl_stable_field_key = {"field",          "Field",
+                                           HL_KEY_DESCRIBED, HL_NEED_IDENTITY,
+                                           field_of,         .describe = describe_stable_field};
 const struct hl_key hl_evidence_key = {"evidence", "Type from", HL_KEY_LABEL, HL_NEED_IDENTITY,
                                        evidence_of};

@@ -8,8 +8,8 @@
 
 extern const struct hl_key hl_data_key, hl_type_key, hl_field_key, hl_evidence_key;
 
-/* Like `data`, but with labels that match from run to run. Several values may share one. */
-extern const struct hl_key hl_stable_data_key;
+/* Like those, but with labels that match from run to run. Several values may share one. */
+extern const struct hl_key hl_stable_data_key, hl_stable_type_key, hl_stable_field_key;
 
 static inline const struct hl_data_identity *hl_key_identity(struct hl_key_value value)
 {

@@ -28,6 +28,13 @@ struct pairs {
     struct hl_sums wholes[SIDES];
 };
 
+/* What a weight times its period is counted in. */
+struct unit {
+    const char *name;
+    double size;
+    bool is_time;
+};
+
 static struct hl_event_summary summary_of(const struct side *side, size_t event)
 {
     return hl_event_summary(side->scan, event, HL_MATCHED_SAMPLES);
@@ -80,6 +87,8 @@ static bool applies_to(const struct hl_key *key, enum hl_measure_kind kind)
 static void add_sums(struct hl_sums *into, struct hl_sums from)
 {
     into->weight += from.weight;
+    into->scaled_low += from.scaled_low;
+    into->scaled_high += from.scaled_high;
     into->squares_low += from.squares_low;
     into->squares_high += from.squares_high;
 }
@@ -102,38 +111,109 @@ static bool pair_rows(struct pairs *pairs, size_t side, const struct hl_grouping
     return !grouping->collector.scan->resolver->labeler.failed;
 }
 
+static const struct unit *unit_of(const struct side *side, size_t event)
+{
+    static const struct unit milliseconds = {"ms", 1e6, true}, cycles = {"cycles", 1},
+                             events = {"events", 1};
+    const struct hl_perf_attr *attr = &side->scan->session->recording->events.items[event].attr;
+    if (attr->type == HL_TYPE_SOFTWARE &&
+        (attr->config == HL_SOFTWARE_CPU_CLOCK || attr->config == HL_SOFTWARE_TASK_CLOCK))
+        return &milliseconds;
+    return summary_of(side, event).unit == HL_WEIGHED_BY_LATENCY ? &cycles : &events;
+}
+
+/* NULL for the events of different CPUs, whose periods count different things. */
+static const struct unit *common_unit(const struct side *sides, const size_t *events)
+{
+    const struct unit *unit = unit_of(&sides[BEFORE], events[BEFORE]);
+    return unit == unit_of(&sides[AFTER], events[AFTER]) &&
+                   strcmp(summary_of(&sides[BEFORE], events[BEFORE]).name,
+                          summary_of(&sides[AFTER], events[AFTER]).name) == 0
+               ? unit
+               : NULL;
+}
+
+/*
+ * Samples arrive by chance, so the variance of their sum is the sum of their squares. A name
+ * without samples may have missed one.
+ */
+static double absolute_variance(const struct hl_sums *part, const struct hl_sums *whole,
+                                uint64_t samples)
+{
+    const struct hl_sums *known = part->weight > 0 ? part : whole;
+    double period = hl_scaled_weight(*known) / (double)known->weight;
+    return period * period * squares_of(known) / (known == part ? 1 : (double)samples);
+}
+
+static struct hl_absolute_costs absolute_costs(const struct side *sides, const size_t *events,
+                                               const struct hl_sums *sums,
+                                               const struct hl_sums *wholes)
+{
+    const struct unit *unit = common_unit(sides, events);
+    double variance = 0;
+    for (size_t side = 0; side < SIDES; side++) {
+        if (!unit || hl_scaled_weight(wholes[side]) == 0)
+            return (struct hl_absolute_costs){0};
+        variance += absolute_variance(&sums[side], &wholes[side],
+                                      sides[side].scan->totals.events[events[side]].samples);
+    }
+    return (struct hl_absolute_costs){
+        unit->name, unit->is_time, hl_scaled_weight(sums[BEFORE]) / unit->size,
+        hl_scaled_weight(sums[AFTER]) / unit->size, sqrt(variance) / unit->size};
+}
+
+static struct hl_compared compare_sums(const struct side *sides, const size_t *events,
+                                       const struct hl_sums *sums, const struct hl_sums *wholes)
+{
+    double before = 100 * (double)sums[BEFORE].weight / (double)wholes[BEFORE].weight,
+           after = 100 * (double)sums[AFTER].weight / (double)wholes[AFTER].weight;
+    double variance =
+        variance_of(&sums[BEFORE], &wholes[BEFORE]) + variance_of(&sums[AFTER], &wholes[AFTER]);
+    struct hl_compared row = {
+        .event = summary_of(&sides[BEFORE], events[BEFORE]).name,
+        .unit = "%",
+        .before = before,
+        .after = after,
+        .change = after - before,
+        .standard_error = 100 * sqrt(variance),
+        .can_fail_gate = true,
+        .absolute = absolute_costs(sides, events, sums, wholes),
+    };
+    if (row.absolute.is_time && !hl_is_noise(&row) && hl_is_absolute_noise(&row.absolute))
+        row.note = "its time is within noise";
+    return row;
+}
+
 static bool compare_key(const struct side *sides, const size_t *events, size_t key,
-                        struct hl_comparison *rows)
+                        struct hl_diff *diff, bool adds_total)
 {
     struct pairs pairs = {0};
-    const struct hl_sums *wholes = pairs.wholes;
     bool done = pair_rows(&pairs, BEFORE, sides[BEFORE].by_key[key], events[BEFORE]) &&
                 pair_rows(&pairs, AFTER, sides[AFTER].by_key[key], events[AFTER]);
     for (size_t at = 0; done && at < pairs.list.count; at++) {
-        const struct hl_sums *sums = pairs.list.items[at].sums;
-        double before = 100 * (double)sums[BEFORE].weight / (double)wholes[BEFORE].weight,
-               after = 100 * (double)sums[AFTER].weight / (double)wholes[AFTER].weight;
-        double variance =
-            variance_of(&sums[BEFORE], &wholes[BEFORE]) + variance_of(&sums[AFTER], &wholes[AFTER]);
-        done = hl_array_push(rows,
-                             (struct hl_compared){summary_of(&sides[BEFORE], events[BEFORE]).name,
-                                                  sides->by_key[key]->keys.items[0]->name,
-                                                  pairs.list.items[at].name, "%", before, after,
-                                                  after - before, 100 * sqrt(variance), true});
+        struct hl_compared row =
+            compare_sums(sides, events, pairs.list.items[at].sums, pairs.wholes);
+        row.kind = sides->by_key[key]->keys.items[0]->name;
+        row.name = pairs.list.items[at].name;
+        done = hl_array_push(&diff->rows, row);
     }
+    if (done && adds_total)
+        done =
+            hl_array_push(&diff->totals, compare_sums(sides, events, pairs.wholes, pairs.wholes));
     hl_array_free(&pairs.list);
     hl_names_free(&pairs.names);
     return done;
 }
 
 static bool compare_events(const struct side *sides, const struct hl_key_list *keys,
-                           struct hl_comparison *rows)
+                           struct hl_diff *diff)
 {
     for (size_t event = 0; event < sides[BEFORE].scan->totals.event_count; event++) {
         size_t events[SIDES] = {event, match_of(&sides[BEFORE], event, &sides[AFTER])};
+        size_t totals = diff->totals.count;
         for (size_t key = 0; events[AFTER] != NO_MATCH && key < keys->count; key++) {
             if (applies_to(keys->items[key], summary_of(&sides[BEFORE], event).kind) &&
-                !compare_key(sides, events, key, rows))
+                !compare_key(sides, events, key, diff, diff->totals.count == totals))
                 return false;
         }
     }
@@ -168,10 +248,14 @@ static void add_side(struct hl_table *table, const struct side *side, const stru
     struct hl_warnings warnings = {0};
     hl_scan_warnings(side->scan, &warnings);
     for (size_t event = 0; event < side->scan->totals.event_count; event++) {
-        if (side->scan->totals.events[event].samples > 0 &&
-            match_of(side, event, other) == NO_MATCH)
+        struct hl_event_summary own = summary_of(side, event);
+        size_t match = match_of(side, event, other);
+        if (own.totals.samples > 0 && match == NO_MATCH)
             hl_warn(&warnings, "%s is not compared: the other recording has no samples of it",
-                    summary_of(side, event).name);
+                    own.name);
+        if (match != NO_MATCH && own.kernel_left_out && !summary_of(other, match).kernel_left_out)
+            hl_warn(&warnings,
+                    "only the other recording samples the kernel, so their totals differ");
     }
     for (size_t at = 0; table && at < hl_warnings_count(&warnings); at++)
         hl_warn(&table->warnings, "%s: %s", name_of(side), hl_warnings_at(&warnings, at));
@@ -180,16 +264,46 @@ static void add_side(struct hl_table *table, const struct side *side, const stru
                       hl_detail(hl_events_table(side->scan, HL_MATCHED_SAMPLES)));
 }
 
+static struct hl_table *totals_table(const struct hl_comparison *totals)
+{
+    static const struct hl_column columns[] = {{"event"},  {"before"}, {"after"},       {"unit"},
+                                               {"change"}, {"noise"},  {"within_noise"}};
+    struct hl_table *table = hl_table_new(columns, HL_COUNT(columns));
+    for (size_t at = 0; at < totals->count; at++) {
+        const struct hl_absolute_costs *costs = &totals->items[at].absolute;
+        if (costs->unit)
+            hl_table_add(table, hl_text(totals->items[at].event), hl_real(costs->before),
+                         hl_real(costs->after), hl_text(costs->unit),
+                         hl_real(costs->after - costs->before),
+                         hl_real(HL_STANDARD_ERRORS_OF_NOISE * costs->standard_error),
+                         hl_boolean(hl_is_absolute_noise(costs)));
+    }
+    return table;
+}
+
+/* The key whose labels survive a new run and a rebuild. */
+static const struct hl_key *stable_key(const struct hl_key *key)
+{
+    static const struct hl_key *const pairs[][2] = {
+        {&hl_symbol_key, &hl_function_key},
+        {&hl_data_key, &hl_stable_data_key},
+        {&hl_type_key, &hl_stable_type_key},
+        {&hl_field_key, &hl_stable_field_key},
+    };
+    for (size_t at = 0; at < HL_COUNT(pairs); at++) {
+        if (pairs[at][0] == key)
+            return pairs[at][1];
+    }
+    return key;
+}
+
 /* Addresses and IDs differ from run to run, so only names can be compared. */
 static bool choose_keys(struct hl_key_list *keys, struct hl_error *error)
 {
     if (keys->count == 0)
         *keys = HL_KEYS(&hl_level_key, &hl_data_key, &hl_symbol_key);
     for (size_t at = 0; at < keys->count; at++) {
-        if (keys->items[at] == &hl_symbol_key)
-            keys->items[at] = &hl_function_key;
-        if (keys->items[at] == &hl_data_key)
-            keys->items[at] = &hl_stable_data_key;
+        keys->items[at] = stable_key(keys->items[at]);
         if (hl_key_has_number(keys->items[at]->form))
             return hl_fail(
                 error, HL_ERROR_USAGE,
@@ -205,31 +319,38 @@ static bool scan_side(struct side *side, const struct hl_session *session,
 {
     side->scan = hl_scan_new(session, filter);
     for (size_t key = 0; key < keys->count; key++)
-        side->by_key[key] =
-            hl_collect_grouping(side->scan, HL_KEYS(keys->items[key]), HL_SUM_SQUARES);
+        side->by_key[key] = hl_collect_grouping(side->scan, HL_KEYS(keys->items[key]),
+                                                HL_SUM_SQUARES | HL_SUM_SCALED);
     return hl_scan_run(side->scan, error);
 }
 
-struct hl_table *hl_diff(const struct hl_session *before, const struct hl_session *after,
-                         const struct hl_diff_options *options, double *largest_change,
-                         struct hl_error *error)
+struct hl_table *hl_compare_recordings(struct hl_diff *diff, const struct hl_session *before,
+                                       const struct hl_session *after,
+                                       const struct hl_diff_options *options,
+                                       struct hl_error *error)
 {
     struct hl_key_list keys = options->keys;
     struct side sides[SIDES] = {0};
-    struct hl_comparison rows = {0};
     struct hl_table *table = NULL;
     if (choose_keys(&keys, error) &&
         scan_side(&sides[BEFORE], before, options->filter, &keys, error) &&
         scan_side(&sides[AFTER], after, options->filter, &keys, error) &&
-        (compare_events(sides, &keys, &rows) || hl_fail_memory(error)) &&
-        (rows.count > 0 || fail_without_rows(sides, error))) {
-        table = hl_comparison_table(&rows, "Points", options->top, largest_change);
+        (compare_events(sides, &keys, diff) || hl_fail_memory(error)) &&
+        (diff->rows.count > 0 || fail_without_rows(sides, error))) {
+        table = hl_comparison_table(&diff->rows, "Points", options->top, &diff->largest_change);
+        hl_table_add_fact(table, (struct hl_column){"totals", NULL, HL_COLUMN_DATA_ONLY},
+                          hl_detail(totals_table(&diff->totals)));
         add_side(table, &sides[BEFORE], &sides[AFTER], "events_before");
         add_side(table, &sides[AFTER], &sides[BEFORE], "events_after");
         table = hl_table_finish(table, error);
     }
-    hl_array_free(&rows);
     hl_scan_free(sides[BEFORE].scan);
     hl_scan_free(sides[AFTER].scan);
     return table;
+}
+
+void hl_diff_free(struct hl_diff *diff)
+{
+    hl_array_free(&diff->rows);
+    hl_array_free(&diff->totals);
 }

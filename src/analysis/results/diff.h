@@ -1,4 +1,4 @@
-/* What changed between two recordings: each name's share of its event's cost. */
+/* What changed between two recordings: each name's cost, and its share of its event's. */
 #pragma once
 
 #include "analysis/scan/scan.h"
@@ -10,7 +10,16 @@ struct hl_diff_options {
     size_t top;
 };
 
-/* Scans each recording once. Sets `largest_change`, as hl_comparison_table does. */
-struct hl_table *hl_diff(const struct hl_session *before, const struct hl_session *after,
-                         const struct hl_diff_options *options, double *largest_change,
-                         struct hl_error *error);
+/* Start zeroed. Its texts are the sessions'. */
+struct hl_diff {
+    struct hl_comparison rows;   /* as the table has them, but without its `top` */
+    struct hl_comparison totals; /* one for each event; its shares are 100% */
+    double largest_change;       /* see hl_comparison_table */
+};
+
+/* Scans each recording once, and fills in `diff`. Free it either way. */
+struct hl_table *hl_compare_recordings(struct hl_diff *diff, const struct hl_session *before,
+                                       const struct hl_session *after,
+                                       const struct hl_diff_options *options,
+                                       struct hl_error *error);
+void hl_diff_free(struct hl_diff *diff);

@@ -13,6 +13,7 @@
 #include "cli/recording_options.h"
 #include "import/counts/compare.h"
 #include "perfdata/format.h"
+#include "render/diff.h"
 
 enum { BEFORE, AFTER, SIDES, TEXT_ROWS = 30 };
 
@@ -60,21 +61,40 @@ static enum contents contents_of(const char *path)
     return is_stat ? COUNTS : SAMPLES;
 }
 
-static struct hl_table *compare_recordings(struct request *request, struct hl_error *error)
+static int present_recordings(const struct hl_presentation *presentation,
+                              const struct hl_diff *diff, struct hl_table *table,
+                              struct hl_error *error)
 {
+    if (presentation->format != HL_FORMAT_TEXT)
+        return hl_present(presentation, table, error);
+    struct hl_output output;
+    int status;
+    if (!hl_begin_screen(presentation, &output, table, error, &status))
+        return status;
+    hl_render_diff(&output, diff, presentation->top ? (size_t)presentation->top : TEXT_ROWS);
+    return hl_end_screen(&output, table);
+}
+
+static int compare_recordings(struct request *request)
+{
+    struct hl_error error;
     struct hl_session *sessions[SIDES] = {0};
     for (size_t side = 0; side < SIDES && (side == BEFORE || sessions[BEFORE]); side++) {
         request->recording.session.path = request->paths[side];
-        sessions[side] = hl_open_recording(&request->recording, NULL, error);
+        sessions[side] = hl_open_recording(&request->recording, NULL, &error);
     }
     request->diff.filter = &request->recording.filter;
+    struct hl_diff diff = {0};
     struct hl_table *table = sessions[AFTER]
-                                 ? hl_diff(sessions[BEFORE], sessions[AFTER], &request->diff,
-                                           &request->largest_change, error)
+                                 ? hl_compare_recordings(&diff, sessions[BEFORE], sessions[AFTER],
+                                                         &request->diff, &error)
                                  : NULL;
+    int status = present_recordings(&request->presentation, &diff, table, &error);
+    request->largest_change = diff.largest_change;
+    hl_diff_free(&diff);
     hl_session_close(sessions[BEFORE]);
     hl_session_close(sessions[AFTER]);
-    return table;
+    return status;
 }
 
 static struct hl_table *compare_counts(struct request *request, struct hl_error *error)
@@ -133,10 +153,10 @@ static int compare(const struct hl_command *command, struct request *request)
         (request->diff.keys.count > 0 || !hl_filter_is_empty(&request->recording.filter)))
         return hl_say_usage(command,
                             "-s and the filters are for recordings, and these are saved counts");
-    struct hl_table *table =
-        are_samples ? compare_recordings(request, &error) : compare_counts(request, &error);
-    return hl_apply_gate(hl_present(presentation, table, &error), request->limit,
-                         request->largest_change, "the largest change beyond the noise is");
+    int status = are_samples ? compare_recordings(request)
+                             : hl_present(presentation, compare_counts(request, &error), &error);
+    return hl_apply_gate(status, request->limit, request->largest_change,
+                         "the largest change beyond the noise is");
 }
 
 static int run(const struct hl_command *command, int argc, char **argv)
@@ -167,10 +187,11 @@ const struct hl_command hl_command_diff = {
     .arguments = "[OPTIONS] BEFORE AFTER",
     .summary = "show what changed between two recordings or two sets of counts",
     .details =
-        "Recordings are compared by each name's share of the cost, in percentage points, and\n"
-        "counts in percent of the first.\n\n"
+        "Recordings are compared by each name's time or cost, and by its share, which is what\n"
+        "--fail-over tests, in points. Counts are compared in percent of the first.\n\n"
         "Examples:\n"
         "  hwlens diff perf.data.old perf.data\n"
+        "  hwlens diff -s field perf.data.old perf.data\n"
         "  hwlens diff --fail-over 3 before.json after.json\n",
     .group = HL_GROUP_PROFILE,
     .run = run,

@@ -1,6 +1,7 @@
 /* perf.data, through everything that reads it. The input's last byte chooses the command. */
 #include "fuzz/target.h"
 
+#include "analysis/annotate/table.h"
 #include "analysis/keys/keys.h"
 #include "analysis/open.h"
 #include "analysis/results/diff.h"
@@ -8,6 +9,8 @@
 #include "analysis/sharing/table.h"
 #include "dump/dump.h"
 #include "export/export.h"
+#include "render/annotation.h"
+#include "render/diff.h"
 #include "render/html/page.h"
 #include "render/report.h"
 #include "render/sharing.h"
@@ -72,6 +75,33 @@ static void show_page(struct hl_scan *scan, struct hl_output *output)
     fuzz_render(table);
 }
 
+static void show_diff(const struct hl_session *session, struct hl_output *output)
+{
+    struct hl_error error;
+    struct hl_diff diff = {0};
+    struct hl_table *table =
+        hl_compare_recordings(&diff, session, session, &(struct hl_diff_options){0}, &error);
+    if (table)
+        hl_render_diff(output, &diff, 0);
+    fuzz_render(table);
+    hl_diff_free(&diff);
+}
+
+static void show_annotation(struct hl_scan *scan, struct hl_output *output)
+{
+    struct hl_error error;
+    const struct hl_sampled_functions *functions = hl_collect_sampled_functions(scan);
+    struct hl_annotation *annotation =
+        hl_scan_run(scan, &error)
+            ? hl_annotate(functions, &(struct hl_annotation_options){0}, &error)
+            : NULL;
+    if (annotation) {
+        hl_render_annotation(output, annotation, 1);
+        fuzz_render(hl_annotation_table(annotation, 0, &error));
+    }
+    hl_annotation_free(annotation);
+}
+
 static void analyse(const struct hl_session *session, unsigned choice, struct hl_output *output)
 {
     static hl_exporter *const exporters[] = {hl_export_csv, hl_export_jsonl, hl_export_folded,
@@ -82,12 +112,14 @@ static void analyse(const struct hl_session *session, unsigned choice, struct hl
         show_overview(scan, output);
     else if (choice < 6)
         show_sharing(scan, choice == 3, output);
-    else if (choice < 9)
+    else if (choice < 8)
         show_report(scan, output);
+    else if (choice == 8)
+        show_annotation(scan, output);
     else if (choice == 9)
         show_page(scan, output);
     else if (choice == 10)
-        fuzz_render(hl_diff(session, session, &(struct hl_diff_options){0}, &(double){0}, &error));
+        show_diff(session, output);
     else
         exporters[choice % HL_COUNT(exporters)](scan, output, &error);
     hl_scan_free(scan);
