@@ -61,6 +61,9 @@ static bool keep(struct hl_reservoir *reservoir, struct hl_resolver *resolver,
         .data = hl_key_identity(hl_data_key.value_of(resolver, access)),
         .binary = knows_code ? access->code.mapping->backing : NULL,
         .code_position = hl_access_code_position(access),
+        .type = access->identity.type,
+        .offset = access->identity.offset,
+        .source = access->source,
     };
     return hl_reservoir_add(reservoir, &kept);
 }
@@ -163,7 +166,6 @@ static bool end_pass(struct hl_collector *collector)
         end = hl_partition_point(i, reservoir->kept.count, kept[i].event <= kept[first].event);
         done = estimate_event(footprints, kept + first, end - first);
     }
-    hl_array_free(&reservoir->kept);
     return done;
 }
 

@@ -26,9 +26,9 @@ struct hl_event_activity {
 struct hl_footprints {
     struct hl_collector collector;
     struct hl_event_activity *events; /* one for each */
+    struct hl_reservoir reservoir;    /* the accesses that the estimates rest on */
 
     /* Private. */
-    struct hl_reservoir reservoir;
     struct hl_map by_data;
 };
 

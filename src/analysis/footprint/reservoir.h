@@ -17,6 +17,11 @@ struct hl_kept_access {
     const struct hl_data_identity *data; /* the value of the key `data` */
     const struct hl_backing *binary;     /* NULL when the instruction is not known */
     uint64_t code_position;
+
+    /* For advice. */
+    const struct hl_type *type; /* these two are the access's identity's */
+    uint64_t offset;
+    uint64_t source;
 };
 
 struct hl_reservoir {

@@ -3,9 +3,9 @@
 
 #include "analysis/collect/levels.h"
 #include "analysis/collect/ranking.h"
+#include "analysis/footprint/verdict.h"
 #include "analysis/results/advice.h"
 #include "analysis/results/evidence.h"
-#include "analysis/results/verdict.h"
 #include "base/table.h"
 
 enum hl_section {

@@ -34,5 +34,7 @@ struct hl_cost_verdicts {
 
 const struct hl_cost_verdicts *hl_collect_cost_verdicts(struct hl_scan *scan);
 
+enum hl_data_cost hl_cost_of_level(enum hl_level level);
+
 /* `verdicts` may be NULL. */
 struct hl_table *hl_cost_verdicts_table(const struct hl_cost_verdicts *verdicts);

@@ -1,4 +1,4 @@
-#include "analysis/results/verdict.h"
+#include "analysis/footprint/verdict.h"
 
 #include "analysis/scan/summary.h"
 
@@ -106,7 +106,7 @@ static void judge_time(struct hl_cost_verdict *verdict, const struct hl_event_ac
     describe_time(text, verdict, activity);
 }
 
-static enum hl_data_cost cost_of_level(enum hl_level level)
+enum hl_data_cost hl_cost_of_level(enum hl_level level)
 {
     switch (level) {
     case HL_LEVEL_L0:
@@ -139,7 +139,7 @@ static bool judge_accesses(struct hl_cost_verdict *verdict, const struct hl_leve
     for (size_t at = hl_partition_point(i, count, all[i].event < verdict->event);
          at < count && all[at].event == verdict->event; at++) {
         uint64_t weight = all[at].op != 0 || all[at].level != HL_LEVEL_UNKNOWN ? all[at].weight : 0;
-        weights[cost_of_level(all[at].level)] += weight;
+        weights[hl_cost_of_level(all[at].level)] += weight;
         total += weight;
     }
     if (weights[HL_DATA_COST_UNKNOWN] == total)
