@@ -1,6 +1,8 @@
 /* Finds the command that the first one or two words name. */
+#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/text.h"
 #include "cli/messages.h"
@@ -99,8 +101,18 @@ static int dispatch(int count, char **words)
     return explain_unknown(words);
 }
 
+/* Or a file of ours would take the place, and get the messages. A command still finds it closed. */
+static void reserve_closed_streams(void)
+{
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++) {
+        if (fcntl(stream, F_GETFD) < 0)
+            open("/", O_PATH | O_CLOEXEC);
+    }
+}
+
 int main(int argc, char **argv)
 {
+    reserve_closed_streams();
     if (argc < 2) {
         print_help(stderr);
         return HL_EXIT_USAGE;

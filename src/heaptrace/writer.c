@@ -4,9 +4,10 @@
 
 /*
  * A full log holds the program up for as long as the recorder shows signs of life. The wait spins,
- * because the program may have forbidden itself every system call that could sleep.
+ * because the program may have forbidden itself every system call that could sleep. It also ends if
+ * no block comes free, as when jumps out of signal handlers have left them all locked.
  */
-enum { PATIENCE_MICROSECONDS = 2000000, LONGEST_TURN_MICROSECONDS = 1000 };
+enum { PATIENCE_MICROSECONDS = 2000000, LONGEST_TURN_MICROSECONDS = 1000, MOST_READS_AWAITED = 20000 };
 
 struct hl_writer hl_writer;
 _Thread_local struct hl_log_block *hl_recent_block;
@@ -42,6 +43,12 @@ static inline void relax(void)
 #endif
 }
 
+static void give_up(struct hl_log *log, uint64_t stamp)
+{
+    log->stalled_at = stamp;
+    log->finished = true;
+}
+
 /* A turn counts for little however long it took, as the whole job may have been stopped. */
 static void wait_for_read(struct hl_log *log, uint32_t reads)
 {
@@ -51,10 +58,8 @@ static void wait_for_read(struct hl_log *log, uint32_t reads)
         uint64_t now = hl_read_stamp();
         waited += HL_MIN(now - last, LONGEST_TURN_MICROSECONDS * unit);
         last = now;
-        if (waited > PATIENCE_MICROSECONDS * unit) {
-            log->stalled_at = start;
-            log->finished = true;
-        }
+        if (waited > PATIENCE_MICROSECONDS * unit)
+            give_up(log, start);
     }
     hl_writer.waited += last - start;
 }
@@ -62,6 +67,7 @@ static void wait_for_read(struct hl_log *log, uint32_t reads)
 struct hl_entry hl_lock_new_block(void)
 {
     struct hl_log *log = hl_writer.log;
+    unsigned reads_awaited = 0;
     for (uint32_t process; (process = hl_writer.process) != 0 && !log->finished;) {
         uint32_t reads = log->reads;
         struct hl_entry entry = {claim_block(log), hl_block_state(process, 0)};
@@ -71,6 +77,8 @@ struct hl_entry hl_lock_new_block(void)
             hl_recent_block = entry.block;
             return entry;
         }
+        if (++reads_awaited > MOST_READS_AWAITED)
+            give_up(log, hl_read_stamp());
         wait_for_read(log, reads);
     }
     if (hl_is_logging())

@@ -46,8 +46,9 @@ def test_however_it_is_started(record, start, program, way):
     assert record(start, way, program, "")[0]
 
 
-def test_through_a_script(record, program, tmp_path):
-    (tmp_path / "script").write_text(f"#! /usr/bin/env sh\n{program}\n")
+@pytest.mark.parametrize("first_line", ["#! /usr/bin/env sh", ""])
+def test_through_a_script(record, program, tmp_path, first_line):
+    (tmp_path / "script").write_text(f"{first_line}\n{program}\n")
     (tmp_path / "script").chmod(0o755)
     assert record(tmp_path / "script")[0]
 
@@ -92,6 +93,12 @@ def test_after_many_threads_with_many_modules(record, compile_program, installed
     program = compile_program("tests/programs/named_heap.c", "-O2", "-g", "-Wl,--no-as-needed",
                               *modules)
     assert record(program, "threads")[0]
+
+
+def test_with_the_standard_streams_closed(hwlens, can_measure, program, tmp_path):
+    Program("sh", **hwlens.environment)("-c", 'exec "$@" <&- 2>&-', "-", hwlens.path, "record",
+                                        "-N", "--source", "page-faults", "-o", tmp_path / "p", program)
+    assert hwlens.rows("report", "-i", tmp_path / "p", "-s", "data")[0]["site_function"] == "make_items"
 
 
 def test_idle_children_cost_the_recorder_little(hwlens, can_measure, program, tmp_path):

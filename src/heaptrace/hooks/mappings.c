@@ -4,7 +4,6 @@
 
 #include "heaptrace/loader/redirect.h"
 #include "heaptrace/objects.h"
-#include "heaptrace/stack/names.h"
 #include "heaptrace/writer.h"
 
 #define MAPS(name)                                                                           \
@@ -44,11 +43,4 @@ HL_HOOK(HL_FIRST, void *, mremap, (void *start, size_t size, size_t new_size, in
     if (moved != MAP_FAILED)
         hl_log(HL_LOG_REMAP, (uintptr_t)start, new_size, (uintptr_t)moved);
     return moved;
-}
-
-HL_HOOK(HL_IN_LIBC, int, dlclose, (void *handle))
-{
-    int result = real_dlclose(handle);
-    hl_forget_stacks();
-    return result;
 }

@@ -106,6 +106,21 @@ int memcmp(const void *left, const void *right, size_t size)
     return 0;
 }
 
+/* A compiler may turn calls of the others into these two. */
+void *(memchr)(const void *bytes, int wanted, size_t size)
+{
+    for (const uint8_t *byte = bytes; size > 0; size--, byte++) {
+        if (*byte == (uint8_t)wanted)
+            return (void *)byte;
+    }
+    return NULL;
+}
+
+int bcmp(const void *left, const void *right, size_t size)
+{
+    return memcmp(left, right, size);
+}
+
 size_t strlen(const char *text)
 {
     size_t length = 0;

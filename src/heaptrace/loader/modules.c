@@ -22,17 +22,6 @@ struct hl_dynamic hl_dynamic_of(const struct dl_phdr_info *module)
     return hl_dynamic_read(module->dlpi_addr, section);
 }
 
-static enum hl_module_role role_by_name(const char *path)
-{
-    static const char *const runtimes[] = {HL_RUNTIME_LIBRARIES};
-    const char *slash = strrchr(path, '/');
-    for (size_t index = 0; index < HL_COUNT(runtimes); index++) {
-        if (strncmp(slash ? slash + 1 : path, runtimes[index], strlen(runtimes[index])) == 0)
-            return HL_MODULE_RUNTIME;
-    }
-    return HL_MODULE_LIBRARY;
-}
-
 static bool has_a_heap(const struct hl_dynamic *dynamic)
 {
     static const char *const entries[] = {"malloc", "mallocx", "je_malloc", "mi_malloc",
@@ -44,6 +33,19 @@ static bool has_a_heap(const struct hl_dynamic *dynamic)
     return false;
 }
 
+static enum hl_module_role role_of_library(const char *path, const struct hl_dynamic *dynamic)
+{
+    static const char *const runtimes[] = {HL_RUNTIME_LIBRARIES};
+    if (has_a_heap(dynamic))
+        return HL_MODULE_ALLOCATOR;
+    const char *slash = strrchr(path, '/');
+    for (size_t index = 0; index < HL_COUNT(runtimes); index++) {
+        if (strncmp(slash ? slash + 1 : path, runtimes[index], strlen(runtimes[index])) == 0)
+            return HL_MODULE_RUNTIME;
+    }
+    return HL_MODULE_LIBRARY;
+}
+
 static int add_module(struct dl_phdr_info *info, size_t size, void *program_defines_malloc)
 {
     (void)size;
@@ -52,7 +54,7 @@ static int add_module(struct dl_phdr_info *info, size_t size, void *program_defi
     if (module_count == 0)
         *(bool *)program_defines_malloc = has_a_heap(&dynamic);
     else
-        module.role = has_a_heap(&dynamic) ? HL_MODULE_ALLOCATOR : role_by_name(info->dlpi_name);
+        module.role = role_of_library(info->dlpi_name, &dynamic);
     for (size_t index = 0; index < info->dlpi_phnum; index++) {
         const ElfW(Phdr) *segment = &info->dlpi_phdr[index];
         uintptr_t start = module.bias + segment->p_vaddr;
@@ -84,9 +86,11 @@ bool hl_module_at(uintptr_t address, struct hl_module *module)
 #ifdef DLFO_EH_SEGMENT_TYPE
     struct dl_find_object found;
     if (hl_libc.find_object && hl_libc.find_object((void *)address, &found) == 0) {
-        *module = (struct hl_module){found.dlfo_link_map->l_addr, (uintptr_t)found.dlfo_map_start,
+        const struct link_map *map = found.dlfo_link_map;
+        struct hl_dynamic dynamic = hl_dynamic_read(map->l_addr, map->l_ld);
+        *module = (struct hl_module){map->l_addr, (uintptr_t)found.dlfo_map_start,
                                      (uintptr_t)found.dlfo_map_end, found.dlfo_eh_frame,
-                                     role_by_name(found.dlfo_link_map->l_name)};
+                                     role_of_library(map->l_name, &dynamic)};
         return true;
     }
 #endif

@@ -85,6 +85,15 @@ static void *replacement_for(const void *function)
     return NULL;
 }
 
+const struct hl_hook *hl_hook_at(const void *address)
+{
+    for (const struct hl_hook *hook = __start_hl_hooks; hook < __stop_hl_hooks; hook++) {
+        if (hook->replacement == address && *hook->original)
+            return hook;
+    }
+    return NULL;
+}
+
 static void choose_definitions(const struct hl_dynamic *dynamic, void **chosen)
 {
     bool is_libc = hl_is_libc(dynamic);

@@ -34,3 +34,6 @@ struct hl_hook {
 
 /* Call once, before the program runs. False if some memory could not be made writable. */
 bool hl_redirect_calls(size_t page_size);
+
+/* The hook in use that begins at the address, or NULL. */
+const struct hl_hook *hl_hook_at(const void *address);

@@ -47,9 +47,10 @@ static uint64_t state_of(const struct hl_log *log, size_t index)
 
 size_t hl_log_reader_refresh(struct hl_log_reader *reader)
 {
-    reader->run_count = 0;
+    size_t in_use = reader->run_count = 0;
     for (size_t index = 0; index < HL_LOG_BLOCKS; index++) {
         uint64_t state = state_of(reader->log, index);
+        in_use += reader->log->is_taken[index];
         uint32_t used = hl_block_used(state), next = reader->consumed[index];
         if (next < used && used <= HL_LOG_BLOCK_WORDS)
             reader->runs[reader->run_count++] =
@@ -58,7 +59,7 @@ size_t hl_log_reader_refresh(struct hl_log_reader *reader)
     }
     for (size_t at = reader->run_count / 2; at-- > 0;)
         sift_down(reader, at);
-    return reader->run_count;
+    return in_use;
 }
 
 /* Gives the entry's length, or 0 if it is malformed. */

@@ -202,6 +202,9 @@ static void symbols(void)
 {
     printf("%d %d %d\n", mallocx != NULL, dlsym(RTLD_DEFAULT, "_Znwm") != NULL,
            dlsym(RTLD_DEFAULT, "malloc") == (void *)malloc);
+    Dl_info where;
+    dladdr((void *)malloc, &where);
+    puts(where.dli_fname);
     dlopen("no-such-library", RTLD_NOW);
     errno = EDOM;
     kept = strdup(arguments[0]);

@@ -141,14 +141,16 @@ static enum hl_obstacle check_file(const char *path, bool ids_may_differ)
         if (file < 0)
             return HL_OBSTACLE_UNREADABLE;
         memset(&start, 0, sizeof(start));
-        read_at(file, 0, &start, FIRST_LINE_SIZE);
+        long size = syscall(SYS_pread64, file, &start, (size_t)FIRST_LINE_SIZE, 0L);
         bool is_script = start.line[0] == '#' && start.line[1] == '!';
-        enum hl_obstacle obstacle = is_script ? HL_NO_OBSTACLE : check_elf(file, &start.header);
+        /* execvp gives a script without that line to the shell. */
+        bool is_text = is_script || (long)strlen(start.line) == size;
+        enum hl_obstacle obstacle = is_text ? HL_NO_OBSTACLE : check_elf(file, &start.header);
         syscall(SYS_close, file);
-        if (!is_script)
+        if (!is_text)
             return !obstacle && runs_in_secure_mode(&status, ids_may_differ) ? HL_OBSTACLE_SETUID
                                                                              : obstacle;
-        path = interpreter_in(start.line);
+        path = is_script ? interpreter_in(start.line) : "/bin/sh";
     }
     return HL_OBSTACLE_FOREIGN;
 }
