@@ -4,8 +4,10 @@
 
 enum {
     USES_TO_HIDE = 8,
+    ALWAYS_SHORT_LIVED = 252, /* about 64 blocks in a row */
     CREDIT_PER_NEW_BLOCK = 4, /* so a list can be built with three temporaries for each node */
     SMALLEST_BLOCK = 8,
+    SIZE_CLASS = 24,
     PAGE_BYTES = 1 << HL_LOG_PAGE_BITS,
 };
 
@@ -105,25 +107,34 @@ static void note_large(uintptr_t address)
         *word |= UINT64_C(1) << bit % 64;
 }
 
-/* A block that is larger than any before it there starts the count again. */
-static bool note_address(uintptr_t address, size_t size)
+static void learn_lifetime(unsigned caller, bool was_short)
 {
-    _Atomic uint64_t *entry = hl_flood_address_entry(address);
-    uint64_t known =
-        atomic_load_explicit(entry, memory_order_relaxed) ^ hl_flood_address_tag(address, 0);
-    uint64_t uses = known >> HL_FLOOD_SIZE_BITS, largest = known % (1 << HL_FLOOD_SIZE_BITS);
-    if (uses > USES_TO_HIDE || size > largest) {
-        uses = 0;
-        largest = size >> HL_FLOOD_SIZE_BITS ? 0 : size;
-    }
-    bool hides = uses == USES_TO_HIDE;
-    atomic_store_explicit(
-        entry,
-        hl_flood_address_tag(address, hides ? HL_FLOOD_HIDDEN_ADDRESS : (unsigned)uses + 1) |
-            largest,
-        memory_order_relaxed);
+    _Atomic uint8_t *entry = &hl_flood.short_lived[caller];
+    unsigned share = atomic_load_explicit(entry, memory_order_relaxed);
+    unsigned moved = was_short ? share + (UINT8_MAX - share + 15) / 16 : share - (share + 15) / 16;
+    if (moved != share)
+        atomic_store_explicit(entry, (uint8_t)moved, memory_order_relaxed);
+}
+
+/* The last block of an entry counts as long-lived if another address takes the entry over. */
+static bool note_address(uintptr_t address, size_t size, unsigned caller)
+{
+    union hl_flood_address known = hl_flood_address_at(address);
+    bool is_reused = known.tag == hl_flood_address_tag(address);
+    if (known.bits != 0)
+        learn_lifetime(known.last_caller, is_reused);
+    unsigned share = atomic_load_explicit(&hl_flood.short_lived[caller], memory_order_relaxed);
+    unsigned uses = is_reused ? HL_MIN((unsigned)known.uses, USES_TO_HIDE) + 1 : 1;
+    bool hides = size <= UINT16_MAX && (share >= ALWAYS_SHORT_LIVED ||
+                                        (share >= HL_FLOOD_MOSTLY_SHORT_LIVED && uses > USES_TO_HIDE));
+    /* A size close to the last is taken to be in the same class of the allocator. */
+    if (is_reused && known.largest_size > size && known.largest_size - size < SIZE_CLASS)
+        size = known.largest_size;
+    known = (union hl_flood_address){{hl_flood_address_tag(address), (uint16_t)size,
+                                      hides ? HL_FLOOD_HIDDEN_ADDRESS : uses, caller}};
+    atomic_store_explicit(hl_flood_address_entry(address), known.bits, memory_order_relaxed);
     if (hides)
-        hl_log(HL_LOG_HIDE, address, largest, 0);
+        hl_log(HL_LOG_HIDE, address, size, 0);
     return hides;
 }
 
@@ -143,12 +154,12 @@ static bool note_page(uintptr_t address, size_t size)
     return hides;
 }
 
-bool hl_flood_note_allocation(uintptr_t address, size_t size)
+bool hl_flood_note_allocation(uintptr_t address, size_t size, unsigned caller)
 {
     enum hl_flood_level level = hl_flood_level();
     if (HL_UNLIKELY(size >= HL_LOG_LARGE_SIZE))
         note_large(address);
     else if (level == HL_FLOODED && note_page(address, size))
         return true;
-    return level >= HL_CHURNING && note_address(address, size);
+    return level >= HL_CHURNING && note_address(address, size, caller);
 }

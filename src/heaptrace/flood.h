@@ -13,8 +13,8 @@
 enum hl_flood_level {
     HL_CALM,
     HL_BUSY,     /* frees of small blocks are not logged */
-    HL_CHURNING, /* an address that is used again and again is hidden */
-    HL_FLOODED,  /* and so is such a page */
+    HL_CHURNING, /* temporaries are hidden, address by address */
+    HL_FLOODED,  /* and so are pages that are being reused */
 };
 
 enum {
@@ -23,15 +23,28 @@ enum {
     HL_FLOOD_PAGES = 1 << 15,
     HL_FLOOD_FILTER_BITS = 16,
     HL_FLOOD_HIDDEN_PAGE = 0x3fff,
+    HL_FLOOD_CALLER_BITS = 12,
     HL_FLOOD_HIDDEN_ADDRESS = 0xf,
-    HL_FLOOD_SIZE_BITS = 16, /* a larger block is always logged */
+    HL_FLOOD_MOSTLY_SHORT_LIVED = 64, /* of 255 */
+};
+
+/* Fits a word, so that threads need no lock. */
+union hl_flood_address {
+    struct {
+        uint32_t tag;
+        uint16_t largest_size; /* a block that is too large for this is always logged */
+        uint16_t uses : 4;     /* or HL_FLOOD_HIDDEN_ADDRESS */
+        uint16_t last_caller : HL_FLOOD_CALLER_BITS;
+    };
+    uint64_t bits;
 };
 
 /* An entry that is lost to another address or page makes that one visible again, which is safe. */
 extern struct hl_flood {
     _Atomic enum hl_flood_level level;
-    /* From the top: the address, its uses or HL_FLOOD_HIDDEN_ADDRESS, and the largest size. */
     _Atomic uint64_t addresses[HL_FLOOD_ADDRESSES];
+    /* For each caller, a moving share of its blocks whose address was soon used again. */
+    _Atomic uint8_t short_lived[1 << HL_FLOOD_CALLER_BITS];
     /* A tag, and the bytes allocated or HL_FLOOD_HIDDEN_PAGE. */
     _Atomic uint32_t pages[HL_FLOOD_PAGES];
     /* A bit for each hash of the address of a large block. Bits are never cleared. */
@@ -64,9 +77,21 @@ static inline _Atomic uint32_t *hl_flood_page_entry(uintptr_t address)
                 .pages[((address >> HL_LOG_PAGE_BITS) + (address >> 26) * 0x9e3) % HL_FLOOD_PAGES];
 }
 
-static inline uint64_t hl_flood_address_tag(uintptr_t address, unsigned uses)
+static inline union hl_flood_address hl_flood_address_at(uintptr_t address)
 {
-    return (address >> 3 << 4 | uses) << HL_FLOOD_SIZE_BITS;
+    return (union hl_flood_address){
+        .bits = atomic_load_explicit(hl_flood_address_entry(address), memory_order_relaxed)};
+}
+
+static inline uint32_t hl_flood_address_tag(uintptr_t address)
+{
+    return (uint32_t)(address >> 3);
+}
+
+/* Tells callers apart well enough without unwinding: those of one wrapper differ in depth or size. */
+static inline unsigned hl_flood_caller(uintptr_t return_address, uintptr_t stack_pointer, size_t size)
+{
+    return (unsigned)hl_hash_slot(return_address + (stack_pointer << 16) + (size >> 3), HL_FLOOD_CALLER_BITS);
 }
 
 static inline uint32_t hl_flood_page_tag(uintptr_t address)
@@ -76,9 +101,9 @@ static inline uint32_t hl_flood_page_tag(uintptr_t address)
 
 static inline bool hl_flood_hides_address(uintptr_t address, size_t size)
 {
-    uint64_t largest = atomic_load_explicit(hl_flood_address_entry(address), memory_order_relaxed) ^
-                       hl_flood_address_tag(address, HL_FLOOD_HIDDEN_ADDRESS);
-    return largest >> HL_FLOOD_SIZE_BITS == 0 && size <= largest;
+    union hl_flood_address known = hl_flood_address_at(address);
+    return known.tag == hl_flood_address_tag(address) && known.uses == HL_FLOOD_HIDDEN_ADDRESS &&
+           size <= known.largest_size;
 }
 
 static inline bool hl_flood_hides_page(uintptr_t address)
@@ -87,13 +112,21 @@ static inline bool hl_flood_hides_page(uintptr_t address)
            (hl_flood_page_tag(address) | HL_FLOOD_HIDDEN_PAGE);
 }
 
-static inline bool hl_flood_hides_allocation(uintptr_t address, size_t size)
+/* A block that is likely to stay is logged even where temporaries were. */
+static HL_ALWAYS_INLINE bool hl_flood_hides_allocation(uintptr_t address, size_t size, unsigned caller)
 {
     enum hl_flood_level level = hl_flood_level();
     if (level == HL_FLOODED && size < HL_LOG_LARGE_SIZE && hl_flood_hides_page(address))
         return true;
-    if (level < HL_CHURNING || !hl_flood_hides_address(address, size))
+    if (level < HL_CHURNING || !hl_flood_hides_address(address, size) ||
+        atomic_load_explicit(&hl_flood.short_lived[caller], memory_order_relaxed) <
+            HL_FLOOD_MOSTLY_SHORT_LIVED)
         return false;
+    union hl_flood_address known = hl_flood_address_at(address);
+    if (known.last_caller != caller) {
+        known.last_caller = caller & ((1 << HL_FLOOD_CALLER_BITS) - 1);
+        atomic_store_explicit(hl_flood_address_entry(address), known.bits, memory_order_relaxed);
+    }
     hl_flood_counts.at_hidden_addresses++;
     return true;
 }
@@ -113,4 +146,4 @@ bool hl_flood_settle_allocations(void);
 void hl_flood_settle_frees(void);
 
 /* Call for each block that is not hidden. True if it is from now on, which this logs. */
-bool hl_flood_note_allocation(uintptr_t address, size_t size);
+bool hl_flood_note_allocation(uintptr_t address, size_t size, unsigned caller);

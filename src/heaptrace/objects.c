@@ -23,8 +23,9 @@ void *hl_log_allocation(void *block, size_t size, uintptr_t return_address, uint
     bool is_sample = is_counted_out && hl_flood_settle_allocations();
     if (!hl_is_logging())
         return block;
-    if ((is_counted_out && hl_flood_hides_allocation(address, size)) ||
-        hl_flood_note_allocation(address, size)) {
+    unsigned caller = hl_flood_caller(return_address, stack_pointer, size);
+    if ((is_counted_out && hl_flood_hides_allocation(address, size, caller)) ||
+        hl_flood_note_allocation(address, size, caller)) {
         if (is_sample)
             log_sample(address, size, &call);
         return block;

@@ -119,7 +119,7 @@ def test_callers_of_a_wrapper_and_their_peaks(track, cases):
 def test_a_list_built_in_one_burst_keeps_its_site(track, cases):
     probes = track(cases, "burst")
     assert_all_found(probes, 50)
-    assert (probes[0]["count"], probes[0]["estimated"]) == (600000, False)
+    assert (probes[0]["count"], probes[0]["estimated"]) == (300000, False)
 
 
 def test_a_flood_hides_only_what_is_reused(track, cases):

@@ -189,14 +189,15 @@ static void peaks(void)
     }
 }
 
-enum { NODES = 600000 };
+enum { NODES = 300000 };
 
-/* Each node comes with a temporary of its own size. */
+/* Each node takes the address of a dozen temporaries. */
 SITE static void burst(void)
 {
     static char *nodes[NODES];
     for (int at = 0; at < NODES; at++) {
-        free(second(24));
+        for (int round = 0; round < 12; round++)
+            free(second(20));
         nodes[at] = first(24);
     }
     for (int at = 0; at < NODES; at += NODES / 50)

@@ -11,7 +11,7 @@
 
 static HL_ALWAYS_INLINE void *allocated(void *block, size_t size, struct hl_call call)
 {
-    if (hl_may_skip_allocation(block, size))
+    if (hl_may_skip_allocation(block, size, call))
         return block;
     return hl_log_allocation(block, size, call.return_address, call.stack_pointer,
                              call.frame_pointer);

@@ -204,21 +204,15 @@ static void apply_process_entry(struct hl_tracked_processes *processes, uint32_t
 void hl_processes_apply_batch(struct hl_tracked_processes *processes,
                               const struct hl_log_batch *batch)
 {
-    struct hl_tracked_program *program = find_program(processes, batch->process);
-    for (size_t at = 0; program && at < batch->count; at++) {
-        if (at == 0 ||
-            (batch->entries[at].address ^ batch->entries[at - 1].address) >> HL_LOG_PAGE_BITS)
-            hl_small_blocks_prefetch(&program->small, batch->entries[at].address);
-    }
-    for (const struct hl_log_entry *entry = batch->entries; entry < batch->entries + batch->count;
-         entry++) {
-        processes->store->now = entry->stamp;
-        if (HL_UNLIKELY(entry->kind >= HL_LOG_START)) {
-            apply_process_entry(processes, batch->process, entry);
-            program = find_program(processes, batch->process);
-        } else if (program) {
-            hl_program_apply(program, entry);
-        }
+    for (size_t at = 0, end; at < batch->count; at = end + 1) {
+        for (end = at; end < batch->count && batch->entries[end].kind < HL_LOG_START;)
+            end++;
+        processes->store->now = batch->entries[at].stamp;
+        struct hl_tracked_program *program = find_program(processes, batch->process);
+        if (program)
+            hl_program_apply(program, batch->entries + at, end - at);
+        if (end < batch->count)
+            apply_process_entry(processes, batch->process, &batch->entries[end]);
     }
 }
 

@@ -171,17 +171,23 @@ static bool apply(struct hl_tracked_program *program, const struct hl_log_entry 
     }
 }
 
-void hl_program_apply(struct hl_tracked_program *program, const struct hl_log_entry *entry)
+void hl_program_apply(struct hl_tracked_program *program, const struct hl_log_entry *entries,
+                      size_t count)
 {
+    const struct hl_log_entry *end = entries + count;
+    for (const struct hl_log_entry *entry = entries; entry < end; entry++)
+        hl_small_blocks_prefetch(&program->small, entry->address);
     bool applied = true;
-    if (entry->kind == HL_LOG_SMALL)
-        applied = add_object(program, entry);
-    else if (entry->kind == HL_LOG_FREE)
-        free_block(program, entry->address);
-    else if (entry->size >> SIZE_BITS == 0)
-        applied = apply(program, entry);
-    if (!applied)
-        program->sites.store->failed = true;
+    for (const struct hl_log_entry *entry = entries; applied && entry < end; entry++) {
+        program->sites.store->now = entry->stamp;
+        if (entry->kind == HL_LOG_SMALL)
+            applied = add_object(program, entry);
+        else if (entry->kind == HL_LOG_FREE)
+            free_block(program, entry->address);
+        else if (entry->size >> SIZE_BITS == 0)
+            applied = apply(program, entry);
+    }
+    program->sites.store->failed |= !applied;
 }
 
 static bool hit_span(struct hl_span_of_memory *span, struct hl_holder *holder)

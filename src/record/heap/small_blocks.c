@@ -25,6 +25,7 @@ struct slot {
 struct hl_shadow_page {
     bool is_tight;
     bool was_hidden; /* so it may hold blocks that were never logged */
+    uint16_t used_end; /* no block begins at this offset or beyond, so a new one there displaces none */
     struct slot slots[];
 };
 
@@ -87,26 +88,31 @@ bool hl_small_blocks_add(struct hl_small_blocks *blocks, uint64_t start, uint64_
         own_page(blocks, start >> PAGE_BITS, start % (1 << USUAL_SPACING_BITS) != 0);
     if (!page)
         return false;
-    clear(blocks, page, offset, HL_MIN(last, PAGE_BYTES - 1U), false);
+    if (offset < page->used_end)
+        clear(blocks, page, offset, HL_MIN(last, PAGE_BYTES - 1U), false);
+    else
+        page->used_end = (uint16_t)(offset + 1);
     page->slots[offset >> spacing_of(page)] = (struct slot){.size = size, .site = site};
     if (HL_LIKELY(last < PAGE_BYTES))
         return true;
 
     page = own_page(blocks, (start >> PAGE_BITS) + 1, false);
-    if (page)
+    if (page && page->used_end > 0)
         clear(blocks, page, 0, last - PAGE_BYTES, false);
     return page != NULL;
 }
 
-void hl_small_blocks_prefetch(const struct hl_small_blocks *blocks, uint64_t start)
+void hl_small_blocks_prefetch(struct hl_small_blocks *blocks, uint64_t start)
 {
     uint64_t number = start >> PAGE_BITS;
-    if (blocks->recent[number % HL_SMALL_RECENT_PAGES].number == number)
-        return;
-    const struct hl_shadow_page *page = hl_tree_find(&blocks->pages, number);
-    if (page) {
-        __builtin_prefetch(page);
-        __builtin_prefetch(&page->slots[start % PAGE_BYTES >> USUAL_SPACING_BITS]);
+    const struct hl_recent_page *recent = &blocks->recent[number % HL_SMALL_RECENT_PAGES];
+    if (number != blocks->prefetched_number) {
+        blocks->prefetched_number = number;
+        blocks->prefetched = recent->number == number ? recent->page : hl_tree_find(&blocks->pages, number);
+    }
+    if (blocks->prefetched) {
+        __builtin_prefetch(blocks->prefetched);
+        __builtin_prefetch(&blocks->prefetched->slots[start % PAGE_BYTES >> USUAL_SPACING_BITS]);
     }
 }
 

@@ -6,7 +6,7 @@
 
 #include "record/heap/tree.h"
 
-enum { HL_SMALL_MOST_SITES = 1 << 19, HL_SMALL_RECENT_PAGES = 64 };
+enum { HL_SMALL_MOST_SITES = 1 << 19, HL_SMALL_RECENT_PAGES = 256 };
 
 /* What holds an address. */
 struct hl_holder {
@@ -22,6 +22,8 @@ struct hl_small_blocks {
     void (*lost)(void *context, uint32_t site, uint64_t size, bool is_hidden);
     void *context;
     struct hl_tree pages;
+    uint64_t prefetched_number;
+    const struct hl_shadow_page *prefetched; /* never read, so it may be stale */
     struct hl_recent_page {
         uint64_t number;
         struct hl_shadow_page *page; /* not shared with another process */
@@ -33,7 +35,7 @@ bool hl_small_blocks_add(struct hl_small_blocks *blocks, uint64_t start, uint64_
                          uint32_t site);
 
 /* Starts loading what an addition or removal there will need. Heaps are far larger than caches. */
-void hl_small_blocks_prefetch(const struct hl_small_blocks *blocks, uint64_t start);
+void hl_small_blocks_prefetch(struct hl_small_blocks *blocks, uint64_t start);
 
 /* Marks the live block that begins there as freed, and gives what it was. */
 bool hl_small_blocks_remove(struct hl_small_blocks *blocks, uint64_t start,
