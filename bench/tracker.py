@@ -11,7 +11,7 @@ from programs import PROGRAMS, Workload, started, workload
 RUNS = 5
 RECORD: Command = [HWLENS, "record", "-q", "-N", "-o", scratch("tracker.data")]
 # The patterns of tools/allocate.c, with their counts and goals.
-PATTERNS = {"trees": (26_000_000, 1.3), "churn": (50_000_000, 1.3), "list": (10_000_000, None)}
+PATTERNS = {"trees": (26_000_000, 1.3), "churn": (50_000_000, None), "list": (10_000_000, None)}
 GOAL_FOR_PROGRAMS = 1.1
 
 

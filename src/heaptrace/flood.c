@@ -19,7 +19,7 @@ static const struct allowance {
     int64_t at_once;
     int64_t per_millisecond;
 } allowances[] = {
-    [HL_BUSY] = {50000, 20}, [HL_CHURNING] = {400000, 400}, [HL_FLOODED] = {400000, 1000}};
+    [HL_BUSY] = {50000, 20}, [HL_CHURNING] = {400000, 400}, [HL_FLOODED] = {300000, 1000}};
 
 struct hl_flood hl_flood;
 _Thread_local struct hl_flood_counts hl_flood_counts;
@@ -32,14 +32,14 @@ static struct {
     _Atomic uint64_t stamp;
 } account;
 
-/* A level is left only when a quarter of its credit is back. */
+/* A level is left only when all its credit is back, so that a short pause does not end it. */
 static bool has_run_out(enum hl_flood_level level, int64_t calls, uint64_t microseconds)
 {
     struct allowance allowance = allowances[level];
     int64_t spent =
         account.spent[level] + calls - (int64_t)microseconds * allowance.per_millisecond / 1000;
     account.spent[level] = HL_MIN(HL_MAX(spent, 0), allowance.at_once);
-    return spent >= (hl_flood_level() >= level ? allowance.at_once * 3 / 4 : allowance.at_once);
+    return hl_flood_level() >= level ? spent > 0 : spent >= allowance.at_once;
 }
 
 /* Blocks are logged at a lower level without a look at the tables, so these must start afresh. */
@@ -101,10 +101,9 @@ void hl_flood_settle_frees(void)
 
 static void note_large(uintptr_t address)
 {
-    size_t bit = hl_hash_slot(address, HL_FLOOD_FILTER_BITS);
-    _Atomic uint64_t *word = &hl_flood.large_filter[bit / 64];
-    if (!(atomic_load_explicit(word, memory_order_relaxed) >> bit % 64 & 1))
-        *word |= UINT64_C(1) << bit % 64;
+    size_t bit = hl_flood_filter_bit(address);
+    if (!hl_flood_may_be_large(address))
+        hl_flood.large_filter[bit / 64] |= UINT64_C(1) << bit % 64;
 }
 
 static void learn_lifetime(unsigned caller, bool was_short)
@@ -125,8 +124,9 @@ static bool note_address(uintptr_t address, size_t size, unsigned caller)
         learn_lifetime(known.last_caller, is_reused);
     unsigned share = atomic_load_explicit(&hl_flood.short_lived[caller], memory_order_relaxed);
     unsigned uses = is_reused ? HL_MIN((unsigned)known.uses, USES_TO_HIDE) + 1 : 1;
-    bool hides = size <= UINT16_MAX && (share >= ALWAYS_SHORT_LIVED ||
-                                        (share >= HL_FLOOD_MOSTLY_SHORT_LIVED && uses > USES_TO_HIDE));
+    bool hides =
+        size <= UINT16_MAX && (share >= ALWAYS_SHORT_LIVED ||
+                               (share >= HL_FLOOD_MOSTLY_SHORT_LIVED && uses > USES_TO_HIDE));
     /* A size close to the last is taken to be in the same class of the allocator. */
     if (is_reused && known.largest_size > size && known.largest_size - size < SIZE_CLASS)
         size = known.largest_size;

@@ -47,7 +47,7 @@ extern struct hl_flood {
     _Atomic uint8_t short_lived[1 << HL_FLOOD_CALLER_BITS];
     /* A tag, and the bytes allocated or HL_FLOOD_HIDDEN_PAGE. */
     _Atomic uint32_t pages[HL_FLOOD_PAGES];
-    /* A bit for each hash of the address of a large block. Bits are never cleared. */
+    /* A bit for the low part of the address of each large block. Bits are never cleared. */
     _Atomic uint64_t large_filter[(1 << HL_FLOOD_FILTER_BITS) / 64];
 } hl_flood;
 
@@ -88,10 +88,13 @@ static inline uint32_t hl_flood_address_tag(uintptr_t address)
     return (uint32_t)(address >> 3);
 }
 
-/* Tells callers apart well enough without unwinding: those of one wrapper differ in depth or size. */
-static inline unsigned hl_flood_caller(uintptr_t return_address, uintptr_t stack_pointer, size_t size)
+/* Tells callers apart well enough without unwinding: those of one wrapper differ in depth or size.
+ */
+static inline unsigned hl_flood_caller(uintptr_t return_address, uintptr_t stack_pointer,
+                                       size_t size)
 {
-    return (unsigned)hl_hash_slot(return_address + (stack_pointer << 16) + (size >> 3), HL_FLOOD_CALLER_BITS);
+    return (unsigned)hl_hash_slot(return_address + (stack_pointer << 16) + (size >> 3),
+                                  HL_FLOOD_CALLER_BITS);
 }
 
 static inline uint32_t hl_flood_page_tag(uintptr_t address)
@@ -113,17 +116,18 @@ static inline bool hl_flood_hides_page(uintptr_t address)
 }
 
 /* A block that is likely to stay is logged even where temporaries were. */
-static HL_ALWAYS_INLINE bool hl_flood_hides_allocation(uintptr_t address, size_t size, unsigned caller)
+static HL_ALWAYS_INLINE bool hl_flood_hides_allocation(uintptr_t address, size_t size,
+                                                       unsigned caller)
 {
-    enum hl_flood_level level = hl_flood_level();
-    if (level == HL_FLOODED && size < HL_LOG_LARGE_SIZE && hl_flood_hides_page(address))
+    if (HL_LIKELY(hl_flood_level() == HL_FLOODED && size < HL_LOG_LARGE_SIZE &&
+                  hl_flood_hides_page(address)))
         return true;
-    if (level < HL_CHURNING || !hl_flood_hides_address(address, size) ||
-        atomic_load_explicit(&hl_flood.short_lived[caller], memory_order_relaxed) <
-            HL_FLOOD_MOSTLY_SHORT_LIVED)
+    if (HL_UNLIKELY(!hl_flood_hides_address(address, size) ||
+                    atomic_load_explicit(&hl_flood.short_lived[caller], memory_order_relaxed) <
+                        HL_FLOOD_MOSTLY_SHORT_LIVED))
         return false;
     union hl_flood_address known = hl_flood_address_at(address);
-    if (known.last_caller != caller) {
+    if (HL_UNLIKELY(known.last_caller != caller)) {
         known.last_caller = caller & ((1 << HL_FLOOD_CALLER_BITS) - 1);
         atomic_store_explicit(hl_flood_address_entry(address), known.bits, memory_order_relaxed);
     }
@@ -131,14 +135,23 @@ static HL_ALWAYS_INLINE bool hl_flood_hides_allocation(uintptr_t address, size_t
     return true;
 }
 
+static inline size_t hl_flood_filter_bit(uintptr_t address)
+{
+    return (address >> 4) % (1 << HL_FLOOD_FILTER_BITS);
+}
+
+static inline bool hl_flood_may_be_large(uintptr_t address)
+{
+    size_t bit = hl_flood_filter_bit(address);
+    return atomic_load_explicit(&hl_flood.large_filter[bit / 64], memory_order_relaxed) >>
+               bit % 64 &
+           1;
+}
+
 static inline bool hl_flood_hides_free(uintptr_t address)
 {
-    size_t bit = hl_hash_slot(address, HL_FLOOD_FILTER_BITS);
-    return hl_flood_level() != HL_CALM &&
-           (!(atomic_load_explicit(&hl_flood.large_filter[bit / 64], memory_order_relaxed) >>
-                  bit % 64 &
-              1) ||
-            hl_flood_hides_address(address, 0));
+    return HL_LIKELY(hl_flood_level() != HL_CALM) &&
+           (HL_LIKELY(!hl_flood_may_be_large(address)) || hl_flood_hides_address(address, 0));
 }
 
 /* For when a count has run out. The first says whether the allocation in hand is a sample. */

@@ -7,7 +7,11 @@
  * because the program may have forbidden itself every system call that could sleep. It also ends if
  * no block comes free, as when jumps out of signal handlers have left them all locked.
  */
-enum { PATIENCE_MICROSECONDS = 2000000, LONGEST_TURN_MICROSECONDS = 1000, MOST_READS_AWAITED = 20000 };
+enum {
+    PATIENCE_MICROSECONDS = 2000000,
+    LONGEST_TURN_MICROSECONDS = 1000,
+    MOST_READS_AWAITED = 20000
+};
 
 struct hl_writer hl_writer;
 _Thread_local struct hl_log_block *hl_recent_block;

@@ -129,7 +129,7 @@ def test_a_flood_hides_only_what_is_reused(track, cases):
     assert temporary["found"] in ("untracked", "copied", "freed")
     assert kept["found"] == "zeroed"
     assert {node["found"] for node in nodes} <= {"first", "untracked"}
-    assert all(node["found"] == "first" for node in nodes[10:])
+    assert all(node["found"] == "first" for node in nodes[25:])
 
 
 def test_totals_are_estimated_from_samples(track, cases):

@@ -58,7 +58,7 @@ def same(hwlens, can_measure, folder):
 
 @pytest.mark.parametrize("case", ["environment", "coroutine", "false_return_address",
                                   "small_stacks", "seccomp_filter", "seccomp_strict", "symbols",
-                                  "heap_layout"])
+                                  "heap_layout", "damaged_log"])
 def test_case(same, build, case):
     assert same(build("cases.c"), case)
 

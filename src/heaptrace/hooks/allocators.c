@@ -11,7 +11,7 @@
 
 static HL_ALWAYS_INLINE void *allocated(void *block, size_t size, struct hl_call call)
 {
-    if (hl_may_skip_allocation(block, size, call))
+    if (HL_LIKELY(hl_may_skip_allocation(block, size, call)))
         return block;
     return hl_log_allocation(block, size, call.return_address, call.stack_pointer,
                              call.frame_pointer);
@@ -32,13 +32,13 @@ __attribute__((noinline)) static void log_and_free(size_t first, size_t second, 
 }
 
 /* The old block is logged as freed beforehand, so it loses its name if the call fails. */
-#define REALLOCATES(rule, name, old, size)                           \
-    HL_ALLOCATES static void *hook_##name WORDS;                     \
-    HL_HOOK(rule, void *, name, WORDS)                               \
-    {                                                                \
-        freeing(old);                                                \
-        void *block = real_##name(first, second, third, fourth);     \
-        return block ? allocated(block, size, HL_THIS_CALL) : block; \
+#define REALLOCATES(rule, name, old, size)                                      \
+    HL_ALLOCATES static void *hook_##name WORDS;                                \
+    HL_HOOK(rule, void *, name, WORDS)                                          \
+    {                                                                           \
+        freeing(old);                                                           \
+        void *block = real_##name(first, second, third, fourth);                \
+        return HL_LIKELY(block) ? allocated(block, size, HL_THIS_CALL) : block; \
     }
 
 #define ALLOCATES(rule, name, size) REALLOCATES(rule, name, 0, size)
@@ -57,7 +57,7 @@ __attribute__((noinline)) static void log_and_free(size_t first, size_t second, 
 #define FREES(rule, name)                                            \
     HL_HOOK(rule, void, name, WORDS)                                 \
     {                                                                \
-        if (hl_may_skip_free((void *)first))                         \
+        if (HL_LIKELY(hl_may_skip_free((void *)first)))              \
             real_##name(first, second, third, fourth);               \
         else                                                         \
             log_and_free(first, second, third, fourth, real_##name); \

@@ -9,7 +9,8 @@ enum { MOST_TOLD = 5, LINE_SIZE = 256 };
 static const char *const reasons[HL_OMITTED_COUNT] = {
     [HL_OBSTACLE_UNREADABLE] = "its file could not be read, to check that tracking is safe",
     [HL_OBSTACLE_FOREIGN] = "it is a 32-bit program, or not one for this architecture",
-    [HL_OBSTACLE_STATIC] = "the allocation tracker cannot be loaded into a static program, or into a loader run as a command",
+    [HL_OBSTACLE_STATIC] = "the allocation tracker cannot be loaded into a static program, or into "
+                           "a loader run as a command",
     [HL_OBSTACLE_LOADER] = "its dynamic loader is neither glibc's nor musl's",
     [HL_OBSTACLE_SETUID] =
         "the allocation tracker cannot be loaded into a setuid or setgid program",

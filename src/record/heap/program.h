@@ -26,7 +26,8 @@ struct hl_tracked_program *hl_program_new(struct hl_heap_store *store, uint32_t 
                                           struct hl_tracked_program *parent);
 
 /* If memory runs out in these, the store says so. */
-void hl_program_apply(struct hl_tracked_program *program, const struct hl_log_entry *entries, size_t count);
+void hl_program_apply(struct hl_tracked_program *program, const struct hl_log_entry *entries,
+                      size_t count);
 void hl_program_hit(struct hl_tracked_program *program, uint64_t address, uint64_t time);
 
 /* Writes the objects hit so far, so that a recorder that is killed leaves them in the file. */

@@ -25,7 +25,8 @@ struct slot {
 struct hl_shadow_page {
     bool is_tight;
     bool was_hidden; /* so it may hold blocks that were never logged */
-    uint16_t used_end; /* no block begins at this offset or beyond, so a new one there displaces none */
+    uint16_t
+        used_end; /* no block begins at this offset or beyond, so a new one there displaces none */
     struct slot slots[];
 };
 
@@ -108,7 +109,8 @@ void hl_small_blocks_prefetch(struct hl_small_blocks *blocks, uint64_t start)
     const struct hl_recent_page *recent = &blocks->recent[number % HL_SMALL_RECENT_PAGES];
     if (number != blocks->prefetched_number) {
         blocks->prefetched_number = number;
-        blocks->prefetched = recent->number == number ? recent->page : hl_tree_find(&blocks->pages, number);
+        blocks->prefetched =
+            recent->number == number ? recent->page : hl_tree_find(&blocks->pages, number);
     }
     if (blocks->prefetched) {
         __builtin_prefetch(blocks->prefetched);

@@ -218,6 +218,27 @@ static void heap_layout(void)
     printf("%td\n", (char *)malloc(24) - start);
 }
 
+/* As a stray pointer might. It spares the states of the blocks, which begin with a 1. */
+static void damaged_log(void)
+{
+    unsigned long start = 0, end = 0, random = 1;
+    char line[512];
+    for (FILE *maps = fopen("/proc/self/maps", "r"); fgets(line, sizeof(line), maps);) {
+        if (strstr(line, "hwlens-heap-log")) {
+            start = strtoul(line, NULL, 16);
+            end = strtoul(strchr(line, '-') + 1, NULL, 16);
+        }
+    }
+    for (int round = 0; round < 20000; round++) {
+        free(kept = malloc((size_t)round % 5000));
+        random = random * 6364136223846793005 + 1;
+        unsigned long *word = (unsigned long *)(start + 4096) + (random >> 40) % (8 * (round + 1));
+        if (start && (unsigned long)word < end && *word >> 32 != 1)
+            *word = random >> (random >> 20) % 64;
+    }
+    say("done\n");
+}
+
 static void plugin(void)
 {
     ((void (*)(void))dlsym(dlopen(arguments[2], RTLD_NOW), "run"))();
@@ -235,7 +256,8 @@ int main(int argc, char **argv)
     } cases[] = {CASE(environment),    CASE(coroutine),      CASE(false_return_address),
                  CASE(small_stacks),   CASE(seccomp_filter), CASE(seccomp_then_exec),
                  CASE(seccomp_strict), CASE(lock_then_map),  CASE(map_then_lock),
-                 CASE(symbols),        CASE(heap_layout),    CASE(plugin)};
+                 CASE(symbols),        CASE(heap_layout),    CASE(damaged_log),
+                 CASE(plugin)};
     arguments = argv;
     for (size_t at = 0; argc > 1 && at < COUNT(cases); at++) {
         if (strcmp(argv[1], cases[at].name) == 0) {
