@@ -96,9 +96,10 @@ def test_after_many_threads_with_many_modules(record, compile_program, installed
 
 
 def test_with_the_standard_streams_closed(hwlens, can_measure, program, tmp_path):
-    Program("sh", **hwlens.environment)("-c", 'exec "$@" <&- 2>&-', "-", hwlens.path, "record",
-                                        "-N", "--source", "page-faults", "-o", tmp_path / "p", program)
-    assert hwlens.rows("report", "-i", tmp_path / "p", "-s", "data")[0]["site_function"] == "make_items"
+    command = [hwlens.path, "record", "-N", "--source", "page-faults", "-o", tmp_path / "p"]
+    Program("sh", **hwlens.environment)("-c", 'exec "$@" <&- 2>&-', "-", *command, program)
+    top = hwlens.rows("report", "-i", tmp_path / "p", "-s", "data")[0]
+    assert top["site_function"] == "make_items"
 
 
 def test_idle_children_cost_the_recorder_little(hwlens, can_measure, program, tmp_path):
