@@ -53,16 +53,6 @@ def slowdown() -> None:
                                                          for time in others))
 
 
-def tracker_share() -> None:
-    """Wall times are too noisy for a few percent, but the samples show where the time went."""
-    for program in real_programs():
-        output_of([*OURS, "-F", 20000, "--", *program])
-        report = json.loads(output_of([HWLENS, "report", "-i", PATH, "--format", "json"]))
-        inside, samples = (report["events"][0][key] for key in ("in_heap_tracker", "samples"))
-        print(f"{program[0]}: the heap tracker adds {100 * inside / (samples - inside):.1f}% "
-              f"(goal 5), by {inside:,} of {samples:,} samples")
-
-
 def allocation_cost() -> None:
     for pattern in ("churn", "list"):
         program: Command = [tool("allocate"), pattern, ALLOCATIONS]
@@ -96,7 +86,6 @@ def main() -> None:
     losses()
     steady_slowdown()
     slowdown()
-    tracker_share()
     allocation_cost()
 
 

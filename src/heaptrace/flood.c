@@ -159,7 +159,7 @@ bool hl_flood_note_allocation(uintptr_t address, size_t size, unsigned caller)
     enum hl_flood_level level = hl_flood_level();
     if (HL_UNLIKELY(size >= HL_LOG_LARGE_SIZE))
         note_large(address);
-    else if (level == HL_FLOODED && note_page(address, size))
-        return true;
-    return level >= HL_CHURNING && note_address(address, size, caller);
+    /* Temporaries that are hidden by their address do not cost the page its other names. */
+    return (level >= HL_CHURNING && note_address(address, size, caller)) ||
+           (level == HL_FLOODED && size < HL_LOG_LARGE_SIZE && note_page(address, size));
 }

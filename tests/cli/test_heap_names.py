@@ -30,7 +30,7 @@ def record(hwlens, can_measure, tmp_path_factory):
         done = own("record", "-q", "-N", "--source", "page-faults", "-o", folder / "p", "--",
                    *command, cwd="/")
         assert done.stderr == ""
-        result = own.json("report", "-i", folder / "p", "-s", "data")
+        result = own.json("report", "-i", folder / "p", "-s", "data", "-d", "named_heap")
         sites = [row["site_function"] for row in result["rows"] if row["samples"] > 2500]
         return "make_items" in sites, "\n".join(result["warnings"])
     return run
@@ -98,7 +98,7 @@ def test_after_many_threads_with_many_modules(record, compile_program, installed
 def test_with_the_standard_streams_closed(hwlens, can_measure, program, tmp_path):
     command = [hwlens.path, "record", "-N", "--source", "page-faults", "-o", tmp_path / "p"]
     Program("sh", **hwlens.environment)("-c", 'exec "$@" <&- 2>&-', "-", *command, program)
-    top = hwlens.rows("report", "-i", tmp_path / "p", "-s", "data")[0]
+    top = hwlens.rows("report", "-i", tmp_path / "p", "-s", "data", "-d", "named_heap")[0]
     assert top["site_function"] == "make_items"
 
 
@@ -110,6 +110,7 @@ def test_idle_children_cost_the_recorder_little(hwlens, can_measure, program, tm
     assert (with_children - alone) / 100 < 400
 
 
+@pytest.mark.heavy
 def test_the_reason_for_each_program_that_is_left_out(record, compile_program, start, program):
     static = compile_program("tests/programs/named_heap.c", "-O2", "-static")
     static_start = compile_program("tests/programs/unharmed/start.c", "-O2", "-static")

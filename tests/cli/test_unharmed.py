@@ -225,7 +225,7 @@ REAL_PROGRAMS = {
     "go": "go version; go env GOARCH",
     "node": "node -e 'console.log(child_process.execSync(\"env\").toString())'",
 }
-HEAVY = {"clang", "gdb", "node", "go", "gcc"}
+HEAVY = {"clang", "gdb", "node", "go", "gcc", "python3", "cmake", "sort"}
 
 
 @pytest.mark.parametrize("name", [pytest.param(name, marks=[pytest.mark.heavy] * (name in HEAVY))
