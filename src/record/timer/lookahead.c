@@ -2,7 +2,7 @@
 
 #include "sample/data_source.h"
 
-enum { LONGEST_PATH = 96, MOST_PATHS = 24, LONGEST_INDEX_LOOP = 16 };
+enum { LONGEST_PATH = 96, MOST_PATHS = 24 };
 
 /* One way through the code, and where a pointer to a node is kept along it. */
 struct path {
@@ -94,24 +94,31 @@ bool hl_is_pointer_chase(const struct hl_function *function, const struct hl_ins
     return false;
 }
 
-bool hl_is_index_chase(const struct hl_function *function, const struct hl_instruction *load)
+bool hl_find_next_turn(const struct hl_function *function, const struct hl_instruction *load,
+                       uint64_t address, struct hl_instruction *path, size_t *count)
 {
     const struct hl_memory_operand *memory = &load->access.memory;
-    if (load->result.kind != HL_OPERAND_REGISTER || load->result.number != memory->index ||
-        memory->base == memory->index || memory->is_thread_local)
+    hl_register_set base = HL_REGISTER_BIT(memory->base);
+    if (memory->index == HL_NO_REGISTER || load->written & base || memory->is_thread_local)
         return false;
-    struct hl_instruction next = *load;
-    for (unsigned count = 0; count < LONGEST_INDEX_LOOP; count++) {
-        bool loops = next.outline.flow == HL_FLOW_BRANCH && next.outline.target <= load->address;
-        if ((!loops && next.outline.flow != HL_FLOW_NEXT) ||
-            !hl_function_decode(function, loops ? next.outline.target : hl_instruction_end(&next),
-                                &next))
+    unsigned branches = 0;
+    for (size_t most = *count, at = 0; at < most; at++) {
+        const struct hl_outline *outline = &path[at].outline;
+        if (!hl_function_decode(function, address, &path[at]))
             return false;
         /* The load itself, or its copy in an unrolled loop. */
-        if (next.access.op == HL_OP_LOAD && hl_same_memory(&next.access.memory, memory))
+        if (path[at].access.op == load->access.op &&
+            hl_same_memory(&path[at].access.memory, memory)) {
+            *count = at;
             return true;
-        if (next.written & (HL_REGISTER_BIT(memory->index) | HL_REGISTER_BIT(memory->base)))
+        }
+        /* A second branch may end the loop on a loaded value that is no index. */
+        branches += outline->flow == HL_FLOW_BRANCH;
+        if (path[at].written & base || outline->flow > HL_FLOW_JUMP || branches > 1)
             return false;
+        bool is_taken = outline->flow == HL_FLOW_JUMP ||
+                        (outline->flow == HL_FLOW_BRANCH && outline->target <= address);
+        address = is_taken ? outline->target : hl_instruction_end(&path[at]);
     }
     return false;
 }

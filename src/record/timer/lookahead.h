@@ -9,5 +9,9 @@
  */
 bool hl_is_pointer_chase(const struct hl_function *function, const struct hl_instruction *load);
 
-/* Whether a short loop uses what was loaded, unchanged, as the same load's next index. */
-bool hl_is_index_chase(const struct hl_function *function, const struct hl_instruction *load);
+/*
+ * For a load from an array in a simple loop: the instructions from `address` up to its next turn.
+ * `*count` is the room in `path`, and then their number.
+ */
+bool hl_find_next_turn(const struct hl_function *function, const struct hl_instruction *load,
+                       uint64_t address, struct hl_instruction *path, size_t *count);

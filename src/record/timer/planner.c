@@ -1,5 +1,7 @@
 #include "record/timer/planner.h"
 
+#include <string.h>
+
 #include "record/timer/lookahead.h"
 #include "record/timer/update.h"
 #include "sample/data_source.h"
@@ -78,6 +80,21 @@ static bool plan_array(struct hl_rewind *rewind, const struct hl_function *funct
     return hl_rewind_address(rewind, &rest);
 }
 
+/* The next element that a loop will read is as good as any for telling how much of it is in use. */
+static bool plan_next_turn(struct hl_rewind *rewind, const struct hl_function *function,
+                           const struct hl_instruction *load)
+{
+    struct hl_rewind ahead = {rewind->architecture, .count = HL_REWIND_MOST_INSTRUCTIONS,
+                              .sampled_address = rewind->sampled_address};
+    if (!hl_find_next_turn(function, load, rewind->sampled_address, ahead.block, &ahead.count) ||
+        !hl_rewind_next_address(&ahead, &load->access.memory))
+        return false;
+    memcpy(rewind->steps, ahead.steps, sizeof(ahead.steps));
+    rewind->step_count = ahead.step_count;
+    rewind->recomputed = false;
+    return true;
+}
+
 static enum hl_timer_outcome plan_address(struct hl_rewind *rewind,
                                           const struct hl_function *function,
                                           const struct hl_instruction *instruction,
@@ -95,11 +112,8 @@ static enum hl_timer_outcome plan_address(struct hl_rewind *rewind,
     }
     if (hl_rewind_address(rewind, memory))
         return HL_TIMER_ADDRESS;
-    if (hl_is_index_chase(function, instruction)) {
-        hl_rewind_next_address(rewind, memory);
-        return HL_TIMER_OBJECT_ONLY;
-    }
-    if (plan_array(rewind, function, memory, recipe))
+    if (plan_next_turn(rewind, function, instruction) ||
+        plan_array(rewind, function, memory, recipe))
         return HL_TIMER_OBJECT_ONLY;
     if (!hl_is_pointer_chase(function, instruction))
         return HL_TIMER_OVERWRITTEN;

@@ -206,8 +206,20 @@ static int lost_value(struct hl_rewind *rewind, unsigned number, size_t first, s
     return first > 0 ? value_after(rewind, number, first - 1) : HL_NO_RECIPE_STEP;
 }
 
+static int value_ahead(struct hl_rewind *rewind, unsigned number, size_t position)
+{
+    while (position > 0 && !(rewind->block[position - 1].written & HL_REGISTER_BIT(number)))
+        position--;
+    if (position == 0)
+        return hl_rewind_sampled(rewind, number);
+    return ++rewind->effort > MOST_EFFORT ? HL_NO_RECIPE_STEP
+                                          : value_after(rewind, number, position - 1);
+}
+
 static int value_at(struct hl_rewind *rewind, unsigned number, size_t position)
 {
+    if (rewind->runs_ahead)
+        return value_ahead(rewind, number, position);
     hl_register_set bit = HL_REGISTER_BIT(number);
     size_t last = position;
     while (last < rewind->count && !(rewind->block[last].written & bit))
@@ -234,9 +246,9 @@ bool hl_rewind_address(struct hl_rewind *rewind, const struct hl_memory_operand 
     return address_at(rewind, memory, rewind->access) != HL_NO_RECIPE_STEP;
 }
 
-void hl_rewind_next_address(struct hl_rewind *rewind, const struct hl_memory_operand *memory)
+bool hl_rewind_next_address(struct hl_rewind *rewind, const struct hl_memory_operand *memory)
 {
     rewind->step_count = 0;
-    rewind->recomputed = false;
-    address_at(rewind, memory, rewind->count);
+    rewind->runs_ahead = true;
+    return address_at(rewind, memory, rewind->count) != HL_NO_RECIPE_STEP;
 }

@@ -25,6 +25,7 @@ struct hl_rewind {
     /* Private: these keep the search from running in circles, or for long. */
     hl_register_set sought[HL_REWIND_MOST_INSTRUCTIONS];
     unsigned effort;
+    bool runs_ahead;
 };
 
 void hl_rewind_begin(struct hl_rewind *rewind, const struct hl_function *function,
@@ -40,5 +41,6 @@ int hl_rewind_operate(struct hl_rewind *rewind, enum hl_code_operation operation
 /* Starts the steps afresh with the address that `memory` had when the access ran. */
 bool hl_rewind_address(struct hl_rewind *rewind, const struct hl_memory_operand *memory);
 
-/* The same with the registers as they were sampled, which gives the address of its next turn. */
-void hl_rewind_next_address(struct hl_rewind *rewind, const struct hl_memory_operand *memory);
+/* For a block that is yet to run from the sample on: the address that `memory` will have after it.
+ */
+bool hl_rewind_next_address(struct hl_rewind *rewind, const struct hl_memory_operand *memory);

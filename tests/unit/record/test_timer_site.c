@@ -82,6 +82,17 @@ static struct hl_timer_access sample_once(const char *code, struct hl_timer_regi
 #define expect_object(sampled, address) expect(sampled, HL_TIMER_OBJECT_ONLY, address, 0)
 #define expect_none(sampled, outcome) expect(sampled, outcome, 0, 0)
 
+TEST(a_lost_index_gives_way_to_the_next_one)
+{
+    /* 1: mov %rdx,%rax; imul %rcx,%rdx; shr $4,%rax; mov (%rsi,%rax,8),%rax | add %rax,%rdx; jmp 1b
+     */
+    expect_object(SAMPLE("4889d0 480fafd1 48c1e804 488b04c6 | 4801c2 ebec", SI = ARRAY, DX = 0x300,
+                         AX = 0x50),
+                  ARRAY + 8 * 0x35);
+    /* 1: mov (%rsi,%rax,8),%rax; mov (%rsi,%rax,8),%rax | dec %ecx; jne 1b; ret */
+    expect_object(SAMPLE("488b04c6 488b04c6 | ffc9 75f4 c3", SI = ARRAY, AX = 7), ARRAY + 56);
+}
+
 TEST(forms_of_address)
 {
     /* add -8(%rsi,%rdx,4), %eax | ret */
@@ -404,6 +415,7 @@ TEST(a_lost_base_comes_from_its_stack_slot)
 }
 
 RUN_TESTS(cmocka_unit_test(a_lost_base_comes_from_its_stack_slot),
+          cmocka_unit_test(a_lost_index_gives_way_to_the_next_one),
           cmocka_unit_test(forms_of_address), cmocka_unit_test(direction_size_and_lock),
           cmocka_unit_test(what_has_no_address),
           cmocka_unit_test(overwritten_registers_are_recomputed),
