@@ -118,6 +118,27 @@ static struct value blend_inputs(struct machine *machine, const struct hl_instru
     return has_inputs ? result : unknown(machine);
 }
 
+/* A division writes two registers too, but reads three. */
+static bool is_wide_product(const struct hl_instruction *instruction)
+{
+    return !instruction->access.op &&
+           __builtin_popcountll(instruction->read & HL_ALL_GENERAL_REGISTERS) == 2 &&
+           __builtin_popcountll(instruction->written & HL_ALL_GENERAL_REGISTERS) == 2;
+}
+
+/* The upper half, which is the one that indices are made of. */
+static struct value wide_product(const struct machine *machine,
+                                 const struct hl_instruction *instruction)
+{
+    hl_register_set read = instruction->read & HL_ALL_GENERAL_REGISTERS;
+    struct value left = machine->registers[__builtin_ctzll(read)];
+    struct value right = machine->registers[63 - __builtin_clzll(read)];
+    uint64_t left_high = left.number >> 32, right_high = right.number >> 32;
+    uint64_t carried =
+        (left_high * (uint32_t)right.number >> 32) + (right_high * (uint32_t)left.number >> 32);
+    return computed(left_high * right_high + carried, left, right);
+}
+
 static struct value masked(struct value left, struct value right)
 {
     struct value result = left.varies && right.varies
@@ -167,7 +188,8 @@ static struct value operate(struct machine *machine, const struct hl_instruction
     case HL_CODE_COMPARE:
         return computed(0, left, right);
     default:
-        return blend_inputs(machine, instruction, loaded);
+        return is_wide_product(instruction) ? wide_product(machine, instruction)
+                                            : blend_inputs(machine, instruction, loaded);
     }
 }
 

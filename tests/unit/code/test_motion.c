@@ -51,6 +51,8 @@ TEST(steps_from_a_register)
 
 TEST(scattered_addresses)
 {
+    /* 1: add %r8,%rcx; mov %rcx,%rax; mul %rsi; add (%rdi,%rdx,8),%r9; jmp 1b */
+    expect_motion("4c01c14889c848f7e6 | 4c030cd7ebf1", HL_MOTION_SCATTERS, 0);
     /* 1: imul %r8,%rcx; inc %rcx; mov %rcx,%rdx; shr $40,%rdx; add (%rdi,%rdx,8),%rax; jmp 1b */
     expect_motion("490fafc848ffc14889ca48c1ea28 | 480304d7ebec", HL_MOTION_SCATTERS, 0);
     /* 1: movzbl (%rsi),%edx; incl (%rdi,%rdx,4); inc %rsi; jmp 1b */
