@@ -46,7 +46,7 @@ def table_row(program: Path, walk: str, size: int, milliseconds: int) -> dict[st
 def main() -> None:
     milliseconds = int(sys.argv[1]) if sys.argv[1:] else 500
     program = scratch("tables")
-    output_of(["cc", "-O2", "-g", "-pthread", ROOT / "tests/programs/tables.c", "-o", program])
+    output_of(["cc", "-O2", "-g", ROOT / "tests/programs/tables.c", "-o", program])
     caches = [cache["size"] for cache in data_caches()]
     right: Counter[str] = Counter()
     for walk in sys.argv[2:] or WALKS:

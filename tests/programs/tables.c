@@ -2,7 +2,6 @@
  * Walks a table whose size and pattern are known by construction.
  * Usage: tables WALK BYTES MILLISECONDS [huge]. BYTES is a power of two, from 4096.
  */
-#include <pthread.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,7 +17,7 @@ struct node {
     uint64_t payload[7];
 };
 
-static uint64_t *table, *other;
+static uint64_t *table;
 static size_t words;
 static long milliseconds;
 static struct node *position;
@@ -151,30 +150,7 @@ static void phases(void)
     walk_for(random_reads, milliseconds - milliseconds / 4);
 }
 
-static void two_tables(void)
-{
-    sink = gather(table, words, sink);
-    sink = gather(other, words, sink);
-}
-
-static void *walk_half(void *half)
-{
-    clock_t end = clock() + milliseconds * (CLOCKS_PER_SEC / 1000);
-    for (uint64_t state = 1; clock() < end;)
-        state = gather(half, words / 2, state);
-    return NULL;
-}
-
-static void halves(void)
-{
-    pthread_t thread;
-    if (pthread_create(&thread, NULL, walk_half, table + words / 2) != 0)
-        exit(1);
-    walk_half(table);
-    pthread_join(thread, NULL);
-}
-
-static inline __attribute__((always_inline)) uint64_t *make_table(int advice)
+static uint64_t *make_table(int advice)
 {
     size_t size = words * sizeof(uint64_t);
     uint64_t *made = aligned_alloc(size < HUGE_PAGE ? 4096 : HUGE_PAGE, size);
@@ -185,11 +161,6 @@ static inline __attribute__((always_inline)) uint64_t *make_table(int advice)
     for (size_t i = 0; i < words; i += 4096 / sizeof(*made))
         made[i] = 0;
     return made;
-}
-
-static void make_other(void)
-{
-    other = make_table(MADV_NORMAL);
 }
 
 static const struct {
@@ -206,8 +177,6 @@ static const struct {
     {"index-chase", chase_indices, link_indices},
     {"one-line", one_line},
     {"phases", phases},
-    {"two-tables", two_tables, make_other},
-    {"halves", halves},
 };
 
 int main(int argc, char **argv)

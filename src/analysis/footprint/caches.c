@@ -4,7 +4,7 @@
 
 #include "machine/cpu_list.h"
 
-enum { POWER_PAGE_SHIFT = 16 };
+enum { POWER_PAGE_SHIFT = 16, MOST_CACHES = 8192 };
 
 static bool serves(const struct hl_recorded_cache *cache, uint32_t cpu)
 {
@@ -22,7 +22,7 @@ static const struct hl_recorded_cache *find_cache(const struct hl_features *feat
                                                   unsigned level, uint32_t cpu)
 {
     const struct hl_recorded_cache *first = NULL;
-    for (size_t at = 0; at < features->caches.count; at++) {
+    for (size_t at = 0; at < HL_MIN(features->caches.count, MOST_CACHES); at++) {
         const struct hl_recorded_cache *cache = &features->caches.items[at];
         if (cache->level != level || hl_starts_with(cache->type, "Instruction"))
             continue;

@@ -47,6 +47,11 @@ static struct phase costliest_phase(const struct hl_measured_row *row)
     return phase;
 }
 
+static bool lacks_address(const struct hl_data_sample *sample)
+{
+    return sample->is_object_only && sample->set == 0;
+}
+
 static bool is_in(const struct phase *phase, const struct hl_data_sample *sample)
 {
     return sample->set > phase->first && sample->set <= phase->end;
@@ -114,11 +119,18 @@ static enum hl_data_cost cost_of(const struct hl_measured_row *row,
     return fit == HL_FITS_L3 ? HL_DATA_COST_LAST_CACHE : HL_DATA_COST_NEAR_CACHE;
 }
 
+/* Samples that only name the object go the way of those with an address, if there are enough. */
 static void share_out(const struct hl_measured_row *row, double shares[HL_DATA_COST_COUNT])
 {
-    double each = 1 / (double)HL_MAX(row->samples.count, 1);
+    size_t addressed = 0;
+    for (size_t at = 0; at < row->samples.count; at++)
+        addressed += !lacks_address(row->samples.items[at]);
+    bool follows = addressed >= HL_MAX(HL_FEWEST_SAMPLES, row->samples.count / 3);
+    double each = 1 / (double)HL_MAX(follows ? addressed : row->samples.count, 1);
     for (size_t at = 0; at < row->samples.count; at++) {
         const struct hl_data_sample *sample = row->samples.items[at];
+        if (follows && lacks_address(sample))
+            continue;
         enum hl_data_cost cost = cost_of(row, sample);
         double unwaited =
             cost == HL_DATA_COST_MEMORY || cost == HL_DATA_COST_LAST_CACHE ? sample->unwaited : 0;
@@ -175,7 +187,7 @@ struct hl_footprint hl_describe_row(const struct hl_measured_row *row)
     size_t measured = 0, object_only = 0;
     for (size_t at = 0; at < row->samples.count; at++) {
         measured += is_in(&all, row->samples.items[at]);
-        object_only += row->samples.items[at]->is_object_only && !row->samples.items[at]->set;
+        object_only += lacks_address(row->samples.items[at]);
     }
     if (measured == 0 || measured < row->samples.count / 3) {
         describe_unmeasured(row, object_only, &footprint);

@@ -4,7 +4,6 @@
 #include "analysis/keys/data.h"
 
 struct state {
-    struct hl_reservoir reservoir;
     struct hl_event_activity *events;
 };
 
@@ -33,11 +32,11 @@ static uint8_t page_shift_of(const struct hl_session *session, const struct hl_a
     return access->timer_flags & HL_TIMER_BASE_PAGE ? HL_BASE_PAGE_SHIFT : 0;
 }
 
-static bool keep(struct hl_reservoir *reservoir, struct hl_resolver *resolver,
-                 const struct hl_access *access, uint64_t hash)
+static void offer(const struct hl_batch *batch, const struct hl_access *access, uint64_t hash)
 {
+    struct hl_resolver *resolver = batch->resolver;
     if (access->flags & HL_ACCESS_IN_TRACKER)
-        return true;
+        return;
     struct hl_memory_identity memory = hl_access_memory(access);
     uint64_t place = memory.position + (memory.owner << HL_PLACE_BITS);
     bool knows_code = access->code.mapping && !(access->flags & HL_ACCESS_IP_FOLLOWS);
@@ -65,7 +64,7 @@ static bool keep(struct hl_reservoir *reservoir, struct hl_resolver *resolver,
         .offset = access->identity.offset,
         .source = access->source,
     };
-    return hl_reservoir_add(reservoir, &kept);
+    hl_buffer_add(batch->in_order, &kept, sizeof(kept));
 }
 
 static bool start(const struct hl_collector *collector, void *own)
@@ -92,8 +91,20 @@ static bool add(const struct hl_collector *collector, void *own, const struct hl
             continue;
         }
         uint64_t hash = hl_reservoir_hash(access);
-        if (hl_reservoir_takes(&state->reservoir, hash) &&
-            !keep(&state->reservoir, batch->resolver, access, hash))
+        if (hl_reservoir_takes(&((const struct hl_footprints *)collector)->reservoir, hash))
+            offer(batch, access, hash);
+    }
+    return true;
+}
+
+/* One reservoir serves all workers, so that memory does not grow with their number. */
+static bool take_offers(struct hl_collector *collector, const struct hl_buffer *bytes, bool *stop)
+{
+    (void)stop;
+    for (size_t at = 0; at < bytes->size; at += sizeof(struct hl_kept_access)) {
+        struct hl_kept_access access;
+        memcpy(&access, bytes->data + at, sizeof(access));
+        if (!hl_reservoir_add(&((struct hl_footprints *)collector)->reservoir, &access))
             return false;
     }
     return true;
@@ -108,14 +119,12 @@ static bool merge(struct hl_collector *collector, void *own)
             footprints->events[event].samples[activity] += state->events[event].samples[activity];
         footprints->events[event].data_periods += state->events[event].data_periods;
     }
-    return hl_reservoir_merge(&footprints->reservoir, &state->reservoir);
+    return true;
 }
 
 static void free_state(void *own)
 {
-    struct state *state = own;
-    hl_array_free(&state->reservoir.kept);
-    free(state->events);
+    free(((struct state *)own)->events);
 }
 
 static bool store_rows(struct hl_footprints *footprints, uint32_t event,
@@ -182,6 +191,7 @@ static const struct hl_collector_ops ops = {
     .state_size = sizeof(struct state),
     .start = start,
     .add = add,
+    .take_in_order = take_offers,
     .merge = merge,
     .free_state = free_state,
     .end_pass = end_pass,

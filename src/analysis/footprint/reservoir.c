@@ -19,17 +19,6 @@ bool hl_reservoir_add(struct hl_reservoir *reservoir, const struct hl_kept_acces
     return !hl_reservoir_takes(reservoir, access->hash) || hl_array_push(&reservoir->kept, *access);
 }
 
-bool hl_reservoir_merge(struct hl_reservoir *into, const struct hl_reservoir *from)
-{
-    while (into->halvings < from->halvings)
-        halve(into);
-    for (size_t at = 0; at < from->kept.count; at++) {
-        if (!hl_reservoir_add(into, &from->kept.items[at]))
-            return false;
-    }
-    return true;
-}
-
 /* The hash comes before the address, so that samples without a time are in no telling order. */
 static int compare_accesses(const void *left, const void *right)
 {

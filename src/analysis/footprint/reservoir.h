@@ -1,8 +1,10 @@
 /*
  * Keeps a bounded number of accesses: those whose hash starts with `halvings` zeros, for the fewest
- * halvings that let them fit. Which are kept depends neither on their order nor on who saw them.
+ * halvings that let them fit. Which are kept does not depend on their order.
  */
 #pragma once
+
+#include <stdatomic.h>
 
 #include "analysis/access.h"
 #include "analysis/footprint/sample.h"
@@ -26,7 +28,7 @@ struct hl_kept_access {
 
 struct hl_reservoir {
     HL_ARRAY(struct hl_kept_access) kept;
-    unsigned halvings;
+    atomic_uint halvings; /* any thread may ask what it takes while one adds */
 };
 
 static inline uint64_t hl_reservoir_hash(const struct hl_access *access)
@@ -36,12 +38,12 @@ static inline uint64_t hl_reservoir_hash(const struct hl_access *access)
 
 static inline bool hl_reservoir_takes(const struct hl_reservoir *reservoir, uint64_t hash)
 {
-    return reservoir->halvings < 64 && hash <= UINT64_MAX >> reservoir->halvings;
+    unsigned halvings = atomic_load_explicit(&reservoir->halvings, memory_order_relaxed);
+    return halvings < 64 && hash <= UINT64_MAX >> halvings;
 }
 
-/* Both are false when memory runs out. */
+/* False when memory runs out. */
 bool hl_reservoir_add(struct hl_reservoir *reservoir, const struct hl_kept_access *access);
-bool hl_reservoir_merge(struct hl_reservoir *into, const struct hl_reservoir *from);
 
 /* By event, then by time. */
 void hl_reservoir_sort(struct hl_reservoir *reservoir);

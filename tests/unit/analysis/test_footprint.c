@@ -323,26 +323,25 @@ TEST(huge_pages_are_counted_as_such)
     assert_in_range(stream.rows[1].pages, 32768, 131072);
 }
 
-TEST(the_reservoir_is_bounded_and_the_same_for_any_split)
+static bool offer(struct hl_reservoir *reservoir, uint64_t time)
 {
-    struct hl_reservoir whole = {0}, parts[3] = {0}, merged = {0};
-    for (uint64_t time = 0; time < UINT64_C(5) * HL_MOST_KEPT_ACCESSES; time++) {
-        struct hl_kept_access access = {hl_reservoir_hash(&(struct hl_access){.time = time}),
-                                        {.time = time}};
-        assert_true(hl_reservoir_add(&whole, &access) &&
-                    hl_reservoir_add(&parts[HL_MIN(time % 10, 2)], &access));
-    }
-    for (size_t at = 0; at < HL_COUNT(parts); at++) {
-        assert_true(hl_reservoir_merge(&merged, &parts[at]));
-        hl_array_free(&parts[at].kept);
-    }
-    hl_reservoir_sort(&merged);
-    assert_in_range(whole.kept.count, HL_MOST_KEPT_ACCESSES / 2, HL_MOST_KEPT_ACCESSES);
-    assert_int_equal(merged.kept.count, whole.kept.count);
-    for (size_t at = 0; at < whole.kept.count; at++)
-        assert_int_equal(merged.kept.items[at].sample.time, whole.kept.items[at].sample.time);
-    hl_array_free(&whole.kept);
-    hl_array_free(&merged.kept);
+    uint64_t hash = hl_reservoir_hash(&(struct hl_access){.time = time});
+    return hl_reservoir_add(reservoir, &(struct hl_kept_access){hash, {.time = time}});
+}
+
+TEST(the_reservoir_is_bounded_and_the_same_in_any_order)
+{
+    struct hl_reservoir forwards = {0}, backwards = {0};
+    const uint64_t count = UINT64_C(5) * HL_MOST_KEPT_ACCESSES;
+    for (uint64_t time = 0; time < count; time++)
+        assert_true(offer(&forwards, time) && offer(&backwards, count - 1 - time));
+    hl_reservoir_sort(&backwards);
+    assert_in_range(forwards.kept.count, HL_MOST_KEPT_ACCESSES / 2, HL_MOST_KEPT_ACCESSES);
+    assert_int_equal(backwards.kept.count, forwards.kept.count);
+    for (size_t at = 0; at < forwards.kept.count; at++)
+        assert_int_equal(backwards.kept.items[at].sample.time, forwards.kept.items[at].sample.time);
+    hl_array_free(&forwards.kept);
+    hl_array_free(&backwards.kept);
 }
 
 RUN_TESTS(cmocka_unit_test(tables_of_every_size),
@@ -364,4 +363,4 @@ RUN_TESTS(cmocka_unit_test(tables_of_every_size),
           cmocka_unit_test(too_few_samples_and_no_caches),
           cmocka_unit_test(a_line_is_contended_only_across_cpus),
           cmocka_unit_test(huge_pages_are_counted_as_such),
-          cmocka_unit_test(the_reservoir_is_bounded_and_the_same_for_any_split))
+          cmocka_unit_test(the_reservoir_is_bounded_and_the_same_in_any_order))
