@@ -15,6 +15,7 @@ from conftest import ROOT
 from recordings import Recording
 
 UNITS = 3
+PADDING = ROOT / "tests/programs/symbols/padding.s"
 GO_PROGRAM = ROOT / "tests/programs/symbols/walker.go"
 
 
@@ -23,29 +24,27 @@ def ask(tool):
     return asker(tool("symbolize"))
 
 
-def unit_source(number, padding=0):
+def unit_source(number):
     """Line 4 is inlined at line 5."""
     return ("struct opaque;\n"
             f"struct item{number} {{ long key, price{number}; }} table{number}[8];\n"
             f"struct opaque *link{number}; __thread struct item{number} own{number};\n"
             "static inline __attribute__((always_inline)) long peek(volatile long *at) "
             "{ return *at; }\n"
-            f"long walk{number}(long i) {{ return 3 * peek(&table{number}[i].price{number}); }}\n"
-            + "".join(f"enum big{number}_{i} {{ " + ", ".join(
-                f"E{number}_{i}_{k} = {i * k * 2654435761 % 2**30}" for k in range(500))
-                + f" }} pad{number}_{i};\n" for i in range(padding)))
+            f"long walk{number}(long i) {{ return 3 * peek(&table{number}[i].price{number}); }}\n")
 
 
 @pytest.fixture
 def build(installed, tmp_path):
     """Links a library of several units, and gives its path."""
-    def run(*flags, compiler="gcc", name="library", padding=0):
+    def run(*flags, compiler="gcc", name="library", padded=False):
         for number in range(UNITS):
-            (tmp_path / f"unit{number}.c").write_text(unit_source(number, padding))
+            (tmp_path / f"unit{number}.c").write_text(unit_source(number))
         installed(compiler)("-c", "-fPIC", "-O2", "-g", "-w", *flags,
                             *(f"unit{number}.c" for number in range(UNITS)), cwd=tmp_path)
         installed(compiler)("-shared", "-nostdlib", "-O2", "-g", "-w", "-Wl,--build-id", *flags,
-                            "-o", name, *(f"unit{number}.o" for number in range(UNITS)),
+                            "-o", name, "unit0.o", *[PADDING] * padded,
+                            *(f"unit{number}.o" for number in range(1, UNITS)),
                             cwd=tmp_path)
         return tmp_path / name
     return run
@@ -78,7 +77,7 @@ def compress(path, method):
     ["-gdwarf-5", "-gdwarf64"], ["-flto"], ["-gdwarf-5", "-fdebug-types-section"],
     ["-gdwarf-4", "-fdebug-types-section"])], ids=" ".join)
 def test_compressed_sections(ask, build, method, flags):
-    library = build(*flags)
+    library = build(*flags, padded=True)
     compress(library, method)
     if "-flto" in flags:  # gcc then leaves out the places of thread-local variables
         start, size = symbols_of(library)["walk2"]
@@ -89,12 +88,18 @@ def test_compressed_sections(ask, build, method, flags):
 
 
 @pytest.mark.heavy
-def test_units_are_inflated_again_from_checkpoints(ask, build):
-    library = build(padding=200)
-    assert int(re.search(r"\.debug_info +\w+ +\w+ \w+ (\w+)",
-                         output_of("readelf", "-SW", library))[1], 16) > 2 << 20
-    compress(library, "zlib")
-    check_library(ask, library)
+def test_many_small_units_in_any_order(ask, installed, tmp_path):
+    """Each table of lines costs a skip from the start, until loading them all is cheaper."""
+    count = 120
+    for number in range(count):
+        (tmp_path / f"{number}.s").write_text(
+            f'.text\nf{number}: nop\n.type f{number}, @function\n.size f{number}, 1\n')
+    installed("gcc")("-shared", "-nostdlib", "-g", "-Wl,-z,noexecstack", PADDING,
+                     *(f"{number}.s" for number in range(count)), cwd=tmp_path)
+    compress(tmp_path / "a.out", "zlib")
+    symbols, order = symbols_of(tmp_path / "a.out"), range(count - 1, -1, -1)
+    assert ask(tmp_path / "a.out", [f"frames {symbols[f'f{i}'][0]}" for i in order]).answers == [
+        f"f{i} {i}.s:2" for i in order]
 
 
 @pytest.mark.parametrize("packing", ["zlib", "split", "dwz"])
@@ -105,6 +110,7 @@ def test_a_class_is_found_in_the_unit_that_defines_it(ask, installed, tmp_path, 
     (tmp_path / "owner.cc").write_text(base + "void shop::book::open() {}")
     for name in ["library", "other"]:
         installed("g++")("-g", "-shared", "-fPIC", "-nostdlib", "user.cc", "owner.cc", "-o", name,
+                         *[PADDING] * (packing == "zlib"),
                          *["-gsplit-dwarf"] * (packing == "split"), cwd=tmp_path)
     if packing == "zlib":
         compress(tmp_path / "library", "zlib")
@@ -210,7 +216,8 @@ def damage(ask, path, binary, questions, spans):
 @pytest.mark.heavy
 @pytest.mark.parametrize("form", ["plain", "zlib", "package", "supplementary"])
 def test_damaged_debug_sections_are_survived(ask, build, installed, tmp_path, form):
-    victim = library = build(*["-gdwarf-4", "-gsplit-dwarf"] * (form == "package"))
+    victim = library = build(*["-gdwarf-4", "-gsplit-dwarf"] * (form == "package"),
+                             padded=form == "zlib")
     if form == "zlib":
         compress(library, "zlib")
     if form == "package":

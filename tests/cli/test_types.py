@@ -121,6 +121,14 @@ def test_allocation_sites_on_arm(ask, build, compile_program, installed, level):
     check_sites(ask, program, "sites.c", installed("qemu-aarch64").path)
 
 
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_location_lists_are_loaded_with_their_unit(ask, build, compile_program, compiler):
+    program = build_sites(build, compile_program, "sites.c", compiler, "-gdwarf-5", "-O2",
+                          compile_program(PROGRAMS / "padding.s", "-c"),
+                          "-Wl,--compress-debug-sections=zlib")
+    check_sites(ask, program, "sites.c")
+
+
 def holder_in_words(answer, name, expected, function, line):
     """The answer, in the form of the program's expectations."""
     fields = answer.split("\t")

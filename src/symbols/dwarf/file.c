@@ -6,7 +6,12 @@
 #include "base/workers.h"
 #include "symbols/dwarf/supplementary.h"
 
-enum { LONGEST_LENGTH = 12, WORTH_A_THREAD = 4 << 20, BATCH_SIZE = 2 << 20 };
+enum {
+    LONGEST_LENGTH = 12,
+    WORTH_A_THREAD = 4 << 20,
+    BATCH_SIZE = 2 << 20,
+    LARGEST_LOADED_WHOLE = 16 << 20,
+};
 
 /* One worker at a time reads a batch of units, since inflating is serial. They skim in parallel. */
 struct survey {
@@ -173,10 +178,11 @@ static bool prepare_sections(void *context, unsigned worker, struct hl_error *er
            list_tables(&of[HL_DEBUG_LOCLISTS], &file->location_lists, error);
 }
 
-/* zstd cannot be read in parts. */
+/* zstd cannot be read in parts, and in a small section that saves too little to be worth it. */
 static bool is_loaded_by_unit(const struct hl_section_contents *info)
 {
-    return info->compression == HL_COMPRESSION_ZLIB && !info->is_loaded;
+    return info->compression == HL_COMPRESSION_ZLIB && !info->is_loaded &&
+           info->size > LARGEST_LOADED_WHOLE;
 }
 
 bool hl_dwarf_file_open(struct hl_dwarf_file *file, bool loads_all_units, struct hl_error *error)

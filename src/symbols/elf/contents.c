@@ -11,6 +11,7 @@ enum {
     /* A checkpoint takes about 55 KB, and a read first inflates half an interval on average. */
     CHECKPOINT_INTERVAL = 768 << 10,
     SKIP_SIZE = 256 << 10,
+    MOST_PASSES = 3,
     ALWAYS_ALLOWED_SIZE = 256 << 20,
     MOST_EXPANSION = 1000,
 };
@@ -110,6 +111,7 @@ static bool inflate_next(struct hl_section_contents *contents, void *bytes, size
     hl_elf_release(contents->elf, first_input,
                    (size_t)(hl_inflater_next_input(reader->inflater) - first_input));
     reader->offset += size;
+    contents->bytes_inflated += size;
     if (sound && reader->offset == contents->size)
         sound = hl_inflater_is_complete(reader->inflater);
     return sound || fail_damaged(contents, error);
@@ -157,6 +159,21 @@ static void free_inflaters(struct hl_section_contents *contents)
     contents->reader.inflater = NULL;
 }
 
+/* An inflater scribbles ahead of its output, and other threads may be reading the loaded parts. */
+static bool inflate_around_readers(struct hl_section_contents *contents, struct hl_error *error)
+{
+    void *piece = malloc(SKIP_SIZE);
+    bool sound = piece || hl_fail_memory(error);
+    for (size_t offset = 0; sound && offset < contents->size; offset += SKIP_SIZE) {
+        size_t size = HL_MIN(contents->size - offset, SKIP_SIZE);
+        sound = inflate_next(contents, piece, size, error);
+        if (sound)
+            hl_contents_put(contents, offset, piece, size);
+    }
+    free(piece);
+    return sound;
+}
+
 bool hl_contents_load_all(struct hl_section_contents *contents, struct hl_error *error)
 {
     if (contents->is_loaded || contents->size == 0)
@@ -165,7 +182,9 @@ bool hl_contents_load_all(struct hl_section_contents *contents, struct hl_error 
     madvise(bytes, contents->size, MADV_HUGEPAGE);
     if (contents->compression == HL_COMPRESSION_ZLIB) {
         contents->is_loaded =
-            seek(contents, 0, error) && inflate_next(contents, bytes, contents->size, error);
+            seek(contents, 0, error) &&
+            (contents->bytes_inflated > 0 ? inflate_around_readers(contents, error)
+                                          : inflate_next(contents, bytes, contents->size, error));
         free_inflaters(contents);
         return contents->is_loaded;
     }
@@ -180,7 +199,8 @@ bool hl_contents_read(struct hl_section_contents *contents, uint64_t offset, voi
 {
     if (offset >= contents->size || size > contents->size - offset)
         return fail_damaged(contents, error);
-    if (!contents->is_loaded && contents->compression == HL_COMPRESSION_ZLIB)
+    if (!contents->is_loaded && contents->compression == HL_COMPRESSION_ZLIB &&
+        contents->bytes_inflated / MOST_PASSES <= contents->size)
         return seek(contents, offset, error) && inflate_next(contents, bytes, size, error);
     /* The state of a zstd decoder is megabytes, too much for checkpoints. */
     if (!hl_contents_load_all(contents, error))

@@ -2,6 +2,7 @@
  * A section's contents, decompressed as far as they are needed. Every byte has its place in `bytes`
  * from the start, and takes memory once it is loaded. A zlib stream can only be read forwards, so
  * the inflater's state is saved at intervals, and a read resumes from the last one before it.
+ * Once such reads have cost as much as a few whole passes, all of it is loaded.
  */
 #pragma once
 
@@ -27,6 +28,7 @@ struct hl_section_contents {
     const char *name;
     enum hl_compression compression;
     struct hl_cursor stored;
+    uint64_t bytes_inflated;
     struct hl_inflater_position reader;
     HL_ARRAY(struct hl_inflater_position) checkpoints;
 };
