@@ -17,7 +17,8 @@ hwlens - where a program's data comes from, what that costs, and which variable 
 	where there is one, else with a timer, else from page faults.
 
 *report* [*-i* _file_] [*-s* _keys_] [*--format html*]
-	Show where accesses were served and what they cost, by level, code and data.
+	Show where accesses were served and what they cost, by level, code and data,
+	and end with at most three changes to try.
 	It opens with whether the program is memory-bound, and estimates the
 	footprint, cache level and access pattern of each object.
 

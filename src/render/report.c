@@ -198,13 +198,20 @@ static void add_section(struct hl_output *output, const struct hl_event_summary 
 
 static void add_advice(struct hl_output *output, const struct hl_advice *advice)
 {
-    for (size_t at = 0; at < advice->items.count; at++) {
+    struct hl_buffer title = {0};
+    for (size_t at = 0; advice && at < advice->items.count; at++) {
+        const struct hl_advice_item *item = &advice->items.items[at];
         hl_buffer_add_char(&output->text, '\n');
         if (at == 0)
-            hl_text_heading(output, "What to change", 0);
-        hl_text_paragraph(output, advice->items.items[at].data, INDENT);
-        hl_text_paragraph(output, advice->items.items[at].text, 2 * (size_t)INDENT);
+            hl_text_heading(output, "What to try", 0);
+        title.size = 0;
+        hl_buffer_format(&title, "%zu. %s, %.0f%% at stake%s%s", at + 1, item->kind, item->percent,
+                         item->data ? ": " : "", item->data ? item->data : "");
+        hl_text_heading(output, hl_buffer_string(&title), INDENT);
+        hl_text_paragraph(output, item->text, INDENT + strlen("1. "));
     }
+    output->text.failed |= title.failed;
+    hl_buffer_free(&title);
 }
 
 void hl_render_overview(struct hl_output *output, const struct hl_overview *overview)

@@ -128,10 +128,10 @@ def test_ticks_in_the_kernel_are_charged_to_the_fault(hwlens, sandbox, compile_p
 
 def test_a_block_that_is_faulted_in_again_and_again(hwlens, sandbox, compile_program):
     path, _ = sandbox.record(compile_program("tests/programs/fresh_blocks.c", "-O2", "-g"))
-    advice, = hwlens.json("report", "-i", path)["advice"]
+    advice = hwlens.json("report", "-i", path)["advice"][0]
     assert advice["kind"] == "reuse" and "in churn at" in advice["data"]
     assert "allocated and freed 40 times: reuse it" in advice["text"]
-    assert "What to change" in hwlens("report", "-i", path).stdout
+    assert "What to try" in hwlens("report", "-i", path).stdout
 
 
 def test_each_thread_has_its_own_storage(record, compile_program):

@@ -192,13 +192,13 @@ const struct hl_overview *hl_collect_overview(struct hl_scan *scan, size_t top)
         if (section == HL_SECTION_LEVEL || !is_needed(scan->session, section))
             continue;
         overview->rankings[section] = collect_section(scan, section, top);
-        if (section == HL_SECTION_DATA) {
-            overview->evidence = hl_collect_row_evidence(scan, HL_KEYS(&hl_data_key));
-            overview->verdicts = hl_collect_cost_verdicts(scan);
-        }
     }
-    if (overview)
-        overview->advice = hl_collect_advice(scan);
+    const struct hl_ranking *data = overview ? overview->rankings[HL_SECTION_DATA] : NULL;
+    if (data) {
+        overview->evidence = hl_collect_row_evidence(scan, HL_KEYS(&hl_data_key));
+        overview->advice = hl_collect_advice(scan, data->grouping);
+        overview->verdicts = overview->advice ? overview->advice->verdicts : NULL;
+    }
     if (overview && overview->verdicts)
         overview->levels = overview->verdicts->levels;
     return overview;

@@ -1,10 +1,10 @@
 /* The answer to "where does the cost go?": for each event, the sections that it measured. */
 #pragma once
 
+#include "analysis/advice/advice.h"
 #include "analysis/collect/levels.h"
 #include "analysis/collect/ranking.h"
 #include "analysis/footprint/verdict.h"
-#include "analysis/results/advice.h"
 #include "analysis/results/evidence.h"
 #include "base/table.h"
 
@@ -39,7 +39,7 @@ struct hl_overview {
     struct hl_collector collector;
     const struct hl_cost_verdicts *verdicts; /* NULL without memory samples */
     HL_ARRAY(struct hl_overview_row) rows;   /* by event, then by section, the costliest first */
-    const struct hl_advice *advice;
+    const struct hl_advice *advice;          /* NULL without memory samples */
 
     /* Each is NULL unless some event has its section. */
     const struct hl_levels *levels;

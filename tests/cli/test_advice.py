@@ -1,0 +1,136 @@
+"""Advice, on programs and recordings whose right advice is known by construction."""
+import random
+import re
+
+import pytest
+import words
+from conftest import ROOT
+from live import needs_timer
+from recordings import Recording
+
+SOURCE = ROOT / "tests/programs/advised.c"
+HEAP, MIB = 0x7f0000000000, 1 << 20
+TLB_MISS, TLB_HIT = (0x04 | 0x10) << 26, (0x02 | 0x08) << 26
+
+
+def advice_of(hwlens, path, *options):
+    advice = hwlens.json("report", "-i", path, *options)["advice"]
+    assert len(advice) <= 3 and all(0 < item["percent"] <= 100.001 for item in advice)
+    return advice
+
+
+@pytest.fixture(scope="module")
+def advised(hwlens, sandbox, compile_program):
+    def record(case, change="NOTHING"):
+        path, _ = sandbox.record(compile_program(SOURCE, "-O2", "-g", f"-DAPPLY={change}"), case)
+        if any(row["fits"] == "L3" for row in hwlens.rows("report", "-i", path, "-s", "data",
+                                                          "--top", 1)):
+            pytest.skip("this machine's L3 cache holds the whole table")
+        return path, {item["kind"]: item for item in advice_of(hwlens, path)}
+    return record
+
+
+@needs_timer
+@pytest.mark.parametrize("case, wanted, unwanted", [
+    ("chain", "huge pages", {"prefetch", "flatten", "interchange", "not memory-bound"}),
+    ("list", "flatten", {"prefetch"}),
+    ("histogram", "not memory-bound", {"prefetch", "huge pages"}),
+    pytest.param("gather", "prefetch", {"flatten", "align"}, marks=pytest.mark.heavy),
+    pytest.param("columns", "interchange", {"prefetch"}, marks=pytest.mark.heavy),
+    pytest.param("scratch", "reuse", {"huge pages"}, marks=pytest.mark.heavy),
+])
+def test_each_case_gets_its_kind(advised, case, wanted, unwanted):
+    _, advice = advised(case)
+    assert wanted in advice and not unwanted & set(advice)
+
+
+@needs_timer
+def test_advice_names_its_object_and_line_and_ends_the_report(hwlens, advised):
+    path, advice = advised("lookups")
+    line, = (number for number, text in enumerate(SOURCE.read_text().split("\n"), 1)
+             if text.endswith("// LOOKUP"))
+    row = hwlens.rows("report", "-i", path, "-s", "data")[0]
+    prefetch = advice["prefetch"]
+    assert (prefetch["data"], prefetch["srcline"]) == (row["data"], f"advised.c:{line}")
+    assert 20 < prefetch["percent"] <= row["percent"]
+    assert list(advice.values()) == advice_of(hwlens, path, "--top", 1, "-j", 1)
+    ending = hwlens("report", "-i", path).stdout.split("What to try")[1]
+    assert re.findall(r"\d\. ([\w ]+), \d+% at stake", ending) == list(advice)
+
+
+@needs_timer
+@pytest.mark.heavy
+def test_a_sweep_needs_no_prefetch_and_huge_pages_are_not_advised_twice(hwlens, advised):
+    assert set(advised("sweep")[1]) <= {"huge pages"}
+    path, advice = advised("chain", "HUGE_PAGES")
+    if not hwlens.rows("report", "-i", path, "-s", "data")[0]["huge_pages"]:
+        pytest.skip("the kernel gave no huge pages, or does not tell")
+    assert advice == {}
+
+
+def two_nodes(path, accesses):
+    """Each access is a mapping's name, an offset, a CPU, a data-source word and a latency."""
+    recording = Recording()
+    recording.node(0, "0-1")
+    recording.node(1, "2-3")
+    recording.event()
+    starts = {}
+    for name, offset, cpu, source, latency in accesses:
+        if name not in starts:
+            starts[name] = HEAP + (len(starts) << 32)
+            recording.mmap(starts[name], 1 << 30, name, access="rw-p")
+        recording.sample(ip=0x400000, addr=starts[name] + offset, cpu=cpu, tid=1000 + cpu,
+                         data_src=source, weight=latency)
+    return recording.write(path)
+
+
+@pytest.mark.parametrize("user, holder, remedy", [
+    (lambda offset, coin: 1, lambda offset: 0, "numactl --membind=1"),
+    (lambda offset, coin: offset // (32 * MIB), lambda offset: 0, "each part its first touch"),
+    (lambda offset, coin: coin, lambda offset: 0, "interleave"),
+    (lambda offset, coin: coin, lambda offset: offset // 4096 % 2, None),
+    (lambda offset, coin: 0, lambda offset: 0, None),
+])
+def test_placement_follows_who_uses_which_part(hwlens, tmp_path, user, holder, remedy):
+    generator, accesses = random.Random(1), []
+    for _ in range(1000):
+        offset = generator.randrange(64 * MIB)
+        node = user(offset, generator.randrange(2))
+        accesses.append(("/table", offset, 2 * node,
+                         *((words.DRAM, 100) if node == holder(offset) else (words.FAR_DRAM, 300))))
+    found = [item for item in advice_of(hwlens, two_nodes(tmp_path / "p", accesses))
+             if item["kind"] == "placement"]
+    assert [remedy in item["text"] for item in found] == [True] * bool(remedy)
+    remote = sum(access[4] for access in accesses if access[3] == words.FAR_DRAM)
+    for item in found:
+        assert item["data"] == "[table]"
+        assert item["percent"] == pytest.approx(100 * remote / sum(each[4] for each in accesses))
+
+
+def test_cxl_objects_are_ranked_by_cost_for_each_byte(hwlens, tmp_path):
+    generator = random.Random(1)
+    accesses = [(name, generator.randrange(size), 0, words.CXL, 500)
+                for name, size, count in (("/large", 512 * MIB, 1500), ("/small", MIB, 500))
+                for _ in range(count)]
+    generator.shuffle(accesses)
+    item, = (item for item in advice_of(hwlens, two_nodes(tmp_path / "p", accesses))
+             if item["kind"] == "placement")
+    assert (item["data"], item["percent"]) == ("[small]", 25)
+    assert "[large], with 75%" in item["text"]
+
+
+@pytest.mark.parametrize("tlb, is_advised", [(TLB_MISS, True), (TLB_HIT, False), (0, False)])
+def test_hardware_samples_must_show_tlb_misses(hwlens, tmp_path, tlb, is_advised):
+    generator = random.Random(1)
+    path = two_nodes(tmp_path / "p", [("//anon", generator.randrange(1 << 30), 0, words.DRAM | tlb,
+                                       200) for _ in range(500)])
+    assert any(item["kind"] == "huge pages" for item in advice_of(hwlens, path)) == is_advised
+
+
+def test_no_evidence_no_advice(hwlens, tmp_path):
+    generator = random.Random(1)
+    for source, count in ((words.FAR_DRAM, 5), (words.L1_HIT, 1000)):
+        path = two_nodes(tmp_path / "p", [("//anon", generator.randrange(1 << 30), 0, source, 9)
+                                          for _ in range(count)])
+        assert advice_of(hwlens, path) == []
+        assert "What to try" not in hwlens("report", "-i", path).stdout
