@@ -30,6 +30,10 @@ hwlens - where a program's data comes from, what that costs, and which variable 
 	List contended cache lines, tell false sharing from true, and say what to
 	change.
 
+*layout* [*-i* _file_] [_type_]
+	Draw a struct with the cost of each field, and propose a better order or a
+	split as a declaration.
+
 *diff* _before_ _after_
 	Compare two recordings, by absolute time and by share, or two sets of saved
 	counts.

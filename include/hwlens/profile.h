@@ -103,6 +103,9 @@ HWLENS_API struct hwlens_table *hwlens_sharing(struct hwlens_recording *recordin
 /* As `hwlens annotate FUNCTION`, or the costliest function for NULL. */
 HWLENS_API struct hwlens_table *hwlens_annotate(struct hwlens_recording *recording,
                                                 const char *function, struct hwlens_error *error);
+/* As `hwlens layout TYPE`, or for NULL the `top` costliest types. */
+HWLENS_API struct hwlens_table *hwlens_layout(struct hwlens_recording *recording, const char *type,
+                                              size_t top, struct hwlens_error *error);
 
 #ifdef __cplusplus
 }

@@ -4,6 +4,7 @@
 #include "analysis/annotate/table.h"
 #include "analysis/keys/keys.h"
 #include "analysis/keys/words.h"
+#include "analysis/layout/table.h"
 #include "analysis/open.h"
 #include "analysis/results/overview.h"
 #include "analysis/results/report.h"
@@ -173,6 +174,20 @@ struct hwlens_table *hwlens_annotate(struct hwlens_recording *recording, const c
             : NULL;
     struct hl_table *table = annotation ? hl_annotation_table(annotation, 0, &cause) : NULL;
     hl_annotation_free(annotation);
+    hl_scan_free(scan);
+    return hl_api_table(table, error, &cause);
+}
+
+struct hwlens_table *hwlens_layout(struct hwlens_recording *recording, const char *type, size_t top,
+                                   struct hwlens_error *error)
+{
+    struct hl_error cause;
+    if (!hl_api_require(recording, "recording", &cause) || !hl_api_check_text(type, "type", &cause))
+        return hl_api_null(error, &cause);
+    struct hl_scan *scan = hl_scan_new(inside(recording), NULL);
+    const struct hl_layouts *layouts =
+        hl_collect_layouts(scan, &(struct hl_layout_options){type, top});
+    struct hl_table *table = hl_scan_run(scan, &cause) ? hl_layouts_table(layouts, &cause) : NULL;
     hl_scan_free(scan);
     return hl_api_table(table, error, &cause);
 }

@@ -152,3 +152,15 @@ const struct hl_type *hl_type_scalar_at(const struct hl_type *type, uint64_t off
     }
     return offset == 0 ? type : NULL;
 }
+
+uint64_t hl_member_data_size(const struct hl_member *member)
+{
+    if (member->role != HL_MEMBER_BASE || member->type->kind != HL_TYPE_RECORD)
+        return member->size;
+    uint64_t end = 0;
+    for (size_t at = 0; at < member->type->member_count; at++) {
+        const struct hl_member *field = &member->type->members[at];
+        end = HL_MAX(end, field->offset + (field->size == UINT64_MAX ? 0 : field->size));
+    }
+    return end;
+}

@@ -28,3 +28,6 @@ bool hl_type_parts_at_array(const struct hl_type *type, uint64_t one, uint64_t o
 
 /* The scalar that starts at `offset`, or NULL when there is none or more than one. */
 const struct hl_type *hl_type_scalar_at(const struct hl_type *type, uint64_t offset);
+
+/* Its size, but for the padding at the end of a base, where later members may lie. */
+uint64_t hl_member_data_size(const struct hl_member *member);

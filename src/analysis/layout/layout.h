@@ -24,8 +24,9 @@ struct hl_layout_row {
     uint64_t offset, size; /* a bit field has its first byte and the size of its type, as in gdb */
     uint64_t new_offset;   /* in the proposed order; HL_NO_OFFSET for a hole */
     double percent;        /* members that share a byte share its cost equally */
-    bool is_read, is_written;  /* by hot code, sampled or not */
-    unsigned readers, writers; /* threads */
+    bool is_used;          /* by hot code, sampled or not */
+    bool is_read, is_written;  /* likewise */
+    unsigned readers, writers; /* threads that are known to */
     bool is_cold;              /* the proposed split moves it out */
 };
 
@@ -44,12 +45,16 @@ struct hl_type_layout {
     const struct hl_data_identity *data; /* its costliest value of hl_data_key; NULL without any */
     const struct hl_layout_row *rows;
     size_t row_count;
+    size_t threads; /* that have samples on it */
 
     /* Objects start `first_start` bytes into a line, plus any multiple of `start_step`. */
     uint32_t first_start, start_step;
     bool knows_starts; /* from addresses; otherwise these follow from the alignment */
+    /* That a visit touches, and would if each object started a line. Estimates; 0 without visits.
+     */
+    double lines, lines_if_aligned;
 
-    const char *finding; /* the first advice's text, or why there is none */
+    const char *finding;               /* the first advice's text, or why there is none */
     struct hl_layout_advice advice[2]; /* the better one first */
     size_t advice_count;
     const char *caution; /* what the change could break; NULL without advice */

@@ -2,6 +2,7 @@
 
 #include "symbols/typing/loops.h"
 #include "symbols/typing/merges.h"
+#include "symbols/typing/parts.h"
 
 /*
  * A value without its constant part. The hash is linear, so base + index has the same one however
@@ -84,7 +85,9 @@ bool hl_set_access_contexts(const struct hl_values *values, struct hl_access_typ
         if (!subject->graph.instructions[index].access.op)
             continue;
         struct hl_access_type *access = accesses++;
-        struct form address = address_of(values, forms, index, !access->is_indexed);
+        bool has_inner_index =
+            access->is_indexed && hl_type_has_array_at(access->type, access->offset);
+        struct form address = address_of(values, forms, index, !has_inner_index);
         uint32_t block = order->block_of[index];
         access->context = (struct hl_access_context){
             .object = (uint32_t)hl_hash_mix(0, address.hash),

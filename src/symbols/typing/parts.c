@@ -150,3 +150,12 @@ bool hl_type_step_in(const struct hl_type **type, uint64_t *offset)
     }
     return false;
 }
+
+bool hl_type_has_array_at(const struct hl_type *type, uint64_t offset)
+{
+    while (type->kind != HL_TYPE_ARRAY) {
+        if (!hl_type_step_in(&type, &offset))
+            return false;
+    }
+    return true;
+}

@@ -35,6 +35,9 @@ enum hl_containment hl_type_contains(const struct hl_type *outer, uint64_t offse
 /* Steps to the one base, member or element that holds the offset. False when there is not one. */
 bool hl_type_step_in(const struct hl_type **type, uint64_t *offset);
 
+/* Whether the way to the offset leads through an array. */
+bool hl_type_has_array_at(const struct hl_type *type, uint64_t offset);
+
 /* Each object has its own copy of a type. */
 static inline bool hl_same_type(const struct hl_type *left, const struct hl_type *right)
 {

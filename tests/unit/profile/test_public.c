@@ -63,6 +63,11 @@ TEST(a_process_samples_itself_and_reads_the_result)
     assert_true(faults == hwlens_table_number(report, 0, "samples"));
     hwlens_table_free(listing);
     assert_null(hwlens_annotate(recording, "no_such_function", &error));
+    struct hwlens_table *layout = hwlens_layout(recording, "area", 0, &error);
+    assert_string_equal(hwlens_table_text(layout, 1, "field"), "size");
+    assert_true(hwlens_table_number(layout, 1, "offset") == offsetof(struct area, size));
+    hwlens_table_free(layout);
+    assert_null(hwlens_layout(recording, "no_such_type", 0, &error));
     assert_null(hwlens_report(recording, "no_such_key", 0, &error));
     hwlens_recording_close(recording);
     hwlens_table_free(report);

@@ -1,0 +1,17 @@
+/* Lists a type's members and holes, with the cost and the use of each. */
+#pragma once
+
+#include "analysis/layout/layout.h"
+#include "analysis/layout/visits.h"
+
+struct hl_rows_request {
+    const struct hl_layouts *layouts;
+    const struct hl_subject *subject;
+    const struct hl_visits *visits;
+    const uint64_t *new_offsets; /* for each declared member; NULL if they stay */
+    const bool *is_cold;         /* likewise; NULL without a split */
+};
+
+/* False when memory runs out. */
+bool hl_layout_rows_make(const struct hl_rows_request *request, struct hl_arena *arena,
+                         struct hl_type_layout *layout);

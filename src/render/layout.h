@@ -1,0 +1,7 @@
+/* The text screen of `hwlens layout`. */
+#pragma once
+
+#include "analysis/layout/layout.h"
+#include "render/output.h"
+
+void hl_render_layouts(struct hl_output *output, const struct hl_layouts *layouts);
