@@ -27,6 +27,13 @@ struct hl_form_value hl_form_read(struct hl_cursor *cursor, unsigned form,
 /* An unsigned number of up to 8 bytes. */
 uint64_t hl_read_sized(struct hl_cursor *cursor, size_t size);
 
+/* From a table of such numbers; 0 past its end. */
+static inline uint64_t hl_number_at(struct hl_cursor table, uint64_t index, size_t size)
+{
+    hl_cursor_items(&table, index, size);
+    return hl_read_sized(&table, size);
+}
+
 /* The length that starts a unit or a line table, which also sets the size of its offsets. */
 uint64_t hl_read_initial_length(struct hl_cursor *cursor, struct hl_dwarf_encoding *encoding);
 

@@ -112,19 +112,13 @@ static bool read_index(struct package_index *index, struct hl_cursor bytes)
     return known && !bytes.overrun && index->column_count <= HL_DEBUG_SECTION_COUNT;
 }
 
-static uint64_t item_at(struct hl_cursor table, uint64_t position, size_t size)
-{
-    hl_cursor_items(&table, position, size);
-    return hl_read_sized(&table, size);
-}
-
 /* Rows count from 1, and 0 is none. */
 static uint64_t find_row(const struct package_index *index, uint64_t id)
 {
     for (uint64_t probe = 0; probe < index->slot_count; probe++) {
         uint64_t slot = (id + probe * (id >> 32 | 1)) & (index->slot_count - 1);
-        uint64_t row = item_at(index->rows, slot, sizeof(uint32_t));
-        if (row == 0 || item_at(index->ids, slot, sizeof(uint64_t)) == id)
+        uint64_t row = hl_number_at(index->rows, slot, sizeof(uint32_t));
+        if (row == 0 || hl_number_at(index->ids, slot, sizeof(uint64_t)) == id)
             return row;
     }
     return 0;
@@ -133,7 +127,7 @@ static uint64_t find_row(const struct package_index *index, uint64_t id)
 static enum hl_dwarf_section section_of_column(const struct package_index *index, uint32_t column)
 {
     enum { INFO = 1, ABBREV = 3, LOCATIONS = 5, STR_OFFSETS = 6, STANDARD_RNGLISTS = 8 };
-    switch (item_at(index->columns, column, sizeof(uint32_t))) {
+    switch (hl_number_at(index->columns, column, sizeof(uint32_t))) {
     case INFO:
         return HL_DEBUG_INFO;
     case ABBREV:
@@ -155,8 +149,8 @@ static bool copy_parts(struct extract *extract, struct hl_dwarf_sections *packag
     for (uint32_t column = 0; column < index->column_count; column++) {
         enum hl_dwarf_section kind = section_of_column(index, column);
         uint64_t cell = (row - 1) * index->column_count + column;
-        uint64_t offset = item_at(index->offsets, cell, sizeof(uint32_t));
-        size_t size = (size_t)item_at(index->sizes, cell, sizeof(uint32_t));
+        uint64_t offset = hl_number_at(index->offsets, cell, sizeof(uint32_t));
+        size_t size = (size_t)hl_number_at(index->sizes, cell, sizeof(uint32_t));
         if (kind == HL_DEBUG_SECTION_COUNT || size == 0)
             continue;
         if (!hl_contents_load(&package->of[kind], offset, size, error))

@@ -10,12 +10,6 @@ static struct hl_cursor after(struct hl_cursor cursor, uint64_t size)
     return cursor;
 }
 
-static uint64_t item_at(struct hl_cursor table, uint64_t index, size_t size)
-{
-    hl_cursor_items(&table, index, size);
-    return hl_read_sized(&table, size);
-}
-
 static unsigned format_of(uint32_t magic)
 {
     switch (magic) {
@@ -42,7 +36,7 @@ static size_t field_size(const struct hl_go_table *table)
  */
 static uint64_t function_start(const struct hl_go_table *table, uint64_t index)
 {
-    return table->text_start + item_at(table->functions, 2 * index, field_size(table));
+    return table->text_start + hl_number_at(table->functions, 2 * index, field_size(table));
 }
 
 enum description_field { NAME = 0, FILE_PROGRAM = 4, LINE_PROGRAM = 5, FIRST_FILE = 7 };
@@ -50,9 +44,9 @@ enum description_field { NAME = 0, FILE_PROGRAM = 4, LINE_PROGRAM = 5, FIRST_FIL
 static uint64_t described(const struct hl_go_table *table, uint64_t index,
                           enum description_field field)
 {
-    uint64_t offset = item_at(table->functions, 2 * index + 1, field_size(table));
-    return item_at(after(after(table->descriptions, offset), field_size(table)), field,
-                   sizeof(uint32_t));
+    uint64_t offset = hl_number_at(table->functions, 2 * index + 1, field_size(table));
+    return hl_number_at(after(after(table->descriptions, offset), field_size(table)), field,
+                        sizeof(uint32_t));
 }
 
 static const char *text_at(struct hl_cursor texts, uint64_t offset)
@@ -134,7 +128,8 @@ static bool find_text_start(struct hl_go_table *table, const struct hl_elf *elf,
     address += HEADER_SIZE + WORD_IN_HEADER * word;
     if (hl_elf_find_section(elf, ".go.module", &module)) {
         address = module.header.sh_addr + WORD_IN_MODULE * word;
-        table->text_start = item_at(hl_elf_contents(elf, &module), WORD_IN_MODULE, (size_t)word);
+        table->text_start =
+            hl_number_at(hl_elf_contents(elf, &module), WORD_IN_MODULE, (size_t)word);
     }
     if (table->text_start == 0)
         table->text_start = relocated_value(elf, address);
@@ -210,8 +205,8 @@ bool hl_go_table_line(const struct hl_go_table *table, uint64_t address,
     if (file < 0 || number < 0)
         return false;
     uint64_t first_file = table->format >= 16 ? described(table, function, FIRST_FILE) : 0;
-    line->file =
-        text_at(table->files, item_at(table->units, first_file + (uint64_t)file, sizeof(uint32_t)));
+    line->file = text_at(table->files,
+                         hl_number_at(table->units, first_file + (uint64_t)file, sizeof(uint32_t)));
     line->line = (unsigned)number;
     return line->file != NULL;
 }
