@@ -1,189 +1,147 @@
 #include "analysis/collect/grouping.h"
 
-#include "analysis/keys/callers.h"
-
-enum {
-    PAIR = 2,
-    MOST_ROW_WORDS = 1 + 2 * HL_MOST_KEYS + sizeof(struct hl_sums) / sizeof(uint64_t)
+struct shared {
+    struct hl_collector collector;
+    HL_ARRAY(struct hl_grouping *) members;
+    struct hl_grouping
+        *by_instruction; /* and by the members' other keys; NULL while there is one */
 };
 
-struct state {
-    struct hl_tally tally;
-    HL_ARRAY(uint64_t) counted; /* the rows that one sample has been counted in */
-};
+/* The name is the backing, or one of these. */
+enum { UNMAPPED_CODE, NO_INSTRUCTION };
 
-/* A key at a time, so that each call goes where the last one did. */
-static void fill_keys(const struct hl_grouping *grouping, struct hl_resolver *resolver,
-                      const struct hl_access *accesses, size_t count, uint64_t *rows)
+static struct hl_key_value instruction_of(struct hl_resolver *resolver,
+                                          const struct hl_access *access)
 {
-    size_t row_words = grouping->tally.row_words;
-    for (size_t k = 0; k < grouping->keys.count; k++) {
-        const struct hl_key key = *grouping->keys.items[k];
-        bool has_name = hl_key_has_name(key.form), has_number = hl_key_has_number(key.form);
-        uint64_t *words = rows + grouping->key_offsets[k];
-        if (key.fill) {
-            key.fill(resolver, accesses, count, words, row_words);
-            continue;
-        }
-        for (size_t i = 0; i < count; i++, words += row_words) {
-            struct hl_key_value value = key.value_of(resolver, &accesses[i]);
-            if (has_name)
-                words[0] = value.name;
-            if (has_number)
-                words[has_name] = value.number;
-        }
+    (void)resolver;
+    if (HL_UNLIKELY(access->flags & HL_ACCESS_NO_IP))
+        return (struct hl_key_value){NO_INSTRUCTION};
+    const struct hl_mapping *mapping = access->code.mapping;
+    return (struct hl_key_value){mapping ? (uintptr_t)mapping->backing : UNMAPPED_CODE,
+                                 hl_access_code_position(access)};
+}
+
+HL_DEFINE_FILLER(fill_instruction, instruction_of, true)
+
+static const struct hl_key instruction_key = {.form = HL_KEY_OWNED_ADDRESS,
+                                              .needs = HL_NEED_CODE,
+                                              .value_of = instruction_of,
+                                              .fill = fill_instruction};
+
+/* `mapping` is room for one that has every position at its own address. */
+static struct hl_access access_at(struct hl_resolver *resolver, struct hl_key_value instruction,
+                                  struct hl_mapping *mapping)
+{
+    struct hl_access access = {.flags = instruction.name == NO_INSTRUCTION ? HL_ACCESS_NO_IP : 0,
+                               .access_ip = instruction.number};
+    if (instruction.name > NO_INSTRUCTION) {
+        *mapping = (struct hl_mapping){.backing = hl_pointer_in(instruction.name)};
+        access.code = hl_resolve_position(resolver, mapping->backing, instruction.number);
+        access.code.mapping = mapping;
     }
+    return access;
 }
 
-static HL_ALWAYS_INLINE void set_pair(uint64_t *pair, uint64_t first, uint64_t second)
+static void copy_pair(uint64_t *row, size_t offset, const uint64_t *from, size_t from_offset)
 {
-    pair[0] = first;
-    pair[1] = second;
+    if (offset > 0)
+        memcpy(row + offset, from + from_offset, 2 * sizeof(*row));
 }
 
-/* A weight that is the period already is not scaled again. */
-static uint64_t scaled_weight(const struct hl_session *session, const struct hl_access *access)
+static bool add_row(const struct hl_grouping *member, struct hl_tally *rows,
+                    const struct hl_grouping *source, const uint64_t *from)
 {
-    uint64_t product;
-    if (session->measures[access->event].sums_periods)
-        return access->weight;
-    return __builtin_mul_overflow(access->weight, access->period, &product) ? UINT64_MAX : product;
-}
-
-static void fill_sums(const struct hl_grouping *grouping, const struct hl_access *accesses,
-                      size_t count, uint64_t *restrict rows)
-{
-    for (const struct hl_access *access = accesses; access < accesses + count; access++) {
-        rows[0] = (uint64_t)access->event + 1;
-        set_pair(rows + grouping->tally.key_words, access->samples, access->weight);
-        if (grouping->latency_offset)
-            set_pair(rows + grouping->latency_offset, access->latency != 0, access->latency);
-        if (grouping->inclusive_offset)
-            set_pair(rows + grouping->inclusive_offset, 1, access->weight);
-        if (grouping->squares_offset) {
-            uint64_t weight = HL_MIN(access->weight, UINT32_MAX), square = weight * weight;
-            set_pair(rows + grouping->squares_offset, (uint32_t)square, square >> 32);
-        }
-        if (grouping->scaled_offset) {
-            uint64_t scaled = scaled_weight(grouping->collector.scan->session, access);
-            set_pair(rows + grouping->scaled_offset, (uint32_t)scaled, scaled >> 32);
-        }
-        rows += grouping->tally.row_words;
+    struct hl_resolver *resolver = member->collector.scan->resolver;
+    struct hl_mapping mapping;
+    const struct hl_access access = access_at(resolver, hl_row_value(source, from, 0), &mapping);
+    uint64_t row[HL_MOST_ROW_WORDS] = {from[0]};
+    for (size_t at = 0; at < member->keys.count; at++) {
+        const struct hl_key *key = member->keys.items[at];
+        struct hl_key_value value =
+            key->reads_only_instruction
+                ? key->value_of(resolver, &access)
+                : hl_row_value(source, from, hl_key_index(&source->keys, key));
+        uint64_t *words = row + member->key_offsets[at];
+        if (hl_key_has_name(key->form))
+            *words++ = value.name;
+        if (hl_key_has_number(key->form))
+            *words = value.number;
     }
+    copy_pair(row, rows->key_words, from, source->tally.key_words);
+    copy_pair(row, member->latency_offset, from, source->latency_offset);
+    copy_pair(row, member->squares_offset, from, source->squares_offset);
+    copy_pair(row, member->scaled_offset, from, source->scaled_offset);
+    return hl_tally_add(rows, row, 1);
 }
 
-static bool is_counted(const struct state *state, const uint64_t *row)
+static bool fill_members(struct hl_collector *collector)
 {
-    for (size_t at = 0; at < state->counted.count; at += state->tally.row_words) {
-        size_t word = 1;
-        while (word < state->tally.key_words && state->counted.items[at + word] == row[word])
-            word++;
-        if (word == state->tally.key_words)
-            return true;
+    const struct shared *shared = (const struct shared *)collector;
+    struct hl_grouping *source = shared->by_instruction;
+    bool done = true;
+    for (size_t at = 0; source && done && at < shared->members.count; at++) {
+        struct hl_grouping *member = shared->members.items[at];
+        struct hl_tally rows = member->tally;
+        for (struct hl_tally_walk walk = {&source->tally}; done && hl_tally_next(&walk);)
+            done = add_row(member, &rows, source, walk.row);
+        done = done && hl_tally_merge(&member->tally, &rows, 1);
+        hl_tally_free(&rows);
     }
-    return false;
+    if (source)
+        hl_tally_free(&source->tally);
+    return done;
 }
 
-/* Counts a sample in the rows that it would have had, had it been taken in each of its frames. */
-static bool add_callers(const struct hl_grouping *grouping, struct state *state,
-                        struct hl_resolver *resolver, const struct hl_access *access,
-                        const uint64_t *own_row)
+static void free_shared(struct hl_collector *collector)
 {
-    size_t key_words = state->tally.key_words, row_words = state->tally.row_words;
-    state->counted.count = 0;
-    if (!hl_array_reserve(&state->counted, (access->frame_count + 1) * row_words))
-        return false;
-    uint64_t *rows = memcpy(state->counted.items, own_row, row_words * sizeof(*rows));
-    state->counted.count = row_words;
+    hl_array_free(&((struct shared *)collector)->members);
+}
 
-    struct hl_access in_caller = *access;
-    for (uint32_t i = access->own_frames == 1; i < access->frame_count; i++) {
-        hl_stand_for_frame(&in_caller, resolver, access, i);
-        uint64_t *row = memcpy(rows + state->counted.count, own_row, row_words * sizeof(*row));
-        fill_keys(grouping, resolver, &in_caller, 1, row);
-        memset(row + key_words, 0, (grouping->inclusive_offset - key_words) * sizeof(*row));
-        if (!is_counted(state, row))
-            state->counted.count += row_words;
+static struct shared *shared_of(struct hl_scan *scan)
+{
+    static const struct hl_collector_ops ops = {
+        .size = sizeof(struct shared), .end_first_pass = fill_members, .free = free_shared};
+    for (size_t at = 0; at < scan->collectors.count; at++) {
+        if (scan->collectors.items[at]->ops == &ops)
+            return (struct shared *)scan->collectors.items[at];
     }
-    return hl_tally_add(&state->tally, rows + row_words, state->counted.count / row_words - 1);
+    return hl_scan_add(scan, &ops, 0);
 }
 
-static bool start(const struct hl_collector *collector, void *state)
+/* Any other key would multiply the rows. */
+static bool can_share(const struct hl_grouping *grouping)
 {
-    ((struct state *)state)->tally = ((const struct hl_grouping *)collector)->tally;
-    return true;
+    for (size_t at = 0; at < grouping->keys.count; at++) {
+        const struct hl_key *key = grouping->keys.items[at];
+        if (!key->reads_only_instruction && !key->reads_only_identity)
+            return false;
+    }
+    return !(grouping->extra_sums & HL_SUM_INCLUSIVE);
 }
 
-static bool add(const struct hl_collector *collector, void *own, const struct hl_batch *batch)
+static void take_over(struct hl_grouping *source, struct hl_grouping *member)
 {
-    const struct hl_grouping *grouping = (const struct hl_grouping *)collector;
-    struct state *state = own;
-    uint64_t rows[HL_BATCH_SIZE * MOST_ROW_WORDS];
-    fill_keys(grouping, batch->resolver, batch->accesses, batch->count, rows);
-    fill_sums(grouping, batch->accesses, batch->count, rows);
-    bool added = hl_tally_add(&state->tally, rows, batch->count);
-    for (size_t i = 0; grouping->inclusive_offset && added && i < batch->count; i++)
-        added = batch->accesses[i].frame_count == 1 ||
-                add_callers(grouping, state, batch->resolver, &batch->accesses[i],
-                            rows + i * state->tally.row_words);
-    return added;
-}
-
-static bool merge(struct hl_collector *collector, void *state)
-{
-    return hl_tally_merge(&((struct hl_grouping *)collector)->tally,
-                          &((struct state *)state)->tally, collector->scan->workers);
-}
-
-static void free_state(void *own)
-{
-    struct state *state = own;
-    hl_tally_free(&state->tally);
-    hl_array_free(&state->counted);
-}
-
-static void free_grouping(struct hl_collector *collector)
-{
-    hl_tally_free(&((struct hl_grouping *)collector)->tally);
-}
-
-static const struct hl_collector_ops ops = {
-    .size = sizeof(struct hl_grouping),
-    .state_size = sizeof(struct state),
-    .start = start,
-    .add = add,
-    .merge = merge,
-    .free_state = free_state,
-    .free = free_grouping,
-};
-
-static uint8_t add_pair_if(struct hl_tally *tally, bool is_wanted)
-{
-    tally->row_words += is_wanted ? PAIR : 0;
-    return is_wanted ? (uint8_t)(tally->row_words - PAIR) : 0;
+    struct hl_key_list keys = source->keys;
+    for (size_t at = 0; at < member->keys.count; at++) {
+        const struct hl_key *key = member->keys.items[at];
+        if (!key->reads_only_instruction && hl_key_index(&keys, key) == keys.count)
+            keys.items[keys.count++] = key;
+    }
+    hl_grouping_lay_out(source, keys, source->extra_sums | member->extra_sums);
+    member->collector.wants_pass = false;
 }
 
 const struct hl_grouping *hl_collect_grouping(struct hl_scan *scan, struct hl_key_list keys,
                                               unsigned extra_sums)
 {
-    struct hl_grouping *grouping =
-        hl_scan_add(scan, &ops, extra_sums & HL_SUM_INCLUSIVE ? HL_NEED_CALLERS : 0);
-    if (!grouping)
-        return NULL;
-    size_t words = 1;
-    grouping->collector.takes_folded = extra_sums == 0;
-    for (size_t i = 0; i < keys.count; i++) {
-        enum hl_key_form form = keys.items[i]->form;
-        grouping->key_offsets[i] = (uint8_t)words;
-        grouping->collector.needs |= keys.items[i]->needs;
-        grouping->collector.takes_folded &= keys.items[i]->takes_folded;
-        words += (size_t)hl_key_has_name(form) + hl_key_has_number(form);
-    }
-    grouping->keys = keys;
-    grouping->tally = (struct hl_tally){words, words + PAIR};
-    grouping->latency_offset = add_pair_if(&grouping->tally, extra_sums & HL_SUM_LATENCY);
-    grouping->squares_offset = add_pair_if(&grouping->tally, extra_sums & HL_SUM_SQUARES);
-    grouping->scaled_offset = add_pair_if(&grouping->tally, extra_sums & HL_SUM_SCALED);
-    grouping->inclusive_offset = add_pair_if(&grouping->tally, extra_sums & HL_SUM_INCLUSIVE);
+    struct hl_grouping *grouping = hl_grouping_new(scan, keys, extra_sums);
+    struct shared *shared = grouping && can_share(grouping) ? shared_of(scan) : NULL;
+    if (!shared)
+        return grouping;
+    scan->failed |= !hl_array_push(&shared->members, grouping);
+    if (shared->members.count == 2)
+        shared->by_instruction = hl_grouping_new(scan, HL_KEYS(&instruction_key), 0);
+    for (size_t at = 0; shared->by_instruction && at < shared->members.count; at++)
+        take_over(shared->by_instruction, shared->members.items[at]);
     return grouping;
 }

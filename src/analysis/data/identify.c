@@ -118,24 +118,18 @@ static void find_tracked(struct hl_resolver *resolver, struct hl_access *access,
 
 static bool is_in_allocator(struct hl_resolver *resolver, const struct hl_access *access)
 {
-    const struct hl_mapping *mapping = access->code.mapping;
-    const struct hl_symbol *symbol = access->code.symbol;
-    struct hl_object *binary = mapping ? resolver->session->objects[mapping->backing->index] : NULL;
-    if (!binary || access->mode != HL_MODE_USER)
+    if (!access->code.mapping || access->mode != HL_MODE_USER)
         return false;
-    /* The answer is remembered among the objects, for each function or else each instruction. */
-    uint64_t address, position = hl_access_code_position(access);
-    struct hl_intern_key key = {
-        {HL_DATA_ALLOCATOR, (uintptr_t)binary, symbol ? (uintptr_t)symbol : position}};
-    const struct hl_data_object *known = hl_memo_find(&resolver->objects, key);
-    if (!known) {
-        known =
-            hl_object_address(binary, position, &address) && hl_is_allocator_code(binary, address)
-                ? &allocator
-                : &unmapped;
-        resolver->labeler.failed |= !hl_memo_store(&resolver->objects, key, known);
+    struct hl_known_instruction *known = hl_resolve_instruction(resolver, access);
+    if (HL_UNLIKELY(!known->is_classified)) {
+        struct hl_object *binary =
+            hl_session_object(resolver->session, access->code.mapping->backing);
+        uint64_t address;
+        known->is_classified = true;
+        known->is_allocator = binary && hl_object_address(binary, known->position, &address) &&
+                              hl_is_allocator_code(binary, address);
     }
-    return known == &allocator;
+    return known->is_allocator;
 }
 
 static bool may_be_heap(const struct hl_access *access, const struct hl_heap *heap,

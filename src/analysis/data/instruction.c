@@ -30,21 +30,14 @@ static const struct hl_access_type *type_before(struct hl_object *binary, uint64
 static const struct hl_access_type *
 look_up(struct hl_resolver *resolver, const struct hl_access *access, enum hl_ip_accuracy accuracy)
 {
-    const struct hl_backing *backing = access->code.mapping->backing;
-    uint64_t owner = (uint64_t)backing->index * HL_IP_NO_ACCESS + accuracy;
-    uint64_t position = hl_access_code_position(access), address;
-    struct hl_known_instruction *known =
-        &resolver->instructions[hl_hash_slot(owner << 40 ^ position, HL_INSTRUCTION_BITS)];
-    /* Tries the next few slots. When they are all taken, the last is given up. */
-    for (int way = 1; known->type; way++, known++) {
-        if (HL_LIKELY(known->position == position && known->owner == owner))
-            return known->type;
-        if (way == HL_INSTRUCTION_WAYS)
-            break;
-    }
-    struct hl_object *binary = hl_session_object(resolver->session, backing);
-    *known = (struct hl_known_instruction){owner, position, &no_dwarf};
-    if (binary && hl_object_address(binary, position, &address))
+    struct hl_known_instruction *known = hl_resolve_instruction(resolver, access);
+    if (HL_LIKELY(known->type && known->type_accuracy == accuracy))
+        return known->type;
+    struct hl_object *binary = hl_session_object(resolver->session, access->code.mapping->backing);
+    uint64_t address;
+    known->type_accuracy = (uint8_t)accuracy;
+    known->type = &no_dwarf;
+    if (binary && hl_object_address(binary, known->position, &address))
         known->type =
             (accuracy == HL_IP_EXACT ? hl_object_access_type : type_before)(binary, address);
     return known->type;

@@ -162,19 +162,32 @@ const struct hl_key hl_symbol_key = {"sym",
                                      HL_NEED_CODE,
                                      symbol_of,
                                      .fill = fill_symbol,
-                                     .takes_folded = true};
+                                     .takes_folded = true,
+                                     .reads_only_instruction = true};
 const struct hl_key hl_function_key = {"sym",
                                        "Function",
                                        HL_KEY_LABEL,
                                        HL_NEED_CODE,
                                        function_of,
                                        .fill = fill_function,
-                                       .takes_folded = true};
+                                       .takes_folded = true,
+                                       .reads_only_instruction = true};
 const struct hl_key hl_symbol_offset_key = {"symoff",     "Symbol offset",  HL_KEY_LABEL_OR_ADDRESS,
                                             HL_NEED_CODE, symbol_offset_of, .takes_folded = true};
-const struct hl_key hl_dso_key = {"dso",  "Shared object",  HL_KEY_LABEL,        HL_NEED_CODE,
-                                  dso_of, .fill = fill_dso, .takes_folded = true};
-const struct hl_key hl_source_line_key = {"srcline",    "Source line",  HL_KEY_LABEL,
-                                          HL_NEED_CODE, source_line_of, .takes_folded = true};
-const struct hl_key hl_source_file_key = {"srcfile",    "Source file",  HL_KEY_LABEL,
-                                          HL_NEED_CODE, source_file_of, .takes_folded = true};
+const struct hl_key hl_dso_key = {
+    "dso",  "Shared object",  HL_KEY_LABEL,         HL_NEED_CODE,
+    dso_of, .fill = fill_dso, .takes_folded = true, .reads_only_instruction = true};
+const struct hl_key hl_source_line_key = {"srcline",
+                                          "Source line",
+                                          HL_KEY_LABEL,
+                                          HL_NEED_CODE,
+                                          source_line_of,
+                                          .takes_folded = true,
+                                          .reads_only_instruction = true};
+const struct hl_key hl_source_file_key = {"srcfile",
+                                          "Source file",
+                                          HL_KEY_LABEL,
+                                          HL_NEED_CODE,
+                                          source_file_of,
+                                          .takes_folded = true,
+                                          .reads_only_instruction = true};

@@ -191,18 +191,47 @@ DEFINE_DESCRIBER(describe_stable_data, add_data, hl_data_add_stable_name)
 DEFINE_DESCRIBER(describe_stable_type, add_type, hl_data_add_stable_name)
 DEFINE_DESCRIBER(describe_stable_field, add_field, hl_data_add_stable_name)
 
-const struct hl_key hl_data_key = {"data",           "Data",  HL_KEY_DESCRIBED,
-                                   HL_NEED_IDENTITY, data_of, .describe = describe_data};
-const struct hl_key hl_stable_data_key = {
-    "data", "Data", HL_KEY_DESCRIBED, HL_NEED_IDENTITY, data_of, .describe = describe_stable_data};
-const struct hl_key hl_type_key = {"type",           "Type",  HL_KEY_DESCRIBED,
-                                   HL_NEED_IDENTITY, type_of, .describe = describe_type};
-const struct hl_key hl_field_key = {"field",          "Field",  HL_KEY_DESCRIBED,
-                                    HL_NEED_IDENTITY, field_of, .describe = describe_field};
-const struct hl_key hl_stable_type_key = {
-    "type", "Type", HL_KEY_DESCRIBED, HL_NEED_IDENTITY, type_of, .describe = describe_stable_type};
-const struct hl_key hl_stable_field_key = {"field",          "Field",
-                                           HL_KEY_DESCRIBED, HL_NEED_IDENTITY,
-                                           field_of,         .describe = describe_stable_field};
-const struct hl_key hl_evidence_key = {"evidence", "Type from", HL_KEY_LABEL, HL_NEED_IDENTITY,
-                                       evidence_of};
+const struct hl_key hl_data_key = {"data",
+                                   "Data",
+                                   HL_KEY_DESCRIBED,
+                                   HL_NEED_IDENTITY,
+                                   data_of,
+                                   .describe = describe_data,
+                                   .reads_only_identity = true};
+const struct hl_key hl_stable_data_key = {"data",
+                                          "Data",
+                                          HL_KEY_DESCRIBED,
+                                          HL_NEED_IDENTITY,
+                                          data_of,
+                                          .describe = describe_stable_data,
+                                          .reads_only_identity = true};
+const struct hl_key hl_type_key = {"type",
+                                   "Type",
+                                   HL_KEY_DESCRIBED,
+                                   HL_NEED_IDENTITY,
+                                   type_of,
+                                   .describe = describe_type,
+                                   .reads_only_identity = true};
+const struct hl_key hl_field_key = {"field",
+                                    "Field",
+                                    HL_KEY_DESCRIBED,
+                                    HL_NEED_IDENTITY,
+                                    field_of,
+                                    .describe = describe_field,
+                                    .reads_only_identity = true};
+const struct hl_key hl_stable_type_key = {"type",
+                                          "Type",
+                                          HL_KEY_DESCRIBED,
+                                          HL_NEED_IDENTITY,
+                                          type_of,
+                                          .describe = describe_stable_type,
+                                          .reads_only_identity = true};
+const struct hl_key hl_stable_field_key = {"field",
+                                           "Field",
+                                           HL_KEY_DESCRIBED,
+                                           HL_NEED_IDENTITY,
+                                           field_of,
+                                           .describe = describe_stable_field,
+                                           .reads_only_identity = true};
+const struct hl_key hl_evidence_key = {"evidence",       "Type from", HL_KEY_LABEL,
+                                       HL_NEED_IDENTITY, evidence_of, .reads_only_identity = true};

@@ -34,7 +34,9 @@ struct hl_key {
     struct hl_key_value (*value_of)(struct hl_resolver *resolver, const struct hl_access *access);
     const char *missing; /* why there may be no number */
     hl_describer *describe;
-    bool takes_folded;   /* it reads only what analysis/decode/fold.h keeps */
+    bool reads_only_instruction; /* its backing, position and symbol, and whether there is one */
+    bool reads_only_identity;    /* and has few values for each instruction; only a few keys may */
+    bool takes_folded;           /* it reads only what analysis/decode/fold.h keeps */
     hl_key_filler *fill; /* for the commonest keys, where a call for each access would show */
 };
 

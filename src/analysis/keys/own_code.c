@@ -97,13 +97,26 @@ static struct hl_key_value own_line_of(struct hl_resolver *resolver, const struc
     return *line ? hl_key_name(line) : hl_source_line_key.value_of(resolver, access);
 }
 
-const struct hl_key hl_own_symbol_key = {"own_sym", "Own function", HL_KEY_LABEL, HL_NEED_CODE,
-                                         own_symbol_of};
-const struct hl_key hl_own_line_key = {"own_srcline", "Own source line", HL_KEY_LABEL, HL_NEED_CODE,
-                                       own_line_of};
-const struct hl_key hl_program_function_key = {
-    .form = HL_KEY_LABEL, .needs = HL_NEED_CODE, .value_of = program_function_of};
-const struct hl_key hl_program_line_key = {
-    .form = HL_KEY_LABEL, .needs = HL_NEED_CODE, .value_of = program_line_of};
-const struct hl_key hl_signature_key = {
-    .form = HL_KEY_LABEL, .needs = HL_NEED_CODE, .value_of = signature_of};
+const struct hl_key hl_own_symbol_key = {"own_sym",           "Own function",
+                                         HL_KEY_LABEL,        HL_NEED_CODE,
+                                         own_symbol_of,       .reads_only_instruction = true,
+                                         .takes_folded = true};
+const struct hl_key hl_own_line_key = {"own_srcline",       "Own source line",
+                                       HL_KEY_LABEL,        HL_NEED_CODE,
+                                       own_line_of,         .reads_only_instruction = true,
+                                       .takes_folded = true};
+const struct hl_key hl_program_function_key = {.form = HL_KEY_LABEL,
+                                               .needs = HL_NEED_CODE,
+                                               .value_of = program_function_of,
+                                               .reads_only_instruction = true,
+                                               .takes_folded = true};
+const struct hl_key hl_program_line_key = {.form = HL_KEY_LABEL,
+                                           .needs = HL_NEED_CODE,
+                                           .value_of = program_line_of,
+                                           .reads_only_instruction = true,
+                                           .takes_folded = true};
+const struct hl_key hl_signature_key = {.form = HL_KEY_LABEL,
+                                        .needs = HL_NEED_CODE,
+                                        .value_of = signature_of,
+                                        .reads_only_instruction = true,
+                                        .takes_folded = true};

@@ -9,7 +9,7 @@ enum {
     REGION_BITS = 10,
     CODE_REGION_BITS = 12,
     SYMBOL_BITS = 16,
-    SYMBOL_WAYS = 4,
+    SYMBOL_WAYS = 8,
     CODE_SHIFT = 16,
     /* A large region of data is found under its 64 MiB block, and small neighbours under their
        pages. */
@@ -36,13 +36,6 @@ struct known_code {
     struct hl_region region;
 };
 
-struct known_symbol {
-    const struct hl_backing *backing;
-    uint64_t position;
-    const struct hl_symbol *symbol;
-    const char *name;
-};
-
 /* From a sample to its access. */
 struct step_back {
     uint64_t distance;
@@ -56,7 +49,7 @@ struct hl_resolver_caches {
     struct known_region blocks[1 << REGION_BITS];
     struct known_region pages[1 << REGION_BITS];
     struct known_code code[1 << CODE_REGION_BITS];
-    _Alignas(HL_CACHE_LINE) struct known_symbol symbols[(1 << SYMBOL_BITS) + SYMBOL_WAYS];
+    _Alignas(HL_CACHE_LINE) struct hl_known_instruction symbols[(1 << SYMBOL_BITS) + SYMBOL_WAYS];
 };
 
 static size_t slot_of(uint64_t first, uint64_t second, unsigned bits)
@@ -194,11 +187,12 @@ const char *hl_symbol_label(struct hl_resolver *resolver, const struct hl_symbol
 }
 
 static void learn_symbol(struct hl_resolver *resolver, const struct hl_backing *backing,
-                         uint64_t position, struct known_symbol *known)
+                         uint64_t position, struct hl_known_instruction *known)
 {
     struct hl_object *object = hl_session_object(resolver->session, backing);
     const struct hl_symbol *symbol = object ? hl_object_symbol_at(object, position) : NULL;
-    *known = (struct known_symbol){backing, position, symbol, hl_symbol_label(resolver, symbol)};
+    *known = (struct hl_known_instruction){position, symbol, hl_symbol_label(resolver, symbol),
+                                           backing->index + 1};
     if (backing->kind == HL_BACKING_KERNEL_CODE)
         known->name = resolver->session->backing_labels[backing->index];
 }
@@ -215,13 +209,15 @@ static HL_ALWAYS_INLINE const struct hl_mapping *find_code(struct hl_resolver_ca
 }
 
 /* Tries the next few slots. When they are all taken, the last is given up. */
-static struct known_symbol *search_symbol(struct hl_resolver *resolver,
-                                          const struct hl_backing *backing, uint64_t position,
-                                          struct known_symbol *known)
+static struct hl_known_instruction *search_symbol(struct hl_resolver *resolver,
+                                                  const struct hl_backing *backing,
+                                                  uint64_t position,
+                                                  struct hl_known_instruction *known)
 {
-    for (struct known_symbol *last = known + SYMBOL_WAYS - 1; known->backing && known < last;) {
+    for (struct hl_known_instruction *last = known + SYMBOL_WAYS - 1;
+         known->backing && known < last;) {
         known++;
-        if (known->position == position && known->backing == backing)
+        if (known->position == position && known->backing == backing->index + 1)
             return known;
     }
     learn_symbol(resolver, backing, position, known);
@@ -231,14 +227,16 @@ static struct known_symbol *search_symbol(struct hl_resolver *resolver,
 struct symbol_question {
     const struct hl_backing *backing; /* NULL outside any mapping */
     uint64_t position;
-    struct known_symbol *slot;
+    struct hl_known_instruction *slot;
 };
 
 static HL_ALWAYS_INLINE struct symbol_question
 ask_position(struct hl_resolver_caches *caches, const struct hl_backing *backing, uint64_t position)
 {
-    struct known_symbol *slot = &caches->symbols[slot_of(backing->index, position, SYMBOL_BITS)];
+    struct hl_known_instruction *slot =
+        &caches->symbols[slot_of(backing->index, position, SYMBOL_BITS)];
     __builtin_prefetch(slot);
+    __builtin_prefetch(&slot->type);
     return (struct symbol_question){backing, position, slot};
 }
 
@@ -250,16 +248,29 @@ ask_symbol(struct hl_resolver_caches *caches, const struct hl_mapping *mapping, 
     return ask_position(caches, mapping->backing, hl_mapping_position(mapping, address));
 }
 
+static HL_ALWAYS_INLINE struct hl_known_instruction *answer(struct hl_resolver *resolver,
+                                                            struct symbol_question question)
+{
+    if (HL_LIKELY(question.slot->position == question.position &&
+                  question.slot->backing == question.backing->index + 1))
+        return question.slot;
+    return search_symbol(resolver, question.backing, question.position, question.slot);
+}
+
+struct hl_known_instruction *hl_resolve_instruction(struct hl_resolver *resolver,
+                                                    const struct hl_access *access)
+{
+    const struct hl_mapping *mapping = access->code.mapping;
+    return answer(resolver, ask_position(resolver->caches, mapping->backing,
+                                         hl_mapping_position(mapping, access->access_ip)));
+}
+
 static HL_ALWAYS_INLINE void answer_symbol(struct hl_resolver *resolver,
                                            struct symbol_question question, struct hl_place *place)
 {
-    static const struct known_symbol none;
-    const struct known_symbol *known = question.slot;
-    if (HL_UNLIKELY(!known))
-        known = &none;
-    else if (HL_UNLIKELY(known->position != question.position ||
-                         known->backing != question.backing))
-        known = search_symbol(resolver, question.backing, question.position, question.slot);
+    static const struct hl_known_instruction none;
+    const struct hl_known_instruction *known =
+        HL_LIKELY(question.slot) ? answer(resolver, question) : &none;
     place->symbol = known->symbol;
     place->name = known->name;
 }

@@ -7,10 +7,16 @@
 #include "analysis/access.h"
 #include "analysis/session/session.h"
 
-enum { HL_INSTRUCTION_BITS = 16, HL_INSTRUCTION_WAYS = 8 };
-
+/* What a resolver has learnt of one position in a backing. */
 struct hl_known_instruction {
-    uint64_t owner, position;
+    uint64_t position;
+    const struct hl_symbol *symbol;
+    const char *name;
+    uint32_t backing; /* its index plus one */
+
+    /* For analysis/data to fill in. Zeroed at first. */
+    uint8_t type_accuracy; /* enum hl_ip_accuracy, that `type` was found with */
+    bool is_classified, is_allocator;
     const struct hl_access_type *type;
 };
 
@@ -20,7 +26,6 @@ struct hl_resolver {
     struct hl_map steps_back;      /* see HL_ACCESS_IP_FOLLOWS */
     struct hl_labeler labeler;     /* its `failed` stands for the whole resolver */
     struct hl_memo objects, parts; /* of the session's `data_objects` and `data_parts` */
-    struct hl_known_instruction instructions[(1 << HL_INSTRUCTION_BITS) + HL_INSTRUCTION_WAYS];
 };
 
 /* NULL when memory runs out. */
@@ -45,6 +50,10 @@ const struct hl_mapping *hl_resolve_code_mapping(struct hl_resolver *resolver,
 /* The symbol at a position in a backing. The result has no mapping. */
 struct hl_place hl_resolve_position(struct hl_resolver *resolver, const struct hl_backing *backing,
                                     uint64_t position);
+
+/* For an access whose code has a mapping. Valid until the resolver is asked about other code. */
+struct hl_known_instruction *hl_resolve_instruction(struct hl_resolver *resolver,
+                                                    const struct hl_access *access);
 
 /* Its demangled name, or NULL for no symbol. */
 const char *hl_symbol_label(struct hl_resolver *resolver, const struct hl_symbol *symbol);

@@ -63,6 +63,11 @@ static bool run_passes(struct hl_scan *scan, struct hl_pass pass, struct hl_coll
             return true;
         if (!hl_pass_run(&pass, error))
             return false;
+        for (size_t at = 0; pass.totals && at < scan->collectors.count; at++) {
+            struct hl_collector *collector = scan->collectors.items[at];
+            if (collector->ops->end_first_pass && !collector->ops->end_first_pass(collector))
+                return hl_fail_memory(error);
+        }
         for (size_t at = 0; at < pass.collector_count; at++) {
             wanting[at]->wants_pass = false;
             if (wanting[at]->ops->end_pass && !wanting[at]->ops->end_pass(wanting[at]))
