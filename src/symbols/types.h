@@ -55,6 +55,7 @@ struct hl_type {
     bool is_union; /* or a Rust enum */
     bool is_packed;
     bool is_value;   /* a library type that is shown whole, such as std::atomic */
+    bool is_library; /* of the language's standard library or runtime */
     bool open_ended; /* it ends in a flexible array */
     bool has_vtable;
 

@@ -4,6 +4,12 @@
 #include "analysis/layout/proposal.h"
 #include "analysis/layout/rows.h"
 
+static uint64_t event_weight(const struct hl_layouts *layouts)
+{
+    const struct hl_scan_totals *totals = &layouts->collector.scan->totals;
+    return totals->event_count > 0 ? totals->events[layouts->event].weight : 0;
+}
+
 static struct hl_footprint footprint_of(const struct hl_layouts *layouts,
                                         const struct hl_visits *visits)
 {
@@ -23,17 +29,18 @@ static bool describe(struct hl_layouts *layouts, const struct hl_subject *subjec
     layout->threads = visits.thread_count;
     struct hl_proposal_request request = {subject, &visits, footprint_of(layouts, &visits),
                                           &layouts->arena, scratch};
-    return hl_layout_propose(&request, layout, &places) &&
-           hl_layout_rows_make(&(struct hl_rows_request){layouts, subject, &visits,
-                                                         places.new_offsets, places.is_cold},
-                               &layouts->arena, layout);
+    if (!hl_layout_propose(&request, layout, &places))
+        return false;
+    struct hl_rows_request rows = {
+        subject,       &visits, layouts->event, event_weight(layouts), places.new_offsets,
+        places.is_cold};
+    return hl_layout_rows_make(&rows, &layouts->arena, layout);
 }
 
 static bool add_type(struct hl_layouts *layouts, const struct hl_subject *subject)
 {
     const struct hl_layout_options *options = &layouts->options;
-    const struct hl_scan_totals *totals = &layouts->collector.scan->totals;
-    uint64_t all = totals->event_count > 0 ? totals->events[layouts->event].weight : 0;
+    uint64_t all = event_weight(layouts);
     if (!options->type &&
         (subject->own_weight == 0 || hl_percent(subject->own_weight, all) < options->least_percent))
         return true;

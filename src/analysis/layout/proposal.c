@@ -4,7 +4,6 @@
 
 #include "analysis/layout/declaration.h"
 #include "analysis/layout/order.h"
-#include "base/text.h"
 #include "symbols/records.h"
 
 enum { FEWEST_SAMPLES = 30, MOST_NAMED_FIELDS = 4, UNITS_SEARCHED = 4, LEAST_DENSITY_GAIN = 4 };
@@ -38,23 +37,33 @@ static const char *name_of(const struct hl_member *member)
     return member->name ? member->name : member->type->name;
 }
 
+/* The hot member that the costliest visit samples, or else any, among those that are left. */
+static size_t take_costliest(const struct proposer *proposer, bool *is_left)
+{
+    const struct hl_visits *visits = proposer->request->visits;
+    size_t member = 0;
+    while (!is_left[member])
+        member++;
+    for (size_t at = visits->count; at-- > 0;) {
+        size_t sampled = visits->items[at].touches[0].member;
+        member = is_left[sampled] ? sampled : member;
+    }
+    is_left[member] = false;
+    return member;
+}
+
 /* "key, price and 3 more fields" */
 static void add_hot_names(struct hl_buffer *out, const struct proposer *proposer)
 {
     const struct hl_type *type = proposer->layout->type;
-    size_t count = 0, named = 0;
+    bool is_left[HL_MOST_ORDERED_MEMBERS];
+    size_t count = 0;
     for (size_t at = 0; at < type->declared_count; at++)
-        count += proposer->is_hot[at];
+        count += is_left[at] = proposer->is_hot[at];
     size_t shown = count > MOST_NAMED_FIELDS ? MOST_NAMED_FIELDS - 1 : count;
-    for (size_t at = 0; named < shown; at++) {
-        if (!proposer->is_hot[at])
-            continue;
-        named++;
-        hl_buffer_format(out, "%s%s",
-                         named == 1       ? ""
-                         : named == count ? " and "
-                                          : ", ",
-                         name_of(&type->declared[at]));
+    for (size_t named = 1; named <= shown; named++) {
+        hl_buffer_add_text(out, named == 1 ? "" : named == count ? " and " : ", ");
+        hl_buffer_add_text(out, name_of(&type->declared[take_costliest(proposer, is_left)]));
     }
     if (shown < count)
         hl_buffer_format(out, " and %zu more fields", count - shown);
@@ -100,6 +109,16 @@ static void advise_padding(struct proposer *proposer)
     advise(proposer, "reorder", &proposer->best, &text);
 }
 
+static bool is_all_hot(const struct proposer *proposer)
+{
+    const struct hl_member_order *fields = &proposer->frame.fields;
+    for (size_t at = 0; at < fields->count; at++) {
+        if (!proposer->is_hot[fields->items[at]])
+            return false;
+    }
+    return true;
+}
+
 static bool shortens_visits(const struct proposer *proposer)
 {
     return proposer->best.lines <= reordered_lines * proposer->present.lines;
@@ -117,8 +136,7 @@ static void advise_order(struct proposer *proposer)
     const struct hl_order *present = &proposer->present, *best = &proposer->best;
     struct hl_buffer text = {0};
     hl_buffer_format(&text, "Reorder %s", proposer->layout->type->name);
-    if (best->lines_in_use > reordered_lines * present->lines_in_use &&
-        best->size < present->size) {
+    if (is_all_hot(proposer) && best->size < present->size) {
         hl_buffer_format(&text, " to take %" PRIu64 " bytes instead of %" PRIu64, best->size,
                          present->size);
     } else {
@@ -151,7 +169,7 @@ static void advise_split(struct proposer *proposer)
     advise(proposer, "split", &proposer->hot, &text);
 }
 
-static const char *why_no_gain(const struct proposer *proposer)
+static const char *why_no_gain(struct proposer *proposer)
 {
     const struct hl_record_frame *frame = &proposer->frame;
     if (proposer->conflicts.has_common_writes)
@@ -160,13 +178,13 @@ static const char *why_no_gain(const struct proposer *proposer)
     if (frame->pinned + frame->has_tail >= frame->fields.count)
         return "Nothing would be gained: its members are bases, or a header that other types "
                "share.";
-    size_t hot = 0;
-    for (size_t at = 0; at < frame->fields.count; at++)
-        hot += proposer->is_hot[frame->fields.items[at]];
-    return hot == frame->fields.count
-               ? "Nothing would be gained: hot code uses every field."
-               : "Nothing would be gained: no order that was tried makes visits touch much fewer "
-                 "lines.";
+    struct hl_buffer text = {0};
+    hl_buffer_format(&text, "Nothing would be gained: %slines for each visit are %.2g now",
+                     is_all_hot(proposer) ? "hot code uses every field, " : "",
+                     proposer->present.lines);
+    hl_buffer_format(&text, ", and %.2g in the best order that was found.",
+                     (proposer->has_order ? &proposer->best : &proposer->present)->lines);
+    return take(proposer, &text);
 }
 
 static void choose_advice(struct proposer *proposer)
@@ -192,8 +210,8 @@ static void choose_advice(struct proposer *proposer)
     if (is_denser && !is_shorter)
         advise_split(proposer);
     if (proposer->layout->advice_count == 0) {
-        proposer->has_order = false;
         proposer->layout->finding = why_no_gain(proposer);
+        proposer->has_order = false;
     }
 }
 
@@ -267,7 +285,7 @@ static const char *why_unfit(const struct hl_proposal_request *request)
         return "Nothing would be gained: its members overlap.";
     if (type->declared_count < 2)
         return "Nothing would be gained: it has only one member.";
-    if (type->is_value || hl_starts_with(type->name, "std::"))
+    if (type->is_value || type->is_library)
         return "No order is proposed for a library's type.";
     if (type->declared_count > HL_MOST_ORDERED_MEMBERS || type->size > UINT32_MAX)
         return "No order is proposed: it has more than 512 members or 4 GiB.";
@@ -286,7 +304,8 @@ static const char *caution_for(enum hl_language language)
             ". Members are constructed in this order, and initialisers must follow it.";
     if (language == HL_LANGUAGE_GO)
         return FIXED_ORDER ". Keep the fields' tags, and check literals that do not name them.";
-    return FIXED_ORDER ". Check initialisers that do not name their fields.";
+    return FIXED_ORDER ". Check initialisers that do not name their fields, and any memset or "
+                       "memcpy of a range of them.";
 #undef FIXED_ORDER
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/footprint/footprint.h"
-#include "analysis/layout/layout.h"
+#include "analysis/layout/type_layout.h"
 #include "analysis/layout/visits.h"
 
 struct hl_proposal_request {

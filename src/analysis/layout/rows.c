@@ -110,9 +110,24 @@ static void add_members(struct drawing *drawing, const struct hl_type *type,
             (struct hl_extent){parent->offset + end, parent->offset + size - 1});
 }
 
-static bool holds(struct hl_extent extent, uint64_t offset)
+static bool holds(const struct drawing *drawing, size_t row, uint64_t offset)
 {
+    struct hl_extent extent = drawing->extents.items[row];
     return extent.first <= offset && offset <= extent.last;
+}
+
+/* A byte may be a field of one member of a union, and a hole of another. */
+static bool holds_in_field(const struct drawing *drawing, size_t row, uint64_t offset)
+{
+    const struct hl_layout_row *rows = drawing->rows.items;
+    if (!holds(drawing, row, offset) || rows[row].kind == HL_LAYOUT_HOLE)
+        return false;
+    size_t at = row + 1;
+    for (; at < drawing->rows.count && rows[at].depth > rows[row].depth; at++) {
+        if (rows[at].depth == rows[row].depth + 1 && holds_in_field(drawing, at, offset))
+            return true;
+    }
+    return at == row + 1;
 }
 
 /* Among the rows of one depth from `first` on, and then among the members of each. */
@@ -120,31 +135,32 @@ static void share_out(struct drawing *drawing, size_t first, unsigned depth, uin
                       double percent)
 {
     struct hl_layout_row *rows = drawing->rows.items;
-    size_t holders = 0, end = first;
-    for (; end < drawing->rows.count && rows[end].depth >= depth; end++)
-        holders += rows[end].depth == depth && holds(drawing->extents.items[end], offset);
+    size_t in_fields = 0, all = 0, end = first;
+    for (; end < drawing->rows.count && rows[end].depth >= depth; end++) {
+        all += rows[end].depth == depth && holds(drawing, end, offset);
+        in_fields += rows[end].depth == depth && holds_in_field(drawing, end, offset);
+    }
     for (size_t at = first; at < end; at++) {
-        if (rows[at].depth != depth || !holds(drawing->extents.items[at], offset))
+        if (rows[at].depth != depth || !(in_fields ? holds_in_field : holds)(drawing, at, offset))
             continue;
-        rows[at].percent += percent / (double)holders;
-        share_out(drawing, at + 1, depth + 1, offset, percent / (double)holders);
+        double part = percent / (double)(in_fields ? in_fields : all);
+        rows[at].percent += part;
+        share_out(drawing, at + 1, depth + 1, offset, part);
     }
 }
 
 /* The uses are in order of offset. */
 static void add_costs(struct drawing *drawing)
 {
-    const struct hl_layouts *layouts = drawing->request->layouts;
-    const struct hl_subject *subject = drawing->request->subject;
-    const struct hl_placed_use *uses = subject->uses.items;
+    const struct hl_rows_request *request = drawing->request;
+    const struct hl_placed_use *uses = request->subject->uses.items;
+    size_t count = request->subject->uses.count;
     uint64_t weight = 0;
-    for (size_t at = 0; at < subject->uses.count; at++) {
-        weight += uses[at].use->event == layouts->event ? uses[at].use->weight : 0;
-        if (at + 1 < subject->uses.count && uses[at + 1].offset == uses[at].offset)
+    for (size_t at = 0; at < count; at++) {
+        weight += uses[at].use->event == request->event ? uses[at].use->weight : 0;
+        if (at + 1 < count && uses[at + 1].offset == uses[at].offset)
             continue;
-        share_out(
-            drawing, 0, 0, uses[at].offset,
-            hl_percent(weight, layouts->collector.scan->totals.events[layouts->event].weight));
+        share_out(drawing, 0, 0, uses[at].offset, hl_percent(weight, request->event_weight));
         weight = 0;
     }
 }

@@ -1,13 +1,14 @@
 /* Lists a type's members and holes, with the cost and the use of each. */
 #pragma once
 
-#include "analysis/layout/layout.h"
+#include "analysis/layout/type_layout.h"
 #include "analysis/layout/visits.h"
 
 struct hl_rows_request {
-    const struct hl_layouts *layouts;
     const struct hl_subject *subject;
     const struct hl_visits *visits;
+    size_t event; /* that shares are of */
+    uint64_t event_weight;
     const uint64_t *new_offsets; /* for each declared member; NULL if they stay */
     const bool *is_cold;         /* likewise; NULL without a split */
 };

@@ -51,6 +51,7 @@ static uint64_t hash_type(const struct hl_type *type)
 struct finder {
     struct hl_subjects *subjects;
     const char *name;
+    uint32_t line_size;
     struct hl_map by_type, by_hash; /* to a subject's index plus one; 0 for a type that is none */
     bool failed;
 };
@@ -70,38 +71,63 @@ static size_t number_of(struct finder *finder, const struct hl_type *type)
     bool is_new;
     size_t *number = hl_map_insert(&finder->by_type, &(uint64_t){(uintptr_t)type}, &is_new);
     finder->failed |= !number;
-    if (number && is_new && type->kind == HL_TYPE_RECORD &&
+    if (number && is_new &&
         (!finder->name || hl_type_is_called(type->name, finder->name) ||
          hl_map_find(&finder->by_hash, &(uint64_t){hash_type(type)})))
         *number = add_subject(finder, type);
     return number ? *number : 0;
 }
 
-/* Moves the place into its subject. NULL when it has none. */
-static struct hl_subject *subject_at(struct finder *finder, struct hl_record_place *place)
+/* Steps from a sampled record in to its bytes. */
+struct descent {
+    struct hl_record_place place;
+    bool stops_at_array; /* whose elements have samples of their own */
+    bool has_begun, has_own_type;
+};
+
+/* Unasked, a member is drawn if it is the program's part of a library's node, or is large. */
+static bool is_worth_drawing(const struct finder *finder, const struct descent *descent)
 {
-    size_t number;
-    while ((number = number_of(finder, place->type)) == 0) {
-        if (!hl_type_step_in(&place->type, &place->offset))
+    const struct hl_type *type = descent->place.type;
+    return hl_type_has_fields(type) && !type->is_library &&
+           (!descent->has_own_type || type->size > finder->line_size);
+}
+
+static struct hl_subject *next_subject(struct finder *finder, struct descent *descent)
+{
+    struct hl_record_place *place = &descent->place;
+    for (;;) {
+        bool is_whole = !descent->has_begun;
+        descent->has_begun = true;
+        if (!is_whole && ((descent->stops_at_array && place->type->kind == HL_TYPE_ARRAY) ||
+                          !hl_type_step_in(&place->type, &place->offset)))
             return NULL;
+        if (place->type->kind != HL_TYPE_RECORD)
+            continue;
+        size_t number = is_whole || finder->name || is_worth_drawing(finder, descent)
+                            ? number_of(finder, place->type)
+                            : 0;
+        descent->has_own_type |= !place->type->is_library;
+        if (number != 0)
+            return &finder->subjects->items[number - 1];
     }
-    return &finder->subjects->items[number - 1];
 }
 
 static void place_uses(struct finder *finder, const struct hl_record_uses *uses, size_t event)
 {
     for (size_t at = 0; at < uses->uses.count; at++) {
         const struct hl_record_use *use = hl_map_value_at(&uses->uses, at);
-        struct hl_record_place place = use->place;
-        struct hl_subject *subject = subject_at(finder, &place);
-        if (!subject || (use->is_container && !hl_type_has_array_at(place.type, place.offset)))
-            continue;
-        finder->failed |= !hl_array_push(&subject->uses, (struct hl_placed_use){use, place.offset});
-        if (use->event != event)
-            continue;
-        subject->samples += use->samples;
-        subject->weight += use->weight;
-        subject->own_weight += use->is_container ? 0 : use->weight;
+        struct descent descent = {use->place, use->is_container};
+        for (struct hl_subject *subject; (subject = next_subject(finder, &descent));) {
+            struct hl_placed_use placed = {use, descent.place.offset,
+                                           descent.place.type != use->place.type};
+            finder->failed |= !hl_array_push(&subject->uses, placed);
+            if (use->event != event)
+                continue;
+            subject->samples += use->samples;
+            subject->weight += use->weight;
+            subject->own_weight += use->is_container ? 0 : use->weight;
+        }
     }
 }
 
@@ -148,11 +174,11 @@ static void place_starts(struct finder *finder, const struct hl_record_uses *use
     finder->failed |= !samples;
     for (size_t at = 0; !finder->failed && at < uses->starts.count; at++) {
         const struct hl_record_start *start = hl_map_value_at(&uses->starts, at);
-        struct hl_record_place place = start->place;
-        const struct hl_subject *subject = subject_at(finder, &place);
-        uint64_t moved = (start->start + start->place.offset - place.offset) % line;
-        if (subject)
+        struct descent descent = {start->place, .stops_at_array = start->is_container};
+        for (const struct hl_subject *subject; (subject = next_subject(finder, &descent));) {
+            uint64_t moved = (start->start + start->place.offset - descent.place.offset) % line;
             samples[(size_t)(subject - subjects->items) * line + moved] += start->samples;
+        }
     }
     for (size_t at = 0; !finder->failed && at < subjects->count; at++)
         subjects->items[at].starts =
@@ -164,6 +190,7 @@ static int compare_subjects(const void *left_pointer, const void *right_pointer)
 {
     const struct hl_subject *left = left_pointer, *right = right_pointer;
     int order = HL_COMPARE(right->own_weight, left->own_weight);
+    order = order != 0 ? order : HL_COMPARE(right->type->size, left->type->size);
     order = order != 0 ? order : strcmp(left->type->name, right->type->name);
     return order != 0 ? order : HL_COMPARE(left->hash, right->hash);
 }
@@ -171,7 +198,7 @@ static int compare_subjects(const void *left_pointer, const void *right_pointer)
 bool hl_subjects_find(const struct hl_record_uses *uses, size_t event, const char *name,
                       struct hl_subjects *subjects)
 {
-    struct finder finder = {subjects, name, hl_map_make(1, sizeof(size_t)),
+    struct finder finder = {subjects, name, uses->line_size, hl_map_make(1, sizeof(size_t)),
                             hl_map_make(1, sizeof(size_t))};
     place_uses(&finder, uses, event);
     if (name && subjects->count == 0 && !finder.failed) {

@@ -5,7 +5,8 @@
 
 struct hl_placed_use {
     const struct hl_record_use *use;
-    uint64_t offset; /* in the subject, which may be a member of the use's own type */
+    uint64_t offset; /* in the subject */
+    bool is_member;  /* the subject lies within the use's own type */
 };
 
 /* Objects start `first` bytes into a line, plus any multiple of `step`, which divides `line`. */

@@ -123,8 +123,9 @@ static bool add_access(struct sums *sums, struct hl_resolver *resolver, uint32_t
         use.in_arrays = is_element;
         use.least_hash = knows_start ? hl_hash_mix(access->pid, start) : UINT64_MAX;
         if (!add_use(&sums->uses, resolver, access, &use) ||
-            (knows_start && !add_start(&sums->starts, (struct hl_record_start){
-                                                          use.place, start & (line_size - 1), 1})))
+            (knows_start &&
+             !add_start(&sums->starts, (struct hl_record_start){use.place, start & (line_size - 1),
+                                                                1, use.is_container})))
             return false;
         if (!use.is_container)
             return true;

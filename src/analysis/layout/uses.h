@@ -47,6 +47,7 @@ struct hl_record_use {
 struct hl_record_start {
     struct hl_record_place place;
     uint64_t start, samples;
+    bool is_container;
 };
 
 struct hl_record_uses {

@@ -25,6 +25,7 @@ static int compare_sites(const struct hl_placed_use *left, const struct hl_place
         {left->offset, right->offset},
         {one->instruction ? one->instruction->address : 0,
          other->instruction ? other->instruction->address : 0},
+        {left->is_member, right->is_member},
         {one->op, other->op},
         {one->size, other->size},
         {one->is_indexed, other->is_indexed},
@@ -85,7 +86,7 @@ static bool add_use(struct gathering *gathering, const struct hl_placed_use *pla
     *sum += cost;
     visits->cost += cost;
     visits->samples += use->samples;
-    visits->in_arrays += use->in_arrays;
+    visits->in_arrays += placed->is_member ? 0 : use->in_arrays;
     return true;
 }
 
@@ -118,7 +119,8 @@ static bool describe_visits(const struct hl_subject *subject, const struct hl_ma
         visit.touches = hl_arena_copy(arena, touches.items, touches.count * sizeof(*touches.items));
         if (!visit.touches)
             return false;
-        visit.is_sweep = steps_through_elements(visit.sampled.use, subject->type->size);
+        visit.is_sweep = !visit.sampled.is_member &&
+                         steps_through_elements(visit.sampled.use, subject->type->size);
         visit.is_concurrent = kept == 0 || hl_times_overlap(visit.times, visits->items[0].times);
         if (only_sets_up(&visit, visits->cost))
             continue;

@@ -248,6 +248,7 @@ static const struct hl_type *convert_record(struct hl_debug_info *info, Dwarf_Di
     struct hl_record_members members = {.type_of = convert_member};
     const struct hl_type *type = NULL;
     if (hl_members_read(info, entry, depth, &members, &record)) {
+        record.is_library = hl_is_library_type(name);
         record.is_value = hl_is_library_value(name, &record);
         type = hl_is_library_wrapper(name, &record)
                    ? record.members[0].type

@@ -15,3 +15,5 @@ bool hl_is_library_wrapper(const char *name, const struct hl_type *record);
 
 /* Bytes in which a value of its first template argument is constructed later. */
 bool hl_is_library_storage(const char *name);
+
+bool hl_is_library_type(const char *name);
