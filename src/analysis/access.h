@@ -93,6 +93,8 @@ enum hl_access_flag {
     HL_ACCESS_IN_TRACKER = 1 << 6, /* the code is the heap tracker's; set by resolving */
     HL_ACCESS_IS_FRAME = 1 << 7,   /* a copy that stands for its first frame, for --children */
     HL_ACCESS_IN_FAULT = 1 << 8,   /* timer: the time is that of a page fault; see `timer_flags` */
+    HL_ACCESS_WATCHED = 1 << 9,    /* a watchpoint caught it */
+    HL_ACCESS_WHOLE_WATCHPOINT = 1 << 10, /* `address` and `size` are those that were watched */
 };
 
 struct hl_access {

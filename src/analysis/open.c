@@ -129,6 +129,7 @@ static bool describe_events(struct hl_session *session, struct hl_error *error)
         return hl_fail_memory(error);
     for (uint32_t i = 0; i < recording->events.count; i++)
         session->measures[i] = hl_measure_of(recording, i);
+    session->has_watch_hits = hl_session_has(session, HL_MEASURE_WATCH_HITS);
     session->line_size = line_size_of(&recording->features);
     return hl_group_reads_prepare(&session->group_reads, recording, error);
 }

@@ -104,6 +104,9 @@ enum hl_attr_type {
     HL_TYPE_BREAKPOINT,
 };
 
+/* The bits of bp_type for data. */
+enum { HL_WATCH_READS = 1, HL_WATCH_WRITES = 2 };
+
 enum { HL_CONFIG_WORDS = 5 };
 
 /* On a hybrid CPU, the upper half of a generic event's config is the type of a core PMU. */

@@ -1,10 +1,11 @@
 #include "render/sharing.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "render/text_table.h"
 
-enum { INDENT = 3 };
+enum { INDENT = 3, MOST_THREADS_SHOWN = 8 };
 
 static void add_paragraph(struct hl_output *output, struct hl_buffer *text, size_t indent)
 {
@@ -28,6 +29,15 @@ static void add_counts(struct hl_buffer *text, const struct hl_class_counts *cou
     hl_buffer_add_text(text, *separator ? "." : "none.");
 }
 
+static void add_and_free_table(struct hl_output *output, struct hl_table *table)
+{
+    if (table && !table->failed)
+        hl_text_rows(output, table, 0, INDENT);
+    else
+        output->text.failed = true;
+    hl_table_free(table);
+}
+
 static void add_offsets(struct hl_output *output, const struct hl_line_offsets *offsets)
 {
     const unsigned text = HL_COLUMN_OPTIONAL | HL_COLUMN_ELASTIC;
@@ -48,11 +58,7 @@ static void add_offsets(struct hl_output *output, const struct hl_line_offsets *
                      hl_text(row->field), hl_real(row->percent), hl_text(row->writers),
                      hl_text(row->readers), hl_text(row->nodes), hl_text(row->code));
     }
-    if (shown && !shown->failed)
-        hl_text_rows(output, shown, 0, INDENT);
-    else
-        output->text.failed = true;
-    hl_table_free(shown);
+    add_and_free_table(output, shown);
 }
 
 static void add_line(struct hl_output *output, const struct hl_contended_line *line, size_t number,
@@ -80,6 +86,41 @@ static void add_line(struct hl_output *output, const struct hl_contended_line *l
     hl_text_paragraph(output, line->remedy, INDENT);
 }
 
+static void add_matrix(struct hl_output *output, const struct hl_sharing_matrix *matrix,
+                       struct hl_buffer *text)
+{
+    size_t count = HL_MIN(matrix->threads.count, MOST_THREADS_SHOWN);
+    size_t more = matrix->threads.count - count + matrix->threads_left_out;
+    hl_buffer_add_char(&output->text, '\n');
+    hl_text_heading(output, "Who shares with whom", 0);
+    hl_buffer_add_text(text, "The share that a row's thread spent on lines that it contends for "
+                             "with a column's.");
+    if (more > 0)
+        hl_buffer_format(text, " %zu more threads are not shown.", more);
+    add_paragraph(output, text, INDENT);
+    hl_buffer_add_char(&output->text, '\n');
+
+    struct hl_table *shown =
+        hl_table_new(&(struct hl_column){"Thread", NULL, HL_COLUMN_ELASTIC}, 1);
+    char tids[MOST_THREADS_SHOWN][sizeof("4294967295")];
+    for (size_t at = 0; at < count; at++) {
+        snprintf(tids[at], sizeof(tids[at]), "%" PRIu32, matrix->threads.items[at].tid);
+        hl_table_add_column(shown, (struct hl_column){tids[at], NULL, HL_COLUMN_PERCENT});
+    }
+    for (size_t row = 0; row < count; row++) {
+        hl_buffer_format(text, "%s/%s", matrix->threads.items[row].name, tids[row]);
+        struct hl_value values[1 + MOST_THREADS_SHOWN] = {hl_text(hl_buffer_string(text))};
+        for (size_t column = 0; column < count; column++) {
+            const struct hl_sharing_cell *cell = hl_sharing_cell(matrix, row, column);
+            values[1 + column] = cell->lines ? hl_real(cell->percent) : HL_NULL;
+        }
+        hl_table_add_row(shown, values, 1 + count);
+        text->size = 0;
+    }
+    output->text.failed |= text->failed;
+    add_and_free_table(output, shown);
+}
+
 void hl_render_sharing(struct hl_output *output, const struct hl_sharing *sharing)
 {
     struct hl_buffer text = {0};
@@ -92,5 +133,7 @@ void hl_render_sharing(struct hl_output *output, const struct hl_sharing *sharin
     if (sharing->line_count > sharing->lines.count)
         hl_buffer_format(&output->text, "\n... and %zu more (--top N shows N lines)\n",
                          sharing->line_count - sharing->lines.count);
+    if (sharing->matrix.threads.count > 0)
+        add_matrix(output, &sharing->matrix, &text);
     hl_buffer_free(&text);
 }

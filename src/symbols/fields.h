@@ -9,6 +9,8 @@ const struct hl_type *hl_type_innermost(const struct hl_type *type);
 
 /* As `most_elements`, this ends the way at the first array. */
 #define HL_WHOLE_ARRAYS UINT64_MAX
+/* And this shows every index. */
+#define HL_ALL_INDEXES (UINT64_MAX - 1)
 
 /*
  * Appends the way from an object to the byte at `offset`: "[2].levels[].price". Indexes are shown

@@ -74,8 +74,7 @@ def test_a_recording_with_version_1_records(hwlens):
     assert [(row["data"], row["op"], row["samples"], row["bytes"], row["count"])
             for row in result["rows"]] == [("heap, allocated in server+0x20", "STORE", 16, 192, 3)]
     assert result["source"] == "timer" and "a notice" in result["warnings"]
-    line, = hwlens.rows("sharing", "-i", STORED / "recording-1.data")
-    assert [access["size"] for access in line["accesses"]] == [8, 8]
+    assert hwlens("dump", "-i", STORED / "recording-1.data").stdout.count("access_size=8") == 16
 
 
 def test_heap_records_of_version_2(hwlens):

@@ -15,7 +15,7 @@ struct hl_batch {
     struct hl_resolver *resolver; /* the worker's */
     const struct hl_access *accesses;
     size_t count;
-    size_t unmatched; /* more accesses after those, which only the filter's conditions left out */
+    size_t unmatched; /* more after those: watch hits, and what only the conditions left out */
     struct hl_buffer *in_order; /* bytes for `take_in_order` */
 };
 

@@ -71,6 +71,21 @@ static bool collect(struct worker *worker, size_t matched, size_t slot)
     return !worker->resolver->labeler.failed;
 }
 
+/* They were aimed at a few lines, so they would distort every share. Returns how many stay. */
+static size_t set_watch_hits_aside(const struct hl_session *session, struct hl_access *accesses,
+                                   size_t count)
+{
+    size_t kept = 0;
+    for (size_t at = 0; at < count; at++) {
+        struct hl_access access = accesses[at];
+        if (session->measures[access.event].kind == HL_MEASURE_WATCH_HITS)
+            continue;
+        accesses[at] = accesses[kept];
+        accesses[kept++] = access;
+    }
+    return kept;
+}
+
 /* Each step comes after the filters that can spare it work. False when memory runs out. */
 static bool process_batch(struct worker *worker, size_t slot)
 {
@@ -94,8 +109,11 @@ static bool process_batch(struct worker *worker, size_t slot)
     if (needs & HL_NEED_CALLERS &&
         !hl_read_frames(&worker->frames, accesses, worker->decoded.stacks, *count))
         return false;
-    size_t matched = hl_conditions_partition(&selection->filter->conditions, resolver, accesses,
-                                             *count, worker->totals.matches);
+    size_t matched = resolver->session->has_watch_hits
+                         ? set_watch_hits_aside(resolver->session, accesses, *count)
+                         : *count;
+    matched = hl_conditions_partition(&selection->filter->conditions, resolver, accesses, matched,
+                                      worker->totals.matches);
     return collect(worker, matched, slot);
 }
 

@@ -88,7 +88,8 @@ static void warn_of_contents(const struct hl_scan *scan, struct hl_warnings *war
     for (size_t i = 0; i < scan->totals.event_count; i++) {
         struct hl_event_summary event = hl_event_summary(scan, i, HL_UNMATCHED_TOO);
         has_memory |= event.totals.samples > 0 && event.kind != HL_MEASURE_CODE;
-        kernel_left_out |= event.totals.samples > 0 && event.kernel_left_out;
+        kernel_left_out |= event.totals.samples > 0 && event.kernel_left_out &&
+                           event.kind != HL_MEASURE_WATCH_HITS;
         estimated += event.totals.estimated;
     }
     if (!has_memory && scan->session->recording->aux_trace_kind != HL_AUX_ARM_SPE)

@@ -45,6 +45,7 @@ struct hl_session {
     bool timed;          /* see hl_records_are_timed */
     size_t timed_events; /* how many events that was decided on */
     bool has_kernel_mapping;
+    bool has_watch_hits;
     struct hl_object **objects;  /* one for each backing */
     const char **backing_labels; /* likewise */
     const char *no_symbol_label;

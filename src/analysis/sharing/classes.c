@@ -24,6 +24,7 @@ const struct hl_column hl_class_columns[HL_CLASS_COUNT] = {
     {"store_l1_hit", "store L1 hits"},
     {"store_l1_miss", "store L1 misses"},
     {"no_address", "without an address"},
+    {"watched", "by watchpoints"},
 };
 
 #define HIT_OR_MISS (HL_LEVEL_FLAG_HIT | HL_LEVEL_FLAG_MISS)

@@ -25,6 +25,7 @@ enum hl_access_class {
     HL_CLASS_STORE_L1_HIT,
     HL_CLASS_STORE_L1_MISS,
     HL_CLASS_NO_ADDRESS,
+    HL_CLASS_WATCHED, /* our own, and not from the data-source word */
     HL_CLASS_COUNT,
 };
 
@@ -35,7 +36,8 @@ enum hl_access_class {
 /* The hardware reports a locked update as a load. */
 #define HL_CLASSES_WRITING (HL_CLASS_BIT(STORE) | HL_CLASS_BIT(LOCKED))
 /* Those that a verdict depends on. The others only say which level served the access. */
-#define HL_CLASSES_OF_USES (HL_CLASS_BIT(LOAD) | HL_CLASSES_WRITING | HL_CLASSES_SNOOPED)
+#define HL_CLASSES_OF_USES \
+    (HL_CLASS_BIT(LOAD) | HL_CLASSES_WRITING | HL_CLASSES_SNOOPED | HL_CLASS_BIT(WATCHED))
 
 /* A bit for each class. */
 uint32_t hl_classes_of(uint64_t source, bool has_address);

@@ -2,18 +2,18 @@
 
 #include "base/pages.h"
 
-/* At most, chance gives a slot an eighth of the samples that make a line of any interest. */
+/* At most, chance gives a slot an eighth of the samples that a line needs to be looked at. */
 enum { FEWEST_BITS = 12, MOST_BITS = 19, SLOTS_PER_SAMPLE = 2 };
 
 enum { THREAD_MASK = (1 << 29) - 1, MANY_THREADS = 1 << 29, WRITTEN = 1 << 30 };
 #define SNOOPED (UINT32_C(1) << 31)
 
 struct hl_line_mark {
-    uint32_t samples; /* stops at its top */
+    uint32_t samples; /* saturates */
     uint32_t seen;    /* the first thread plus one, and the flags above */
 };
 
-/* Beside an enum hl_line_interest. */
+/* Beside an enum hl_line_status. */
 enum { MAY_BE_SNOOPED = 0x80 };
 
 bool hl_line_marks_init(struct hl_line_marks *marks, uint64_t most_samples)
@@ -28,7 +28,7 @@ bool hl_line_marks_init(struct hl_line_marks *marks, uint64_t most_samples)
 void hl_line_marks_free(struct hl_line_marks *marks)
 {
     free(marks->marks);
-    free(marks->verdicts);
+    free(marks->statuses);
     hl_map_free(&marks->snooped);
     *marks = (struct hl_line_marks){0};
 }
@@ -80,36 +80,36 @@ bool hl_line_marks_merge(struct hl_line_marks *into, struct hl_line_marks *from)
     return true;
 }
 
-bool hl_line_marks_seal(struct hl_line_marks *marks, uint64_t undersampled, uint64_t suspect)
+bool hl_line_marks_finish(struct hl_line_marks *marks, uint64_t undersampled, uint64_t suspect)
 {
-    marks->verdicts = hl_allocate_table((size_t)1 << marks->bits, sizeof(*marks->verdicts));
-    for (size_t slot = 0; marks->verdicts && slot < (size_t)1 << marks->bits; slot++) {
+    marks->statuses = hl_allocate_table((size_t)1 << marks->bits, sizeof(*marks->statuses));
+    for (size_t slot = 0; marks->statuses && slot < (size_t)1 << marks->bits; slot++) {
         struct hl_line_mark mark = marks->marks[slot];
         if (!(mark.seen & MANY_THREADS))
             continue;
         if (mark.seen & WRITTEN && mark.samples >= undersampled)
-            marks->verdicts[slot] =
+            marks->statuses[slot] =
                 mark.samples >= suspect ? HL_LINE_SUSPECT : HL_LINE_UNDERSAMPLED;
         if (mark.seen & SNOOPED)
-            marks->verdicts[slot] |= MAY_BE_SNOOPED;
+            marks->statuses[slot] |= MAY_BE_SNOOPED;
     }
     free(marks->marks);
     marks->marks = NULL;
-    return marks->verdicts != NULL;
+    return marks->statuses != NULL;
 }
 
 void hl_line_marks_test(const struct hl_line_marks *marks, struct hl_line_sample *samples,
-                        size_t count, enum hl_line_interest *interests)
+                        size_t count, enum hl_line_status *statuses)
 {
     for (size_t at = 0; at < count; at++) {
         samples[at].slot = slot_of(marks, samples[at].line);
-        __builtin_prefetch(&marks->verdicts[samples[at].slot]);
+        __builtin_prefetch(&marks->statuses[samples[at].slot]);
     }
     for (size_t at = 0; at < count; at++) {
-        unsigned verdict = marks->verdicts[samples[at].slot];
-        interests[at] = (enum hl_line_interest)(verdict & ~(unsigned)MAY_BE_SNOOPED);
-        if (verdict & MAY_BE_SNOOPED && interests[at] != HL_LINE_SUSPECT &&
+        unsigned status = marks->statuses[samples[at].slot];
+        statuses[at] = (enum hl_line_status)(status & ~(unsigned)MAY_BE_SNOOPED);
+        if (status & MAY_BE_SNOOPED && statuses[at] != HL_LINE_SUSPECT &&
             hl_map_find(&marks->snooped, &samples[at].line.owner))
-            interests[at] = HL_LINE_SUSPECT;
+            statuses[at] = HL_LINE_SUSPECT;
     }
 }

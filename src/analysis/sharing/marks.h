@@ -13,10 +13,10 @@ struct hl_line_marks {
     unsigned bits; /* of a slot's number */
     struct hl_line_mark *marks;
     struct hl_map snooped;
-    uint8_t *verdicts; /* replace `marks` when they are sealed */
+    uint8_t *statuses; /* replace `marks` once they are finished */
 };
 
-enum hl_line_interest {
+enum hl_line_status {
     HL_LINE_QUIET,
     HL_LINE_UNDERSAMPLED, /* too few samples for a verdict: only its threads matter */
     HL_LINE_SUSPECT,
@@ -39,8 +39,8 @@ bool hl_line_marks_add(struct hl_line_marks *marks, struct hl_line_sample *sampl
 /* `into` may be zeroed. */
 bool hl_line_marks_merge(struct hl_line_marks *into, struct hl_line_marks *from);
 
-/* Takes the least samples of a line of each interest. */
-bool hl_line_marks_seal(struct hl_line_marks *marks, uint64_t undersampled, uint64_t suspect);
+/* Takes the least samples of a line of each status. */
+bool hl_line_marks_finish(struct hl_line_marks *marks, uint64_t undersampled, uint64_t suspect);
 
 void hl_line_marks_test(const struct hl_line_marks *marks, struct hl_line_sample *samples,
-                        size_t count, enum hl_line_interest *interests);
+                        size_t count, enum hl_line_status *statuses);

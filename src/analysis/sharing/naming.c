@@ -5,7 +5,7 @@
 #include "analysis/data/identify.h"
 #include "symbols/fields.h"
 
-enum { MOST_OBJECTS_NAMED = 4 };
+enum { MOST_OBJECTS_NAMED = 4, MOST_THREADS_NAMED = 16 };
 
 /* A use may merge several events. They share a source, and so the accuracy of their IPs. */
 static uint32_t first_memory_event(const struct hl_session *session)
@@ -35,7 +35,7 @@ struct hl_access hl_use_access(struct hl_resolver *resolver, const struct hl_use
     };
     hl_resolve_threads(resolver, &access, 1);
     hl_identify_alone(resolver, &access);
-    /* That it is a `long` would not tell one part of a line from another, as its offset does. */
+    /* A scalar type does not tell the parts of a line apart, so use the offset instead. */
     const struct hl_type *type = access.identity.type;
     if (type && type != access.block.type && !hl_type_has_fields(type))
         access.identity = (struct hl_data_identity){access.identity.object, NULL,
@@ -62,7 +62,7 @@ const char *hl_use_field(struct hl_resolver *resolver, const struct hl_line *lin
         if (!variable && hl_block_is_array_of(&access.block, data->type))
             hl_buffer_format(&text, "[%" PRIu64 "]",
                              (access.address - access.block.start) / data->type->size);
-        hl_type_path(data->type, data->offset, data->size, data->is_indexed ? 0 : UINT64_MAX,
+        hl_type_path(data->type, data->offset, data->size, data->is_indexed ? 0 : HL_ALL_INDEXES,
                      &text);
     }
     return hl_label_take(&resolver->labeler, &text);
@@ -93,5 +93,27 @@ const char *hl_line_data(struct hl_resolver *resolver, const struct hl_line *lin
         if (object->variable.type)
             hl_buffer_format(&text, " (%s)", object->variable.type->name);
     }
+    return hl_label_take(&resolver->labeler, &text);
+}
+
+static int compare_threads(const void *left, const void *right)
+{
+    return HL_COMPARE((*(const struct hl_use *const *)left)->key.tid,
+                      (*(const struct hl_use *const *)right)->key.tid);
+}
+
+const char *hl_name_threads(struct hl_resolver *resolver, const struct hl_use **uses, size_t count)
+{
+    struct hl_buffer text = {0};
+    size_t threads = 0;
+    hl_sort((void *)uses, count, sizeof(*uses), compare_threads);
+    for (size_t at = 0; at < count; at++) {
+        uint32_t tid = uses[at]->key.tid;
+        if ((at == 0 || tid != uses[at - 1]->key.tid) && ++threads <= MOST_THREADS_NAMED)
+            hl_buffer_format(&text, "%s%s/%" PRIu32, at > 0 ? ", " : "",
+                             hl_use_access(resolver, uses[at]).comm, tid);
+    }
+    if (threads > MOST_THREADS_NAMED)
+        hl_buffer_format(&text, " and %zu more", threads - MOST_THREADS_NAMED);
     return hl_label_take(&resolver->labeler, &text);
 }

@@ -1,4 +1,4 @@
-/* Words for the data in a contended line. */
+/* Names for the data and the threads of a contended line. */
 #pragma once
 
 #include "analysis/sharing/verdict.h"
@@ -12,3 +12,6 @@ const char *hl_use_field(struct hl_resolver *resolver, const struct hl_line *lin
 
 /* The objects in the line. */
 const char *hl_line_data(struct hl_resolver *resolver, const struct hl_line *line);
+
+/* "worker/12, worker/13". It sorts the uses by thread. */
+const char *hl_name_threads(struct hl_resolver *resolver, const struct hl_use **uses, size_t count);

@@ -1,12 +1,8 @@
 #include "analysis/sharing/offsets.h"
 
-#include <inttypes.h>
-
 #include "analysis/data/identify.h"
 #include "analysis/sharing/naming.h"
 #include "symbols/fields.h"
-
-enum { MOST_THREADS_NAMED = 16 };
 
 /* The uses of one offset. */
 struct run {
@@ -20,30 +16,26 @@ static const char *label_unless_empty(struct hl_resolver *resolver, struct hl_bu
     return *label ? label : NULL;
 }
 
-static int compare_threads(const void *left, const void *right)
+/* A watchpoint on reads and writes shows only that a thread used the bytes. */
+static bool reads(const struct hl_use *use)
 {
-    return HL_COMPARE((*(const struct hl_use *const *)left)->key.tid,
-                      (*(const struct hl_use *const *)right)->key.tid);
+    return use->key.classes & HL_CLASS_BIT(LOAD) || use->key.classes == HL_CLASS_BIT(WATCHED);
 }
 
-static const char *name_threads(struct hl_resolver *resolver, struct run run, uint32_t classes)
+static bool writes(const struct hl_use *use)
+{
+    return use->key.classes & HL_CLASSES_WRITING;
+}
+
+static const char *name_threads(struct hl_resolver *resolver, struct run run,
+                                bool (*is_wanted)(const struct hl_use *use))
 {
     HL_ARRAY(const struct hl_use *) uses = {0};
-    struct hl_buffer text = {0};
     for (size_t at = 0; at < run.count; at++)
-        text.failed |= run.uses[at]->key.classes & classes && !hl_array_push(&uses, run.uses[at]);
-    hl_array_sort(&uses, compare_threads);
-    size_t threads = 0;
-    for (size_t at = 0; at < uses.count; at++) {
-        uint32_t tid = uses.items[at]->key.tid;
-        if ((at == 0 || tid != uses.items[at - 1]->key.tid) && ++threads <= MOST_THREADS_NAMED)
-            hl_buffer_format(&text, "%s%s/%" PRIu32, at > 0 ? ", " : "",
-                             hl_use_access(resolver, uses.items[at]).comm, tid);
-    }
-    if (threads > MOST_THREADS_NAMED)
-        hl_buffer_format(&text, " and %zu more", threads - MOST_THREADS_NAMED);
+        resolver->labeler.failed |= is_wanted(run.uses[at]) && !hl_array_push(&uses, run.uses[at]);
+    const char *label = uses.count ? hl_name_threads(resolver, uses.items, uses.count) : NULL;
     hl_array_free(&uses);
-    return label_unless_empty(resolver, &text);
+    return label;
 }
 
 static const char *name_nodes(struct hl_resolver *resolver, uint64_t nodes)
@@ -76,8 +68,8 @@ static struct hl_line_offset describe(struct hl_resolver *resolver, const struct
         offset.size = scalar->size;
     offset.field = hl_use_field(resolver, line, run.uses[0]);
     offset.data = hl_data_label(&resolver->labeler, data.object);
-    offset.readers = name_threads(resolver, run, HL_CLASS_BIT(LOAD));
-    offset.writers = name_threads(resolver, run, HL_CLASSES_WRITING);
+    offset.readers = name_threads(resolver, run, reads);
+    offset.writers = name_threads(resolver, run, writes);
     offset.code = hl_name_busiest_code(code, resolver, run.uses[0]);
     offset.nodes = name_nodes(resolver, nodes);
     offset.percent = hl_percent(offset.weight, line->weight);

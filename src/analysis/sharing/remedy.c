@@ -1,14 +1,26 @@
 #include "analysis/sharing/remedy.h"
 
+#include <inttypes.h>
+
 #include "analysis/data/identify.h"
+#include "analysis/sharing/locks.h"
 #include "analysis/sharing/naming.h"
+#include "base/text.h"
 #include "symbols/fields.h"
 
 enum { ONLY_READ_SHARE = 10 };
 
+/* The two uses that are to be put on different lines. */
+struct pair {
+    struct hl_access first, second;
+    const char *low, *high;
+    unsigned line_size;
+    bool is_one_block, in_array;
+};
+
 static bool threads_alternate(const struct hl_line *line)
 {
-    const uint32_t tids[] = {line->apart[0]->key.tid, line->apart[1]->key.tid};
+    const uint32_t tids[] = {line->disjoint[0]->key.tid, line->disjoint[1]->key.tid};
     size_t changes = 0;
     const struct hl_use *last = NULL;
     for (size_t at = 0; !line->shared && at < line->use_count; at++) {
@@ -21,7 +33,7 @@ static bool threads_alternate(const struct hl_line *line)
     return changes > 1;
 }
 
-/* Whether the ways from one block to two of its bytes part at an array. */
+/* Whether the paths from one block to two of its bytes first differ in an index. */
 static bool are_elements(const struct hl_access *one, const struct hl_access *other)
 {
     const struct hl_type *type = one->identity.type;
@@ -32,38 +44,144 @@ static bool are_elements(const struct hl_access *one, const struct hl_access *ot
     return hl_type_parts_at_array(type, one->identity.offset, other->identity.offset);
 }
 
+static const char *name_of(struct hl_resolver *resolver, const struct hl_line *line,
+                           const struct hl_use *use)
+{
+    const char *lock = hl_lock_of_use(resolver, line, use);
+    return lock ? lock : hl_use_field(resolver, line, use);
+}
+
+static struct pair pair_of(struct hl_resolver *resolver, const struct hl_line *line)
+{
+    struct pair pair = {hl_use_access(resolver, line->disjoint[0]),
+                        hl_use_access(resolver, line->disjoint[1]),
+                        name_of(resolver, line, line->disjoint[0]),
+                        name_of(resolver, line, line->disjoint[1]), line->size};
+    bool is_block = hl_data_is_block(pair.second.identity.object);
+    pair.is_one_block = is_block && pair.first.block.start == pair.second.block.start;
+    pair.in_array = (pair.is_one_block || !is_block) && are_elements(&pair.first, &pair.second);
+    return pair;
+}
+
+static bool is_on_heap(const struct hl_access *access)
+{
+    const struct hl_data_object *object = access->identity.object;
+    return object->kind == HL_DATA_ALLOCATION && object->site->kind == HL_SITE_HEAP;
+}
+
+/* The layout would keep the two apart, if only the block started on a line. */
+static bool is_misaligned(const struct pair *pair)
+{
+    const struct hl_block *block = &pair->second.block;
+    const struct hl_type *type =
+        pair->second.identity.type ? pair->second.identity.type : block->type;
+    uint64_t unit = type && hl_type_has_fields(type) ? type->size : block->size;
+    return pair->is_one_block && block->start % pair->line_size != 0 &&
+           unit % pair->line_size == 0 &&
+           (!pair->in_array || unit != block->size ||
+            (type && type->alignment >= pair->line_size)) &&
+           (pair->first.address - block->start) / pair->line_size !=
+               (pair->second.address - block->start) / pair->line_size;
+}
+
+static void add_realignment(struct hl_buffer *out, const struct pair *pair)
+{
+    unsigned size = pair->line_size;
+    hl_buffer_format(out,
+                     "The block is not %u-byte aligned: it starts %" PRIu64
+                     " bytes into a line, which puts %s on the line of %s. ",
+                     size, pair->second.block.start % size, pair->high, pair->low);
+    if (is_on_heap(&pair->second))
+        hl_buffer_format(out, "Allocate it with aligned_alloc(%u, size).", size);
+    else
+        hl_buffer_format(out, "Declare it with alignas(%u).", size);
+}
+
+static void add_c_layout(struct hl_buffer *out, struct hl_resolver *resolver,
+                         const struct pair *pair)
+{
+    const struct hl_data_identity *data = &pair->second.identity;
+    unsigned size = pair->line_size;
+    if (is_misaligned(pair)) {
+        add_realignment(out, pair);
+        return;
+    }
+    if (data->object->kind == HL_DATA_ALLOCATION && !pair->is_one_block) {
+        hl_buffer_format(out,
+                         "Give each object (%s) a line of its own: allocate it with "
+                         "aligned_alloc(%u, size), and round the size up to a multiple of %u.",
+                         hl_data_label(&resolver->labeler, data->object), size, size);
+        return;
+    }
+    bool is_other_variable = data->object->kind == HL_DATA_VARIABLE && !pair->is_one_block;
+    if (!is_other_variable &&
+        (data->offset == HL_NO_OFFSET || !data->type || hl_type_innermost(data->type)->size == 1)) {
+        hl_buffer_format(out, "Move the data at %s to another line of %u bytes than that at %s.",
+                         pair->high, size, pair->low);
+        return;
+    }
+    if (!pair->in_array)
+        hl_buffer_format(
+            out, "Align %s to %u bytes, with alignas(%u), so that it is not on the line of %s.",
+            is_other_variable ? hl_data_label(&resolver->labeler, data->object) : pair->high, size,
+            size, pair->low);
+    else
+        hl_buffer_format(out,
+                         "Pad each element to %u bytes, by making it a struct with alignas(%u) on "
+                         "its first member, so that %s and %s are on different lines.",
+                         size, size, pair->low, pair->high);
+    if (is_on_heap(&pair->second))
+        hl_buffer_format(out,
+                         " Allocate the block with aligned_alloc(%u, size) or C++17's new, since "
+                         "malloc and calloc ignore alignas.",
+                         size);
+}
+
+/* Empty when it is not known. */
+static const char *source_file(const struct hl_resolver *resolver, const struct hl_access *access)
+{
+    const struct hl_mapping *mapping = access->code.mapping;
+    struct hl_object *binary =
+        mapping ? hl_session_object(resolver->session, mapping->backing) : NULL;
+    uint64_t address;
+    struct hl_source_line line;
+    return binary && hl_object_address(binary, hl_access_code_position(access), &address) &&
+                   hl_object_line(binary, address, &line)
+               ? line.file
+               : "";
+}
+
+static size_t count_writers(const struct hl_line *line)
+{
+    size_t count = 0;
+    for (size_t at = 0; at < line->contenders.count; at++)
+        count += line->contenders.items[at].rivals && line->contenders.items[at].writes;
+    return count;
+}
+
 static void add_separation(struct hl_buffer *out, struct hl_resolver *resolver,
                            const struct hl_line *line)
 {
-    const struct hl_access first = hl_use_access(resolver, line->apart[0]),
-                           second = hl_use_access(resolver, line->apart[1]);
-    const struct hl_data_identity *data = &second.identity;
-    const char *low = hl_use_field(resolver, line, line->apart[0]),
-               *high = hl_use_field(resolver, line, line->apart[1]);
-    bool is_one_block = hl_data_is_block(data->object) && first.block.start == second.block.start;
-    bool in_array =
-        (is_one_block || !hl_data_is_block(data->object)) && are_elements(&first, &second);
-    if (data->object->kind == HL_DATA_ALLOCATION && !is_one_block)
+    const struct pair pair = pair_of(resolver, line);
+    const char *file = source_file(resolver, &pair.second);
+    if (hl_ends_with(file, ".go"))
+        hl_buffer_format(out, "Put padding, `_ [%u]byte`, between %s and %s.", line->size, pair.low,
+                         pair.high);
+    else if (hl_ends_with(file, ".rs"))
         hl_buffer_format(out,
-                         "Give each object (%s) a line of its own: align and pad it to %u bytes, "
-                         "with aligned_alloc or alignas(%u).",
-                         hl_data_label(&resolver->labeler, data->object), line->size, line->size);
-    else if (data->offset == HL_NO_OFFSET ||
-             (data->type && hl_type_innermost(data->type)->size == 1))
-        hl_buffer_format(out, "Move the data at %s to another line of %u bytes than that at %s.",
-                         high, line->size, low);
-    else if (in_array)
-        hl_buffer_format(out,
-                         "Pad each element to %u bytes, with alignas(%u) on its type, so that %s "
-                         "and %s are on different lines.",
-                         line->size, line->size, low, high);
+                         "Wrap %s in a type with #[repr(align(%u))], so that it is not on the line "
+                         "of %s.",
+                         pair.high, line->size, pair.low);
     else
-        hl_buffer_format(
-            out, "Align %s to %u bytes, with alignas(%u), so that it is not on the line of %s.",
-            high, line->size, line->size, low);
-    if (is_one_block && !in_array && threads_alternate(line))
+        add_c_layout(out, resolver, &pair);
+
+    if (pair.in_array || is_misaligned(&pair))
+        return;
+    if (pair.is_one_block && threads_alternate(line))
         hl_buffer_add_text(out,
                            " The threads' fields alternate, so first put each one's together.");
+    else if (!line->shared && count_writers(line) > 2)
+        hl_buffer_add_text(out, " Do the same for the data of each other thread.");
 }
 
 /* The first use of the busiest bytes that no sample shows being written, if they matter. */
@@ -101,19 +219,32 @@ static void add_only_read(struct hl_buffer *out, struct hl_resolver *resolver,
             field, line->size);
 }
 
-const char *hl_line_remedy(struct hl_resolver *resolver, const struct hl_line *line)
+static void add_less_sharing(struct hl_buffer *out, const struct hl_line_uses *found,
+                             const struct hl_line *line)
 {
-    struct hl_buffer text = {0};
-    if (line->apart[0])
-        add_separation(&text, resolver, line);
-    if (line->shared) {
-        const char *shared = hl_use_field(resolver, line, line->shared);
-        hl_buffer_format(&text,
-                         "%s %s itself, which padding cannot help: give each its own copy and "
-                         "combine them later, or write it less often.",
-                         line->apart[0] ? " The threads also share" : "The threads share", shared);
-        if (!line->apart[0])
-            add_only_read(&text, resolver, line, shared);
+    struct hl_resolver *resolver = found->collector.scan->resolver;
+    hl_buffer_add_text(out, line->disjoint[0] ? " " : "");
+    if (hl_describe_shared_lock(out, found, line)) {
+        hl_buffer_add_text(out, " Take it less often, by doing more work each time, or split the "
+                                "data into parts that each have a lock and a line of their own.");
+        return;
     }
+    const char *shared = hl_use_field(resolver, line, line->shared);
+    hl_buffer_format(out,
+                     "The threads %sshare %s itself, which padding cannot help: give each its own "
+                     "copy, on its own line, and combine them later, or write it less often.",
+                     line->disjoint[0] ? "also " : "", shared);
+    if (!line->disjoint[0])
+        add_only_read(out, resolver, line, shared);
+}
+
+const char *hl_line_remedy(const struct hl_line_uses *found, const struct hl_line *line)
+{
+    struct hl_resolver *resolver = found->collector.scan->resolver;
+    struct hl_buffer text = {0};
+    if (line->disjoint[0])
+        add_separation(&text, resolver, line);
+    if (line->shared)
+        add_less_sharing(&text, found, line);
     return hl_label_take(&resolver->labeler, &text);
 }

@@ -3,5 +3,5 @@
 
 #include "analysis/sharing/verdict.h"
 
-/* A label of one to three sentences. */
-const char *hl_line_remedy(struct hl_resolver *resolver, const struct hl_line *line);
+/* A label of a few sentences. */
+const char *hl_line_remedy(const struct hl_line_uses *found, const struct hl_line *line);

@@ -1,6 +1,8 @@
 /* The cache lines that threads contend for, costliest first. */
 #pragma once
 
+#include "analysis/sharing/coverage.h"
+#include "analysis/sharing/matrix.h"
 #include "analysis/sharing/offsets.h"
 
 struct hl_sharing_options {
@@ -14,7 +16,7 @@ struct hl_contended_line {
     uint64_t address;
     uint32_t pid; /* HL_NO_TASK */
     enum hl_sharing_verdict verdict;
-    const char *evidence; /* "hardware" or "inferred" */
+    const char *evidence; /* "hardware", "watched" or "inferred" */
     const char *data, *remedy;
     const char *note; /* may be NULL */
     uint64_t samples, weight;
@@ -27,13 +29,16 @@ struct hl_sharing {
     struct hl_collector collector;
     HL_ARRAY(struct hl_contended_line) lines; /* the top ones */
     /* These are of all lines that the filter's conditions select. */
-    bool can_tell;
+    bool can_tell; /* false when there are none, but the samples could have missed them */
     size_t line_count;
     double percent;
-    const char *finding; /* a sentence */
+    struct hl_coverage_gap gap;
+    struct hl_sharing_matrix matrix;
+    const char *finding; /* a sentence or two */
     struct hl_warnings warnings;
 
     struct hl_line_uses *found;
+    const struct hl_timeline *timeline;
     size_t top;
 };
 

@@ -61,6 +61,24 @@ static struct hl_table *totals_table(const struct hl_class_counts *totals)
     return table;
 }
 
+static struct hl_table *matrix_table(const struct hl_sharing_matrix *matrix)
+{
+    static const struct hl_column columns[] = {{"tid"},        {"comm"},  {"other_tid"},
+                                               {"other_comm"}, {"lines"}, {"percent"}};
+    struct hl_table *table = hl_table_new(columns, HL_COUNT(columns));
+    const struct hl_sharing_thread *threads = matrix->threads.items;
+    for (size_t row = 0; row < matrix->threads.count; row++) {
+        for (size_t column = 0; column < matrix->threads.count; column++) {
+            const struct hl_sharing_cell *cell = hl_sharing_cell(matrix, row, column);
+            if (cell->lines > 0)
+                hl_table_add(table, hl_unsigned(threads[row].tid), hl_text(threads[row].name),
+                             hl_unsigned(threads[column].tid), hl_text(threads[column].name),
+                             hl_unsigned(cell->lines), hl_real(cell->percent));
+        }
+    }
+    return table;
+}
+
 static void add_fact(struct hl_table *table, const char *key, struct hl_value value)
 {
     hl_table_add_fact(table, (struct hl_column){key}, value);
@@ -78,9 +96,12 @@ struct hl_table *hl_sharing_table(const struct hl_sharing *sharing, struct hl_er
     add_fact(table, "contended_lines",
              sharing->can_tell ? hl_unsigned(sharing->line_count) : HL_NULL);
     add_fact(table, "contended_percent", sharing->can_tell ? hl_real(sharing->percent) : HL_NULL);
+    add_fact(table, "coverage_gap", hl_text(sharing->gap.cause));
     add_fact(table, "usable_samples", hl_unsigned(found->counts.selected_usable));
     add_fact(table, "line_size", hl_unsigned(found->line_size));
     add_fact(table, "totals", hl_detail(totals_table(&found->counts.classes)));
+    add_fact(table, "matrix", hl_detail(matrix_table(&sharing->matrix)));
+    add_fact(table, "threads_left_out", hl_unsigned(sharing->matrix.threads_left_out));
     hl_table_add_warnings(table, &sharing->warnings);
     return hl_finish_result(table, sharing->collector.scan, HL_UNMATCHED_TOO, error);
 }

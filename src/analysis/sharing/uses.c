@@ -1,15 +1,17 @@
 #include "analysis/sharing/uses.h"
 
+#include "analysis/sharing/lock_names.h"
+
 /* Fewer samples than either of these can fall on a line by chance. */
 enum { LEAST_SAMPLES = 8, LEAST_SHARE = 1000 };
-/* Fewer can show no turn taken. The share keeps down the lines that are looked at for turns. */
-enum { LEAST_FOR_TURNS = 3, LEAST_SHARE_FOR_TURNS = 1 << 16 };
+/* Fewer cannot show threads alternating. The share limits how many lines are looked at. */
+enum { LEAST_FOR_WARNING = 3, LEAST_SHARE_FOR_WARNING = 1 << 16 };
 
 #define WORDS_OF(type) (sizeof(type) / sizeof(uint64_t))
 #define TALLY_OF(row) ((struct hl_tally){WORDS_OF(row) - 1, WORDS_OF(row)})
 
 enum { KEY_WORDS = WORDS_OF(struct hl_use_key), SOURCE_BITS = 8 };
-_Static_assert(sizeof(struct hl_use_key) == 32 && HL_CLASS_COUNT <= 23, "the key has no padding");
+_Static_assert(sizeof(struct hl_use_key) == 32 && HL_CLASS_COUNT <= 22, "the key has no padding");
 _Static_assert((int)HL_BATCH_SIZE <= (int)HL_MAP_BATCH, "a batch is inserted at once");
 
 struct known_source {
@@ -22,13 +24,13 @@ struct state {
     struct known_source sources[1 << SOURCE_BITS];
     struct hl_sharing_counts counts;
     struct hl_line_marks marks;
-    struct hl_map uses;
+    struct hl_map uses, lock_callers;
     struct hl_tally levels, code;
 };
 
 static bool is_first_pass(const struct hl_line_uses *found)
 {
-    return !found->marks.verdicts;
+    return !found->marks.statuses;
 }
 
 static void count_classes(struct hl_sharing_counts *counts, uint32_t classes, uint64_t samples)
@@ -39,8 +41,9 @@ static void count_classes(struct hl_sharing_counts *counts, uint32_t classes, ui
 
 static uint32_t classify(struct state *state, const struct hl_access *access)
 {
-    if (HL_UNLIKELY(access->address == 0)) {
-        uint32_t classes = hl_classes_of(access->source, false);
+    if (HL_UNLIKELY(access->address == 0 || access->flags & HL_ACCESS_WATCHED)) {
+        uint32_t classes = hl_classes_of(access->source, access->address != 0) |
+                           (access->flags & HL_ACCESS_WATCHED ? HL_CLASS_BIT(WATCHED) : 0);
         count_classes(&state->counts, classes, 1);
         return classes;
     }
@@ -53,6 +56,19 @@ static uint32_t classify(struct state *state, const struct hl_access *access)
     return known->classes;
 }
 
+/* For a sample that is no known load or store. */
+static void count_blind_sample(struct hl_sharing_counts *counts, const struct hl_session *session,
+                               const struct hl_access *access)
+{
+    if (session->measures[access->event].kind != HL_MEASURE_TIME || access->address != 0)
+        return;
+    enum hl_timer_outcome outcome = (enum hl_timer_outcome)access->timer_outcome;
+    if (outcome == HL_TIMER_UNKNOWN_CODE || outcome == HL_TIMER_NO_REGISTERS)
+        counts->selected_undecoded++;
+    else if (outcome != HL_TIMER_NO_ACCESS && outcome != HL_TIMER_IN_KERNEL)
+        counts->selected_unknown++;
+}
+
 /* Counts a batch, and lists the accesses that say something about sharing. */
 static size_t find_usable(const struct hl_line_uses *found, struct state *state,
                           const struct hl_batch *batch, struct hl_line_sample *samples)
@@ -61,9 +77,10 @@ static size_t find_usable(const struct hl_line_uses *found, struct state *state,
     for (size_t at = 0; at < batch->count + batch->unmatched; at++) {
         const struct hl_access *access = &batch->accesses[at];
         uint32_t classes = classify(state, access);
-        if (classes == 0)
-            continue;
-        if (hl_access_exact_address(access) == 0) {
+        if (classes == 0) {
+            if (at < batch->count)
+                count_blind_sample(&state->counts, batch->resolver->session, access);
+        } else if (hl_access_exact_address(access) == 0) {
             state->counts.selected_unusable += at < batch->count;
         } else if (!(access->flags & (HL_ACCESS_IN_TRACKER | HL_ACCESS_IN_FAULT))) {
             struct hl_memory_identity line = hl_access_memory(access);
@@ -140,6 +157,7 @@ static struct hl_use use_of(const struct hl_batch *batch, const struct hl_line_s
                                       is_inferred ? use.access_ip : 0,
                                       access->tid,
                                       sample->classes & HL_CLASSES_OF_USES,
+                                      (access->flags & HL_ACCESS_WHOLE_WATCHPOINT) != 0,
                                       (access->flags & HL_ACCESS_LESS_CERTAIN) != 0,
                                       access->size};
     }
@@ -158,23 +176,50 @@ struct hl_code_row hl_code_row_of(struct hl_resolver *resolver, const struct hl_
         mapping ? hl_mapping_position(mapping, use->access_ip) : use->access_ip, use->samples};
 }
 
+static const char *lock_caller_of(const struct hl_access *access)
+{
+    if (!hl_is_lock_function(access->code.name))
+        return NULL;
+    for (size_t at = access->own_frames; at < access->frame_count; at++) {
+        const struct hl_frame *frame = &access->frames[at];
+        if (!frame->is_library && !hl_is_lock_function(frame->place.name))
+            return frame->place.symbol || frame->is_inlined ? frame->place.name : NULL;
+    }
+    return NULL;
+}
+
+static bool add_lock_caller(struct hl_map *callers, struct hl_lock_caller caller)
+{
+    uint64_t *samples = hl_map_insert(callers, &caller.line.owner, NULL);
+    if (samples)
+        *samples += caller.samples;
+    return samples != NULL;
+}
+
 static bool describe_lines(const struct hl_line_uses *found, struct state *state,
                            const struct hl_batch *batch, struct hl_line_sample *samples,
                            size_t count)
 {
-    enum hl_line_interest interests[HL_BATCH_SIZE];
+    enum hl_line_status statuses[HL_BATCH_SIZE];
     uint64_t levels[HL_BATCH_SIZE][WORDS_OF(struct hl_level_row)];
     uint64_t code[HL_BATCH_SIZE][WORDS_OF(struct hl_code_row)];
     struct hl_use uses[HL_BATCH_SIZE];
     size_t use_count = 0, level_count = 0, code_count = 0;
-    hl_line_marks_test(&found->marks, samples, count, interests);
+    hl_line_marks_test(&found->marks, samples, count, statuses);
     for (size_t at = 0; at < count; at++) {
-        if (interests[at] == HL_LINE_QUIET)
+        if (statuses[at] == HL_LINE_QUIET)
             continue;
         struct hl_use *use = &uses[use_count++];
-        *use = use_of(batch, &samples[at], interests[at] == HL_LINE_SUSPECT);
-        if (interests[at] != HL_LINE_SUSPECT)
+        *use = use_of(batch, &samples[at], statuses[at] == HL_LINE_SUSPECT);
+        if (samples[at].classes & HL_CLASS_BIT(WATCHED) && !found->has_only_watchpoints)
+            use->weight = 0;
+        if (statuses[at] != HL_LINE_SUSPECT)
             continue;
+        struct hl_lock_caller caller = {samples[at].line, .word = 0, .samples = 1};
+        if (found->collector.needs & HL_NEED_CALLERS &&
+            (caller.function = lock_caller_of(samples[at].access)) &&
+            !add_lock_caller(&state->lock_callers, caller))
+            return false;
         struct hl_level_row level = {samples[at].classes & ~HL_CLASSES_OF_USES, samples[at].line,
                                      1};
         if (level.classes)
@@ -196,6 +241,7 @@ static bool start(const struct hl_collector *collector, void *own)
     const struct hl_recording *recording = collector->scan->session->recording;
     struct state *state = own;
     state->uses = found->storage;
+    state->lock_callers = found->lock_callers;
     state->levels = found->levels;
     state->code = found->code;
     return !is_first_pass(found) ||
@@ -221,6 +267,8 @@ static void merge_counts(struct hl_sharing_counts *into, const struct state *sta
     into->usable += state->counts.usable;
     into->selected_usable += state->counts.selected_usable;
     into->selected_unusable += state->counts.selected_unusable;
+    into->selected_undecoded += state->counts.selected_undecoded;
+    into->selected_unknown += state->counts.selected_unknown;
     into->hitm += state->counts.hitm;
 }
 
@@ -248,6 +296,12 @@ static bool merge(struct hl_collector *collector, void *own)
         merge_counts(&found->counts, state);
         return hl_line_marks_merge(&found->marks, &state->marks);
     }
+    for (size_t at = 0; at < state->lock_callers.count; at++) {
+        struct hl_lock_caller caller;
+        memcpy(&caller, hl_map_key_at(&state->lock_callers, at), sizeof(caller));
+        if (!add_lock_caller(&found->lock_callers, caller))
+            return false;
+    }
     return merge_uses(&found->storage, &state->uses) &&
            hl_tally_merge(&found->levels, &state->levels, collector->scan->workers) &&
            hl_tally_merge(&found->code, &state->code, collector->scan->workers);
@@ -258,8 +312,22 @@ static void free_state(void *own)
     struct state *state = own;
     hl_line_marks_free(&state->marks);
     hl_map_free(&state->uses);
+    hl_map_free(&state->lock_callers);
     hl_tally_free(&state->levels);
     hl_tally_free(&state->code);
+}
+
+static bool has_only_watchpoints(const struct hl_scan *scan, uint64_t hits)
+{
+    for (size_t event = 0; event < scan->totals.event_count; event++) {
+        const struct hl_measure *measure = &scan->session->measures[event];
+        if ((measure->kind == HL_MEASURE_ACCESSES || measure->kind == HL_MEASURE_TIME) &&
+            measure->watchpoint.size == 0 &&
+            scan->totals.events[event].with_address + scan->totals.unmatched[event].with_address >
+                0)
+            return false;
+    }
+    return hits > 0;
 }
 
 static bool end_pass(struct hl_collector *collector)
@@ -268,13 +336,19 @@ static bool end_pass(struct hl_collector *collector)
     if (!is_first_pass(found) || found->counts.usable == 0)
         return true;
     found->least_samples = HL_MAX(LEAST_SAMPLES, found->counts.usable / LEAST_SHARE);
-    found->least_for_turns = HL_MAX(LEAST_FOR_TURNS, found->counts.usable / LEAST_SHARE_FOR_TURNS);
+    found->least_for_warning =
+        HL_MAX(LEAST_FOR_WARNING, found->counts.usable / LEAST_SHARE_FOR_WARNING);
+    found->has_only_watchpoints =
+        has_only_watchpoints(collector->scan, found->counts.classes.samples[HL_CLASS_WATCHED]);
     collector->wants_pass = true;
     /* Resolving the code is what finds the instruction of an inferred access. */
     const struct hl_session *session = collector->scan->session;
-    for (size_t event = 0; event < hl_session_event_count(session); event++)
-        collector->needs |= session->measures[event].source->infers_access ? HL_NEED_CODE : 0;
-    return hl_line_marks_seal(&found->marks, found->least_for_turns, found->least_samples);
+    for (size_t event = 0; event < hl_session_event_count(session); event++) {
+        const struct hl_measure *measure = &session->measures[event];
+        if (measure->source->infers_access)
+            collector->needs |= HL_NEED_CODE | (measure->has_callers ? HL_NEED_CALLERS : 0);
+    }
+    return hl_line_marks_finish(&found->marks, found->least_for_warning, found->least_samples);
 }
 
 static int compare_uses(const void *left, const void *right)
@@ -308,6 +382,7 @@ static void free_uses(struct hl_collector *collector)
     hl_tally_free(&found->code);
     hl_line_marks_free(&found->marks);
     hl_map_free(&found->storage);
+    hl_map_free(&found->lock_callers);
 }
 
 static const struct hl_collector_ops ops = {
@@ -328,6 +403,7 @@ struct hl_line_uses *hl_collect_line_uses(struct hl_scan *scan, uint32_t line_si
     if (found) {
         found->line_size = line_size;
         found->storage = hl_map_make(KEY_WORDS, sizeof(struct hl_use) - sizeof(struct hl_use_key));
+        found->lock_callers = hl_map_make(WORDS_OF(struct hl_lock_caller) - 1, sizeof(uint64_t));
         found->levels = TALLY_OF(struct hl_level_row);
         found->code = TALLY_OF(struct hl_code_row);
     }

@@ -14,9 +14,10 @@ enum { HL_LARGEST_LINE = 512 };
 /* The samples that agree in all of this. Only whole words, since it is a key. */
 struct hl_use_key {
     struct hl_memory_identity memory;
-    uint64_t ip; /* only of an access that was inferred, and so may be doubted; else 0 */
+    uint64_t ip; /* only of an access that was inferred from the code; else 0 */
     uint32_t tid;
-    uint32_t classes : 23; /* among HL_CLASSES_OF_USES */
+    uint32_t classes : 22;         /* among HL_CLASSES_OF_USES */
+    uint32_t whole_watchpoint : 1; /* somewhere in these bytes */
     uint32_t less_certain : 1;
     uint32_t size : 8; /* 0 when not known */
 };
@@ -45,21 +46,35 @@ struct hl_code_row {
     uint64_t samples; /* but for those of uses that have an `ip` */
 };
 
+/* An entry of a map, whose key is all but `samples`. */
+struct hl_lock_caller {
+    struct hl_memory_identity line;
+    union {
+        const char *function; /* a label: the first on the stack outside the lock's own code */
+        uint64_t word;
+    };
+    uint64_t samples;
+};
+
 struct hl_sharing_counts {
     struct hl_class_counts classes;
     uint64_t hitm;   /* local or remote; an older IBS word can say both */
     uint64_t usable; /* samples of a load or store with an exact address */
     uint64_t selected_usable, selected_unusable; /* of those that meet the conditions */
+    uint64_t selected_undecoded;                 /* timer samples in code that could not be read */
+    uint64_t selected_unknown; /* other timer samples that may have followed an access */
 };
 
 struct hl_line_uses {
     struct hl_collector collector;
     uint32_t line_size;
     struct hl_sharing_counts counts;
-    uint64_t least_samples;               /* of a line, for a verdict without the hardware's word */
-    uint64_t least_for_turns;             /* and for saying that threads took turns at it */
+    bool has_only_watchpoints;  /* otherwise their hits have no weight */
+    uint64_t least_samples;     /* of a line, for a verdict without HITM or a peer snoop */
+    uint64_t least_for_warning; /* and to count as undersampled */
     HL_ARRAY(const struct hl_use *) uses; /* by place in memory */
     struct hl_tally levels, code;         /* of suspect lines */
+    struct hl_map lock_callers;
 
     /* Private. */
     struct hl_line_marks marks;

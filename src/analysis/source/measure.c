@@ -4,16 +4,14 @@
 #include "analysis/source/ibs.h"
 #include "analysis/source/standard.h"
 #include "analysis/source/timer.h"
+#include "analysis/source/watchpoint.h"
 #include "base/text.h"
 #include "perfdata/ibs_events.h"
 #include "sample/call_chain.h"
 
 /* The first that claims an event has it, and the last claims any. */
 static const struct hl_sample_source *const sources[] = {
-    &hl_timer_source,
-    &hl_fault_source,
-    &hl_ibs_source,
-    &hl_standard_source,
+    &hl_timer_source, &hl_fault_source, &hl_watchpoint_source, &hl_ibs_source, &hl_standard_source,
 };
 
 /* No CPU has more. */
@@ -83,6 +81,7 @@ const char *hl_measure_name(enum hl_measure_kind kind)
         [HL_MEASURE_ACCESSES] = "accesses",
         [HL_MEASURE_TIME] = "time",
         [HL_MEASURE_PAGE_FAULTS] = "page-faults",
+        [HL_MEASURE_WATCH_HITS] = "watch-hits",
     };
     return names[kind];
 }

@@ -10,6 +10,7 @@ enum hl_measure_kind {
     HL_MEASURE_ACCESSES,    /* loads and stores, as the hardware describes them */
     HL_MEASURE_TIME,        /* a timer, with the access that hwlens decoded from the registers */
     HL_MEASURE_PAGE_FAULTS, /* the first touch of each page */
+    HL_MEASURE_WATCH_HITS,  /* of `record --watch`: evidence of sharing, and no measure of cost */
 };
 
 /* How `access_ip` relates to the instruction that made an access. */
@@ -20,6 +21,13 @@ enum hl_ip_accuracy {
     HL_IP_NO_ACCESS, /* it is known that there was none */
 };
 
+struct hl_watched_range {
+    uint64_t address; /* 0 for one that moves */
+    uint8_t size;
+    uint8_t op; /* enum hl_source_op; 0 when it may be either */
+    bool traps_after_access;
+};
+
 /* What one event's samples measure, which decides how they are read, weighed and worded. */
 struct hl_measure {
     const struct hl_sample_source *source;
@@ -28,6 +36,7 @@ struct hl_measure {
     uint64_t fields; /* enum hl_sample_field */
     enum hl_ibs_unit ibs_unit;
     struct hl_ibs_cpu ibs_cpu;
+    struct hl_watched_range watchpoint;
     bool sums_periods; /* otherwise latencies, with 1 for a sample that has none */
     bool has_latency;
     bool has_callers;

@@ -30,6 +30,17 @@ static int present(const struct hl_presentation *presentation, const struct hl_s
     return hl_end_screen(&output, table);
 }
 
+/* A run passes only if what the samples could not show would not put it over the limit. */
+static int apply_gate(int status, double limit, const struct hl_sharing *sharing)
+{
+    bool may_be_over = !sharing->can_tell || sharing->percent + sharing->gap.percent > limit;
+    if (status != HL_EXIT_DONE || isnan(limit) || sharing->percent > limit || !may_be_over)
+        return hl_apply_gate(status, limit, sharing->percent, "contended lines take");
+    hl_say("cannot tell whether contention is within the limit of %g%%. %s", limit,
+           sharing->gap.cause);
+    return HL_EXIT_FAILED;
+}
+
 static int show_sharing(struct hl_scan *scan, void *context)
 {
     struct request *request = context;
@@ -41,15 +52,14 @@ static int show_sharing(struct hl_scan *scan, void *context)
     const struct hl_sharing *sharing = hl_collect_sharing(scan, &request->sharing);
     if (!hl_scan_run(scan, &error))
         return hl_say_error(&error);
-    return hl_apply_gate(present(presentation, sharing), request->limit,
-                         sharing->can_tell ? sharing->percent : NAN, "contended lines take");
+    return apply_gate(present(presentation, sharing), request->limit, sharing);
 }
 
 static int run(const struct hl_command *command, int argc, char **argv)
 {
     struct request request = {.limit = NAN};
     const struct hl_option options[] = {
-        {0, "fail-over", "PERCENT", "exit with 1 if contended lines take more than this",
+        {0, "fail-over", "PERCENT", "exit with 1 if contended lines take more, or it cannot tell",
          .parse = hl_parse_percent, .target = &request.limit},
         {0, "double-cl", NULL, "take lines in pairs, as the adjacent-line prefetcher does",
          .flag = &request.sharing.double_lines},

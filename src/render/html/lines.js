@@ -24,7 +24,7 @@ function linePanel(lines) {
   const title = "Contended cache lines";
   const {finding, line_size: lineSize, contended_lines: count} = lines.facts;
   if (lines.length === 0) {
-    return absent("lines", title, count === null ? "too few samples of loads and stores have an address" : "none was found");
+    return absent("lines", title, count === null ? "the samples cannot tell" : "none was found");
   }
   const starts = Array.from({length: Math.ceil(lineSize / BYTES_IN_A_ROW)}, (_, row) => row * BYTES_IN_A_ROW);
   return panel("lines", title,

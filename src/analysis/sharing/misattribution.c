@@ -1,4 +1,4 @@
-#include "analysis/sharing/branch_targets.h"
+#include "analysis/sharing/misattribution.h"
 
 enum {
     MOST_USES = 256,    /* each is compared with each */
@@ -30,8 +30,21 @@ static double certain_samples(struct line line, uint32_t tid, const struct hl_us
     return samples;
 }
 
+static bool has_exact_store(struct line line, const struct hl_use *hit)
+{
+    for (size_t at = 0; at < line.count; at++) {
+        const struct hl_use_key *key = &line.uses[at]->key;
+        if (key->tid == hit->key.tid && !key->whole_watchpoint && key->size < hit->key.size &&
+            key->classes & HL_CLASSES_WRITING && overlap(key, &hit->key))
+            return true;
+    }
+    return false;
+}
+
 static bool is_misattributed(struct line line, const struct hl_use *use)
 {
+    if (use->key.whole_watchpoint)
+        return has_exact_store(line, use);
     if (!use->key.less_certain || certain_samples(line, use->key.tid, use) > 0)
         return false;
     double elsewhere = certain_samples(line, use->key.tid, NULL);

@@ -1,0 +1,45 @@
+#include "analysis/sharing/lock_names.h"
+
+#include <string.h>
+
+#include "base/text.h"
+
+bool hl_is_lock_function(const char *name)
+{
+    static const char *const prefixes[] = {
+        "pthread_mutex_", "pthread_rwlock_", "pthread_spin_",   "lll_",          "mtx_",
+        "gthread_mutex_", "std::mutex::",    "std::lock_guard", "sync.(*Mutex)", "sync.(*RWMutex)",
+        "runtime.lock2",  "runtime.unlock2", "raw_spin_",       "mutex_",        NULL};
+    if (!name)
+        return false;
+    /* glibc's own names for a function, such as __GI___pthread_mutex_lock. */
+    name += strspn(name, "_GI");
+    return hl_starts_with_any(name, prefixes);
+}
+
+static bool ends_in(struct hl_span name, const char *word)
+{
+    size_t length = strlen(word);
+    return name.length >= length &&
+           hl_span_is_ignoring_case((struct hl_span){hl_span_end(name) - length, length}, word);
+}
+
+static bool is_lock_name(struct hl_span name)
+{
+    name.length -= ends_in(name, "_t") ? 2 : ends_in(name, "_") ? 1 : 0;
+    return ends_in(name, "mutex") || ends_in(name, "mtx") ||
+           (ends_in(name, "lock") && !ends_in(name, "block") && !ends_in(name, "clock") &&
+            !ends_in(name, "deadlock"));
+}
+
+bool hl_is_lock_type(const struct hl_type *type)
+{
+    /* A larger one holds the data that it guards too. */
+    enum { LARGEST_LOCK = 64 };
+    return type && type->name && type->size <= LARGEST_LOCK && is_lock_name(hl_span_of(type->name));
+}
+
+bool hl_is_lock_field(const char *path)
+{
+    return path && is_lock_name(hl_span_of(path));
+}
