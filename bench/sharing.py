@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
-"""`hwlens sharing` beside `perf c2c report`, on one generated recording."""
+"""`hwlens sharing` beside `perf c2c report`, and what `record --watch` costs."""
+import statistics
 import sys
 
-from harness import HWLENS, ROOT, measure, output_of, scratch, show, show_ratio
+from harness import HWLENS, ROOT, Command, measure, output_of, scratch, show, show_ratio, tool
 from profiles import profile
 
 
@@ -14,8 +15,17 @@ def example() -> None:
         show(f"examples/sharing.c, {layout}", measure([program, layout]))
 
 
+def watch_cost() -> None:
+    record: Command = [HWLENS, "record", "-q", "-o", scratch("watch.data")]
+    rounds = [[float(output_of([*record, *options, tool("contend")]))
+               for options in ([], ["--watch"])] for _ in range(7)]
+    plain, watched = (statistics.median(column) for column in zip(*rounds))
+    print(f"--watch slows two writers by a further {100 * (watched / plain - 1):.1f}% (goal 3)")
+
+
 def main() -> None:
     example()
+    watch_cost()
     path = profile(1_000_000)
     ours = measure([HWLENS, "sharing", "-i", path])
     show("hwlens sharing, 1 million samples", ours)

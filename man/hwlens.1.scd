@@ -12,7 +12,7 @@ hwlens - where a program's data comes from, what that costs, and which variable 
 
 # MEMORY PROFILING
 
-*record* [*-o* _file_] [*-g*] [*-p* _pids_ | *-a*] [*--* _program_...]
+*record* [*-o* _file_] [*-g*] [*--watch*] [*-p* _pids_ | *-a*] [*--* _program_...]
 	Sample memory accesses into a perf.data file: with the CPU's memory sampling
 	where there is one, else with a timer, else from page faults.
 
@@ -28,7 +28,7 @@ hwlens - where a program's data comes from, what that costs, and which variable 
 
 *sharing* [*-i* _file_] [*--fail-over* _percent_]
 	List contended cache lines, tell false sharing from true, and say what to
-	change.
+	change. With *record --watch*, watchpoints find writers that sampling misses.
 
 *layout* [*-i* _file_] [_type_]
 	Draw a struct with the cost of each field, and propose a better order or a

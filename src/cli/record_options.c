@@ -155,11 +155,12 @@ static const char *contradiction(const struct hl_record_options *options, bool a
 }
 
 bool hl_record_options_parse(struct hl_record_options *options, const struct hl_command *command,
-                             int argc, char **argv, bool as_perf_mem, int *exit_status)
+                             int argc, char **argv, enum hl_record_alias alias, int *exit_status)
 {
     struct hl_record_job *job = &options->job;
     struct hl_sampling_request *request = &job->request;
-    bool all_cpus = false, no_heap = false, no_cache = false;
+    bool all_cpus = false, no_heap = false, no_cache = false, watch = false;
+    bool as_perf_mem = alias == HL_AS_MEM_RECORD;
     const struct hl_option table[] = {
         {'o', "output", "FILE", "the recording (default perf.data; - for standard output)",
          .text = &options->presentation.path},
@@ -189,6 +190,8 @@ bool hl_record_options_parse(struct hl_record_options *options, const struct hl_
         {0, "l3missonly", NULL, "only accesses that miss L3 (AMD)",
          .flag = &request->l3_misses_only},
         {0, "first-touch", NULL, "also record each page fault", .flag = &request->first_touch},
+        {0, "watch", NULL, "catch the writers of suspect lines with watchpoints, for sharing",
+         .flag = &watch},
         {as_perf_mem ? 'p' : 0, "phys-data", NULL, "record physical addresses",
          .flag = &request->physical_addresses},
         {0, "data-page-size", NULL, "record the size of each page", .flag = &request->page_sizes},
@@ -222,6 +225,9 @@ bool hl_record_options_parse(struct hl_record_options *options, const struct hl_
     job->command = arguments.count > 0 ? arguments.values : NULL;
     job->output.path = options->presentation.path ? options->presentation.path : "perf.data";
     job->samples_all_tasks = all_cpus || request->cpus.count > 0;
+    request->watching = watch                       ? HL_WATCH_ALWAYS
+                        : alias == HL_AS_C2C_RECORD ? HL_WATCH_WITH_TIMER
+                                                    : HL_WATCH_NEVER;
     job->tracks_heap = !no_heap;
     if (!no_cache)
         job->output.kept_binaries = job->samples_all_tasks ? HL_KEEP_UNREACHABLE : HL_KEEP_ALL;

@@ -6,6 +6,13 @@
 #include "cli/present.h"
 #include "record/job.h"
 
+/* The name that the command was called by. */
+enum hl_record_alias {
+    HL_AS_RECORD,
+    HL_AS_MEM_RECORD, /* -t is the type of access, and -p asks for physical addresses */
+    HL_AS_C2C_RECORD, /* the timer comes with --watch */
+};
+
 struct hl_record_options {
     struct hl_record_job job;
     struct hl_cpu_choice cpu;
@@ -14,10 +21,7 @@ struct hl_record_options {
     bool quiet;
 };
 
-/*
- * With `as_perf_mem`, -t is the type of access and -p asks for physical addresses. False when the
- * command should exit with `*exit_status`. Free the options either way.
- */
+/* False when the command should exit with `*exit_status`. Free the options either way. */
 bool hl_record_options_parse(struct hl_record_options *options, const struct hl_command *command,
-                             int argc, char **argv, bool as_perf_mem, int *exit_status);
+                             int argc, char **argv, enum hl_record_alias alias, int *exit_status);
 void hl_record_options_free(struct hl_record_options *options);

@@ -51,6 +51,23 @@ static bool list_polled(struct hl_recorder *recorder)
     return true;
 }
 
+static bool prepare_watchpoints(struct hl_recorder *recorder, struct hl_error *error)
+{
+    enum hl_watching watching = recorder->request->watching;
+    struct hl_transcript *transcript = &recorder->transcript;
+    if (watching == HL_WATCH_NEVER || (watching == HL_WATCH_WITH_TIMER && !transcript->timer))
+        return true;
+    if (recorder->choice.source == HL_SAMPLING_PAGE_FAULTS) {
+        hl_warn(&recorder->choice.notices,
+                "--watch is ignored: page faults do not show which lines take time");
+        return true;
+    }
+    transcript->watchpoints =
+        hl_watchpoints_new(&recorder->streams, &transcript->events, transcript->timer,
+                           recorder->features.line_size, error);
+    return transcript->watchpoints != NULL;
+}
+
 bool hl_recorder_open(struct hl_recorder *recorder, const struct hl_sampling_request *request,
                       const struct hl_recorder_options *options, struct hl_error *error)
 {
@@ -63,6 +80,8 @@ bool hl_recorder_open(struct hl_recorder *recorder, const struct hl_sampling_req
         return false;
     if (!describe_run(recorder, options) || !list_polled(recorder))
         return hl_fail_memory(error);
+    if (!prepare_watchpoints(recorder, error))
+        return false;
     if (options->heap_notice)
         hl_warn(&recorder->choice.notices, "%s", options->heap_notice);
 
@@ -162,6 +181,8 @@ bool hl_recorder_drain(struct hl_recorder *recorder, struct hl_error *error)
     struct hl_packer *out = hl_writer_records(recorder->writer);
     if (!hl_transcribe(&recorder->transcript, &recorder->taken, out, error))
         return false;
+    if (recorder->transcript.watchpoints)
+        hl_watchpoints_step(recorder->transcript.watchpoints, &recorder->choice.notices);
     if (recorder->transcript.heap)
         hl_heap_tracking_drain(recorder->transcript.heap, out);
     if (recorder->taken.size > 0 && !hl_writer_end_round(recorder->writer, error))

@@ -15,6 +15,8 @@ enum hl_sampling_source {
     HL_SAMPLING_EVENTS, /* those of `events` */
 };
 
+enum hl_watching { HL_WATCH_NEVER, HL_WATCH_WITH_TIMER, HL_WATCH_ALWAYS };
+
 /* In a VM each timer interrupt takes 15 to 25 microseconds, so this costs about 3%. */
 enum { HL_USUAL_TIMER_FREQUENCY = 1200 };
 enum { HL_USUAL_FREQUENCY = 4000, HL_USUAL_LEAST_LATENCY = 30 };
@@ -31,7 +33,8 @@ struct hl_sampling_request {
     bool has_least_latency;
     uint64_t least_latency;
     bool l3_misses_only;
-    bool first_touch; /* page faults too */
+    bool first_touch;          /* page faults too */
+    enum hl_watching watching; /* of suspect lines */
     bool user_only, kernel_only;
     bool physical_addresses, page_sizes, call_chains;
     bool only_frame_pointers; /* for call chains; else CFI is used wherever there is any */

@@ -6,7 +6,8 @@
 
 struct hl_ring {
     int descriptor; /* of the event that it is mapped from; -1 for none */
-    void *mapping;  /* a page of control words, then the data */
+    int cpu;
+    void *mapping; /* a page of control words, then the data */
     size_t mapping_size;
     uint64_t head; /* as last seen */
     bool was_full; /* so nearly that a record may not have fitted */

@@ -224,8 +224,9 @@ static bool list_cpus(struct opener *opener)
     const struct hl_cpu_list *wanted = &opener->request->cpus;
     size_t count = online->count > 0 ? online->count : (size_t)sysconf(_SC_NPROCESSORS_CONF);
     for (size_t at = 0; at < count; at++) {
-        if (!hl_array_push(&opener->cpus, online->count > 0 ? online->items[at] : (int)at) ||
-            !hl_array_push(&opener->streams->rings, (struct hl_ring){NO_DESCRIPTOR}))
+        int cpu = online->count > 0 ? online->items[at] : (int)at;
+        if (!hl_array_push(&opener->cpus, cpu) ||
+            !hl_array_push(&opener->streams->rings, (struct hl_ring){NO_DESCRIPTOR, cpu}))
             return hl_fail_memory(opener->error);
     }
     for (size_t at = 0; at < wanted->count; at++) {

@@ -194,6 +194,11 @@ static void take_sample(struct hl_transcript *transcript, const struct hl_record
 {
     size_t event = place_in_choice(transcript, record);
     struct hl_sample sample;
+    if (event == HL_NO_EVENT && transcript->watchpoints &&
+        hl_watchpoints_take_hit(transcript->watchpoints, record, &sample, out)) {
+        count_sample(transcript, &sample);
+        return;
+    }
     if (event == HL_NO_EVENT ||
         !hl_sample_parse(&transcript->kernel_layouts.items[event], record, &sample)) {
         transcript->totals.lost++;
@@ -210,7 +215,26 @@ static void take_sample(struct hl_transcript *transcript, const struct hl_record
         else
             hl_put_bytes(out, record->bytes, record->size);
         count_sample(transcript, &sample);
+        if (transcript->watchpoints)
+            hl_suspect_lines_note(&transcript->watchpoints->suspects, &sample);
     }
+}
+
+/* The kernel reports a loss under the ID of whichever event writes next, even a watchpoint's. */
+static void write_other(const struct hl_transcript *transcript, const struct hl_record *record,
+                        struct hl_packer *out)
+{
+    struct hl_sample_id id;
+    struct hl_lost_record lost;
+    if (record->type != HL_RECORD_LOST || !hl_lost_parse(record, &lost) ||
+        hl_event_of_record(&transcript->events, record, &id) != HL_NO_EVENT) {
+        hl_put_bytes(out, record->bytes, record->size);
+        return;
+    }
+    struct hl_record_origin origin = hl_transcript_origin(transcript);
+    origin.id.time = transcript->totals.last_time;
+    hl_lost_encode(out, HL_RECORD_LOST, &(struct hl_lost_record){origin.id.id, lost.count},
+                   &origin);
 }
 
 static bool take_other(struct hl_transcript *transcript, const struct hl_record *record,
@@ -219,7 +243,7 @@ static bool take_other(struct hl_transcript *transcript, const struct hl_record 
     struct hl_lost_record lost;
     struct hl_comm_record comm;
     struct hl_task_record task;
-    hl_put_bytes(out, record->bytes, record->size);
+    write_other(transcript, record, out);
     transcript->totals.throttles += record->type == HL_RECORD_THROTTLE;
     if ((record->type == HL_RECORD_LOST || record->type == HL_RECORD_LOST_SAMPLES) &&
         hl_lost_parse(record, &lost))
@@ -267,6 +291,7 @@ bool hl_transcribe(struct hl_transcript *transcript, const struct hl_buffer *rec
 void hl_transcript_free(struct hl_transcript *transcript)
 {
     hl_events_free(&transcript->events);
+    hl_watchpoints_free(transcript->watchpoints);
     hl_timer_decoder_free(transcript->timer);
     hl_live_unwinder_free(transcript->unwinder);
     hl_live_processes_free(&transcript->processes);

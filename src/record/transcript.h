@@ -14,6 +14,7 @@
 #include "record/streams.h"
 #include "record/timer/fault_time.h"
 #include "record/timer/timer.h"
+#include "record/watch/watchpoints.h"
 
 struct hl_record_totals {
     uint64_t samples;
@@ -31,8 +32,9 @@ struct hl_transcript {
     struct hl_live_processes processes;
     struct hl_timer_decoder *timer; /* these two are NULL unless an event needs them */
     struct hl_live_unwinder *unwinder;
-    struct hl_fault_time *fault_time; /* NULL unless it is estimated */
-    struct hl_map fault_events;       /* their places in the choice, by ID */
+    struct hl_fault_time *fault_time;   /* NULL unless it is estimated */
+    struct hl_map fault_events;         /* their places in the choice, by ID */
+    struct hl_watchpoints *watchpoints; /* NULL unless lines are watched */
     struct hl_record_totals totals;
     struct hl_binary_cache binaries;
     struct hl_jit_maps jit_maps;

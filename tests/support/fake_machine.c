@@ -129,6 +129,9 @@ static int control_event(void *context, int descriptor, unsigned long request, u
         *(uint64_t *)argument = (uint64_t)descriptor; // NOLINT(performance-no-int-to-ptr)
     } else if (request == PERF_EVENT_IOC_SET_OUTPUT) {
         event->output = (int)argument;
+    } else if (request == PERF_EVENT_IOC_REFRESH) {
+        event->enabled = true;
+        event->sample_limit += argument;
     } else if (request == PERF_EVENT_IOC_ENABLE || request == PERF_EVENT_IOC_DISABLE) {
         for (size_t i = 0; i < fake->events.count; i++) {
             struct fake_event *other = &fake->events.items[i];

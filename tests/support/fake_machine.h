@@ -19,7 +19,8 @@ struct fake_event {
     uint64_t time_running;
     void *mapping; /* zeroed memory, once it is mapped */
     size_t mapping_size;
-    int output; /* from PERF_EVENT_IOC_SET_OUTPUT, or -1 */
+    int output;            /* from PERF_EVENT_IOC_SET_OUTPUT, or -1 */
+    uint64_t sample_limit; /* from PERF_EVENT_IOC_REFRESH */
 };
 
 struct fake_machine {

@@ -2,7 +2,7 @@
 
 static int run(const struct hl_command *command, int argc, char **argv)
 {
-    return hl_run_record(command, argc, argv, true);
+    return hl_run_record(command, argc, argv, HL_AS_MEM_RECORD);
 }
 
 const struct hl_command hl_command_mem_record = {

@@ -94,7 +94,8 @@ static int plan_and_record(struct hl_record_options *options)
     return status;
 }
 
-int hl_run_record(const struct hl_command *command, int argc, char **argv, bool as_perf_mem)
+int hl_run_record(const struct hl_command *command, int argc, char **argv,
+                  enum hl_record_alias alias)
 {
     struct hl_record_options options = {0};
     int status = HL_EXIT_FAILED;
@@ -103,7 +104,7 @@ int hl_run_record(const struct hl_command *command, int argc, char **argv, bool 
         kept = hl_array_push(&options.job.output.command_line, at < 0 ? "hwlens" : argv[at]);
     if (!kept)
         hl_say("out of memory");
-    else if (hl_record_options_parse(&options, command, argc, argv, as_perf_mem, &status))
+    else if (hl_record_options_parse(&options, command, argc, argv, alias, &status))
         status = plan_and_record(&options);
     hl_record_options_free(&options);
     return status;
@@ -111,7 +112,7 @@ int hl_run_record(const struct hl_command *command, int argc, char **argv, bool 
 
 static int run(const struct hl_command *command, int argc, char **argv)
 {
-    return hl_run_record(command, argc, argv, false);
+    return hl_run_record(command, argc, argv, HL_AS_RECORD);
 }
 
 const struct hl_command hl_command_record = {

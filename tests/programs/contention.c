@@ -1,0 +1,179 @@
+/*
+ * Two threads that contend in the way that -DCASE names. With -DFIXED, the remedy that `sharing`
+ * gives for it has been applied. Each runs on its own CPU, and they work in step, so that they run
+ * at once on a busy machine too. The line of `pace` is contended in every case.
+ */
+#define _GNU_SOURCE
+#include <pthread.h>
+#include <sched.h>
+#include <stdalign.h>
+#include <stdatomic.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+#ifdef FIXED
+#define ALIGNED alignas(64)
+#define IS_FIXED 1
+#else
+#define ALIGNED
+#define IS_FIXED 0
+#endif
+
+#define MOST_TRIES 100
+#define STEPS 400
+#ifndef ROUNDS
+#define ROUNDS 5000
+#endif
+
+#define COUNT(counter) atomic_fetch_add(counter, 1)
+
+/* malloc starts blocks anywhere in a line. This takes one that starts 16 bytes in. */
+__attribute__((always_inline)) static inline void *allocate(size_t size)
+{
+    if (IS_FIXED)
+        return memset(aligned_alloc(64, (size + 63) / 64 * 64), 0, size);
+    for (int tries = 0; tries < MOST_TRIES; tries++) {
+        void *block = calloc(1, size);
+        volatile uintptr_t address = (uintptr_t)block;
+        if (address % 64 == 16)
+            return block;
+    }
+    abort();
+}
+
+#if defined(FIELDS)
+struct pair {
+    atomic_long left;
+    ALIGNED atomic_long right;
+};
+alignas(64) struct pair pair;
+#define WORK(me) COUNT((me) ? &pair.right : &pair.left)
+
+#elif defined(ELEMENTS) || defined(MISALIGNED)
+struct slot {
+#ifdef ELEMENTS
+    ALIGNED atomic_long first;
+#else
+    alignas(64) atomic_long first;
+    long unused[6];
+#endif
+    atomic_long last;
+};
+struct slot *slots;
+#define PREPARE() (slots = allocate(2 * sizeof(struct slot)))
+#define WORK(me) COUNT((me) ? &slots[1].first : &slots[0].last)
+
+#elif defined(OBJECTS)
+struct counter {
+    atomic_long count;
+};
+struct counter *counters[2];
+static void prepare(void)
+{
+    for (int tries = 0; tries < MOST_TRIES; tries++) {
+        counters[0] = counters[1];
+        counters[1] = IS_FIXED ? aligned_alloc(64, 64) : malloc(sizeof(struct counter));
+        if (counters[0] && (IS_FIXED || (uintptr_t)counters[0] / 64 == (uintptr_t)counters[1] / 64))
+            return;
+    }
+    abort();
+}
+#define PREPARE() prepare()
+#define WORK(me) COUNT(&counters[me]->count)
+
+#elif defined(COUNTER)
+struct {
+    alignas(64) atomic_long count;
+} totals[2];
+#define WORK(me) COUNT(&totals[IS_FIXED ? (me) : 0].count)
+
+#elif defined(MUTEX) || defined(SPIN_LOCK)
+struct account {
+#ifdef MUTEX
+    alignas(64) pthread_mutex_t guard;
+#define LOCK pthread_mutex_lock
+#define UNLOCK pthread_mutex_unlock
+#else
+    alignas(64) pthread_spinlock_t guard;
+#define LOCK pthread_spin_lock
+#define UNLOCK pthread_spin_unlock
+#define PREPARE() \
+    (pthread_spin_init(&accounts[0].guard, 0), pthread_spin_init(&accounts[1].guard, 0))
+#endif
+    long balance;
+} accounts[2];
+
+__attribute__((noipa)) static long deposit(struct account *account)
+{
+    LOCK(&account->guard);
+    long balance = ++account->balance;
+    UNLOCK(&account->guard);
+    return balance;
+}
+#define WORK(me) deposit(&accounts[IS_FIXED ? (me) : 0])
+
+#elif defined(QUIET_WRITER)
+/* The writer waits only for its divisions, so no timer sample falls on its store. */
+struct {
+    alignas(64) atomic_int limit;
+    ALIGNED volatile int progress;
+} settings;
+
+__attribute__((noipa)) static void compute(unsigned long seed)
+{
+    settings.progress = 1;
+    for (int round = 0; round < 6; round++)
+        __asm__ volatile("" : : "r"(seed = (seed + 1234567) / (seed % 5 + 2)));
+}
+
+__attribute__((noipa)) static void read_limit(void)
+{
+    for (int round = 0; round < 64; round++)
+        (void)atomic_load(&settings.limit);
+}
+#define WORK(me) ((me) ? compute((unsigned long)round) : read_limit())
+#endif
+
+#ifndef PREPARE
+#define PREPARE()
+#endif
+
+struct {
+    alignas(64) atomic_long arrivals;
+} pace;
+
+static void move_to_cpu(long rank)
+{
+    cpu_set_t allowed, one;
+    sched_getaffinity(0, sizeof(allowed), &allowed);
+    CPU_ZERO(&one);
+    for (int cpu = 0; cpu < CPU_SETSIZE; cpu++) {
+        if (CPU_ISSET(cpu, &allowed) && rank-- == 0)
+            CPU_SET(cpu, &one);
+    }
+    sched_setaffinity(0, sizeof(one), &one);
+}
+
+static void *work(void *argument)
+{
+    long me = (long)argument;
+    move_to_cpu(me);
+    for (long step = 1; step <= STEPS; step++) {
+        for (COUNT(&pace.arrivals); pace.arrivals < 2 * step;) {
+        }
+        for (long round = 0; round < ROUNDS; round++)
+            WORK(me);
+    }
+    return NULL;
+}
+
+int main(void)
+{
+    pthread_t other;
+    PREPARE();
+    if (pthread_create(&other, NULL, work, (void *)1) != 0)
+        return 1;
+    work(NULL);
+    return pthread_join(other, NULL);
+}
