@@ -40,7 +40,9 @@ def table_row(program: Path, walk: str, size: int, milliseconds: int) -> dict[st
     output_of([HWLENS, "record", "-q", "--source", "timer", "-o", path, "--", program, walk, size,
                milliseconds])
     rows = json.loads(output_of([HWLENS, "report", "-i", path, "-s", "data", "--format", "json"]))
-    return next((row for row in rows["rows"] if row["bytes"] == size), {})
+    # A list's nodes are a row apart from the words of the table, which has the page faults.
+    return next((row for row in rows["rows"] if row["bytes"] == size
+                 and ("struct node" in row["data"]) == (walk == "chase")), {})
 
 
 def main() -> None:

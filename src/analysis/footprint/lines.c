@@ -41,7 +41,7 @@ static bool pairs_are_telling(struct census census)
 
 double hl_estimate_lines(const uint64_t *lines, size_t count, struct hl_line_hints hints)
 {
-    double by_pairs = 0, margin = 1;
+    double by_pairs = 0, margin = 1, pairs = 0;
     for (unsigned shift = hints.least_shift;; shift++) {
         struct census census = take_census(lines, count, shift);
         double region = fmax(1, ldexp(hints.density, (int)shift));
@@ -50,8 +50,13 @@ double hl_estimate_lines(const uint64_t *lines, size_t count, struct hl_line_hin
             double extent = census.hit * region;
             return by_pairs > 0 && by_pairs * margin < extent ? by_pairs : extent;
         }
-        if (by_pairs == 0 && pairs_are_telling(census)) {
-            by_pairs = (census.hit + census.once * census.once / (2 * census.twice)) * region;
+        if (!pairs_are_telling(census) || census.twice < 2 * pairs)
+            continue;
+        /* More pairs give a better estimate, unless it is larger than chance explains. */
+        double estimate = (census.hit + census.once * census.once / (2 * census.twice)) * region;
+        if (by_pairs == 0 || estimate <= by_pairs * margin) {
+            by_pairs = estimate;
+            pairs = census.twice;
             margin = 1 + AMPLE_PAIRS / census.twice + 2 / sqrt(census.twice);
         }
     }
