@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Closes the loop on advice: records, makes each advised change, rebuilds, and times both.
 
-Usage: advice.py [NAME...]   cases of tests/programs/advised.c, or ninja or lua; by default all"""
+Usage: advice.py [NAME...]   cases of tests/programs/advised.c, or real programs; by default all"""
 import json
 import re
 import shutil
@@ -11,9 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from harness import HWLENS, ROOT, Command, output_of, run_once, scratch
-from programs import CACHE, build_ninja, workload
+from programs import CACHE, FLAGS, build_ninja, run, unpack, workload
 
 CASES = ["lookups", "gather", "chain", "sweep", "list", "columns", "scratch", "straddle"]
+COUNT_KEYS = 'BEGIN { for (i = 0; i < 1500000; i++) seen["user" (i * 7919 % 500000)]++ }'
 RUNS = 7
 
 
@@ -74,6 +75,21 @@ def flatten_ninja() -> None:
     compare("ninja", advice, before, [changed / "ninja", *before[1:]])
 
 
+def shorten_mawk_chains() -> None:
+    folder = CACHE / "mawk"
+    before, after = folder / "mawk-before", folder / "mawk"
+    if not before.exists():
+        unpack("mawk", folder)
+        run(folder, "./configure", f"CFLAGS={' '.join(FLAGS)}")
+        run(folder, "make")
+        after.rename(before)
+        source = folder / "array.c"
+        source.write_text(re.sub(r"(MAX_AVE_LIST_LENGTH +)\d+", r"\g<1>2", source.read_text()))
+        run(folder, "make")
+    compare("mawk", advised("mawk", [before, COUNT_KEYS], "flatten", "struct anode"),
+            [before, COUNT_KEYS], [after, COUNT_KEYS])
+
+
 def give_lua_huge_pages() -> None:
     before = workload("lua", CACHE).command
     advice = advised("lua", before, "huge pages")
@@ -82,7 +98,7 @@ def give_lua_huge_pages() -> None:
 
 
 def main() -> None:
-    real = {"ninja": flatten_ninja, "lua": give_lua_huge_pages}
+    real = {"ninja": flatten_ninja, "mawk": shorten_mawk_chains, "lua": give_lua_huge_pages}
     for name in sys.argv[1:] or [*CASES, *real]:
         if name in real:
             real[name]()

@@ -7,6 +7,10 @@
 /* A container's few large blocks are its buckets. */
 enum { FEWEST_NODES = 1000 };
 
+static const char general_remedy[] =
+    "Take fewer steps (more buckets for a hash table, wider nodes for a tree), keep the nodes in "
+    "an array in the order of their use, or interleave several independent walks.";
+
 /* NULL unless the data is the nodes of a standard container. */
 static const char *container_remedy(const struct hl_data_object *object)
 {
@@ -42,9 +46,7 @@ bool hl_advise_flatten(const struct hl_advice_evidence *evidence, struct hl_advi
         hl_buffer_add_text(&text, "It is reached from node to node");
         hl_add_hot_access(&text, suspect);
         hl_buffer_format(&text, ", so each miss waits for the one before. %s",
-                         remedy ? remedy
-                                : "Keep the nodes in an array, in the order of their use, or hold "
-                                  "more in each. Otherwise interleave several independent walks.");
+                         remedy ? remedy : general_remedy);
         if (!hl_propose(evidence, items, hl_advice_on(suspect, "flatten", percent, GAIN), &text))
             return false;
     }

@@ -6,6 +6,7 @@
 
 enum {
     TLB_ENTRIES = 4096, /* of the largest second-level TLBs */
+    FEWEST_PAGES = 512, /* those of one huge page */
     LEAST_TLB_MISS_PERCENT = 20,
     LARGE_BLOCK = 4 << 20, /* holds a whole huge page, wherever it starts */
     LEAST_PERCENT = 2 * HL_LEAST_ADVISED_PERCENT,
@@ -39,6 +40,26 @@ static double tlb_miss_percent(const struct hl_suspect *suspect)
     return hl_percent(missed, suspect->kept_weight);
 }
 
+static bool is_scattered(const struct hl_footprint *footprint)
+{
+    return footprint->pattern > HL_PATTERN_SEQUENTIAL && footprint->pages >= FEWEST_PAGES;
+}
+
+/* They compete for one TLB. Small blocks share their pages, so only the most spread of those count. */
+static uint64_t scattered_pages(const struct hl_suspects *suspects)
+{
+    uint64_t own = 0, shared = 0;
+    for (size_t at = 0; at < suspects->count; at++) {
+        const struct hl_footprint *footprint = &suspects->items[at].footprint;
+        uint64_t pages = is_scattered(footprint) && !footprint->has_huge_pages ? footprint->pages : 0;
+        if (is_large_block(suspects->items[at].data->object))
+            own += pages;
+        else
+            shared = HL_MAX(shared, pages);
+    }
+    return own + shared;
+}
+
 /* The share of the event that went to accesses which need a page walk. */
 static double walking_percent(const struct hl_advice_evidence *evidence,
                               const struct hl_suspect *suspect)
@@ -48,7 +69,7 @@ static double walking_percent(const struct hl_advice_evidence *evidence,
         double missed = tlb_miss_percent(suspect);
         return missed >= LEAST_TLB_MISS_PERCENT ? suspect->percent * missed / 100 : 0;
     }
-    return footprint->pages > TLB_ENTRIES && footprint->pattern > HL_PATTERN_SEQUENTIAL
+    return is_scattered(footprint) && scattered_pages(&evidence->suspects) > TLB_ENTRIES
                ? suspect->in_memory + suspect->in_l3
                : 0;
 }
@@ -82,12 +103,14 @@ static void add_evidence(struct hl_buffer *text, const struct hl_advice_evidence
     }
     hl_buffer_add_text(text, "Its accesses");
     hl_add_hot_access(text, suspect);
-    if (evidence->is_measured)
-        hl_buffer_format(text, " miss the TLB for %.0f%% of their cost.",
-                         tlb_miss_percent(suspect));
-    else
-        hl_buffer_format(text, " spread over about %.0f thousand pages, more than a TLB holds.",
-                         (double)suspect->footprint.pages / 1000);
+    if (evidence->is_measured) {
+        hl_buffer_format(text, " miss the TLB for %.0f%% of their cost.", tlb_miss_percent(suspect));
+        return;
+    }
+    bool is_alone = suspect->footprint.pages > TLB_ENTRIES;
+    uint64_t pages = is_alone ? suspect->footprint.pages : scattered_pages(&evidence->suspects);
+    hl_buffer_format(text, "%s spread over about %.0f,000 pages, more than a TLB holds.",
+                     is_alone ? "" : " and those to other data", (double)pages / 1000);
 }
 
 static void add_remedy(struct hl_buffer *text, const struct hl_suspect *suspect)
