@@ -33,10 +33,11 @@ def advised(hwlens, sandbox, compile_program):
 @needs_timer
 @pytest.mark.parametrize("case, wanted, unwanted", [
     ("chain", "huge pages", {"prefetch", "flatten", "interchange", "not memory-bound"}),
-    ("list", "flatten", {"prefetch"}),
+    ("list", "flatten", {"prefetch", "align"}),
     ("histogram", "not memory-bound", {"prefetch", "huge pages"}),
     pytest.param("gather", "prefetch", {"flatten", "align"}, marks=pytest.mark.heavy),
     pytest.param("columns", "interchange", {"prefetch"}, marks=pytest.mark.heavy),
+    pytest.param("straddle", "align", {"flatten", "split"}, marks=pytest.mark.heavy),
     pytest.param("scratch", "reuse", {"huge pages"}, marks=pytest.mark.heavy),
 ])
 def test_each_case_gets_its_kind(advised, case, wanted, unwanted):
@@ -66,6 +67,17 @@ def test_a_sweep_needs_no_prefetch_and_huge_pages_are_not_advised_twice(hwlens, 
     if not hwlens.rows("report", "-i", path, "-s", "data")[0]["huge_pages"]:
         pytest.skip("the kernel gave no huge pages, or does not tell")
     assert advice == {}
+
+
+@needs_timer
+@pytest.mark.parametrize("case, kind", [("order", "reorder"), ("particle", "split")])
+def test_advice_on_a_record_agrees_with_layout(hwlens, sandbox, compile_program, case, kind):
+    program = compile_program("tests/programs/layouts.c", "-O2", "-g")
+    path, _ = sandbox.record(program, case, 1 << 20, 20_000_000)
+    item, = (item for item in advice_of(hwlens, path) if item["kind"] == kind)
+    assert f"struct {case}[]" in item["data"] and f"layout 'struct {case}'" in item["text"]
+    assert any(row["new_offset"] not in (None, row["offset"]) or row.get("cold")
+               for row in hwlens.rows("layout", "-i", path, case))
 
 
 def two_nodes(path, accesses):

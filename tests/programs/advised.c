@@ -156,7 +156,7 @@ struct particle {
     uint64_t mass, charge, spin, flavour;
 };
 
-/* Each element is as large as a line, and all of it is read. */
+/* Each element is as large as a line, and all of it is used. */
 CASE straddle(void)
 {
     enum { PARTICLES = 1 << 22 };
@@ -164,9 +164,13 @@ CASE straddle(void)
     memset(particles, 1, PARTICLES * sizeof(*particles));
     uint64_t sum = 0;
     for (uint64_t key = 0; key < 15000000; key++) {
-        const volatile struct particle *one = &particles[mix(key) % PARTICLES];
-        sum += one->words[0] + one->words[1] + one->words[2] + one->words[3] + one->mass +
-               one->charge + one->spin + one->flavour;
+        if (APPLY == PREFETCH) {
+            __builtin_prefetch(particles[mix(key + AHEAD) % PARTICLES].words);
+            __builtin_prefetch(&particles[mix(key + AHEAD) % PARTICLES].flavour);
+        }
+        volatile struct particle *one = &particles[mix(key) % PARTICLES];
+        sum += one->words[0]++ + one->words[1] + one->words[2] + one->words[3] + one->mass +
+               one->charge + one->spin + one->flavour++;
     }
     return sum;
 }

@@ -12,10 +12,12 @@
 #include "analysis/advice/rules/reuse.h"
 #include "analysis/scan/summary.h"
 
+enum { MOST_RECORDS = 5, LEAST_PROMISED_PERCENT = 2 };
+
 static hl_advice_rule *const rules[] = {
-    hl_advise_computing,   hl_advise_contention, hl_advise_records,    hl_advise_flatten,
-    hl_advise_interchange, hl_advise_prefetch,   hl_advise_huge_pages, hl_advise_reuse,
-    hl_advise_numa,        hl_advise_cxl,
+    hl_advise_contention, hl_advise_records,    hl_advise_flatten, hl_advise_interchange,
+    hl_advise_prefetch,   hl_advise_huge_pages, hl_advise_reuse,   hl_advise_numa,
+    hl_advise_cxl,        hl_advise_computing, /* last, since it yields to the others */
 };
 
 /* Shares of different events do not compare. Latencies make loads outweigh stores. */
@@ -43,10 +45,15 @@ static const struct hl_cost_verdict *verdict_on(const struct hl_cost_verdicts *v
     return NULL;
 }
 
+static double promise_of(const struct hl_advice_item *item)
+{
+    return item->percent * item->gain;
+}
+
 static int compare_by_promise(const void *left_pointer, const void *right_pointer)
 {
     const struct hl_advice_item *left = left_pointer, *right = right_pointer;
-    int order = HL_COMPARE(right->percent * right->gain, left->percent * left->gain);
+    int order = HL_COMPARE(promise_of(right), promise_of(left));
     order = order != 0 ? order : strcmp(left->text, right->text);
     return order != 0 || !left->data || !right->data ? order : strcmp(left->data, right->data);
 }
@@ -67,7 +74,9 @@ static bool finish(struct hl_collector *collector)
         done = rules[at](&evidence, &advice->items);
     hl_suspects_free(&evidence.suspects);
     hl_array_sort(&advice->items, compare_by_promise);
-    advice->items.count = HL_MIN(advice->items.count, HL_MOST_ADVICE);
+    const struct hl_advice_item *items = advice->items.items;
+    advice->items.count = hl_partition_point(at, HL_MIN(advice->items.count, HL_MOST_ADVICE),
+                                             promise_of(&items[at]) >= LEAST_PROMISED_PERCENT);
     return done;
 }
 
@@ -86,6 +95,9 @@ const struct hl_advice *hl_collect_advice(struct hl_scan *scan, const struct hl_
     advice->verdicts = hl_collect_cost_verdicts(scan);
     advice->sources = (struct hl_suspect_sources){by_data, hl_collect_footprints(scan),
                                                   hl_collect_fault_costs(scan)};
+    advice->layouts = hl_collect_layouts(
+        scan, &(struct hl_layout_options){.top = MOST_RECORDS,
+                                          .least_percent = HL_LEAST_ADVISED_PERCENT});
     return advice;
 }
 

@@ -1,9 +1,20 @@
 #include "analysis/advice/rules/computing.h"
 
+/* Such as fields that threads share, which the verdict takes for cached data. */
+static bool has_large_stake(const struct hl_advice_items *items)
+{
+    enum { LARGE_PERCENT = 15 };
+    for (size_t at = 0; at < items->count; at++) {
+        if (items->items[at].percent >= LARGE_PERCENT)
+            return true;
+    }
+    return false;
+}
+
 bool hl_advise_computing(const struct hl_advice_evidence *evidence, struct hl_advice_items *items)
 {
     const struct hl_cost_verdict *verdict = evidence->verdict;
-    if (!verdict || verdict->bound != HL_NOT_MEMORY_BOUND)
+    if (!verdict || verdict->bound != HL_NOT_MEMORY_BOUND || has_large_stake(items))
         return true;
     /* It is ranked by the time that other work could save. */
     double percent = verdict->computing + verdict->cached - verdict->in_l3;

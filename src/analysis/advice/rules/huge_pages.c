@@ -2,7 +2,9 @@
 
 #include "analysis/advice/rules/reuse.h"
 
-#define GAIN 0.25
+/* The page tables of data that fits a cache are cached too. */
+#define GAIN 0.3
+#define GAIN_IN_L3 0.1
 
 enum {
     TLB_ENTRIES = 4096, /* of the largest second-level TLBs */
@@ -45,13 +47,15 @@ static bool is_scattered(const struct hl_footprint *footprint)
     return footprint->pattern > HL_PATTERN_SEQUENTIAL && footprint->pages >= FEWEST_PAGES;
 }
 
-/* They compete for one TLB. Small blocks share their pages, so only the most spread of those count. */
+/* They compete for one TLB. Small blocks share their pages, so only the most spread of those count.
+ */
 static uint64_t scattered_pages(const struct hl_suspects *suspects)
 {
     uint64_t own = 0, shared = 0;
     for (size_t at = 0; at < suspects->count; at++) {
         const struct hl_footprint *footprint = &suspects->items[at].footprint;
-        uint64_t pages = is_scattered(footprint) && !footprint->has_huge_pages ? footprint->pages : 0;
+        uint64_t pages =
+            is_scattered(footprint) && !footprint->has_huge_pages ? footprint->pages : 0;
         if (is_large_block(suspects->items[at].data->object))
             own += pages;
         else
@@ -104,7 +108,8 @@ static void add_evidence(struct hl_buffer *text, const struct hl_advice_evidence
     hl_buffer_add_text(text, "Its accesses");
     hl_add_hot_access(text, suspect);
     if (evidence->is_measured) {
-        hl_buffer_format(text, " miss the TLB for %.0f%% of their cost.", tlb_miss_percent(suspect));
+        hl_buffer_format(text, " miss the TLB for %.0f%% of their cost.",
+                         tlb_miss_percent(suspect));
         return;
     }
     bool is_alone = suspect->footprint.pages > TLB_ENTRIES;
@@ -134,11 +139,12 @@ static void add_remedy(struct hl_buffer *text, const struct hl_suspect *suspect)
 bool hl_advise_huge_pages(const struct hl_advice_evidence *evidence, struct hl_advice_items *items)
 {
     const struct hl_suspect *costliest = NULL;
-    double total = 0, most = 0;
+    double total = 0, in_l3 = 0, most = 0;
     size_t others = 0;
     for (size_t at = 0; at < evidence->suspects.count; at++) {
         double stake = stake_of(evidence, &evidence->suspects.items[at]);
         total += stake;
+        in_l3 += HL_MIN(stake, evidence->suspects.items[at].in_l3);
         others += stake > 0 && costliest;
         if (stake > most) {
             most = stake;
@@ -147,11 +153,12 @@ bool hl_advise_huge_pages(const struct hl_advice_evidence *evidence, struct hl_a
     }
     if (!costliest || total < LEAST_PERCENT)
         return true;
+    double gain = GAIN - (GAIN - GAIN_IN_L3) * in_l3 / total;
     struct hl_buffer text = {0};
     add_evidence(&text, evidence, costliest);
     add_remedy(&text, costliest);
     if (others > 0)
         hl_buffer_format(&text, " It has %.0f%%; the rest is in %zu more object%s like it.", most,
                          others, others == 1 ? "" : "s");
-    return hl_propose(evidence, items, hl_advice_on(costliest, "huge pages", total, GAIN), &text);
+    return hl_propose(evidence, items, hl_advice_on(costliest, "huge pages", total, gain), &text);
 }
