@@ -154,8 +154,15 @@ void hl_recorder_wait(struct hl_recorder *recorder, int descriptor)
     struct pollfd *polled = recorder->polled.items;
     polled[0].fd = descriptor;
     const struct hl_heap_tracking *heap = recorder->transcript.heap;
-    if (hl_machine_poll(recorder->request->machine, polled, recorder->polled.count,
-                        heap ? hl_heap_tracking_patience(heap) : HL_HEAP_LONGEST_PATIENCE_NS) <= 0)
+    struct hl_watchpoints *watchpoints = recorder->transcript.watchpoints;
+    int64_t timeout = heap ? hl_heap_tracking_patience(heap) : HL_HEAP_LONGEST_PATIENCE_NS;
+    bool watches =
+        watchpoints && hl_watchpoints_start_round(watchpoints, &recorder->choice.notices);
+    int ready = hl_machine_poll(recorder->request->machine, polled, recorder->polled.count,
+                                watches ? HL_MIN(timeout, HL_WATCH_ROUND_NS) : timeout);
+    if (watches)
+        hl_watchpoints_end_round(watchpoints);
+    if (ready <= 0)
         return;
     /* Its own thread has ended and it would wake us at once, but others may still feed the ring. */
     for (size_t at = 1; at < recorder->polled.count; at++) {
@@ -181,8 +188,6 @@ bool hl_recorder_drain(struct hl_recorder *recorder, struct hl_error *error)
     struct hl_packer *out = hl_writer_records(recorder->writer);
     if (!hl_transcribe(&recorder->transcript, &recorder->taken, out, error))
         return false;
-    if (recorder->transcript.watchpoints)
-        hl_watchpoints_step(recorder->transcript.watchpoints, &recorder->choice.notices);
     if (recorder->transcript.heap)
         hl_heap_tracking_drain(recorder->transcript.heap, out);
     if (recorder->taken.size > 0 && !hl_writer_end_round(recorder->writer, error))

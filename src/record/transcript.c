@@ -194,8 +194,9 @@ static void take_sample(struct hl_transcript *transcript, const struct hl_record
 {
     size_t event = place_in_choice(transcript, record);
     struct hl_sample sample;
+    /* Only watchpoints are opened after the IDs were listed. */
     if (event == HL_NO_EVENT && transcript->watchpoints &&
-        hl_watchpoints_take_hit(transcript->watchpoints, record, &sample, out)) {
+        hl_watch_hit_write(&transcript->watchpoints->hits, record, &sample, out)) {
         count_sample(transcript, &sample);
         return;
     }

@@ -111,3 +111,10 @@ def test_a_catalog_of_version_1(hwlens):
     rows = own.rows("metrics", "--model", "spr", "-M", "demo_rate", "-",
                     input="1,,DEMO.ONE,1,100,,\n4,,cycles,1,100,,\n")
     assert rows[-1]["value"] == 25
+
+
+def test_watch_hits(hwlens):
+    line, = hwlens.rows("sharing", "-i", STORED / "recording-watch-1.data")
+    assert (line["verdict"], line["evidence"], line["watched"]) == ("false sharing", "watched", 6)
+    assert [(access["offset"], access["size"]) for access in line["accesses"]] == [
+        (0, 4), (4, 4), (16, 8)]

@@ -51,7 +51,7 @@ def test_a_remedy_ends_the_contention(build, lines_of, case, verdict, advice):
 
 
 def test_watchpoints_find_a_writer_and_its_exact_bytes(build, lines_of):
-    line, = lines_of(build("QUIET_WRITER"), "--watch", tries=4)
+    line, = lines_of(build("QUIET_WRITER", "-DSTEPS=2000"), "--watch", tries=4)
     assert (line["verdict"], line["evidence"]) == ("false sharing", "watched")
     assert [(access["field"], access["size"], bool(access["writers"]))
             for access in line["accesses"]] == [("settings.limit", 4, False),
@@ -61,7 +61,7 @@ def test_watchpoints_find_a_writer_and_its_exact_bytes(build, lines_of):
 
 def test_c2c_record_watches_and_the_report_leaves_the_hits_out(hwlens, sandbox, build, perf):
     path = sandbox.folder / "c2c.data"
-    process = hwlens("c2c", "record", *TIMER, "-o", path, "--", build("FIELDS"))
+    process = hwlens("c2c", "record", *TIMER, "-o", path, "--", build("FIELDS", "-DSTEPS=2000"))
     if "not watched" in process.stderr:
         pytest.skip(process.stderr)
     hits = hwlens.json("sharing", "-i", path)["totals"][0]["watched"]
@@ -84,6 +84,16 @@ def test_a_recording_of_watchpoints_feeds_sharing(request, hwlens, installed, bu
     line, = hwlens.rows("sharing", "-i", tmp_path / "p")
     assert (line["verdict"], line["evidence"]) == ("false sharing", "watched")
     assert [access["field"] for access in line["accesses"]] == ["pair.left", "pair.right"]
+
+
+def test_recording_goes_on_without_a_free_debug_register(hwlens, sandbox, build):
+    taken = ",".join(f"mem:{0x1000 + 8 * word:#x}/8:w" for word in range(4))
+    path, process = sandbox.record(build("FIELDS"), status=None,
+                                   options=("--watch", "-e", f"cpu-clock,{taken}"))
+    if "cannot sample mem" in process.stderr:
+        pytest.skip(process.stderr)
+    assert process.returncode == 0 and "no debug register is free" in process.stderr
+    assert {row["evidence"] for row in hwlens.rows("sharing", "-i", path)} == {"inferred"}
 
 
 def test_threads_on_one_cpu_do_not_contend(hwlens, sandbox, compile_program):

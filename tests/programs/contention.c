@@ -21,7 +21,9 @@
 #endif
 
 #define MOST_TRIES 100
+#ifndef STEPS
 #define STEPS 400
+#endif
 #ifndef ROUNDS
 #define ROUNDS 5000
 #endif

@@ -213,13 +213,18 @@ static void conclude(struct hl_sharing *sharing, const struct judged *judged)
     sharing->gap = hl_find_coverage_gap(
         sharing->found, hl_percent(judged->undersampled_weight, judged->total_weight));
     sharing->can_tell = sharing->line_count > 0 || !sharing->gap.cause;
-    sharing->finding =
-        finding_of(sharing, hl_percent(judged->sequential_weight, judged->total_weight));
+    double sequential = hl_percent(judged->sequential_weight, judged->total_weight);
+    sharing->finding = finding_of(sharing, sequential);
 
     if (!sharing->can_tell)
         hl_warn(&sharing->warnings, "too few usable samples to tell whether there is contention");
     else if (sharing->gap.cause && sharing->gap.percent > 0)
         hl_warn(&sharing->warnings, "more lines may be contended. %s", sharing->gap.cause);
+    if (sharing->line_count > 0 && sequential >= LEAST_SEQUENTIAL_PERCENT)
+        hl_warn(&sharing->warnings,
+                "shared lines that take %.1f%% are not listed: in this run the threads used them "
+                "one after the other",
+                sequential);
     if (judged->explained_hitm < counts->hitm)
         hl_warn(&sharing->warnings, "some HITM loads are on lines that are not listed, since the "
                                     "samples show only one thread using them at a time");

@@ -243,6 +243,17 @@ static uint64_t keep_concurrent_pairs(const struct hl_line *line, struct thread_
     return total;
 }
 
+/* One sampled store, or one burst of hits, stands for many but can show only two hand-overs. */
+static bool has_brief_writer(const struct thread_list *threads)
+{
+    for (size_t at = 0; at < threads->count; at++) {
+        const struct thread *thread = &threads->items[at];
+        if (thread->rivals && thread->writes && (thread->samples == 1 || thread->is_watched))
+            return true;
+    }
+    return false;
+}
+
 static bool is_contended(struct hl_line *line, struct thread_list *threads,
                          const struct hl_line_uses *found, const struct hl_timeline *timeline)
 {
@@ -254,10 +265,7 @@ static bool is_contended(struct hl_line *line, struct thread_list *threads,
     uint64_t handovers = timeline->by_thread.count > 0
                              ? keep_concurrent_pairs(line, threads, timeline, has_enough)
                              : LEAST_HANDOVERS;
-    /* A thread with one sample can show only two. */
-    bool has_single = threads->items[threads->count - 1].samples == 1 &&
-                      threads->items[threads->count - 1].rivals;
-    if (has_enough && handovers + has_single >= LEAST_HANDOVERS)
+    if (has_enough && handovers + has_brief_writer(threads) >= LEAST_HANDOVERS)
         return true;
     line->is_undersampled = handovers > 0 || timeline->is_too_sparse;
     line->is_sequential = has_enough && !line->is_undersampled;

@@ -4,10 +4,7 @@
 #include <linux/perf_event.h>
 
 enum {
-    /* Under KVM, where they are dearest; the first is for opening and closing one. */
-    WATCHPOINT_COST_NS = 30000,
-    HIT_COST_NS = 15000,
-    PAUSE_PER_COST = 50,
+    PAUSE_PER_ROUND = 50,
     PAUSE_AFTER_REFUSAL_NS = 500000000,
     USUAL_LINE_SIZE = 64,
 };
@@ -28,13 +25,6 @@ struct hl_watchpoints *hl_watchpoints_new(const struct hl_streams *streams,
         return watchpoints;
     hl_watchpoints_free(watchpoints);
     return NULL;
-}
-
-bool hl_watchpoints_take_hit(struct hl_watchpoints *watchpoints, const struct hl_record *record,
-                             struct hl_sample *sample, struct hl_packer *out)
-{
-    watchpoints->next_round += (uint64_t)HIT_COST_NS * PAUSE_PER_COST;
-    return hl_watch_hit_write(&watchpoints->hits, record, sample, out);
 }
 
 static int ring_of_cpu(const struct hl_streams *streams, uint32_t cpu)
@@ -94,19 +84,6 @@ static size_t watch_thread(struct hl_watchpoints *watchpoints,
     return words;
 }
 
-static void start_round(struct hl_watchpoints *watchpoints, const struct hl_suspect_line *suspect,
-                        uint64_t now, struct hl_warnings *notices)
-{
-    size_t fewest = HL_WATCHPOINTS_PER_THREAD;
-    for (size_t at = 0; at < suspect->thread_count; at++) {
-        size_t words = watch_thread(watchpoints, suspect, &suspect->threads[at], notices);
-        fewest = words > 0 ? HL_MIN(fewest, words) : fewest;
-    }
-    *suspect->words_watched += fewest;
-    uint64_t pause = (uint64_t)watchpoints->armed_count * WATCHPOINT_COST_NS * PAUSE_PER_COST;
-    watchpoints->next_round = now + (pause > 0 ? pause : PAUSE_AFTER_REFUSAL_NS);
-}
-
 static void disarm(struct hl_watchpoints *watchpoints)
 {
     while (watchpoints->armed_count > 0)
@@ -114,19 +91,32 @@ static void disarm(struct hl_watchpoints *watchpoints)
                                watchpoints->armed[--watchpoints->armed_count]);
 }
 
-void hl_watchpoints_step(struct hl_watchpoints *watchpoints, struct hl_warnings *notices)
+bool hl_watchpoints_start_round(struct hl_watchpoints *watchpoints, struct hl_warnings *notices)
 {
-    if (watchpoints->armed_count > 0) {
-        disarm(watchpoints);
-        return;
-    }
     uint64_t now = hl_machine_now(watchpoints->streams->machine);
     if (now < watchpoints->next_round || watchpoints->samples_seen == watchpoints->suspects.count)
-        return;
+        return false;
     watchpoints->samples_seen = watchpoints->suspects.count;
     struct hl_suspect_line suspect;
-    if (hl_suspect_lines_pick(&watchpoints->suspects, &suspect))
-        start_round(watchpoints, &suspect, now, notices);
+    if (!hl_suspect_lines_pick(&watchpoints->suspects, &suspect))
+        return false;
+
+    size_t fewest = HL_WATCHPOINTS_PER_THREAD;
+    for (size_t at = 0; at < suspect.thread_count; at++) {
+        size_t words = watch_thread(watchpoints, &suspect, &suspect.threads[at], notices);
+        fewest = words > 0 ? HL_MIN(fewest, words) : fewest;
+    }
+    *suspect.words_watched += fewest;
+    watchpoints->round_start = now;
+    watchpoints->next_round = now + PAUSE_AFTER_REFUSAL_NS;
+    return watchpoints->armed_count > 0;
+}
+
+void hl_watchpoints_end_round(struct hl_watchpoints *watchpoints)
+{
+    disarm(watchpoints);
+    uint64_t now = hl_machine_now(watchpoints->streams->machine);
+    watchpoints->next_round = now + (now - watchpoints->round_start) * PAUSE_PER_ROUND;
 }
 
 void hl_watchpoints_free(struct hl_watchpoints *watchpoints)

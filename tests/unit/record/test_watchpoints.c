@@ -15,6 +15,7 @@ struct trial {
     struct hl_watchpoints *watchpoints;
     struct hl_warnings notices;
     size_t free_registers; /* of each thread */
+    uint64_t round_time, armed_time;
 };
 
 static int limit_registers(struct fake_machine *fake, const struct fake_event *event)
@@ -30,7 +31,8 @@ static int limit_registers(struct fake_machine *fake, const struct fake_event *e
 static void prepare(struct trial *trial, size_t free_registers)
 {
     struct hl_error error;
-    *trial = (struct trial){fake_machine_new(), .free_registers = free_registers};
+    *trial = (struct trial){fake_machine_new(), .free_registers = free_registers,
+                            .round_time = HL_WATCH_ROUND_NS};
     trial->fake->judge = limit_registers;
     trial->fake->context = trial;
     trial->streams.machine = trial->fake->machine;
@@ -63,8 +65,12 @@ static void run(struct trial *trial, unsigned milliseconds, uint32_t second_tid,
         sample.cpu = second_cpu;
         sample.addr = 0;
         hl_suspect_lines_note(&trial->watchpoints->suspects, &sample);
-        if (tick % TICKS_PER_DRAIN == 0)
-            hl_watchpoints_step(trial->watchpoints, &trial->notices);
+        if (tick % TICKS_PER_DRAIN != 0 ||
+            !hl_watchpoints_start_round(trial->watchpoints, &trial->notices))
+            continue;
+        trial->fake->now += trial->round_time;
+        trial->armed_time += trial->round_time;
+        hl_watchpoints_end_round(trial->watchpoints);
     }
 }
 
@@ -90,7 +96,7 @@ TEST(every_word_is_watched_in_every_running_thread_with_any_number_of_registers)
     for (size_t registers = 1; registers <= 4; registers++) {
         struct trial trial;
         prepare(&trial, registers);
-        run(&trial, 200, PID + 1, 1);
+        run(&trial, 300, PID + 1, 1);
         assert_int_equal(words_watched(&trial, PID, 0), 0xff);
         assert_int_equal(words_watched(&trial, PID + 1, 1), 0xff);
         assert_int_equal(hl_warnings_count(&trial.notices), 0);
@@ -122,6 +128,16 @@ TEST(a_line_is_watched_ever_more_rarely)
     end_trial(&trial);
 }
 
+TEST(a_recorder_that_is_held_up_still_keeps_to_the_budget)
+{
+    struct trial trial;
+    prepare(&trial, 4);
+    trial.round_time = 5 * (uint64_t)MILLISECOND;
+    run(&trial, 1000, PID + 1, 1);
+    assert_in_range(trial.armed_time, 1, trial.fake->now * 3 / 100);
+    end_trial(&trial);
+}
+
 TEST(without_a_free_register_it_says_so_once_and_tries_again)
 {
     struct trial trial;
@@ -138,5 +154,6 @@ TEST(without_a_free_register_it_says_so_once_and_tries_again)
 RUN_TESTS(
     cmocka_unit_test(every_word_is_watched_in_every_running_thread_with_any_number_of_registers),
     cmocka_unit_test(one_thread_and_one_cpu_are_left_alone),
+    cmocka_unit_test(a_recorder_that_is_held_up_still_keeps_to_the_budget),
     cmocka_unit_test(a_line_is_watched_ever_more_rarely),
     cmocka_unit_test(without_a_free_register_it_says_so_once_and_tries_again))
