@@ -17,8 +17,9 @@ def example() -> None:
 
 def watch_cost() -> None:
     record: Command = [HWLENS, "record", "-q", "-o", scratch("watch.data")]
-    rounds = [[float(output_of([*record, *options, tool("contend")]))
-               for options in ([], ["--watch"])] for _ in range(7)]
+    wrappers: list[Command] = [record, [*record, "--watch"]]
+    rounds = [[float(output_of([*wrapper, tool("contend")])) for wrapper in wrappers]
+              for _ in range(7)]
     plain, watched = (statistics.median(column) for column in zip(*rounds))
     print(f"--watch slows two writers by a further {100 * (watched / plain - 1):.1f}% (goal 3)")
 

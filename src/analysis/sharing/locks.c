@@ -19,7 +19,7 @@ static const struct hl_member *member_at(const struct hl_type *type, uint64_t of
     return NULL;
 }
 
-/* The outermost lock on the way to a byte. `*offset` becomes that within the lock. */
+/* The outermost lock that holds a byte. `*offset` becomes that within the lock. */
 static const struct hl_type *find_lock_type(const struct hl_type *type, uint64_t *offset)
 {
     for (unsigned depth = 0; type && depth < MOST_DEPTH; depth++) {
@@ -123,7 +123,7 @@ static void add_callers(struct hl_buffer *out, const struct hl_line_uses *found,
     hl_array_free(&callers);
 }
 
-/* The first use of a lock among those of one offset, if another thread writes there too. */
+/* The lock among the uses of one offset, if two threads write there. */
 static const char *lock_at(struct hl_resolver *resolver, const struct hl_line *line, size_t start,
                            size_t end)
 {

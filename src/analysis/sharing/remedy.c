@@ -69,19 +69,22 @@ static bool is_on_heap(const struct hl_access *access)
     return object->kind == HL_DATA_ALLOCATION && object->site->kind == HL_SITE_HEAP;
 }
 
+/* Whether the array that holds the two has elements of whole lines. */
+static bool has_padded_elements(const struct pair *pair)
+{
+    const struct hl_type *element = hl_type_innermost(pair->second.identity.type);
+    bool is_in_one_element = pair->second.block.size < 2 * element->size;
+    return is_in_one_element ? element->alignment >= pair->line_size
+                             : element->size % pair->line_size == 0;
+}
+
 /* The layout would keep the two apart, if only the block started on a line. */
 static bool is_misaligned(const struct pair *pair)
 {
-    const struct hl_block *block = &pair->second.block;
-    const struct hl_type *type =
-        pair->second.identity.type ? pair->second.identity.type : block->type;
-    uint64_t unit = type && hl_type_has_fields(type) ? type->size : block->size;
-    return pair->is_one_block && block->start % pair->line_size != 0 &&
-           unit % pair->line_size == 0 &&
-           (!pair->in_array || unit != block->size ||
-            (type && type->alignment >= pair->line_size)) &&
-           (pair->first.address - block->start) / pair->line_size !=
-               (pair->second.address - block->start) / pair->line_size;
+    uint64_t start = pair->second.block.start, size = pair->line_size;
+    return pair->is_one_block && start % size != 0 &&
+           (pair->first.address - start) / size != (pair->second.address - start) / size &&
+           (!pair->in_array || has_padded_elements(pair));
 }
 
 static void add_realignment(struct hl_buffer *out, const struct pair *pair)

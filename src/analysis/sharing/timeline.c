@@ -1,7 +1,7 @@
 #include "analysis/sharing/timeline.h"
 
 enum {
-    SAMPLES_KEPT = 1 << 17,
+    SAMPLES_KEPT = 1 << 16,
     PERIODS_PER_SLICE = 32,
     SHORTEST_SLICE_SHIFT = 23, /* 8 ms */
     LONGEST_SLICE_SHIFT = 40,
