@@ -82,9 +82,9 @@ def test_each_way_to_a_type(accesses, compile_program, installed, target):
     source = PROGRAMS / "pointers.c"
     program = compile_program(source, "-O2", "-g", "-nostdlib", "-ffreestanding", "-Wl,-e,0",
                               "-fno-stack-protector", *flags, compiler=compiler)
-    cases = re.findall(r"/\* (x86-64: )?(.*) \*/\nCASE .*?(\w+)\(", source.read_text())
-    expected = {name: set(listed.split(", ")) for only_x86, listed, name in cases
-                if not only_x86 or target != "aarch64"}
+    cases = re.findall(r"/\* (?:(x86-64|gcc): )?(.*) \*/\nCASE .*?(\w+)\(", source.read_text())
+    expected = {name: set(listed.split(", ")) for only, listed, name in cases
+                if only in ("", compiler, "aarch64" if target == "aarch64" else "x86-64")}
     found = {name: {variable or field.replace("long", "long int").replace(" int int", " int")
                     or "none" for outcome, field, variable in accesses(program, name).values()
                     if outcome not in ("temporary", "constant") and variable in ("", "table")}

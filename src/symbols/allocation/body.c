@@ -52,7 +52,7 @@ void hl_body_read(struct hl_body *body, struct hl_debug_info *info, Dwarf_Die *f
         .architecture = hl_architecture_of(info->object->binary.header.e_machine),
     };
     read_graph(body);
-    if (!hl_locations_read(&body->locals, function))
+    if (!hl_locations_read(&body->locals, function, false))
         hl_debug_info_out_of_memory(info);
     for (size_t i = 0; i < body->locals.count; i++) {
         struct hl_location *local = &body->locals.items[i];

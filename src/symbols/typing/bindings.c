@@ -1,8 +1,9 @@
 #include "symbols/typing/bindings.h"
 
 #include "symbols/dwarf/layout.h"
+#include "symbols/typing/fingerprints.h"
 
-enum { MOST_LOCATIONS_IN_BLOCKS = 4000000, WORD = 8 };
+enum { MOST_LOCATIONS_IN_BLOCKS = 4000000, WORD = 8, FARTHEST_MEMBER = 4096 };
 
 /* A location, within one block. */
 struct span {
@@ -85,6 +86,56 @@ static void bind_value(struct binder *binder, struct latest *latest, struct hl_b
     binder->values->failed |= !hl_array_push(&binder->bindings->of_values, binding);
 }
 
+static bool is_near(uint64_t fingerprint, uint64_t other)
+{
+    return fingerprint - other + FARTHEST_MEMBER < 2 * FARTHEST_MEMBER;
+}
+
+/* In `8(%rdi,%rsi)`, neither register may be the pointer that a variable holds, but their sum. */
+static void bind_sum(struct binder *binder, struct hl_location *location, uint64_t fingerprint,
+                     uint32_t index)
+{
+    struct hl_values *values = binder->values;
+    struct hl_operand_values *operands = &values->operands[index];
+    if (!values->subject->graph.instructions[index].access.op ||
+        operands->index.value == HL_NO_VALUE || is_near(fingerprint, 0))
+        return;
+    uint64_t sum = hl_fingerprint_of_sum(values, index);
+    if (!is_near(fingerprint, sum))
+        return;
+    if (operands->sum.value == HL_NO_VALUE) {
+        if (!hl_array_push(&values->list, (struct hl_value){.instruction = index})) {
+            values->failed = true;
+            return;
+        }
+        operands->sum.value = (uint32_t)values->list.count - 1;
+    }
+    struct hl_binding binding = {hl_term_plus(operands->sum, fingerprint - sum), false, index,
+                                 index, location};
+    values->failed |= !hl_array_push(&binder->bindings->of_values, binding);
+}
+
+/* gcc goes on describing `p = table[i]` in that way, even once a register holds it. */
+static void bind_computed(struct binder *binder, struct latest *latest,
+                          struct hl_location *location, const struct hl_places *places,
+                          uint32_t index)
+{
+    const struct hl_values *values = binder->values;
+    uint64_t fingerprint;
+    if (!hl_fingerprint_of_variable(values, places, location, &fingerprint) ||
+        is_near(fingerprint, 0))
+        return;
+    struct hl_term newest = {HL_NO_VALUE};
+    for (unsigned number = 0; number < HL_GENERAL_REGISTERS; number++) {
+        struct hl_term held = places->terms[number];
+        uint64_t other = hl_fingerprint_of(values, held);
+        if (held.value > newest.value && is_near(fingerprint, other))
+            newest = hl_term_plus(held, fingerprint - other);
+    }
+    bind_value(binder, latest, (struct hl_binding){newest, false, index, index, location});
+    bind_sum(binder, location, fingerprint, index);
+}
+
 static bool home_holds(struct binder *binder, struct latest *latest, struct hl_location *location,
                        struct hl_term address)
 {
@@ -114,12 +165,18 @@ static bool observe(void *context, const struct hl_places *places, uint32_t inde
             continue;
         struct hl_location *location = span->location;
         struct latest *latest = &binder->latest[location - binder->bindings->locations.items];
+        if (location->kind == HL_LOCATION_COMPUTED) {
+            bind_computed(binder, latest, location, places, index);
+            continue;
+        }
         struct hl_binding binding = {evaluate(values, places, location),
                                      location->kind == HL_LOCATION_MEMORY, index, index, location};
         if (hl_term_kind(values, binding.term) != HL_VALUE_STACK) {
             /* Before the prologue has set it, the frame's base holds a value of the caller. */
             if (!binding.is_address || !location->is_home || !location->is_in_frame)
                 bind_value(binder, latest, binding);
+            if (!binding.is_address && binding.term.value > HL_UNKNOWN_VALUE)
+                bind_sum(binder, location, hl_fingerprint_of(values, binding.term), index);
             continue;
         }
         if (!hl_same_term(latest->frame_address, binding.term)) {
@@ -141,7 +198,7 @@ static bool observe(void *context, const struct hl_places *places, uint32_t inde
 bool hl_bindings_build(struct hl_bindings *bindings, struct hl_values *values)
 {
     struct hl_typing_subject *subject = values->subject;
-    if (!hl_locations_read(&bindings->locations, &subject->function))
+    if (!hl_locations_read(&bindings->locations, &subject->function, true))
         return false;
     struct binder binder = {
         bindings, values,

@@ -70,7 +70,8 @@ static struct hl_fact fact_of_binding(struct hl_debug_info *info, const struct h
         struct hl_fact pointer =
             hl_fact_of_type(info, hl_binding_pointer(info, binding), HL_TYPED_BY_VARIABLE);
         /* With an offset, the register holds the address of something that this is a part of. */
-        bool is_part = location->kind != HL_LOCATION_MEMORY && location->offset != 0;
+        bool is_part = location->kind == HL_LOCATION_COMPUTED ||
+                       (location->kind != HL_LOCATION_MEMORY && location->offset != 0);
         if (pointer.type)
             pointer.is_alone |=
                 pointer.type->kind == HL_TYPE_RECORD

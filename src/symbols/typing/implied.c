@@ -13,7 +13,8 @@ const struct hl_binding **hl_variables_of_values(const struct hl_bindings *bindi
         hl_arena_alloc(&values->subject->arena, values->list.count, sizeof(void *));
     for (size_t i = bindings->of_values.count; variables && i-- > 0;) {
         const struct hl_binding *binding = &bindings->of_values.items[i];
-        if (!binding->is_address && binding->location->piece_size == 0)
+        if (!binding->is_address && binding->location->piece_size == 0 &&
+            binding->location->kind != HL_LOCATION_COMPUTED)
             variables[hl_term_resolve(values, binding->term).value] = binding;
     }
     return variables;

@@ -2,8 +2,11 @@
 
 #include <dwarf.h>
 
+enum { SHORTEST_COMPUTATION = 3, LONGEST_COMPUTATION = 40 };
+
 struct reader {
     struct hl_locations *locations;
+    bool with_computed;
     bool has_frame_base;
     struct hl_location frame_base;
 };
@@ -32,6 +35,19 @@ static bool read_entry_value(Dwarf_Attribute *attribute, const Dwarf_Op *operati
     return dwarf_getlocation_attr(attribute, operation, &inner) == 0 &&
            dwarf_getlocation(&inner, &operations, &count) == 0 && count == 1 &&
            read_register(operations, location);
+}
+
+bool hl_location_entry_register(const struct hl_location *computed, const Dwarf_Op *operation,
+                                unsigned *number)
+{
+    struct hl_location entry = {.variable = computed->variable};
+    Dwarf_Attribute attribute;
+    bool is_found =
+        (operation->atom == DW_OP_entry_value || operation->atom == DW_OP_GNU_entry_value) &&
+        dwarf_attr(&entry.variable, DW_AT_location, &attribute) &&
+        read_entry_value(&attribute, operation, &entry);
+    *number = entry.base;
+    return is_found;
 }
 
 static bool read_address(const struct reader *reader, Dwarf_Attribute *attribute,
@@ -89,6 +105,15 @@ static bool read_piece(const struct reader *reader, Dwarf_Attribute *attribute,
     return next + 1 == count;
 }
 
+static bool read_computed(const struct reader *reader, const Dwarf_Op *operations, size_t count,
+                          struct hl_location *location)
+{
+    location->kind = HL_LOCATION_COMPUTED;
+    location->operations = operations;
+    location->operation_count = count;
+    return reader->with_computed && count >= SHORTEST_COMPUTATION && count <= LONGEST_COMPUTATION;
+}
+
 static bool add_expression(struct reader *reader, Dwarf_Attribute *attribute,
                            const Dwarf_Op *operations, size_t count, struct hl_location whole)
 {
@@ -99,7 +124,8 @@ static bool add_expression(struct reader *reader, Dwarf_Attribute *attribute,
         }
         struct hl_location piece = whole;
         piece.piece_size = end < count ? operations[end].number : 0;
-        if (read_piece(reader, attribute, operations + first, end - first, &piece) &&
+        if ((read_piece(reader, attribute, operations + first, end - first, &piece) ||
+             read_computed(reader, operations + first, end - first, &piece)) &&
             !hl_array_push(reader->locations, piece))
             return false;
         whole.piece_offset += piece.piece_size;
@@ -152,9 +178,9 @@ static bool add_scope(struct reader *reader, Dwarf_Die *scope, Dwarf_Die *extent
     return true;
 }
 
-bool hl_locations_read(struct hl_locations *locations, Dwarf_Die *function)
+bool hl_locations_read(struct hl_locations *locations, Dwarf_Die *function, bool with_computed)
 {
-    struct reader reader = {.locations = locations};
+    struct reader reader = {locations, with_computed};
     Dwarf_Attribute attribute;
     Dwarf_Op *operations;
     size_t count;

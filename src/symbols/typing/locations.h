@@ -11,6 +11,7 @@ enum hl_location_kind {
     HL_LOCATION_VALUE,       /* the variable equals base + offset */
     HL_LOCATION_ENTRY_VALUE, /* the same, with the base as it was at the function's entry */
     HL_LOCATION_MEMORY,      /* the variable lies at base + offset */
+    HL_LOCATION_COMPUTED,    /* `operations` give the variable, or where it lies */
 };
 
 struct hl_location {
@@ -21,10 +22,16 @@ struct hl_location {
     bool is_in_frame; /* it is given from the frame base */
     uint64_t offset;
     uint64_t piece_offset, piece_size; /* the part of the variable; size 0 for all of it */
+    const Dwarf_Op *operations;
+    size_t operation_count;
     Dwarf_Die variable, function;
 };
 
 struct hl_locations HL_ARRAY_OF(struct hl_location);
 
-/* Leaves out those that take more than a register and a constant. False when memory runs out. */
-bool hl_locations_read(struct hl_locations *locations, Dwarf_Die *function);
+/* Computed ones take more than a register and a constant. False when memory runs out. */
+bool hl_locations_read(struct hl_locations *locations, Dwarf_Die *function, bool with_computed);
+
+/* For a computed location's operation that gives a register as it was at the function's entry. */
+bool hl_location_entry_register(const struct hl_location *computed, const Dwarf_Op *operation,
+                                unsigned *number);

@@ -83,6 +83,7 @@ bool *hl_values_behind_addresses(const struct hl_values *values)
         if (subject->graph.instructions[i].access.op) {
             mark(&marker, values->operands[i].base);
             mark(&marker, values->operands[i].index);
+            mark(&marker, values->operands[i].sum);
         }
     }
     while (marker.count > 0) {

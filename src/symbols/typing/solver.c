@@ -129,8 +129,8 @@ static bool find_fixed_base(const struct hl_solver *solver, const struct hl_memo
            (memory->base != HL_REGISTER_IP && hl_range_holds(subject->code->fixed, displacement));
 }
 
-struct hl_target hl_solver_target(const struct hl_solver *solver, uint32_t instruction,
-                                  uint64_t skipped, unsigned size)
+static struct hl_target target_by_registers(const struct hl_solver *solver, uint32_t instruction,
+                                            uint64_t skipped, unsigned size)
 {
     const struct hl_memory_operand *memory =
         &solver->values.subject->graph.instructions[instruction].access.memory;
@@ -170,6 +170,31 @@ struct hl_target hl_solver_target(const struct hl_solver *solver, uint32_t instr
         by_base.place.pointer.type != by_index.place.pointer.type)
         return (struct hl_target){.place.pointer = hl_fact_unknown(0, HL_UNTYPED_CONFLICT)};
     return by_base.place.is_located ? by_base : by_index;
+}
+
+struct hl_target hl_solver_target(const struct hl_solver *solver, uint32_t instruction,
+                                  uint64_t skipped, unsigned size)
+{
+    struct hl_target target = target_by_registers(solver, instruction, skipped, size);
+    struct hl_term sum = solver->values.operands[instruction].sum;
+    if (sum.value == HL_NO_VALUE || target.variable)
+        return target;
+    const struct hl_memory_operand *memory =
+        &solver->values.subject->graph.instructions[instruction].access.memory;
+    struct candidates found;
+    gather(solver, sum, instruction, &found);
+    struct hl_target by_sum =
+        choose_target(solver, &found, hl_fact_constant(0), (uint64_t)memory->displacement + skipped,
+                      instruction, size);
+    if (!by_sum.place.is_located || by_sum.place.is_neighbour)
+        return target;
+    if (!target.place.is_located)
+        return by_sum;
+    struct hl_candidate both[] = {target.place, by_sum.place};
+    const struct hl_candidate *best = hl_most_specific(both, HL_COUNT(both));
+    if (!best)
+        return (struct hl_target){.place.pointer = hl_fact_unknown(0, HL_UNTYPED_CONFLICT)};
+    return best == both ? target : by_sum;
 }
 
 static struct hl_fact derive_sum(const struct hl_solver *solver, const struct hl_value *sum,

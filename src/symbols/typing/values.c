@@ -3,6 +3,8 @@
 #include <dwarf.h>
 #include <string.h>
 
+#include "symbols/typing/fingerprints.h"
+
 enum { WORD = 8, MOST_STORED_PLACES = 1 << 21 };
 
 struct builder {
@@ -22,6 +24,9 @@ static struct hl_term add_value(struct builder *builder, struct hl_value value)
 {
     struct hl_values *values = builder->values;
     value.instruction = builder->index;
+    bool is_origin = values->list.count == HL_NO_VALUE || value.kind == HL_VALUE_ZERO ||
+                     value.kind == HL_VALUE_IMAGE;
+    value.fingerprint = is_origin ? 0 : hl_fingerprint_unknown((uint32_t)values->list.count);
     if (hl_array_push(&values->list, value))
         return (struct hl_term){(uint32_t)values->list.count - 1};
     values->failed = true;
@@ -192,6 +197,19 @@ static struct hl_term compute(struct builder *builder)
     return sum(builder, one, other, operation == HL_CODE_ADD ? 1 : UINT64_MAX);
 }
 
+static struct hl_term compute_with_fingerprint(struct builder *builder)
+{
+    struct hl_values *values = builder->values;
+    size_t first_new = values->list.count;
+    struct hl_term term = compute(builder);
+    struct hl_value *value = &values->list.items[term.value];
+    uint64_t fingerprint;
+    if (term.value >= first_new && value->fingerprint != 0 &&
+        hl_fingerprint_of_result(values, &builder->now, builder->index, &fingerprint))
+        value->fingerprint = fingerprint - term.offset;
+    return term;
+}
+
 static void store(struct builder *builder)
 {
     const struct hl_instruction *instruction = builder->instruction;
@@ -277,7 +295,7 @@ static void execute(struct builder *builder)
         changed[instruction->copy.to] = hl_term_plus(builder->now.terms[instruction->copy.from],
                                                      (uint64_t)instruction->copy.offset);
     if (result->kind == HL_OPERAND_REGISTER && result->bits >= 32)
-        changed[result->number] = compute(builder);
+        changed[result->number] = compute_with_fingerprint(builder);
     if (instruction->operation == HL_CODE_EXCHANGE && hl_is_whole_register(&instruction->right))
         changed[instruction->right.number] = read_operand(builder, &instruction->left);
     if (instruction->access.op & HL_OP_STORE)
@@ -317,6 +335,7 @@ static void step(struct builder *builder, hl_values_observer *observe, void *con
         call(builder);
     else
         execute(builder);
+    builder->values->memory_version += flow == HL_FLOW_CALL || instruction->access.op & HL_OP_STORE;
 }
 
 static void continue_from(struct builder *builder, const struct hl_places *places)
@@ -358,6 +377,7 @@ static void enter(struct builder *builder, uint32_t number)
             source = &values->after[predecessor];
     }
     builder->index = block->first;
+    values->memory_version++;
     continue_from(builder, source                 ? source
                            : builder->usual.terms ? &builder->usual
                                                   : &values->at_entry);

@@ -39,11 +39,13 @@ struct hl_value {
     uint32_t instruction;
     struct hl_term left, right;
     uint64_t scale;
+    uint64_t fingerprint;
 };
 
 /* What an instruction's operands held. Its address is base + index * scale + displacement. */
 struct hl_operand_values {
     struct hl_term base, index, stack_pointer;
+    struct hl_term sum;        /* base + index * scale, if a variable was found to equal it */
     struct hl_term passed;     /* what it stores or returns */
     struct hl_term reloaded;   /* from the frame */
     struct hl_term *arguments; /* of a call, in the architecture's order */
@@ -65,6 +67,7 @@ struct hl_values {
     struct hl_places at_entry;
     struct hl_places *after; /* each block */
     struct hl_term word_addresses[HL_MOST_FRAME_WORDS];
+    uint32_t memory_version; /* while building: it changes whenever memory may have */
     bool failed;
 };
 

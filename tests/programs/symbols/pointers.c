@@ -151,3 +151,31 @@ CASE long on_the_stack(long index)
     escape(table);
     return table[index];
 }
+
+/* x86-64: void *, struct shape.height */
+CASE long from_a_table_of_anything(void **table, unsigned long hash)
+{
+    struct shape *shape = table[hash >> 46];
+    return shape->height;
+}
+
+/* x86-64: long int, struct shape.depth */
+CASE long without_its_tag(long *table, unsigned long hash)
+{
+    struct shape *shape = (struct shape *)(table[hash >> 46] & ~7L);
+    return shape->depth;
+}
+
+/* x86-64: void *, none */
+CASE long beside_a_variable_of_another_type(void **table, unsigned long hash)
+{
+    struct shape *shape __attribute__((unused)) = table[hash >> 40];
+    return ((struct item *)table[hash >> 46])->hits;
+}
+
+/* gcc: unsigned int, struct shape.depth */
+CASE long at_an_offset_in_an_arena(char *arena, unsigned *offsets, unsigned long hash)
+{
+    struct shape *shape = (struct shape *)(arena + offsets[hash >> 46]);
+    return shape->depth;
+}
