@@ -31,7 +31,10 @@ def check_hits(hwlens, path, data):
     ("slots", r"struct item in slots \(struct slot\[\]\), allocated in main .*"),
     ("static", "struct item in arena"), ("shared", "struct item in .*")])
 def test_a_pool_yields_to_what_it_holds(hwlens, sandbox, program, kind, data):
-    check_hits(hwlens, sandbox.record(program, kind, ROUNDS)[0], data)
+    path, _ = sandbox.record(program, kind, ROUNDS)
+    check_hits(hwlens, path, data)
+    row = hwlens.rows("report", "-i", path, "-s", "data")[0]
+    assert row["size_note"] == ("whole pool" if row["peak_bytes"] else None)
 
 
 def test_a_static_program(hwlens, sandbox, compile_program):

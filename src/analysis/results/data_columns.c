@@ -24,10 +24,16 @@ static const struct hl_column added[] = {
 };
 _Static_assert(HL_COUNT(added) <= HL_MOST_DATA_COLUMNS, "a row has room for them");
 
-static const char *const size_notes[] = {
-    [HL_SIZE_PEAK_IS_BOUND] = "at most",
-    [HL_SIZE_ESTIMATED] = "estimated",
-};
+/* How much of a pool each of its types takes is not known. */
+static const char *size_note(const struct hl_source_site *site, bool is_part_of_pool)
+{
+    static const char *const notes[][2] = {
+        [HL_SIZE_EXACT] = {NULL, "whole pool"},
+        [HL_SIZE_PEAK_IS_BOUND] = {"at most", "whole pool, at most"},
+        [HL_SIZE_ESTIMATED] = {"estimated", "whole pool, estimated"},
+    };
+    return notes[site->accuracy][is_part_of_pool];
+}
 
 static bool touches_more(const struct hl_grouping *touches, const uint64_t *row,
                          const uint64_t *other)
@@ -130,7 +136,7 @@ size_t hl_data_columns_fill(const struct hl_data_columns *columns, const struct 
         cxl ? hl_unsigned(*cxl) : HL_NULL,
         hl_text(touch ? hl_row_label(columns->touches, *touch, 1) : NULL),
         hl_unsigned_unless_zero(site ? site->peak_bytes : 0),
-        hl_text(site ? size_notes[site->accuracy] : NULL),
+        hl_text(site ? size_note(site, hl_key_identity(data)->type != NULL) : NULL),
     };
     memcpy(values, filled, sizeof(filled));
     return HL_COUNT(filled);
