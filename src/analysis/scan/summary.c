@@ -98,9 +98,7 @@ static void warn_of_contents(const struct hl_scan *scan, struct hl_warnings *war
                 "shown; record with 'hwlens record' or 'perf mem record' to get them",
                 scan->totals.filtered ? "the selected samples have" : "the recording has");
     if (estimated > 0)
-        hl_warn(warnings,
-                "kernel time was left out, but for page faults: their time is an estimate, "
-                "from counting them and timing some");
+        hl_warn(warnings, "kernel time was left out, except an estimate for page faults");
     else if (kernel_left_out)
         hl_warn(warnings, "kernel time was left out: only user code was sampled");
 }
