@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/text.h"
+#include "symbols/code.h"
 #include "symbols/source.h"
 
 static struct hl_key_value dso_of(struct hl_resolver *resolver, const struct hl_access *access)
@@ -32,6 +33,14 @@ static struct hl_key_value function_of(struct hl_resolver *resolver, const struc
     /* Which samples have a symbol cannot be predicted. */
     const char *const names[] = {resolver->session->no_symbol_label, access->code.name};
     return hl_key_name(names[access->code.name != NULL]);
+}
+
+static struct hl_key_value distinct_function_of(struct hl_resolver *resolver,
+                                                const struct hl_access *access)
+{
+    struct hl_key_value value = function_of(resolver, access);
+    value.number = hl_key_of_place(&access->code, 0).number;
+    return value;
 }
 
 HL_DEFINE_FILLER(fill_dso, dso_of, false)
@@ -156,6 +165,28 @@ static struct hl_key_value source_file_of(struct hl_resolver *resolver,
                                 hl_access_code_position(access)));
 }
 
+static void describe_instruction(struct hl_buffer *out, const void *subject, uint64_t position)
+{
+    struct hl_object *binary = *(struct hl_object *const *)subject;
+    const struct hl_code *code = binary ? hl_object_code(binary) : NULL;
+    char text[HL_INSTRUCTION_TEXT_SIZE];
+    uint64_t address;
+    bool is_known = code && hl_object_address(binary, position, &address) &&
+                    hl_code_format(code, address, text);
+    hl_buffer_add_text(out, is_known ? text : HL_UNMAPPED_NAME);
+}
+
+static struct hl_key_value instruction_of(struct hl_resolver *resolver,
+                                          const struct hl_access *access)
+{
+    const struct hl_backing *backing = code_backing(access);
+    if (!backing)
+        return hl_key_text(resolver, HL_UNMAPPED_NAME);
+    return hl_key_name(hl_label(&resolver->labeler, describe_instruction,
+                                &resolver->session->objects[backing->index],
+                                hl_access_code_position(access)));
+}
+
 const struct hl_key hl_symbol_key = {"sym",
                                      "Symbol",
                                      HL_KEY_LABEL_OR_ADDRESS,
@@ -189,5 +220,15 @@ const struct hl_key hl_source_file_key = {"srcfile",
                                           HL_KEY_LABEL,
                                           HL_NEED_CODE,
                                           source_file_of,
+                                          .takes_folded = true,
+                                          .reads_only_instruction = true};
+const struct hl_key hl_distinct_function_key = {
+    "function",           "Function",           HL_KEY_LABEL_OR_ADDRESS,       HL_NEED_CODE,
+    distinct_function_of, .takes_folded = true, .reads_only_instruction = true};
+const struct hl_key hl_instruction_key = {"instruction",
+                                          "Instruction",
+                                          HL_KEY_LABEL,
+                                          HL_NEED_CODE,
+                                          instruction_of,
                                           .takes_folded = true,
                                           .reads_only_instruction = true};

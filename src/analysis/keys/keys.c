@@ -14,7 +14,8 @@ static const struct hl_key *const keys[] = {
     &hl_locked_key, &hl_blocked_key, &hl_region_key, &hl_latency_key,
 
     &hl_symbol_key, &hl_symbol_offset_key, &hl_dso_key, &hl_source_line_key, &hl_source_file_key,
-    &hl_own_symbol_key, &hl_own_line_key, &hl_callers_key,
+    &hl_own_symbol_key, &hl_own_line_key, &hl_callers_key, &hl_distinct_function_key,
+    &hl_instruction_key,
 
     &hl_data_key, &hl_type_key, &hl_field_key, &hl_evidence_key,
 

@@ -30,6 +30,13 @@ static void describe_line(struct hl_buffer *out, const void *binary, uint64_t po
     add_line(out, own_frame(binary, position).where);
 }
 
+static void describe_whole_line(struct hl_buffer *out, const void *binary, uint64_t position)
+{
+    struct hl_source_line line = own_frame(binary, position).where;
+    if (line.file)
+        hl_buffer_format(out, "%u:%s", line.line, line.file);
+}
+
 static void describe_program_line(struct hl_buffer *out, const void *binary, uint64_t position)
 {
     if (hl_object_is_runtime_library(*(struct hl_object *const *)binary))
@@ -97,6 +104,28 @@ static struct hl_key_value own_line_of(struct hl_resolver *resolver, const struc
     return *line ? hl_key_name(line) : hl_source_line_key.value_of(resolver, access);
 }
 
+static struct hl_key_value own_place_of(struct hl_resolver *resolver,
+                                        const struct hl_access *access)
+{
+    const char *line = label_from_dwarf(resolver, access, describe_whole_line);
+    const struct hl_object *binary =
+        *line ? hl_session_object(resolver->session, access->code.mapping->backing) : NULL;
+    return (struct hl_key_value){(uintptr_t)line, (uintptr_t)binary};
+}
+
+struct hl_object *hl_key_source_place(struct hl_key_value value, struct hl_source_line *line)
+{
+    char *colon;
+    line->line = (unsigned)strtoul(hl_pointer_in(value.name), &colon, 10);
+    line->file = *colon ? colon + 1 : NULL;
+    return (struct hl_object *)hl_pointer_in(value.number);
+}
+
+const struct hl_key hl_own_place_key = {.form = HL_KEY_OWNED_ADDRESS,
+                                        .needs = HL_NEED_CODE,
+                                        .value_of = own_place_of,
+                                        .takes_folded = true,
+                                        .reads_only_instruction = true};
 const struct hl_key hl_own_symbol_key = {"own_sym",           "Own function",
                                          HL_KEY_LABEL,        HL_NEED_CODE,
                                          own_symbol_of,       .reads_only_instruction = true,

@@ -31,6 +31,16 @@ static bool parse_number(const struct hl_key *key, struct hl_span text, uint64_t
                                     : hl_parse_unsigned(text, 0, number);
 }
 
+static bool parse_symbol(struct hl_key_condition *condition, struct hl_arena *arena)
+{
+    const char *text = condition->unescaped, *mark = strrchr(text, '@');
+    if (condition->is_part || condition->key->form != HL_KEY_LABEL_OR_ADDRESS || !mark ||
+        !hl_parse_unsigned(hl_span_of(mark + 1), 0, &condition->symbol_address))
+        return true;
+    condition->symbol = hl_arena_substring(arena, text, (size_t)(mark - text));
+    return condition->symbol != NULL;
+}
+
 static void note_alternatives(struct hl_conditions *conditions)
 {
     size_t last = conditions->count - 1;
@@ -67,7 +77,8 @@ bool hl_conditions_add(struct hl_conditions *conditions, const char *text, struc
     if (!condition.is_part && !condition.is_number && condition.key->form > HL_KEY_LABEL_OR_ADDRESS)
         return hl_fail(error, HL_ERROR_USAGE, "%s is a number, and '%.200s' is not",
                        condition.key->name, condition.text);
-    if (!condition.unescaped || !hl_array_push(conditions, condition))
+    if (!condition.unescaped || !parse_symbol(&condition, arena) ||
+        !hl_array_push(conditions, condition))
         return hl_fail_memory(error);
     note_alternatives(conditions);
     return true;
@@ -98,7 +109,12 @@ static bool meets(const struct hl_key_condition *condition, struct hl_resolver *
                   const struct hl_access *access)
 {
     struct hl_key_value value = condition->key->value_of(resolver, access);
+    if (condition->is_exact)
+        return value.name == condition->value.name && value.number == condition->value.number;
     const char *label = hl_key_label(resolver, condition->key, value);
+    if (label && condition->symbol && value.number == condition->symbol_address &&
+        strcmp(label, condition->symbol) == 0)
+        return true;
     if (label && condition->is_part)
         return strstr(label, condition->text) || strstr(label, condition->unescaped);
     if (label)

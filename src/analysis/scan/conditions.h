@@ -1,7 +1,7 @@
 /*
  * --where: KEY=VALUE keeps the samples whose key is shown as that value, and KEY~TEXT those where
  * the text is a part of it. A sample must meet every condition, but values for one key are
- * alternatives.
+ * alternatives. NAME@0xADDRESS is one of the symbols that share a name.
  */
 #pragma once
 
@@ -17,6 +17,12 @@ struct hl_key_condition {
     bool is_number;
     uint64_t number;       /* HL_NO_NUMBER for a value that is not known */
     uint64_t alternatives; /* a bit for each condition that can stand in for it, itself included */
+    const char *symbol;    /* the unescaped NAME of NAME@0xADDRESS, or NULL */
+    uint64_t symbol_address;
+
+    /* Set these afterwards to select a row of this session, whatever others share its text. */
+    bool is_exact;
+    struct hl_key_value value;
 };
 
 struct hl_conditions HL_ARRAY_OF(struct hl_key_condition);

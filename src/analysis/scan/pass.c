@@ -1,7 +1,5 @@
 #include "analysis/scan/pass.h"
 
-#include <stdatomic.h>
-
 #include "analysis/callers/frames.h"
 #include "analysis/data/identify.h"
 #include "analysis/decode/decoder.h"
@@ -167,6 +165,8 @@ static bool scan_chunk(void *context, size_t chunk, size_t slot, unsigned number
                        struct hl_error *error)
 {
     const struct run *run = context;
+    if (run->pass->cancelled && atomic_load(run->pass->cancelled))
+        return hl_fail(error, HL_ERROR_USAGE, "the scan was cancelled");
     if (run->pass->session->recording->chunks.items[chunk].samples == 0)
         return true;
     if (!run->workers[number] && !start_worker(run, number))

@@ -1,6 +1,8 @@
 /* One pass over the samples, for the collectors that want it. */
 #pragma once
 
+#include <stdatomic.h>
+
 #include "analysis/scan/collector.h"
 #include "analysis/scan/selection.h"
 #include "analysis/scan/totals.h"
@@ -13,6 +15,7 @@ struct hl_pass {
     unsigned workers;
     struct hl_resolver **resolvers; /* one for each worker; made when it first has work */
     struct hl_scan_totals *totals;  /* to add to, or NULL */
+    const atomic_bool *cancelled;   /* may be NULL */
 };
 
 /* Ends with the collectors' states merged. */

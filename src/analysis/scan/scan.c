@@ -81,7 +81,7 @@ static bool collect(struct hl_scan *scan, struct hl_error *error)
     struct hl_resolver *resolvers[HL_MOST_WORKERS] = {scan->resolver};
     struct hl_selection selection = {0};
     struct hl_pass pass = {scan->session, &selection, .workers = scan->workers,
-                           .resolvers = resolvers};
+                           .resolvers = resolvers, .cancelled = scan->cancelled};
     struct hl_number_range span = {0};
     struct hl_collector **wanting = calloc(scan->collectors.count + 1, sizeof(void *));
     bool done = (wanting || hl_fail_memory(error)) &&

@@ -13,6 +13,8 @@
  */
 #pragma once
 
+#include <stdatomic.h>
+
 #include "analysis/scan/collector.h"
 #include "analysis/scan/filter.h"
 #include "analysis/scan/totals.h"
@@ -24,6 +26,7 @@ struct hl_scan {
     HL_ARRAY(struct hl_collector *) collectors;
     struct hl_scan_totals totals; /* from the end of the first pass */
     struct hl_resolver *resolver; /* for the caller's thread, to label results */
+    const atomic_bool *cancelled; /* may be NULL; another thread sets it to make the run fail */
     bool failed;
 };
 
