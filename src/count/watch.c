@@ -3,7 +3,7 @@
 /* Nothing signals the end of a task that is not our child, so it is looked for this often. */
 enum { TASK_CHECK_NANOSECONDS = 20000000 };
 
-static bool any_task_runs(const struct hl_watch *watch)
+bool hl_watched_tasks_run(const struct hl_watch *watch)
 {
     for (size_t i = 0; i < watch->processes->count; i++) {
         if (hl_machine_process_runs(watch->machine, watch->processes->items[i]))
@@ -41,7 +41,7 @@ bool hl_watch_has_ended(struct hl_watch *watch)
     take_interrupts(watch);
     if (watch->workload)
         return hl_workload_poll(watch->workload);
-    return watch->interrupt_count > 0 || (watches_tasks(watch) && !any_task_runs(watch));
+    return watch->interrupt_count > 0 || (watches_tasks(watch) && !hl_watched_tasks_run(watch));
 }
 
 bool hl_watch_until(struct hl_watch *watch, uint64_t deadline)

@@ -16,6 +16,8 @@ struct hl_watch {
     unsigned interrupt_count;
 };
 
+bool hl_watched_tasks_run(const struct hl_watch *watch);
+
 /* Never blocks. */
 bool hl_watch_has_ended(struct hl_watch *watch);
 /* True when the run has ended, false when the deadline (on the machine's clock) came first. */

@@ -1,6 +1,7 @@
 #include "machine/workload.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -23,12 +24,24 @@ static ssize_t receive(int channel, void *bytes, size_t size)
     return received;
 }
 
+static void leave_terminal(int stand_in)
+{
+    if (isatty(STDIN_FILENO))
+        dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+    for (int stream = STDOUT_FILENO; stream <= STDERR_FILENO; stream++) {
+        if (isatty(stream))
+            dup2(stand_in, stream);
+    }
+}
+
 static _Noreturn void run_child(const struct hl_workload_options *options, int channel)
 {
     if (options->interrupts)
         hl_interrupts_undo(options->interrupts);
     if (options->output_to_standard_error)
         dup2(STDERR_FILENO, STDOUT_FILENO);
+    if (options->terminal_stand_in)
+        leave_terminal(options->terminal_stand_in);
 
     char go;
     if (receive(channel, &go, sizeof(go)) != sizeof(go))

@@ -17,6 +17,8 @@ struct hl_workload_options {
     char *const *environment;         /* NULL for this process's */
     struct hl_interrupts *interrupts; /* if in force: the child starts without them */
     bool output_to_standard_error;    /* for when standard output carries a recording */
+    /* If not 0, takes the output that would go to a terminal; nothing is read from one either. */
+    int terminal_stand_in;
 };
 
 struct hl_workload {

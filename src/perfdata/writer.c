@@ -160,6 +160,9 @@ static bool publish_data_size(struct hl_writer *writer, struct hl_error *error)
 static bool write_records(struct hl_writer *writer, struct hl_error *error)
 {
     struct hl_buffer *records = &writer->records.bytes;
+    const struct hl_writer_options *options = &writer->contents.options;
+    if (options->observe && !records->failed)
+        options->observe(options->observer_context, records);
     if (!writer->compressor || records->failed)
         return write_and_clear(writer, &writer->records, error);
     if (!hl_compressor_pack(writer->compressor, records->data, records->size, &writer->staged,

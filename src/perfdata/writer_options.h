@@ -15,4 +15,8 @@ struct hl_writer_options {
      */
     bool crash_safe;
     const char *shown_name; /* for messages, if the file is going to be renamed */
+
+    /* Sees each run of whole records before it is written. May be NULL. */
+    void (*observe)(void *context, const struct hl_buffer *records);
+    void *observer_context;
 };

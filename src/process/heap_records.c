@@ -108,7 +108,8 @@ static bool read_site(struct hl_heap *heap, struct hl_cursor *in, unsigned versi
     return true;
 }
 
-static bool read_object(struct hl_heap *heap, struct hl_cursor *in, struct hl_error *error)
+static bool read_object(struct hl_heap *heap, struct hl_cursor *in, bool skips,
+                        struct hl_error *error)
 {
     struct hl_heap_object object = {.pid = hl_cursor_u32(in)};
     uint64_t id = hl_cursor_u32(in);
@@ -116,6 +117,8 @@ static bool read_object(struct hl_heap *heap, struct hl_cursor *in, struct hl_er
     object.size = hl_cursor_u64(in);
     object.first_time = hl_cursor_u64(in);
     object.last_time = hl_cursor_u64(in);
+    if (skips)
+        return true;
     const void *entry = hl_map_find(&heap->site_numbers, &id);
     in->overrun |= !entry || object.size > UINT64_MAX - object.start;
     if (in->overrun)
@@ -124,8 +127,8 @@ static bool read_object(struct hl_heap *heap, struct hl_cursor *in, struct hl_er
     return hl_heap_add_object(heap, &object, error);
 }
 
-bool hl_heap_read_record(struct hl_heap *heap, const struct hl_record *record,
-                         struct hl_warnings *warnings, struct hl_error *error)
+static bool read_items(struct hl_heap *heap, const struct hl_record *record, bool only_sites,
+                       struct hl_warnings *warnings, struct hl_error *error)
 {
     struct hl_extension extension;
     if (!hl_extension_parse(record, &extension) || extension.kind != HL_EXTENSION_HEAP)
@@ -142,10 +145,27 @@ bool hl_heap_read_record(struct hl_heap *heap, const struct hl_record *record,
         if (type != ITEM_SITE && type != ITEM_OBJECT)
             in->overrun = true;
         else if (type == ITEM_SITE ? !read_site(heap, in, extension.version, error)
-                                   : !read_object(heap, in, error))
+                                   : !read_object(heap, in, only_sites, error))
             return false;
     }
     if (in->overrun)
         hl_warn(warnings, "a heap record is damaged; some heap objects have no name");
     return true;
+}
+
+bool hl_heap_read_record(struct hl_heap *heap, const struct hl_record *record,
+                         struct hl_warnings *warnings, struct hl_error *error)
+{
+    return read_items(heap, record, false, warnings, error);
+}
+
+bool hl_heap_read_sites(struct hl_heap *heap, const struct hl_record *record,
+                        struct hl_error *error)
+{
+    return read_items(heap, record, true, NULL, error);
+}
+
+uint32_t hl_heap_site_id(const struct hl_heap *heap, size_t site)
+{
+    return (uint32_t)*hl_map_key_at(&heap->site_numbers, site);
 }

@@ -23,3 +23,10 @@ void hl_heap_writer_flush(struct hl_heap_writer *writer);
 /* Takes each record of a recording, in file order, and ignores those that are not for it. */
 bool hl_heap_read_record(struct hl_heap *heap, const struct hl_record *record,
                          struct hl_warnings *warnings, struct hl_error *error);
+
+/* Likewise, without the objects. */
+bool hl_heap_read_sites(struct hl_heap *heap, const struct hl_record *record,
+                        struct hl_error *error);
+
+/* The ID under which `heap->sites.items[site]` was stored. */
+uint32_t hl_heap_site_id(const struct hl_heap *heap, size_t site);

@@ -26,16 +26,9 @@ static void tell_notices(struct run *run)
 static void start_heap_tracking(struct run *run)
 {
     struct hl_record_job *job = run->job;
-    struct hl_recorder_options *output = &job->output;
-    if (!job->tracks_heap)
-        return;
-    if (!job->command || job->request.processes.count + job->request.threads.count > 0) {
-        output->heap_notice = "heap objects have no names: allocations are tracked only in a "
-                              "command that hwlens starts";
-    } else if (!(output->heap = hl_heap_tracking_start(job->command[0], &run->heap_error))) {
-        hl_error_prefix(&run->heap_error, "heap objects have no names");
-        output->heap_notice = run->heap_error.message;
-    }
+    bool launches = job->command && job->request.processes.count + job->request.threads.count == 0;
+    if (job->tracks_heap)
+        hl_recorder_track_heap(&job->output, launches ? job->command[0] : NULL, &run->heap_error);
 }
 
 static void note_fatal_signal(struct run *run)

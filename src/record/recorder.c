@@ -68,6 +68,18 @@ static bool prepare_watchpoints(struct hl_recorder *recorder, struct hl_error *e
     return transcript->watchpoints != NULL;
 }
 
+void hl_recorder_track_heap(struct hl_recorder_options *options, const char *program,
+                            struct hl_error *reason)
+{
+    if (!program) {
+        options->heap_notice = "heap objects have no names: allocations are tracked only in a "
+                               "command that hwlens starts";
+    } else if (!(options->heap = hl_heap_tracking_start(program, reason))) {
+        hl_error_prefix(reason, "heap objects have no names");
+        options->heap_notice = reason->message;
+    }
+}
+
 bool hl_recorder_open(struct hl_recorder *recorder, const struct hl_sampling_request *request,
                       const struct hl_recorder_options *options, struct hl_error *error)
 {
@@ -87,7 +99,9 @@ bool hl_recorder_open(struct hl_recorder *recorder, const struct hl_sampling_req
 
     struct hl_writer_options format = {.compression_level = options->compression_level,
                                        .crash_safe = true,
-                                       .shown_name = options->path};
+                                       .shown_name = options->path,
+                                       .observe = options->observe,
+                                       .observer_context = options->observer_context};
     recorder->writer = hl_writer_open(hl_destination_file(&recorder->destination), &format,
                                       &recorder->features, &recorder->transcript.events, error);
     return recorder->writer != NULL;

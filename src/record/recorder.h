@@ -18,6 +18,10 @@ struct hl_recorder_options {
     struct hl_string_list command_line;
     struct hl_heap_tracking *heap; /* borrowed; NULL for none */
     const char *heap_notice;       /* why there is none; may be NULL */
+
+    /* As for the writer. */
+    void (*observe)(void *context, const struct hl_buffer *records);
+    void *observer_context;
 };
 
 /* Zeroed is closed. It must not move. */
@@ -35,6 +39,13 @@ struct hl_recorder {
     size_t notices_stored;
     uint64_t last_flush;
 };
+
+/*
+ * Sets `heap` for the program that is to be started, or else `heap_notice`, which may point into
+ * `reason`. `program` is NULL when attaching.
+ */
+void hl_recorder_track_heap(struct hl_recorder_options *options, const char *program,
+                            struct hl_error *reason);
 
 /* Close the recorder whatever happens. */
 bool hl_recorder_open(struct hl_recorder *recorder, const struct hl_sampling_request *request,
