@@ -26,6 +26,14 @@ hwlens - where a program's data comes from, what that costs, and which variable 
 	Show a function's source and instructions, with each access's cost, field
 	and level. Without _function_, the costliest.
 
+*browse* [*-i* _file_]
+	Explore a recording in the terminal, from the data to its fields, lines,
+	instructions and callers. *?* lists the keys.
+
+*top* *-p* _pids_ | *--* _program_...
+	The same on the last seconds of a running program. *w* saves them as a
+	recording. Quitting leaves the program running.
+
 *sharing* [*-i* _file_] [*--fail-over* _percent_]
 	List contended cache lines, tell false sharing from true, and say what to
 	change. With *record --watch*, watchpoints find writers that sampling misses.

@@ -4,7 +4,7 @@
 
 build_packages=(gcc libc6-dev cmake ninja-build pkg-config libdw-dev libelf-dev libzstd-dev
   libjansson-dev libyajl-dev libarchive-dev libacl1-dev zlib1g-dev libbz2-dev liblzma-dev scdoc
-  libiberty-dev xz-utils)
+  libiberty-dev libncurses-dev xz-utils)
 
 # Not every release has these. Without Zydis 4 there is no timer sampling, and without ISA-L
 # compressed debug information takes twice as long.
@@ -12,7 +12,7 @@ optional_build_packages=(libzydis-dev libzycore-dev libisal-dev)
 
 test_packages=(g++ binutils lld mold clang libcmocka-dev libpfm4-dev python3-pytest
   python3-pytest-xdist clang-format clang-tidy shellcheck flake8 mypy git libjemalloc2
-  libtcmalloc-minimal4 libmimalloc2.0 musl-tools)
+  libtcmalloc-minimal4 libmimalloc2.0 musl-tools tmux)
 
 heavy_test_packages=(qemu-system-ppc qemu-user gcc-powerpc64le-linux-gnu libc6-dev-ppc64el-cross
   gcc-aarch64-linux-gnu libc6-dev-arm64-cross cpio sqlite3 papi-tools chromium chromium-driver

@@ -55,6 +55,7 @@ enum hl_column_style {
     HL_COLUMN_PLAIN = 1 << 4,       /* an identifier, shown without thousands separators */
     HL_COLUMN_ELASTIC = 1 << 5,     /* may be shortened to fit a terminal */
     HL_COLUMN_ROUGH_BYTES = 1 << 6, /* an estimated size, shown as "12 MiB" */
+    HL_COLUMN_KEEPS_END = 1 << 7,   /* is shortened in the middle */
 };
 
 struct hl_column {

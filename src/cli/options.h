@@ -13,7 +13,7 @@ struct hl_option {
     const char *value_name; /* NULL when it takes no value */
     const char *help;       /* NULL hides it */
 
-    /* Exactly one of these says where the value goes; with none, the option is ignored. */
+    /* Each of these that is set takes the value; with none, the option is ignored. */
     bool *flag;
     const char **text;
     struct hl_string_list *list; /* may be repeated; the command frees the array */

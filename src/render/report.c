@@ -120,8 +120,7 @@ static const char *share_heading(const struct hl_event_summary *event)
     return event->unit == HL_WEIGHED_BY_LATENCY ? "Cost" : "Share";
 }
 
-/* Always as wide as a whole bar, so that the sections line up. */
-static const char *draw_bar(struct hl_buffer *bar, double percent)
+const char *hl_draw_bar(struct hl_buffer *bar, double percent)
 {
     static const char *const blocks[EIGHTHS + 1] = {" ", "▏", "▎", "▍", "▌", "▋", "▊", "▉", "█"};
     size_t left = (size_t)(percent / 100 * BAR_CELLS * EIGHTHS + 0.5);
@@ -170,7 +169,7 @@ static void add_section(struct hl_output *output, const struct hl_event_summary 
     struct hl_buffer bar = {0};
     bool is_line = rows->section == HL_SECTION_LINE;
     for (const struct hl_overview_row *row = rows; row < rows + count; row++)
-        hl_table_add(table, hl_real(row->percent), hl_text(draw_bar(&bar, row->percent)),
+        hl_table_add(table, hl_real(row->percent), hl_text(hl_draw_bar(&bar, row->percent)),
                      hl_unsigned(row->samples), rounded(row->mean_latency),
                      hl_unsigned_unless_zero(row->p50_latency),
                      hl_unsigned_unless_zero(row->p99_latency), hl_text(row->op),
@@ -196,22 +195,27 @@ static void add_section(struct hl_output *output, const struct hl_event_summary 
     hl_table_free(table);
 }
 
+void hl_render_advice_item(struct hl_output *output, const struct hl_advice *advice, size_t index,
+                           size_t indent)
+{
+    const struct hl_advice_item *item = &advice->items.items[index];
+    struct hl_buffer title = {0};
+    hl_buffer_format(&title, "%zu. %s, %.0f%% at stake%s%s", index + 1, item->kind, item->percent,
+                     item->data ? ": " : "", item->data ? item->data : "");
+    hl_text_heading(output, hl_buffer_string(&title), indent);
+    hl_text_paragraph(output, item->text, indent + strlen("1. "));
+    output->text.failed |= title.failed;
+    hl_buffer_free(&title);
+}
+
 static void add_advice(struct hl_output *output, const struct hl_advice *advice)
 {
-    struct hl_buffer title = {0};
     for (size_t at = 0; advice && at < advice->items.count; at++) {
-        const struct hl_advice_item *item = &advice->items.items[at];
         hl_buffer_add_char(&output->text, '\n');
         if (at == 0)
             hl_text_heading(output, "What to try", 0);
-        title.size = 0;
-        hl_buffer_format(&title, "%zu. %s, %.0f%% at stake%s%s", at + 1, item->kind, item->percent,
-                         item->data ? ": " : "", item->data ? item->data : "");
-        hl_text_heading(output, hl_buffer_string(&title), INDENT);
-        hl_text_paragraph(output, item->text, INDENT + strlen("1. "));
+        hl_render_advice_item(output, advice, at, INDENT);
     }
-    output->text.failed |= title.failed;
-    hl_buffer_free(&title);
 }
 
 void hl_render_overview(struct hl_output *output, const struct hl_overview *overview)

@@ -3,7 +3,13 @@
 #include "render/escape.h"
 #include "render/rows.h"
 
-enum { GAP = 2, DETAIL_INDENT = 4, NARROWEST_ELASTIC = 20, WIDEST_PADDED = 80 };
+enum {
+    GAP = 2,
+    DETAIL_INDENT = 4,
+    NARROWEST_ELASTIC = 20,
+    WIDEST_PADDED = 80,
+    LONGEST_KEPT_END = 40
+};
 
 struct column_layout {
     size_t width;
@@ -112,11 +118,18 @@ static void fit_terminal(struct layout *layout)
 }
 
 /* Returns the width that is left, which a wide character at the cut makes one less. */
-static size_t shorten(struct hl_buffer *cell, size_t width)
+static size_t shorten(struct hl_buffer *cell, size_t width, bool keeps_end)
 {
     static const char ellipsis[] = "...";
-    cell->size = hl_text_fitting(cell->data, cell->size, width - HL_MIN(width, strlen(ellipsis)));
-    hl_buffer_add_text(cell, ellipsis);
+    char end[LONGEST_KEPT_END + 1] = "";
+    width -= HL_MIN(width, strlen(ellipsis));
+    /* No character is wider than its bytes are many. */
+    size_t kept = keeps_end ? HL_MIN(width / 2, LONGEST_KEPT_END) : 0;
+    while (kept > 0 && (cell->data[cell->size - kept] & 0xc0) == 0x80)
+        kept--;
+    memcpy(end, cell->data + cell->size - kept, kept);
+    cell->size = hl_text_fitting(cell->data, cell->size, width - kept);
+    hl_buffer_format(cell, "%s%s", ellipsis, end);
     return hl_text_width(cell->data, cell->size);
 }
 
@@ -130,7 +143,8 @@ static void add_cell(struct layout *layout, struct hl_value value, size_t index,
                     (layout->table->columns.items[index].style & HL_COLUMN_OPTIONAL);
     size_t width = format_cell(layout, is_blank ? hl_text("") : value, index);
     if (width > column->width && is_elastic(layout, index))
-        width = shorten(&layout->cell, column->width);
+        width = shorten(&layout->cell, column->width,
+                        layout->table->columns.items[index].style & HL_COLUMN_KEEPS_END);
     size_t padding = column->width > width ? column->width - width : 0;
 
     *pending += column->has_numbers ? padding : 0;

@@ -1,0 +1,1 @@
+hwlens_module(terminal USES analysis record render LIBRARIES PkgConfig::NCURSES)
