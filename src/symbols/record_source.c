@@ -138,6 +138,7 @@ static bool read_source(struct hl_debug_info *info, const struct hl_type *record
 {
     struct hl_declarator writer = {info, *entry, .is_cxx = source->language == HL_LANGUAGE_CXX};
     struct hl_buffer text = {0}, functions = {0};
+    const char *own_name = dwarf_diename(entry) ? dwarf_diename(entry) : "";
     bool done = true;
     size_t count = 0;
     Dwarf_Die child;
@@ -146,7 +147,7 @@ static bool read_source(struct hl_debug_info *info, const struct hl_type *record
         if (hl_entry_is_data_member(&child) || tag == DW_TAG_inheritance) {
             if (count++ >= record->declared_count)
                 break;
-            add_member(&text, &writer, &child, source->language, record->name);
+            add_member(&text, &writer, &child, source->language, own_name);
             source->members[count - 1] = (struct hl_member_source){
                 take(arena, &text, &done), access_of(&child, source->is_class)};
         } else if (dwarf_hasattr(&child, DW_AT_artificial) || !dwarf_diename(&child)) {

@@ -1,11 +1,11 @@
 #include "analysis/layout/order.h"
 
-enum { MOST_WEIGHED_VISITS = 64, MOST_GROUPING_VISITS = 64, MOST_LEAD_INS = 32 };
+enum { MOST_WEIGHED_VISITS = 64, MOST_GROUPING_VISITS = 64, MOST_LEAD_INS = 32, MALLOC_ALIGNMENT = 16 };
 
 /* Functions that are called one after another may visit the same object, which no sample shows. */
 static const double weight_of_lines_in_use = 0.3;
-/* Only settles ties. */
-static const double weight_of_size = 0.01;
+/* These only settle ties. */
+static const double weight_of_size = 0.01, weight_of_first_start = 0.02;
 
 static double mean_lines(const struct hl_type *type, const struct hl_visits *visits,
                          const uint64_t *offsets, uint64_t size, struct hl_starts starts)
@@ -61,9 +61,9 @@ static void judge(const struct search *search, struct hl_order *order)
 {
     const struct hl_order_problem *problem = search->problem;
     const struct hl_type *type = problem->frame->type;
-    struct hl_starts starts = order->size == type->size
-                                  ? problem->starts
-                                  : hl_starts_resized(problem->starts, order->size);
+    struct hl_starts starts = problem->starts;
+    if (order->size != type->size && (problem->is_element || starts.step > MALLOC_ALIGNMENT))
+        starts = hl_starts_resized(starts, order->size);
     struct hl_visit all = {.touches = search->in_use.items, .touch_count = search->in_use.count};
     order->lines = mean_lines(type, problem->visits, order->packing.offsets, order->size, starts);
     order->lines_in_use = hl_visit_lines(&all, type, order->packing.offsets, order->size, starts);
@@ -165,8 +165,13 @@ static void end_candidate(const struct search *search, struct hl_order *order)
 
 static double score_of(const struct search *search, const struct hl_order *order)
 {
+    const struct hl_type *type = search->problem->frame->type;
+    struct hl_starts first = search->problem->starts;
+    first.step = first.line;
+    struct hl_visit all = {.touches = search->in_use.items, .touch_count = search->in_use.count};
     return order->lines + weight_of_lines_in_use * order->lines_in_use +
-           weight_of_size * (double)order->size / (double)search->problem->frame->type->size;
+           weight_of_first_start * hl_visit_lines(&all, type, order->packing.offsets, 0, first) +
+           weight_of_size * (double)order->size / (double)type->size;
 }
 
 static bool keeps_conflicts_apart(const struct search *search, const struct hl_packing *packing)
@@ -185,10 +190,21 @@ static bool keeps_conflicts_apart(const struct search *search, const struct hl_p
     return true;
 }
 
-/* Completes a packing with the hot fields and then the cold, and keeps it if it is the best. */
+static void keep_if_best(const struct search *search, struct hl_order *order, struct hl_order *best)
+{
+    if (order->size == 0 || order->size > search->problem->frame->type->size ||
+        !keeps_conflicts_apart(search, &order->packing))
+        return;
+    judge(search, order);
+    if (best->size == 0 || score_of(search, order) < score_of(search, best))
+        *best = *order;
+}
+
+/* Completes a packing with the hot fields and then the cold. */
 static void try_after(const struct search *search, const struct hl_packing *lead_in,
                       struct hl_order *best)
 {
+    const struct hl_record_frame *frame = search->problem->frame;
     struct hl_member_order tight = search->cold;
     sort_by_alignment(search, &tight);
     const struct hl_member_order *tails[] = {&search->cold, &tight};
@@ -197,12 +213,13 @@ static void try_after(const struct search *search, const struct hl_packing *lead
         add_all(search, &order.packing, &search->hot);
         add_all(search, &order.packing, tails[at]);
         end_candidate(search, &order);
-        if (order.size == 0 || order.size > search->problem->frame->type->size ||
-            !keeps_conflicts_apart(search, &order.packing))
-            continue;
-        judge(search, &order);
-        if (best->size == 0 || score_of(search, &order) < score_of(search, best))
-            *best = order;
+        keep_if_best(search, &order, best);
+        /* A smaller size could move later elements off the start of their lines. */
+        if (order.size != 0 && order.size < frame->type->size && !frame->has_tail) {
+            hl_packing_pad(&order.packing, frame->type->size);
+            order.size = hl_packing_size(&order.packing);
+            keep_if_best(search, &order, best);
+        }
     }
 }
 

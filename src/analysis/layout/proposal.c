@@ -271,8 +271,7 @@ static const char *why_lines_do_not_matter(const struct proposer *proposer)
     if (request->footprint.fits == HL_FITS_L1 && !proposer->conflicts.has_common_writes)
         return "Nothing would be gained: the objects in use fit in the L1 cache.";
     if (2 * request->visits->blind_cost > request->visits->cost)
-        return "No order is proposed: most of its instructions have no type, so the fields that "
-               "are used without a sample are not known.";
+        return "No order is proposed: its samples do not tell their instructions, so the fields that are used without a sample are not known.";
     return NULL;
 }
 

@@ -77,15 +77,17 @@ static bool locate(const struct hl_touch_request *request, const struct hl_acces
 {
     const struct hl_access_type *sampled = request->sampled.use->instruction;
     const struct hl_type *type = request->subject->type;
-    if (!other->type || !(other->op & (HL_OP_LOAD | HL_OP_STORE)) ||
+    if (!(other->op & (HL_OP_LOAD | HL_OP_STORE)) ||
         (other->outcome == HL_TYPED_AS_LOCAL) != (sampled->outcome == HL_TYPED_AS_LOCAL))
         return false;
-    if (hl_place_within((struct hl_record_place){other->type, other->offset}, type, offset))
+    if (other->type &&
+        hl_place_within((struct hl_record_place){other->type, other->offset}, type, offset))
         return true;
-    /* The code may know the object only as one of its bases or members. */
-    *offset = request->sampled.offset - sampled->offset + other->offset;
-    return sampled->type && hl_same_type(other->type, sampled->type) && *offset < type->size &&
-           other->context.object == sampled->context.object;
+    /* The code may know the object only as one of its bases, or not at all. */
+    *offset = request->sampled.offset +
+              (uint64_t)(int32_t)(other->context.constant - sampled->context.constant);
+    return other->context.object == sampled->context.object && *offset < type->size &&
+           !request->sampled.use->is_indexed && !other->is_indexed;
 }
 
 static bool holds(struct hl_subtree outer, struct hl_subtree inner)
@@ -169,5 +171,5 @@ bool hl_touches_find(const struct hl_touch_request *request, struct hl_touches *
                 (pass == 0 ? add_if_evident : add_if_hidden)(request, other, offset, touches);
         }
     }
-    return use->instruction->type != NULL;
+    return true;
 }

@@ -30,7 +30,7 @@ struct hl_touch_request {
     const struct hl_map *costs; /* from each sampled instruction to its uint64_t cost */
 };
 
-/* False when the instruction has no such type, so that only the sampled bytes are known. */
+/* False when the instruction is not known, so that only the sampled bytes are known. */
 bool hl_touches_find(const struct hl_touch_request *request, struct hl_touches *touches);
 
 /* Unless it is there, or there is no room. */

@@ -106,10 +106,22 @@ static uint8_t address_size(Dwarf_Die *entry)
     return size;
 }
 
+/* Compilers do not state it. One to a function also holds an adjustment of `this`. */
+static uint64_t member_pointer_size(Dwarf_Die *entry)
+{
+    Dwarf_Die target;
+    bool is_to_function = hl_entry_reference(entry, DW_AT_type, &target) &&
+                          dwarf_peel_type(&target, &target) == 0 &&
+                          dwarf_tag(&target) == DW_TAG_subroutine_type;
+    return (uint64_t)address_size(entry) * (is_to_function ? 2 : 1);
+}
+
 static const struct hl_type *convert_scalar(struct hl_debug_info *info, Dwarf_Die *entry)
 {
     struct hl_type scalar = {0};
-    if (dwarf_aggregate_size(entry, &scalar.size) != 0)
+    if (dwarf_tag(entry) == DW_TAG_ptr_to_member_type)
+        scalar.size = member_pointer_size(entry);
+    else if (dwarf_aggregate_size(entry, &scalar.size) != 0)
         return NULL;
     uint64_t encoding = 0;
     hl_entry_number(entry, DW_AT_encoding, &encoding);

@@ -5,11 +5,11 @@
 #include "symbols/typing/parts.h"
 
 /*
- * A value without its constant part. The hash is linear, so base + index has the same one however
- * the compiler adds them up.
+ * A value as an unknown part plus a constant. The hash of the former is linear, so base + index has
+ * the same one however the compiler adds them up.
  */
 struct form {
-    uint64_t hash;
+    uint64_t hash, constant;
     uint64_t step;    /* what each round of a loop adds */
     uint32_t becomes; /* the merge that it is in the loop's next round, or HL_NO_VALUE */
 };
@@ -17,28 +17,34 @@ struct form {
 static struct form sum_of(const struct hl_values *values, const struct form *forms,
                           struct hl_term left, struct hl_term right, uint64_t scale)
 {
-    const struct form *first = &forms[hl_term_resolve(values, left).value];
-    const struct form *second = &forms[hl_term_resolve(values, right).value];
-    return (struct form){first->hash + second->hash * scale, first->step + second->step * scale};
+    left = hl_term_resolve(values, left);
+    right = hl_term_resolve(values, right);
+    const struct form *first = &forms[left.value], *second = &forms[right.value];
+    return (struct form){
+        .hash = first->hash + second->hash * scale,
+        .constant = first->constant + left.offset + (second->constant + right.offset) * scale,
+        .step = first->step + second->step * scale,
+    };
 }
 
 static struct form address_of(const struct hl_values *values, const struct form *forms,
                               uint32_t instruction, bool with_index)
 {
     const struct hl_operand_values *operands = &values->operands[instruction];
-    uint32_t scale = values->subject->graph.instructions[instruction].access.memory.scale;
-    return sum_of(values, forms, operands->base, operands->index, with_index ? scale : 0);
+    const struct hl_memory_operand *memory =
+        &values->subject->graph.instructions[instruction].access.memory;
+    struct form address =
+        sum_of(values, forms, operands->base, operands->index, with_index ? memory->scale : 0);
+    address.constant += (uint64_t)memory->displacement;
+    return address;
 }
 
 /* Two loads from one address are taken to give one pointer. */
 static struct form loaded_by(const struct hl_values *values, const struct form *forms,
                              uint32_t instruction)
 {
-    const struct hl_instruction *load = &values->subject->graph.instructions[instruction];
-    uint64_t constant = hl_term_resolve(values, values->operands[instruction].base).offset +
-                        (uint64_t)load->access.memory.displacement;
-    uint64_t address = address_of(values, forms, instruction, true).hash;
-    return (struct form){hl_hash_mix(hl_hash_mix(HL_VALUE_LOAD, address), constant)};
+    struct form address = address_of(values, forms, instruction, true);
+    return (struct form){hl_hash_mix(hl_hash_mix(HL_VALUE_LOAD, address.hash), address.constant)};
 }
 
 static void follow_loop(const struct hl_values *values, struct form *forms, uint32_t merge)
@@ -91,6 +97,7 @@ bool hl_set_access_contexts(const struct hl_values *values, struct hl_access_typ
         uint32_t block = order->block_of[index];
         access->context = (struct hl_access_context){
             .object = (uint32_t)hl_hash_mix(0, address.hash),
+            .constant = (uint32_t)address.constant,
             .step = (int32_t)address.step,
             .loop = loops[block],
             .dominated = order->dominated[block],
