@@ -1,4 +1,4 @@
-"""Seeded structs of every kind of member, each with a function that reads three scattered fields."""
+"""Seeded structs of every kind of member, each with a function that reads three fields."""
 import random
 
 PRELUDE = """#include <stddef.h>

@@ -117,7 +117,8 @@ def test_fields_that_are_read_together_go_together(hwlens, record):
     text = hwlens("layout", "-i", path).stdout
     assert result["advice"][0]["declaration"] in text and "ABI" in text
 
-    shares = {row["field"]: row["percent"] for row in hwlens.rows("report", "-i", path, "-s", "field")}
+    shares = {row["field"]: row["percent"]
+              for row in hwlens.rows("report", "-i", path, "-s", "field")}
     assert fields["price"]["percent"] == pytest.approx(shares["struct order.price"])
     only = hwlens.rows("layout", "order", "-i", path, "--where", "field=struct order.price")
     assert [row["field"] for row in only if row["percent"]] == ["price"]

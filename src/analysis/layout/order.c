@@ -1,6 +1,11 @@
 #include "analysis/layout/order.h"
 
-enum { MOST_WEIGHED_VISITS = 64, MOST_GROUPING_VISITS = 64, MOST_LEAD_INS = 32, MALLOC_ALIGNMENT = 16 };
+enum {
+    MOST_WEIGHED_VISITS = 64,
+    MOST_GROUPING_VISITS = 64,
+    MOST_LEAD_INS = 32,
+    MALLOC_ALIGNMENT = 16
+};
 
 /* Functions that are called one after another may visit the same object, which no sample shows. */
 static const double weight_of_lines_in_use = 0.3;

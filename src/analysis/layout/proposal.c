@@ -230,7 +230,7 @@ static size_t count_pinned(const struct proposer *proposer)
                             : 0;
         count = HL_MAX(count, shared);
     }
-    return count;
+    return HL_MIN(count, proposer->frame.fields.count);
 }
 
 static bool is_element(const struct hl_visits *visits)
@@ -271,7 +271,8 @@ static const char *why_lines_do_not_matter(const struct proposer *proposer)
     if (request->footprint.fits == HL_FITS_L1 && !proposer->conflicts.has_common_writes)
         return "Nothing would be gained: the objects in use fit in the L1 cache.";
     if (2 * request->visits->blind_cost > request->visits->cost)
-        return "No order is proposed: its samples do not tell their instructions, so the fields that are used without a sample are not known.";
+        return "No order is proposed: its samples do not tell their instructions, so the fields "
+               "that are used without a sample are not known.";
     return NULL;
 }
 

@@ -24,10 +24,10 @@ enum hl_typing_outcome {
 
 /* Each means something only beside another access of the same function. */
 struct hl_access_context {
-    uint32_t object; /* equal for addresses that differ by a constant */
+    uint32_t object;   /* equal for addresses that differ by a constant */
     uint32_t constant; /* that one, modulo 2^32 */
-    int32_t step;    /* what each round of a loop adds to the address; 0 unless it is constant */
-    uint32_t loop;   /* the innermost */
+    int32_t step;      /* what each round of a loop adds to the address; 0 unless it is constant */
+    uint32_t loop;     /* the innermost */
     struct hl_subtree dominated, post_dominated; /* by its block */
 };
 
