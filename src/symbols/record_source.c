@@ -178,7 +178,8 @@ bool hl_record_source_read(const struct hl_type *record, struct hl_arena *arena,
     Dwarf_Die entry;
     *source = (struct hl_record_source){
         .members = hl_arena_alloc(arena, record->declared_count + 1, sizeof(*source->members))};
-    struct hl_debug_info *info = hl_debug_info_lock(hl_layout_definition(record, &entry));
+    struct hl_debug_info *info =
+        record->is_synthetic ? NULL : hl_debug_info_lock(hl_layout_definition(record, &entry));
     if (!info)
         return true;
     source->language = language_of(&entry);

@@ -58,6 +58,7 @@ struct hl_type {
     bool is_library; /* of the language's standard library or runtime */
     bool open_ended; /* it ends in a flexible array */
     bool has_vtable;
+    bool is_synthetic; /* a record that DWARF does not define, such as a hash table's block */
 
     const struct hl_type *element;
     uint64_t count; /* 0 when not known */

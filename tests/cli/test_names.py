@@ -131,3 +131,5 @@ def test_rust_containers_and_boxes(hwlens, sandbox, installed, tmp_path, manglin
     pushed = next(row for row in rows if row["field"].startswith("Order."))
     assert pushed["own_srcline"].startswith("held_data.rs:")
     assert not pushed["srcline"].startswith("held_data.rs:")
+    table = hwlens.rows("layout", "-i", path, "HashMap<u64, u32>")
+    assert {row["field"] for row in table} >= {"buckets", "control_bytes"}

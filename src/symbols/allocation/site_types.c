@@ -77,6 +77,8 @@ const struct hl_type *hl_hash_table_types(const char *name, const struct hl_type
             .declared_count = HL_COUNT(parts[i].members),
             .members = parts[i].members,
             .member_count = HL_COUNT(parts[i].members),
+            .is_library = true,
+            .is_synthetic = true,
         };
     }
     return parts ? tables : NULL;

@@ -13,5 +13,6 @@ const struct hl_type *hl_layout_of_value(struct hl_debug_info *info, Dwarf_Die *
 const struct hl_type *hl_layout_pointed_to(struct hl_debug_info *info, const struct hl_type *type);
 bool hl_layout_is_void_pointer(const struct hl_type *type);
 
-/* Gives a record's entry. Lock the object that is returned before reading it. */
+/* Gives the entry of a record that is not synthetic. Lock the object that is returned before
+ * reading it. */
 struct hl_object *hl_layout_definition(const struct hl_type *record, Dwarf_Die *entry);
