@@ -119,6 +119,14 @@ def test_placement_follows_who_uses_which_part(hwlens, tmp_path, user, holder, r
         assert item["percent"] == pytest.approx(100 * remote / sum(each[4] for each in accesses))
 
 
+def test_nodes_that_sweep_all_of_it_in_turn_share_it(hwlens, tmp_path):
+    accesses = [("/table", offset, 2 * node, source, 200)
+                for node, source in enumerate((words.DRAM, words.FAR_DRAM))
+                for offset in range(0, 64 * MIB, MIB // 16)]
+    item, = advice_of(hwlens, two_nodes(tmp_path / "p", accesses))
+    assert "interleave" in item["text"]
+
+
 def test_cxl_objects_are_ranked_by_cost_for_each_byte(hwlens, tmp_path):
     generator = random.Random(1)
     accesses = [(name, generator.randrange(size), 0, words.CXL, 500)

@@ -40,6 +40,6 @@ void hl_add_cost_per_size(struct hl_buffer *text, const struct hl_suspect *suspe
     const char *unit = is_small ? "KiB" : "MiB";
     if (suspect->bytes > 0)
         hl_buffer_format(text, " (%s%.0f %s, so %.2g%% of all cost for each %s)",
-                         suspect->is_size_estimated ? "about " : "", ceil(size), unit,
+                         suspect->is_size_estimated ? "an estimated " : "", ceil(size), unit,
                          percent / ceil(size), unit);
 }

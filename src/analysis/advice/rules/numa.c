@@ -13,18 +13,19 @@ enum {
 struct usage {
     uint64_t samples[MOST_NODES], local[MOST_NODES]; /* by the node of the CPU */
     uint64_t all, all_local, remote_weight;
-    uint64_t pairs, pairs_on_one_node; /* of consecutive samples in a region */
+    uint64_t pairs, pairs_on_one_node; /* of a region's first sample with each later one */
 };
 
 static bool count_pair(struct usage *usage, struct hl_map *regions, uint64_t place, size_t node)
 {
     bool is_new;
-    size_t *last = hl_map_insert(regions, &(uint64_t){place >> REGION_SHIFT}, &is_new);
-    if (!last)
+    size_t *first = hl_map_insert(regions, &(uint64_t){place >> REGION_SHIFT}, &is_new);
+    if (!first)
         return false;
+    if (is_new)
+        *first = node;
     usage->pairs += !is_new;
-    usage->pairs_on_one_node += !is_new && *last == node;
-    *last = node;
+    usage->pairs_on_one_node += !is_new && *first == node;
     return true;
 }
 

@@ -58,8 +58,13 @@ static bool advise_order(const struct hl_advice_evidence *evidence, struct hl_ad
     if (percent < HL_LEAST_ADVISED_PERCENT)
         return true;
     struct hl_buffer text = {0};
-    hl_buffer_format(&text, "%s `hwlens layout '%s'` prints the declaration.", advice->text,
-                     layout->type->name);
+    hl_buffer_add_text(&text, advice->text);
+    if (suspect->hottest.line) {
+        hl_buffer_add_text(&text, " The costliest access is");
+        hl_add_hot_access(&text, suspect);
+        hl_buffer_add_char(&text, '.');
+    }
+    hl_buffer_format(&text, " `hwlens layout '%s'` prints the declaration.", layout->type->name);
     return hl_propose(evidence, items,
                       hl_advice_on(suspect, advice->kind, percent, GAIN_FOR_ALL_LINES * saved),
                       &text);
