@@ -8,7 +8,8 @@ import re
 import hostile
 import pytest
 
-TABLES = [["report"], ["report", "-s", "comm,sym,data,callers"], ["sharing"], ["info"], ["diff"]]
+TABLES = [["report"], ["report", "-s", "comm,sym,data,callers"], ["sharing"], ["annotate"],
+          ["info"], ["diff"]]
 ACTS_ON_A_TERMINAL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202e]")
 
 

@@ -14,9 +14,9 @@ static const struct remedy {
                               0.5},
     [HL_TURNS_OVERLAPPED] =
         {"The look-ups are independent: prefetch the address of the one 16 or "
-         "more turns on (__builtin_prefetch). Expect little, since the processor "
+         "more turns on (__builtin_prefetch). The gain may be small, since the processor "
          "overlaps the turns of so short a loop by itself.",
-         0.1},
+         0.15},
 };
 
 bool hl_advise_prefetch(const struct hl_advice_evidence *evidence, struct hl_advice_items *items)

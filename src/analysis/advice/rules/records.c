@@ -40,7 +40,7 @@ static bool advise_alignment(const struct hl_advice_evidence *evidence,
         &text,
         "A visit to a %s touches about %.1f cache lines where %.1f would do, since its "
         "objects do not start at a multiple of %u bytes. Align them: aligned_alloc "
-        "for a block, alignas(%u) for a variable or with new. Expect a few percent.",
+        "for a block, alignas(%u) for a variable or with new. Expect a few percent at most.",
         layout->type->name, before, after, alignment, alignment);
     return hl_propose(evidence, items,
                       hl_advice_on(suspect, "align", suspect->in_memory, ALIGNMENT_GAIN), &text);
