@@ -1,42 +1,61 @@
 #!/usr/bin/env python3
 """The CPU time of programs under `record`, the recorder's included, as a multiple of their own.
 
-Usage: tracker.py [NAME...]"""
-import statistics
-import sys
+Usage: tracker.py [NAME...]
 
-from harness import HWLENS, Command, scratch, tool
+Ratios between runs are noisy on a shared machine. So the recorder's CPU time and the samples in the
+tracker are also given as shares of the program's own time in the same run."""
+import json
+import sys
+from pathlib import Path
+
+from harness import HWLENS, Command, output_of, scratch, tool
 from programs import PROGRAMS, Workload, started, workload
 
 RUNS = 5
-RECORD: Command = [HWLENS, "record", "-q", "-N", "-o", scratch("tracker.data")]
+PATH = scratch("tracker.data")
+RECORD: Command = [HWLENS, "record", "-q", "-N", "-o", PATH]
 # The patterns of tools/allocate.c, with their counts and goals.
 PATTERNS = {"trees": (26_000_000, 1.3), "churn": (50_000_000, None), "list": (10_000_000, None)}
 GOAL_FOR_PROGRAMS = 1.1
 
 
-def cpu_seconds(work: Workload, wrapper: Command) -> float:
-    """Of the wrapper and all that it starts, but not of a server's clients."""
-    times = scratch("tracker.times")
-    script = f'LC_ALL=C TIMEFORMAT="%U %S"; {{ time "$@" 2>/dev/null; }} 2>"{times}"'
-    with started(work, ["bash", "-c", script, "bash", *wrapper]):
+def timed(path: Path) -> Command:
+    script = f'LC_ALL=C TIMEFORMAT="%U %S"; {{ time "$@" 2>/dev/null; }} 2>"{path}"'
+    return ["bash", "-c", script, "bash"]
+
+
+def cpu_seconds(work: Workload, wrapper: Command) -> tuple[float, float]:
+    """With the wrapper's own and without it. A server's clients are not counted."""
+    outer, inner = scratch("tracker.outer"), scratch("tracker.inner")
+    with started(work, [*timed(outer), *wrapper, *timed(inner)]):
         pass
-    return sum(map(float, times.read_text().split()))
+    whole, program = (sum(map(float, path.read_text().split())) for path in (outer, inner))
+    return whole, program
+
+
+def share_in_tracker() -> float:
+    report = json.loads(output_of([HWLENS, "report", "-i", PATH, "-s", "dso", "--format", "json"]))
+    return float(report["events"][0]["in_heap_tracker"] / report["events"][0]["samples"])
 
 
 def compare(name: str, work: Workload, goal: float | None) -> None:
-    """The three ways take turns, and the ratios are medians of those within a round."""
-    wrappers: list[Command] = [[], [*RECORD, "--no-heap", "--"], [*RECORD, "--"]]
-    rounds = [[cpu_seconds(work, wrapper) for wrapper in wrappers] for _ in range(RUNS)]
-    alone = statistics.median(times[0] for times in rounds)
-    untracked, tracked = (statistics.median(times[way] / times[0] for times in rounds)
-                          for way in (1, 2))
-    verdict = f"  (goal {goal}: {'met' if tracked <= goal else 'MISSED'})" if goal else ""
-    print(f"{name:<16}{alone:7.2f} s{untracked:10.2f} x{tracked:10.2f} x{verdict}", flush=True)
+    alone = untracked = tracked = recorder = tracker = 0.0
+    for _ in range(RUNS):
+        alone += cpu_seconds(work, [])[0]
+        untracked += cpu_seconds(work, [*RECORD, "--no-heap", "--"])[0]
+        whole, program = cpu_seconds(work, [*RECORD, "--"])
+        tracked += whole
+        recorder += whole - program
+        tracker += program * share_in_tracker()
+    own = tracked - recorder - tracker
+    verdict = f"  (goal {goal}: {'met' if tracked / alone <= goal else 'MISSED'})" if goal else ""
+    print(f"{name:<16}{alone / RUNS:7.2f} s{untracked / alone:10.2f} x{tracked / alone:10.2f} x"
+          f"{recorder / own:10.1%}{tracker / own:10.1%}{verdict}", flush=True)
 
 
 def main() -> None:
-    print(f"{'':<16}{'alone':>9}{'--no-heap':>12}{'with heap':>12}")
+    print(f"{'':<16}{'alone':>9}{'--no-heap':>12}{'with heap':>12}{'recorder':>10}{'tracker':>10}")
     for name in sys.argv[1:] or [*PATTERNS, *PROGRAMS]:
         if name in PATTERNS:
             count, goal = PATTERNS[name]

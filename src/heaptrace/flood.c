@@ -46,7 +46,7 @@ static bool has_run_out(enum hl_flood_level level, int64_t calls, uint64_t micro
 static void change_level(enum hl_flood_level level)
 {
     enum hl_flood_level before = atomic_exchange(&hl_flood.level, level);
-    for (size_t at = 0; before == HL_FLOODED && at < HL_FLOOD_PAGES; at++)
+    for (size_t at = 0; level < before && at < HL_FLOOD_PAGES; at++)
         atomic_store_explicit(&hl_flood.pages[at], 0, memory_order_relaxed);
     for (size_t at = 0; level < before && before >= HL_CHURNING && at < HL_FLOOD_ADDRESSES; at++)
         atomic_store_explicit(&hl_flood.addresses[at], 0, memory_order_relaxed);
@@ -138,15 +138,16 @@ static bool note_address(uintptr_t address, size_t size, unsigned caller)
     return hides;
 }
 
-/* More bytes than a page has cannot all be live. */
-static bool note_page(uintptr_t address, size_t size)
+/* More bytes than a page has cannot all be live. They are counted before the flood begins. */
+static bool note_page(uintptr_t address, size_t size, bool may_hide)
 {
     _Atomic uint32_t *entry = hl_flood_page_entry(address);
     uint32_t tag = hl_flood_page_tag(address);
     size_t bytes = atomic_load_explicit(entry, memory_order_relaxed) ^ tag;
     bytes = (bytes > HL_FLOOD_HIDDEN_PAGE ? 0 : bytes) +
             HL_MIN(HL_MAX(size, SMALLEST_BLOCK), PAGE_BYTES - address % PAGE_BYTES);
-    bool hides = bytes > PAGE_BYTES;
+    bytes = HL_MIN(bytes, PAGE_BYTES + 1U);
+    bool hides = may_hide && bytes > PAGE_BYTES;
     atomic_store_explicit(entry, tag | (hides ? HL_FLOOD_HIDDEN_PAGE : (uint32_t)bytes),
                           memory_order_relaxed);
     if (hides)
@@ -161,5 +162,6 @@ bool hl_flood_note_allocation(uintptr_t address, size_t size, unsigned caller)
         note_large(address);
     /* Temporaries that are hidden by their address do not cost the page its other names. */
     return (level >= HL_CHURNING && note_address(address, size, caller)) ||
-           (level == HL_FLOODED && size < HL_LOG_LARGE_SIZE && note_page(address, size));
+           (level >= HL_BUSY && size < HL_LOG_LARGE_SIZE &&
+            note_page(address, size, level == HL_FLOODED));
 }

@@ -26,7 +26,7 @@ struct hl_sites {
     struct hl_recent_totals {
         uint32_t site;
         struct hl_site_totals *totals; /* not shared with another process */
-    } recent[128];
+    } recent[512];
     HL_ARRAY(uint32_t) used, hit;
 };
 
