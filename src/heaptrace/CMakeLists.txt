@@ -13,7 +13,8 @@ target_include_directories(hwlens-heap PRIVATE ${PROJECT_SOURCE_DIR}/src)
 # The unwind tables let std::bad_alloc pass through a hook.
 target_compile_options(hwlens-heap PRIVATE -O2 -fasynchronous-unwind-tables -ftls-model=initial-exec
   -fno-stack-protector -fno-lto -U_FORTIFY_SOURCE
-  $<$<STREQUAL:${CMAKE_SYSTEM_PROCESSOR},aarch64>:-mno-outline-atomics>)
+  $<$<STREQUAL:${CMAKE_SYSTEM_PROCESSOR},aarch64>:-mno-outline-atomics>
+  $<$<STREQUAL:${CMAKE_SYSTEM_PROCESSOR},x86_64>:-mprfchw>)
 set_source_files_properties(loader/libc.c PROPERTIES COMPILE_OPTIONS -ffreestanding)
 target_link_options(hwlens-heap PRIVATE -nostdlib LINKER:-z,defs LINKER:-z,now LINKER:-z,initfirst
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

@@ -68,6 +68,13 @@ static void wait_for_read(struct hl_log *log, uint32_t reads)
     hl_writer.waited += last - start;
 }
 
+/* The recorder's CPU had it last, and taking the lock waits for every earlier store that missed. */
+static void fetch_for_writing(const struct hl_log_block *block)
+{
+    for (size_t offset = 0; offset < sizeof(*block); offset += alignof(struct hl_log_block))
+        __builtin_prefetch((const char *)block + offset, 1);
+}
+
 struct hl_entry hl_lock_new_block(void)
 {
     struct hl_log *log = hl_writer.log;
@@ -79,6 +86,7 @@ struct hl_entry hl_lock_new_block(void)
             atomic_store_explicit(&entry.block->state, entry.state | HL_BLOCK_LOCKED,
                                   memory_order_relaxed);
             hl_recent_block = entry.block;
+            fetch_for_writing(entry.block);
             return entry;
         }
         if (++reads_awaited > MOST_READS_AWAITED)
