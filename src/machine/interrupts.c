@@ -43,6 +43,20 @@ void hl_interrupts_watch_group(struct hl_interrupts *interrupts)
         hl_witness_start(&interrupts->witness);
 }
 
+/* A repeat that came meanwhile may have merged with the first at the witness, so it is taken too.
+ */
+static bool reached_group(const struct hl_witness *witness, int number)
+{
+    if (number == SIGCHLD || !hl_witness_has_had(witness, number))
+        return false;
+    sigset_t repeats;
+    sigemptyset(&repeats);
+    sigaddset(&repeats, number);
+    while (number < SIGRTMIN && sigtimedwait(&repeats, NULL, &(struct timespec){0}) == number)
+        hl_witness_has_had(witness, number);
+    return true;
+}
+
 struct hl_interrupt hl_interrupts_take(struct hl_interrupts *interrupts)
 {
     struct signalfd_siginfo signal;
@@ -53,7 +67,7 @@ struct hl_interrupt hl_interrupts_take(struct hl_interrupts *interrupts)
     return (struct hl_interrupt){
         .signal_number = number,
         .sender = (pid_t)signal.ssi_pid,
-        .reached_group = number != SIGCHLD && hl_witness_has_had(&interrupts->witness, number),
+        .reached_group = reached_group(&interrupts->witness, number),
         /* A shell ignores SIGINT for a job in the background, which it still has to be able to end.
          */
         .asks_to_end = number == SIGINT || number == SIGTERM ||

@@ -7,6 +7,7 @@ int main(void)
     sigset_t all;
     siginfo_t got;
     sigfillset(&all);
+    sigdelset(&all, SIGPIPE); /* so that it ends with a test that has failed */
     sigprocmask(SIG_BLOCK, &all, NULL);
     setvbuf(stdout, NULL, _IOLBF, 0);
     puts("ready");
