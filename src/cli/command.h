@@ -4,6 +4,8 @@
  */
 #pragma once
 
+#include "base/buffer.h"
+
 enum hl_exit_status { HL_EXIT_DONE = 0, HL_EXIT_FAILED = 1, HL_EXIT_USAGE = 2 };
 
 /* Where `hwlens --help` lists a command. */
@@ -23,6 +25,7 @@ struct hl_command {
     enum hl_command_group group;
     /* argv[0] is the last word of the name. Returns the exit status. */
     int (*run)(const struct hl_command *command, int argc, char **argv);
+    void (*add_details)(struct hl_buffer *out); /* those that are computed; may be NULL */
 };
 
 /* Ends with NULL. */

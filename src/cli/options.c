@@ -52,6 +52,8 @@ static int print_help(const struct hl_command *command, const struct hl_option *
             describe_option(&output, &options[index]);
     }
     describe_option(&output, &help_option);
+    if (command->add_details)
+        command->add_details(&output.text);
     if (command->details)
         hl_buffer_format(&output.text, "\n%s%s", command->details,
                          hl_ends_with(command->details, "\n") ? "" : "\n");

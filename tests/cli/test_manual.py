@@ -3,7 +3,7 @@ import os
 import re
 
 import pytest
-from conftest import BUILD, ROOT
+from conftest import BUILD, ROOT, Program
 from live import needs_timer
 
 # In the README's order, since later pages use the programs that earlier ones build.
@@ -21,6 +21,14 @@ def test_commands_that_install_nothing(installed, can_measure, tmp_path):
     assert len(blocks) > 10
     for block in blocks:
         installed("bash")("-ec", block, cwd=tmp_path, env={"PATH": f"{BUILD}:{os.environ['PATH']}"})
+
+
+def test_the_reference_is_current(hwlens):
+    page = (ROOT / "docs/reference.md").read_text()
+    assert Program(ROOT / "scripts/write-reference")(hwlens.path).stdout == page, (
+        "run: scripts/write-reference build/sanitize/hwlens > docs/reference.md")
+    keys = re.search("keys are (.*)", hwlens("report", "-s", "?", status=2).stderr)[1].split(", ")
+    assert [key for key in keys if not re.search(rf"^ +{key}  +\w", page, re.M)] == []
 
 
 def test_links():

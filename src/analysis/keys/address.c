@@ -59,20 +59,34 @@ static struct hl_key_value data_node_of(struct hl_resolver *resolver,
     return hl_key_number(node == HL_NOT_RECORDED ? HL_NO_NUMBER : (uint64_t)node);
 }
 
-const struct hl_key hl_data_symbol_key = {"symbol_daddr", "Data symbol", HL_KEY_LABEL_OR_ADDRESS,
-                                          HL_NEED_DATA, data_symbol_of};
-const struct hl_key hl_data_dso_key = {"dso_daddr", "Data object", HL_KEY_LABEL,
-                                       HL_NEED_DATA_MAPPING, data_dso_of};
-const struct hl_key hl_cache_line_key = {"dcacheline",         "Cache line",
-                                         HL_KEY_OWNED_ADDRESS, HL_NEED_DATA_MAPPING,
-                                         cache_line_of,        .missing = "no exact data address"};
-const struct hl_key hl_physical_address_key = {
-    "phys_daddr",        "Physical address",
-    HL_KEY_ADDRESS,      0,
-    physical_address_of, .missing = "no physical address was recorded"};
-const struct hl_key hl_page_size_key = {"data_page_size", "Page size", HL_KEY_LABEL, 0,
-                                        page_size_of};
+const struct hl_key hl_data_symbol_key = {
+    "symbol_daddr", "Data symbol",  HL_KEY_LABEL_OR_ADDRESS,
+    HL_NEED_DATA,   data_symbol_of, .help = "the symbol at the data address, or that address"};
+const struct hl_key hl_data_dso_key = {"dso_daddr",  "Data object",
+                                       HL_KEY_LABEL, HL_NEED_DATA_MAPPING,
+                                       data_dso_of,  .help = "the mapping at the data address"};
+const struct hl_key hl_cache_line_key = {"dcacheline",
+                                         "Cache line",
+                                         HL_KEY_OWNED_ADDRESS,
+                                         HL_NEED_DATA_MAPPING,
+                                         cache_line_of,
+                                         .missing = "no exact data address",
+                                         .help = "the cache line"};
+const struct hl_key hl_physical_address_key = {"phys_daddr",
+                                               "Physical address",
+                                               HL_KEY_ADDRESS,
+                                               0,
+                                               physical_address_of,
+                                               .missing = "no physical address was recorded",
+                                               .help = "the physical address"};
+const struct hl_key hl_page_size_key = {"data_page_size", "Page size",
+                                        HL_KEY_LABEL,     0,
+                                        page_size_of,     .help = "the size of the data's page"};
 const struct hl_key hl_data_node_key = {
-    "data_node",   "Data node",
-    HL_KEY_NUMBER, 0,
-    data_node_of,  .missing = "no physical address, or no memory topology, was recorded"};
+    "data_node",
+    "Data node",
+    HL_KEY_NUMBER,
+    0,
+    data_node_of,
+    .missing = "no physical address, or no memory topology, was recorded",
+    .help = "the NUMA node that holds the data"};

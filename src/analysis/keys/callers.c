@@ -61,5 +61,6 @@ static struct hl_key_value callers_of(struct hl_resolver *resolver, const struct
     return path ? hl_key_name(path) : hl_key_text(resolver, "[no callers]");
 }
 
-const struct hl_key hl_callers_key = {"callers", "Callers", HL_KEY_LABEL, HL_NEED_CALLERS,
-                                      callers_of};
+const struct hl_key hl_callers_key = {"callers",    "Callers",
+                                      HL_KEY_LABEL, HL_NEED_CALLERS,
+                                      callers_of,   .help = "the nearest four callers"};

@@ -194,7 +194,8 @@ const struct hl_key hl_symbol_key = {"sym",
                                      symbol_of,
                                      .fill = fill_symbol,
                                      .takes_folded = true,
-                                     .reads_only_instruction = true};
+                                     .reads_only_instruction = true,
+                                     .help = "the function; without a symbol, the address"};
 const struct hl_key hl_function_key = {"sym",
                                        "Function",
                                        HL_KEY_LABEL,
@@ -203,32 +204,52 @@ const struct hl_key hl_function_key = {"sym",
                                        .fill = fill_function,
                                        .takes_folded = true,
                                        .reads_only_instruction = true};
-const struct hl_key hl_symbol_offset_key = {"symoff",     "Symbol offset",  HL_KEY_LABEL_OR_ADDRESS,
-                                            HL_NEED_CODE, symbol_offset_of, .takes_folded = true};
-const struct hl_key hl_dso_key = {
-    "dso",  "Shared object",  HL_KEY_LABEL,         HL_NEED_CODE,
-    dso_of, .fill = fill_dso, .takes_folded = true, .reads_only_instruction = true};
+const struct hl_key hl_symbol_offset_key = {"symoff",
+                                            "Symbol offset",
+                                            HL_KEY_LABEL_OR_ADDRESS,
+                                            HL_NEED_CODE,
+                                            symbol_offset_of,
+                                            .takes_folded = true,
+                                            .help = "the function and the offset in it"};
+const struct hl_key hl_dso_key = {"dso",
+                                  "Shared object",
+                                  HL_KEY_LABEL,
+                                  HL_NEED_CODE,
+                                  dso_of,
+                                  .fill = fill_dso,
+                                  .takes_folded = true,
+                                  .reads_only_instruction = true,
+                                  .help = "the binary that holds the code"};
 const struct hl_key hl_source_line_key = {"srcline",
                                           "Source line",
                                           HL_KEY_LABEL,
                                           HL_NEED_CODE,
                                           source_line_of,
                                           .takes_folded = true,
-                                          .reads_only_instruction = true};
+                                          .reads_only_instruction = true,
+                                          .help = "the innermost source line"};
 const struct hl_key hl_source_file_key = {"srcfile",
                                           "Source file",
                                           HL_KEY_LABEL,
                                           HL_NEED_CODE,
                                           source_file_of,
                                           .takes_folded = true,
-                                          .reads_only_instruction = true};
+                                          .reads_only_instruction = true,
+                                          .help = "the file of that line"};
 const struct hl_key hl_distinct_function_key = {
-    "function",           "Function",           HL_KEY_LABEL_OR_ADDRESS,       HL_NEED_CODE,
-    distinct_function_of, .takes_folded = true, .reads_only_instruction = true};
+    "function",
+    "Function",
+    HL_KEY_LABEL_OR_ADDRESS,
+    HL_NEED_CODE,
+    distinct_function_of,
+    .takes_folded = true,
+    .reads_only_instruction = true,
+    .help = "like sym, with one row for code without a symbol"};
 const struct hl_key hl_instruction_key = {"instruction",
                                           "Instruction",
                                           HL_KEY_LABEL,
                                           HL_NEED_CODE,
                                           instruction_of,
                                           .takes_folded = true,
-                                          .reads_only_instruction = true};
+                                          .reads_only_instruction = true,
+                                          .help = "the instruction's text"};

@@ -197,7 +197,8 @@ const struct hl_key hl_data_key = {"data",
                                    HL_NEED_IDENTITY,
                                    data_of,
                                    .describe = describe_data,
-                                   .reads_only_identity = true};
+                                   .reads_only_identity = true,
+                                   .help = "the variable, allocation site, stack or mapping"};
 const struct hl_key hl_stable_data_key = {"data",
                                           "Data",
                                           HL_KEY_DESCRIBED,
@@ -211,14 +212,16 @@ const struct hl_key hl_type_key = {"type",
                                    HL_NEED_IDENTITY,
                                    type_of,
                                    .describe = describe_type,
-                                   .reads_only_identity = true};
+                                   .reads_only_identity = true,
+                                   .help = "the type of the data"};
 const struct hl_key hl_field_key = {"field",
                                     "Field",
                                     HL_KEY_DESCRIBED,
                                     HL_NEED_IDENTITY,
                                     field_of,
                                     .describe = describe_field,
-                                    .reads_only_identity = true};
+                                    .reads_only_identity = true,
+                                    .help = "the member of that type"};
 const struct hl_key hl_stable_type_key = {"type",
                                           "Type",
                                           HL_KEY_DESCRIBED,
@@ -233,5 +236,10 @@ const struct hl_key hl_stable_field_key = {"field",
                                            field_of,
                                            .describe = describe_stable_field,
                                            .reads_only_identity = true};
-const struct hl_key hl_evidence_key = {"evidence",       "Type from", HL_KEY_LABEL,
-                                       HL_NEED_IDENTITY, evidence_of, .reads_only_identity = true};
+const struct hl_key hl_evidence_key = {"evidence",
+                                       "Type from",
+                                       HL_KEY_LABEL,
+                                       HL_NEED_IDENTITY,
+                                       evidence_of,
+                                       .reads_only_identity = true,
+                                       .help = "what the type rests on, or why there is none"};

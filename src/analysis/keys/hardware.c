@@ -48,22 +48,76 @@ static struct hl_key_value latency_of(struct hl_resolver *resolver, const struct
                                                                                 : HL_NO_NUMBER);
 }
 
-const struct hl_key hl_op_key = {"op", "Operation", HL_KEY_LABEL, 0, op_of, .takes_folded = true};
-const struct hl_key hl_mem_key = {"mem",  "Memory access",  HL_KEY_LABEL,        0,
-                                  mem_of, .fill = fill_mem, .takes_folded = true};
-const struct hl_key hl_level_key = {
-    "level", "Level", HL_KEY_LABEL, 0, level_of, .fill = fill_level, .takes_folded = true};
-const struct hl_key hl_locality_key = {"locality", "Locality",  HL_KEY_LABEL,
-                                       0,          locality_of, .takes_folded = true};
-const struct hl_key hl_snoop_key = {"snoop", "Snoop",  HL_KEY_LABEL,
-                                    0,       snoop_of, .takes_folded = true};
-const struct hl_key hl_tlb_key = {"tlb", "TLB access", HL_KEY_LABEL,
-                                  0,     tlb_of,       .takes_folded = true};
-const struct hl_key hl_locked_key = {"locked", "Locked",  HL_KEY_LABEL,
-                                     0,        locked_of, .takes_folded = true};
-const struct hl_key hl_blocked_key = {"blocked", "Blocked",  HL_KEY_LABEL,
-                                      0,         blocked_of, .takes_folded = true};
-const struct hl_key hl_region_key = {"region", "Region",  HL_KEY_LABEL,
-                                     0,        region_of, .takes_folded = true};
-const struct hl_key hl_latency_key = {
-    "local_weight", "Latency", HL_KEY_NUMBER, 0, latency_of, .missing = "no latency was recorded"};
+const struct hl_key hl_op_key = {"op",
+                                 "Operation",
+                                 HL_KEY_LABEL,
+                                 0,
+                                 op_of,
+                                 .takes_folded = true,
+                                 .help = "load, store or another operation"};
+const struct hl_key hl_mem_key = {"mem",
+                                  "Memory access",
+                                  HL_KEY_LABEL,
+                                  0,
+                                  mem_of,
+                                  .fill = fill_mem,
+                                  .takes_folded = true,
+                                  .help = "the level and whether it hit, in perf's words"};
+const struct hl_key hl_level_key = {"level",
+                                    "Level",
+                                    HL_KEY_LABEL,
+                                    0,
+                                    level_of,
+                                    .fill = fill_level,
+                                    .takes_folded = true,
+                                    .help = "where the access was served, in plain words"};
+const struct hl_key hl_locality_key = {"locality",
+                                       "Locality",
+                                       HL_KEY_LABEL,
+                                       0,
+                                       locality_of,
+                                       .takes_folded = true,
+                                       .help = "how far away the data was"};
+const struct hl_key hl_snoop_key = {"snoop",
+                                    "Snoop",
+                                    HL_KEY_LABEL,
+                                    0,
+                                    snoop_of,
+                                    .takes_folded = true,
+                                    .help = "what other cores' caches answered"};
+const struct hl_key hl_tlb_key = {"tlb",
+                                  "TLB access",
+                                  HL_KEY_LABEL,
+                                  0,
+                                  tlb_of,
+                                  .takes_folded = true,
+                                  .help = "where the address was translated"};
+const struct hl_key hl_locked_key = {"locked",
+                                     "Locked",
+                                     HL_KEY_LABEL,
+                                     0,
+                                     locked_of,
+                                     .takes_folded = true,
+                                     .help = "whether the access was atomic"};
+const struct hl_key hl_blocked_key = {"blocked",
+                                      "Blocked",
+                                      HL_KEY_LABEL,
+                                      0,
+                                      blocked_of,
+                                      .takes_folded = true,
+                                      .help =
+                                          "whether a load waited for a store's data or address"};
+const struct hl_key hl_region_key = {"region",
+                                     "Region",
+                                     HL_KEY_LABEL,
+                                     0,
+                                     region_of,
+                                     .takes_folded = true,
+                                     .help = "the memory region in the data-source word"};
+const struct hl_key hl_latency_key = {"local_weight",
+                                      "Latency",
+                                      HL_KEY_NUMBER,
+                                      0,
+                                      latency_of,
+                                      .missing = "no latency was recorded",
+                                      .help = "the latency in cycles"};

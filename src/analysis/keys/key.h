@@ -38,6 +38,7 @@ struct hl_key {
     bool reads_only_identity;    /* and has few values for each instruction; only a few keys may */
     bool takes_folded;           /* it reads only what analysis/decode/fold.h keeps */
     hl_key_filler *fill; /* for the commonest keys, where a call for each access would show */
+    const char *help;    /* for a key that users can name */
 };
 
 #define HL_DEFINE_FILLER(filler, value_of, has_number)                                 \

@@ -32,6 +32,11 @@ static const struct {
     const struct hl_key *key;
 } aliases[] = {{"symbol", &hl_symbol_key}, {"tgid", &hl_pid_key}};
 
+const struct hl_key *hl_key_at(size_t index)
+{
+    return index < HL_COUNT(keys) ? keys[index] : NULL;
+}
+
 const struct hl_key *hl_key_find(struct hl_span name, struct hl_error *error)
 {
     for (size_t i = 0; i < HL_COUNT(aliases); i++) {

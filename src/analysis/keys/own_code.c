@@ -126,14 +126,19 @@ const struct hl_key hl_own_place_key = {.form = HL_KEY_OWNED_ADDRESS,
                                         .value_of = own_place_of,
                                         .takes_folded = true,
                                         .reads_only_instruction = true};
-const struct hl_key hl_own_symbol_key = {"own_sym",           "Own function",
-                                         HL_KEY_LABEL,        HL_NEED_CODE,
-                                         own_symbol_of,       .reads_only_instruction = true,
-                                         .takes_folded = true};
-const struct hl_key hl_own_line_key = {"own_srcline",       "Own source line",
-                                       HL_KEY_LABEL,        HL_NEED_CODE,
-                                       own_line_of,         .reads_only_instruction = true,
-                                       .takes_folded = true};
+const struct hl_key hl_own_symbol_key = {"own_sym",
+                                         "Own function",
+                                         HL_KEY_LABEL,
+                                         HL_NEED_CODE,
+                                         own_symbol_of,
+                                         .reads_only_instruction = true,
+                                         .takes_folded = true,
+                                         .help =
+                                             "your function, under code inlined from libraries"};
+const struct hl_key hl_own_line_key = {"own_srcline",        "Own source line",
+                                       HL_KEY_LABEL,         HL_NEED_CODE,
+                                       own_line_of,          .reads_only_instruction = true,
+                                       .takes_folded = true, .help = "your line, likewise"};
 const struct hl_key hl_program_function_key = {.form = HL_KEY_LABEL,
                                                .needs = HL_NEED_CODE,
                                                .value_of = program_function_of,

@@ -48,23 +48,43 @@ static struct hl_key_value time_of(struct hl_resolver *resolver, const struct hl
     return hl_key_number(access->time - access->time % resolver->session->time_quantum);
 }
 
-const struct hl_key hl_comm_key = {"comm", "Command", HL_KEY_LABEL, 0, comm_of};
+const struct hl_key hl_comm_key = {"comm", "Command", HL_KEY_LABEL,
+                                   0,      comm_of,   .help = "the thread's name"};
 const struct hl_key hl_pid_key = {"pid",
                                   "Process",
                                   HL_KEY_NUMBER,
                                   0,
                                   pid_of,
                                   .missing = "no process ID was recorded",
-                                  .takes_folded = true};
-const struct hl_key hl_tid_key = {"tid", "Thread", HL_KEY_NUMBER,
-                                  0,     tid_of,   .missing = "no thread ID was recorded"};
-const struct hl_key hl_cpu_key = {"cpu", "CPU",  HL_KEY_NUMBER,
-                                  0,     cpu_of, .missing = "no CPU was recorded"};
-const struct hl_key hl_node_key = {
-    "node", "Node",  HL_KEY_NUMBER,
-    0,      node_of, .missing = "no CPU, or no NUMA topology, was recorded"};
-const struct hl_key hl_socket_key = {
-    "socket", "Socket",  HL_KEY_NUMBER,
-    0,        socket_of, .missing = "no CPU, or no CPU topology, was recorded"};
-const struct hl_key hl_time_key = {"time", "Time",  HL_KEY_TIME,
-                                   0,      time_of, .missing = "no time was recorded"};
+                                  .takes_folded = true,
+                                  .help = "the process"};
+const struct hl_key hl_tid_key = {"tid",
+                                  "Thread",
+                                  HL_KEY_NUMBER,
+                                  0,
+                                  tid_of,
+                                  .missing = "no thread ID was recorded",
+                                  .help = "the thread"};
+const struct hl_key hl_cpu_key = {
+    "cpu", "CPU", HL_KEY_NUMBER, 0, cpu_of, .missing = "no CPU was recorded", .help = "the CPU"};
+const struct hl_key hl_node_key = {"node",
+                                   "Node",
+                                   HL_KEY_NUMBER,
+                                   0,
+                                   node_of,
+                                   .missing = "no CPU, or no NUMA topology, was recorded",
+                                   .help = "the CPU's NUMA node"};
+const struct hl_key hl_socket_key = {"socket",
+                                     "Socket",
+                                     HL_KEY_NUMBER,
+                                     0,
+                                     socket_of,
+                                     .missing = "no CPU, or no CPU topology, was recorded",
+                                     .help = "the CPU's socket"};
+const struct hl_key hl_time_key = {"time",
+                                   "Time",
+                                   HL_KEY_TIME,
+                                   0,
+                                   time_of,
+                                   .missing = "no time was recorded",
+                                   .help = "the time, in steps of --time-quantum"};

@@ -1,4 +1,5 @@
 #include "render/report.h"
+#include "analysis/keys/keys.h"
 #include "base/text.h"
 #include "cli/messages.h"
 #include "cli/present.h"
@@ -97,24 +98,25 @@ static int run(const struct hl_command *command, int argc, char **argv)
     return status;
 }
 
+static void list_keys(struct hl_buffer *out)
+{
+    hl_buffer_add_text(
+        out, "\nWithout -s, one screen for each event. The keys of -s and --where are:\n");
+    for (size_t at = 0; hl_key_at(at); at++)
+        hl_buffer_format(out, "  %-16s%s\n", hl_key_at(at)->name, hl_key_at(at)->help);
+    hl_buffer_add_text(out, "In --where, NAME@0xADDRESS is one of several symbols of that name.\n");
+}
+
 const struct hl_command hl_command_report = {
     .name = "report",
     .arguments = "[OPTIONS]",
     .summary = "show where accesses were served and what they cost, by level, code and data",
-    .details = "Without -s, one screen for each event. The keys of -s and --where are:\n"
-               "  access  op, mem, level, locality, snoop, tlb, locked, blocked, region,\n"
-               "          local_weight\n"
-               "  code    sym, symoff, dso, srcline, srcfile, own_sym, own_srcline, callers,\n"
-               "          function, instruction\n"
-               "  data    data, type, field, evidence, symbol_daddr, dso_daddr, dcacheline,\n"
-               "          phys_daddr, data_page_size, data_node\n"
-               "  task    comm, pid, tid, cpu, node, socket, time\n"
-               "\n"
-               "Examples:\n"
+    .details = "Examples:\n"
                "  hwlens report -i perf.data\n"
                "  hwlens report --format html -o report.html\n"
                "  hwlens report -s field,srcline --where 'data~struct order'\n"
                "  hwlens report -s mem,sym,dso --type load --format csv",
     .group = HL_GROUP_PROFILE,
     .run = run,
+    .add_details = list_keys,
 };
