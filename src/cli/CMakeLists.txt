@@ -19,3 +19,17 @@ add_executable(hwlens ${sources} ${command_sources} ${CMAKE_CURRENT_BINARY_DIR}/
 target_link_libraries(hwlens PRIVATE hwlens_modules)
 set_target_properties(hwlens PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
   HWLENS_STATIC_DEPENDENCIES ${HWLENS_STATIC_DEPENDENCIES})
+
+# See lazy_libraries.c. The installed libraries link both as usual, so packages depend on them.
+target_link_options(hwlens PRIVATE LINKER:--as-needed)
+if(HWLENS_STATIC_DEPENDENCIES AND TARGET Zydis::Zydis)
+  get_target_property(kind Zydis::Zydis TYPE)
+  if(kind STREQUAL SHARED_LIBRARY)
+    set_property(SOURCE lazy_libraries.c APPEND PROPERTY COMPILE_DEFINITIONS
+      HL_ZYDIS_FILE="$<TARGET_SONAME_FILE_NAME:Zydis::Zydis>")
+  endif()
+endif()
+if(HWLENS_STATIC_DEPENDENCIES AND ISAL_LINK_LIBRARIES MATCHES "\\.so$" AND ISAL_VERSION MATCHES "^2")
+  set_property(SOURCE lazy_libraries.c APPEND PROPERTY COMPILE_DEFINITIONS
+    HL_ISAL_FILE="libisal.so.2")
+endif()

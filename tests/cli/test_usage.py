@@ -32,3 +32,8 @@ def test_wrong_usage_is_explained(hwlens, arguments, message):
 def test_a_full_disk_is_a_failure(hwlens):
     result = hwlens("decode", "data-src", "0x629080842", "-o", "/dev/full", status=1)
     assert "No space left on device" in result.stderr
+
+
+def test_no_start_waits_for_a_library_that_few_commands_use(hwlens, installed):
+    needed = re.findall(r"NEEDED.*\[lib(\w+)", installed("readelf")("-d", hwlens.path).stdout)
+    assert "c" in needed and not {"Zydis", "Zycore", "isal", "ncursesw", "tinfo"} & set(needed)
