@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """How long `browse` takes to show its first screen, and to give up a scan.
 
-usage: bench/browse.py RECORDING"""
+usage: bench/browse.py [RECORDING]"""
 import os
 import pty
 import statistics
@@ -9,8 +9,9 @@ import sys
 import time
 
 from harness import HWLENS, measure, show_ratio
+from profiles import synthetic
 
-RUNS = 5
+RUNS = 3
 
 
 def wait_for(terminal: int, *texts: bytes) -> None:
@@ -39,12 +40,11 @@ def run(path: str) -> tuple[float, float]:
 
 
 def main() -> None:
-    if len(sys.argv) != 2:
-        sys.exit(__doc__)
-    opened, cancelled = map(statistics.median, zip(*(run(sys.argv[1]) for _ in range(RUNS))))
+    path = sys.argv[1] if len(sys.argv) > 1 else str(synthetic(10_000_000))
+    opened, cancelled = map(statistics.median, zip(*(run(path) for _ in range(RUNS))))
     print(f"{'first screen (goal: 2 s for 10 million samples)':<52} {opened:10.2f} s")
     print(f"{'Escape during a scan':<52} {cancelled:10.2f} s")
-    show_ratio("report / browse", measure([HWLENS, "report", "-i", sys.argv[1]], 3).seconds / opened)
+    show_ratio("report / browse", measure([HWLENS, "report", "-i", path], 3).seconds / opened)
 
 
 if __name__ == "__main__":

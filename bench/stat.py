@@ -25,7 +25,7 @@ def compare(label: str, arguments: list[str], goal: float | None = None) -> None
 
 def main() -> None:
     compare("-e task-clock -- true", ["-e", "task-clock", "--", "true"], goal=4)
-    compare("-- true", ["--", "true"])
+    compare("-- true", ["--", "true"], goal=4)
 
 
 if __name__ == "__main__":

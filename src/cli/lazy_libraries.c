@@ -29,10 +29,10 @@ static inline any_function *find(any_function *_Atomic *known, const char *file,
     return function;
 }
 
-#define LOADED(file, name)                               \
-    __extension__({                                      \
-        static any_function *_Atomic known;              \
-        (__typeof__(name) *)find(&known, file, #name);   \
+#define LOADED(file, name)                             \
+    __extension__({                                    \
+        static any_function *_Atomic known;            \
+        (__typeof__(name) *)find(&known, file, #name); \
     })
 
 #ifdef HL_ZYDIS_FILE

@@ -37,7 +37,7 @@ static void open_view(struct hl_browser *browser, enum hl_view_name view, const 
 
 static void replace_view(struct hl_browser *browser, enum hl_view_name view)
 {
-    struct hl_step *step = hl_path_last(&browser->path);
+    struct hl_path_step *step = hl_path_last(&browser->path);
     enum hl_view_name before = step->view;
     step->view = view;
     if (!hl_load_step(browser)) {
@@ -93,7 +93,7 @@ static void choose_thread(struct hl_browser *browser, const uint64_t *row)
 
 static void open_row(struct hl_browser *browser)
 {
-    const struct hl_step *step = hl_path_last(&browser->path);
+    const struct hl_path_step *step = hl_path_last(&browser->path);
     const uint64_t *row = hl_row_at_cursor(browser);
     enum hl_view_name next = hl_views[step->view].next;
     if (!row)
@@ -112,7 +112,7 @@ static void open_row(struct hl_browser *browser)
 
 static void go_back(struct hl_browser *browser)
 {
-    struct hl_step *step = hl_path_last(&browser->path);
+    struct hl_path_step *step = hl_path_last(&browser->path);
     if (*step->search)
         step->search[0] = '\0';
     else if (browser->path.count > 1)
@@ -157,7 +157,7 @@ static void show_layout(struct hl_browser *browser)
 
 static void change_order(struct hl_browser *browser)
 {
-    struct hl_step *step = hl_path_last(&browser->path);
+    struct hl_path_step *step = hl_path_last(&browser->path);
     if (browser->rows.list.count == 0)
         return;
     const struct hl_event_totals *totals = &step->results->scan->totals.events[browser->event];
@@ -220,7 +220,7 @@ static void edit(char *text, int key)
 
 static void take_prompt_key(struct hl_browser *browser, int key)
 {
-    struct hl_step *step = hl_path_last(&browser->path);
+    struct hl_path_step *step = hl_path_last(&browser->path);
     enum hl_prompt prompt = browser->prompt;
     edit(browser->typed, key);
     if (key == HL_PRESSED_ESCAPE)

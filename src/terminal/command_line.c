@@ -79,7 +79,7 @@ static void add_keys(struct writer *writer, const struct hl_key_list *keys)
 void hl_add_command_line(struct hl_buffer *out, const struct hl_shown_input *input,
                          const struct hl_path *path, size_t width)
 {
-    const struct hl_step *step = &path->steps[path->count - 1];
+    const struct hl_path_step *step = &path->steps[path->count - 1];
     struct writer writer = {out, width, out->size};
     hl_buffer_format(out, "hwlens %s", hl_views[step->view].command);
     add_option(&writer, "-i", input->path);

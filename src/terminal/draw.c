@@ -30,7 +30,7 @@ static void add_command_page(struct hl_output *output, struct hl_browser *browse
 
 static void add_summary_page(struct hl_output *output, struct hl_browser *browser)
 {
-    const struct hl_step *step = hl_path_last(&browser->path);
+    const struct hl_path_step *step = hl_path_last(&browser->path);
     hl_view_summary(output, step->results, step->view, browser->event);
     if (output->text.size == 0)
         hl_text_paragraph(output, "A verdict and advice come with the table of all data.", 0);
@@ -62,7 +62,7 @@ static bool lay_out_overlay(struct hl_browser *browser, size_t width)
 }
 
 static void add_text(struct hl_output *output, const struct hl_browser *browser,
-                     const struct hl_step *step)
+                     const struct hl_path_step *step)
 {
     if (browser->rows.left_out > 0)
         hl_buffer_format(&output->text, "  ... and %zu more; / searches them too\n",
@@ -74,7 +74,7 @@ static void add_text(struct hl_output *output, const struct hl_browser *browser,
 
 void hl_lay_out(struct hl_browser *browser)
 {
-    struct hl_step *step = hl_path_last(&browser->path);
+    struct hl_path_step *step = hl_path_last(&browser->path);
     size_t width = hl_screen_width();
     bool done = hl_list_rows(&browser->rows, step, browser->event, width);
     if (!done)
@@ -130,11 +130,11 @@ static void draw_title(struct hl_browser *browser)
 static void describe_path(struct hl_buffer *text, struct hl_path *path, size_t name_width)
 {
     static const char *const orders[] = {"", ", by samples", ", by latency", ", by name"};
-    const struct hl_step *last = hl_path_last(path);
+    const struct hl_path_step *last = hl_path_last(path);
     text->size = 0;
     hl_buffer_add_text(text, hl_views[last->view].title);
     const char *joint = " of ";
-    for (const struct hl_step *step = path->steps; step <= last; step++) {
+    for (const struct hl_path_step *step = path->steps; step <= last; step++) {
         if (!step->chosen_name)
             continue;
         size_t length = strlen(step->chosen_name);
@@ -231,7 +231,7 @@ static void draw_cursor(size_t row, struct hl_span line)
 }
 
 /* Beyond the rows there is nothing to choose, so the text scrolls at once. */
-static void keep_cursor_in_view(struct hl_step *step, size_t rows, size_t length, size_t room)
+static void keep_cursor_in_view(struct hl_path_step *step, size_t rows, size_t length, size_t room)
 {
     size_t last_start = length - HL_MIN(length, room);
     if (step->cursor >= rows) {
@@ -246,7 +246,7 @@ static void keep_cursor_in_view(struct hl_step *step, size_t rows, size_t length
 
 static size_t draw_view(struct hl_browser *browser, size_t row, size_t end)
 {
-    struct hl_step *step = hl_path_last(&browser->path);
+    struct hl_path_step *step = hl_path_last(&browser->path);
     size_t rows = browser->rows.list.count, length = hl_body_length(browser);
     if (hl_screen_height() >= SHORT_SCREEN) {
         end = draw_footer(browser, end);

@@ -112,7 +112,7 @@ bool hl_load_step(struct hl_browser *browser)
     struct load load = {browser, .session = browser->source->session};
     if (!run(&load))
         return false;
-    struct hl_step *step = hl_path_last(&browser->path);
+    struct hl_path_step *step = hl_path_last(&browser->path);
     hl_view_results_free(step->results);
     step->results = load.results;
     return true;
@@ -120,7 +120,7 @@ bool hl_load_step(struct hl_browser *browser)
 
 static void follow_row(struct hl_browser *browser, uint64_t hash)
 {
-    struct hl_step *step = hl_path_last(&browser->path);
+    struct hl_path_step *step = hl_path_last(&browser->path);
     for (size_t at = 0; at < browser->rows.list.count; at++) {
         if (hl_row_hash(step, browser->rows.list.items[at].row) == hash)
             step->cursor = at;
@@ -138,7 +138,7 @@ void hl_load_latest(struct hl_browser *browser)
         return;
     }
     /* A cursor that was moved stays on its row. */
-    struct hl_step *step = hl_path_last(&browser->path);
+    struct hl_path_step *step = hl_path_last(&browser->path);
     const uint64_t *row = step->cursor > 0 ? hl_row_at_cursor(browser) : NULL;
     uint64_t hash = row ? hl_row_hash(step, row) : 0;
 

@@ -48,8 +48,8 @@ static char *take_string(struct hl_buffer *text)
     return copy;
 }
 
-static bool choose(struct hl_step *step, const struct hl_grouping *grouping, const uint64_t *row,
-                   size_t key_count, size_t index)
+static bool choose(struct hl_path_step *step, const struct hl_grouping *grouping,
+                   const uint64_t *row, size_t key_count, size_t index)
 {
     const struct hl_key *key = grouping->keys.items[index];
     struct hl_key_value value = hl_row_value(grouping, row, index);
@@ -81,8 +81,8 @@ bool hl_path_push(struct hl_path *path, enum hl_view_name view, const uint64_t *
     if (path->count == HL_MOST_STEPS)
         return hl_fail(error, HL_ERROR_LIMIT, "at most %d views can be open; Escape goes back",
                        HL_MOST_STEPS);
-    struct hl_step *step = &path->steps[path->count++];
-    *step = (struct hl_step){view, .session_number = session_number};
+    struct hl_path_step *step = &path->steps[path->count++];
+    *step = (struct hl_path_step){view, .session_number = session_number};
     size_t key_count = row ? hl_views[step[-1].view].selecting : 0;
     for (size_t at = 0; at < key_count; at++) {
         if (!choose(step, step[-1].results->ranking->grouping, row, key_count, at)) {
@@ -95,7 +95,7 @@ bool hl_path_push(struct hl_path *path, enum hl_view_name view, const uint64_t *
 
 void hl_path_pop(struct hl_path *path)
 {
-    struct hl_step *step = &path->steps[--path->count];
+    struct hl_path_step *step = &path->steps[--path->count];
     for (size_t at = 0; at < step->choice_count; at++)
         free(step->choices[at].condition);
     free(step->chosen_name);
@@ -133,7 +133,7 @@ bool hl_path_has_namesakes(const struct hl_path *path)
 static const struct hl_row_choice *last_choice(const struct hl_path *path, const struct hl_key *key)
 {
     const struct hl_row_choice *last = NULL;
-    for (const struct hl_step *step = path->steps; step < path->steps + path->count; step++) {
+    for (const struct hl_path_step *step = path->steps; step < path->steps + path->count; step++) {
         for (size_t at = 0; at < step->choice_count; at++)
             last = step->choices[at].key == key ? &step->choices[at] : last;
     }
@@ -150,7 +150,7 @@ static bool add_conditions(const struct hl_path *path, uint64_t session_number,
             !hl_conditions_add(conditions, given->written, &filter->arena, error))
             return false;
     }
-    for (const struct hl_step *step = path->steps; step < path->steps + path->count; step++) {
+    for (const struct hl_path_step *step = path->steps; step < path->steps + path->count; step++) {
         for (size_t at = 0; at < step->choice_count; at++) {
             const struct hl_row_choice *choice = &step->choices[at];
             if (last_choice(path, choice->key) != choice)

@@ -15,7 +15,7 @@ struct hl_row_choice {
     char *condition; /* the same as text for --where, in ASCII */
 };
 
-struct hl_step {
+struct hl_path_step {
     enum hl_view_name view;
 
     /* The row of the step before that led here, if any did. */
@@ -37,13 +37,13 @@ struct hl_scope {
 };
 
 struct hl_path {
-    struct hl_step steps[HL_MOST_STEPS];
+    struct hl_path_step steps[HL_MOST_STEPS];
     size_t count;
     struct hl_scope scope;
     const struct hl_filter *given; /* on the command line, apart from the scope */
 };
 
-static inline struct hl_step *hl_path_last(struct hl_path *path)
+static inline struct hl_path_step *hl_path_last(struct hl_path *path)
 {
     return &path->steps[path->count - 1];
 }

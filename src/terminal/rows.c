@@ -43,7 +43,7 @@ static double mean_latency(struct hl_sums sums)
 static int compare_rows(const void *left_pointer, const void *right_pointer, void *context)
 {
     const struct hl_ranked_row *left = left_pointer, *right = right_pointer;
-    const struct hl_step *step = context;
+    const struct hl_path_step *step = context;
     const struct hl_grouping *grouping = step->results->ranking->grouping;
     struct hl_sums one = hl_row_sums(grouping, left->row),
                    other = hl_row_sums(grouping, right->row);
@@ -57,7 +57,7 @@ static int compare_rows(const void *left_pointer, const void *right_pointer, voi
     return order != 0 ? order : HL_COMPARE(right->weight, left->weight);
 }
 
-static bool select_rows(struct hl_listed_rows *rows, const struct hl_step *step, size_t event)
+static bool select_rows(struct hl_listed_rows *rows, const struct hl_path_step *step, size_t event)
 {
     const struct hl_ranking *ranking = step->results->ranking;
     const struct hl_event_ranking *all = &ranking->events[event];
@@ -149,7 +149,7 @@ static void add_row(struct hl_table *table, struct hl_source_files *sources,
     hl_buffer_free(&bar);
 }
 
-bool hl_list_rows(struct hl_listed_rows *rows, const struct hl_step *step, size_t event,
+bool hl_list_rows(struct hl_listed_rows *rows, const struct hl_path_step *step, size_t event,
                   size_t width)
 {
     struct hl_view_results *results = step->results;
@@ -183,7 +183,7 @@ static void describe_footprint(struct hl_buffer *out, struct hl_footprint footpr
 }
 
 void hl_add_row_detail(struct hl_buffer *out, struct hl_listed_rows *rows,
-                       const struct hl_step *step, const uint64_t *row)
+                       const struct hl_path_step *step, const uint64_t *row)
 {
     const struct hl_grouping *grouping = step->results->ranking->grouping;
     for (size_t at = 0; at < grouping->keys.count; at++) {
@@ -207,7 +207,7 @@ void hl_add_row_detail(struct hl_buffer *out, struct hl_listed_rows *rows,
     describe_footprint(out, footprint_of(step->results, row));
 }
 
-uint64_t hl_row_hash(const struct hl_step *step, const uint64_t *row)
+uint64_t hl_row_hash(const struct hl_path_step *step, const uint64_t *row)
 {
     const struct hl_grouping *grouping = step->results->ranking->grouping;
     uint64_t hash = 0;

@@ -2,6 +2,7 @@
 #include "cli/present.h"
 #include "cli/stat_options.h"
 #include "count/literals.h"
+#include "machine/pmu.h"
 #include "machine/policy.h"
 #include "machine/topology.h"
 #include "metric/model.h"
@@ -91,7 +92,10 @@ static bool plan_events(struct stat_run *run, struct hl_error *error)
         return false;
 
     /* The topology takes several files for each CPU. JSON stores it for later metrics. */
-    if (options->format.table_format == HL_FORMAT_JSON || !has_only_software_events(&run->plan))
+    bool counts_only_software =
+        has_only_software_events(&run->plan) ||
+        (by_default && !options->only_plan && hl_machine_core_pmus(run->cpu.machine)->count == 0);
+    if (options->format.table_format == HL_FORMAT_JSON || !counts_only_software)
         describe_machine(run);
     run->metrics.context.literals[HL_LITERAL_TARGET_CPU] = options->job.cpus.count > 0;
     if (!hl_metric_options_set_literals(&options->metrics, &run->metrics.context, error))
