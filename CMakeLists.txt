@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(hwlens VERSION 0.1.0 LANGUAGES C
+project(hwlens VERSION 0.2.0 LANGUAGES C
   DESCRIPTION "CPU performance counters and memory-access profiling for Linux")
 
 option(HWLENS_CORE_ONLY "Build only what needs nothing but libc: events, metrics, counting" OFF)

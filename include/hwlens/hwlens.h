@@ -38,7 +38,7 @@ struct hwlens_error {
     char message[1024];
 };
 
-/* "0.1.0" */
+/* "0.2.0" */
 HWLENS_API const char *hwlens_version(void);
 
 /*

@@ -168,6 +168,8 @@ static void add_type(struct hl_output *output, const struct hl_type_layout *layo
 void hl_render_layouts(struct hl_output *output, const struct hl_layouts *layouts)
 {
     struct hl_buffer text = {0};
+    if (layouts->types.count == 0)
+        hl_buffer_add_text(&output->text, "No type to draw.\n");
     for (size_t at = 0; at < layouts->types.count && hl_output_drain(output); at++) {
         hl_buffer_add_text(&output->text, at > 0 ? "\n" : "");
         add_type(output, &layouts->types.items[at], layouts->line_size, &text);

@@ -1,7 +1,7 @@
 """What a release offered stays: stored files open whole, and no name goes away.
 
-tests/stored holds a file of each format version, and released.json the names. Add to both;
-never change what is there."""
+tests/stored holds a file of each format version, and in released*.json the names that each release
+added. Add files; never change what is there."""
 import json
 import re
 
@@ -9,14 +9,13 @@ import samples
 from conftest import BUILD, ROOT
 
 STORED = ROOT / "tests/stored"
-RELEASED = json.loads((STORED / "released.json").read_text())
 LIBRARIES = ["libhwlens.so", "libhwlens-profile.so", "libpfm/libpfm.so.4"]
 RESULTS = [
     "encode cycles", "decode event --model spr 0x1d1", "decode data-src 0x629080842",
     "decode ibs op_data2 0x13", "list cycles", "list --metrics", "list --models", "catalog check",
     "stat --plan --model spr -e cycles", "record --plan", "doctor", "metrics counts-1.json",
     "info -i made", "report -i made", "report -i made -s data,sym,locality --children",
-    "sharing -i made", "diff made made",
+    "sharing -i made", "diff made made", "layout -i made", "annotate -i made",
 ]
 
 
@@ -47,15 +46,23 @@ def offered(hwlens, installed, folder):
     names["export"] = hwlens("export", "-i", folder / "made").stdout.split("\n")[0].split(",")
     names["sort keys"] = hwlens("report", "-s", "?",
                                 status=2).stderr.split("\n")[0].split("keys are ")[1].split(", ")
-    return {place: " ".join(sorted(found)) for place, found in names.items()}
+    return {place: set(found) for place, found in names.items()}
+
+
+def released():
+    promised = {}
+    for path in STORED.glob("released*.json"):
+        for place, names in json.loads(path.read_text()).items():
+            promised.setdefault(place, set()).update(names.split())
+    return promised
 
 
 def test_symbols_flags_and_keys(hwlens, installed, tmp_path):
-    now = offered(hwlens, installed, tmp_path)
-    for place, names in RELEASED.items():
-        assert set(names.split()) <= set(now[place].split()), place
+    now, promised = offered(hwlens, installed, tmp_path), released()
+    for place, names in promised.items():
+        assert names <= now[place], place
     for library in LIBRARIES:
-        assert now[library] == RELEASED[library], "exporting a function is a promise: list it"
+        assert now[library] == promised[library], "exporting a function is a promise: list it"
 
 
 def test_the_layout_of_public_structs(installed):
@@ -96,7 +103,7 @@ def test_timer_samples_of_version_2(hwlens):
         ("0x400400", "0x400400", "0x9000", True, True)]
     report = hwlens.json("report", "-i", path)
     assert [(event["in_page_faults"], event["estimated"]) for event in report["events"]] == [(2, 1)]
-    assert "their time is an estimate" in str(report["warnings"])
+    assert "an estimate for page faults" in str(report["warnings"])
 
 
 def test_saved_counts_of_schema_1(hwlens):

@@ -151,11 +151,11 @@ def test_a_full_disk_leaves_samples_and_lets_the_command_finish(hwlens, busy, tm
 
 
 def test_a_closed_pipe_is_an_error_and_the_command_finishes(hwlens, busy, tmp_path):
-    script = " ".join(map(str, busy(500))) + f" && touch {tmp_path}/done"
+    script = "echo started; " + " ".join(map(str, busy(500))) + f" && touch {tmp_path}/done"
     with subprocess.Popen([hwlens.path, "record", "-o", "-", "--", "sh", "-c", script],
                           env=hwlens.environment, stdout=subprocess.PIPE,
                           stderr=subprocess.PIPE) as recorder:
-        recorder.stdout.read(4096)
+        assert b"started\n" in iter(recorder.stderr.readline, b"")
         recorder.stdout.close()
         assert b"Broken pipe" in recorder.stderr.read()
     assert recorder.returncode == 1 and (tmp_path / "done").exists()
