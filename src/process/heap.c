@@ -123,6 +123,17 @@ const struct hl_heap_object *hl_heap_find(const struct hl_heap *heap, uint32_t p
     return object;
 }
 
+const struct hl_heap_object *hl_heap_object_at(const struct hl_heap *heap, size_t number)
+{
+    for (size_t layer = 0; layer < HL_HEAP_LAYER_COUNT; layer++) {
+        const struct hl_heap_index *index = &heap->layers[layer];
+        if (number < index->objects.count)
+            return &index->objects.items[number];
+        number -= index->objects.count;
+    }
+    return NULL;
+}
+
 void hl_heap_free(struct hl_heap *heap)
 {
     hl_array_free(&heap->sites);

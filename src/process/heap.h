@@ -107,4 +107,7 @@ bool hl_heap_seal(struct hl_heap *heap, struct hl_error *error);
 const struct hl_heap_object *hl_heap_find(const struct hl_heap *heap, uint32_t pid,
                                           uint64_t address, uint64_t time);
 
+/* Each object that a sample hit, in no order; NULL after the last. */
+const struct hl_heap_object *hl_heap_object_at(const struct hl_heap *heap, size_t number);
+
 void hl_heap_free(struct hl_heap *heap);

@@ -37,6 +37,14 @@ def test_a_pool_yields_to_what_it_holds(hwlens, sandbox, program, kind, data):
     assert row["size_note"] == ("whole pool" if row["peak_bytes"] else None)
 
 
+def test_what_follows_a_header_is_not_a_second_header(hwlens, sandbox, program):
+    rows = hwlens.rows("report", "-i", sandbox.record(program, "tails", ROUNDS)[0], "-s",
+                       "data,type", "--top", "0")
+    tails = [row for row in rows if "count_in_tails" in row["data"]]
+    assert sum(row["percent"] for row in tails) > 60
+    assert "struct slot" not in {row["type"] for row in tails}
+
+
 def test_a_static_program(hwlens, sandbox, compile_program):
     path, _ = sandbox.record(compile_program(SOURCE, "-O2", "-g", "-static"), "bytes", ROUNDS)
     check_hits(hwlens, path, r"struct item in \[heap\]")

@@ -223,6 +223,16 @@ static bool group_stacks(const struct hl_session *session, const struct hl_stack
     return done;
 }
 
+static void rule_out_arrays(const struct hl_heap *heap, struct hl_stack_reading *readings)
+{
+    const struct hl_heap_object *block;
+    for (size_t at = 0; (block = hl_heap_object_at(heap, at)); at++) {
+        struct hl_stack_reading *reading = &readings[block->site];
+        if (hl_site_types_rule_out_array(&reading->types, block->size))
+            reading->inner.site.is_array = reading->outer.site.is_array = false;
+    }
+}
+
 static bool find_all(const struct hl_session *session)
 {
     struct hl_source_sites *sites = session->source_sites;
@@ -234,6 +244,8 @@ static bool find_all(const struct hl_session *session)
     for (size_t at = 0; done && at < count; at++)
         done = hl_read_site(session, reader, &session->heap.sites.items[at], &readings[at]);
     hl_site_reader_free(reader);
+    if (done)
+        rule_out_arrays(&session->heap, readings);
     done = done && group_stacks(session, readings) && rank_sites(&sites->by_key);
     free(readings);
     return done;

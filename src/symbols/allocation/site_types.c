@@ -25,20 +25,35 @@ static bool fits(const struct hl_site_type *candidate, uint64_t size)
     return !candidate->single && size % type->size == 0;
 }
 
+/* The smaller ones are its first member, its base class, or its bytes. */
+static size_t find_largest(const struct hl_site_types *types)
+{
+    size_t largest = 0;
+    for (size_t i = 1; i < types->count; i++) {
+        if (types->items[i].type->size > types->items[largest].type->size)
+            largest = i;
+    }
+    return largest;
+}
+
 struct hl_site_type hl_site_type_for(const struct hl_site_types *types, uint64_t size)
 {
     for (size_t i = 0; types->tables && i < HL_TABLE_SIZES; i++) {
         if (types->tables[i].size == size)
             return (struct hl_site_type){&types->tables[i], .single = true};
     }
-    /* The smaller ones are its first member, its base class, or its bytes. */
-    const struct hl_site_type *largest = NULL;
-    for (size_t i = 0; i < types->count; i++) {
-        const struct hl_site_type *candidate = &types->items[i];
-        if (!largest || candidate->type->size > largest->type->size)
-            largest = candidate;
-    }
-    return largest && fits(largest, size) ? *largest : (struct hl_site_type){0};
+    const struct hl_site_type *largest = &types->items[find_largest(types)];
+    return types->count > 0 && fits(largest, size) ? *largest : (struct hl_site_type){0};
+}
+
+bool hl_site_types_rule_out_array(struct hl_site_types *types, uint64_t size)
+{
+    struct hl_site_type *largest = &types->items[find_largest(types)];
+    if (types->count == 0 || largest->type->kind != HL_TYPE_RECORD || size < largest->type->size ||
+        fits(largest, size))
+        return false;
+    largest->single = true;
+    return true;
 }
 
 struct table_parts {

@@ -29,6 +29,12 @@ void hl_site_types_add(struct hl_site_types *types, struct hl_site_type found);
 struct hl_site_type hl_site_type_for(const struct hl_site_types *types, uint64_t size);
 
 /*
+ * A block that is no whole number of records shows a header with data after it. The site's other
+ * blocks are then no arrays, though their sizes may fit. Returns whether this size shows that.
+ */
+bool hl_site_types_rule_out_array(struct hl_site_types *types, uint64_t size);
+
+/*
  * Records for the block of a Rust hash table, which DWARF calls bytes: the buckets, then a control
  * byte for each and for one more group. NULL when memory runs out.
  */
