@@ -1,7 +1,7 @@
 #include "symbols/typing/bindings.h"
 
 #include "symbols/dwarf/layout.h"
-#include "symbols/typing/fingerprints.h"
+#include "symbols/typing/computed.h"
 
 enum { MOST_LOCATIONS_IN_BLOCKS = 4000000, WORD = 8, FARTHEST_MEMBER = 4096 };
 

@@ -1,8 +1,6 @@
 #include "symbols/typing/fingerprints.h"
 
-#include <dwarf.h>
-
-enum { WORD = 8, DEEPEST_STACK = 8 };
+#include "base/map.h"
 
 static uint64_t hash(uint64_t kind, uint64_t first, uint64_t second)
 {
@@ -14,12 +12,12 @@ uint64_t hl_fingerprint_unknown(uint32_t value)
     return hash(HL_CODE_OTHER, value, 0);
 }
 
-static uint64_t load(const struct hl_values *values, uint64_t address, uint64_t size)
+uint64_t hl_fingerprint_load(uint32_t memory_version, uint64_t address, uint64_t size)
 {
-    return hash(HL_CODE_MOVE, address, hl_hash_mix(values->memory_version, size));
+    return hash(HL_CODE_MOVE, address, hl_hash_mix(memory_version, size));
 }
 
-static uint64_t operate(enum hl_code_operation operation, uint64_t left, uint64_t right)
+uint64_t hl_fingerprint_operate(enum hl_code_operation operation, uint64_t left, uint64_t right)
 {
     if (operation == HL_CODE_ADD)
         return left + right;
@@ -31,149 +29,4 @@ static uint64_t operate(enum hl_code_operation operation, uint64_t left, uint64_
         return left << right;
     bool commutes = operation >= HL_CODE_AND && operation <= HL_CODE_XOR;
     return commutes && left > right ? hash(operation, right, left) : hash(operation, left, right);
-}
-
-uint64_t hl_fingerprint_of_sum(const struct hl_values *values, uint32_t instruction)
-{
-    const struct hl_operand_values *operands = &values->operands[instruction];
-    return hl_fingerprint_of(values, operands->base) +
-           hl_fingerprint_of(values, operands->index) *
-               values->subject->graph.instructions[instruction].access.memory.scale;
-}
-
-static bool read_operand(const struct hl_values *values, const struct hl_places *places,
-                         const struct hl_operand *operand, uint64_t address, uint64_t *result)
-{
-    if (operand->kind == HL_OPERAND_CONSTANT)
-        *result = operand->constant;
-    else if (operand->kind == HL_OPERAND_MEMORY)
-        *result = load(values, address, operand->bits / 8U);
-    else if (operand->kind == HL_OPERAND_REGISTER && operand->bits >= 32)
-        *result = hl_fingerprint_of(values, places->terms[operand->number]);
-    else
-        return false;
-    return true;
-}
-
-bool hl_fingerprint_of_result(const struct hl_values *values, const struct hl_places *places,
-                              uint32_t instruction, uint64_t *result)
-{
-    const struct hl_instruction *code = &values->subject->graph.instructions[instruction];
-    const struct hl_memory_operand *memory = &code->access.memory;
-    uint64_t address = hl_fingerprint_of_sum(values, instruction) + (uint64_t)memory->displacement;
-    if (memory->is_thread_local || memory->incalculable || code->operation < HL_CODE_MOVE ||
-        code->operation >= HL_CODE_SELECT)
-        return false;
-    *result = address;
-    if (code->operation == HL_CODE_ADDRESS_OF)
-        return true;
-    if (!read_operand(values, places, &code->left, address, result))
-        return false;
-    if (code->operation < HL_CODE_ADD)
-        return true;
-    uint64_t right;
-    if (!read_operand(values, places, &code->right, address, &right))
-        return false;
-    *result = operate(code->operation, *result, right);
-    return true;
-}
-
-static bool read_constant(const Dwarf_Op *operation, uint64_t *constant)
-{
-    bool is_literal = operation->atom >= DW_OP_lit0 && operation->atom <= DW_OP_lit31;
-    *constant = is_literal ? (uint64_t)(operation->atom - DW_OP_lit0) : operation->number;
-    return is_literal || operation->atom == DW_OP_addr ||
-           (operation->atom >= DW_OP_const1u && operation->atom <= DW_OP_consts);
-}
-
-static bool is_step(const Dwarf_Op *next, const Dwarf_Op *end, uint64_t operand, uint8_t atom)
-{
-    uint64_t constant;
-    return end - next >= 2 && read_constant(next, &constant) && constant == operand &&
-           next[1].atom == atom;
-}
-
-/* Skips a mask, or a pair of shifts, that only extends a number of `bits` bits. */
-static const Dwarf_Op *skip_extension(const Dwarf_Op *next, const Dwarf_Op *end, uint64_t bits)
-{
-    if (is_step(next, end, (UINT64_C(1) << bits) - 1, DW_OP_and))
-        return next + 2;
-    if (is_step(next, end, 64 - bits, DW_OP_shl) && is_step(next + 2, end, 64 - bits, DW_OP_shra))
-        return next + 4;
-    return next;
-}
-
-static enum hl_code_operation binary_operation(uint8_t atom)
-{
-    static const uint8_t by_atom[UINT8_MAX + 1] = {
-        [DW_OP_plus] = HL_CODE_ADD,
-        [DW_OP_minus] = HL_CODE_SUBTRACT,
-        [DW_OP_mul] = HL_CODE_MULTIPLY,
-        [DW_OP_and] = HL_CODE_AND,
-        [DW_OP_or] = HL_CODE_OR,
-        [DW_OP_xor] = HL_CODE_XOR,
-        [DW_OP_shl] = HL_CODE_SHIFT_LEFT,
-        [DW_OP_shr] = HL_CODE_SHIFT_RIGHT,
-        [DW_OP_shra] = HL_CODE_SHIFT_RIGHT_SIGNED,
-    };
-    return (enum hl_code_operation)by_atom[atom];
-}
-
-struct stack {
-    uint64_t items[DEEPEST_STACK];
-    size_t count;
-};
-
-static bool push(struct stack *stack, uint64_t item)
-{
-    if (stack->count == DEEPEST_STACK)
-        return false;
-    stack->items[stack->count++] = item;
-    return true;
-}
-
-static bool apply(const struct hl_values *values, const struct hl_places *places,
-                  const struct hl_location *computed, const Dwarf_Op *operation,
-                  struct stack *stack)
-{
-    uint8_t atom = operation->atom;
-    uint64_t constant;
-    if (read_constant(operation, &constant))
-        return push(stack, constant);
-    if (atom >= DW_OP_breg0 && atom <= DW_OP_breg31)
-        return push(stack, hl_fingerprint_of(values, places->terms[atom - DW_OP_breg0]) +
-                               operation->number);
-    unsigned number;
-    if (hl_location_entry_register(computed, operation, &number))
-        return push(stack, hl_fingerprint_of(values, values->at_entry.terms[number]));
-    if (stack->count == 0)
-        return false;
-    uint64_t top = stack->items[--stack->count];
-    if (atom == DW_OP_plus_uconst)
-        return push(stack, top + operation->number);
-    if (atom == DW_OP_deref || atom == DW_OP_deref_size)
-        return push(stack, load(values, top, atom == DW_OP_deref ? WORD : operation->number));
-    if (stack->count == 0 || binary_operation(atom) == HL_CODE_OTHER)
-        return false;
-    uint64_t below = stack->items[--stack->count];
-    return push(stack, operate(binary_operation(atom), below, top));
-}
-
-bool hl_fingerprint_of_variable(const struct hl_values *values, const struct hl_places *places,
-                                const struct hl_location *computed, uint64_t *result)
-{
-    const Dwarf_Op *next = computed->operations, *end = next + computed->operation_count;
-    bool is_value = end[-1].atom == DW_OP_stack_value;
-    end -= is_value;
-    struct stack stack = {.count = 0};
-    while (next < end) {
-        if (!apply(values, places, computed, next, &stack))
-            return false;
-        bool is_narrow = next->atom == DW_OP_deref_size && next->number < WORD;
-        next = skip_extension(next + 1, end, is_narrow ? next->number * 8 : 32);
-    }
-    if (stack.count != 1)
-        return false;
-    *result = is_value ? stack.items[0] : load(values, stack.items[0], WORD);
-    return true;
 }

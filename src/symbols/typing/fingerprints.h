@@ -5,21 +5,8 @@
  */
 #pragma once
 
-#include "symbols/typing/locations.h"
-#include "symbols/typing/values.h"
+#include "code/instruction.h"
 
 uint64_t hl_fingerprint_unknown(uint32_t value);
-
-static inline uint64_t hl_fingerprint_of(const struct hl_values *values, struct hl_term term)
-{
-    return values->list.items[term.value].fingerprint + term.offset;
-}
-
-/* Of base + index * scale, in an instruction's operand. */
-uint64_t hl_fingerprint_of_sum(const struct hl_values *values, uint32_t instruction);
-
-/* These take the places before the instruction, and are false for what they cannot compute. */
-bool hl_fingerprint_of_result(const struct hl_values *values, const struct hl_places *places,
-                              uint32_t instruction, uint64_t *result);
-bool hl_fingerprint_of_variable(const struct hl_values *values, const struct hl_places *places,
-                                const struct hl_location *computed, uint64_t *result);
+uint64_t hl_fingerprint_load(uint32_t memory_version, uint64_t address, uint64_t size);
+uint64_t hl_fingerprint_operate(enum hl_code_operation operation, uint64_t left, uint64_t right);

@@ -197,6 +197,53 @@ static struct hl_term compute(struct builder *builder)
     return sum(builder, one, other, operation == HL_CODE_ADD ? 1 : UINT64_MAX);
 }
 
+uint64_t hl_fingerprint_of_sum(const struct hl_values *values, uint32_t instruction)
+{
+    const struct hl_operand_values *operands = &values->operands[instruction];
+    return hl_fingerprint_of(values, operands->base) +
+           hl_fingerprint_of(values, operands->index) *
+               values->subject->graph.instructions[instruction].access.memory.scale;
+}
+
+static bool operand_fingerprint(const struct hl_values *values, const struct hl_places *places,
+                                const struct hl_operand *operand, uint64_t address,
+                                uint64_t *result)
+{
+    if (operand->kind == HL_OPERAND_CONSTANT)
+        *result = operand->constant;
+    else if (operand->kind == HL_OPERAND_MEMORY)
+        *result = hl_fingerprint_load(values->memory_version, address, operand->bits / 8U);
+    else if (operand->kind == HL_OPERAND_REGISTER && operand->bits >= 32)
+        *result = hl_fingerprint_of(values, places->terms[operand->number]);
+    else
+        return false;
+    return true;
+}
+
+/* From the places before the instruction. False for what it cannot compute. */
+static bool result_fingerprint(const struct hl_values *values, const struct hl_places *places,
+                               uint32_t instruction, uint64_t *result)
+{
+    const struct hl_instruction *code = &values->subject->graph.instructions[instruction];
+    const struct hl_memory_operand *memory = &code->access.memory;
+    uint64_t address = hl_fingerprint_of_sum(values, instruction) + (uint64_t)memory->displacement;
+    if (memory->is_thread_local || memory->incalculable || code->operation < HL_CODE_MOVE ||
+        code->operation >= HL_CODE_SELECT)
+        return false;
+    *result = address;
+    if (code->operation == HL_CODE_ADDRESS_OF)
+        return true;
+    if (!operand_fingerprint(values, places, &code->left, address, result))
+        return false;
+    if (code->operation < HL_CODE_ADD)
+        return true;
+    uint64_t right;
+    if (!operand_fingerprint(values, places, &code->right, address, &right))
+        return false;
+    *result = hl_fingerprint_operate(code->operation, *result, right);
+    return true;
+}
+
 static struct hl_term compute_with_fingerprint(struct builder *builder)
 {
     struct hl_values *values = builder->values;
@@ -205,7 +252,7 @@ static struct hl_term compute_with_fingerprint(struct builder *builder)
     struct hl_value *value = &values->list.items[term.value];
     uint64_t fingerprint;
     if (term.value >= first_new && value->fingerprint != 0 &&
-        hl_fingerprint_of_result(values, &builder->now, builder->index, &fingerprint))
+        result_fingerprint(values, &builder->now, builder->index, &fingerprint))
         value->fingerprint = fingerprint - term.offset;
     return term;
 }

@@ -101,6 +101,14 @@ static inline bool hl_same_term(struct hl_term left, struct hl_term right)
     return left.value == right.value && left.offset == right.offset;
 }
 
+static inline uint64_t hl_fingerprint_of(const struct hl_values *values, struct hl_term term)
+{
+    return values->list.items[term.value].fingerprint + term.offset;
+}
+
+/* Of base + index * scale, in an instruction's operand. */
+uint64_t hl_fingerprint_of_sum(const struct hl_values *values, uint32_t instruction);
+
 /* The same term without an alias. */
 static inline struct hl_term hl_term_resolve(const struct hl_values *values, struct hl_term term)
 {
