@@ -43,8 +43,8 @@ def main() -> None:
              measure([HWLENS, "export", "--format", form, "-i", large], runs=1))
     show("hwlens report --format html, 10 million samples",
          measure([HWLENS, "report", "--format", "html", "-i", large, "-o", page], runs=1))
-    show_ratio(f"room under 5 MB ({page.stat().st_size / 1e6:.2f} MB)",
-               5e6 / page.stat().st_size, goal=1)
+    show_ratio(f"room under 2 MB ({page.stat().st_size / 1e6:.2f} MB)",
+               2e6 / page.stat().st_size, goal=1)
     opening(page)
 
 

@@ -20,7 +20,8 @@ hwlens - where a program's data comes from, what that costs, and which variable 
 	Show where accesses were served and what they cost, by level, code and data,
 	and end with at most three changes to try.
 	It opens with whether the program is memory-bound, and estimates the
-	footprint, cache level and access pattern of each object.
+	footprint, cache level and access pattern of each object. *--no-source*
+	leaves source text out of the HTML page.
 
 *annotate* [*-i* _file_] [*--source-path* _dir_] [_function_]
 	Show a function's source and instructions, with each access's cost, field
@@ -44,7 +45,7 @@ hwlens - where a program's data comes from, what that costs, and which variable 
 
 *diff* _before_ _after_
 	Compare two recordings, by absolute time and by share, or two sets of saved
-	counts.
+	counts. *--format html* puts two recordings on one page.
 
 *export* *--format* csv|jsonl|pprof|folded [*-i* _file_] [*-o* _file_]
 	Write the samples for other tools.

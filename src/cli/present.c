@@ -19,6 +19,14 @@ bool hl_parse_format(const char *value, void *format, struct hl_error *error)
     return hl_fail(error, HL_ERROR_USAGE, "'%s' is not text, json or csv", value);
 }
 
+bool hl_parse_page_format(const char *value, void *presentation, struct hl_error *error)
+{
+    struct hl_presentation *chosen = presentation;
+    chosen->as_page = hl_equal_ignoring_case(value, "html");
+    return chosen->as_page || hl_parse_format(value, &chosen->format, error) ||
+           hl_fail(error, HL_ERROR_USAGE, "'%s' is not text, json, csv or html", value);
+}
+
 bool hl_begin_screen(const struct hl_presentation *presentation, struct hl_output *output,
                      struct hl_table *table, struct hl_error *error, int *status)
 {

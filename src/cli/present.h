@@ -6,6 +6,7 @@
 
 struct hl_presentation {
     enum hl_format format;
+    bool as_page; /* html, which the command lays out itself */
     const char *path;
     uint64_t top;            /* 0 when --top was not given */
     size_t default_text_top; /* the rows that text shows without --top; 0 for all */
@@ -14,8 +15,13 @@ struct hl_presentation {
 };
 
 bool hl_parse_format(const char *value, void *format, struct hl_error *error);
+bool hl_parse_page_format(const char *value, void *presentation, struct hl_error *error);
 
 // clang-format off
+#define HL_PAGE_FORMAT_OPTION(presentation) \
+    {0, "format", "FORMAT", "text (the default), json, csv or html", \
+     .parse = hl_parse_page_format, .target = (presentation)}
+
 #define HL_FORMAT_OPTION(presentation) \
     {0, "format", "FORMAT", "text (the default), json or csv", .parse = hl_parse_format, \
      .target = &(presentation)->format}

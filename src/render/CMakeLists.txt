@@ -1,5 +1,6 @@
 # The page's style and scripts become C arrays.
-set(scripts elements.js memory.js lines.js flame.js tables.js page.js)
+set(scripts elements.js state.js tables.js cache_lines.js summary.js data.js code.js memory.js
+  heat.js sharing.js flame.js comparison.js page.js)
 set(arrays "#include \"render/html/assets.h\"\n")
 foreach(kind style script)
   set(files page.css)

@@ -1,20 +1,63 @@
-"""The HTML report, clicked through in headless Chromium."""
+"""The HTML pages, clicked through in headless Chromium."""
 import re
+import subprocess
 
 import hostile
 import pytest
 import samples
+import words
+from conftest import ROOT
+from recordings import CONTEXT_USER, MEMORY_FIELDS, Recording
 
-PANELS = ["hierarchy", "data", "code", "lines", "latency", "heat", "nodes", "flame"]
+ESCAPE, RIGHT, DOWN = "\ue00c", "\ue014", "\ue015"
+VIEWS = ["summary", "data", "data&id=0", "code", "code&id=0", "sharing", "sharing&id=0", "memory",
+         "heat", "flame"]
+
+
+def functions(folder, names, weights):
+    """Function N has `weights[N]` cycles, all on the file /data/N, in code of a JIT map."""
+    (folder / "tmp").mkdir()
+    made = Recording()
+    made.event(fields=MEMORY_FIELDS + " CALLCHAIN")
+    made.mmap(0x400000, 0x100 * len(names))
+    (folder / "tmp/perf-1000.map").write_text(
+        "".join(f"{0x400000 + 0x100 * at:x} 100 {name}\n" for at, name in enumerate(names)))
+    for at, weight in enumerate(weights):
+        ip, address = 0x400000 + 0x100 * at, 0x10000000 + 0x1000 * at
+        made.mmap(address, 0x1000, f"/data/{at}.{names[at][:200]}", access="rw-p")
+        made.sample(ip=ip, addr=address, weight=weight, data_src=words.FAR_DRAM,
+                    callchain=[CONTEXT_USER, ip, 0x400001])
+    return made.write(folder / "perf.data")
+
+
+def findings(page):
+    return re.search('id="findings"(.*?)</section>', page, re.S)[1]
 
 
 def test_the_page_needs_nothing_else_and_leads_with_its_findings(hwlens, tmp_path):
     page = hwlens("report", "--format", "html", "-i",
                   samples.everything().write(tmp_path / "p")).stdout
     assert not re.search(r"https?:|\b(src|href)=|url\(|@import", page)
-    findings = re.search('id="findings"(.*?)</section>', page, re.S)[1]
-    for part in ("costliest data", "CXL memory for", "contended cache line", "3 were lost"):
-        assert part in findings
+    for part in ("costliest data", "costliest level is CXL", "contended cache line", "3 were lost"):
+        assert part in findings(page)
+
+
+def test_addresses_outside_any_mapping_do_not_count_as_named(hwlens, tmp_path):
+    made = Recording()
+    made.event(fields=MEMORY_FIELDS)
+    made.mmap(0x10000, 0x1000, "/data/table", access="rw-p")
+    for address, weight in ((0x10000, 40), (0x900000, 60)):
+        made.sample(addr=address, weight=weight, data_src=words.FAR_DRAM)
+    text = findings(hwlens("report", "--format", "html", "-i", made.write(tmp_path / "p")).stdout)
+    assert "40.0% goes to data that has a name; 60.0% to addresses outside" in text
+    assert re.search(r"costliest data that has a name is \[table\], with 40.0%", text)
+
+
+def test_many_long_names_still_make_a_small_page(hwlens, tmp_path):
+    names = [f"f{at}" + "<>" * 200 for at in range(9000)]
+    page = hwlens("report", "--format", "html", "--symfs", tmp_path, "-i",
+                  functions(tmp_path, names, range(9000, 0, -1))).stdout
+    assert "f1\\u003c" in page and len(page.encode()) < 2_000_000
 
 
 @pytest.fixture(scope="module")
@@ -24,7 +67,7 @@ def browser(request, installed):
     webdriver = pytest.importorskip("selenium.webdriver")
     options = webdriver.ChromeOptions()
     options.binary_location = str(installed("chromium").path)
-    for flag in ("headless=new", "no-sandbox", "disable-dev-shm-usage", "window-size=1300,1000",
+    for flag in ("headless=new", "no-sandbox", "disable-dev-shm-usage", "disable-gpu",
                  "disable-background-networking", "host-resolver-rules=MAP * ~NOTFOUND"):
         options.add_argument(f"--{flag}")
     service = webdriver.chrome.service.Service(str(installed("chromedriver").path))
@@ -34,69 +77,177 @@ def browser(request, installed):
 
 
 class Page:
-    def __init__(self, browser, hwlens, recording, *options):
-        self.browser = browser
-        path = recording.with_suffix(".html")
-        hwlens("report", "--format", "html", "-i", recording, "-o", path, *options)
-        browser.get(path.as_uri())
-        assert browser.get_log("browser") == []
+    def __init__(self, browser, hwlens, folder, *arguments, command="report"):
+        self.browser, self.path = browser, folder / f"page{len(list(folder.iterdir()))}.html"
+        hwlens(command, "--format", "html", "-o", self.path, *arguments)
+        self.resize(1280)
+        browser.get(self.path.as_uri())
+        self.settle()
+
+    def settle(self):
+        """The page redraws in a task of its own."""
+        self.browser.execute_async_script("setTimeout(() => setTimeout(arguments[0], 20))")
+        assert self.browser.get_log("browser") == []
+
+    def resize(self, width):
+        self.browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", {
+            "width": width, "height": 800, "deviceScaleFactor": 1, "mobile": False})
+
+    def go(self, view):
+        self.browser.get(f"{self.path.as_uri()}#view={view}")
+        self.settle()
+
+    def back(self):
+        self.browser.back()
+        self.settle()
 
     def all(self, selector):
         return self.browser.find_elements("css selector", selector)
 
+    def click(self, selector, index=0):
+        self.all(selector)[index].click()
+        self.settle()
+
+    def press(self, keys):
+        self.browser.switch_to.active_element.send_keys(keys)
+        self.settle()
+
     def texts(self, selector):
-        return [node.get_attribute("textContent") for node in self.all(selector)]
+        return self.browser.execute_script(
+            "return [...document.querySelectorAll(arguments[0])].map(node => node.textContent)",
+            selector)
+
+    def check_widths(self, views):
+        for width in (400, 1280):
+            self.resize(width)
+            for view in views:
+                self.go(view)
+                assert self.all("section")
+                assert self.browser.execute_script(
+                    "return document.documentElement.scrollWidth") <= width, view
+
+
+def test_every_view_is_drawn_and_back_restores_the_event(browser, hwlens, tmp_path):
+    recording = samples.everything(rounds=30).write(tmp_path / "p")
+    page = Page(browser, hwlens, tmp_path, "-i", recording)
+    page.check_widths(VIEWS)
+    page.go("sharing")
+    assert "1000" in page.texts("#lines td") and len(page.all("#threads tr")) == 3
+    page.click("#lines td a")
+    assert len(page.all(".piece")) == 2 and len(page.all(".piece.written")) == 1
+    page.go("memory")
+    levels = ["another core's cache", "remote RAM", "CXL", "L1"]
+    assert page.texts("#hierarchy td.main") == levels and len(page.all("#nodes tr")) == 3
+    assert "Median 514 cycles" in page.texts("#latency")[0]
+    assert int(page.texts("#latency .axis span")[-1].replace(",", "")) > 529
+    page.click("#event option", 1)
+    assert page.texts("#hierarchy td.main") == ["remote RAM"]
+    page.back()
+    assert page.texts("#hierarchy td.main") == levels and page.all("#event option")[0].is_selected()
+
+
+def test_functions_of_one_name_stay_apart(browser, hwlens, tmp_path):
+    recording = functions(tmp_path, ["main", "lookup", "lookup"], [6, 70, 24])
+    page = Page(browser, hwlens, tmp_path, "-i", recording, "--symfs", tmp_path)
+    page.go("code")
+    assert page.texts("#code [data-label=Share]") == ["70.0%", "24.0%", "6.0%"]
+    page.click("#code td a", 1)
+    assert page.texts("#used td a") == ["[2.lookup]"]
+    assert page.texts("#callers td.main") == ["main"]
+    page.click("#used td a")
+    assert page.texts("#uses [data-label=Share]") == ["24.0%"]
+    assert page.texts("#callers [data-label='Called from']") == ["main"]
+
+
+def test_the_filter_sees_every_row_and_is_kept_in_the_url(browser, hwlens, tmp_path):
+    names = [f"f{at}" for at in range(1996)] + ["malloc"]
+    page = Page(browser, hwlens, tmp_path, "--symfs", tmp_path, "-i",
+                functions(tmp_path, names, range(1997, 0, -1)))
+    page.go("data")
+    assert "holds 1,000 of 1,997 objects" in page.texts("#data")[0]
+    page.go("code")
+    assert page.texts("#code [role=status]") == ["Showing 25 of 1,997 rows."]
+    page.press("/")
+    page.press("mall")
+    page.click("#code td a")
+    page.back()
+    assert page.texts("#code td a") == ["malloc"]
+    assert page.all("input")[0].get_attribute("value") == "mall"
+    page.all("input")[0].send_keys("x")
+    assert "None of the 1,997 rows matches" in page.texts("#code [role=status]")[0]
+    page.press(ESCAPE)
+    page.click("#code th button")
+    assert page.texts("#code td a") == sorted(names)[:25]
+    page.click("#code .more")
+    assert len(page.texts("#code td a")) == 1997
 
 
 @pytest.fixture
 def page(browser, hwlens, tmp_path):
-    folder = tmp_path / "hostile"
-    folder.mkdir()
-    return Page(browser, hwlens, hostile.recording(folder), "--symfs", folder)
-
-
-def test_every_panel_is_drawn_and_events_can_be_switched(browser, hwlens, tmp_path):
-    page = Page(browser, hwlens, samples.everything(rounds=30).write(tmp_path / "p"))
-    assert [name for name in PANELS if not page.all(f"section#{name}")] == []
-    assert page.texts("#hierarchy .box") == ["another core's cache", "remote RAM", "CXL", "L1"]
-    assert len(page.all("#lines .bytes i")) == 64 and len(page.all("#lines i.written")) == 1
-    assert len(page.all("#nodes tr")) == 3
-    page.all("header option")[1].click()
-    assert page.texts("#hierarchy .box") == ["remote RAM"] and page.all("p#flame")
-
-
-def test_panels_without_data_say_why(browser, hwlens, tmp_path):
-    page = Page(browser, hwlens, samples.timer().write(tmp_path / "p"))
-    assert "timer measures no cache level" in page.texts("p#hierarchy")[0]
-    assert "record -g" in page.texts("p#flame")[0] and page.all("section#lines")
-
-
-def test_tables_sort_filter_and_lead_to_each_other(page):
-    names = page.texts("#data td button")
-    page.all("#data th button")[-1].click()
-    assert page.texts("#data td button") == sorted(names) and len(names) == 6
-    page.all("#data input")[0].send_keys("calc")
-    page.all("#data td button")[0].click()
-    assert page.texts("#code td button") == [hostile.NAMES[0]]
-    page.all("#data td button")[0].click()
-    assert len(page.all("#code td button")) == 6
+    return Page(browser, hwlens, tmp_path, "-i", hostile.recording(tmp_path), "--symfs", tmp_path)
 
 
 def test_the_keyboard_suffices(page):
-    page.all("#code td button")[0].send_keys("\n")
-    assert len(page.all("#data td button")) == 1
-    assert page.browser.switch_to.active_element.get_attribute("aria-pressed") == "true"
-    page.all("#heat canvas")[0].send_keys("\ue014")
-    assert "weight" in page.texts("#heat p")[0]
-    frames = len(page.all("#flame button"))
-    page.all("#flame button")[1].send_keys("\n")
-    assert 1 < len(page.all("#flame button")) < frames
+    page.go("code")
+    page.all("#code td a")[0].send_keys(DOWN)
+    page.press("\n")
+    assert "id=1" in page.browser.current_url
+    page.press(ESCAPE)
+    assert page.browser.switch_to.active_element == page.all("#code td a")[1]
+    page.go("heat")
+    start = page.all(".cursor")[0].location
+    page.press("\t")
+    page.press(RIGHT)
+    assert page.all(".cursor")[0].location["x"] > start["x"]
+    assert re.search("% of the latency at .* s, from 0x10000 ", page.texts(".readout")[0])
+    page.go("flame")
+    frames = len(page.all(".flame a"))
+    page.press(DOWN + RIGHT + "\n")
+    assert 1 < len(page.all(".flame a")) < frames
+    page.press(ESCAPE)
+    assert len(page.all(".flame a")) == frames
     light = page.all("body")[0].value_of_css_property("background-color")
     page.all("#theme")[0].send_keys("\n")
     assert page.all("body")[0].value_of_css_property("background-color") != light
 
 
 def test_names_stay_text(page):
-    assert page.browser.title.startswith("hwlens") and page.all("img") == []
-    assert hostile.NAMES[1] in page.texts("#code td button")
-    assert not re.search("[\x1b\u202e]", page.texts("main #panels")[0])
+    for view in VIEWS:
+        page.go(view)
+        assert page.browser.title.startswith("hwlens") and page.all("img") == []
+        assert not re.search("[\x1b\u202e]", "".join(page.texts("header, main")))
+    page.go("code")
+    assert hostile.NAMES[1] in page.texts("#code td a")
+
+
+def test_the_first_screen_leads_to_the_line_of_a_real_program(browser, hwlens, tmp_path):
+    source, program, data = ROOT / "examples/order_book.c", tmp_path / "book", tmp_path / "p"
+    subprocess.run(["cc", "-O2", "-g", "-o", program, source], check=True)
+    hwlens("record", "-o", data, "--", program)
+    statement = "total += order->price;"
+    line = [text.strip() for text in source.read_text().splitlines()].index(statement) + 1
+    page = Page(browser, hwlens, tmp_path, "-i", data)
+    names = page.texts(".step b")
+    assert "struct order[]" in names[0]
+    assert names[1:] == ["struct order.price", f"order_book.c:{line} in price_orders"]
+    assert page.all("#advice li")[0].location["y"] < 800
+    assert page.texts(".piece b")[:5] == ["id", "price", "quantity", "venue", "client"]
+    page.click(".step", 2)
+    assert statement in page.texts("#source .chosen")[0] and page.all("#instructions .chosen")
+    page.check_widths(VIEWS[:5])
+    assert "total += order" in page.path.read_text()
+    shared = Page(browser, hwlens, tmp_path, "-i", data, "--no-source")
+    assert "total += order" not in shared.path.read_text()
+    assert shared.texts(".step b") == names
+
+
+def test_two_recordings_are_compared(browser, hwlens, tmp_path):
+    paths = []
+    for name, weights in (("before", [75, 25]), ("after", [25, 25])):
+        (tmp_path / name).mkdir()
+        paths.append(functions(tmp_path / name, ["slow", "same"], weights))
+    page = Page(browser, hwlens, tmp_path, *paths, "--symfs", tmp_path / "after", command="diff")
+    rows = zip(*(page.texts(f"#by-sym [data-label='{label}']")
+                 for label in ("Name", "Share before", "After")))
+    assert sorted(rows) == [("same", "25.0%", "50.0%"), ("slow", "75.0%", "50.0%")]
+    page.check_widths(["changes"])

@@ -17,6 +17,9 @@ static struct hl_key_value instruction_of(struct hl_resolver *resolver,
                                  mapping ? hl_access_code_position(access) : 0};
 }
 
+const struct hl_key hl_sampled_instruction_key = {
+    .form = HL_KEY_OWNED_ADDRESS, .needs = HL_NEED_CODE, .value_of = instruction_of};
+
 static void describe_unnamed(struct hl_buffer *out, const void *dso, uint64_t start)
 {
     hl_buffer_format(out, "%s+0x%" PRIx64, (const char *)dso, start);
@@ -127,14 +130,12 @@ static void free_functions(struct hl_collector *collector)
 
 const struct hl_sampled_functions *hl_collect_sampled_functions(struct hl_scan *scan)
 {
-    static const struct hl_key instruction = {
-        .form = HL_KEY_OWNED_ADDRESS, .needs = HL_NEED_CODE, .value_of = instruction_of};
     static const struct hl_collector_ops ops = {
         .size = sizeof(struct hl_sampled_functions), .finish = finish, .free = free_functions};
     struct hl_sampled_functions *functions = hl_scan_add(scan, &ops, 0);
     if (functions)
         functions->grouping = hl_collect_grouping(
-            scan, HL_KEYS(&instruction, &hl_field_key, &hl_data_key, &hl_level_key),
+            scan, HL_KEYS(&hl_sampled_instruction_key, &hl_field_key, &hl_data_key, &hl_level_key),
             HL_SUM_LATENCY);
     if (functions && hl_session_has(scan->session, HL_MEASURE_TIME))
         functions->footprints = hl_collect_footprints(scan);

@@ -36,5 +36,8 @@ struct hl_sampled_functions {
     HL_ARRAY(struct hl_instruction_samples) rows;
 };
 
+/* Its name is the backing, or 0 outside any; its number is the position there. */
+extern const struct hl_key hl_sampled_instruction_key;
+
 /* One pass, after which any number of functions can be annotated. */
 const struct hl_sampled_functions *hl_collect_sampled_functions(struct hl_scan *scan);

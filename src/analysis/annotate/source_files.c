@@ -126,6 +126,28 @@ const char *hl_source_text(struct hl_source_files *files, struct hl_object *bina
     return NULL;
 }
 
+static const struct hl_source_file *find_file(const struct hl_source_files *files, const char *path)
+{
+    uint32_t number = hl_names_find(&files->paths, path, strlen(path));
+    return number < files->files.count ? &files->files.items[number] : NULL;
+}
+
+const char *hl_indented_source_text(struct hl_source_files *files, struct hl_object *binary,
+                                    struct hl_source_line line)
+{
+    const char *text = hl_source_text(files, binary, line);
+    const char *first = text ? find_file(files, line.file)->text.data : NULL;
+    while (text != first && text[-1] == ' ')
+        text--;
+    return text;
+}
+
+size_t hl_source_line_count(const struct hl_source_files *files, const char *path)
+{
+    const struct hl_source_file *file = find_file(files, path);
+    return file ? file->line_starts.count : 0;
+}
+
 void hl_source_files_free(struct hl_source_files *files)
 {
     for (size_t at = 0; at < files->files.count; at++) {

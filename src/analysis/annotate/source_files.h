@@ -24,4 +24,11 @@ struct hl_source_files {
 const char *hl_source_text(struct hl_source_files *files, struct hl_object *binary,
                            struct hl_source_line line);
 
+/* Likewise, but with the blanks at its start. */
+const char *hl_indented_source_text(struct hl_source_files *files, struct hl_object *binary,
+                                    struct hl_source_line line);
+
+/* Of a file that a text was asked for; otherwise 0. */
+size_t hl_source_line_count(const struct hl_source_files *files, const char *path);
+
 void hl_source_files_free(struct hl_source_files *files);

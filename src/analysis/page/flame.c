@@ -1,6 +1,6 @@
 #include "analysis/page/flame.h"
 
-#include "analysis/page/events.h"
+#include "analysis/page/parts.h"
 
 enum { NARROWEST_SHARE = 2000 };
 
@@ -22,8 +22,8 @@ static uint64_t threshold_of(const uint64_t *weights, uint64_t *scratch, size_t 
     return wide > most_nodes ? scratch[most_nodes] : total / NARROWEST_SHARE;
 }
 
-static bool add_event(struct hl_table *table, const struct hl_session *session,
-                      const struct hl_stacks *stacks, size_t event, size_t most_nodes)
+static bool add_event(struct hl_table *table, const struct hl_stacks *stacks, size_t event,
+                      size_t most_nodes)
 {
     size_t count = stacks->nodes.count;
     uint64_t *weights = calloc(2 * count + 1, sizeof(*weights));
@@ -39,33 +39,26 @@ static bool add_event(struct hl_table *table, const struct hl_session *session,
     }
     uint64_t total = stacks->collector.scan->totals.events[event].weight,
              threshold = threshold_of(weights, weights + count, count, total, most_nodes);
+    size_t frames = 0;
     for (size_t at = 0; at < count; at++) {
         const struct hl_stack_node *node = hl_stack_node(stacks, at);
+        frames += weights[at] > 0;
         if (weights[at] > threshold)
-            hl_table_add(table, hl_text(hl_session_event_name(session, event)), hl_unsigned(at),
+            hl_table_add(table, hl_unsigned(at),
                          node->parent == HL_NO_PARENT ? HL_NULL : hl_unsigned(node->parent),
                          hl_text(hl_pointer_in(node->label)),
                          hl_real(hl_percent(weights[at], total)));
     }
+    hl_page_list(table, frames);
     free(weights);
     return true;
 }
 
-struct hl_table *hl_flame_table(const struct hl_stacks *stacks, size_t most_nodes)
+struct hl_table *hl_flame_table(const struct hl_stacks *stacks, size_t event, size_t most_nodes)
 {
-    static const struct hl_column columns[] = {
-        {"event"}, {"node"}, {"parent"}, {"name"}, {"percent"}};
+    static const struct hl_column columns[] = {{"id"}, {"parent"}, {"name"}, {"percent"}};
     struct hl_table *table = hl_table_new(columns, HL_COUNT(columns));
-    if (!table || !stacks)
-        return table;
-    const struct hl_session *session = stacks->collector.scan->session;
-    size_t events = HL_MIN(hl_session_event_count(session), HL_PAGE_MOST_EVENTS), with_callers = 0;
-    for (size_t event = 0; event < events; event++)
-        with_callers += session->measures[event].has_callers;
-    for (size_t event = 0; event < events; event++) {
-        if (session->measures[event].has_callers &&
-            !add_event(table, session, stacks, event, most_nodes / with_callers))
-            table->failed = true;
-    }
+    if (table && stacks && stacks->collector.scan->session->measures[event].has_callers)
+        table->failed |= !add_event(table, stacks, event, most_nodes);
     return table;
 }

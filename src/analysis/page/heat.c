@@ -2,10 +2,10 @@
 
 #include "analysis/collect/tally.h"
 #include "analysis/data/identify.h"
-#include "analysis/page/events.h"
+#include "analysis/page/parts.h"
 #include "analysis/scan/time_span.h"
 
-enum { BANDS = 48, STRETCHES = 80, PAGE_BITS = 12 };
+enum { BANDS = 48, INTERVALS = 80, PAGE_BITS = 12 };
 /* So many samples, chosen by a hash, are enough to name the bands. */
 enum { NAMING_SAMPLES = 200000 };
 
@@ -17,7 +17,7 @@ enum { OBJECT, BAND, SAMPLES, OBJECT_WORDS };
 struct sums {
     struct hl_tally pages;
     struct hl_tally objects;
-    uint64_t cells[HL_PAGE_MOST_EVENTS][BANDS][STRETCHES];
+    uint64_t cells[HL_PAGE_MAPPED_EVENTS][BANDS][INTERVALS];
 };
 
 struct hl_heat {
@@ -64,16 +64,16 @@ static bool count_object(struct sums *sums, struct hl_resolver *resolver, struct
 static bool add_cells(const struct hl_heat *heat, struct sums *sums, const struct hl_batch *batch)
 {
     struct hl_number_range times = heat->span->times;
-    double stretches_per_time = STRETCHES / ((double)(times.last - times.first) + 1);
+    double intervals_per_time = INTERVALS / ((double)(times.last - times.first) + 1);
     for (size_t at = 0; at < batch->count; at++) {
         const struct hl_access *access = &batch->accesses[at];
         if (access->address < heat->starts[0] || access->time == HL_NO_TIME ||
-            access->event >= HL_PAGE_MOST_EVENTS)
+            access->event >= HL_PAGE_MAPPED_EVENTS)
             continue;
         size_t band = hl_partition_point(i, BANDS, heat->starts[i] <= access->address);
         band = HL_MIN(band, heat->band_count) - 1;
-        size_t stretch = (size_t)((double)(access->time - times.first) * stretches_per_time);
-        sums->cells[access->event][band][HL_MIN(stretch, STRETCHES - 1U)] += access->weight;
+        size_t interval = (size_t)((double)(access->time - times.first) * intervals_per_time);
+        sums->cells[access->event][band][HL_MIN(interval, INTERVALS - 1U)] += access->weight;
         if (hl_hash_mix(access->time, access->address) <= heat->largest_chosen_hash &&
             !count_object(sums, batch->resolver, *access, band))
             return false;
@@ -90,10 +90,10 @@ static bool add(const struct hl_collector *collector, void *state, const struct 
 static bool merge(struct hl_collector *collector, void *state)
 {
     struct sums *into = &((struct hl_heat *)collector)->sums, *from = state;
-    for (size_t event = 0; event < HL_PAGE_MOST_EVENTS; event++) {
-        for (size_t cell = 0; cell < (size_t)BANDS * STRETCHES; cell++)
-            into->cells[event][cell / STRETCHES][cell % STRETCHES] +=
-                from->cells[event][cell / STRETCHES][cell % STRETCHES];
+    for (size_t event = 0; event < HL_PAGE_MAPPED_EVENTS; event++) {
+        for (size_t cell = 0; cell < (size_t)BANDS * INTERVALS; cell++)
+            into->cells[event][cell / INTERVALS][cell % INTERVALS] +=
+                from->cells[event][cell / INTERVALS][cell % INTERVALS];
     }
     return hl_tally_merge(&into->pages, &from->pages, collector->scan->workers) &&
            hl_tally_merge(&into->objects, &from->objects, collector->scan->workers);
@@ -163,7 +163,7 @@ const struct hl_heat *hl_collect_heat(struct hl_scan *scan)
 }
 
 /* Each band is named after the object with most samples in it. */
-static struct hl_table *bands_table(const struct hl_heat *heat)
+struct hl_table *hl_heat_bands_table(const struct hl_heat *heat)
 {
     static const struct hl_column columns[] = {{"start"}, {"end"}, {"data"}};
     struct hl_labeler *labeler = &heat->collector.scan->resolver->labeler;
@@ -183,36 +183,24 @@ static struct hl_table *bands_table(const struct hl_heat *heat)
         hl_table_add(table, hl_hex(heat->starts[band]),
                      hl_hex(heat->last_pages[band] | ((1U << PAGE_BITS) - 1)),
                      hl_text(names[band]));
+    struct hl_number_range times = heat->span->times;
+    hl_page_add(table, "intervals", hl_unsigned(INTERVALS));
+    hl_page_add(table, "seconds", hl_real((double)(times.last - times.first) / 1e9));
     return table;
 }
 
-static struct hl_table *cells_table(const struct hl_heat *heat, size_t event)
+struct hl_table *hl_heat_cells_table(const struct hl_heat *heat, size_t event)
 {
-    static const struct hl_column columns[] = {{"band"}, {"stretch"}, {"weight"}};
+    static const struct hl_column columns[] = {{"band"}, {"interval"}, {"percent"}};
     struct hl_table *table = hl_table_new(columns, HL_COUNT(columns));
-    for (size_t band = 0; band < heat->band_count; band++) {
-        for (size_t stretch = 0; stretch < STRETCHES; stretch++) {
-            uint64_t weight = heat->sums.cells[event][band][stretch];
+    uint64_t whole = heat->collector.scan->totals.events[event].weight;
+    for (size_t band = 0; event < HL_PAGE_MAPPED_EVENTS && band < heat->band_count; band++) {
+        for (size_t interval = 0; interval < INTERVALS; interval++) {
+            uint64_t weight = heat->sums.cells[event][band][interval];
             if (weight > 0)
-                hl_table_add(table, hl_unsigned(band), hl_unsigned(stretch), hl_unsigned(weight));
+                hl_table_add(table, hl_unsigned(band), hl_unsigned(interval),
+                             hl_real(hl_percent(weight, whole)));
         }
     }
-    return table;
-}
-
-struct hl_table *hl_heat_table(const struct hl_heat *heat)
-{
-    static const struct hl_column columns[] = {{"event"}, {"cells"}};
-    const struct hl_session *session = heat->collector.scan->session;
-    struct hl_number_range times = heat->span->times;
-    struct hl_table *table = hl_table_new(columns, HL_COUNT(columns));
-    for (size_t event = 0; event < HL_MIN(hl_session_event_count(session), HL_PAGE_MOST_EVENTS);
-         event++)
-        hl_table_add(table, hl_text(hl_session_event_name(session, event)),
-                     hl_detail(cells_table(heat, event)));
-    hl_table_add_fact(table, (struct hl_column){"bands"}, hl_detail(bands_table(heat)));
-    hl_table_add_fact(table, (struct hl_column){"stretches"}, hl_unsigned(STRETCHES));
-    hl_table_add_fact(table, (struct hl_column){"seconds"},
-                      hl_real((double)(times.last - times.first) / 1e9));
     return table;
 }

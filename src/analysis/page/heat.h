@@ -9,5 +9,8 @@
 
 const struct hl_heat *hl_collect_heat(struct hl_scan *scan);
 
-/* A row for each event, whose "cells" are bands of addresses by stretches of time. */
-struct hl_table *hl_heat_table(const struct hl_heat *heat);
+/* The bands of addresses, which all events share, and the intervals of time as facts. */
+struct hl_table *hl_heat_bands_table(const struct hl_heat *heat);
+
+/* The cells that have a cost, as shares of the event's. */
+struct hl_table *hl_heat_cells_table(const struct hl_heat *heat, size_t event);

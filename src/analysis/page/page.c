@@ -1,21 +1,21 @@
 #include "analysis/page/page.h"
 
-#include "analysis/keys/address.h"
-#include "analysis/keys/code.h"
-#include "analysis/keys/data.h"
-#include "analysis/keys/task.h"
+#include "analysis/footprint/caches.h"
 #include "analysis/page/flame.h"
-#include "analysis/page/latencies.h"
+#include "analysis/page/functions.h"
+#include "analysis/page/layouts.h"
+#include "analysis/page/levels.h"
+#include "analysis/page/objects.h"
+#include "analysis/page/parts.h"
 #include "analysis/scan/summary.h"
 #include "analysis/sharing/table.h"
 
-/* Shared out among the events. */
-enum { ROWS_IN_A_SECTION = 200, PAIRS = 1500, FLAME_NODES = 3000, FEWEST_ROWS = 5, LINES = 12 };
+enum { FLAME_NODES = 4000 }; /* shared out among the events */
 
 static bool finish(struct hl_collector *collector)
 {
     struct hl_page *page = (struct hl_page *)collector;
-    return hl_find_findings(&page->findings, page->overview, page->sharing);
+    return hl_find_findings(&page->findings, &page->results);
 }
 
 static void free_page(struct hl_collector *collector)
@@ -23,76 +23,180 @@ static void free_page(struct hl_collector *collector)
     hl_array_free(&((struct hl_page *)collector)->findings);
 }
 
-static const struct hl_report *collect_report(struct hl_scan *scan, struct hl_key_list keys,
-                                              size_t top)
-{
-    return hl_collect_report(scan, &(struct hl_report_options){keys, top, .unscaled = true});
-}
-
-static bool has_callers(const struct hl_session *session)
-{
-    for (size_t event = 0; event < hl_session_event_count(session); event++) {
-        if (session->measures[event].has_callers)
-            return true;
-    }
-    return false;
-}
-
-const struct hl_page *hl_collect_page(struct hl_scan *scan)
+const struct hl_page *hl_collect_page(struct hl_scan *scan, const struct hl_page_options *options)
 {
     static const struct hl_collector_ops ops = {
         .size = sizeof(struct hl_page), .finish = finish, .free = free_page};
     struct hl_page *page = hl_scan_add(scan, &ops, 0);
-    if (!page)
-        return NULL;
-    size_t events = HL_MAX(hl_session_event_count(scan->session), 1);
-    page->overview = hl_collect_overview(scan, HL_MAX(ROWS_IN_A_SECTION / events, FEWEST_ROWS));
-    page->pairs = collect_report(scan, HL_KEYS(&hl_data_key, &hl_function_key),
-                                 HL_MAX(PAIRS / events, FEWEST_ROWS));
-    if (scan->session->recording->features.memory.count > 0)
-        page->nodes = collect_report(scan, HL_KEYS(&hl_node_key, &hl_data_node_key), 0);
-    page->heat = hl_collect_heat(scan);
-    page->stacks = has_callers(scan->session) ? hl_collect_stacks(scan, false) : NULL;
-    page->sharing = hl_collect_sharing(scan, &(struct hl_sharing_options){LINES});
+    if (page) {
+        page->options = *options;
+        page->results = hl_collect_page_results(scan);
+    }
     return page;
 }
 
-static void add_fact(struct hl_table *table, const char *key, struct hl_value value)
+/* The parts of the cost. `verdict` may be NULL. */
+static struct hl_table *verdict_table(const struct hl_cost_verdict *verdict)
 {
-    hl_table_add_fact(table, (struct hl_column){key}, value);
+    static const struct hl_column columns[] = {{"part"}, {"percent"}};
+    struct hl_table *table = hl_table_new(columns, HL_COUNT(columns));
+    if (!verdict)
+        return table;
+    const struct {
+        const char *name;
+        double percent;
+    } parts[] = {
+        {"memory", verdict->memory},       {"contended", verdict->contended},
+        {"faults", verdict->page_faults},  {"cached", verdict->cached},
+        {"computing", verdict->computing}, {"kernel", verdict->kernel},
+        {"tracker", verdict->tracker},     {"unknown", verdict->unknown},
+    };
+    for (size_t at = 0; at < HL_COUNT(parts); at++) {
+        if (parts[at].percent > 0)
+            hl_table_add(table, hl_text(parts[at].name), hl_real(parts[at].percent));
+    }
+    hl_page_add(table, "estimated", hl_boolean(verdict->is_estimate));
+    return table;
 }
 
-static void add_origin(struct hl_table *table, const struct hl_recording *recording)
+static struct hl_table *advice_table(const struct hl_page_results *results, size_t event)
 {
-    const struct hl_features *features = &recording->features;
+    static const struct hl_column columns[] = {
+        {"kind"}, {"name"}, {"object"}, {"percent"}, {"sentence"}};
+    struct hl_table *table = hl_table_new(columns, HL_COUNT(columns));
+    for (size_t at = 0; results->advice->event == event && at < results->advice->items.count;
+         at++) {
+        const struct hl_advice_item *item = &results->advice->items.items[at];
+        hl_table_add(table, hl_text(item->kind), hl_text(item->data),
+                     hl_object_rank(results, event, item->identity), hl_real(item->percent),
+                     hl_text(item->text));
+    }
+    return table;
+}
+
+static struct hl_value node_of(const struct hl_grouping *grouping, const uint64_t *row, size_t key)
+{
+    uint64_t node = hl_row_value(grouping, row, key).number;
+    return node == HL_NO_NUMBER ? HL_NULL : hl_unsigned(node);
+}
+
+/* `nodes` may be NULL. */
+static struct hl_table *nodes_table(const struct hl_ranking *nodes, size_t event)
+{
+    static const struct hl_column columns[] = {{"node"}, {"data_node"}, {"percent"}};
+    struct hl_table *table = hl_table_new(columns, HL_COUNT(columns));
+    size_t count = nodes ? nodes->events[event].rows.count : 0;
+    for (size_t at = 0; at < count; at++) {
+        const struct hl_ranked_row *row = &nodes->events[event].rows.items[at];
+        hl_table_add(
+            table, node_of(nodes->grouping, row->row, 0), node_of(nodes->grouping, row->row, 1),
+            hl_real(hl_percent(row->weight, nodes->collector.scan->totals.events[event].weight)));
+    }
+    return hl_page_list(table, count);
+}
+
+static struct hl_table *caches_table(const struct hl_session *session)
+{
+    static const struct hl_column columns[] = {{"name"}, {"bytes"}};
+    struct hl_table *table = hl_table_new(columns, HL_COUNT(columns));
+    struct hl_cache_sizes caches =
+        hl_cache_sizes_of(&session->recording->features, session->line_size, HL_NO_CPU);
+    for (unsigned level = 0; level < caches.count; level++)
+        hl_table_add(table, hl_text(hl_fit_name((enum hl_fit)(HL_FITS_L1 + level))),
+                     hl_unsigned(caches.bytes[level]));
+    return table;
+}
+
+/* Whether a sample lies after the instruction that caused it, and nothing corrects that. */
+static bool is_skidded(const struct hl_measure *measure)
+{
+    return !measure->source->ip_accuracy && measure->kind != HL_MEASURE_PAGE_FAULTS &&
+           measure->ip_accuracy != HL_IP_EXACT;
+}
+
+static const struct hl_column event_columns[] = {
+    {"name"},     {"cost"},    {"samples"}, {"skidded"}, {"has_callers"},
+    {"findings"}, {"verdict"}, {"advice"},  {"objects"}, {"functions"},
+    {"layouts"},  {"levels"},  {"nodes"},   {"heat"},    {"flame"},
+};
+
+static void add_event(struct hl_table *table, const struct hl_page *page, size_t event,
+                      struct hl_source_files *source)
+{
+    const struct hl_page_results *results = &page->results;
+    const struct hl_measure *measure = &results->scan->session->measures[event];
+    struct hl_event_summary summary = hl_event_summary(results->scan, event, HL_MATCHED_SAMPLES);
+    /* Reading source files adds warnings, whose order a list of initializers would leave open. */
+    struct hl_table *objects = hl_objects_table(results, event, source);
+    struct hl_table *functions = hl_functions_table(results, event, source);
+    hl_table_add(
+        table, hl_text(summary.name), hl_text(hl_cost_word(results->scan, event)),
+        hl_unsigned(summary.totals.samples), hl_boolean(is_skidded(measure)),
+        hl_boolean(measure->has_callers), hl_detail(hl_findings_table(&page->findings, event)),
+        hl_detail(verdict_table(hl_event_verdict(results, event))),
+        hl_detail(advice_table(results, event)), hl_detail(objects), hl_detail(functions),
+        hl_detail(hl_page_layouts_table(results->layouts, event)),
+        hl_detail(hl_page_levels_table(results->verdicts->levels, event)),
+        hl_detail(nodes_table(results->nodes, event)),
+        event < HL_PAGE_MAPPED_EVENTS ? hl_detail(hl_heat_cells_table(results->heat, event))
+                                      : HL_NULL,
+        hl_detail(hl_flame_table(results->stacks, event, hl_rows_for_event(results, FLAME_NODES))));
+}
+
+struct hl_table *hl_page_notes_table(const struct hl_warnings *warnings)
+{
+    struct hl_table *table = hl_table_new(&(struct hl_column){"sentence"}, 1);
+    for (size_t at = 0; at < hl_warnings_count(warnings); at++)
+        hl_table_add(table, hl_text(hl_warnings_at(warnings, at)));
+    return hl_page_list(table, hl_warnings_count(warnings));
+}
+
+static void add_origin(struct hl_table *table, const struct hl_session *session)
+{
+    const struct hl_features *features = &session->recording->features;
     struct hl_buffer command = {0};
     for (size_t at = 0; at < features->command_line.count; at++)
         hl_buffer_format(&command, "%s%s", at ? " " : "", features->command_line.items[at]);
-    add_fact(table, "file", hl_text(hl_base_name(recording->name)));
-    add_fact(table, "command", hl_text(hl_buffer_string(&command)));
-    add_fact(table, "cpu", hl_text(features->cpu_description));
+    hl_page_add(table, "file", hl_text(hl_base_name(session->recording->name)));
+    hl_page_add(table, "command", hl_text(hl_buffer_string(&command)));
+    hl_page_add(table, "cpu", hl_text(features->cpu_description));
+    hl_page_add(table, "caches", hl_detail(caches_table(session)));
+    hl_page_add(table, "line_size", hl_unsigned(session->line_size));
     hl_buffer_free(&command);
+}
+
+static void add_events(struct hl_table *table, const struct hl_page *page)
+{
+    const struct hl_scan *scan = page->collector.scan;
+    /* Most missing files are a library's, so they are told beside a listing and not here. */
+    struct hl_warnings source_warnings = {0};
+    struct hl_source_files source = {page->options.source_folders, &source_warnings};
+    for (size_t event = 0; event < scan->totals.event_count && table->row_count < HL_PAGE_EVENTS;
+         event++) {
+        if (scan->totals.events[event].samples > 0)
+            add_event(table, page, event, page->options.hides_source ? NULL : &source);
+    }
+    hl_page_add(table, "hides_source", hl_boolean(page->options.hides_source));
+    hl_page_add(table, "source_notes", hl_detail(hl_page_notes_table(&source_warnings)));
+    table->failed |= source.failed;
+    hl_source_files_free(&source);
+    hl_warnings_free(&source_warnings);
 }
 
 struct hl_table *hl_page_table(const struct hl_page *page, struct hl_error *error)
 {
-    static const struct hl_column columns[] = {{"event"}, {"finding"}};
     const struct hl_scan *scan = page->collector.scan;
-    struct hl_table *table = hl_table_new(columns, HL_COUNT(columns));
-    for (size_t at = 0; at < page->findings.count; at++)
-        hl_table_add(table, hl_text(page->findings.items[at].event),
-                     hl_text(page->findings.items[at].text));
-    add_origin(table, scan->session->recording);
-    add_fact(table, "overview", hl_detail(hl_overview_table(page->overview, error)));
-    add_fact(table, "pairs", hl_detail(hl_report_table(page->pairs, error)));
-    add_fact(table, "latencies",
-             hl_detail(hl_latency_table(scan->session, page->overview->levels)));
-    add_fact(table, "nodes",
-             hl_detail(page->nodes ? hl_report_table(page->nodes, error) : hl_table_new(NULL, 0)));
-    add_fact(table, "heat", hl_detail(hl_heat_table(page->heat)));
-    add_fact(table, "flame", hl_detail(hl_flame_table(page->stacks, FLAME_NODES)));
-    add_fact(table, "sharing", hl_detail(hl_sharing_table(page->sharing, error)));
-    if (table)
-        hl_scan_warnings(scan, &table->warnings);
-    return hl_table_finish(table, error);
+    const struct hl_sharing *sharing = page->results.sharing;
+    struct hl_table *table = hl_table_new(event_columns, HL_COUNT(event_columns));
+    if (!table)
+        return hl_table_finish(NULL, error);
+    add_events(table, page);
+    add_origin(table, scan->session);
+    hl_page_add(table, "bands", hl_detail(hl_heat_bands_table(page->results.heat)));
+    hl_page_add(table, "sharing",
+                hl_detail(hl_page_list(hl_sharing_table(sharing, error), sharing->line_count)));
+    hl_scan_warnings(scan, &table->warnings);
+    hl_page_add(table, "notes", hl_detail(hl_page_notes_table(&table->warnings)));
+    table->failed |= scan->resolver->labeler.failed;
+    return hl_table_finish(hl_page_list(table, hl_sampled_events(scan)), error);
 }

@@ -1,9 +1,8 @@
-#include <sys/stat.h>
-
 #include "analysis/annotate/table.h"
 #include "cli/messages.h"
 #include "cli/present.h"
 #include "cli/recording_options.h"
+#include "cli/source_options.h"
 #include "render/annotation.h"
 
 enum { TEXT_INSTRUCTIONS = 10 };
@@ -44,23 +43,12 @@ static int show_annotation(struct hl_scan *scan, void *context)
     return status;
 }
 
-static bool parse_source_path(const char *value, void *target, struct hl_error *error)
-{
-    struct stat status;
-    if (stat(value, &status) != 0 || !S_ISDIR(status.st_mode))
-        return hl_fail(error, HL_ERROR_USAGE, "'%s' is not a folder", value);
-    return hl_array_push((struct hl_string_list *)target, value) || hl_fail_memory(error);
-}
-
 static int run(const struct hl_command *command, int argc, char **argv)
 {
     struct request request = {0};
     struct hl_annotation_options *annotation = &request.annotation;
     const struct hl_option options[] = {
-        {0, "source-path", "DIR", "look for source files under DIR first; may be repeated",
-         .parse = parse_source_path, .target = &annotation->source_folders},
-        {0, "no-source", NULL, "leave the text of the source out",
-         .flag = &annotation->hides_source},
+        HL_SOURCE_OPTIONS(annotation),
         {0, "full", NULL, "in text, show every instruction", .flag = &request.is_full},
         {'s', "symbol", "FUNCTION", .text = &annotation->name},
         HL_RECORDING_OPTIONS(&request.recording),

@@ -4,6 +4,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "analysis/keys/code.h"
+#include "analysis/keys/data.h"
+#include "analysis/keys/hardware.h"
 #include "analysis/results/diff.h"
 #include "base/file.h"
 #include "cli/gate.h"
@@ -14,6 +17,7 @@
 #include "import/counts/compare.h"
 #include "perfdata/format.h"
 #include "render/diff.h"
+#include "render/html/page.h"
 
 enum { BEFORE, AFTER, SIDES, TEXT_ROWS = 30 };
 
@@ -61,6 +65,17 @@ static enum contents contents_of(const char *path)
     return is_stat ? COUNTS : SAMPLES;
 }
 
+static int present_page(const struct request *request, struct hl_table *table,
+                        struct hl_error *error)
+{
+    struct hl_output output;
+    int status;
+    if (!hl_begin_screen(&request->presentation, &output, table, error, &status))
+        return status;
+    hl_render_comparison_page(&output, table, request->paths[BEFORE], request->paths[AFTER]);
+    return hl_end_screen(&output, table);
+}
+
 static int present_recordings(const struct hl_presentation *presentation,
                               const struct hl_diff *diff, struct hl_table *table,
                               struct hl_error *error)
@@ -84,12 +99,16 @@ static int compare_recordings(struct request *request)
         sessions[side] = hl_open_recording(&request->recording, NULL, &error);
     }
     request->diff.filter = &request->recording.filter;
+    if (request->presentation.as_page && request->diff.keys.count == 0)
+        request->diff.keys = HL_KEYS(&hl_level_key, &hl_data_key, &hl_field_key, &hl_symbol_key);
     struct hl_diff diff = {0};
     struct hl_table *table = sessions[AFTER]
                                  ? hl_compare_recordings(&diff, sessions[BEFORE], sessions[AFTER],
                                                          &request->diff, &error)
                                  : NULL;
-    int status = present_recordings(&request->presentation, &diff, table, &error);
+    int status = request->presentation.as_page
+                     ? present_page(request, table, &error)
+                     : present_recordings(&request->presentation, &diff, table, &error);
     request->largest_change = diff.largest_change;
     hl_diff_free(&diff);
     hl_session_close(sessions[BEFORE]);
@@ -153,6 +172,8 @@ static int compare(const struct hl_command *command, struct request *request)
         (request->diff.keys.count > 0 || !hl_filter_is_empty(&request->recording.filter)))
         return hl_say_usage(command,
                             "-s and the filters are for recordings, and these are saved counts");
+    if (!are_samples && presentation->as_page)
+        return hl_say_usage(command, "the page compares recordings, and these are not");
     int status = are_samples ? compare_recordings(request)
                              : hl_present(presentation, compare_counts(request, &error), &error);
     return hl_apply_gate(status, request->limit, request->largest_change,
@@ -171,7 +192,8 @@ static int run(const struct hl_command *command, int argc, char **argv)
         HL_SESSION_OPTIONS(&request.recording),
         HL_METRIC_OPTIONS(&request.metrics),
         {0, "model", "MODEL", "the CPU that was counted", .text = &request.model},
-        HL_TABLE_OPTIONS(&request.presentation),
+        HL_PAGE_FORMAT_OPTION(&request.presentation),
+        HL_OUTPUT_OPTIONS(&request.presentation),
     };
     struct hl_arguments arguments = {argc, argv, .fewest_operands = SIDES, .most_operands = SIDES};
     bool parsed = hl_parse_options(command, options, HL_COUNT(options), &arguments);
@@ -192,6 +214,7 @@ const struct hl_command hl_command_diff = {
         "Examples:\n"
         "  hwlens diff perf.data.old perf.data\n"
         "  hwlens diff -s field perf.data.old perf.data\n"
+        "  hwlens diff --format html -o changes.html perf.data.old perf.data\n"
         "  hwlens diff --fail-over 3 before.json after.json\n",
     .group = HL_GROUP_PROFILE,
     .run = run,

@@ -1,9 +1,9 @@
 #include "render/report.h"
 #include "analysis/keys/keys.h"
-#include "base/text.h"
 #include "cli/messages.h"
 #include "cli/present.h"
 #include "cli/recording_options.h"
+#include "cli/source_options.h"
 #include "render/html/page.h"
 
 enum { OVERVIEW_TEXT_ROWS = 10, KEYED_TEXT_ROWS = 100 };
@@ -12,16 +12,8 @@ struct request {
     struct hl_recording_options recording;
     struct hl_report_options report;
     struct hl_presentation presentation;
-    bool as_page;
+    struct hl_page_options page;
 };
-
-static bool parse_format(const char *value, void *target, struct hl_error *error)
-{
-    struct request *request = target;
-    request->as_page = hl_equal_ignoring_case(value, "html");
-    return request->as_page || hl_parse_format(value, &request->presentation.format, error) ||
-           hl_fail(error, HL_ERROR_USAGE, "'%s' is not text, json, csv or html", value);
-}
 
 static int show_page(struct hl_scan *scan, void *context)
 {
@@ -29,7 +21,7 @@ static int show_page(struct hl_scan *scan, void *context)
     if (request->report.keys.count > 0)
         hl_say("warning: -s is ignored: the page has every view");
     struct hl_error error;
-    const struct hl_page *page = hl_collect_page(scan);
+    const struct hl_page *page = hl_collect_page(scan, &request->page);
     struct hl_table *table = hl_scan_run(scan, &error) ? hl_page_table(page, &error) : NULL;
     struct hl_output output;
     int status;
@@ -85,15 +77,17 @@ static int run(const struct hl_command *command, int argc, char **argv)
         HL_INLINE_OPTIONS(&request.recording),
         {'n', "show-nr-samples"},
         HL_RECORDING_OPTIONS(&request.recording),
-        {0, "format", "FORMAT", "text (the default), json, csv or html", .parse = parse_format,
-         .target = &request},
+        HL_PAGE_FORMAT_OPTION(&request.presentation),
+        HL_SOURCE_OPTIONS(&request.page),
         HL_OUTPUT_OPTIONS(&request.presentation),
     };
     struct hl_arguments arguments = {argc, argv};
-    int status = hl_parse_options(command, options, HL_COUNT(options), &arguments)
-                     ? hl_with_scan(&request.recording, request.presentation.path,
-                                    request.as_page ? show_page : show_report, &request)
-                     : arguments.exit_status;
+    int status =
+        hl_parse_options(command, options, HL_COUNT(options), &arguments)
+            ? hl_with_scan(&request.recording, request.presentation.path,
+                           request.presentation.as_page ? show_page : show_report, &request)
+            : arguments.exit_status;
+    hl_array_free(&request.page.source_folders);
     hl_recording_options_free(&request.recording);
     return status;
 }

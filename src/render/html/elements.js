@@ -1,42 +1,66 @@
-// What every panel is built from. Names reach the page as text nodes only, never as markup.
-/* exported element, panel, absent, percent, whole, unpack, largest */
+// What every view is built from. Names reach the page as text nodes only, never as markup.
+/* exported element, panel, note, words, code, percent, whole, roughBytes, largest, bar, axis, unpack */
 "use strict";
 
+/** @typedef {Object<string, any>} Row */
+/** @typedef {Row[] & {facts: Row}} Table */
+/** @typedef {Node | string | null | false | Array<any>} Content */
+
+/** @type {(tag: string, properties: Row, ...children: Content[]) => HTMLElement} */
 function element(tag, properties, ...children) {
   const node = document.createElement(tag);
   for (const [name, value] of Object.entries(properties)) {
     if (name.startsWith("on")) node.addEventListener(name.slice(2), value);
-    else node.setAttribute(name, value);
+    else if (value !== null) node.setAttribute(name, value);
   }
-  node.append(...children.flat().filter(child => child !== null));
+  node.append(...children.flat(Infinity).filter(Boolean));
   return node;
 }
 
-function panel(id, title, ...children) {
-  return element("section", {id}, element("h2", {}, title), ...children);
+/** @type {(id: string, title: Content, ...children: Content[]) => HTMLElement} */
+const panel = (id, title, ...children) => element("section", {id}, element("h2", {}, title), children);
+
+/** @type {(...children: Content[]) => HTMLElement} */
+const note = (...children) => element("p", {class: "note"}, children);
+
+/**
+ * A name that may wrap after its punctuation, and within a word only where that is very long.
+ * @type {(text: ?string) => Content}
+ */
+const words = text =>
+  ((text || "").match(/[^\s,/<(:]{1,28}(:\d{1,9}|[\s,/<(:]{0,4})|[^]/gu) || []).map(part => [part, element("wbr", {})]);
+
+/** @type {(text: ?string) => HTMLElement} */
+const code = text => element("code", {}, words(text));
+
+/** @type {(value: number) => string} */
+const percent = value => (value > 0 && value < 0.05 ? "<0.1%" : `${value.toFixed(1)}%`);
+
+/** @type {(value: number) => string} */
+const whole = value => Math.round(value).toLocaleString("en");
+
+/** @type {(bytes: number, digits?: number) => string} */
+function roughBytes(bytes, digits = 3) {
+  const unit = Math.min(4, Math.floor(Math.log2(bytes) / 10));
+  return `${Number((bytes / 1024 ** unit).toPrecision(digits))} ${["B", "KiB", "MiB", "GiB", "TiB"][unit]}`;
 }
 
-function absent(id, title, reason) {
-  return element("p", {id, class: "absent"}, `${title}: left out, because ${reason}.`);
-}
+/** @type {(values: number[]) => number} */
+const largest = values => values.reduce((most, value) => Math.max(most, value), 0);
 
-function percent(value) {
-  return `${value.toFixed(1)}%`;
-}
+/** @type {(width: number, kind?: string) => HTMLElement} */
+const bar = (width, kind = "") => element("span", {class: `bar ${kind}`}, element("i", {style: `width:${width}%`}));
 
-function whole(value) {
-  return value === null ? "" : Math.round(value).toLocaleString("en");
-}
+/** @type {(ticks: Array<[number, string]>) => HTMLElement} Each tick is a place in percent, and a label. */
+const axis = ticks => element("div", {class: "axis"},
+  ticks.map(([left, label]) => element("span", {style: `left:${left}%`}, label)));
 
-function largest(values) {
-  return values.reduce((most, value) => Math.max(most, value), 0);
-}
-
-// A table arrives as columns and rows of values. It becomes an array of objects, with its facts.
-function unpack(value) {
-  if (value === null || typeof value !== "object") return value;
-  const {columns, rows, ...facts} = value;
-  const objects = rows.map(row => Object.fromEntries(columns.map((key, at) => [key, unpack(row[at])])));
-  objects.facts = Object.fromEntries(Object.entries(facts).map(([key, fact]) => [key, unpack(fact)]));
-  return objects;
+/** @type {(value: any, texts: string[]) => any} A table becomes an array of objects; see packing.h. */
+function unpack(value, texts) {
+  if (typeof value === "string") return texts[value];
+  if (!Array.isArray(value)) return value;
+  const [columns, ...facts] = texts[value[0]].split(";");
+  const named = (keys, values) => Object.fromEntries(keys.map((key, at) => [key, unpack(values[at], texts)]));
+  const keys = columns.split(",");
+  return Object.assign(value[1].map(row => named(keys, row)), {facts: named(facts, value.slice(2))});
 }

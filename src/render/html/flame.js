@@ -1,49 +1,55 @@
 // The flame graph: callers above their callees, as wide as their cost. Choosing one zooms in.
-/* global element, panel, absent, percent, largest */
-/* exported flamePanel */
+/* global element, panel, note, percent, largest, cutNote, numberSetting, hashWith, onArrows */
+/* exported flameView */
 
-const FRAME_HEIGHT = 19;
-const FRAME_COLOURS = ["#f5c56b", "#f0b457", "#f7d488", "#a9d6f2"];
+const FRAME_HEIGHT = 22;
 
+/** @type {(rows: Table) => Map<?number, Row>} */
 function callTree(rows) {
-  const root = {name: "all", percent: 100, children: []};
-  const nodes = new Map([[null, root]]);
+  const nodes = new Map([[null, {id: null, name: "all", percent: 100, children: []}]]);
   for (const row of rows) {
     const node = {...row, children: [], caller: nodes.get(row.parent)};
-    nodes.set(row.node, node);
-    if (node.caller) node.caller.children.push(node);
+    nodes.set(row.id, node);
+    node.caller.children.push(node);
   }
-  return root;
+  return nodes;
 }
 
-function flamePanel(rows) {
-  const title = "Flame graph, by cost";
-  if (rows.length === 0) return absent("flame", title, "there are no call chains (record -g)");
-  const graph = element("div", {class: "flame"});
-
-  function zoom(chosen, takesFocus) {
-    const frames = [];
-    for (let caller = chosen.caller; caller; caller = caller.caller) frames.unshift({node: caller, left: 0, width: 100});
-    frames.forEach((frame, depth) => Object.assign(frame, {depth}));
-    const first = frames.push({node: chosen, left: 0, width: 100, depth: frames.length}) - 1;
-    for (let at = first; at < frames.length; at++) {
-      let left = frames[at].left;
-      for (const node of frames[at].node.children) {
-        const width = 100 * node.percent / chosen.percent;
-        frames.push({node, left, width, depth: frames[at].depth + 1});
-        left += width;
-      }
+/** @type {(chosen: Row) => Row[]} Its callers, itself and what it calls: each level from left to right. */
+function placeFrames(chosen) {
+  const frames = [];
+  for (let node = chosen; node; node = node.caller) frames.unshift({node, left: 0, width: 100});
+  frames.forEach((frame, depth) => Object.assign(frame, {depth}));
+  for (let at = frames.length - 1; at < frames.length; at++) {
+    let left = frames[at].left;
+    for (const node of frames[at].node.children) {
+      const width = 100 * node.percent / chosen.percent;
+      frames.push({node, left, width, depth: frames[at].depth + 1});
+      left += width;
     }
-    graph.style.height = `${(largest(frames.map(frame => frame.depth)) + 1) * FRAME_HEIGHT}px`;
-    graph.replaceChildren(...frames.map(({node, left, width, depth}) => element("button", {
-      class: "clipped", title: `${node.name}: ${percent(node.percent)}`, tabindex: width < 2 ? -1 : 0,
-      style: `left:${left}%;width:${width}%;top:${depth * FRAME_HEIGHT}px;${width < 1 ? "padding:0;border:0;" : ""}` +
-        `background:${FRAME_COLOURS[depth < 2 ? 3 : node.name.length % 3]}`,
-      onclick: () => zoom(node, true),
-    }, node.name)));
-    if (takesFocus) graph.children[first].focus();
   }
+  return frames;
+}
 
-  zoom(callTree(rows), false);
-  return panel("flame", title, graph);
+/** @type {(event: Row) => HTMLElement} */
+function flameView({flame, cost}) {
+  const nodes = callTree(flame), chosen = nodes.get(numberSetting("frame")) || nodes.get(null), frames = placeFrames(chosen);
+  const readout = element("p", {class: "readout", role: "status"});
+  const describe = ({node}) => () => readout.replaceChildren(`${node.name}: ${percent(node.percent)} of the ${cost}`);
+  const neighbour = (frame, right, down) => (right ? frames[frames.indexOf(frame) + right]
+    : frames.find(other => (down > 0 ? other.node.caller === frame.node : other.node === frame.node.caller)));
+  for (const frame of frames) {
+    const {node, left, width, depth} = frame;
+    frame.link = element("a", {href: hashWith({frame: node.id}), tabindex: node === chosen ? 0 : -1,
+      "aria-current": node === chosen || null, class: `shade${node.name.length % 3}`,
+      style: `left:${left}%;width:${width}%;top:${depth * FRAME_HEIGHT}px`,
+      onfocus: describe(frame), onpointerenter: describe(frame),
+      onkeydown: onArrows((right, down) => (neighbour(frame, right, down) || frame).link.focus())}, node.name);
+  }
+  describe({node: chosen})();
+  return panel("flame", "Flame graph", note("Callers lie above their callees. Arrows move, Enter zooms in, and Escape out."),
+    readout, element("div", {class: "flame",
+      style: `height:${(largest(frames.map(frame => frame.depth)) + 1) * FRAME_HEIGHT}px`},
+      frames.map(frame => frame.link)),
+    cutNote(flame.length, flame.facts.total, "frames", "hwlens export --format folded"));
 }

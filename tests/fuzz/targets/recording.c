@@ -68,7 +68,7 @@ static void show_report(struct hl_scan *scan, struct hl_output *output)
 static void show_page(struct hl_scan *scan, struct hl_output *output)
 {
     struct hl_error error;
-    const struct hl_page *page = hl_collect_page(scan);
+    const struct hl_page *page = hl_collect_page(scan, &(struct hl_page_options){0});
     struct hl_table *table = hl_scan_run(scan, &error) ? hl_page_table(page, &error) : NULL;
     if (table)
         hl_render_page(output, page, table);
