@@ -65,14 +65,30 @@ static bool pick_usable(const struct work *work, struct hl_sample_span all,
     return done;
 }
 
-/* A sweep that takes long over each line is computing on it, however large the data. */
-static float unwaited_share(const struct hl_trail *trail, double sample_time)
+/* How far a sweep gets from one sample to the next. INFINITY if it may have started over between.
+ */
+static double lines_per_sample(const struct hl_trail *trail)
 {
-    if (sample_time == 0 || !hl_trail_advances(trail, 0.9))
+    if (hl_trail_advances(trail, 0.9))
+        return trail->rises > trail->falls ? trail->lines_ahead / (double)trail->rises
+                                           : trail->lines_back / (double)trail->falls;
+    /* As in a sort: what it passes over again between two samples is in a near cache by then. */
+    return hl_trail_drifts(trail) ? (trail->lines_ahead + trail->lines_back) / (double)trail->moves
+                                  : INFINITY;
+}
+
+/*
+ * A sweep that takes long over each line is computing on it, however large the data. And the slower
+ * it goes, the more of each wait the prefetcher hides, hence the square.
+ */
+static float unwaited_share(const struct hl_trail *own, const struct hl_trail *whole,
+                            double sample_time)
+{
+    if (sample_time == 0)
         return 0;
-    double lines = trail->rises > trail->falls ? trail->lines_ahead / (double)trail->rises
-                                               : trail->lines_back / (double)trail->falls;
-    return (float)fmax(0, 1 - lines * SEQUENTIAL_LINE_TIME / sample_time);
+    double lines = fmin(lines_per_sample(own), lines_per_sample(whole));
+    double waited = fmin(1, lines * SEQUENTIAL_LINE_TIME / sample_time);
+    return (float)(1 - waited * waited);
 }
 
 static bool find_patterns(const struct hl_estimate_input *input, struct hl_sample_span samples)
@@ -85,8 +101,7 @@ static bool find_patterns(const struct hl_estimate_input *input, struct hl_sampl
         sample->pattern = (uint8_t)hl_pattern_of(input->motions[sample->instruction], own,
                                                  &trails.whole, input->caches.line_shift);
         if (sample->pattern == HL_PATTERN_SEQUENTIAL)
-            sample->unwaited = unwaited_share(
-                hl_trail_advances(&trails.whole, 0.9) ? &trails.whole : own, input->sample_time);
+            sample->unwaited = unwaited_share(own, &trails.whole, input->sample_time);
     }
     hl_map_free(&trails.by_instruction);
     return done;

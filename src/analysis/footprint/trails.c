@@ -10,14 +10,26 @@ enum {
     MOST_BYTES_PER_NANOSECOND = 32, /* of one core, from memory */
     FEWEST_DISTANCES = 8,
     STANDARD_DEVIATIONS = 3,
+    /* Where samples fall anywhere in a range, the ratio is at most 1.5. */
+    LEAST_DRIFT_PER_MOVE = 4,
 };
 
 #define ANY_INSTRUCTION UINT64_MAX
 
+struct ends {
+    const struct hl_data_sample *first, *latest;
+};
+
+static uint64_t distance_between(const struct hl_data_sample *one,
+                                 const struct hl_data_sample *other)
+{
+    return HL_MAX(one->place, other->place) - HL_MIN(one->place, other->place);
+}
+
 static void add_move(struct hl_trail *trail, const struct hl_data_sample *from,
                      const struct hl_data_sample *to, unsigned line_shift)
 {
-    uint64_t distance = HL_MAX(from->place, to->place) - HL_MIN(from->place, to->place);
+    uint64_t distance = distance_between(from, to);
     trail->moves++;
     trail->same_offset += from->place - from->block_start == to->place - to->block_start;
     trail->far += distance > FAR;
@@ -33,34 +45,36 @@ static void add_move(struct hl_trail *trail, const struct hl_data_sample *from,
     }
 }
 
-static bool extend(struct hl_trail *trail, struct hl_map *latest, uint64_t instruction,
+static bool extend(struct hl_trail *trail, struct hl_map *threads, uint64_t instruction,
                    const struct hl_data_sample *sample, unsigned line_shift)
 {
-    const struct hl_data_sample **previous =
-        hl_map_insert(latest, (const uint64_t[]){instruction, sample->tid}, NULL);
-    if (!trail || !previous)
+    struct ends *ends = hl_map_insert(threads, (const uint64_t[]){instruction, sample->tid}, NULL);
+    if (!trail || !ends)
         return false;
     trail->samples++;
     trail->in_small_blocks += sample->block_size > 0 && sample->block_size <= SMALL_BLOCK;
-    if (*previous)
-        add_move(trail, *previous, sample, line_shift);
-    *previous = sample;
+    if (ends->latest)
+        add_move(trail, ends->latest, sample, line_shift);
+    else
+        ends->first = sample;
+    ends->latest = sample;
+    trail->lines_from_start += (double)(distance_between(ends->first, sample) >> line_shift);
     return true;
 }
 
 bool hl_follow_trails(struct hl_trails *trails, struct hl_sample_span samples, unsigned line_shift)
 {
     *trails = (struct hl_trails){hl_map_make(1, sizeof(struct hl_trail))};
-    struct hl_map latest = hl_map_make(2, sizeof(const struct hl_data_sample *));
+    struct hl_map threads = hl_map_make(2, sizeof(struct ends));
     bool done = true;
     for (size_t at = 0; done && at < samples.count; at++) {
         const struct hl_data_sample *sample = samples.items[at];
         uint64_t instruction = sample->instruction;
-        done = extend(hl_map_insert(&trails->by_instruction, &instruction, NULL), &latest,
+        done = extend(hl_map_insert(&trails->by_instruction, &instruction, NULL), &threads,
                       instruction, sample, line_shift) &&
-               extend(&trails->whole, &latest, ANY_INSTRUCTION, sample, line_shift);
+               extend(&trails->whole, &threads, ANY_INSTRUCTION, sample, line_shift);
     }
-    hl_map_free(&latest);
+    hl_map_free(&threads);
     return done;
 }
 
@@ -70,6 +84,13 @@ bool hl_trail_advances(const struct hl_trail *trail, double share)
     double moves = (double)(trail->rises + trail->falls);
     return moves > 0 && one_way >= share * moves &&
            one_way - moves / 2 >= STANDARD_DEVIATIONS * sqrt(moves) / 2;
+}
+
+bool hl_trail_drifts(const struct hl_trail *trail)
+{
+    return trail->rises + trail->falls >= FEWEST_DISTANCES &&
+           trail->lines_from_start >
+               LEAST_DRIFT_PER_MOVE * (trail->lines_ahead + trail->lines_back);
 }
 
 uint64_t hl_trail_period(const struct hl_trail *trail)

@@ -16,6 +16,7 @@ struct hl_trail {
     uint64_t divisor;      /* of all distances */
     double lines_ahead;    /* the sum of the rising distances */
     double lines_back;
+    double lines_from_start; /* the sum of the distances from the thread's first sample */
 };
 
 struct hl_trails {
@@ -34,6 +35,9 @@ static inline const struct hl_trail *hl_trail_of(const struct hl_trails *trails,
 
 /* Whether at least `share` of the moves go one way, and chance is no explanation. */
 bool hl_trail_advances(const struct hl_trail *trail, double share);
+
+/* Whether it wanders through the data, in moves that are short beside the way that it has come. */
+bool hl_trail_drifts(const struct hl_trail *trail);
 
 /* What the addresses are multiples of, from any one of them; 0 when they are too few to tell. */
 uint64_t hl_trail_period(const struct hl_trail *trail);

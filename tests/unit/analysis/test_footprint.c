@@ -250,6 +250,20 @@ TEST(a_slow_sweep_is_not_waiting)
     assert_true(stream.rows->shares[HL_DATA_COST_MEMORY] < 0.1);
 }
 
+TEST(slow_sweeps_to_and_fro_are_not_waiting_but_a_fast_one_that_starts_over_is)
+{
+    FOR_EACH_SEED
+    {
+        for (uint64_t at = 0; at < 1000; at++)
+            add(0, SWEEP, at * 100 * KIB + below(MIB));
+        for (uint64_t at = 0; at < 1000; at++)
+            add(1, SWEEP, below(4 * MIB));
+        const double *sorting = estimate()[0].shares, *streaming = stream.rows[1].shares;
+        assert_true(sorting[HL_DATA_COST_NEAR_CACHE] > 0.9);
+        assert_true(streaming[HL_DATA_COST_LAST_CACHE] > 0.9);
+    }
+}
+
 TEST(only_the_headers_of_large_blocks)
 {
     FOR_EACH_SEED
@@ -344,23 +358,23 @@ TEST(the_reservoir_is_bounded_and_the_same_in_any_order)
     hl_array_free(&backwards.kept);
 }
 
-RUN_TESTS(cmocka_unit_test(tables_of_every_size),
-          cmocka_unit_test(a_few_lines_all_over_a_large_table),
-          cmocka_unit_test(skewed_use_goes_by_most_of_the_time),
-          cmocka_unit_test(the_costliest_phase_counts),
-          cmocka_unit_test(a_working_set_that_moves_on),
-          cmocka_unit_test(objects_compete_only_while_both_are_in_use),
-          cmocka_unit_test(hot_data_stays_beside_a_large_table),
-          cmocka_unit_test(each_thread_has_its_own_near_caches),
-          cmocka_unit_test(sockets_have_their_own_last_cache),
-          cmocka_unit_test(sweeps_without_code_show_in_rising_addresses),
-          cmocka_unit_test(sweeps_of_cached_data_show_only_in_the_code),
-          cmocka_unit_test(a_short_loop_over_scattered_rows_is_random),
-          cmocka_unit_test(a_stride_of_a_page_crowds_one_set),
-          cmocka_unit_test(a_slow_sweep_is_not_waiting),
-          cmocka_unit_test(only_the_headers_of_large_blocks),
-          cmocka_unit_test(samples_that_only_name_the_object),
-          cmocka_unit_test(too_few_samples_and_no_caches),
-          cmocka_unit_test(a_line_is_contended_only_across_cpus),
-          cmocka_unit_test(huge_pages_are_counted_as_such),
-          cmocka_unit_test(the_reservoir_is_bounded_and_the_same_in_any_order))
+RUN_TESTS(
+    cmocka_unit_test(tables_of_every_size), cmocka_unit_test(a_few_lines_all_over_a_large_table),
+    cmocka_unit_test(skewed_use_goes_by_most_of_the_time),
+    cmocka_unit_test(the_costliest_phase_counts), cmocka_unit_test(a_working_set_that_moves_on),
+    cmocka_unit_test(objects_compete_only_while_both_are_in_use),
+    cmocka_unit_test(hot_data_stays_beside_a_large_table),
+    cmocka_unit_test(each_thread_has_its_own_near_caches),
+    cmocka_unit_test(sockets_have_their_own_last_cache),
+    cmocka_unit_test(sweeps_without_code_show_in_rising_addresses),
+    cmocka_unit_test(sweeps_of_cached_data_show_only_in_the_code),
+    cmocka_unit_test(a_short_loop_over_scattered_rows_is_random),
+    cmocka_unit_test(a_stride_of_a_page_crowds_one_set),
+    cmocka_unit_test(a_slow_sweep_is_not_waiting),
+    cmocka_unit_test(slow_sweeps_to_and_fro_are_not_waiting_but_a_fast_one_that_starts_over_is),
+    cmocka_unit_test(only_the_headers_of_large_blocks),
+    cmocka_unit_test(samples_that_only_name_the_object),
+    cmocka_unit_test(too_few_samples_and_no_caches),
+    cmocka_unit_test(a_line_is_contended_only_across_cpus),
+    cmocka_unit_test(huge_pages_are_counted_as_such),
+    cmocka_unit_test(the_reservoir_is_bounded_and_the_same_in_any_order))
