@@ -257,6 +257,9 @@ static bool take_other(struct hl_transcript *transcript, const struct hl_record 
         hl_heap_tracking_fork(transcript->heap, task.pid, time, task.parent_pid);
     hl_binary_cache_note(&transcript->binaries, record, out);
     hl_jit_maps_note(&transcript->jit_maps, record);
+    if (transcript->watchpoints &&
+        !hl_shared_memory_note(&transcript->watchpoints->suspects.shared, record))
+        return hl_fail_memory(error);
     return (!transcript->timer && !transcript->unwinder) ||
            hl_live_processes_note(&transcript->processes, record) || hl_fail_memory(error);
 }

@@ -16,12 +16,14 @@ struct history {
 void hl_suspect_lines_init(struct hl_suspect_lines *suspects, uint32_t line_size)
 {
     *suspects =
-        (struct hl_suspect_lines){line_size, .histories = hl_map_make(2, sizeof(struct history))};
+        (struct hl_suspect_lines){line_size, .histories = hl_map_make(2, sizeof(struct history)),
+                                  .shared = hl_shared_memory_make()};
 }
 
 void hl_suspect_lines_free(struct hl_suspect_lines *suspects)
 {
     hl_map_free(&suspects->histories);
+    hl_shared_memory_free(&suspects->shared);
 }
 
 void hl_suspect_lines_note(struct hl_suspect_lines *suspects, const struct hl_sample *sample)
@@ -53,7 +55,8 @@ static bool has_thread_elsewhere(const struct hl_suspect_lines *suspects,
 {
     for (size_t age = 0; is_fresh(suspects, age); age++) {
         const struct hl_recent_sample *other = latest(suspects, age);
-        if (other->pid == sample->pid && other->tid != sample->tid && other->cpu != sample->cpu)
+        if (other->tid != sample->tid && other->cpu != sample->cpu &&
+            hl_shared_address(&suspects->shared, sample->pid, sample->line, other->pid))
             return true;
     }
     return false;
@@ -88,17 +91,18 @@ static const struct hl_recent_sample *find_busiest_due(const struct hl_suspect_l
     return busiest;
 }
 
-static void list_threads(const struct hl_suspect_lines *suspects, uint32_t pid,
-                         struct hl_suspect_line *suspect)
+static void list_threads(const struct hl_suspect_lines *suspects,
+                         const struct hl_recent_sample *chosen, struct hl_suspect_line *suspect)
 {
     for (size_t age = 0; is_fresh(suspects, age) && suspect->thread_count < HL_MOST_WATCHED_THREADS;
          age++) {
-        const struct hl_recent_sample *sample = latest(suspects, age);
+        struct hl_recent_sample sample = *latest(suspects, age);
+        sample.line = hl_shared_address(&suspects->shared, chosen->pid, chosen->line, sample.pid);
         size_t known = 0;
-        while (known < suspect->thread_count && suspect->threads[known].tid != sample->tid)
+        while (known < suspect->thread_count && suspect->threads[known].tid != sample.tid)
             known++;
-        if (sample->pid == pid && known == suspect->thread_count)
-            suspect->threads[suspect->thread_count++] = *sample;
+        if (sample.line != 0 && known == suspect->thread_count)
+            suspect->threads[suspect->thread_count++] = sample;
     }
 }
 
@@ -115,7 +119,7 @@ bool hl_suspect_lines_pick(struct hl_suspect_lines *suspects, struct hl_suspect_
     if (++history->rounds > QUICK_ROUNDS)
         history->due_time = latest(suspects, 0)->time +
                             BACK_OFF_NS * HL_MIN(history->rounds - QUICK_ROUNDS, MOST_BACK_OFFS);
-    *suspect = (struct hl_suspect_line){sample->line, &history->words_watched};
-    list_threads(suspects, sample->pid, suspect);
+    *suspect = (struct hl_suspect_line){&history->words_watched};
+    list_threads(suspects, sample, suspect);
     return true;
 }

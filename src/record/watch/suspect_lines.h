@@ -1,10 +1,10 @@
 /*
- * Picks the next line to watch from the latest samples: one that takes time, in a process whose
- * threads run on several CPUs. A line is picked ever more rarely, so a long run pays little.
+ * Picks the next line to watch from the latest samples: one that takes time, and that threads on
+ * several CPUs can reach. A line is picked ever more rarely, so a long run pays little.
  */
 #pragma once
 
-#include "base/map.h"
+#include "record/watch/shared_memory.h"
 #include "sample/sample.h"
 
 enum { HL_RECENT_SAMPLES = 256, HL_MOST_WATCHED_THREADS = 16 };
@@ -19,12 +19,13 @@ struct hl_suspect_lines {
     struct hl_recent_sample recent[HL_RECENT_SAMPLES]; /* a ring */
     uint64_t count;
     struct hl_map histories; /* by process and line */
+    struct hl_shared_memory shared;
 };
 
 struct hl_suspect_line {
-    uint64_t line;
     uint64_t *words_watched; /* so far, for the caller to add to; valid until the next pick */
-    struct hl_recent_sample threads[HL_MOST_WATCHED_THREADS]; /* the latest sample of each */
+    /* The latest sample of each, with the address that the line has in its process. */
+    struct hl_recent_sample threads[HL_MOST_WATCHED_THREADS];
     size_t thread_count;
 };
 

@@ -74,8 +74,8 @@ static size_t watch_thread(struct hl_watchpoints *watchpoints,
     struct hl_attachment attachment = {(pid_t)thread->tid, (int)thread->cpu};
     size_t words = 0;
     for (; words < HL_WATCHPOINTS_PER_THREAD; words++) {
-        attr.bp_addr = suspect->line + (*suspect->words_watched + words) * HL_WATCHED_BYTES %
-                                           watchpoints->suspects.line_size;
+        attr.bp_addr = thread->line + (*suspect->words_watched + words) * HL_WATCHED_BYTES %
+                                          watchpoints->suspects.line_size;
         if (!arm(watchpoints, &attr, attachment))
             break;
     }

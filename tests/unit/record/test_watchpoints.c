@@ -1,6 +1,7 @@
 /* Which lines are watched, in which threads and how often, under a fake kernel. */
 #include <errno.h>
 
+#include "perfdata/encode.h"
 #include "record/watch/watchpoints.h"
 #include "support/fake_machine.h"
 #include "support/test.h"
@@ -151,7 +152,47 @@ TEST(without_a_free_register_it_says_so_once_and_tries_again)
     end_trial(&trial);
 }
 
+static void note(struct hl_shared_memory *memory, const struct hl_mmap_record *mmap,
+                 const struct hl_task_record *fork)
+{
+    const struct hl_sample_layout layout = hl_sample_layout_of(&(struct hl_perf_attr){0}, false);
+    const struct hl_record_origin origin = {&layout};
+    struct hl_packer out = {0};
+    assert_true(mmap ? hl_mmap_encode(&out, HL_RECORD_MMAP2, mmap, &origin)
+                     : hl_task_encode(&out, HL_RECORD_FORK, fork, &origin));
+    struct hl_record record;
+    assert_true(hl_record_at((const uint8_t *)out.bytes.data, out.bytes.size, false, &record));
+    assert_true(hl_shared_memory_note(memory, &record));
+    hl_buffer_free(&out.bytes);
+}
+
+static void map(struct hl_shared_memory *memory, uint32_t pid, uint64_t start, uint64_t offset,
+                uint32_t flags)
+{
+    note(memory,
+         &(struct hl_mmap_record){HL_MODE_USER, pid, pid, start, 0x2000, offset, .inode = 7,
+                                  .flags = flags, .path = "/dev/shm/queue"},
+         NULL);
+}
+
+TEST(a_line_is_found_in_the_processes_that_share_it)
+{
+    struct hl_shared_memory memory = hl_shared_memory_make();
+    map(&memory, 1, 0x10000, 0, HL_MAPPING_SHARED);
+    map(&memory, 2, 0x50000, 0x1000, HL_MAPPING_SHARED);
+    map(&memory, 3, 0x10000, 0, HL_MAPPING_PRIVATE);
+    note(&memory, NULL, &(struct hl_task_record){4, 1, 4, 1});
+    assert_int_equal(hl_shared_address(&memory, 1, 0x11040, 2), 0x50040);
+    assert_int_equal(hl_shared_address(&memory, 1, 0x10040, 2), 0);
+    assert_int_equal(hl_shared_address(&memory, 1, 0x11040, 3), 0);
+    assert_int_equal(hl_shared_address(&memory, 2, 0x50040, 4), 0x11040);
+    map(&memory, 4, 0x10000, 0, HL_MAPPING_PRIVATE);
+    assert_int_equal(hl_shared_address(&memory, 2, 0x50040, 4), 0);
+    hl_shared_memory_free(&memory);
+}
+
 RUN_TESTS(
+    cmocka_unit_test(a_line_is_found_in_the_processes_that_share_it),
     cmocka_unit_test(every_word_is_watched_in_every_running_thread_with_any_number_of_registers),
     cmocka_unit_test(one_thread_and_one_cpu_are_left_alone),
     cmocka_unit_test(a_recorder_that_is_held_up_still_keeps_to_the_budget),
