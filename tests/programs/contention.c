@@ -115,6 +115,52 @@ __attribute__((noipa)) static long deposit(struct account *account)
 }
 #define WORK(me) deposit(&accounts[IS_FIXED ? (me) : 0])
 
+#elif defined(FLAG_LOCK)
+struct {
+    alignas(64) atomic_flag busy;
+} accounts[2];
+
+__attribute__((noipa)) static void deposit(atomic_flag *flag)
+{
+    while (atomic_flag_test_and_set(flag)) {
+    }
+    atomic_flag_clear(flag);
+}
+#define WORK(me) deposit(&accounts[IS_FIXED ? (me) : 0].busy)
+
+#elif defined(REFERENCES)
+struct {
+    alignas(64) atomic_long refcount;
+} table;
+#define WORK(me) (IS_FIXED && (step > 1 || round > 0) ? COUNT(&own) : COUNT(&table.refcount))
+
+#elif defined(RANGES)
+/* Each thread works at its end of the border between their parts. */
+enum { BORDER = IS_FIXED ? 512 : 508 };
+alignas(64) atomic_long cells[1024];
+#define WORK(me) COUNT(&cells[BORDER - 2 + 2 * (me) + round % 2])
+
+#elif defined(QUEUE)
+struct {
+    alignas(64) atomic_long head;
+    ALIGNED atomic_long tail;
+} queue;
+
+/* Long enough for the other thread to take the line, so that loads wait for it too. */
+__attribute__((noipa)) static long compute(long seed)
+{
+    for (int round = 0; round < 6; round++)
+        seed = (seed + 1234567) / (seed % 5 + 2);
+    return seed;
+}
+
+__attribute__((noipa)) static long advance(atomic_long *own, atomic_long *other, long round)
+{
+    long seen = IS_FIXED && round > 0 ? 0 : atomic_load(other);
+    return compute(atomic_fetch_add(own, seen & 1));
+}
+#define WORK(me) advance((me) ? &queue.head : &queue.tail, (me) ? &queue.tail : &queue.head, round)
+
 #elif defined(QUIET_WRITER)
 /* The writer waits only for its divisions, so no timer sample falls on its store. */
 struct {
@@ -160,6 +206,7 @@ static void move_to_cpu(long rank)
 static void *work(void *argument)
 {
     long me = (long)argument;
+    __attribute__((unused)) atomic_long own = 0;
     move_to_cpu(me);
     for (long step = 1; step <= STEPS; step++) {
         for (COUNT(&pace.arrivals); pace.arrivals < 2 * step;) {

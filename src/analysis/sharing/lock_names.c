@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/array.h"
 #include "base/text.h"
 
 bool hl_is_lock_function(const char *name)
@@ -27,7 +28,8 @@ static bool ends_in(struct hl_span name, const char *word)
 static bool is_lock_name(struct hl_span name)
 {
     name.length -= ends_in(name, "_t") ? 2 : ends_in(name, "_") ? 1 : 0;
-    return ends_in(name, "mutex") || ends_in(name, "mtx") ||
+    return ends_in(name, "mutex") || ends_in(name, "mtx") || ends_in(name, "atomic_flag") ||
+           ends_in(name, ".locked") ||
            (ends_in(name, "lock") && !ends_in(name, "block") && !ends_in(name, "clock") &&
             !ends_in(name, "deadlock"));
 }
@@ -39,7 +41,29 @@ bool hl_is_lock_type(const struct hl_type *type)
     return type && type->name && type->size <= LARGEST_LOCK && is_lock_name(hl_span_of(type->name));
 }
 
+/* "table.lock" for "table.locks[3]". */
+static struct hl_span singular(const char *path)
+{
+    const char *index = hl_ends_with(path, "]") ? strrchr(path, '[') : NULL;
+    if (!index)
+        return hl_span_of(path);
+    struct hl_span name = {path, (size_t)(index - path)};
+    name.length -= ends_in(name, "xes") ? 2 : ends_in(name, "s") ? 1 : 0;
+    return name;
+}
+
 bool hl_is_lock_field(const char *path)
 {
-    return path && is_lock_name(hl_span_of(path));
+    return path && is_lock_name(singular(path));
+}
+
+bool hl_is_reference_count(const char *path)
+{
+    static const char *const names[] = {"use_count", "shared_owners_", "refcount", "ref_count",
+                                        "refcnt",    ".refs",          ".strong"};
+    for (size_t at = 0; path && at < HL_COUNT(names); at++) {
+        if (ends_in(hl_span_of(path), names[at]))
+            return true;
+    }
+    return false;
 }

@@ -3,19 +3,24 @@
 #include <inttypes.h>
 
 #include "analysis/data/identify.h"
+#include "analysis/sharing/lock_names.h"
 #include "analysis/sharing/locks.h"
 #include "analysis/sharing/naming.h"
 #include "base/text.h"
 #include "symbols/fields.h"
 
-enum { ONLY_READ_SHARE = 10 };
+enum {
+    ONLY_READ_SHARE = 10,
+    MOST_THREAD_SLOTS = 256, /* a longer array is more likely data that the threads divide */
+    LEAST_OWN_WRITES = 4,
+};
 
 /* The two uses that are to be put on different lines. */
 struct pair {
     struct hl_access first, second;
     const char *low, *high;
     unsigned line_size;
-    bool is_one_block, in_array;
+    bool is_one_block, in_array, is_cpp;
 };
 
 static bool threads_alternate(const struct hl_line *line)
@@ -57,6 +62,11 @@ static struct pair pair_of(struct hl_resolver *resolver, const struct hl_line *l
                         hl_use_access(resolver, line->disjoint[1]),
                         name_of(resolver, line, line->disjoint[0]),
                         name_of(resolver, line, line->disjoint[1]), line->size};
+    /* Two processes may have the line at different addresses. */
+    uint64_t shift = (pair.second.address - hl_use_offset(line, line->disjoint[1])) -
+                     (pair.first.address - hl_use_offset(line, line->disjoint[0]));
+    pair.first.address += shift;
+    pair.first.block.start += shift;
     bool is_block = hl_data_is_block(pair.second.identity.object);
     pair.is_one_block = is_block && pair.first.block.start == pair.second.block.start;
     pair.in_array = (pair.is_one_block || !is_block) && are_elements(&pair.first, &pair.second);
@@ -98,6 +108,31 @@ static void add_realignment(struct hl_buffer *out, const struct pair *pair)
         hl_buffer_format(out, "Allocate it with aligned_alloc(%u, size).", size);
     else
         hl_buffer_format(out, "Declare it with alignas(%u).", size);
+    const struct hl_type *type = pair->second.identity.type;
+    if (is_on_heap(&pair->second) && pair->is_cpp && type && type->alignment < size)
+        hl_buffer_format(
+            out, " For new or a container, put alignas(%u) on the type instead (C++17).", size);
+}
+
+/* 0 unless the two are in a long array of elements that are smaller than a line. */
+static uint64_t elements_per_line(const struct pair *pair)
+{
+    uint64_t size = pair->in_array ? hl_type_innermost(pair->second.identity.type)->size : 0;
+    bool is_long =
+        size > 0 && size < pair->line_size && pair->second.block.size / size > MOST_THREAD_SLOTS;
+    /* So many fill a whole number of lines. */
+    return is_long ? pair->line_size / (size & -size) : 0;
+}
+
+static void add_division(struct hl_buffer *out, const struct pair *pair)
+{
+    hl_buffer_format(
+        out,
+        "%s and %s belong to different threads. Divide the array in runs of a multiple "
+        "of %" PRIu64 " elements, and align it to %u bytes, with %s. If each thread "
+        "has only one element, pad the elements to %u bytes instead.",
+        pair->low, pair->high, elements_per_line(pair), pair->line_size,
+        is_on_heap(&pair->second) ? "aligned_alloc" : "alignas", pair->line_size);
 }
 
 static void add_c_layout(struct hl_buffer *out, struct hl_resolver *resolver,
@@ -121,6 +156,10 @@ static void add_c_layout(struct hl_buffer *out, struct hl_resolver *resolver,
         (data->offset == HL_NO_OFFSET || !data->type || hl_type_innermost(data->type)->size == 1)) {
         hl_buffer_format(out, "Move the data at %s to another line of %u bytes than that at %s.",
                          pair->high, size, pair->low);
+        return;
+    }
+    if (elements_per_line(pair) > 0) {
+        add_division(out, pair);
         return;
     }
     if (!pair->in_array)
@@ -154,6 +193,12 @@ static const char *source_file(const struct hl_resolver *resolver, const struct 
                : "";
 }
 
+static bool is_cpp_source(const char *file)
+{
+    return hl_ends_with(file, ".cc") || hl_ends_with(file, ".cpp") || hl_ends_with(file, ".cxx") ||
+           hl_ends_with(file, ".hpp") || strstr(file, "/c++/");
+}
+
 static size_t count_writers(const struct hl_line *line)
 {
     size_t count = 0;
@@ -165,8 +210,9 @@ static size_t count_writers(const struct hl_line *line)
 static void add_separation(struct hl_buffer *out, struct hl_resolver *resolver,
                            const struct hl_line *line)
 {
-    const struct pair pair = pair_of(resolver, line);
+    struct pair pair = pair_of(resolver, line);
     const char *file = source_file(resolver, &pair.second);
+    pair.is_cpp = is_cpp_source(file);
     if (hl_ends_with(file, ".go"))
         hl_buffer_format(out, "Put padding, `_ [%u]byte`, between %s and %s.", line->size, pair.low,
                          pair.high);
@@ -222,6 +268,51 @@ static void add_only_read(struct hl_buffer *out, struct hl_resolver *resolver,
             field, line->size);
 }
 
+/* The first write of the thread that makes at least two thirds of those at one offset, or NULL. */
+static const struct hl_use *find_main_writer(const struct hl_line *line, size_t start, size_t end)
+{
+    uint64_t total = 0, own = 0, most = 0;
+    const struct hl_use *first = NULL, *best = NULL;
+    for (size_t at = start; at < end; at++) {
+        const struct hl_use *use = line->uses[at];
+        if (!(use->key.classes & HL_CLASSES_WRITING))
+            continue;
+        if (!first || first->key.tid != use->key.tid) {
+            first = use;
+            own = 0;
+        }
+        total += use->samples;
+        own += use->samples;
+        best = own > most ? first : best;
+        most = HL_MAX(most, own);
+    }
+    return most >= LEAST_OWN_WRITES && 3 * most >= 2 * total ? best : NULL;
+}
+
+/* The two ends of a queue: each thread writes one field, and reads the other's. */
+static bool add_queue_ends(struct hl_buffer *out, struct hl_resolver *resolver,
+                           const struct hl_line *line)
+{
+    const struct hl_use *first = NULL;
+    for (size_t start = 0, end; start < line->use_count; start = end) {
+        end = hl_end_of_offset(line, start);
+        if (line->uses[start]->key.tid == line->uses[end - 1]->key.tid)
+            continue;
+        const struct hl_use *writer = find_main_writer(line, start, end);
+        first = first ? first : writer;
+        if (!writer || writer->key.tid == first->key.tid)
+            continue;
+        hl_buffer_format(out,
+                         "%s and %s are each written by one thread and read by another. Put them "
+                         "on different lines of %u bytes, and let each reader keep a copy that it "
+                         "refreshes only when it must.",
+                         hl_use_field(resolver, line, first), hl_use_field(resolver, line, writer),
+                         line->size);
+        return true;
+    }
+    return false;
+}
+
 static void add_less_sharing(struct hl_buffer *out, const struct hl_line_uses *found,
                              const struct hl_line *line)
 {
@@ -232,7 +323,16 @@ static void add_less_sharing(struct hl_buffer *out, const struct hl_line_uses *f
                                 "data into parts that each have a lock and a line of their own.");
         return;
     }
+    if (!line->disjoint[0] && add_queue_ends(out, resolver, line))
+        return;
     const char *shared = hl_use_field(resolver, line, line->shared);
+    if (hl_is_reference_count(shared)) {
+        hl_buffer_format(out,
+                         "The reference count %s is contended. Take one reference for each thread, "
+                         "and pass that on without counting: in C++, as a const reference.",
+                         shared);
+        return;
+    }
     hl_buffer_format(out,
                      "The threads %sshare %s itself, which padding cannot help: give each its own "
                      "copy, on its own line, and combine them later, or write it less often.",
