@@ -34,6 +34,17 @@ static const char *keep_file(const struct hl_pmu_entry *entry, const char *folde
     return kept;
 }
 
+/* These have no identifier and no CPUs, and looking for those would slow every start. */
+static bool is_in_software(const char *name)
+{
+    static const char *const names[] = {"software", "tracepoint", "breakpoint", "kprobe", "uprobe"};
+    for (size_t at = 0; at < HL_COUNT(names); at++) {
+        if (strcmp(name, names[at]) == 0)
+            return true;
+    }
+    return false;
+}
+
 static void load_pmu(struct hl_pmu_entry *entry)
 {
     struct hl_machine *machine = entry->machine;
@@ -46,6 +57,8 @@ static void load_pmu(struct hl_pmu_entry *entry)
     }
     entry->valid = true;
     pmu->type = (uint32_t)type;
+    if (is_in_software(pmu->name))
+        return;
     pmu->identifier = keep_file(entry, ".", "identifier", "");
     pmu->is_core = hl_machine_read_cpus(machine, &pmu->cpus, DEVICES "/%s/cpus", pmu->name) ||
                    strcmp(pmu->name, "cpu") == 0 || strcmp(pmu->name, "cpum_cf") == 0;
