@@ -41,7 +41,9 @@ def run(path: str) -> tuple[float, float]:
 
 def main() -> None:
     path = sys.argv[1] if len(sys.argv) > 1 else str(synthetic(10_000_000))
-    opened, cancelled = map(statistics.median, zip(*(run(path) for _ in range(RUNS))))
+    runs = [run(path) for _ in range(RUNS)]
+    opened = statistics.median(first for first, _ in runs)
+    cancelled = statistics.median(second for _, second in runs)
     print(f"{'first screen (goal: 2 s for 10 million samples)':<52} {opened:10.2f} s")
     print(f"{'Escape during a scan':<52} {cancelled:10.2f} s")
     show_ratio("report / browse", measure([HWLENS, "report", "-i", path], 3).seconds / opened)

@@ -12,6 +12,7 @@
 struct hl_witness {
     pid_t pid;
     int channel;
+    struct hl_witness_memory *memory;
 };
 
 /* The signals to ask about must be blocked already. */

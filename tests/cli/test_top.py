@@ -55,7 +55,7 @@ def test_an_attached_program_is_followed_and_left_running(terminal, hwlens, perf
 
     times = list(map(float, re.findall(r"[\d.]+", perf("script", "-i", path, "-F", "time").stdout)))
     assert 0 < max(times) - min(times) <= 1
-    assert len(times) == sum(row["samples"] for row in hwlens.rows("report", "-i", path, "-s", "op"))
+    assert len(times) == hwlens.json("report", "-i", path)["events"][0]["samples"]
     for command in ("report", "annotate", "layout", "sharing", "info", "dump", "export"):
         assert "damaged" not in hwlens(command, "-i", path).stderr
 

@@ -40,8 +40,8 @@ struct hl_window_sampler {
 /* Free the sampler either way. */
 bool hl_window_sampler_start(struct hl_window_sampler *sampler, struct hl_error *error);
 
-/* Returns when what it samples has ended, or it must stop. */
-void *hl_window_sampler_run(void *sampler);
+/* Takes the sampler. Returns when what it samples has ended, or it must stop. */
+void *hl_window_sampler_run(void *context);
 
 /* Writes the last seconds as a recording. `*is_final` is whether there will be no later ones. */
 bool hl_window_sampler_write(struct hl_window_sampler *sampler, const char *path,
