@@ -167,6 +167,31 @@ TEST(ties_are_ranked_by_key_for_any_number_of_workers)
     }
 }
 
-RUN_TESTS(cmocka_unit_test(each_collector_gets_the_passes_that_it_asks_for),
+static void cancel(void *cancelled, const char *step, uint64_t done, uint64_t total)
+{
+    (void)step;
+    if (done < total)
+        atomic_store((atomic_bool *)cancelled, true);
+}
+
+TEST(a_cancelled_scan_stops_early_and_leaves_the_session_usable)
+{
+    struct hl_error error;
+    atomic_bool cancelled = false;
+    struct hl_session *session = open_session(1);
+    session->progress = (struct hl_progress){cancel, &cancelled};
+    for (int heeds = 1; heeds >= 0; heeds--) {
+        struct hl_scan *scan = hl_scan_new(session, NULL);
+        scan->cancelled = heeds ? &cancelled : NULL;
+        const struct probe *probe = add_probe(scan, 1, 0);
+        assert_int_equal(hl_scan_run(scan, &error), !heeds);
+        assert_in_range(probe->next_ip, heeds ? 1 : SAMPLES, heeds ? SAMPLES / 2 : SAMPLES);
+        hl_scan_free(scan);
+    }
+    hl_session_close(session);
+}
+
+RUN_TESTS(cmocka_unit_test(a_cancelled_scan_stops_early_and_leaves_the_session_usable),
+          cmocka_unit_test(each_collector_gets_the_passes_that_it_asks_for),
           cmocka_unit_test(conditions_set_samples_aside_and_the_other_filters_drop_them),
           cmocka_unit_test(ties_are_ranked_by_key_for_any_number_of_workers))
