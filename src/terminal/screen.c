@@ -7,8 +7,11 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <term.h>
 #include <termios.h>
 #include <unistd.h>
+
+#undef columns /* of term.h, which has a macro for each capability */
 
 #include "base/file.h"
 #include "render/output.h"
@@ -83,10 +86,12 @@ bool hl_screen_check(struct hl_error *error)
         return hl_fail(error, HL_ERROR_UNSUPPORTED, "standard %s is not a terminal",
                        isatty(STDOUT_FILENO) ? "input" : "output");
     int status;
-    /* <term.h> declares this among hundreds of macros with names such as `lines`. */
-    extern int setupterm(const char *name, int descriptor, int *status);
-    if (setupterm(NULL, STDOUT_FILENO, &status) == OK && tigetstr("cup"))
-        return true;
+    if (setupterm(NULL, STDOUT_FILENO, &status) == OK) {
+        bool moves_cursor = tigetstr("cup") != NULL;
+        del_curterm(cur_term);
+        if (moves_cursor)
+            return true;
+    }
     const char *name = getenv("TERM");
     return hl_fail(error, HL_ERROR_UNSUPPORTED,
                    "a terminal with TERM=%.100s is not known to move its cursor", name ? name : "");

@@ -84,6 +84,7 @@ def test_a_command_that_cannot_run(terminal):
     assert terminal.status_once_restored() == 127
 
 
+@pytest.mark.heavy
 def test_a_command_outlives_a_killed_top(terminal, program):
     terminal.run(*TOP, "--", program, until=first_row("early"))
     os.kill(terminal.pid, signal.SIGKILL)
@@ -91,6 +92,7 @@ def test_a_command_outlives_a_killed_top(terminal, program):
     terminal.wait("finished")
 
 
+@pytest.mark.heavy
 def test_old_mappings_are_forgotten_and_names_are_not(terminal, hwlens, program):
     """The program maps a file 40,000 times, long after it has made the block that it reads."""
     (terminal.folder / "heap").touch()
