@@ -18,7 +18,7 @@ static bool add_functions(struct hl_debug_info *info, struct hl_entry_ranges *fu
     return true;
 }
 
-static bool find_function(struct hl_debug_info *info, uint64_t address, Dwarf_Die *function)
+bool hl_scopes_function(struct hl_debug_info *info, uint64_t address, Dwarf_Die *function)
 {
     struct hl_unit *unit = hl_unit_at(info, address);
     if (!unit)
@@ -75,7 +75,7 @@ static bool find_inner_scope(struct hl_debug_info *info, Dwarf_Die *scope, uint6
 bool hl_scopes_find(struct hl_debug_info *info, uint64_t address, struct hl_scopes *scopes)
 {
     Dwarf_Die *entries = scopes->entries;
-    scopes->count = find_function(info, address, &entries[0]) ? 1 : 0;
+    scopes->count = hl_scopes_function(info, address, &entries[0]) ? 1 : 0;
     while (scopes->count > 0 && scopes->count < HL_COUNT(scopes->entries) &&
            find_inner_scope(info, &entries[scopes->count - 1], address, &entries[scopes->count]))
         scopes->count++;

@@ -9,7 +9,8 @@ struct hl_scopes {
     Dwarf_Die entries[HL_DEEPEST_ENTRY]; /* the function first, the innermost last */
 };
 
-/* False when no function covers the address. */
+/* Both are false when no function covers the address. */
+bool hl_scopes_function(struct hl_debug_info *info, uint64_t address, Dwarf_Die *function);
 bool hl_scopes_find(struct hl_debug_info *info, uint64_t address, struct hl_scopes *scopes);
 
 bool hl_scopes_line(struct hl_debug_info *info, uint64_t address, struct hl_source_line *line);

@@ -142,8 +142,9 @@ static bool home_holds(struct binder *binder, struct latest *latest, struct hl_l
     if (address.value != latest->frame_address.value)
         return false;
     if (latest->size == 0) {
-        const struct hl_type *type =
-            hl_layout_of_value(binder->values->subject->info, &location->variable);
+        struct hl_debug_info *info = hl_debug_info_lock(binder->values->subject->info->object);
+        const struct hl_type *type = hl_layout_of_value(info, &location->variable);
+        hl_debug_info_unlock(info);
         latest->size = location->piece_size ? location->piece_size : type ? type->size : WORD;
     }
     return address.offset - latest->frame_address.offset < latest->size;
@@ -198,8 +199,6 @@ static bool observe(void *context, const struct hl_places *places, uint32_t inde
 bool hl_bindings_build(struct hl_bindings *bindings, struct hl_values *values)
 {
     struct hl_typing_subject *subject = values->subject;
-    if (!hl_locations_read(&bindings->locations, &subject->function, true))
-        return false;
     struct binder binder = {
         bindings, values,
         hl_arena_alloc(&subject->arena, subject->graph.block_count, sizeof(struct span *)),

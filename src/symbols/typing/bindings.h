@@ -20,7 +20,10 @@ struct hl_bindings {
     struct hl_binding_list in_frame;  /* whose term is an address in the frame */
 };
 
-/* Builds the values too. False when memory runs out, or the function is past the limits. */
+/*
+ * From `locations`; builds the values too. The caller does not hold the object's lock. False when
+ * memory runs out, or the function is past the limits.
+ */
 bool hl_bindings_build(struct hl_bindings *bindings, struct hl_values *values);
 
 void hl_bindings_free(struct hl_bindings *bindings);

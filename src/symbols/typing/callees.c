@@ -6,6 +6,11 @@
 #include "symbols/dwarf/layout.h"
 #include "symbols/dwarf/scopes.h"
 
+struct declaration {
+    Dwarf_Die entry;
+    bool never_returns;
+};
+
 static bool add_call_site(struct hl_callees *callees, Dwarf_Die *site, unsigned address_name,
                           unsigned origin_name)
 {
@@ -16,9 +21,9 @@ static bool add_call_site(struct hl_callees *callees, Dwarf_Die *site, unsigned 
         !dwarf_formref_die(dwarf_attr(site, origin_name, &attribute), &origin) ||
         dwarf_tag(&origin) != DW_TAG_subprogram)
         return true;
-    Dwarf_Die *known = hl_map_insert(&callees->declarations, &address, NULL);
+    struct declaration *known = hl_map_insert(&callees->declarations, &address, NULL);
     if (known)
-        *known = origin;
+        *known = (struct declaration){origin, dwarf_hasattr_integrate(&origin, DW_AT_noreturn)};
     return known != NULL;
 }
 
@@ -42,7 +47,7 @@ static bool add_call_sites(struct hl_callees *callees, Dwarf_Die *scope, int dep
 
 bool hl_callees_read(struct hl_callees *callees, struct hl_debug_info *info, Dwarf_Die *function)
 {
-    *callees = (struct hl_callees){info, hl_map_make(1, sizeof(Dwarf_Die))};
+    *callees = (struct hl_callees){info, hl_map_make(1, sizeof(struct declaration))};
     return add_call_sites(callees, function, 0);
 }
 
@@ -51,7 +56,8 @@ void hl_callees_free(struct hl_callees *callees)
     hl_map_free(&callees->declarations);
 }
 
-static Dwarf_Die *find_declaration(struct hl_callees *callees, const struct hl_instruction *call)
+static struct declaration *find_declaration(struct hl_callees *callees,
+                                            const struct hl_instruction *call)
 {
     return hl_map_find(&callees->declarations, &(uint64_t){hl_instruction_end(call)});
 }
@@ -59,11 +65,8 @@ static Dwarf_Die *find_declaration(struct hl_callees *callees, const struct hl_i
 static bool find_definition(struct hl_callees *callees, const struct hl_instruction *call,
                             Dwarf_Die *function)
 {
-    struct hl_scopes scopes;
-    if (call->outline.target == 0 || !hl_scopes_find(callees->info, call->outline.target, &scopes))
-        return false;
-    *function = scopes.entries[0];
-    return true;
+    return call->outline.target != 0 &&
+           hl_scopes_function(callees->info, call->outline.target, function);
 }
 
 bool hl_callee_never_returns(void *context, const struct hl_instruction *call)
@@ -75,8 +78,8 @@ bool hl_callee_never_returns(void *context, const struct hl_instruction *call)
         "runtime.throw",    "abort@",          "exit@",          NULL,
     };
     struct hl_callees *callees = context;
-    Dwarf_Die *declaration = find_declaration(callees, call);
-    if (declaration && dwarf_hasattr_integrate(declaration, DW_AT_noreturn))
+    const struct declaration *declaration = find_declaration(callees, call);
+    if (declaration && declaration->never_returns)
         return true;
     const struct hl_symbol_table *table = callees->info->object->table;
     const struct hl_symbol *symbol =
@@ -88,7 +91,8 @@ bool hl_callee_never_returns(void *context, const struct hl_instruction *call)
 const struct hl_type *hl_callee_result(struct hl_callees *callees,
                                        const struct hl_instruction *call)
 {
-    Dwarf_Die *declaration = find_declaration(callees, call);
+    struct declaration *known = find_declaration(callees, call);
+    Dwarf_Die *declaration = known ? &known->entry : NULL;
     Dwarf_Die definition;
     /* One that lists its parameters is complete, so without a type the function returns nothing. */
     if (declaration &&

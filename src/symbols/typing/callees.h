@@ -7,13 +7,13 @@
 
 struct hl_callees {
     struct hl_debug_info *info;
-    struct hl_map declarations; /* a return address to the Dwarf_Die that the call site names */
+    struct hl_map declarations; /* a return address to the function that the call site names */
 };
 
 bool hl_callees_read(struct hl_callees *callees, struct hl_debug_info *info, Dwarf_Die *function);
 void hl_callees_free(struct hl_callees *callees);
 
-/* For hl_graph_request. Reads no other unit. */
+/* For hl_graph_request. Reads no DWARF, so it needs no lock. */
 bool hl_callee_never_returns(void *callees, const struct hl_instruction *call);
 
 /* The type that a call returns, or NULL. */

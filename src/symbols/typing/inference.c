@@ -70,13 +70,55 @@ static struct hl_access_type type_access(const struct hl_solver *solver,
     return result;
 }
 
+struct ranges HL_ARRAY_OF(struct hl_code_range);
+
+static bool read_parts(Dwarf_Die *function, struct ranges *parts)
+{
+    Dwarf_Addr base, start, end;
+    for (ptrdiff_t next = 0; (next = dwarf_ranges(function, next, &base, &start, &end)) > 0;) {
+        if (start < end && !hl_array_push(parts, (struct hl_code_range){start, end - start}))
+            return false;
+    }
+    return parts->count > 0;
+}
+
+static bool build_graph(struct hl_typing_subject *subject, const struct ranges *parts)
+{
+    struct hl_error error;
+    struct hl_graph_request request = {subject->code, parts->items, parts->count,
+                                       hl_callee_never_returns, &subject->callees};
+    if (!hl_flow_graph_build(&subject->graph, &request, &subject->arena, &error))
+        return false;
+
+    /* Compilers list the part with the entry first. */
+    const struct hl_instruction *entry = hl_flow_graph_find(&subject->graph, parts->items[0].start);
+    return entry &&
+           hl_block_order_build(&subject->order, &subject->graph,
+                                hl_flow_graph_block_of(&subject->graph, entry), &subject->arena);
+}
+
+/* This is half of the work and needs no libdw, so other threads may have the lock meanwhile. */
+static bool build_values(struct hl_solver *solver, const struct ranges *parts)
+{
+    struct hl_typing_subject *subject = solver->values.subject;
+    hl_debug_info_unlock(subject->info);
+    if (build_graph(subject, parts) && hl_bindings_build(&solver->bindings, &solver->values)) {
+        hl_merges_simplify(&solver->values);
+        solver->claims.needed = hl_values_behind_addresses(&solver->values);
+    }
+    hl_debug_info_lock(subject->info->object);
+    return solver->claims.needed != NULL;
+}
+
 static bool solve(struct hl_solver *solver)
 {
-    if (!hl_bindings_build(&solver->bindings, &solver->values))
-        return false;
-    hl_merges_simplify(&solver->values);
-    solver->claims.needed = hl_values_behind_addresses(&solver->values);
-    if (!solver->claims.needed || !hl_claims_add_variables(&solver->claims, &solver->bindings) ||
+    Dwarf_Die *function = &solver->values.subject->function;
+    struct ranges parts = {0};
+    bool has_values = read_parts(function, &parts) &&
+                      hl_locations_read(&solver->bindings.locations, function, true) &&
+                      build_values(solver, &parts);
+    hl_array_free(&parts);
+    if (!has_values || !hl_claims_add_variables(&solver->claims, &solver->bindings) ||
         !hl_solver_run(solver))
         return false;
     size_t by_variables = solver->claims.list.count;

@@ -6,5 +6,8 @@
 
 struct hl_access_types HL_ARRAY_OF(struct hl_access_type);
 
-/* False when memory runs out, or the function is past the limits. */
+/*
+ * Builds the subject's graph first. Releases the object's lock for a while. False when memory runs
+ * out, or the function is past the limits.
+ */
 bool hl_infer_types(struct hl_typing_subject *subject, struct hl_access_types *accesses);

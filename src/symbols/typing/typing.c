@@ -4,36 +4,6 @@
 #include "symbols/dwarf/scopes.h"
 #include "symbols/typing/inference.h"
 
-struct ranges HL_ARRAY_OF(struct hl_code_range);
-
-static bool read_parts(Dwarf_Die *function, struct ranges *parts)
-{
-    Dwarf_Addr base, start, end;
-    for (ptrdiff_t next = 0; (next = dwarf_ranges(function, next, &base, &start, &end)) > 0;) {
-        if (start < end && !hl_array_push(parts, (struct hl_code_range){start, end - start}))
-            return false;
-    }
-    return parts->count > 0;
-}
-
-static bool build_graph(struct hl_typing_subject *subject)
-{
-    struct ranges parts = {0};
-    struct hl_error error;
-    bool done = read_parts(&subject->function, &parts);
-    struct hl_graph_request request = {subject->code, parts.items, parts.count,
-                                       hl_callee_never_returns, &subject->callees};
-    done = done && hl_flow_graph_build(&subject->graph, &request, &subject->arena, &error);
-
-    /* Compilers list the part with the entry first. */
-    const struct hl_instruction *entry =
-        done ? hl_flow_graph_find(&subject->graph, parts.items[0].start) : NULL;
-    hl_array_free(&parts);
-    return entry &&
-           hl_block_order_build(&subject->order, &subject->graph,
-                                hl_flow_graph_block_of(&subject->graph, entry), &subject->arena);
-}
-
 static struct hl_typed_function analyse(struct hl_debug_info *info, const struct hl_code *code,
                                         Dwarf_Die *function)
 {
@@ -42,7 +12,7 @@ static struct hl_typed_function analyse(struct hl_debug_info *info, const struct
     subject.language = dwarf_diecu(function, &unit, NULL, NULL) ? dwarf_srclang(&unit) : 0;
     struct hl_access_types accesses = {0};
     struct hl_typed_function result = {.otherwise = HL_UNTYPED_NO_CODE};
-    if (code && hl_callees_read(&subject.callees, info, function) && build_graph(&subject) &&
+    if (code && hl_callees_read(&subject.callees, info, function) &&
         hl_infer_types(&subject, &accesses)) {
         result.otherwise = HL_UNTYPED_NO_ACCESS;
         if (accesses.count > 0)
@@ -58,26 +28,34 @@ static struct hl_typed_function analyse(struct hl_debug_info *info, const struct
     return result;
 }
 
+/* Another thread may analyse the same function meanwhile. The first result is the one kept. */
+static struct hl_typed_function typed_function(struct hl_debug_info *info, Dwarf_Die *function)
+{
+    const uint64_t key = hl_entry_key(function);
+    struct hl_typed_function *known = hl_map_find(&info->typed_functions, &key);
+    if (known)
+        return *known;
+    struct hl_typed_function result = analyse(info, hl_object_code(info->object), function);
+    bool is_new;
+    known = hl_map_insert(&info->typed_functions, &key, &is_new);
+    if (!known)
+        hl_debug_info_out_of_memory(info);
+    else if (is_new)
+        *known = result;
+    return known ? *known : result;
+}
+
 struct hl_typed_function hl_object_typed_function(struct hl_object *object, uint64_t address)
 {
     struct hl_typed_function result = {.otherwise = HL_UNTYPED_NO_DWARF};
     struct hl_debug_info *info = hl_debug_info_lock(object);
     if (!info)
         return result;
-    struct hl_scopes scopes;
-    if (hl_scopes_find(info, address, &scopes)) {
-        if (info->typed_functions.key_words == 0)
-            info->typed_functions = hl_map_make(1, sizeof(result));
-        bool is_new;
-        struct hl_typed_function *known = hl_map_insert(
-            &info->typed_functions, &(uint64_t){hl_entry_key(&scopes.entries[0])}, &is_new);
-        if (!known)
-            hl_debug_info_out_of_memory(info);
-        else if (is_new)
-            result = *known = analyse(info, hl_object_code(object), &scopes.entries[0]);
-        else
-            result = *known;
-    }
+    if (info->typed_functions.key_words == 0)
+        info->typed_functions = hl_map_make(1, sizeof(result));
+    Dwarf_Die function;
+    if (hl_scopes_function(info, address, &function))
+        result = typed_function(info, &function);
     hl_debug_info_unlock(info);
     return result;
 }
