@@ -162,6 +162,8 @@ static HL_ALWAYS_INLINE void add_with_sums(struct hl_tally *tally, const uint64_
         pass_through_ring(tally, rows, count, (struct widths){4, 4 + sums});
     else if (key == 5)
         pass_through_ring(tally, rows, count, (struct widths){5, 5 + sums});
+    else if (key == 6)
+        pass_through_ring(tally, rows, count, (struct widths){6, 6 + sums});
     else
         pass_through_ring(tally, rows, count, (struct widths){key, key + sums});
 }

@@ -27,12 +27,9 @@ static const struct hl_access_type *type_before(struct hl_object *binary, uint64
     return hl_object_access_type(binary, before.address);
 }
 
-static const struct hl_access_type *
-look_up(struct hl_resolver *resolver, const struct hl_access *access, enum hl_ip_accuracy accuracy)
+static void learn_type(struct hl_resolver *resolver, const struct hl_access *access,
+                       enum hl_ip_accuracy accuracy, struct hl_known_instruction *known)
 {
-    struct hl_known_instruction *known = hl_resolve_instruction(resolver, access);
-    if (HL_LIKELY(known->type && known->type_accuracy == accuracy))
-        return known->type;
     struct hl_object *binary = hl_session_object(resolver->session, access->code.mapping->backing);
     uint64_t address;
     known->type_accuracy = (uint8_t)accuracy;
@@ -40,7 +37,7 @@ look_up(struct hl_resolver *resolver, const struct hl_access *access, enum hl_ip
     if (binary && hl_object_address(binary, known->position, &address))
         known->type =
             (accuracy == HL_IP_EXACT ? hl_object_access_type : type_before)(binary, address);
-    return known->type;
+    known->type_direction = known->type->op & (HL_OP_LOAD | HL_OP_STORE);
 }
 
 const struct hl_access_type *hl_instruction_type(struct hl_resolver *resolver,
@@ -55,9 +52,13 @@ const struct hl_access_type *hl_instruction_type(struct hl_resolver *resolver,
         return &no_access;
     if (accuracy == HL_IP_SKIDS || access->flags & HL_ACCESS_IP_FOLLOWS)
         return NULL;
-    const struct hl_access_type *found = look_up(resolver, access, accuracy);
+    struct hl_known_instruction *known = hl_resolve_instruction(resolver, access);
+    if (HL_UNLIKELY(!known->type || known->type_accuracy != accuracy))
+        learn_type(resolver, access, accuracy, known);
+    __builtin_prefetch(known->type);
 
     /* A sampled store at an instruction that only loads has skidded after all. */
-    unsigned direction = hl_access_direction(access), op = found->op & (HL_OP_LOAD | HL_OP_STORE);
-    return found == &not_known || (direction && op && !(direction & op)) ? NULL : found;
+    unsigned direction = hl_access_direction(access), op = known->type_direction;
+    bool has_skidded = direction * op != 0 && !(direction & op);
+    return known->type == &not_known || has_skidded ? NULL : known->type;
 }

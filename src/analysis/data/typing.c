@@ -126,13 +126,13 @@ static bool address_agrees(const struct hl_access *access, const struct hl_acces
            object->kind == HL_DATA_UNMAPPED || object->kind == HL_DATA_NO_ADDRESS;
 }
 
-static void type_access(struct hl_resolver *resolver, struct hl_access *access)
+static void type_access(struct hl_resolver *resolver, struct hl_access *access,
+                        const struct hl_access_type *instruction)
 {
     if (access->identity.object->kind == HL_DATA_TRACKER) {
         leave_untyped(access, HL_NO_TYPE_TRACKER);
         return;
     }
-    const struct hl_access_type *instruction = hl_instruction_type(resolver, access);
     static const struct hl_access_type refuted = {.outcome = HL_UNTYPED_CONFLICT};
     if (instruction && !address_agrees(access, instruction))
         instruction = &refuted;
@@ -154,6 +154,12 @@ static void type_access(struct hl_resolver *resolver, struct hl_access *access)
 
 void hl_type_accesses(struct hl_resolver *resolver, struct hl_access *accesses, size_t count)
 {
+    /* Two rounds, so that the types are on their way while the next are looked up. */
+    const struct hl_access_type *instructions[HL_BATCH_SIZE];
     for (size_t at = 0; at < count; at++)
-        type_access(resolver, &accesses[at]);
+        instructions[at] = accesses[at].identity.object->kind == HL_DATA_TRACKER
+                               ? NULL
+                               : hl_instruction_type(resolver, &accesses[at]);
+    for (size_t at = 0; at < count; at++)
+        type_access(resolver, &accesses[at], instructions[at]);
 }

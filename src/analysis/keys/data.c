@@ -97,6 +97,8 @@ static struct hl_key_value data_of(struct hl_resolver *resolver, const struct hl
                                                                     .size = access->identity.size});
 }
 
+HL_DEFINE_FILLER(fill_data, data_of, false)
+
 static struct hl_key_value type_of(struct hl_resolver *resolver, const struct hl_access *access)
 {
     const struct hl_data_identity *identity = &access->identity;
@@ -198,6 +200,7 @@ const struct hl_key hl_data_key = {"data",
                                    data_of,
                                    .describe = describe_data,
                                    .reads_only_identity = true,
+                                   .fill = fill_data,
                                    .help = "the variable, allocation site, stack or mapping"};
 const struct hl_key hl_stable_data_key = {"data",
                                           "Data",

@@ -15,7 +15,8 @@ struct hl_known_instruction {
     uint32_t backing; /* its index plus one */
 
     /* For analysis/data to fill in. Zeroed at first. */
-    uint8_t type_accuracy; /* enum hl_ip_accuracy, that `type` was found with */
+    uint8_t type_accuracy;  /* enum hl_ip_accuracy, that `type` was found with */
+    uint8_t type_direction; /* from `type`, which is seldom in the cache */
     bool is_classified, is_allocator;
     const struct hl_access_type *type;
 };

@@ -55,8 +55,10 @@ static bool has_key(const struct hl_key_list *keys, const struct hl_key *key)
 
 const struct hl_row_evidence *hl_collect_row_evidence(struct hl_scan *scan, struct hl_key_list keys)
 {
-    static const struct hl_key number = {
-        .form = HL_KEY_NUMBER, .needs = HL_NEED_IDENTITY, .value_of = number_of};
+    static const struct hl_key number = {.form = HL_KEY_NUMBER,
+                                         .needs = HL_NEED_IDENTITY,
+                                         .value_of = number_of,
+                                         .reads_only_identity = true};
     static const struct hl_collector_ops ops = {
         .size = sizeof(struct hl_row_evidence), .finish = finish, .free = free_rows};
     bool names_data = has_key(&keys, &hl_data_key) || has_key(&keys, &hl_type_key) ||
