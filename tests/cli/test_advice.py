@@ -1,12 +1,14 @@
 """Advice, on programs and recordings whose right advice is known by construction."""
 import random
 import re
+import shlex
 
 import pytest
 import words
+from binaries import build_id_of, symbols_of
 from conftest import ROOT
 from live import needs_timer
-from recordings import Recording
+from recordings import MEMORY_FIELDS, Recording
 
 SOURCE = ROOT / "tests/programs/advised.c"
 HEAP, MIB = 0x7f0000000000, 1 << 20
@@ -145,6 +147,49 @@ def test_hardware_samples_must_show_tlb_misses(hwlens, tmp_path, tlb, is_advised
     path = two_nodes(tmp_path / "p", [("//anon", generator.randrange(1 << 30), 0, words.DRAM | tlb,
                                        200) for _ in range(500)])
     assert any(item["kind"] == "huge pages" for item in advice_of(hwlens, path)) == is_advised
+
+
+@pytest.mark.parametrize("contended", [0, 100, 600])
+def test_sharing_has_the_cost_of_lines_from_other_cores(hwlens, tmp_path, contended):
+    accesses = [("/counts", 8 * (at % 2), at % 2, words.LOCAL_HITM, 100) for at in range(contended)]
+    accesses += [("/table", 64 * (at % 100), at % 2, words.L1_HIT, 100)
+                 for at in range(1000 - contended)]
+    random.Random(1).shuffle(accesses)
+    found = [(item["data"], item["percent"])
+             for item in advice_of(hwlens, two_nodes(tmp_path / "p", accesses))
+             if item["kind"] == "sharing"]
+    assert found == [("[counts]", pytest.approx(contended / 10))] * bool(contended)
+
+
+LOOKUP = """template <char> struct Slot { long key; char rest[248]; long value; };
+extern "C" long look_up(const volatile Slot<'a'> *slot) { return slot->key ? slot->value : 0; }
+extern "C" long add_up(const volatile Slot<'a'> *slot) { long key = slot->key;
+                                                         return key + slot->value; }
+int main() {}
+"""
+
+
+@needs_timer
+@pytest.mark.parametrize("function", ["look_up", "add_up"])
+def test_two_tables_at_one_line(hwlens, compile_program, tmp_path, function):
+    (tmp_path / "slots.cpp").write_text(LOOKUP)
+    program = compile_program(tmp_path / "slots.cpp", "-O1", "-g", "-no-pie",
+                              "-fcf-protection=none", compiler="g++")
+    recording, generator = Recording(), random.Random(1)
+    recording.event(fields=MEMORY_FIELDS, precise_ip=2)
+    recording.mmap(0x400000, 0x10000, str(program), build_id=bytes.fromhex(build_id_of(program)))
+    recording.mmap(HEAP, 1 << 32, "/first", access="rw-p")
+    recording.mmap(HEAP + (1 << 32), 1 << 32, "/second", access="rw-p")
+    ip = symbols_of(program)[function][0]
+    for _ in range(2000):
+        recording.sample(ip=ip, addr=HEAP + 64 * generator.getrandbits(27), data_src=words.DRAM,
+                         weight=200)
+    path = recording.write(tmp_path / "p")
+    advice = advice_of(hwlens, path)
+    assert [item["kind"] for item in advice].count("prefetch") == 1
+    commands = [shlex.split(command) for item in advice
+                for command in re.findall(r"`hwlens (layout .*)`", item["text"])]
+    assert commands == [["layout", "struct Slot<'a'>"]] * (function == "add_up")
 
 
 def test_no_evidence_no_advice(hwlens, tmp_path):

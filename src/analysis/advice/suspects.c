@@ -2,6 +2,7 @@
 
 #include "analysis/footprint/verdict.h"
 #include "analysis/keys/data.h"
+#include "analysis/sharing/classes.h"
 #include "base/text.h"
 #include "symbols/code.h"
 #include "symbols/fields.h"
@@ -76,12 +77,20 @@ static bool hand_out_accesses(struct hl_suspects *suspects, const struct hl_rese
     return true;
 }
 
+/* A line from another core has the level of the cache that passed it on. */
+static enum hl_data_cost measured_cost(uint64_t source)
+{
+    return hl_classes_of(source, true) & HL_CLASSES_SNOOPED
+               ? HL_DATA_COST_CONTENDED
+               : hl_cost_of_level(hl_source_level(source));
+}
+
 static void split_cost(struct hl_suspect *suspect, bool is_measured)
 {
     uint64_t weights[HL_DATA_COST_COUNT] = {0};
     for (size_t at = 0; is_measured && at < suspect->accesses.count; at++) {
         const struct hl_kept_access *access = suspect->accesses.items[at];
-        weights[hl_cost_of_level(hl_source_level(access->source))] += access->sample.weight;
+        weights[measured_cost(access->source)] += access->sample.weight;
     }
     double parts[HL_DATA_COST_COUNT];
     for (enum hl_data_cost cost = 0; cost < HL_DATA_COST_COUNT; cost++)

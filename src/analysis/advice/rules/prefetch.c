@@ -19,13 +19,25 @@ static const struct remedy {
          0.15},
 };
 
+/* One change serves all the data that a line of code looks up. Lines are labels. */
+static bool has_advice_at(const struct hl_advice_items *items, size_t first, const char *line)
+{
+    for (size_t at = first; line && at < items->count; at++) {
+        if (items->items[at].line == line)
+            return true;
+    }
+    return false;
+}
+
 bool hl_advise_prefetch(const struct hl_advice_evidence *evidence, struct hl_advice_items *items)
 {
+    size_t first = items->count;
     for (size_t at = 0; at < evidence->suspects.count; at++) {
         const struct hl_suspect *suspect = &evidence->suspects.items[at];
         const struct hl_hot_access *hottest = &suspect->hottest;
         if (suspect->footprint.pattern != HL_PATTERN_RANDOM || hottest->is_in_library ||
-            suspect->in_memory < HL_LEAST_ADVISED_PERCENT)
+            suspect->in_memory < HL_LEAST_ADVISED_PERCENT ||
+            has_advice_at(items, first, hottest->line))
             continue;
         enum hl_dependence dependence = hl_dependence_of(hottest->function, hottest->address);
         if (dependence == HL_TURNS_CHAINED)

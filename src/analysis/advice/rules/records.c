@@ -46,6 +46,18 @@ static bool advise_alignment(const struct hl_advice_evidence *evidence,
                       hl_advice_on(suspect, "align", suspect->in_memory, ALIGNMENT_GAIN), &text);
 }
 
+/* Names such as Tag<'a'> hold quotes. */
+static void add_command(struct hl_buffer *text, const char *type)
+{
+    hl_buffer_add_text(text, " `hwlens layout '");
+    for (; *type; type++) {
+        if (*type == '\'')
+            hl_buffer_add_text(text, "'\\'");
+        hl_buffer_add_char(text, *type);
+    }
+    hl_buffer_add_text(text, "'` prints the declaration.");
+}
+
 static bool advise_order(const struct hl_advice_evidence *evidence, struct hl_advice_items *items,
                          const struct hl_type_layout *layout, const struct hl_suspect *suspect)
 {
@@ -64,7 +76,7 @@ static bool advise_order(const struct hl_advice_evidence *evidence, struct hl_ad
         hl_add_hot_access(&text, suspect);
         hl_buffer_add_char(&text, '.');
     }
-    hl_buffer_format(&text, " `hwlens layout '%s'` prints the declaration.", layout->type->name);
+    add_command(&text, layout->type->name);
     return hl_propose(evidence, items,
                       hl_advice_on(suspect, advice->kind, percent, GAIN_FOR_ALL_LINES * saved),
                       &text);
