@@ -25,7 +25,7 @@ The two headers are the reference. These are their handles:
 	Samples the memory accesses of this process into a file.
 
 *hwlens_recording*
-	Gives a recording's samples, and its report, layout, annotate and sharing tables.
+	Gives a recording's samples, and its report, layout, annotate, sharing and diff tables.
 
 *hwlens_table*
 	A result, with the rows and keys of the command's JSON.

@@ -106,6 +106,10 @@ HWLENS_API struct hwlens_table *hwlens_annotate(struct hwlens_recording *recordi
 /* As `hwlens layout TYPE`, or for NULL the `top` costliest types. */
 HWLENS_API struct hwlens_table *hwlens_layout(struct hwlens_recording *recording, const char *type,
                                               size_t top, struct hwlens_error *error);
+/* As `hwlens diff -s KEYS`, or without -s for NULL. */
+HWLENS_API struct hwlens_table *hwlens_diff(struct hwlens_recording *before,
+                                            struct hwlens_recording *after, const char *keys,
+                                            size_t top, struct hwlens_error *error);
 
 #ifdef __cplusplus
 }

@@ -6,6 +6,7 @@
 #include "analysis/keys/words.h"
 #include "analysis/layout/table.h"
 #include "analysis/open.h"
+#include "analysis/results/diff.h"
 #include "analysis/results/overview.h"
 #include "analysis/results/report.h"
 #include "analysis/sharing/table.h"
@@ -189,5 +190,21 @@ struct hwlens_table *hwlens_layout(struct hwlens_recording *recording, const cha
         hl_collect_layouts(scan, &(struct hl_layout_options){type, top});
     struct hl_table *table = hl_scan_run(scan, &cause) ? hl_layouts_table(layouts, &cause) : NULL;
     hl_scan_free(scan);
+    return hl_api_table(table, error, &cause);
+}
+
+struct hwlens_table *hwlens_diff(struct hwlens_recording *before, struct hwlens_recording *after,
+                                 const char *keys, size_t top, struct hwlens_error *error)
+{
+    struct hl_error cause;
+    struct hl_diff_options options = {.top = top};
+    if (!hl_api_require(before, "before", &cause) || !hl_api_require(after, "after", &cause) ||
+        !hl_api_check_text(keys, "keys", &cause) ||
+        (keys && !hl_keys_parse(&options.keys, keys, &cause)))
+        return hl_api_null(error, &cause);
+    struct hl_diff diff = {0};
+    struct hl_table *table =
+        hl_compare_recordings(&diff, inside(before), inside(after), &options, &cause);
+    hl_diff_free(&diff);
     return hl_api_table(table, error, &cause);
 }

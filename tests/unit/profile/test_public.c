@@ -55,6 +55,7 @@ TEST(a_process_samples_itself_and_reads_the_result)
     assert_non_null(verdict);
     if (strcmp(hwlens_table_text(overview, HWLENS_FACTS, "source"), "timer") == 0)
         assert_non_null(hwlens_table_text(verdict, 0, "text"));
+    assert_non_null(hwlens_table_detail(overview, HWLENS_FACTS, "advice"));
     hwlens_table_free(overview);
     struct hwlens_table *listing = hwlens_annotate(recording, __func__, &error);
     double faults = 0;
@@ -69,7 +70,16 @@ TEST(a_process_samples_itself_and_reads_the_result)
     hwlens_table_free(layout);
     assert_null(hwlens_layout(recording, "no_such_type", 0, &error));
     assert_null(hwlens_report(recording, "no_such_key", 0, &error));
+    struct hwlens_table *diff = hwlens_diff(recording, recording, "sym", 0, &error);
+    assert_null(hwlens_diff(recording, recording, "tid", 0, &error));
+    assert_null(hwlens_diff(recording, NULL, NULL, 0, &error));
     hwlens_recording_close(recording);
+    size_t own = 0;
+    while (strcmp(hwlens_table_text(diff, own, "name"), __func__) != 0)
+        own++;
+    assert_true(hwlens_table_number(diff, own, "absolute_before") >= PAGES);
+    assert_true(hwlens_table_number(diff, own, "absolute_change") == 0);
+    hwlens_table_free(diff);
     hwlens_table_free(report);
 }
 
