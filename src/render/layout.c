@@ -114,6 +114,8 @@ static void add_starts(struct hl_buffer *text, const struct hl_type_layout *layo
         hl_buffer_add_text(text, "No address shows where objects start; lines are drawn from 0.");
     else if (layout->start_step == line_size)
         hl_buffer_format(text, "Objects start at byte %" PRIu32 " of a line.", layout->first_start);
+    else if (layout->start_step == 1)
+        hl_buffer_add_text(text, "Objects start at any byte of a line; lines are drawn from 0.");
     else
         hl_buffer_format(text,
                          "Objects start at byte %" PRIu32 " of a line, as drawn, and every %" PRIu32

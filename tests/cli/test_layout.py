@@ -2,6 +2,7 @@
 import csv
 import random
 import re
+from types import SimpleNamespace
 
 import generated_structs
 import pytest
@@ -22,13 +23,15 @@ def places_in(program):
             for name, member, number in csv.reader(output_of(program).splitlines())}
 
 
-def visits_to(program, structs, places, start=0):
-    """Each object is met once, `start` bytes into a line."""
+def visits_to(program, structs, places, start=0, midway=None):
+    """Each object is met once, `start` bytes into a line. `midway` is one more sample."""
     recording, symbols, generator = Recording(), symbols_of(program), random.Random(1)
     recording.event(fields=MEMORY_FIELDS, precise_ip=2)
     recording.mmap(0x400000, 0x10000, str(program), build_id=bytes.fromhex(build_id_of(program)))
     recording.mmap(HEAP, 1 << 36, access="rw-p")
-    for struct in structs * 40:
+    for number, struct in enumerate(structs * 40):
+        if midway and number == 20 * len(structs):
+            recording.sample(**midway)
         address = HEAP + (generator.getrandbits(24) << 12) + start
         recording.sample(ip=symbols[struct.function][0], data_src=words.FAR_DRAM, weight=200,
                          addr=address + places[struct.name, struct.hot[0]])
@@ -95,6 +98,25 @@ def test_hot_fields_move_to_where_a_line_really_starts(hwlens, build, tmp_path):
     assert [row["percent"] for row in result["rows"] if row["used"]] == [100, 0, 0]
 
 
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_fields_that_are_used_without_a_sample(hwlens, compile_program, tmp_path, compiler):
+    program = compile_program("tests/programs/visited.c", "-O2", "-g", "-no-pie", "-fno-pie",
+                              "-fcf-protection=none", compiler=compiler)
+    expected = {"account": ["id", "balance", "limit"], "entry": ["id", "key"],
+                "flags": ["id", "serial"], "item": ["id", "value"]}
+    structs = [SimpleNamespace(name=name, function=f"visit_{name}", hot=["id"])
+               for name in expected]
+    places = {(name, "id"): 0 for name in expected}
+    hit = dict(ip=symbols_of(program)["read_value"][0], addr=HEAP + 8, data_src=words.L1_HIT,
+               weight=5)
+    result = hwlens.json("layout", "-i",
+                         visits_to(program, structs, places, midway=hit).write(tmp_path / "data"))
+    for name, fields in expected.items():
+        rows = [row for row in result["rows"] if row["type"] == f"struct {name}" and row["used"]]
+        assert [row["field"] for row in rows] == fields
+        assert max(row["new_offset"] for row in rows) < 64
+
+
 @pytest.fixture(scope="module")
 def record(sandbox, compile_program):
     program = compile_program(SOURCE, "-O2", "-g")
@@ -142,6 +164,14 @@ def test_nothing_would_be_gained(hwlens, record, arguments, reason):
     result, fields, kinds = layout_of(hwlens, record(*arguments), arguments[0])
     assert re.match(f"Nothing would be gained.*{reason}", result["types"][0]["finding"])
     assert kinds == [] and all(row["new_offset"] == row["offset"] for row in fields.values())
+
+
+def test_the_allocators_types_are_not_the_programs_to_change(hwlens, record):
+    result = hwlens.json("layout", "-i", record("link", 500_000, 4), "--top", 20)
+    chunks = [row for row in result["types"] if row["type"] == "struct malloc_chunk"]
+    if not chunks:
+        pytest.skip("libc has no debug information here")
+    assert "a library's type" in chunks[0]["finding"]
 
 
 def test_a_shared_header_and_a_flexible_array_stay(hwlens, record):

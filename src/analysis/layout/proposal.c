@@ -5,6 +5,8 @@
 #include "analysis/layout/declaration.h"
 #include "analysis/layout/order.h"
 #include "symbols/records.h"
+#include "symbols/source.h"
+#include "symbols/typing/parts.h"
 
 enum { FEWEST_SAMPLES = 30, MOST_NAMED_FIELDS = 4, UNITS_SEARCHED = 4, LEAST_DENSITY_GAIN = 4 };
 
@@ -34,7 +36,10 @@ static const char *take(struct proposer *proposer, struct hl_buffer *text)
 
 static const char *name_of(const struct hl_member *member)
 {
-    return member->name ? member->name : member->type->name;
+    if (member->name)
+        return member->name;
+    bool is_unnamed_record = member->role == HL_MEMBER_FIELD && member->type->member_count > 0;
+    return is_unnamed_record ? member->type->members[0].name : member->type->name;
 }
 
 /* The hot member that the costliest visit samples, or else any, among those that are left. */
@@ -276,6 +281,19 @@ static const char *why_lines_do_not_matter(const struct proposer *proposer)
     return NULL;
 }
 
+/* Such as malloc's chunks. What memcpy does to the program's types, it does without a type. */
+static bool is_known_to_runtime(const struct hl_subject *subject)
+{
+    for (size_t at = 0; at < subject->uses.count; at++) {
+        const struct hl_record_use *use = subject->uses.items[at].use;
+        if (use->instruction && use->instruction->type &&
+            hl_same_type(use->instruction->type, use->place.type) &&
+            hl_object_is_runtime_library(use->binary))
+            return true;
+    }
+    return false;
+}
+
 static const char *why_unfit(const struct hl_proposal_request *request)
 {
     const struct hl_type *type = request->subject->type;
@@ -285,7 +303,7 @@ static const char *why_unfit(const struct hl_proposal_request *request)
         return "Nothing would be gained: its members overlap.";
     if (type->declared_count < 2)
         return "Nothing would be gained: it has only one member.";
-    if (type->is_value || type->is_library)
+    if (type->is_value || type->is_library || is_known_to_runtime(request->subject))
         return "No order is proposed for a library's type.";
     if (type->declared_count > HL_MOST_ORDERED_MEMBERS || type->size > UINT32_MAX)
         return "No order is proposed: it has more than 512 members or 4 GiB.";
@@ -301,7 +319,8 @@ static const char *caution_for(enum hl_language language)
         return FIXED_ORDER ". Fields are dropped, and derived comparisons made, in this order.";
     if (language == HL_LANGUAGE_CXX)
         return FIXED_ORDER
-            ". Members are constructed in this order, and initialisers must follow it.";
+            ". Members are constructed in this order, and initialisers must follow it. Copy their "
+            "default values and `mutable`, which the debug information lacks.";
     if (language == HL_LANGUAGE_GO)
         return FIXED_ORDER ". Keep the fields' tags, and check literals that do not name them.";
     return FIXED_ORDER ". Check initialisers that do not name their fields, and any memset or "

@@ -6,6 +6,7 @@
 
 /* An access on a branch is part of the visit if it has at least this part of its cost. */
 enum { RAREST_BRANCH = 5 };
+enum { DEEPEST_CALL = 3, MOST_CALLEES = 32 };
 /* Lines for each visit that an access may add, and still go unsampled. */
 static const double most_hidden_lines = 0.1;
 
@@ -48,8 +49,60 @@ static void widen_to_array(const struct hl_type *type, uint32_t line, struct hl_
     touch->extent = (struct hl_extent){first, first + HL_MAX(type->size, 1) - 1};
 }
 
+static double lines_of(const struct hl_touches *touches, struct hl_starts starts)
+{
+    struct hl_extent extents[HL_MOST_TOUCHES];
+    size_t count = 0;
+    double anywhere = 0;
+    for (size_t at = 0; at < touches->count; at++) {
+        if (touches->items[at].is_anywhere)
+            anywhere++;
+        else
+            extents[count++] = touches->items[at].extent;
+    }
+    return anywhere + hl_lines_touched(extents, count, starts, 0);
+}
+
+void hl_touches_add_hidden(struct hl_touches *touches, struct hl_touch touch,
+                           struct hl_starts starts)
+{
+    size_t count = touches->count;
+    touch.is_certain = false;
+    hl_touches_add(touches, touch);
+    if (touches->count == count)
+        return;
+    double with = lines_of(touches, starts);
+    touches->count = count;
+    touches->count += with <= lines_of(touches, starts) + most_hidden_lines;
+}
+
+static bool overlap(struct hl_extent left, struct hl_extent right)
+{
+    return HL_MAX(left.first, right.first) <= HL_MIN(left.last, right.last);
+}
+
+/* A bit field is read by the word, and a string by the vector, along with what lies beside them. */
+static bool only_spills_into(const struct hl_type *type, size_t member, struct hl_extent access)
+{
+    struct hl_extent own = hl_member_extent(type, member);
+    if (type->declared[member].type->kind != HL_TYPE_ARRAY ||
+        (access.first <= own.first && own.last <= access.last))
+        return false;
+    for (size_t at = 0; at < type->declared_count; at++) {
+        struct hl_extent other = hl_member_extent(type, at);
+        const struct hl_member *neighbour = &type->declared[at];
+        if (!type->is_union && overlap(other, access) &&
+            (neighbour->bits ||
+             (neighbour->type->kind == HL_TYPE_ARRAY && other.first < own.first)))
+            return true;
+    }
+    return false;
+}
+
+enum presence { EVIDENT, IF_HIDDEN };
+
 static void add_bytes(const struct hl_subject *subject, struct hl_touch touch, bool is_indexed,
-                      struct hl_touches *touches)
+                      enum presence presence, struct hl_touches *touches)
 {
     const struct hl_type *type = subject->type;
     if (is_indexed)
@@ -57,10 +110,14 @@ static void add_bytes(const struct hl_subject *subject, struct hl_touch touch, b
     struct hl_extent whole = touch.extent;
     for (touch.member = 0; touch.member < type->declared_count; touch.member++) {
         struct hl_extent own = hl_member_extent(type, touch.member);
+        if (!overlap(whole, own) || only_spills_into(type, touch.member, whole))
+            continue;
         touch.extent =
             (struct hl_extent){HL_MAX(whole.first, own.first), HL_MIN(whole.last, own.last)};
-        if (touch.extent.first <= touch.extent.last)
+        if (presence == EVIDENT)
             hl_touches_add(touches, touch);
+        else
+            hl_touches_add_hidden(touches, touch, subject->starts);
     }
 }
 
@@ -102,55 +159,113 @@ static bool always_runs_with(const struct hl_access_context *other,
                                             holds(other->post_dominated, sampled->post_dominated));
 }
 
-static double lines_of(const struct hl_touches *touches, struct hl_starts starts)
-{
-    struct hl_extent extents[HL_MOST_TOUCHES];
-    size_t count = 0;
-    double anywhere = 0;
-    for (size_t at = 0; at < touches->count; at++) {
-        if (touches->items[at].is_anywhere)
-            anywhere++;
-        else
-            extents[count++] = touches->items[at].extent;
-    }
-    return anywhere + hl_lines_touched(extents, count, starts, 0);
-}
+struct search {
+    const struct hl_touch_request *request;
+    struct hl_touches *touches;
+    enum presence presence; /* that this pass looks for */
+    size_t callees_left;
+};
 
-static void add_if_evident(const struct hl_touch_request *request,
-                           const struct hl_access_type *other, uint64_t offset,
-                           struct hl_touches *touches)
+/* A function that has a pointer into the visited object. */
+struct holder {
+    struct hl_typed_function function;
+    uint64_t address;                        /* in its hot part */
+    const struct hl_access_context *context; /* of the pointer */
+    uint64_t offset;                         /* that it points to */
+    bool is_always;                          /* it runs in each visit */
+    unsigned depth;                          /* of calls */
+};
+
+static bool is_frequent(const struct hl_touch_request *request, const struct hl_access_type *other)
 {
-    const struct hl_access_type *sampled = request->sampled.use->instruction;
-    bool is_always = always_runs_with(&other->context, &sampled->context);
-    bool has_index = other->is_indexed && hl_type_has_array_at(other->type, other->offset);
-    bool is_same_object = other->context.object == sampled->context.object ||
-                          (is_always && (has_index || request->sampled.use->is_indexed));
     const uint64_t *cost = hl_map_find(request->costs, &(uint64_t){(uintptr_t)other});
-    if (is_same_object && (is_always || (cost && *cost >= request->cost / RAREST_BRANCH)))
-        add_bytes(request->subject, touch_at(offset, other->size, other->op, is_always), has_index,
-                  touches);
+    return cost && *cost >= request->cost / RAREST_BRANCH;
 }
 
-/* Had it been on a line of its own, a frequent access would have been sampled. Here it may hide. */
-static void add_if_hidden(const struct hl_touch_request *request,
-                          const struct hl_access_type *other, uint64_t offset,
-                          struct hl_touches *touches)
+static void add_access(struct search *search, const struct holder *holder,
+                       const struct hl_access_type *other, uint64_t offset)
 {
+    const struct hl_touch_request *request = search->request;
     const struct hl_record_use *use = request->sampled.use;
-    const struct hl_access_context *sampled = &use->instruction->context;
-    if (other->context.object != sampled->object && !always_runs_with(&other->context, sampled))
+    bool runs_with = always_runs_with(&other->context, holder->context);
+    bool has_index = other->is_indexed && hl_type_has_array_at(other->type, other->offset);
+    bool has_same_pointer = other->context.object == holder->context->object;
+    struct hl_touch touch =
+        touch_at(offset, other->size, other->op, holder->is_always && runs_with);
+    if (search->presence == EVIDENT) {
+        if ((has_same_pointer || (runs_with && (has_index || use->is_indexed))) &&
+            (touch.is_certain || is_frequent(request, other)))
+            add_bytes(request->subject, touch, has_index, EVIDENT, search->touches);
+    } else if ((has_same_pointer || runs_with) &&
+               hl_object_symbol(use->binary, other->address) ==
+                   hl_object_symbol(use->binary, holder->address)) {
+        add_bytes(request->subject, touch, other->is_indexed, IF_HIDDEN, search->touches);
+    }
+}
+
+/* False unless the other address is the holder's pointer plus a constant, and within the object. */
+static bool offset_of(const struct search *search, const struct holder *holder,
+                      const struct hl_access_context *other, uint64_t *offset)
+{
+    *offset = holder->offset + (uint64_t)(int32_t)(other->constant - holder->context->constant);
+    const struct hl_type *type = search->request->subject->type;
+    return other->object == holder->context->object &&
+           (*offset < type->size || (*offset == type->size && type->open_ended));
+}
+
+/* Of a function such as strcmp, only the start of its argument is known to be used. */
+static void add_argument(struct search *search, uint64_t offset, bool is_always)
+{
+    const struct hl_subject *subject = search->request->subject;
+    if (offset > 0 && is_always == (search->presence == EVIDENT) &&
+        hl_type_has_array_at(subject->type, offset))
+        add_bytes(subject, touch_at(offset, 1, 0, is_always), false, search->presence,
+                  search->touches);
+}
+
+static void follow_calls(struct search *search, const struct holder *caller);
+
+static void follow_argument(struct search *search, const struct holder *caller,
+                            const struct hl_passed_value *argument, uint64_t offset)
+{
+    struct holder callee = {
+        .address = argument->callee,
+        .offset = offset,
+        .is_always = caller->is_always && always_runs_with(&argument->context, caller->context),
+        .depth = caller->depth + 1,
+    };
+    if (argument->callee)
+        callee.function =
+            hl_object_typed_function(search->request->sampled.use->binary, argument->callee);
+    const struct hl_passed_value *passed = callee.function.passed;
+    for (size_t at = 0; at < callee.function.passed_count && passed[at].is_received; at++) {
+        if (passed[at].position == argument->position)
+            callee.context = &passed[at].context;
+    }
+    if (!callee.context) {
+        add_argument(search, offset, callee.is_always);
         return;
-    bool is_in_cold_part = hl_object_symbol(use->binary, other->address) !=
-                           hl_object_symbol(use->binary, use->instruction->address);
-    if (is_in_cold_part)
-        return;
-    size_t count = touches->count;
-    double lines = lines_of(touches, request->subject->starts);
-    add_bytes(request->subject, touch_at(offset, other->size, other->op, false), other->is_indexed,
-              touches);
-    if (touches->count > count &&
-        lines_of(touches, request->subject->starts) > lines + most_hidden_lines)
-        touches->count = count;
+    }
+    for (size_t at = 0; at < callee.function.count; at++) {
+        const struct hl_access_type *other = &callee.function.accesses[at];
+        if (other->op & (HL_OP_LOAD | HL_OP_STORE) &&
+            offset_of(search, &callee, &other->context, &offset))
+            add_access(search, &callee, other, offset);
+    }
+    follow_calls(search, &callee);
+}
+
+static void follow_calls(struct search *search, const struct holder *caller)
+{
+    uint64_t offset;
+    for (size_t at = 0; caller->depth < DEEPEST_CALL && at < caller->function.passed_count; at++) {
+        const struct hl_passed_value *passed = &caller->function.passed[at];
+        if (!passed->is_received && search->callees_left > 0 &&
+            offset_of(search, caller, &passed->context, &offset)) {
+            search->callees_left--;
+            follow_argument(search, caller, passed, offset);
+        }
+    }
 }
 
 bool hl_touches_find(const struct hl_touch_request *request, struct hl_touches *touches)
@@ -158,18 +273,21 @@ bool hl_touches_find(const struct hl_touch_request *request, struct hl_touches *
     const struct hl_record_use *use = request->sampled.use;
     touches->count = 0;
     add_bytes(request->subject, touch_at(request->sampled.offset, use->size, use->op, true),
-              use->is_indexed, touches);
+              use->is_indexed, EVIDENT, touches);
     if (!use->instruction)
         return false;
-    struct hl_typed_function function =
-        hl_object_typed_function(use->binary, use->instruction->address);
-    uint64_t offset;
-    for (int pass = 0; pass < 2; pass++) {
-        for (size_t at = 0; at < function.count; at++) {
-            const struct hl_access_type *other = &function.accesses[at];
+    uint64_t address = use->instruction->address, offset;
+    const struct holder sampled = {hl_object_typed_function(use->binary, address), address,
+                                   &use->instruction->context, request->sampled.offset, true};
+    for (enum presence presence = EVIDENT; presence <= IF_HIDDEN; presence++) {
+        struct search search = {request, touches, presence, MOST_CALLEES};
+        for (size_t at = 0; at < sampled.function.count; at++) {
+            const struct hl_access_type *other = &sampled.function.accesses[at];
             if (other != use->instruction && locate(request, other, &offset))
-                (pass == 0 ? add_if_evident : add_if_hidden)(request, other, offset, touches);
+                add_access(&search, &sampled, other, offset);
         }
+        if (request->follows_calls && !use->is_indexed)
+            follow_calls(&search, &sampled);
     }
     return true;
 }

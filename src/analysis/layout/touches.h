@@ -1,6 +1,7 @@
 /*
  * The bytes of an object that are used along with a sampled access. Only the first access to a line
- * waits and is sampled, so the others are taken from the typed instructions around it.
+ * waits and is sampled, so the others are taken from the typed instructions around it, and from
+ * the functions to which the object is passed.
  */
 #pragma once
 
@@ -28,6 +29,7 @@ struct hl_touch_request {
     struct hl_placed_use sampled;
     uint64_t cost;
     const struct hl_map *costs; /* from each sampled instruction to its uint64_t cost */
+    bool follows_calls;
 };
 
 /* False when the instruction is not known, so that only the sampled bytes are known. */
@@ -35,6 +37,13 @@ bool hl_touches_find(const struct hl_touch_request *request, struct hl_touches *
 
 /* Unless it is there, or there is no room. */
 void hl_touches_add(struct hl_touches *touches, struct hl_touch touch);
+
+/*
+ * The same for a touch that may be rare, if it lies on the lines of the others. On a line of its
+ * own, a frequent one would have been sampled.
+ */
+void hl_touches_add_hidden(struct hl_touches *touches, struct hl_touch touch,
+                           struct hl_starts starts);
 
 /* Of a member, in its record; one that objects may extend has no end. Empty if it has no bytes. */
 struct hl_extent hl_member_extent(const struct hl_type *record, size_t index);

@@ -2,7 +2,9 @@
 
 enum {
     MOST_VISITS = 1024,
+    MAIN_VISITS = 8, /* the costliest, for which other functions are searched too */
     MOST_UNROLLING = 8,
+    CHEAPEST_MISS = 10, /* times the cost of a hit */
     /* Fields are hot from these percentages of the type's cost. */
     HOT_BESIDE_COSTLIEST = 1,
     HOT_AT_OTHER_TIMES = 5,
@@ -112,7 +114,8 @@ static bool describe_visits(const struct hl_subject *subject, const struct hl_ma
         struct hl_visit visit = visits->items[at];
         struct hl_touches touches;
         bool is_blind = !hl_touches_find(
-            &(struct hl_touch_request){subject, visit.sampled, visit.cost, costs}, &touches);
+            &(struct hl_touch_request){subject, visit.sampled, visit.cost, costs, at < MAIN_VISITS},
+            &touches);
         if (touches.count == 0)
             continue;
         visit.touch_count = touches.count;
@@ -132,6 +135,27 @@ static bool describe_visits(const struct hl_subject *subject, const struct hl_ma
     return true;
 }
 
+/*
+ * A caller, or a function called through a pointer, finds the object's line in the cache. It has
+ * few samples even if it runs in each visit, so one is evidence enough.
+ */
+static bool add_cached_neighbours(const struct hl_subject *subject, const struct hl_visits *visits,
+                                  struct hl_visit *visit, struct hl_arena *arena)
+{
+    struct hl_touches touches = {.count = visit->touch_count};
+    memcpy(touches.items, visit->touches, touches.count * sizeof(*touches.items));
+    for (const struct hl_visit *other = visit + 1; other < visits->items + visits->count; other++) {
+        bool is_cheap = other->cost * CHEAPEST_MISS < visit->cost;
+        for (size_t at = 0;
+             is_cheap && hl_times_overlap(other->times, visit->times) && at < other->touch_count;
+             at++)
+            hl_touches_add_hidden(&touches, other->touches[at], subject->starts);
+    }
+    visit->touch_count = touches.count;
+    visit->touches = hl_arena_copy(arena, touches.items, touches.count * sizeof(*touches.items));
+    return visit->touches != NULL;
+}
+
 bool hl_visits_find(const struct hl_scan *scan, const struct hl_subject *subject,
                     struct hl_arena *arena, struct hl_visits *visits)
 {
@@ -148,6 +172,8 @@ bool hl_visits_find(const struct hl_scan *scan, const struct hl_subject *subject
     hl_sort(visits->items, visits->count, sizeof(*visits->items), compare_visits);
     visits->thread_count = gathering.threads.count;
     done = done && describe_visits(subject, &gathering.costs, arena, visits);
+    for (size_t at = 0; done && at < HL_MIN(visits->count, MAIN_VISITS); at++)
+        done = add_cached_neighbours(subject, visits, &visits->items[at], arena);
     hl_map_free(&gathering.threads);
     hl_map_free(&gathering.costs);
     return done;

@@ -31,6 +31,14 @@ struct hl_access_context {
     struct hl_subtree dominated, post_dominated; /* by its block */
 };
 
+/* A value in an argument register: at a call or tail call, or at the function's own entry. */
+struct hl_passed_value {
+    uint64_t callee;  /* 0 for an indirect call */
+    uint8_t position; /* among the registers; the callee may take fewer */
+    bool is_received; /* at the entry */
+    struct hl_access_context context;
+};
+
 struct hl_access_type {
     uint64_t address; /* of the instruction */
     enum hl_typing_outcome outcome;

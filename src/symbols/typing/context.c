@@ -78,7 +78,60 @@ static void find_forms(const struct hl_values *values, struct form *forms)
     }
 }
 
-bool hl_set_access_contexts(const struct hl_values *values, struct hl_access_type *accesses)
+struct relations {
+    const struct hl_values *values;
+    const struct form *forms;
+    const uint32_t *loops;
+};
+
+static struct hl_access_context context_of(const struct relations *relations, struct form address,
+                                           uint32_t block)
+{
+    const struct hl_block_order *order = &relations->values->subject->order;
+    return (struct hl_access_context){
+        .object = (uint32_t)hl_hash_mix(0, address.hash),
+        .constant = (uint32_t)address.constant,
+        .step = (int32_t)address.step,
+        .loop = relations->loops[block],
+        .dominated = order->dominated[block],
+        .post_dominated = order->post_dominated[block],
+    };
+}
+
+static bool add_passed(const struct relations *relations, struct hl_passed_value passed,
+                       struct hl_term term, uint32_t block, struct hl_inference *inference)
+{
+    const struct hl_values *values = relations->values;
+    term = hl_term_resolve(values, term);
+    if (term.value <= HL_UNKNOWN_VALUE || hl_term_kind(values, term) == HL_VALUE_ZERO)
+        return true;
+    struct form form = relations->forms[term.value];
+    form.constant += term.offset;
+    passed.context = context_of(relations, form, block);
+    return hl_array_push(&inference->passed, passed);
+}
+
+static bool add_passed_values(const struct relations *relations, struct hl_inference *inference)
+{
+    const struct hl_values *values = relations->values;
+    const struct hl_typing_subject *subject = values->subject;
+    const struct hl_architecture *architecture = subject->code->architecture;
+    bool done = true;
+    for (uint8_t at = 0; done && at < architecture->argument_count; at++)
+        done = add_passed(relations, (struct hl_passed_value){0, at, .is_received = true},
+                          values->at_entry.terms[architecture->arguments[at]],
+                          subject->order.blocks[0], inference);
+    for (uint32_t index = 0; index < subject->graph.instruction_count; index++) {
+        const struct hl_term *arguments = values->operands[index].arguments;
+        uint64_t callee = subject->graph.instructions[index].outline.target;
+        for (uint8_t at = 0; done && arguments && at < architecture->argument_count; at++)
+            done = add_passed(relations, (struct hl_passed_value){callee, at}, arguments[at],
+                              subject->order.block_of[index], inference);
+    }
+    return done;
+}
+
+bool hl_find_contexts(const struct hl_values *values, struct hl_inference *inference)
 {
     struct hl_typing_subject *subject = values->subject;
     const struct hl_block_order *order = &subject->order;
@@ -87,22 +140,16 @@ bool hl_set_access_contexts(const struct hl_values *values, struct hl_access_typ
     if (!loops || !forms)
         return false;
     find_forms(values, forms);
+    const struct relations relations = {values, forms, loops};
+    struct hl_access_type *next = inference->accesses.items;
     for (uint32_t index = 0; index < subject->graph.instruction_count; index++) {
         if (!subject->graph.instructions[index].access.op)
             continue;
-        struct hl_access_type *access = accesses++;
+        struct hl_access_type *access = next++;
         bool has_inner_index =
             access->is_indexed && hl_type_has_array_at(access->type, access->offset);
-        struct form address = address_of(values, forms, index, !has_inner_index);
-        uint32_t block = order->block_of[index];
-        access->context = (struct hl_access_context){
-            .object = (uint32_t)hl_hash_mix(0, address.hash),
-            .constant = (uint32_t)address.constant,
-            .step = (int32_t)address.step,
-            .loop = loops[block],
-            .dominated = order->dominated[block],
-            .post_dominated = order->post_dominated[block],
-        };
+        access->context = context_of(&relations, address_of(values, forms, index, !has_inner_index),
+                                     order->block_of[index]);
     }
-    return true;
+    return add_passed_values(&relations, inference);
 }

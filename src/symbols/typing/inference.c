@@ -126,7 +126,7 @@ static bool solve(struct hl_solver *solver)
            (solver->claims.list.count == by_variables || hl_solver_run(solver));
 }
 
-bool hl_infer_types(struct hl_typing_subject *subject, struct hl_access_types *accesses)
+bool hl_infer_types(struct hl_typing_subject *subject, struct hl_inference *inference)
 {
     struct hl_solver solver = {.values.subject = subject, .claims.values = &solver.values};
     const struct hl_binding **variables =
@@ -134,9 +134,9 @@ bool hl_infer_types(struct hl_typing_subject *subject, struct hl_access_types *a
     bool done = variables != NULL;
     for (uint32_t index = 0; done && index < subject->graph.instruction_count; index++) {
         if (subject->graph.instructions[index].access.op)
-            done = hl_array_push(accesses, type_access(&solver, variables, index));
+            done = hl_array_push(&inference->accesses, type_access(&solver, variables, index));
     }
-    done = done && hl_set_access_contexts(&solver.values, accesses->items);
+    done = done && hl_find_contexts(&solver.values, inference);
     hl_array_free(&solver.claims.list);
     hl_bindings_free(&solver.bindings);
     hl_array_free(&solver.values.list);

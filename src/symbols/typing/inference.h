@@ -4,10 +4,13 @@
 #include "symbols/typing/access_type.h"
 #include "symbols/typing/subject.h"
 
-struct hl_access_types HL_ARRAY_OF(struct hl_access_type);
+struct hl_inference {
+    HL_ARRAY(struct hl_access_type) accesses;
+    HL_ARRAY(struct hl_passed_value) passed;
+};
 
 /*
  * Builds the subject's graph first. Releases the object's lock for a while. False when memory runs
  * out, or the function is past the limits.
  */
-bool hl_infer_types(struct hl_typing_subject *subject, struct hl_access_types *accesses);
+bool hl_infer_types(struct hl_typing_subject *subject, struct hl_inference *inference);

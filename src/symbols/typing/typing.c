@@ -4,25 +4,38 @@
 #include "symbols/dwarf/scopes.h"
 #include "symbols/typing/inference.h"
 
+static struct hl_typed_function keep(struct hl_debug_info *info,
+                                     const struct hl_inference *inference)
+{
+    struct hl_arena *arena = &info->object->arena;
+    struct hl_typed_function kept = {.count = inference->accesses.count,
+                                     .otherwise = HL_UNTYPED_NO_ACCESS,
+                                     .passed_count = inference->passed.count};
+    if (kept.count > 0)
+        kept.accesses =
+            hl_arena_copy(arena, inference->accesses.items, kept.count * sizeof(*kept.accesses));
+    if (kept.passed_count > 0)
+        kept.passed =
+            hl_arena_copy(arena, inference->passed.items, kept.passed_count * sizeof(*kept.passed));
+    if ((kept.accesses || kept.count == 0) && (kept.passed || kept.passed_count == 0))
+        return kept;
+    hl_debug_info_out_of_memory(info);
+    return (struct hl_typed_function){.otherwise = HL_UNTYPED_NO_ACCESS};
+}
+
 static struct hl_typed_function analyse(struct hl_debug_info *info, const struct hl_code *code,
                                         Dwarf_Die *function)
 {
     struct hl_typing_subject subject = {.info = info, .code = code, .function = *function};
     Dwarf_Die unit;
     subject.language = dwarf_diecu(function, &unit, NULL, NULL) ? dwarf_srclang(&unit) : 0;
-    struct hl_access_types accesses = {0};
+    struct hl_inference inference = {0};
     struct hl_typed_function result = {.otherwise = HL_UNTYPED_NO_CODE};
     if (code && hl_callees_read(&subject.callees, info, function) &&
-        hl_infer_types(&subject, &accesses)) {
-        result.otherwise = HL_UNTYPED_NO_ACCESS;
-        if (accesses.count > 0)
-            result.accesses = hl_arena_copy(&info->object->arena, accesses.items,
-                                            accesses.count * sizeof(*accesses.items));
-        result.count = result.accesses ? accesses.count : 0;
-        if (result.count < accesses.count)
-            hl_debug_info_out_of_memory(info);
-    }
-    hl_array_free(&accesses);
+        hl_infer_types(&subject, &inference))
+        result = keep(info, &inference);
+    hl_array_free(&inference.accesses);
+    hl_array_free(&inference.passed);
     hl_callees_free(&subject.callees);
     hl_arena_free(&subject.arena);
     return result;

@@ -11,7 +11,9 @@
 struct hl_typed_function {
     const struct hl_access_type *accesses;
     size_t count;
-    enum hl_typing_outcome otherwise; /* of any other instruction */
+    enum hl_typing_outcome otherwise;     /* of any other instruction */
+    const struct hl_passed_value *passed; /* those that it receives first */
+    size_t passed_count;
 };
 
 /* Of the function that holds an address. */
