@@ -34,6 +34,9 @@ struct hl_architecture {
     uint8_t argument_count;
     hl_register_set preserved; /* by calls; with the stack pointer */
 
+    /* The offset of the first bytes that read as a direct call of `callee`, or else `size`. */
+    size_t (*find_call)(const uint8_t *bytes, size_t size, uint64_t address, uint64_t callee);
+
     const char *decoder_library; /* that a build needs for the functions below, if any */
     /* NULL where this build has no decoder. False for bytes that are no instruction. */
     bool (*outline)(const uint8_t *bytes, size_t size, uint64_t address,

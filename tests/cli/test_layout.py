@@ -103,7 +103,7 @@ def test_fields_that_are_used_without_a_sample(hwlens, compile_program, tmp_path
     program = compile_program("tests/programs/visited.c", "-O2", "-g", "-no-pie", "-fno-pie",
                               "-fcf-protection=none", compiler=compiler)
     expected = {"account": ["id", "balance", "limit"], "entry": ["id", "key"],
-                "flags": ["id", "serial"], "item": ["id", "value"]}
+                "flags": ["id", "serial"], "item": ["id", "value"], "slot": ["id", "value"]}
     structs = [SimpleNamespace(name=name, function=f"visit_{name}", hot=["id"])
                for name in expected]
     places = {(name, "id"): 0 for name in expected}

@@ -70,10 +70,28 @@ VISIT visit_item(const struct item *item)
     return 0;
 }
 
-/* Its caller might run this after each visit, and find the line in the cache. */
+/* Called through a pointer after each visit, this would find the line in the cache. */
 VISIT read_value(const struct item *item)
 {
     return item->value;
+}
+
+struct slot {
+    long id;
+    long value;
+    long unused;
+    char rest[232];
+};
+
+VISIT visit_slot(const volatile struct slot *slot)
+{
+    return slot->id;
+}
+
+long value_of(struct slot *first)
+{
+    long found = visit_slot(first);
+    return found >= 0 ? first[found].value : first->rest[100];
 }
 
 int main(void)

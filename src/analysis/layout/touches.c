@@ -1,12 +1,14 @@
 #include "analysis/layout/touches.h"
 
+#include "code/calls.h"
+#include "symbols/code.h"
 #include "symbols/fields.h"
 #include "symbols/typing/parts.h"
 #include "symbols/typing/typing.h"
 
 /* An access on a branch is part of the visit if it has at least this part of its cost. */
 enum { RAREST_BRANCH = 5 };
-enum { DEEPEST_CALL = 3, MOST_CALLEES = 32 };
+enum { DEEPEST_CALL = 3, MOST_CALLEES = 32, MOST_CALLERS = 16 };
 /* Lines for each visit that an access may add, and still go unsampled. */
 static const double most_hidden_lines = 0.1;
 
@@ -238,7 +240,7 @@ static void follow_argument(struct search *search, const struct holder *caller,
         callee.function =
             hl_object_typed_function(search->request->sampled.use->binary, argument->callee);
     const struct hl_passed_value *passed = callee.function.passed;
-    for (size_t at = 0; at < callee.function.passed_count && passed[at].is_received; at++) {
+    for (size_t at = 0; at < callee.function.passed_count && passed[at].call == 0; at++) {
         if (passed[at].position == argument->position)
             callee.context = &passed[at].context;
     }
@@ -260,11 +262,49 @@ static void follow_calls(struct search *search, const struct holder *caller)
     uint64_t offset;
     for (size_t at = 0; caller->depth < DEEPEST_CALL && at < caller->function.passed_count; at++) {
         const struct hl_passed_value *passed = &caller->function.passed[at];
-        if (!passed->is_received && search->callees_left > 0 &&
+        if (passed->call != 0 && search->callees_left > 0 &&
             offset_of(search, caller, &passed->context, &offset)) {
             search->callees_left--;
             follow_argument(search, caller, passed, offset);
         }
+    }
+}
+
+/* Whatever object of the type a caller uses around the call is taken to be the visited one. */
+static void add_around_call(const struct hl_touch_request *request, struct hl_typed_function caller,
+                            const struct hl_access_context *call, struct hl_touches *touches)
+{
+    uint64_t offset;
+    for (size_t at = 0; at < caller.count; at++) {
+        const struct hl_access_type *other = &caller.accesses[at];
+        bool is_near = other->context.loop == call->loop &&
+                       (holds(call->dominated, other->context.dominated) ||
+                        always_runs_with(&other->context, call));
+        if (is_near && other->op & (HL_OP_LOAD | HL_OP_STORE) && other->type &&
+            other->outcome != HL_TYPED_AS_LOCAL &&
+            hl_place_within((struct hl_record_place){other->type, other->offset},
+                            request->subject->type, &offset))
+            add_bytes(request->subject, touch_at(offset, other->size, other->op, false),
+                      other->is_indexed, IF_HIDDEN, touches);
+    }
+}
+
+/* A look-up takes the miss, and its caller then reads the entry for free. */
+static void add_from_callers(const struct hl_touch_request *request, struct hl_touches *touches)
+{
+    const struct hl_record_use *use = request->sampled.use;
+    const struct hl_symbol *function = hl_object_symbol(use->binary, use->instruction->address);
+    const struct hl_code *code = hl_object_code(use->binary);
+    uint64_t calls[MOST_CALLERS];
+    size_t count =
+        function && code ? hl_find_calls(code, function->address, calls, MOST_CALLERS) : 0;
+    for (size_t number = 0; number < count; number++) {
+        struct hl_typed_function caller = hl_object_typed_function(use->binary, calls[number]);
+        size_t at = 0;
+        while (at < caller.passed_count && caller.passed[at].call != calls[number])
+            at++;
+        if (at < caller.passed_count)
+            add_around_call(request, caller, &caller.passed[at].context, touches);
     }
 }
 
@@ -289,5 +329,7 @@ bool hl_touches_find(const struct hl_touch_request *request, struct hl_touches *
         if (request->follows_calls && !use->is_indexed)
             follow_calls(&search, &sampled);
     }
+    if (request->searches_callers)
+        add_from_callers(request, touches);
     return true;
 }

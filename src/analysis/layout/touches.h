@@ -29,7 +29,7 @@ struct hl_touch_request {
     struct hl_placed_use sampled;
     uint64_t cost;
     const struct hl_map *costs; /* from each sampled instruction to its uint64_t cost */
-    bool follows_calls;
+    bool follows_calls, searches_callers;
 };
 
 /* False when the instruction is not known, so that only the sampled bytes are known. */

@@ -9,6 +9,7 @@ enum {
     HOT_BESIDE_COSTLIEST = 1,
     HOT_AT_OTHER_TIMES = 5,
     COSTLIEST_SET_UP = 25,
+    LEAST_FOR_CALLERS = 15,
 };
 
 /* Each event counts by its number of samples, since their weights have different units. */
@@ -113,9 +114,14 @@ static bool describe_visits(const struct hl_subject *subject, const struct hl_ma
     for (size_t at = 0; at < HL_MIN(visits->count, MOST_VISITS); at++) {
         struct hl_visit visit = visits->items[at];
         struct hl_touches touches;
-        bool is_blind = !hl_touches_find(
-            &(struct hl_touch_request){subject, visit.sampled, visit.cost, costs, at < MAIN_VISITS},
-            &touches);
+        struct hl_touch_request request = {subject,
+                                           visit.sampled,
+                                           visit.cost,
+                                           costs,
+                                           .follows_calls = at < MAIN_VISITS,
+                                           .searches_callers = visit.cost * 100 >=
+                                                               visits->cost * LEAST_FOR_CALLERS};
+        bool is_blind = !hl_touches_find(&request, &touches);
         if (touches.count == 0)
             continue;
         visit.touch_count = touches.count;
@@ -136,8 +142,8 @@ static bool describe_visits(const struct hl_subject *subject, const struct hl_ma
 }
 
 /*
- * A caller, or a function called through a pointer, finds the object's line in the cache. It has
- * few samples even if it runs in each visit, so one is evidence enough.
+ * A distant caller, or a function called through a pointer, finds the object's line in the cache.
+ * It has few samples even if it runs in each visit, so one is evidence enough.
  */
 static bool add_cached_neighbours(const struct hl_subject *subject, const struct hl_visits *visits,
                                   struct hl_visit *visit, struct hl_arena *arena)

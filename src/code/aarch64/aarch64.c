@@ -100,6 +100,17 @@ static bool outline(const uint8_t *bytes, size_t size, uint64_t address, struct 
     return done;
 }
 
+static size_t find_call(const uint8_t *bytes, size_t size, uint64_t address, uint64_t callee)
+{
+    const uint32_t call = 0x94000000, distance = 0x03ffffff; /* bl */
+    for (size_t at = 0; at + LENGTH <= size; at += LENGTH) {
+        uint32_t word = hl_load_u32(bytes + at, __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
+        if (word == (call | ((callee - (address + at)) / LENGTH & distance)))
+            return at;
+    }
+    return size;
+}
+
 const struct hl_architecture hl_aarch64 = {
     .machine = EM_AARCH64,
     .stack_pointer = HL_AARCH64_SP,
@@ -111,6 +122,7 @@ const struct hl_architecture hl_aarch64 = {
     .arguments = {0, 1, 2, 3, 4, 5, 6, 7},
     .argument_count = 8,
     .preserved = 0xbff80000, /* x19 to x29, and the stack pointer */
+    .find_call = find_call,
     .outline = outline,
     .decode = decode,
 };

@@ -1,7 +1,9 @@
 #include "code/x86_64/x86_64.h"
 
 #include <elf.h>
+#include <string.h>
 
+#include "base/cursor.h"
 #include "code/x86_64/decode.h"
 
 enum { CARRY = 0, PARITY = 2, ZERO = 6, SIGN = 7, DIRECTION = 10, OVERFLOW = 11, RESUME = 16 };
@@ -47,6 +49,21 @@ static const struct hl_sampled_registers sampled = {
     .resume_flag = RESUME,
 };
 
+static size_t find_call(const uint8_t *bytes, size_t size, uint64_t address, uint64_t callee)
+{
+    enum { CALL = 0xe8, LENGTH = 5 };
+    for (size_t at = 0; at + LENGTH <= size; at++) {
+        const uint8_t *call = memchr(bytes + at, CALL, size - LENGTH + 1 - at);
+        if (!call)
+            break;
+        at = (size_t)(call - bytes);
+        uint32_t distance = hl_load_u32(call + 1, __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
+        if (distance == (uint32_t)(callee - (address + at + LENGTH)))
+            return at;
+    }
+    return size;
+}
+
 const struct hl_architecture hl_x86_64 = {
     .machine = EM_X86_64,
     .stack_pointer = HL_X86_SP,
@@ -62,6 +79,7 @@ const struct hl_architecture hl_x86_64 = {
                  HL_REGISTER_BIT(HL_X86_SP) | HL_REGISTER_BIT(HL_X86_R12) |
                  HL_REGISTER_BIT(HL_X86_R13) | HL_REGISTER_BIT(HL_X86_R14) |
                  HL_REGISTER_BIT(HL_X86_R15),
+    .find_call = find_call,
     .decoder_library = "Zydis 4 (libzydis-dev)",
 #ifdef HL_HAVE_ZYDIS
     .outline = hl_x86_outline,

@@ -33,9 +33,9 @@ struct hl_access_context {
 
 /* A value in an argument register: at a call or tail call, or at the function's own entry. */
 struct hl_passed_value {
+    uint64_t call;    /* its address; 0 at the entry */
     uint64_t callee;  /* 0 for an indirect call */
     uint8_t position; /* among the registers; the callee may take fewer */
-    bool is_received; /* at the entry */
     struct hl_access_context context;
 };
 

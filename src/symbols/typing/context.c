@@ -118,15 +118,16 @@ static bool add_passed_values(const struct relations *relations, struct hl_infer
     const struct hl_architecture *architecture = subject->code->architecture;
     bool done = true;
     for (uint8_t at = 0; done && at < architecture->argument_count; at++)
-        done = add_passed(relations, (struct hl_passed_value){0, at, .is_received = true},
+        done = add_passed(relations, (struct hl_passed_value){.position = at},
                           values->at_entry.terms[architecture->arguments[at]],
                           subject->order.blocks[0], inference);
     for (uint32_t index = 0; index < subject->graph.instruction_count; index++) {
         const struct hl_term *arguments = values->operands[index].arguments;
-        uint64_t callee = subject->graph.instructions[index].outline.target;
+        const struct hl_instruction *call = &subject->graph.instructions[index];
         for (uint8_t at = 0; done && arguments && at < architecture->argument_count; at++)
-            done = add_passed(relations, (struct hl_passed_value){callee, at}, arguments[at],
-                              subject->order.block_of[index], inference);
+            done = add_passed(relations,
+                              (struct hl_passed_value){call->address, call->outline.target, at},
+                              arguments[at], subject->order.block_of[index], inference);
     }
     return done;
 }
