@@ -1,6 +1,7 @@
 /* What the code and its DWARF say of the memory that one instruction touches. */
 #pragma once
 
+#include "base/array.h"
 #include "symbols/types.h"
 #include "symbols/typing/block_order.h"
 
@@ -50,4 +51,10 @@ struct hl_access_type {
     const char *variable;       /* HL_TYPED_AS_LOCAL: its name, or NULL for a temporary */
     const char *function;       /* that declares the variable, inlined or not; may be NULL */
     struct hl_access_context context;
+};
+
+/* Of one function, while it is analysed. */
+struct hl_inference {
+    HL_ARRAY(struct hl_access_type) accesses;
+    HL_ARRAY(struct hl_passed_value) passed;
 };

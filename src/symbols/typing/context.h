@@ -1,7 +1,7 @@
 /* Finds when each access runs and which object it goes to, so that accesses can be related. */
 #pragma once
 
-#include "symbols/typing/inference.h"
+#include "symbols/typing/access_type.h"
 #include "symbols/typing/values.h"
 
 /*

@@ -4,11 +4,6 @@
 #include "symbols/typing/access_type.h"
 #include "symbols/typing/subject.h"
 
-struct hl_inference {
-    HL_ARRAY(struct hl_access_type) accesses;
-    HL_ARRAY(struct hl_passed_value) passed;
-};
-
 /*
  * Builds the subject's graph first. Releases the object's lock for a while. False when memory runs
  * out, or the function is past the limits.
