@@ -5,9 +5,9 @@
 #include <sys/auxv.h>
 
 #include "machine/state.h"
+#include "machine/topology.h"
 
 #if defined(__x86_64__) || defined(__i386__)
-#include "machine/topology.h"
 #include <cpuid.h>
 #define HOST_IS_X86 1
 #else
