@@ -1,0 +1,69 @@
+# shellcheck shell=bash
+# Fetches from any suite of the Debian or Ubuntu archive that this machine uses. The package lists
+# are private, so this needs no root and leaves the machine's own sources and lists alone:
+#
+#   for suite in $(archive_suites); do
+#     private_lists "$work/$suite" deb-src "$suite" &&
+#       private_apt "$work/$suite" apt-get source --download-only --tar-only NAME && break
+#   done
+
+# Prints "ORIGIN URI CODENAME" for the machine's release. Fails if apt has no list of it.
+host_archive() {
+  local origin
+  command -v apt-get >/dev/null || return 1
+  for origin in Debian Ubuntu; do
+    # shellcheck disable=SC2016  # apt expands these
+    apt-get indextargets --format '$(ORIGIN) $(REPO_URI) $(CODENAME) $(SUITE)' \
+      "Origin: $origin" "Label: $origin" 'Component: main' |
+      awk '$4 !~ /-/ && !found++ { print $1, $2, $3 } END { exit !found }' && return 0
+  done
+  return 1
+}
+
+# Prints the suites to try, from the newest to the machine's own, or nothing. A mirror may lack any
+# of them, or a file that it lists.
+archive_suites() {
+  local origin codename
+  read -r origin _ codename < <(host_archive) || return 0
+  case $origin in
+    Debian) echo testing stable-backports stable "$codename" ;;
+    Ubuntu) echo devel "$codename-updates" "$codename" ;;
+  esac
+}
+
+# private_lists DIR deb|deb-src SUITE [ARCHITECTURE] fetches the lists of the suite's main
+# component into DIR. Fails if the archive has no such suite, or its signature cannot be checked.
+private_lists() {
+  local folder kind=$2 suite=$3 architecture=${4:-} origin uri
+  read -r origin uri _ < <(host_archive) || return 1
+  mkdir -p "$1"/{lists/partial,cache/archives/partial,empty} || return 1
+  folder=$(cd "$1" && pwd)
+  architecture=${architecture:-$(dpkg --print-architecture)}
+  : >"$folder/status"
+  echo "$kind [signed-by=/usr/share/keyrings/${origin,}-archive-keyring.gpg] $uri $suite main" \
+    >"$folder/sources.list"
+  # The machine's proxies and mirrors still apply, but not its hooks, pins or extra indexes.
+  cat >"$folder/apt.conf" <<END
+#clear APT::Update;
+#clear APT::Architectures;
+#clear APT::Default-Release;
+APT::Architecture "$architecture";
+APT::Sandbox::User "$(id -un)";
+APT::Update::Error-Mode "any";
+Acquire::Languages "none";
+Acquire::IndexTargets::deb { DEP-11::DefaultEnabled "false"; CNF::DefaultEnabled "false";
+  Contents-deb::DefaultEnabled "false"; };
+Dir::Cache "$folder/cache";
+Dir::Etc { SourceList "$folder/sources.list"; SourceParts "$folder/empty";
+  Preferences "$folder/empty/none"; PreferencesParts "$folder/empty"; };
+Dir::State { Lists "$folder/lists"; status "$folder/status"; };
+END
+  private_apt "$folder" apt-get -qq update
+}
+
+# private_apt DIR apt-get|apt-cache ARGUMENT... runs the tool on the lists in DIR.
+private_apt() {
+  local folder=$1 tool=$2
+  shift 2
+  "$tool" --config-file "$folder/apt.conf" "$@"
+}
