@@ -3,6 +3,7 @@
 #include "base/map.h"
 #include "base/text.h"
 #include "code/architectures.h"
+#include "symbols/dwarf/sections.h"
 #include "symbols/elf/segments.h"
 #include "unwind/cfi.h"
 
@@ -18,6 +19,7 @@ struct hl_unwind_table {
     bool is_go;
     Dwarf_CFI *eh_frame;
     bool has_sought_debug_frame;
+    struct hl_dwarf_sections debug_sections; /* its file is borrowed from `elf` */
     Dwarf *dwarf;
     struct hl_map rules; /* by file offset */
     struct hl_arena arena;
@@ -50,30 +52,27 @@ struct hl_unwind_table *hl_unwind_table_new(const struct hl_elf *elf)
     return table;
 }
 
-static bool is_debug_frame(const struct hl_elf_section *section)
-{
-    return strcmp(section->name, ".debug_frame") == 0 ||
-           strcmp(section->name, ".zdebug_frame") == 0;
-}
-
 /* libdw would read and inflate every debug section that it sees, so the others are hidden. */
-static Dwarf *open_debug_frame(const struct hl_elf *elf)
+static Dwarf *open_debug_frame(struct hl_dwarf_sections *sections, const struct hl_elf *elf)
 {
-    bool has_one = false;
     for (struct hl_elf_section section = {0}; hl_elf_next_section(elf, &section);) {
-        has_one |= is_debug_frame(&section);
-        if (!is_debug_frame(&section) && strstr(section.name, "debug_")) {
+        if (hl_dwarf_section_of(&section) != HL_DEBUG_FRAME && strstr(section.name, "debug_")) {
             section.header.sh_type = SHT_NOBITS;
             gelf_update_shdr(section.handle, &section.header);
         }
     }
-    return has_one ? dwarf_begin_elf(elf->handle, DWARF_C_READ, NULL) : NULL;
+    struct hl_error unused; /* the stacks are then marked as cut short */
+    sections->elf = *elf;
+    return hl_dwarf_sections_open(sections, &unused) && sections->of[HL_DEBUG_FRAME].bytes &&
+                   hl_dwarf_sections_load(sections, HL_DEBUG_FRAME, HL_DEBUG_FRAME, &unused)
+               ? hl_dwarf_sections_begin(sections, &unused)
+               : NULL;
 }
 
 static Dwarf_CFI *debug_frame(struct hl_unwind_table *table)
 {
     if (!table->has_sought_debug_frame)
-        table->dwarf = open_debug_frame(table->elf);
+        table->dwarf = open_debug_frame(&table->debug_sections, table->elf);
     table->has_sought_debug_frame = true;
     return table->dwarf ? dwarf_getcfi(table->dwarf) : NULL;
 }
@@ -139,6 +138,7 @@ void hl_unwind_table_free(struct hl_unwind_table *table)
         return;
     dwarf_cfi_end(table->eh_frame);
     dwarf_end(table->dwarf);
+    hl_contents_free(&table->debug_sections.of[HL_DEBUG_FRAME]);
     hl_array_free(&table->segments.loaded);
     hl_map_free(&table->rules);
     hl_arena_free(&table->arena);

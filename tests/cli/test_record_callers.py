@@ -37,8 +37,10 @@ def test_stacks_are_complete(record, case, callers):
 @pytest.mark.parametrize("flags", [
     ("-O0", ), ("-O2", "-static"), ("-O2", "-fuse-ld=mold"),
     ("-O2", "-g", "-fno-asynchronous-unwind-tables", "-fno-unwind-tables"),
+    ("-O2", "-g", "-fno-asynchronous-unwind-tables", "-fno-unwind-tables", "-fuse-ld=mold",
+     "-Wl,--compress-debug-sections=zstd"),
     ("-O0", "-fno-asynchronous-unwind-tables", "-fno-unwind-tables"),
-], ids=["unoptimised", "static", "mold", "debug_frame", "only frame pointers"])
+], ids=["unoptimised", "static", "mold", "debug_frame", "zstd", "only frame pointers"])
 def test_however_the_program_was_built(record, flags):
     stack, = under(record("deep", "--call-graph", "dwarf,65528", flags=flags)[1], "spin")
     assert from_main(stack) == ("deep", *["recurse"] * 50, "work", "spin")
