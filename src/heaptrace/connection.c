@@ -121,10 +121,11 @@ static bool hand_over_log(struct hl_link *link)
     return path_leads_to(HL_LINKED_LOG, path);
 }
 
-/* The loader complains on standard error if it cannot open the library. */
+/* The loader complains on standard error if it cannot load the library. */
 static bool can_load(const char *path)
 {
-    return path_leads_to(HL_LINKED_LIBRARY, path) && hl_may_access(path, R_OK);
+    return path_leads_to(HL_LINKED_LIBRARY, path) && hl_may_access(path, R_OK) &&
+           hl_may_map_as_code(path);
 }
 
 bool hl_handover_prepare(struct hl_handover *handover)

@@ -11,6 +11,7 @@
 #include "heaptrace/hooks/threads.h"
 #include "heaptrace/loader/libc.h"
 #include "heaptrace/loader/redirect.h"
+#include "heaptrace/stack/callers.h"
 #include "heaptrace/writer.h"
 
 #define SHELL "/bin/sh"
@@ -56,6 +57,15 @@ static int start_untracked(struct request *request, enum hl_obstacle obstacle)
     return request->start(request, request->launch.environment);
 }
 
+/* Of a coroutine's or a signal handler's stack, the size is not known. */
+static bool stack_has_room(size_t size)
+{
+    enum { ALWAYS_TAKEN = 4096, LEFT_FOR_LIBC = 8192 };
+    uintptr_t here = (uintptr_t)__builtin_frame_address(0);
+    return size <= ALWAYS_TAKEN ||
+           (here < hl_own_stack.high && here > hl_own_stack.low + size + LEFT_FOR_LIBC);
+}
+
 static enum hl_obstacle start_tracked(struct request *request, int saved_errno, int *failure)
 {
     struct hl_handover handover;
@@ -84,6 +94,8 @@ static int start_program(struct request *request)
     enum hl_obstacle obstacle = hl_connection.is_confined ? HL_OBSTACLE_SECCOMP : request->obstacle;
     if (!obstacle)
         obstacle = hl_obstacle_to(&request->launch);
+    if (!obstacle && !stack_has_room(hl_environment_room(request->launch.environment)))
+        obstacle = HL_OBSTACLE_ENVIRONMENT_SIZE;
     if (!obstacle)
         obstacle = start_tracked(request, saved_errno, &failure);
     if (!obstacle)

@@ -3,16 +3,23 @@
 #include <dlfcn.h>
 #include <elf.h>
 #include <errno.h>
+#include <fcntl.h>
+#include <link.h>
 #include <linux/filter.h>
+#include <linux/landlock.h>
 #include <linux/seccomp.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdbool.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <ucontext.h>
 #include <unistd.h>
@@ -205,6 +212,9 @@ static void symbols(void)
     Dl_info where;
     dladdr((void *)malloc, &where);
     puts(where.dli_fname);
+    struct link_map *module;
+    dladdr1((void *)free, &where, (void **)&module, RTLD_DL_LINKMAP);
+    printf("%s %s\n", where.dli_fname, module->l_name);
     dlopen("no-such-library", RTLD_NOW);
     errno = EDOM;
     kept = strdup(arguments[0]);
@@ -239,6 +249,120 @@ static void damaged_log(void)
     say("done\n");
 }
 
+static void *run_true(void *environment)
+{
+    execve("/bin/true", (char *[]){"true", NULL}, environment);
+    return NULL;
+}
+
+/* The list of variables alone is larger than the thread's stack. */
+static void exec_from_a_small_stack(void)
+{
+    static char *many[3500];
+    for (size_t at = 0; at + 1 < COUNT(many); at++)
+        many[at] = "A=1";
+    size_t size = (size_t)sysconf(_SC_THREAD_STACK_MIN);
+    pthread_attr_t attributes;
+    pthread_t thread;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstack(&attributes, lone_stack(size), size);
+    say("starting\n");
+    pthread_create(&thread, &attributes, run_true, many);
+    pthread_join(thread, NULL);
+    abort();
+}
+
+/* Only the system's own files can be read from then on. */
+static void landlock_then_exec(void)
+{
+    struct landlock_ruleset_attr rules = {.handled_access_fs = LANDLOCK_ACCESS_FS_READ_FILE};
+    long set = syscall(SYS_landlock_create_ruleset, &rules, sizeof(rules), 0);
+    if (set < 0)
+        say("no Landlock\n");
+    static const char *const folders[] = {"/usr", "/etc", "/bin", "/lib"};
+    for (size_t at = 0; set >= 0 && at < COUNT(folders); at++) {
+        struct landlock_path_beneath_attr rule = {LANDLOCK_ACCESS_FS_READ_FILE,
+                                                  open(folders[at], O_PATH | O_CLOEXEC)};
+        syscall(SYS_landlock_add_rule, set, LANDLOCK_RULE_PATH_BENEATH, &rule, 0);
+    }
+    prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
+    syscall(SYS_landlock_restrict_self, set, 0);
+    execlp("env", "env", NULL);
+}
+
+static volatile sig_atomic_t is_in_malloc, ticks;
+
+static void allocate_on_tick(int number)
+{
+    (void)number;
+    munmap(map(4096), 4096);
+    if (!is_in_malloc)
+        free(kept = malloc(40));
+    ticks++;
+}
+
+/* The handler often interrupts the tracker, and enters it again. */
+static void signal_handlers(void)
+{
+    signal(SIGALRM, allocate_on_tick);
+    setitimer(ITIMER_REAL, &(struct itimerval){{0, 100}, {0, 100}}, NULL);
+    while (ticks < 500) {
+        is_in_malloc = 1;
+        free(kept = malloc(5000));
+        is_in_malloc = 0;
+    }
+    setitimer(ITIMER_REAL, &(struct itimerval){0}, NULL);
+    say("done\n");
+}
+
+static void failures(void)
+{
+    volatile size_t too_much = SIZE_MAX / 2;
+    char *block = strdup("kept");
+    errno = 0;
+    bool failed = !(kept = malloc(too_much));
+    printf("%d %d", failed, errno);
+    failed = !(kept = calloc(too_much, 4)) && !(kept = reallocarray(block, too_much, 1));
+    printf(" %d %s", failed, failed ? block : "");
+    errno = EDOM;
+    printf(" %d", posix_memalign((void **)&block, 3, 8));
+    free(kept = malloc(1 << 20));
+    printf(" %d\n", errno);
+}
+
+static void limits_midway(void)
+{
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){0, 0});
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){4, 4});
+    setrlimit(RLIMIT_AS, &(struct rlimit){32 << 20, 32 << 20});
+    for (int round = 0; round < 100000; round++)
+        kept = malloc(100);
+    say(kept ? "fits\n" : "does not fit\n");
+    execlp("env", "env", NULL);
+}
+
+/* The output ends only when the daemon does, after the command. */
+static void daemonize(void)
+{
+    if (daemon(0, 1) != 0)
+        abort();
+    closefrom(STDERR_FILENO + 1);
+    usleep(100000);
+    for (int round = 0; round < 300000; round++)
+        kept = malloc(24);
+    execlp("env", "env", NULL);
+}
+
+static void second_libc(void)
+{
+    void *libc = dlmopen(LM_ID_NEWLM, "libc.so.6", RTLD_NOW);
+    void *(*allocate)(size_t) = dlsym(libc, "malloc");
+    void (*release)(void *) = dlsym(libc, "free");
+    release(allocate(100));
+    void *deep = dlopen("libm.so.6", RTLD_NOW | RTLD_DEEPBIND);
+    printf("%d %d\n", allocate == malloc, dlsym(deep, "malloc") == (void *)malloc);
+}
+
 static void plugin(void)
 {
     ((void (*)(void))dlsym(dlopen(arguments[2], RTLD_NOW), "run"))();
@@ -253,11 +377,26 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } cases[] = {CASE(environment),    CASE(coroutine),      CASE(false_return_address),
-                 CASE(small_stacks),   CASE(seccomp_filter), CASE(seccomp_then_exec),
-                 CASE(seccomp_strict), CASE(lock_then_map),  CASE(map_then_lock),
-                 CASE(symbols),        CASE(heap_layout),    CASE(damaged_log),
-                 CASE(plugin)};
+    } cases[] = {CASE(environment),
+                 CASE(coroutine),
+                 CASE(false_return_address),
+                 CASE(small_stacks),
+                 CASE(seccomp_filter),
+                 CASE(seccomp_then_exec),
+                 CASE(seccomp_strict),
+                 CASE(lock_then_map),
+                 CASE(map_then_lock),
+                 CASE(symbols),
+                 CASE(heap_layout),
+                 CASE(damaged_log),
+                 CASE(plugin),
+                 CASE(exec_from_a_small_stack),
+                 CASE(landlock_then_exec),
+                 CASE(signal_handlers),
+                 CASE(failures),
+                 CASE(limits_midway),
+                 CASE(daemonize),
+                 CASE(second_libc)};
     arguments = argv;
     for (size_t at = 0; argc > 1 && at < COUNT(cases); at++) {
         if (strcmp(argv[1], cases[at].name) == 0) {

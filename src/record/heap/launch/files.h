@@ -6,9 +6,18 @@
 
 #include <fcntl.h>
 #include <stdbool.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+
+/* A 32-bit build has no tracker, and only has to compile this. */
+#ifndef SYS_newfstatat
+#define SYS_newfstatat SYS_fstatat64
+#endif
+#ifndef SYS_mmap
+#define SYS_mmap SYS_mmap2
+#endif
 
 static inline bool hl_is_regular(const char *path, struct stat *status)
 {
@@ -33,6 +42,20 @@ static inline bool hl_may_access(const char *path, int mode)
 #else
     return syscall(SYS_faccessat, AT_FDCWD, path, mode) == 0;
 #endif
+}
+
+/* Permissions do not show what Landlock, a security module or a noexec mount forbids. */
+static inline bool hl_may_map_as_code(const char *path)
+{
+    int file = hl_open_quietly(path, O_RDONLY);
+    if (file < 0)
+        return false;
+    long start = syscall(SYS_mmap, NULL, 1L, (long)(PROT_READ | PROT_EXEC), (long)MAP_PRIVATE,
+                         (long)file, 0L);
+    if (start != -1)
+        syscall(SYS_munmap, start, 1L);
+    syscall(SYS_close, file);
+    return start != -1;
 }
 
 /* 0 if /proc does not tell. */

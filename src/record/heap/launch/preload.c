@@ -11,12 +11,15 @@
 #include "base/text.h"
 #include "process/heap.h"
 #include "record/heap/launch/environment.h"
+#include "record/heap/launch/files.h"
 
 /* From the folder of the running program: in the build tree, and once installed. */
 static const char *const library_folders[] = {".", HWLENS_PRIVATE_LIBRARY_FOLDER};
 
 static bool find_library(char *path, struct hl_error *error)
 {
+    if (sizeof(void *) < sizeof(uint64_t))
+        return hl_fail(error, HL_ERROR_UNSUPPORTED, "a 32-bit build of hwlens has no tracker");
     char program[PATH_MAX];
     if (!realpath("/proc/self/exe", program))
         return hl_fail_errno(error, "cannot tell where hwlens is installed");
@@ -53,6 +56,8 @@ bool hl_preload_prepare(struct hl_preload *preload, const char *program, int log
         !describe_file(log_descriptor, &link.files[HL_LINKED_LOG], error) ||
         !describe_file(preload->library, &link.files[HL_LINKED_LIBRARY], error))
         return false;
+    if (!hl_may_map_as_code(library))
+        return hl_fail_errno(error, "cannot load %s", library);
     /* LD_PRELOAD has no way to quote these. */
     if (strpbrk(library, " :$") || strlen(library) >= sizeof(link.library))
         hl_descriptor_path(library, link.recorder, (uint64_t)preload->library);
