@@ -248,14 +248,19 @@ static bool count_run(struct runner *runner, struct hl_workload *workload, uint3
            finish_run(runner, workload, all_delivered, error);
 }
 
-static bool run_once(struct runner *runner, uint32_t pass, struct hl_error *error)
+static bool run_once(struct runner *runner, uint32_t pass, bool is_last, struct hl_error *error)
 {
     const struct hl_count_job *job = runner->job;
     if (!job->command)
         return count_run(runner, NULL, pass, error);
 
     struct hl_workload workload;
-    struct hl_workload_options options = {.arguments = job->command, .interrupts = job->interrupts};
+    struct hl_workload_options options = {
+        .arguments = job->command,
+        .interrupts = job->interrupts,
+        .hands_over_pipes = job->hands_over_pipes && is_last,
+        .has_time_limit = job->time_limit > 0 || job->interval_limit > 0,
+    };
     bool counted = hl_workload_prepare(&workload, &options, error) &&
                    count_run(runner, &workload, pass, error);
     hl_workload_end(&workload);
@@ -269,7 +274,8 @@ static bool run_all(struct runner *runner, struct hl_error *error)
     uint32_t pass_count = job->in_passes ? job->plan->pass_count : 1;
     for (; outcome->runs < job->runs; outcome->runs++) {
         for (uint32_t pass = 0; pass < pass_count; pass++) {
-            if (!run_once(runner, job->in_passes ? pass : HL_EVERY_PASS, error))
+            bool is_last = outcome->runs + 1 == job->runs && pass + 1 == pass_count;
+            if (!run_once(runner, job->in_passes ? pass : HL_EVERY_PASS, is_last, error))
                 return false;
             if (!runner->interrupted)
                 continue;

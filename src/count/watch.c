@@ -39,8 +39,10 @@ static void take_interrupts(struct hl_watch *watch)
 bool hl_watch_has_ended(struct hl_watch *watch)
 {
     take_interrupts(watch);
-    if (watch->workload)
+    if (watch->workload) {
+        hl_workload_stop_along(watch->workload);
         return hl_workload_poll(watch->workload);
+    }
     return watch->interrupt_count > 0 || (watches_tasks(watch) && !hl_watched_tasks_run(watch));
 }
 

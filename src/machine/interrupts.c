@@ -7,6 +7,8 @@
 
 static const int caught[] = {SIGCHLD, SIGINT,  SIGTERM, SIGHUP,    SIGQUIT, SIGABRT, SIGUSR1,
                              SIGUSR2, SIGALRM, SIGPWR,  SIGVTALRM, SIGPROF, SIGWINCH};
+static const int caught_for_a_command[] = {SIGTSTP, SIGTTIN, SIGTTOU, SIGCONT, SIGPIPE,
+                                           SIGXFSZ, SIGXCPU, SIGURG,  SIGIO};
 
 static bool is_ignored(int signal_number)
 {
@@ -14,15 +16,22 @@ static bool is_ignored(int signal_number)
     return sigaction(signal_number, NULL, &action) == 0 && action.sa_handler == SIG_IGN;
 }
 
-bool hl_interrupts_begin(struct hl_interrupts *interrupts, struct hl_error *error)
+static sigset_t signals_to_catch(bool has_command)
 {
     sigset_t wanted;
     sigemptyset(&wanted);
     for (size_t at = 0; at < HL_COUNT(caught); at++)
         sigaddset(&wanted, caught[at]);
+    for (size_t at = 0; has_command && at < HL_COUNT(caught_for_a_command); at++)
+        sigaddset(&wanted, caught_for_a_command[at]);
     for (int number = SIGRTMIN; number <= SIGRTMAX; number++)
         sigaddset(&wanted, number);
+    return wanted;
+}
 
+bool hl_interrupts_begin(struct hl_interrupts *interrupts, struct hl_error *error)
+{
+    sigset_t wanted = signals_to_catch(false);
     interrupts->witness = (struct hl_witness){0};
     interrupts->descriptor = signalfd(-1, &wanted, SFD_CLOEXEC | SFD_NONBLOCK);
     if (interrupts->descriptor < 0)
@@ -39,12 +48,42 @@ bool hl_interrupts_begin(struct hl_interrupts *interrupts, struct hl_error *erro
 
 void hl_interrupts_watch_group(struct hl_interrupts *interrupts)
 {
-    if (interrupts->witness.pid == 0)
-        hl_witness_start(&interrupts->witness);
+    if (interrupts->witness.pid != 0)
+        return;
+    sigset_t wanted = signals_to_catch(true);
+    pthread_sigmask(SIG_BLOCK, &wanted, NULL);
+    signalfd(interrupts->descriptor, &wanted, 0);
+    hl_witness_start(&interrupts->witness);
 }
 
-/* A repeat that came meanwhile may have merged with the first at the witness, so it is taken too.
- */
+static bool is_stop(int number)
+{
+    return number == SIGTSTP || number == SIGTTIN || number == SIGTTOU;
+}
+
+/* A stop and SIGCONT cancel each other, also at the witness, whose answer is then of no use. */
+static bool is_cancelled(int number)
+{
+    sigset_t waiting;
+    sigpending(&waiting);
+    if (number == SIGCONT)
+        return sigismember(&waiting, SIGTSTP) || sigismember(&waiting, SIGTTIN) ||
+               sigismember(&waiting, SIGTTOU);
+    return is_stop(number) && sigismember(&waiting, SIGCONT);
+}
+
+/* About this process's own output or limits, or the witness's call to wake up. */
+static bool is_own_affair(const struct hl_witness *witness, const struct signalfd_siginfo *signal)
+{
+    if (signal->ssi_signo == SIGPIPE || signal->ssi_signo == SIGXFSZ)
+        return (pid_t)signal->ssi_pid == getpid();
+    if (signal->ssi_signo == SIGXCPU)
+        return signal->ssi_code == SI_KERNEL;
+    return signal->ssi_signo == SIGCONT && witness->pid > 0 &&
+           (pid_t)signal->ssi_pid == witness->pid;
+}
+
+/* A repeat since then may have merged with the first at the witness, so it is taken too. */
 static bool reached_group(const struct hl_witness *witness, int number)
 {
     if (number == SIGCHLD || !hl_witness_has_had(witness, number))
@@ -60,16 +99,20 @@ static bool reached_group(const struct hl_witness *witness, int number)
 struct hl_interrupt hl_interrupts_take(struct hl_interrupts *interrupts)
 {
     struct signalfd_siginfo signal;
-    if (read(interrupts->descriptor, &signal, sizeof(signal)) != sizeof(signal))
-        return (struct hl_interrupt){0};
+    bool has_reached_group;
+    do {
+        if (read(interrupts->descriptor, &signal, sizeof(signal)) != sizeof(signal))
+            return (struct hl_interrupt){0};
+        has_reached_group = reached_group(&interrupts->witness, (int)signal.ssi_signo);
+    } while (is_own_affair(&interrupts->witness, &signal) || is_cancelled((int)signal.ssi_signo));
     int number = (int)signal.ssi_signo;
-    bool is_fatal = number != SIGCHLD && number != SIGWINCH && !is_ignored(number);
+    bool is_fatal = number != SIGCHLD && number != SIGWINCH && number != SIGURG &&
+                    number != SIGCONT && !is_stop(number) && !is_ignored(number);
     return (struct hl_interrupt){
         .signal_number = number,
         .sender = (pid_t)signal.ssi_pid,
-        .reached_group = reached_group(&interrupts->witness, number),
-        /* A shell ignores SIGINT for a job in the background, which it still has to be able to end.
-         */
+        .reached_group = has_reached_group,
+        /* A shell ignores SIGINT for a background job, which it must still be able to end. */
         .asks_to_end = number == SIGINT || number == SIGTERM ||
                        (is_fatal && (number == SIGHUP || number == SIGQUIT)),
         .is_fatal = is_fatal,

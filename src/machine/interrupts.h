@@ -35,7 +35,10 @@ struct hl_interrupt {
  */
 bool hl_interrupts_begin(struct hl_interrupts *interrupts, struct hl_error *error);
 
-/* Call after starting a command, for `reached_group` to be known. */
+/*
+ * Call after starting a command, for `reached_group` to be known. From then on more signals are
+ * caught, those of job control among them.
+ */
 void hl_interrupts_watch_group(struct hl_interrupts *interrupts);
 
 /* Never waits for a signal. */

@@ -21,4 +21,13 @@ void hl_witness_start(struct hl_witness *witness);
 /* Each signal counts once. */
 bool hl_witness_has_had(const struct hl_witness *witness, int signal_number);
 
+/*
+ * Stops this process with the signal. The witness wakes it if `stopped` is continued or killed
+ * first, which a stopped process cannot notice.
+ */
+void hl_witness_stop_along(const struct hl_witness *witness, pid_t stopped, int signal_number);
+
+/* Closes its copy of a descriptor that was open when it started. */
+void hl_witness_close(const struct hl_witness *witness, int descriptor);
+
 void hl_witness_end(struct hl_witness *witness);

@@ -2,17 +2,21 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
+#include "machine/pipes.h"
+
 enum {
     STATUS_CANNOT_RUN = 126,
     STATUS_NOT_FOUND = 127,
     STATUS_SIGNAL_BASE = 128,
     GRACE_MILLISECONDS = 2000, /* between SIGTERM and SIGKILL */
+    STOP_CHECK_MILLISECONDS = 50,
 };
 
 static ssize_t receive(int channel, void *bytes, size_t size)
@@ -57,7 +61,13 @@ static _Noreturn void run_child(const struct hl_workload_options *options, int c
 bool hl_workload_prepare(struct hl_workload *workload, const struct hl_workload_options *options,
                          struct hl_error *error)
 {
-    *workload = (struct hl_workload){.name = options->arguments[0], .channel = -1};
+    *workload = (struct hl_workload){
+        .name = options->arguments[0],
+        .witness = options->interrupts ? &options->interrupts->witness : NULL,
+        .has_time_limit = options->has_time_limit,
+        .hands_over_pipes = options->hands_over_pipes,
+        .channel = -1,
+    };
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return hl_fail_errno(error, "cannot start %s", workload->name);
@@ -88,13 +98,31 @@ static void close_channel(struct hl_workload *workload)
     workload->channel = -1;
 }
 
+void hl_workload_stop_along(const struct hl_workload *workload)
+{
+    siginfo_t change = {0};
+    if (workload->witness && !workload->finished &&
+        waitid(P_PID, (id_t)workload->pid, &change, WSTOPPED | WNOHANG) == 0 &&
+        change.si_pid != 0 && !(change.si_status == SIGSTOP && workload->has_time_limit))
+        hl_witness_stop_along(workload->witness, workload->pid, change.si_status);
+}
+
+/* Gives its error number. A successful exec closes the child's end, and nothing arrives. */
+static int await_exec(const struct hl_workload *workload)
+{
+    struct pollfd channel = {.fd = workload->channel, .events = POLLIN};
+    while (poll(&channel, 1, STOP_CHECK_MILLISECONDS) == 0)
+        hl_workload_stop_along(workload);
+    int cause = 0;
+    receive(workload->channel, &cause, sizeof(cause));
+    return cause;
+}
+
 bool hl_workload_release(struct hl_workload *workload, struct hl_error *error)
 {
-    int cause = 0;
-    if (send(workload->channel, "", 1, MSG_NOSIGNAL) != 1)
-        cause = ESRCH;
-    else /* A successful exec closes the child's end, and nothing arrives. */
-        receive(workload->channel, &cause, sizeof(cause));
+    if (workload->hands_over_pipes && workload->witness)
+        hl_let_go_of_inherited_pipes(workload->witness);
+    int cause = send(workload->channel, "", 1, MSG_NOSIGNAL) == 1 ? await_exec(workload) : ESRCH;
     close_channel(workload);
     if (cause == 0)
         return true;

@@ -19,11 +19,16 @@ struct hl_workload_options {
     bool output_to_standard_error;    /* for when standard output carries a recording */
     /* If not 0, takes the output that would go to a terminal; nothing is read from one either. */
     int terminal_stand_in;
+    bool hands_over_pipes; /* no later command needs them: see hl_let_go_of_inherited_pipes */
+    bool has_time_limit;   /* which SIGSTOP to the command must not suspend */
 };
 
 struct hl_workload {
     pid_t pid;
     const char *name;
+    const struct hl_witness *witness; /* NULL without interrupts */
+    bool has_time_limit;
+    bool hands_over_pipes;
     int channel; /* to the waiting child; -1 once it is released */
     bool finished;
     int exit_status;    /* as a shell gives it: 128 + N after signal N, 127 or 126 if exec failed */
@@ -41,6 +46,9 @@ bool hl_workload_release(struct hl_workload *workload, struct hl_error *error);
 /* Collects the child if it has ended, and returns `finished`. */
 bool hl_workload_poll(struct hl_workload *workload);
 void hl_workload_wait(struct hl_workload *workload);
+
+/* If the child has stopped, so does this process until either is continued: a shell expects it. */
+void hl_workload_stop_along(const struct hl_workload *workload);
 
 /* Lets the child have a signal that this process got in its place. */
 void hl_workload_pass_on(const struct hl_workload *workload, struct hl_interrupt interrupt);

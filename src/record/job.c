@@ -105,6 +105,8 @@ bool hl_record(struct hl_record_job *job, struct hl_record_outcome *outcome, str
         .environment = job->output.heap ? hl_heap_tracking_environment(job->output.heap) : NULL,
         .interrupts = job->interrupts,
         .output_to_standard_error = strcmp(job->output.path, "-") == 0,
+        .hands_over_pipes = true,
+        .has_time_limit = job->duration > 0,
     };
     bool done = (!job->command || hl_workload_prepare(&workload, &launch, error)) &&
                 record(&run, job->command ? &workload : NULL, error);

@@ -1,12 +1,15 @@
 """A program's output, exit status and signals are the same with and without hwlens."""
+import contextlib
 import os
 import re
 import resource
+import select
 import shutil
 import signal
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import pytest
@@ -14,6 +17,12 @@ from conftest import BUILD, NOBODY, ROOT, Program
 
 WAYS_TO_START = ["execl", "execle", "execlp", "execve", "fexecve", "syscall", "vfork", "_Fork",
                  "clone", "posix_spawnp", "system", "popen"]
+
+
+def heavy_but(plain, cases):
+    return [pytest.param(case, marks=[pytest.mark.heavy] * (case not in plain)) for case in cases]
+
+
 needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="needs root")
 
 
@@ -56,9 +65,10 @@ def same(hwlens, can_measure, folder):
     return compare
 
 
-@pytest.mark.parametrize("case", ["environment", "coroutine", "false_return_address",
-                                  "small_stacks", "seccomp_filter", "seccomp_strict", "symbols",
-                                  "heap_layout", "damaged_log"])
+@pytest.mark.parametrize("case", [
+    "environment", "coroutine", "false_return_address", "small_stacks", "seccomp_strict", "symbols",
+    "heap_layout", "damaged_log", "exec_from_a_small_stack", "failures", "limits_midway",
+    "second_libc", *heavy_but([], ["seccomp_filter", "signal_handlers", "daemonize"])])
 def test_case(same, build, case):
     assert same(build("cases.c"), case)
 
@@ -92,12 +102,14 @@ def other_kinds(build, kind):
     return ["/lib32/libc.so.6"]
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize("prefix", [[], ["env"]], ids=["command", "child"])
 @pytest.mark.parametrize("kind", ["static", "musl", "32-bit"])
 def test_other_kinds_of_program(same, build, kind, prefix):
     same(*prefix, *other_kinds(build, kind))
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize("prefix", [[], ["env"]], ids=["command", "child"])
 @pytest.mark.parametrize("flags", [["-fsanitize=address"], ["-fsanitize=leak"],
                                    ["-fsanitize=address", "-static-libasan"]], ids=" ".join)
@@ -128,6 +140,20 @@ def test_a_root_without_the_tracker(same, installed, tmp_path):
         (tmp_path / path[1:]).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(path, tmp_path / path[1:])
     assert "LC_ALL=C" in same("chroot", tmp_path, program)
+
+
+@needs_root
+def test_a_sandbox_that_permissions_do_not_show(same, build):
+    if "no Landlock" in same(*as_nobody(build("cases.c"), "landlock_then_exec")):
+        pytest.skip("this kernel has no Landlock")
+
+
+@needs_root
+def test_a_tracker_on_a_noexec_mount(same):
+    script = 'mount --bind "$0" "$0" && mount -o remount,bind,noexec "$0" && env'
+    if subprocess.run(["unshare", "-m", "true"], check=False).returncode != 0:
+        pytest.skip("this machine does not allow it")
+    assert "LC_ALL=C" in same("unshare", "-m", "sh", "-c", script, BUILD)
 
 
 @pytest.mark.parametrize("case, expected", [("lock_then_map", "0 1\n"), ("map_then_lock", "0\n")])
@@ -172,7 +198,9 @@ def test_death_by_a_signal(same, hwlens, folder, tool):
 @pytest.mark.parametrize("send", [os.kill, os.killpg])
 def test_each_signal_arrives_once(hwlens, can_measure, build, folder, tool, send):
     sent = [signal.SIGHUP, signal.SIGHUP, signal.SIGINT, signal.SIGINT, signal.SIGINT,
-            signal.SIGTERM, signal.SIGQUIT, signal.SIGUSR1, signal.SIGWINCH, signal.SIGRTMIN]
+            signal.SIGTERM, signal.SIGQUIT, signal.SIGUSR1, signal.SIGWINCH, signal.SIGRTMIN,
+            signal.SIGTSTP, signal.SIGCONT, signal.SIGTTOU, signal.SIGCONT, signal.SIGURG,
+            signal.SIGIO, signal.SIGXCPU, signal.SIGXFSZ]
     command = [hwlens.path, tool, "-o", folder / "output", "--", build("signals.c")]
     with subprocess.Popen(command, env=hwlens.environment, stdout=subprocess.PIPE, text=True,
                           stderr=subprocess.DEVNULL, start_new_session=True) as process:
@@ -185,6 +213,74 @@ def test_each_signal_arrives_once(hwlens, can_measure, build, folder, tool, send
             os.kill(process.pid, signal.SIGRTMIN + 1)
         assert process.stdout.read() == ""
     assert process.returncode == 3
+
+
+@pytest.fixture(params=["record", "stat"])
+def job(request, hwlens, can_measure, folder):
+    """Starts a script under hwlens as a shell starts a job, in a process group of its own."""
+    with contextlib.ExitStack() as cleanup:
+        def start(script, **options):
+            command = [hwlens.path, request.param, "-o", folder / "output", "bash", "-c", script]
+            process = cleanup.enter_context(subprocess.Popen(
+                command, env=hwlens.environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL, text=True, preexec_fn=os.setpgrp, **options))
+            cleanup.callback(lambda: process.poll() is None and os.killpg(process.pid, 9))
+            return process
+        yield start
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 20
+    while not (result := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.005)
+    return result
+
+
+def stop_of(process):
+    return wait_until(lambda: os.waitid(os.P_PID, process.pid, os.WSTOPPED | os.WNOHANG)).si_status
+
+
+def is_stopped(pid):
+    return ") T " in Path(f"/proc/{pid}/stat").read_text()
+
+
+def test_the_command_and_hwlens_stop_and_continue_as_one(job):
+    process = job("echo $$; while read line; do echo $line; done; exit 3")
+    command = int(process.stdout.readline())
+    targets = [process.pid, -process.pid, command]
+    for stopped, number, continued in [
+        *[(one, signal.SIGTSTP, other) for one in targets for other in targets],
+        (command, signal.SIGSTOP, process.pid), (-process.pid, signal.SIGSTOP, process.pid),
+    ]:
+        os.kill(stopped, number)
+        assert stop_of(process) == number
+        wait_until(lambda: is_stopped(command))
+        os.kill(continued, signal.SIGCONT)
+        wait_until(lambda: not is_stopped(command) and not is_stopped(process.pid))
+        wait_until(lambda: "ShdPnd:\t" + "0" * 16 in
+                   Path(f"/proc/{process.pid}/status").read_text())
+    process.stdin.close()
+    assert process.wait(20) == 3
+
+
+def test_a_command_that_is_killed_while_stopped(job):
+    process = job("echo $$; kill -STOP $$")
+    command = int(process.stdout.readline())
+    assert stop_of(process) == signal.SIGSTOP
+    os.kill(command, signal.SIGKILL)
+    assert process.wait(20) == 128 + signal.SIGKILL
+
+
+def test_the_other_end_notices_when_the_command_closes_a_pipe(job):
+    ready, theirs = os.pipe()
+    process = job(f"exec >&- {theirs}>&-; read; exit 3", pass_fds=[theirs])
+    os.close(theirs)
+    with open(ready) as extra:
+        for pipe in (process.stdout, extra):
+            assert select.select([pipe], [], [], 20)[0] and pipe.read() == ""
+    process.stdin.close()
+    assert process.wait(20) == 3
 
 
 @pytest.mark.heavy
@@ -222,14 +318,14 @@ REAL_PROGRAMS = {
     "sqlite3": "sqlite3 :memory: 'select sum(value) from generate_series(1, 99999)' '.shell env'",
     "strace": "strace -qq -e trace=write /bin/echo traced",
     "gdb": "gdb -nx -q -batch -ex run --args /bin/echo debugged | grep -c debugged",
+    "valgrind": "valgrind -q --tool=none /bin/echo emulated",
+    "java": "java -version",
     "go": "go version; go env GOARCH",
     "node": "node -e 'console.log(child_process.execSync(\"env\").toString())'",
 }
-HEAVY = {"clang", "gdb", "node", "go", "gcc", "python3", "cmake", "sort"}
 
 
-@pytest.mark.parametrize("name", [pytest.param(name, marks=[pytest.mark.heavy] * (name in HEAVY))
-                                  for name in REAL_PROGRAMS])
+@pytest.mark.parametrize("name", heavy_but(["bash", "git", "make", "ldd"], REAL_PROGRAMS))
 def test_real_program(same, installed, name):
     installed(name)
     assert same("sh", "-c", REAL_PROGRAMS[name])

@@ -141,6 +141,8 @@ static int count(struct stat_run *run, struct hl_error *error)
     job->plan = &run->plan;
     job->metrics = &run->metrics;
     job->interrupts = &interrupts;
+    const char *path = run->options.format.path;
+    job->hands_over_pipes = !path || strcmp(path, "-") != 0;
     job->counters_flags |=
         HL_COUNT_RAISE_FILE_LIMIT | (run->cpu.foreign ? HL_COUNT_FOREIGN_MODEL : 0);
 
