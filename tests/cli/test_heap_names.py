@@ -7,7 +7,7 @@ import tempfile
 
 import pytest
 from conftest import BUILD, Program
-from test_unharmed import WAYS_TO_START, as_nobody, needs_root
+from test_unharmed import WAYS_TO_START, as_nobody, heavy_but, needs_root
 
 
 @pytest.fixture(scope="module")
@@ -41,11 +41,13 @@ def start(compile_program):
     return compile_program("tests/programs/unharmed/start.c", "-O2")
 
 
-@pytest.mark.parametrize("way", [way for way in WAYS_TO_START if way != "syscall"])
+@pytest.mark.parametrize("way", heavy_but(["vfork"],
+                                          [way for way in WAYS_TO_START if way != "syscall"]))
 def test_however_it_is_started(record, start, program, way):
     assert record(start, way, program, "")[0]
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize("first_line", ["#! /usr/bin/env sh", ""])
 def test_through_a_script(record, program, tmp_path, first_line):
     (tmp_path / "script").write_text(f"{first_line}\n{program}\n")
@@ -70,7 +72,7 @@ SURROUNDINGS = {
 
 
 @needs_root
-@pytest.mark.parametrize("name", SURROUNDINGS)
+@pytest.mark.parametrize("name", heavy_but(["setpriv, then all"], SURROUNDINGS))
 def test_in_other_surroundings(record, program, name):
     if subprocess.run([*SURROUNDINGS[name], "true"], capture_output=True, check=False,
                       cwd="/").returncode != 0:
@@ -78,6 +80,7 @@ def test_in_other_surroundings(record, program, name):
     assert record(*SURROUNDINGS[name], program)[0]
 
 
+@pytest.mark.heavy
 @needs_root
 def test_in_a_child_cloned_into_a_namespace(record, program):
     if subprocess.run(["unshare", "-pf", "true"], check=False).returncode != 0:
@@ -102,6 +105,7 @@ def test_with_the_standard_streams_closed(hwlens, can_measure, program, tmp_path
     assert top["site_function"] == "make_items"
 
 
+@pytest.mark.heavy
 def test_idle_children_cost_the_recorder_little(hwlens, can_measure, program, tmp_path):
     command = ["record", "-q", "-N", "-o", tmp_path / "p", "--", program]
     alone, with_children = (int(hwlens(*command, how).stdout.split()[0])

@@ -74,12 +74,14 @@ def test_case(track, cases, case, count):
     assert_all_found(track(cases, case), count)
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize("allocator", ALLOCATORS[1:])
 def test_threads_over_another_allocator(track, cases, allocator):
     assert_all_found(track(cases, "threads", allocator=allocator), 133)
 
 
 # Debian's mimalloc aborts where it should throw bad_alloc.
+@pytest.mark.heavy
 @pytest.mark.parametrize("optimisation, allocator", [("-O0", "libc")] + [
     ("-O2", allocator) for allocator in ALLOCATORS if allocator != "mimalloc"])
 def test_new_and_the_standard_containers(track, compile_program, optimisation, allocator):
@@ -89,6 +91,7 @@ def test_new_and_the_standard_containers(track, compile_program, optimisation, a
     assert (probes[1]["count"], probes[1]["bytes"]) == (2, 140000)
 
 
+@pytest.mark.heavy
 def test_musl(track, compile_program):
     program = compile_program("tests/programs/heap_cases.c", "-O2", "-g", "-no-pie",
                               compiler="musl-gcc")
@@ -122,6 +125,7 @@ def test_a_list_built_in_one_burst_keeps_its_site(track, cases):
     assert (probes[0]["count"], probes[0]["estimated"]) == (300000, False)
 
 
+@pytest.mark.heavy
 def test_a_flood_hides_only_what_is_reused(track, cases):
     churned, kept, temporary, *nodes = track(cases, "flood")
     # On a slow enough machine this is no flood, and then the names are exact.
@@ -132,6 +136,7 @@ def test_a_flood_hides_only_what_is_reused(track, cases):
     assert all(node["found"] == "first" for node in nodes[25:])
 
 
+@pytest.mark.heavy
 def test_totals_are_estimated_from_samples(track, cases):
     block, = track(cases, "sampled")
     assert block["estimated"]
