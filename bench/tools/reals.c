@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-#include "render/number.h"
+#include "print/number.h"
 
 enum { ROUNDS = 200000, VALUES = 1024 };
 

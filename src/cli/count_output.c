@@ -7,8 +7,8 @@
 #include "base/file.h"
 #include "cli/messages.h"
 #include "metric/rows.h"
+#include "print/escape.h"
 #include "render/counts.h"
-#include "render/escape.h"
 
 static bool is_table(const struct hl_count_output *output, enum hl_format format)
 {

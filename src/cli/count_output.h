@@ -2,9 +2,9 @@
 #pragma once
 
 #include "count/job.h"
+#include "print/table.h"
 #include "render/prometheus.h"
 #include "render/separated.h"
-#include "render/table.h"
 
 struct hl_count_format {
     enum hl_format table_format; /* unless one of the next two is set */

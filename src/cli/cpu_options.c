@@ -5,8 +5,8 @@
 #include "catalog/model.h"
 #include "cli/messages.h"
 #include "machine/machine.h"
-#include "render/escape.h"
-#include "render/text.h"
+#include "print/escape.h"
+#include "print/text.h"
 
 /* How much of a long string is shown on each side of a fault. */
 #define CONTEXT_BYTES 70

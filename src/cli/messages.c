@@ -5,7 +5,7 @@
 
 #include "base/file.h"
 #include "cli/progress_bar.h"
-#include "render/escape.h"
+#include "print/escape.h"
 
 /* A message may have several lines. Those after the first are indented, so none can pose as ours.
  */

@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 #include "cli/messages.h"
-#include "render/text.h"
+#include "print/text.h"
 
 /* What getopt_long returns for options[0] by its long name: above every letter. */
 enum { FIRST_LONG_CODE = 256, HELP_COLUMN = 28 };

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/options.h"
-#include "render/table.h"
+#include "print/table.h"
 
 struct hl_presentation {
     enum hl_format format;

@@ -5,7 +5,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "render/output.h"
+#include "print/output.h"
 
 enum { FIRST_DRAW_MS = 400, REDRAW_MS = 100, BAR_WIDTH = 30 };
 

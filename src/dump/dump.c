@@ -7,8 +7,8 @@
 #include "dump/sample.h"
 #include "perfdata/chunk.h"
 #include "perfdata/ibs_events.h"
-#include "render/escape.h"
-#include "render/json.h"
+#include "print/escape.h"
+#include "print/json.h"
 
 /* A name is repeated for every record, so a huge one would multiply the output. */
 #define LONGEST_EVENT_NAME 255

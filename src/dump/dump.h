@@ -2,7 +2,7 @@
 #pragma once
 
 #include "perfdata/recording.h"
-#include "render/output.h"
+#include "print/output.h"
 
 struct hl_dump_options {
     bool json;

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "render/escape.h"
+#include "print/escape.h"
 
 static void add_in_json(struct hl_dump_line *line, char character)
 {

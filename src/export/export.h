@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/scan/scan.h"
-#include "render/output.h"
+#include "print/output.h"
 
 /* Adds its collector to the scan, and runs it. A failure to write shows when `output` is closed. */
 typedef bool hl_exporter(struct hl_scan *scan, struct hl_output *output, struct hl_error *error);

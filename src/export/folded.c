@@ -5,7 +5,7 @@
 
 #include "analysis/collect/stacks.h"
 #include "analysis/scan/summary.h"
-#include "render/escape.h"
+#include "print/escape.h"
 
 static void add_frame(struct hl_buffer *out, const char *name, char ending)
 {

@@ -5,7 +5,7 @@
 #include <zlib.h>
 
 #include "analysis/collect/stacks.h"
-#include "render/escape.h"
+#include "print/escape.h"
 
 enum { VARINT = 0, BYTES = 2 };
 enum {

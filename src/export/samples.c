@@ -6,7 +6,7 @@
 
 #include "analysis/keys/words.h"
 #include "base/digits.h"
-#include "render/escape.h"
+#include "print/escape.h"
 
 enum column {
     TIME,

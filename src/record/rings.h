@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/warnings.h"
+#include "machine/ring.h"
 #include "record/request.h"
-#include "record/ring.h"
 
 struct hl_rings HL_ARRAY_OF(struct hl_ring);
 

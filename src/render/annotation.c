@@ -4,9 +4,9 @@
 #include <math.h>
 
 #include "analysis/annotate/table.h"
-#include "render/escape.h"
-#include "render/number.h"
-#include "render/text_table.h"
+#include "print/escape.h"
+#include "print/number.h"
+#include "print/text_table.h"
 
 enum {
     INDENT = 2,

@@ -3,9 +3,9 @@
 #include <math.h>
 
 #include "base/text.h"
-#include "render/escape.h"
-#include "render/number.h"
-#include "render/width.h"
+#include "print/escape.h"
+#include "print/number.h"
+#include "print/width.h"
 
 #define TIME_WIDTH 16
 #define SCOPE_WIDTH 10

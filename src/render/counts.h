@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/table.h"
-#include "render/output.h"
+#include "print/output.h"
 
 /* Widths do not depend on the rows, so the pieces of a long series line up. */
 void hl_text_counts(struct hl_output *output, const struct hl_table *table, size_t top);

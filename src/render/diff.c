@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "render/number.h"
-#include "render/text_table.h"
+#include "print/number.h"
+#include "print/text_table.h"
 
 enum { INDENT = 2, FEW_MILLISECONDS = 100 };
 

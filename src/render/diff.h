@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/results/diff.h"
-#include "render/output.h"
+#include "print/output.h"
 
 /* Shows the first `top` rows of each event. */
 void hl_render_diff(struct hl_output *output, const struct hl_diff *diff, size_t top);

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "render/text.h"
+#include "print/text.h"
 
 enum { LABEL_WIDTH = 28 };
 

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 
 #include "base/text.h"
-#include "render/escape.h"
-#include "render/text_table.h"
+#include "print/escape.h"
+#include "print/text_table.h"
 
 enum { INDENT = 2 };
 

@@ -2,6 +2,6 @@
 #pragma once
 
 #include "analysis/layout/layout.h"
-#include "render/output.h"
+#include "print/output.h"
 
 void hl_render_layouts(struct hl_output *output, const struct hl_layouts *layouts);

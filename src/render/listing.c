@@ -1,7 +1,7 @@
 #include "render/listing.h"
 
-#include "render/escape.h"
-#include "render/text.h"
+#include "print/escape.h"
+#include "print/text.h"
 
 #define NAME_WIDTH 48
 #define INDENT 6

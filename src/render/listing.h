@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/table.h"
-#include "render/output.h"
+#include "print/output.h"
 
 void hl_text_event_list(struct hl_output *output, const struct hl_table *table, size_t top);
 void hl_text_metric_list(struct hl_output *output, const struct hl_table *table, size_t top);

@@ -1,6 +1,6 @@
 #include "render/prometheus.h"
 
-#include "render/escape.h"
+#include "print/escape.h"
 
 static const struct {
     const char *name;

@@ -1,7 +1,7 @@
 #include "render/report.h"
 
 #include "analysis/scan/summary.h"
-#include "render/text_table.h"
+#include "print/text_table.h"
 
 enum { INDENT = 2, BAR_CELLS = 10, EIGHTHS = 8 };
 

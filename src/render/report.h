@@ -3,7 +3,7 @@
 
 #include "analysis/results/overview.h"
 #include "analysis/results/report.h"
-#include "render/output.h"
+#include "print/output.h"
 
 void hl_render_overview(struct hl_output *output, const struct hl_overview *overview);
 

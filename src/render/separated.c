@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "render/escape.h"
+#include "print/escape.h"
 
 struct line {
     struct hl_buffer *out;

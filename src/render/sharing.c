@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "render/text_table.h"
+#include "print/text_table.h"
 
 enum { INDENT = 3, MOST_THREADS_SHOWN = 8 };
 

@@ -2,6 +2,6 @@
 #pragma once
 
 #include "analysis/sharing/sharing.h"
-#include "render/output.h"
+#include "print/output.h"
 
 void hl_render_sharing(struct hl_output *output, const struct hl_sharing *sharing);

@@ -1,6 +1,6 @@
 #include "terminal/command_line.h"
 
-#include "render/escape.h"
+#include "print/escape.h"
 
 #define NEEDS_NO_QUOTES "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=,.:/@%"
 

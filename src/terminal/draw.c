@@ -2,8 +2,8 @@
 
 #include <stdio.h>
 
-#include "render/escape.h"
-#include "render/text.h"
+#include "print/escape.h"
+#include "print/text.h"
 #include "terminal/keys.h"
 #include "terminal/screen.h"
 

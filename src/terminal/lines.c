@@ -1,6 +1,6 @@
 #include "terminal/lines.h"
 
-#include "render/width.h"
+#include "print/width.h"
 
 enum { NARROWEST = 20, BOLD_CODES_SIZE = 8 };
 

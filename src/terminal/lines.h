@@ -3,7 +3,7 @@
 
 #include "base/array.h"
 #include "base/text.h"
-#include "render/output.h"
+#include "print/output.h"
 
 struct hl_lines {
     struct hl_output output;

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "analysis/keys/value.h"
-#include "render/text.h"
+#include "print/text.h"
 
 static void add_ascii(struct hl_buffer *out, const char *text)
 {

@@ -7,9 +7,9 @@
 #include "analysis/keys/data.h"
 #include "analysis/keys/own_code.h"
 #include "analysis/keys/value.h"
-#include "render/number.h"
+#include "print/number.h"
+#include "print/text_table.h"
 #include "render/report.h"
-#include "render/text_table.h"
 
 /* On a narrower screen, names need the room more than bars and lesser columns do. */
 enum { WIDE_SCREEN = 110, CURSOR_WIDTH = 2, SOURCE_ROWS = 200 };

@@ -14,8 +14,8 @@
 #undef columns /* of term.h, which has a macro for each capability */
 
 #include "base/file.h"
-#include "render/output.h"
-#include "render/width.h"
+#include "print/output.h"
+#include "print/width.h"
 
 #define BOLD_ON "\033[1m"
 #define BOLD_OFF "\033[0m"

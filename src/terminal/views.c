@@ -7,11 +7,11 @@
 #include "analysis/keys/own_code.h"
 #include "analysis/keys/task.h"
 #include "analysis/scan/summary.h"
+#include "print/text.h"
 #include "render/annotation.h"
 #include "render/layout.h"
 #include "render/report.h"
 #include "render/sharing.h"
-#include "render/text.h"
 
 enum { REPORT_ROWS = 10, TYPES = 3, SHARED_LINES = 10, ANNOTATED_INSTRUCTIONS = 10 };
 

@@ -4,7 +4,7 @@
 #include "analysis/annotate/annotation.h"
 #include "analysis/results/overview.h"
 #include "analysis/sharing/sharing.h"
-#include "render/output.h"
+#include "print/output.h"
 
 enum hl_view_name {
     HL_VIEW_DATA,

@@ -8,7 +8,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "render/table.h"
+#include "print/table.h"
 
 const char *fuzz_file(const uint8_t *bytes, size_t size)
 {

@@ -2,7 +2,7 @@
 
 #include "cli/messages.h"
 #include "cli/present.h"
-#include "render/text.h"
+#include "print/text.h"
 #include "sample/describe.h"
 #include "sample/pasted.h"
 

@@ -3,8 +3,8 @@
 #include <math.h>
 
 #include "base/names.h"
-#include "render/escape.h"
-#include "render/json.h"
+#include "print/escape.h"
+#include "print/json.h"
 
 enum { MOST_ROWS = 16384, LONGEST_NAME = 300, SHORTEST_NAME = 40, NAMES_IN_A_SENTENCE = 5 };
 enum { SIGNIFICANT_DIGITS = 6 };

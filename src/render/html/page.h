@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/page/page.h"
-#include "render/output.h"
+#include "print/output.h"
 
 /* `table` is the page's own. */
 void hl_render_page(struct hl_output *output, const struct hl_page *page,

@@ -1,4 +1,4 @@
-#include "render/rows.h"
+#include "print/rows.h"
 
 static size_t end_of_group(const struct hl_table *table, size_t start)
 {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/table.h"
-#include "render/output.h"
-#include "render/width.h"
+#include "print/output.h"
+#include "print/width.h"
 
 /* A line of its own, bold on a terminal. The text is escaped. */
 void hl_text_heading(struct hl_output *output, const char *text, size_t indent);

@@ -1,4 +1,4 @@
-#include "render/escape.h"
+#include "print/escape.h"
 
 static bool is_printable_ascii(char character)
 {

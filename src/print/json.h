@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/table.h"
-#include "render/output.h"
+#include "print/output.h"
 
 /* A detail table is an array with an object for each row. */
 void hl_json_value(struct hl_buffer *out, struct hl_value value);

@@ -1,10 +1,10 @@
-#include "render/text.h"
+#include "print/text.h"
 
 #include <math.h>
 
 #include "base/text.h"
-#include "render/escape.h"
-#include "render/number.h"
+#include "print/escape.h"
+#include "print/number.h"
 
 enum { WIDEST_PARAGRAPH = 100 };
 

@@ -1,8 +1,8 @@
-#include "render/csv.h"
+#include "print/csv.h"
 
-#include "render/escape.h"
-#include "render/json.h"
-#include "render/rows.h"
+#include "print/escape.h"
+#include "print/json.h"
+#include "print/rows.h"
 
 static void add_detail(struct hl_buffer *out, struct hl_value detail)
 {

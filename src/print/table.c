@@ -1,8 +1,8 @@
-#include "render/table.h"
+#include "print/table.h"
 
-#include "render/csv.h"
-#include "render/json.h"
-#include "render/text_table.h"
+#include "print/csv.h"
+#include "print/json.h"
+#include "print/text_table.h"
 
 void hl_render_table(struct hl_output *output, const struct hl_table *table, enum hl_format format,
                      size_t top)

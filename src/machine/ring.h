@@ -1,7 +1,6 @@
-/* The buffer through which the kernel hands over one CPU's records. */
+/* The buffer through which the kernel hands over records. */
 #pragma once
 
-#include "event/encoder.h"
 #include "machine/machine.h"
 
 struct hl_ring {

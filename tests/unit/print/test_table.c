@@ -1,8 +1,8 @@
 #include <math.h>
 
-#include "render/escape.h"
-#include "render/table.h"
-#include "render/width.h"
+#include "print/escape.h"
+#include "print/table.h"
+#include "print/width.h"
 #include "support/test.h"
 
 static struct hl_table *make_table(void)

@@ -1,4 +1,4 @@
-#include "render/number.h"
+#include "print/number.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/table.h"
-#include "render/output.h"
+#include "print/output.h"
 
 void hl_csv_value(struct hl_buffer *out, struct hl_value value);
 void hl_csv_header(struct hl_output *output, const struct hl_table *table);

@@ -1,7 +1,7 @@
 /* Lays a table out for a terminal. */
 #pragma once
 
-#include "render/text.h"
+#include "print/text.h"
 
 bool hl_text_has_facts(const struct hl_table *table);
 

@@ -1,4 +1,4 @@
-#include "record/ring.h"
+#include "machine/ring.h"
 
 #include <linux/perf_event.h>
 #include <unistd.h>

@@ -1,7 +1,7 @@
-#include "render/json.h"
+#include "print/json.h"
 
-#include "render/escape.h"
-#include "render/rows.h"
+#include "print/escape.h"
+#include "print/rows.h"
 
 static void add_detail(struct hl_buffer *out, const struct hl_table *table)
 {

@@ -1,10 +1,10 @@
-#include "render/width.h"
+#include "print/width.h"
 
 #include <locale.h>
 #include <pthread.h>
 #include <wchar.h>
 
-#include "render/escape.h"
+#include "print/escape.h"
 
 /* Our output is always UTF-8. Loaded at the first character beyond ASCII, so most runs skip it. */
 static locale_t utf8_locale;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/table.h"
-#include "render/output.h"
+#include "print/output.h"
 
 enum hl_format { HL_FORMAT_TEXT, HL_FORMAT_JSON, HL_FORMAT_CSV };
 

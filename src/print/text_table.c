@@ -1,7 +1,7 @@
-#include "render/text_table.h"
+#include "print/text_table.h"
 
-#include "render/escape.h"
-#include "render/rows.h"
+#include "print/escape.h"
+#include "print/rows.h"
 
 enum {
     GAP = 2,

@@ -1,0 +1,1 @@
+hwlens_module(print USES base)
