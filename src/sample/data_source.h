@@ -111,6 +111,12 @@ enum hl_source_hops {
     HL_HOPS_OTHER_BOARD,
 };
 
+enum hl_source_region {
+    HL_REGION_LOCAL_PRIVATE_CACHE = 3,
+    HL_REGION_OTHER_PRIVATE_CACHE = 6,
+    HL_REGION_MMIO = 7,
+};
+
 /* What the kernel stores when it knows nothing about the access. */
 #define HL_SOURCE_NOT_AVAILABLE UINT64_C(0x1e05080021)
 

@@ -42,8 +42,7 @@ static const struct {
     {HL_LEVEL_FLAG_L1, HL_LEVEL_L1},
 };
 
-/* The level that the word names, before distance, snoops and misses are considered. */
-static enum hl_level named_level(uint64_t word)
+enum hl_level hl_source_named_level(uint64_t word)
 {
     enum hl_level level = level_of_number[hl_source_get(word, HL_SOURCE_LEVEL_NUMBER)];
     unsigned flags = hl_source_get(word, HL_SOURCE_LEVEL_FLAGS);
@@ -58,72 +57,82 @@ static enum hl_level named_level(uint64_t word)
     return level;
 }
 
-static bool is_miss(uint64_t word)
-{
-    unsigned flags = hl_source_get(word, HL_SOURCE_LEVEL_FLAGS);
-    return (flags & (HL_LEVEL_FLAG_HIT | HL_LEVEL_FLAG_MISS)) == HL_LEVEL_FLAG_MISS;
-}
-
 /* "Remote" alone can mean another core of this node; the hops tell. */
-static bool left_node(uint64_t word)
+static bool left_node(uint64_t word, enum hl_level named)
 {
     unsigned hops = hl_source_get(word, HL_SOURCE_HOPS);
     if (hops != 0)
         return hops != HL_HOPS_OTHER_CORE;
-    enum hl_level level = named_level(word);
-    return hl_source_get(word, HL_SOURCE_REMOTE) || level == HL_LEVEL_REMOTE_CACHE ||
-           level == HL_LEVEL_REMOTE_RAM;
+    return hl_source_get(word, HL_SOURCE_REMOTE) || named == HL_LEVEL_REMOTE_CACHE ||
+           named == HL_LEVEL_REMOTE_RAM;
 }
 
-static bool came_from_peer(uint64_t word)
+/* What a word says besides its level. */
+enum sign {
+    LEFT_NODE = 1 << 0,
+    SNOOPED = 1 << 1,    /* another cache supplied the line: modified, forwarded or a peer's */
+    OTHER_CORE = 1 << 2, /* the level is not this core's own */
+    MISSED = 1 << 3,
+    DEVICE = 1 << 4,
+};
+
+static unsigned signs_of(uint64_t word, enum hl_level named)
 {
-    return hl_source_get(word, HL_SOURCE_REMOTE) || hl_source_get(word, HL_SOURCE_SNOOP_MORE) ||
-           hl_source_get(word, HL_SOURCE_SNOOP) & HL_SNOOP_HIT_MODIFIED;
+    unsigned flags = hl_source_get(word, HL_SOURCE_LEVEL_FLAGS);
+    unsigned region = hl_source_get(word, HL_SOURCE_REGION);
+    bool snooped = hl_source_get(word, HL_SOURCE_SNOOP_MORE) ||
+                   hl_source_get(word, HL_SOURCE_SNOOP) & HL_SNOOP_HIT_MODIFIED;
+    bool other_core = hl_source_get(word, HL_SOURCE_REMOTE) || named == HL_LEVEL_REMOTE_CACHE ||
+                      region == HL_REGION_LOCAL_PRIVATE_CACHE ||
+                      region == HL_REGION_OTHER_PRIVATE_CACHE;
+    bool missed = (flags & (HL_LEVEL_FLAG_HIT | HL_LEVEL_FLAG_MISS)) == HL_LEVEL_FLAG_MISS;
+    return (left_node(word, named) ? LEFT_NODE : 0) | (snooped ? SNOOPED : 0) |
+           (other_core ? OTHER_CORE : 0) | (missed ? MISSED : 0) |
+           (region == HL_REGION_MMIO ? DEVICE : 0);
 }
 
-static enum hl_level level_of_miss(enum hl_level missed)
-{
-    switch (missed) {
-    case HL_LEVEL_L1:
-    case HL_LEVEL_FILL_BUFFER:
-        return HL_LEVEL_BEYOND_L1;
-    case HL_LEVEL_L2:
-        return HL_LEVEL_BEYOND_L2;
-    case HL_LEVEL_L3:
-    case HL_LEVEL_NODE_CACHE:
-    case HL_LEVEL_L4:
-        return HL_LEVEL_BEYOND_L3;
-    case HL_LEVEL_IO:
-    case HL_LEVEL_UNCACHED:
-        return missed; /* these miss by nature */
-    default:
-        return HL_LEVEL_UNKNOWN;
-    }
-}
+#define NAMED(level) (1U << HL_LEVEL_##level)
+#define ANY_LEVEL (~0U)
+#define CACHES (NAMED(L1) | NAMED(L2) | NAMED(L3) | NAMED(NODE_CACHE) | NAMED(REMOTE_CACHE))
+#define RAM (NAMED(LOCAL_RAM) | NAMED(REMOTE_RAM))
+
+/* The first row with the named level and all of whose signs are there wins. Else the name holds. */
+static const struct rule {
+    unsigned named, signs;
+    enum hl_level level;
+} rules[] = {
+    /* Diamond Rapids calls a device's registers RAM. These two miss by nature. */
+    {ANY_LEVEL, DEVICE, HL_LEVEL_IO},
+    {NAMED(IO), 0, HL_LEVEL_IO},
+    {NAMED(UNCACHED), 0, HL_LEVEL_UNCACHED},
+
+    /* A snoop outweighs the name: RAM on Sierra Forest, none on Arm, an L3 miss on Lion Cove. */
+    {CACHES | RAM | NAMED(UNKNOWN), SNOOPED | LEFT_NODE, HL_LEVEL_REMOTE_CACHE},
+    {CACHES | RAM | NAMED(UNKNOWN), SNOOPED, HL_LEVEL_PEER_CACHE},
+
+    {NAMED(L1) | NAMED(FILL_BUFFER), MISSED, HL_LEVEL_BEYOND_L1},
+    {NAMED(L2), MISSED, HL_LEVEL_BEYOND_L2},
+    {NAMED(L3) | NAMED(NODE_CACHE) | NAMED(L4), MISSED, HL_LEVEL_BEYOND_L3},
+    {ANY_LEVEL, MISSED, HL_LEVEL_UNKNOWN},
+
+    {CACHES | NAMED(L4), LEFT_NODE, HL_LEVEL_REMOTE_CACHE},
+    {RAM, LEFT_NODE, HL_LEVEL_REMOTE_RAM},
+
+    /* POWER, and Zen 4 and later, call the caches of this node's other cores remote. */
+    {CACHES, OTHER_CORE, HL_LEVEL_PEER_CACHE},
+};
 
 enum hl_level hl_source_level(uint64_t word)
 {
-    enum hl_level level = named_level(word);
-    if (is_miss(word))
-        return level_of_miss(level);
-
-    switch (level) {
-    case HL_LEVEL_L1:
-    case HL_LEVEL_L2:
-    case HL_LEVEL_L3:
-    case HL_LEVEL_NODE_CACHE:
-        if (left_node(word))
-            return HL_LEVEL_REMOTE_CACHE;
-        return came_from_peer(word) ? HL_LEVEL_PEER_CACHE : level;
-    case HL_LEVEL_L4:
-        return left_node(word) ? HL_LEVEL_REMOTE_CACHE : level;
-    case HL_LEVEL_REMOTE_CACHE:
-        return left_node(word) ? level : HL_LEVEL_PEER_CACHE;
-    case HL_LEVEL_LOCAL_RAM:
-        return left_node(word) ? HL_LEVEL_REMOTE_RAM : level;
-    default:
-        return level;
+    enum hl_level named = hl_source_named_level(word);
+    unsigned signs = signs_of(word, named);
+    if (signs == 0)
+        return named;
+    for (const struct rule *rule = rules; rule < rules + HL_COUNT(rules); rule++) {
+        if (rule->named >> named & 1 && (signs & rule->signs) == rule->signs)
+            return rule->level;
     }
+    return named;
 }
 
 const char *hl_level_name(enum hl_level level)
@@ -154,7 +163,7 @@ const char *hl_level_name(enum hl_level level)
 
 enum hl_locality hl_source_locality(uint64_t word, bool from_ibs)
 {
-    if (!left_node(word)) {
+    if (!left_node(word, hl_source_named_level(word))) {
         /* For a device or a miss, the lack of a remote bit says nothing. */
         return hl_source_level(word) < HL_LEVEL_IO ? HL_LOCALITY_LOCAL : HL_LOCALITY_UNKNOWN;
     }

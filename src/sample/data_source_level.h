@@ -32,7 +32,12 @@ enum hl_level {
     HL_LEVEL_COUNT,
 };
 
+/* Every result that speaks of levels, in `report`, `sharing` or the page, takes them from here. */
 enum hl_level hl_source_level(uint64_t word);
+
+/* The level that the word names, before distance, snoops and misses are considered. */
+enum hl_level hl_source_named_level(uint64_t word);
+
 const char *hl_level_name(enum hl_level level);
 
 enum hl_locality {

@@ -1,6 +1,7 @@
 #include "analysis/sharing/classes.h"
 
 #include "sample/data_source.h"
+#include "sample/data_source_level.h"
 
 const struct hl_column hl_class_columns[HL_CLASS_COUNT] = {
     {"loads", "loads"},
@@ -25,80 +26,61 @@ const struct hl_column hl_class_columns[HL_CLASS_COUNT] = {
     {"store_l1_miss", "store L1 misses"},
     {"no_address", "without an address"},
     {"watched", "by watchpoints"},
+    {"l4", "L4 or memory-side cache"},
+    {"pmem", "PMEM"},
 };
 
-#define HIT_OR_MISS (HL_LEVEL_FLAG_HIT | HL_LEVEL_FLAG_MISS)
-#define REMOTE_RAM (HL_LEVEL_FLAG_REMOTE_RAM_1 | HL_LEVEL_FLAG_REMOTE_RAM_2)
-#define REMOTE_CACHE (HL_LEVEL_FLAG_REMOTE_CACHE_1 | HL_LEVEL_FLAG_REMOTE_CACHE_2)
+/* For a load of a line that was not modified elsewhere. */
+static const uint32_t class_of_level[HL_LEVEL_COUNT] = {
+    [HL_LEVEL_L0] = HL_CLASS_BIT(L1),
+    [HL_LEVEL_L1] = HL_CLASS_BIT(L1),
+    [HL_LEVEL_FILL_BUFFER] = HL_CLASS_BIT(FILL_BUFFER),
+    [HL_LEVEL_L2] = HL_CLASS_BIT(L2),
+    [HL_LEVEL_L3] = HL_CLASS_BIT(LLC),
+    [HL_LEVEL_NODE_CACHE] = HL_CLASS_BIT(LLC),
+    [HL_LEVEL_PEER_CACHE] = HL_CLASS_BIT(LLC),
+    [HL_LEVEL_L4] = HL_CLASS_BIT(L4),
+    [HL_LEVEL_LOCAL_RAM] = HL_CLASS_BIT(LOCAL_DRAM),
+    [HL_LEVEL_REMOTE_CACHE] = HL_CLASS_BIT(REMOTE_HIT),
+    [HL_LEVEL_REMOTE_RAM] = HL_CLASS_BIT(REMOTE_DRAM),
+    [HL_LEVEL_CXL] = HL_CLASS_BIT(CXL),
+    [HL_LEVEL_PMEM] = HL_CLASS_BIT(PMEM),
+    [HL_LEVEL_IO] = HL_CLASS_BIT(IO),
+    [HL_LEVEL_UNCACHED] = HL_CLASS_BIT(UNCACHED),
+    [HL_LEVEL_BEYOND_L1] = HL_CLASS_BIT(LOAD_MISS),
+    [HL_LEVEL_BEYOND_L2] = HL_CLASS_BIT(LOAD_MISS),
+    [HL_LEVEL_BEYOND_L3] = HL_CLASS_BIT(LOAD_MISS),
+};
 
-/* The level flags, made from the level number for a word that has only that. */
-static unsigned level_flags(uint64_t source)
+static uint32_t classes_of_load(uint64_t source)
 {
-    static const unsigned local[] = {
-        [HL_LEVEL_NUMBER_L1] = HL_LEVEL_FLAG_L1,
-        [HL_LEVEL_NUMBER_L2] = HL_LEVEL_FLAG_L2,
-        [HL_LEVEL_NUMBER_L3] = HL_LEVEL_FLAG_L3,
-        [HL_LEVEL_NUMBER_ANY_CACHE] = HL_LEVEL_FLAG_L3,
-        [HL_LEVEL_NUMBER_FILL_BUFFER] = HL_LEVEL_FLAG_FILL_BUFFER,
-        [HL_LEVEL_NUMBER_UNCACHED] = HL_LEVEL_FLAG_UNCACHED,
-        [HL_LEVEL_NUMBER_RAM] = HL_LEVEL_FLAG_LOCAL_RAM,
-        [HL_LEVEL_NUMBER_NOT_AVAILABLE] = 0,
-    };
-    unsigned flags = hl_source_get(source, HL_SOURCE_LEVEL_FLAGS);
-    unsigned level = local[hl_source_get(source, HL_SOURCE_LEVEL_NUMBER)];
-    if ((flags & ~(unsigned)(HIT_OR_MISS | HL_LEVEL_FLAG_NOT_AVAILABLE)) || level == 0)
-        return flags;
-    if (hl_source_get(source, HL_SOURCE_REMOTE))
-        level = level == HL_LEVEL_FLAG_LOCAL_RAM ? HL_LEVEL_FLAG_REMOTE_RAM_1
-                                                 : HL_LEVEL_FLAG_REMOTE_CACHE_1;
-    return level | (flags & HIT_OR_MISS ? flags & HIT_OR_MISS : HL_LEVEL_FLAG_HIT);
+    enum hl_level level = hl_source_level(source);
+    if (level != HL_LEVEL_PEER_CACHE && level != HL_LEVEL_REMOTE_CACHE)
+        return class_of_level[level];
+
+    bool is_remote = level == HL_LEVEL_REMOTE_CACHE;
+    uint32_t peer = 0;
+    if (hl_source_get(source, HL_SOURCE_SNOOP_MORE) & HL_SNOOP_PEER)
+        peer = is_remote ? HL_CLASS_BIT(REMOTE_PEER) : HL_CLASS_BIT(LOCAL_PEER);
+    if (hl_source_get(source, HL_SOURCE_SNOOP) & HL_SNOOP_HIT_MODIFIED)
+        return peer | (is_remote ? HL_CLASS_BIT(REMOTE_HITM) : HL_CLASS_BIT(LOCAL_HITM));
+    /* As in perf, a clean line from another core's L2 counts as L2. */
+    if (!is_remote && hl_source_named_level(source) == HL_LEVEL_L2)
+        return peer | HL_CLASS_BIT(L2);
+    return peer | class_of_level[level];
 }
 
-static uint32_t classes_of_hit(unsigned flags, bool modified, bool peer)
+static uint32_t classes_of_store(uint64_t source)
 {
-    uint32_t classes = (flags & HL_LEVEL_FLAG_UNCACHED ? HL_CLASS_BIT(UNCACHED) : 0) |
-                       (flags & HL_LEVEL_FLAG_FILL_BUFFER ? HL_CLASS_BIT(FILL_BUFFER) : 0) |
-                       (flags & HL_LEVEL_FLAG_L1 ? HL_CLASS_BIT(L1) : 0) |
-                       (flags & HL_LEVEL_FLAG_LOCAL_RAM ? HL_CLASS_BIT(LOCAL_DRAM) : 0);
-    if (flags & HL_LEVEL_FLAG_L2)
-        classes |= modified ? HL_CLASS_BIT(LOCAL_HITM) : HL_CLASS_BIT(L2);
-    if (flags & HL_LEVEL_FLAG_L3)
-        classes |= modified ? HL_CLASS_BIT(LOCAL_HITM) : HL_CLASS_BIT(LLC);
-    return classes |
-           (peer && (flags & (HL_LEVEL_FLAG_L2 | HL_LEVEL_FLAG_L3)) ? HL_CLASS_BIT(LOCAL_PEER) : 0);
-}
-
-static uint32_t classes_of_load(uint64_t source, unsigned flags)
-{
-    unsigned number = hl_source_get(source, HL_SOURCE_LEVEL_NUMBER),
-             snoop = hl_source_get(source, HL_SOURCE_SNOOP);
-    if (number == HL_LEVEL_NUMBER_CXL)
-        return HL_CLASS_BIT(CXL);
-    if (number == HL_LEVEL_NUMBER_IO || (flags & HL_LEVEL_FLAG_IO))
-        return HL_CLASS_BIT(IO);
-
-    bool modified = snoop & HL_SNOOP_HIT_MODIFIED,
-         peer = hl_source_get(source, HL_SOURCE_SNOOP_MORE) & HL_SNOOP_PEER;
-    bool remote = hl_source_get(source, HL_SOURCE_REMOTE) && !hl_source_get(source, HL_SOURCE_HOPS);
-    uint32_t classes = flags & HL_LEVEL_FLAG_MISS ? HL_CLASS_BIT(LOAD_MISS) : 0;
-    if (flags & HL_LEVEL_FLAG_HIT)
-        classes |= classes_of_hit(flags, modified, peer);
-    if ((flags & REMOTE_CACHE) || remote) {
-        if (snoop & HL_SNOOP_HIT)
-            classes |= HL_CLASS_BIT(REMOTE_HIT);
-        else if (modified)
-            return classes | HL_CLASS_BIT(REMOTE_HITM);
-        else if (peer)
-            classes |= HL_CLASS_BIT(REMOTE_HIT) | HL_CLASS_BIT(REMOTE_PEER);
-    }
-    return classes | ((flags & HL_LEVEL_FLAG_HIT) && ((flags & REMOTE_RAM) || remote)
-                          ? HL_CLASS_BIT(REMOTE_DRAM)
-                          : 0);
+    enum hl_level level = hl_source_level(source);
+    if (level == HL_LEVEL_BEYOND_L1)
+        return HL_CLASS_BIT(STORE_L1_MISS);
+    return level <= HL_LEVEL_L1 ? HL_CLASS_BIT(STORE_L1_HIT) : 0;
 }
 
 uint32_t hl_classes_of(uint64_t source, bool has_address)
 {
-    unsigned op = hl_source_get(source, HL_SOURCE_OP), flags = level_flags(source);
+    unsigned op = hl_source_get(source, HL_SOURCE_OP);
     uint32_t classes =
         (op & HL_OP_LOAD ? HL_CLASS_BIT(LOAD) : 0) | (op & HL_OP_STORE ? HL_CLASS_BIT(STORE) : 0);
     if (classes == 0)
@@ -107,10 +89,5 @@ uint32_t hl_classes_of(uint64_t source, bool has_address)
         classes |= HL_CLASS_BIT(LOCKED);
     if (!has_address)
         return classes | HL_CLASS_BIT(NO_ADDRESS);
-    if (op & HL_OP_LOAD)
-        return classes | classes_of_load(source, flags);
-    if (!(flags & HL_LEVEL_FLAG_L1))
-        return classes;
-    return classes | (flags & HL_LEVEL_FLAG_HIT ? HL_CLASS_BIT(STORE_L1_HIT) : 0) |
-           (flags & HL_LEVEL_FLAG_MISS ? HL_CLASS_BIT(STORE_L1_MISS) : 0);
+    return classes | (op & HL_OP_LOAD ? classes_of_load(source) : classes_of_store(source));
 }

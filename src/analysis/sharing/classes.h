@@ -26,6 +26,8 @@ enum hl_access_class {
     HL_CLASS_STORE_L1_MISS,
     HL_CLASS_NO_ADDRESS,
     HL_CLASS_WATCHED, /* our own, and not from the data-source word */
+    HL_CLASS_L4,
+    HL_CLASS_PMEM,
     HL_CLASS_COUNT,
 };
 

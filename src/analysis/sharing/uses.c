@@ -11,7 +11,8 @@ enum { LEAST_FOR_WARNING = 3, LEAST_SHARE_FOR_WARNING = 1 << 16 };
 #define TALLY_OF(row) ((struct hl_tally){WORDS_OF(row) - 1, WORDS_OF(row)})
 
 enum { KEY_WORDS = WORDS_OF(struct hl_use_key), SOURCE_BITS = 8 };
-_Static_assert(sizeof(struct hl_use_key) == 32 && HL_CLASS_COUNT <= 22, "the key has no padding");
+_Static_assert(sizeof(struct hl_use_key) == 32, "the key has no padding");
+_Static_assert(HL_CLASSES_OF_USES < 1 << 22, "its classes fit");
 _Static_assert((int)HL_BATCH_SIZE <= (int)HL_MAP_BATCH, "a batch is inserted at once");
 
 struct known_source {
