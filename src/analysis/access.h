@@ -133,6 +133,10 @@ struct hl_access {
     uint32_t frame_count;
     uint32_t own_frames; /* those at `access_ip`, of which the last is `code`; then come callers */
 
+    uint64_t code_page_size;      /* HL_NEED_RARE_FIELDS: these three are 0 when not known */
+    uint16_t instruction_latency; /* in cycles */
+    uint16_t stage_latency;       /* until retirement on x86; in a pipeline stage on POWER */
+
     struct hl_bytes raw; /* set only for an event that has IBS registers */
 };
 
@@ -145,6 +149,7 @@ enum hl_need {
     HL_NEED_DATA = 1 << 2,
     HL_NEED_CALLERS = 1 << 3,  /* implies the code */
     HL_NEED_IDENTITY = 1 << 4, /* implies the code and the data */
+    HL_NEED_RARE_FIELDS = 1 << 5,
 };
 
 /* The value of `ibs_locality` when there are no raw registers to go by. */

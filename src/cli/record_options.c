@@ -195,6 +195,8 @@ bool hl_record_options_parse(struct hl_record_options *options, const struct hl_
         {as_perf_mem ? 'p' : 0, "phys-data", NULL, "record physical addresses",
          .flag = &request->physical_addresses},
         {0, "data-page-size", NULL, "record the size of each page", .flag = &request->page_sizes},
+        {0, "code-page-size", NULL, "record the size of each instruction's page",
+         .flag = &request->code_page_sizes},
         {'g', "callers", NULL, "record call chains", .flag = &request->call_chains},
         {0, "call-graph", "METHOD", "as -g, by dwarf[,BYTES] (the default) or only by fp",
          .parse = parse_call_graph, .target = request},

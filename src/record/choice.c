@@ -46,7 +46,8 @@ static uint64_t fields_of(const struct hl_chosen_event *chosen, const struct hl_
                           const struct hl_sampling_request *request)
 {
     const struct hl_perf_attr *attr = &chosen->attr;
-    uint64_t fields = HL_RECORD_ID_FIELDS | HL_SAMPLE_IP | HL_SAMPLE_PERIOD;
+    uint64_t fields = HL_RECORD_ID_FIELDS | HL_SAMPLE_IP | HL_SAMPLE_PERIOD |
+                      (request->code_page_sizes ? HL_SAMPLE_CODE_PAGE_SIZE : 0);
     uint64_t address = HL_SAMPLE_ADDR | (request->physical_addresses ? HL_SAMPLE_PHYS_ADDR : 0) |
                        (request->page_sizes ? HL_SAMPLE_DATA_PAGE_SIZE : 0);
     uint64_t access = address | HL_SAMPLE_DATA_SRC | HL_SAMPLE_WEIGHT_STRUCT;

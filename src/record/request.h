@@ -36,7 +36,7 @@ struct hl_sampling_request {
     bool first_touch;          /* page faults too */
     enum hl_watching watching; /* of suspect lines */
     bool user_only, kernel_only;
-    bool physical_addresses, page_sizes, call_chains;
+    bool physical_addresses, page_sizes, code_page_sizes, call_chains;
     bool only_frame_pointers; /* for call chains; else CFI is used wherever there is any */
     uint32_t stack_bytes;     /* to copy for that */
     uint64_t ring_pages;

@@ -2,13 +2,15 @@
 
 #include "process/records.h"
 
-bool hl_decoder_init(struct hl_decoder *decoder, const struct hl_session *session, bool may_fold)
+bool hl_decoder_init(struct hl_decoder *decoder, const struct hl_session *session, unsigned needs,
+                     bool may_fold)
 {
     const struct hl_recorded_events *events = &session->recording->events;
     *decoder = (struct hl_decoder){session, calloc(events->count + 1, sizeof(*decoder->plans)),
                                    .counter_values = hl_counter_values_make()};
     for (uint32_t i = 0; decoder->plans && i < events->count; i++)
-        decoder->plans[i] = hl_decode_plan_of(i, &events->items[i].layout, &session->measures[i]);
+        decoder->plans[i] =
+            hl_decode_plan_of(i, &events->items[i].layout, &session->measures[i], needs);
     return decoder->plans &&
            (!may_fold || !session->timed ||
             hl_folder_init(&decoder->folder, session->recording->totals.records[HL_RECORD_SAMPLE]));

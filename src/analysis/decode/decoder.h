@@ -36,7 +36,8 @@ struct hl_decoder {
 };
 
 /* False when memory runs out. Free it either way. */
-bool hl_decoder_init(struct hl_decoder *decoder, const struct hl_session *session, bool may_fold);
+bool hl_decoder_init(struct hl_decoder *decoder, const struct hl_session *session, unsigned needs,
+                     bool may_fold);
 void hl_decoder_free(struct hl_decoder *decoder);
 
 bool hl_decoder_seek(struct hl_decoder *decoder, size_t chunk, struct hl_error *error);

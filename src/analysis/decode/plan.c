@@ -7,13 +7,14 @@ static struct hl_planned_field field_at(bool present, size_t offset, uint64_t st
 }
 
 struct hl_decode_plan hl_decode_plan_of(uint32_t event, const struct hl_sample_layout *layout,
-                                        const struct hl_measure *measure)
+                                        const struct hl_measure *measure, unsigned needs)
 {
     const uint64_t usual =
         HL_SAMPLE_IP | HL_SAMPLE_TID | HL_SAMPLE_TIME | HL_SAMPLE_ADDR | HL_SAMPLE_DATA_SRC;
     uint64_t fields = layout->fields;
     size_t tail = layout->head_size;
-    bool is_flat = layout->direct && !(fields & HL_SAMPLE_MIDDLE) && !measure->source->decode;
+    bool is_flat = layout->direct && !(fields & HL_SAMPLE_MIDDLE) && !measure->source->decode &&
+                   !(needs & HL_NEED_RARE_FIELDS);
     struct hl_decode_plan plan = {
         .event = event,
         .flat_size = is_flat ? (uint32_t)tail + layout->tail_size : HL_NOT_FLAT,
@@ -58,6 +59,9 @@ void hl_access_from_sample(const struct hl_decode_plan *plan, const struct hl_sa
     access->physical_address = sample->phys_addr;
     access->page_size = sample->data_page_size;
     access->latency = sample->weight;
+    access->instruction_latency = sample->weight2;
+    access->stage_latency = sample->weight3;
+    access->code_page_size = sample->code_page_size;
     access->source = sample->data_src | plan->source.stand_in;
     access->period = sample->period;
 }

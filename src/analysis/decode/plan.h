@@ -11,7 +11,7 @@
 #define HL_ACCESS_FIELDS                                                                  \
     (HL_SAMPLE_IP | HL_SAMPLE_TID | HL_SAMPLE_TIME | HL_SAMPLE_ADDR | HL_SAMPLE_CPU |     \
      HL_SAMPLE_PERIOD | HL_SAMPLE_ANY_WEIGHT | HL_SAMPLE_DATA_SRC | HL_SAMPLE_PHYS_ADDR | \
-     HL_SAMPLE_DATA_PAGE_SIZE)
+     HL_SAMPLE_DATA_PAGE_SIZE | HL_SAMPLE_CODE_PAGE_SIZE)
 
 #define HL_NOT_FLAT UINT32_MAX
 
@@ -34,9 +34,12 @@ struct hl_decode_plan {
 };
 
 struct hl_decode_plan hl_decode_plan_of(uint32_t event, const struct hl_sample_layout *layout,
-                                        const struct hl_measure *measure);
+                                        const struct hl_measure *measure, unsigned needs);
 
-/* Sets all that the sample's own fields tell, as does hl_access_from_flat, which also weighs it. */
+/*
+ * Sets all that the sample's own fields tell. hl_access_from_flat leaves out HL_NEED_RARE_FIELDS,
+ * and also weighs the access.
+ */
 void hl_access_from_sample(const struct hl_decode_plan *plan, const struct hl_sample *sample,
                            struct hl_access *access);
 

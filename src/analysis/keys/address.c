@@ -49,6 +49,13 @@ static struct hl_key_value page_size_of(struct hl_resolver *resolver,
     return hl_key_name(hl_label(&resolver->labeler, describe_page_size, NULL, access->page_size));
 }
 
+static struct hl_key_value code_page_size_of(struct hl_resolver *resolver,
+                                             const struct hl_access *access)
+{
+    return hl_key_name(
+        hl_label(&resolver->labeler, describe_page_size, NULL, access->code_page_size));
+}
+
 static struct hl_key_value data_node_of(struct hl_resolver *resolver,
                                         const struct hl_access *access)
 {
@@ -82,6 +89,9 @@ const struct hl_key hl_physical_address_key = {"phys_daddr",
 const struct hl_key hl_page_size_key = {"data_page_size", "Page size",
                                         HL_KEY_LABEL,     0,
                                         page_size_of,     .help = "the size of the data's page"};
+const struct hl_key hl_code_page_size_key = {
+    "code_page_size",    "Code page size",  HL_KEY_LABEL,
+    HL_NEED_RARE_FIELDS, code_page_size_of, .help = "the size of the instruction's page"};
 const struct hl_key hl_data_node_key = {
     "data_node",
     "Data node",

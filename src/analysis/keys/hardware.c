@@ -48,6 +48,21 @@ static struct hl_key_value latency_of(struct hl_resolver *resolver, const struct
                                                                                 : HL_NO_NUMBER);
 }
 
+static struct hl_key_value instruction_latency_of(struct hl_resolver *resolver,
+                                                  const struct hl_access *access)
+{
+    const struct hl_measure *measure = &resolver->session->measures[access->event];
+    return hl_key_number(measure->has_instruction_latency ? access->instruction_latency
+                                                          : HL_NO_NUMBER);
+}
+
+static struct hl_key_value stage_latency_of(struct hl_resolver *resolver,
+                                            const struct hl_access *access)
+{
+    const struct hl_measure *measure = &resolver->session->measures[access->event];
+    return hl_key_number(measure->has_stage_latency ? access->stage_latency : HL_NO_NUMBER);
+}
+
 const struct hl_key hl_op_key = {"op",
                                  "Operation",
                                  HL_KEY_LABEL,
@@ -121,3 +136,27 @@ const struct hl_key hl_latency_key = {"local_weight",
                                       latency_of,
                                       .missing = "no latency was recorded",
                                       .help = "the latency in cycles"};
+const struct hl_key hl_instruction_latency_key = {"ins_lat",
+                                                  "Instruction latency",
+                                                  HL_KEY_NUMBER,
+                                                  HL_NEED_RARE_FIELDS,
+                                                  instruction_latency_of,
+                                                  .missing = "no instruction latency was recorded",
+                                                  .help =
+                                                      "the whole instruction's latency in cycles"};
+const struct hl_key hl_retire_latency_key = {
+    "retire_lat",
+    "Retire latency",
+    HL_KEY_NUMBER,
+    HL_NEED_RARE_FIELDS,
+    stage_latency_of,
+    .missing = "no retire latency was recorded",
+    .help = "on Intel, the cycles since the instruction before it retired"};
+const struct hl_key hl_stage_cycles_key = {
+    "p_stage_cyc",
+    "Stage cycles",
+    HL_KEY_NUMBER,
+    HL_NEED_RARE_FIELDS,
+    stage_latency_of,
+    .missing = "no cycles of a pipeline stage were recorded",
+    .help = "on POWER, the cycles until dispatch; the same field as retire_lat"};

@@ -11,7 +11,8 @@
 // clang-format off
 static const struct hl_key *const keys[] = {
     &hl_op_key, &hl_mem_key, &hl_level_key, &hl_locality_key, &hl_snoop_key, &hl_tlb_key,
-    &hl_locked_key, &hl_blocked_key, &hl_region_key, &hl_latency_key,
+    &hl_locked_key, &hl_blocked_key, &hl_region_key, &hl_latency_key, &hl_instruction_latency_key,
+    &hl_retire_latency_key, &hl_stage_cycles_key,
 
     &hl_symbol_key, &hl_symbol_offset_key, &hl_dso_key, &hl_source_line_key, &hl_source_file_key,
     &hl_own_symbol_key, &hl_own_line_key, &hl_callers_key, &hl_distinct_function_key,
@@ -20,7 +21,7 @@ static const struct hl_key *const keys[] = {
     &hl_data_key, &hl_type_key, &hl_field_key, &hl_evidence_key,
 
     &hl_data_symbol_key, &hl_data_dso_key, &hl_cache_line_key, &hl_physical_address_key,
-    &hl_page_size_key, &hl_data_node_key,
+    &hl_page_size_key, &hl_code_page_size_key, &hl_data_node_key,
 
     &hl_comm_key, &hl_pid_key, &hl_tid_key, &hl_cpu_key, &hl_node_key, &hl_socket_key, &hl_time_key,
 };
@@ -30,7 +31,13 @@ static const struct hl_key *const keys[] = {
 static const struct {
     const char *name;
     const struct hl_key *key;
-} aliases[] = {{"symbol", &hl_symbol_key}, {"tgid", &hl_pid_key}};
+} aliases[] = {
+    {"symbol", &hl_symbol_key},
+    {"tgid", &hl_pid_key},
+    {"local_ins_lat", &hl_instruction_latency_key},
+    {"local_retire_lat", &hl_retire_latency_key},
+    {"local_p_stage_cyc", &hl_stage_cycles_key},
+};
 
 const struct hl_key *hl_key_at(size_t index)
 {

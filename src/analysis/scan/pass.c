@@ -149,7 +149,7 @@ static bool start_worker(const struct run *run, unsigned number)
     worker->resolver = pass->resolvers[number];
     hl_frame_reader_init(&worker->frames, worker->resolver);
     bool done = worker->resolver &&
-                hl_decoder_init(&worker->decoder, pass->session, run->may_fold) &&
+                hl_decoder_init(&worker->decoder, pass->session, run->needs, run->may_fold) &&
                 hl_scan_totals_init(&worker->totals, hl_session_event_count(pass->session),
                                     pass->selection->filter->conditions.count);
     for (size_t at = 0; done && at < pass->collector_count; at++) {

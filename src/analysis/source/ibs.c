@@ -14,7 +14,7 @@ static bool claim(const struct hl_features *features, const struct hl_recorded_e
     if (measure->ibs_unit == HL_IBS_OP) {
         measure->kind = HL_MEASURE_ACCESSES;
         measure->sums_periods = false;
-        measure->has_latency = true;
+        measure->has_latency = measure->has_instruction_latency = true;
     }
     return true;
 }
@@ -47,6 +47,7 @@ static void decode(const struct hl_measure *measure, const struct hl_sample *sam
         access->source = ibs.data_source;
     if (!(measure->fields & HL_SAMPLE_ANY_WEIGHT))
         access->latency = ibs.latency;
+    access->instruction_latency = ibs.tag_to_retire;
     access->address = ibs.address;
     access->physical_address = ibs.physical_address;
     access->size = ibs.size;

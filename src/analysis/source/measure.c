@@ -59,6 +59,8 @@ struct hl_measure hl_measure_of(const struct hl_recording *recording, uint32_t e
             !(fields & HL_SAMPLE_DATA_SRC) ||
             (hl_layout_has_stack_copy(&recorded->layout) && !(fields & HL_SAMPLE_ANY_WEIGHT)),
         .has_latency = fields & HL_SAMPLE_ANY_WEIGHT,
+        .has_instruction_latency = fields & HL_SAMPLE_WEIGHT_STRUCT,
+        .has_stage_latency = fields & HL_SAMPLE_WEIGHT_STRUCT,
         .has_callers = fields & HL_SAMPLE_CALLCHAIN ||
                        hl_layout_has_stack_copy(&recorded->layout) ||
                        hl_layout_has_lbr_calls(&recorded->layout),

@@ -38,7 +38,7 @@ struct hl_measure {
     struct hl_ibs_cpu ibs_cpu;
     struct hl_watched_range watchpoint;
     bool sums_periods; /* otherwise latencies, with 1 for a sample that has none */
-    bool has_latency;
+    bool has_latency, has_instruction_latency, has_stage_latency;
     bool has_callers;
     size_t most_frames, most_lbr_calls; /* a chain or LBR call stack this long is cut short */
 };
