@@ -102,7 +102,8 @@ static int compare_functions(const void *left_pointer, const void *right_pointer
     return order != 0 ? order : HL_COMPARE(left->rows->address, right->rows->address);
 }
 
-static bool finish(struct hl_collector *collector)
+/* Not at the finish: the tally is large, and a second pass has tables of its own. */
+static bool list_functions(struct hl_collector *collector)
 {
     struct hl_sampled_functions *functions = (struct hl_sampled_functions *)collector;
     struct hl_map numbers = hl_map_make(5, sizeof(size_t));
@@ -110,6 +111,7 @@ static bool finish(struct hl_collector *collector)
     for (struct hl_tally_walk walk = {&functions->grouping->tally}; done && hl_tally_next(&walk);)
         done = add_row(functions, &numbers, walk.row);
     hl_map_free(&numbers);
+    hl_tally_free(&functions->grouping->tally);
     if (!done)
         return false;
     hl_array_sort(&functions->rows, compare_rows);
@@ -131,10 +133,10 @@ static void free_functions(struct hl_collector *collector)
 const struct hl_sampled_functions *hl_collect_sampled_functions(struct hl_scan *scan)
 {
     static const struct hl_collector_ops ops = {
-        .size = sizeof(struct hl_sampled_functions), .finish = finish, .free = free_functions};
+        .size = sizeof(struct hl_sampled_functions), .end_first_pass = list_functions, .free = free_functions};
     struct hl_sampled_functions *functions = hl_scan_add(scan, &ops, 0);
     if (functions)
-        functions->grouping = hl_collect_grouping(
+        functions->grouping = hl_grouping_new(
             scan, HL_KEYS(&hl_sampled_instruction_key, &hl_field_key, &hl_data_key, &hl_level_key),
             HL_SUM_LATENCY);
     if (functions && hl_session_has(scan->session, HL_MEASURE_TIME))

@@ -1,7 +1,7 @@
 /* The functions that have samples, each with the costs of its instructions. */
 #pragma once
 
-#include "analysis/collect/grouping.h"
+#include "analysis/collect/rows.h"
 #include "analysis/footprint/footprints.h"
 #include "code/code.h"
 
@@ -32,7 +32,7 @@ struct hl_sampled_functions {
     const struct hl_footprints *footprints;    /* NULL without timer samples */
 
     /* Private. */
-    const struct hl_grouping *grouping;
+    struct hl_grouping *grouping;
     HL_ARRAY(struct hl_instruction_samples) rows;
 };
 

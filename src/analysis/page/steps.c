@@ -1,5 +1,6 @@
 #include "analysis/page/steps.h"
 
+#include "analysis/collect/grouping.h"
 #include "analysis/keys/callers.h"
 #include "analysis/keys/data.h"
 #include "symbols/source.h"
