@@ -1,5 +1,5 @@
 // The functions, and for one of them its data, annotated source, instructions and callers.
-/* global element, panel, note, words, code, percent, whole, largest, link, hashOf, hashWith, setting */
+/* global element, panel, note, words, prose, code, percent, whole, largest, link, hashOf, hashWith, setting */
 /* global listTable, roveOverLinks, cutNote, COST_COLUMNS, heatStyle, objectHash, placeName, titleBlock */
 /* exported codeView, functionView */
 
@@ -30,7 +30,7 @@ function sourcePanel(lines, profile) {
   const files = [...new Set(lines.map(line => line.file))];
   const notes = profile.facts.source_notes.filter(row => files.some(file => row.sentence.includes(file)));
   return panel("source", "Source", profile.facts.hides_source && note("The text was left out with --no-source."),
-    notes.map(row => note("Note: ", words(row.sentence))),
+    notes.map(row => note("Note: ", prose(row.sentence))),
     roveOverLinks(element("div", {class: "listing"}, lines.map((line, at) => {
       const isChosen = setting("line") === placeName(line), previous = lines[at - 1] || {};
       const number = !line.samples ? String(line.line) : element("a",

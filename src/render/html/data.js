@@ -1,5 +1,5 @@
 // The objects, and for one of them its fields, layout, lines and callers.
-/* global element, panel, note, words, code, percent, whole, roughBytes, largest, link, hashOf, hashWith, numberSetting */
+/* global element, panel, note, words, prose, code, percent, whole, roughBytes, largest, link, hashOf, hashWith, numberSetting */
 /* global listTable, cutNote, COST_COLUMNS, SHARE_COLUMN, cacheLines, heatLegend, adviceList, footprintPanel, titleBlock */
 /* exported dataView, objectView, objectColumns, objectHash, lineHash, placeName, whereOf, footprintWords, layoutPicture */
 
@@ -67,7 +67,7 @@ function layoutPicture(layout, event, profile) {
 const layoutPanel = (layout, event, profile) => panel("layout", ["Layout of ", code(layout.name)],
   layoutPicture(layout, event, profile),
   layout.proposals.map(proposal => element("details", {}, element("summary", {}, `The declaration to paste: ${proposal.kind}`),
-    element("p", {}, words(proposal.sentence)),
+    element("p", {}, prose(proposal.sentence)),
     element("pre", {tabindex: 0}, proposal.declaration.map(line => line.text).join("\n")),
     cutNote(proposal.declaration.length, proposal.declaration.facts.total, "lines", "hwlens layout"))),
   layout.caution && note(layout.caution),

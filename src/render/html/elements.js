@@ -1,5 +1,5 @@
 // What every view is built from. Names reach the page as text nodes only, never as markup.
-/* exported element, panel, note, words, code, percent, whole, roughBytes, largest, bar, axis, unpack */
+/* exported element, panel, note, words, code, prose, percent, whole, roughBytes, largest, bar, axis, unpack */
 "use strict";
 
 /** @typedef {Object<string, any>} Row */
@@ -32,6 +32,9 @@ const words = text =>
 
 /** @type {(text: ?string) => HTMLElement} */
 const code = text => element("code", {}, words(text));
+
+/** @type {(text: ?string) => Content} A sentence, whose commands stand in backticks. */
+const prose = text => (text || "").split(/`([^`]*)`/).map((part, at) => (at % 2 ? code(part) : words(part)));
 
 /** @type {(value: number) => string} */
 const percent = value => (value > 0 && value < 0.05 ? "<0.1%" : `${value.toFixed(1)}%`);

@@ -1,5 +1,5 @@
 // The contended cache lines, byte by byte, and the threads that contend for them.
-/* global element, panel, note, words, percent, whole, largest, link, hashOf */
+/* global element, panel, note, words, prose, percent, whole, largest, link, hashOf */
 /* global listTable, cutNote, SHARE_COLUMN, cacheLines, heatLegend, matrixTable, titleBlock */
 /* exported sharingView, contendedLineView */
 
@@ -18,7 +18,7 @@ function threadPanel({matrix, threads_left_out: leftOut}) {
 
 /** @type {(event: Row, profile: Table) => Content} */
 const sharingView = (event, {facts: {sharing}}) => [
-  panel("lines", "Contended cache lines", element("p", {}, words(sharing.facts.finding)),
+  panel("lines", "Contended cache lines", element("p", {}, prose(sharing.facts.finding)),
     listTable("lines", sharing.map((line, id) => ({...line, id})), [
       {key: "data", heading: "Data", main: true, show: row => link(hashOf({view: "sharing", id: row.id}), words(row.data))},
       SHARE_COLUMN, {key: "verdict", heading: "Verdict", show: verdictOf}, {key: "line", heading: "Line"},
@@ -33,7 +33,7 @@ function contendedLineView(line, event, profile) {
     name: row.field || "", percent: row.percent, mark: row.writers ? "written" : "read", title: `${row.offset}: ${row.field}`}));
   return [titleBlock("Sharing", line.data, `${verdictOf(line)} · ${percent(line.percent)} of the recording · line ${line.line}`,
     line.pid !== null && ` · process ${line.pid}`, ` · evidence: ${line.evidence}`, line.note && ` · ${line.note}`),
-  panel("advice", "What to try", element("p", {}, words(line.remedy))),
+  panel("advice", "What to try", element("p", {}, prose(line.remedy))),
   panel("line", "Who uses which bytes", cacheLines(pieces, size, size, hottest),
     heatLegend(hottest, "of this line's cost. A striped edge marks bytes that are written, a blue one those only read."),
     listTable("offsets", line.accesses, [{key: "field", heading: "Field", main: true},

@@ -1,5 +1,5 @@
 // The first screen: the verdict, the way from the costliest object to its line, and what to try.
-/* global element, panel, note, words, code, percent, link, hashOf, listTable, cutNote */
+/* global element, panel, note, words, prose, code, percent, link, hashOf, listTable, cutNote */
 /* global objectColumns, objectHash, lineHash, whereOf, footprintWords, layoutPicture */
 /* exported summaryView, adviceList, notesPanel */
 
@@ -41,12 +41,12 @@ const adviceList = (items, event) => element("ol", {class: "advice"}, items.map(
   element("div", {}, element("span", {class: "badge"}, item.kind), " ",
     item.object === null ? words(item.name) : link(objectHash(item.object), words(item.name)),
     item.name && item.percent !== null && element("span", {class: "note"}, ` ${percent(item.percent)} of the ${event.cost}`)),
-  element("p", {}, words(item.sentence)))));
+  element("p", {}, prose(item.sentence)))));
 
 /** @type {(notes: Table) => Content} */
 const notesPanel = notes => notes.length > 0 && element("details", {id: "notes"},
   element("summary", {}, `${notes.facts.total} ${notes.facts.total === 1 ? "note" : "notes"} on how far to trust this`),
-  element("ul", {}, notes.map(row => element("li", {}, words(row.sentence)))),
+  element("ul", {}, notes.map(row => element("li", {}, prose(row.sentence)))),
   cutNote(notes.length, notes.facts.total, "notes", "hwlens report"));
 
 /** @type {(event: Row, profile: Table) => Content} */
@@ -63,7 +63,7 @@ function summaryView(event, profile) {
       listTable("top", event.objects.slice(0, SUMMARY_OBJECTS), objectColumns()),
       element("p", {}, link(hashOf({view: "data"}), "All data"))),
     panel("findings", "Findings", element("ul", {},
-      sentencesOn(event, "code", "level", "sharing", "basis").map(sentence => element("li", {}, words(sentence)))),
+      sentencesOn(event, "code", "level", "sharing", "basis").map(sentence => element("li", {}, prose(sentence)))),
     cutNote(profile.length, profile.facts.total, "events", "hwlens report")),
     notesPanel(profile.facts.notes)];
 }
