@@ -79,3 +79,9 @@ def test_names_match_after_lines_and_fields_move(hwlens, sandbox, compile_progra
     for kind, name in (("data", "book ("), ("type", element), ("field", price)):
         row, = (row for row in rows if row["kind"] == kind and row["name"].startswith(name))
         assert min(row["before"], row["after"]) > 30, row
+
+
+def test_a_missing_file_is_named_whatever_the_options(hwlens, tmp_path):
+    for options in ([], ["-s", "sym"], ["--format", "html"]):
+        said = hwlens("diff", *options, "absent", "absent", cwd=tmp_path, status=1).stderr
+        assert "absent" in said and "No such file" in said

@@ -184,3 +184,16 @@ def test_events_of_one_name_stay_apart(hwlens, tmp_path):
         recording.sample(event=event, addr=64, data_src=words.DRAM, weight=5)
     rows = hwlens.rows("report", "-s", "level", "-i", recording.write(tmp_path / "perf.data"))
     assert [(row["event"], row["percent"]) for row in rows] == [("loads", 100), ("loads #2", 100)]
+
+
+def test_the_overview_keeps_functions_of_one_name_apart(hwlens, tmp_path):
+    (tmp_path / "tmp").mkdir()
+    (tmp_path / "tmp/perf-1000.map").write_text("400000 100 lookup\n400100 100 lookup\n")
+    recording = Recording()
+    recording.event(fields=MEMORY_FIELDS)
+    recording.mmap(CODE, 0x200)
+    for ip, weight in ((CODE, 70), (CODE + 0x100, 30)):
+        recording.sample(ip=ip, addr=HEAP, weight=weight, data_src=words.FAR_DRAM)
+    rows = hwlens.rows("report", "--symfs", tmp_path, "-i", recording.write(tmp_path / "made"))
+    assert [(row["name"], row["percent"]) for row in rows if row["section"] == "code"] == [
+        ("lookup", 70), ("lookup", 30)]

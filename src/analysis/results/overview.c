@@ -169,8 +169,9 @@ static const struct hl_ranking *collect_section(struct hl_scan *scan, enum hl_se
         return hl_collect_ranking(scan, HL_KEYS(&hl_program_line_key, &hl_program_function_key),
                                   HL_SUM_LATENCY, top);
     default:
-        return hl_collect_ranking(scan, HL_KEYS(&hl_function_key, &hl_dso_key, &hl_signature_key),
-                                  HL_SUM_LATENCY, top);
+        return hl_collect_ranking(
+            scan, HL_KEYS(&hl_distinct_function_key, &hl_dso_key, &hl_signature_key),
+            HL_SUM_LATENCY, top);
     }
 }
 

@@ -161,15 +161,18 @@ static int compare(const struct hl_command *command, struct request *request)
         return HL_EXIT_FAILED;
     }
     presentation->default_text_top = TEXT_ROWS;
-    bool are_samples = before == SAMPLES || after == SAMPLES;
+    bool selects_samples =
+        request->diff.keys.count > 0 || !hl_filter_is_empty(&request->recording.filter);
+    bool are_samples = before == UNKNOWN && after == UNKNOWN
+                           ? selects_samples || presentation->as_page
+                           : before == SAMPLES || after == SAMPLES;
     const struct hl_metric_options *metrics = &request->metrics;
     if (are_samples &&
         (request->model ||
          metrics->selections.count + metrics->files.count + metrics->literals.count > 0))
         return hl_say_usage(command,
                             "metrics and --model are for saved counts, and these are recordings");
-    if (!are_samples &&
-        (request->diff.keys.count > 0 || !hl_filter_is_empty(&request->recording.filter)))
+    if (!are_samples && selects_samples)
         return hl_say_usage(command,
                             "-s and the filters are for recordings, and these are saved counts");
     if (!are_samples && presentation->as_page)
