@@ -181,7 +181,8 @@ static bool measure_rest(struct work *work)
 static bool estimate(struct work *work, struct hl_footprint *rows)
 {
     const struct hl_estimate_input *input = work->input;
-    if (!hl_mark_contended(input->samples, input->count, input->caches.line_shift))
+    if (!hl_mark_contended(input->samples, input->count, input->caches.line_shift,
+                           input->sample_time))
         return false;
     order_by_row(work);
     for (size_t row = 0; row < input->row_count; row++) {

@@ -327,6 +327,23 @@ TEST(a_line_is_contended_only_across_cpus)
     assert_true(stream.rows[1].shares[HL_DATA_COST_NEAR_CACHE] > 0.99);
 }
 
+/* In row 0 the store falls into the reader's run; in row 1, into a pause of it. */
+TEST(a_writer_that_is_seldom_sampled_contends_with_a_running_reader)
+{
+    begin(1);
+    for (uint32_t row = 0, paused = 0; row < 2; row++) {
+        for (uint32_t at = 0; at < 400; at++) {
+            struct hl_data_sample *sample = add(row, NO_LOOP, 0);
+            sample->is_store = at % 100 == 50;
+            sample->tid = sample->cpu = sample->is_store;
+            paused += row == 1 && sample->is_store ? 20 : 0;
+            sample->time += (uint64_t)paused * TICK;
+        }
+    }
+    assert_true(estimate()[0].shares[HL_DATA_COST_CONTENDED] > 0.99);
+    assert_true(stream.rows[1].shares[HL_DATA_COST_NEAR_CACHE] > 0.99);
+}
+
 TEST(huge_pages_are_counted_as_such)
 {
     begin(1);
@@ -376,5 +393,6 @@ RUN_TESTS(
     cmocka_unit_test(samples_that_only_name_the_object),
     cmocka_unit_test(too_few_samples_and_no_caches),
     cmocka_unit_test(a_line_is_contended_only_across_cpus),
+    cmocka_unit_test(a_writer_that_is_seldom_sampled_contends_with_a_running_reader),
     cmocka_unit_test(huge_pages_are_counted_as_such),
     cmocka_unit_test(the_reservoir_is_bounded_and_the_same_in_any_order))
