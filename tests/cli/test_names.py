@@ -1,4 +1,5 @@
 """Reports use the names that the programmer wrote, on programs that are known by construction."""
+import platform
 import re
 import shutil
 from pathlib import Path
@@ -49,6 +50,30 @@ def test_wrappers_members_and_peaks(hwlens, record, compiler):
         1 << 20, 4 << 20]
     text = hwlens("report", "-i", path, "-s", "data").stdout
     assert f"{40 << 20:,}" in text and f"{200 << 20:,}" not in text
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="thread-local holders need x86-64")
+@pytest.mark.parametrize("compiler, flags", [
+    ("gcc", "-shared -fPIC"),
+    *(pytest.param(compiler, flags, marks=pytest.mark.heavy)
+      for compiler in ("gcc", "clang")
+      for flags in ("-fPIE", "-fPIC", "-fPIC -ftls-model=initial-exec", "-shared -fPIC -fno-plt",
+                    "-shared -fPIC -ftls-model=initial-exec")),
+])
+def test_exported_and_thread_local_pointers_name_their_blocks(hwlens, can_measure, installed,
+                                                              compile_program, tmp_path, compiler,
+                                                              flags):
+    program = compile_program("tests/programs/global_holders.c", "-O2", "-g", *flags.split(),
+                              compiler=compiler)
+    if "-shared" in flags:
+        installed(compiler)(program, "-o", tmp_path / "main")
+        program = tmp_path / "main"
+    hwlens("record", "--source", "page-faults", "-o", tmp_path / "p", "--", program)
+    rows = hwlens.rows("report", "-i", tmp_path / "p", "-s", "data", "--top", "0")
+    assert {row["data"].split(", allocated")[0].replace("short int", "short")
+            for row in rows if row["site_function"] == "allocate"} == {
+        "exported (float[])", "per_thread (int[])", "buffers.spare (short[])", "private (double[])",
+        "hidden (char *[])"}
 
 
 @needs_timer

@@ -1,6 +1,7 @@
 #include "symbols/allocation/origin.h"
 
 #include "symbols/dwarf/index.h"
+#include "symbols/typing/variables.h"
 
 enum { MOST_DEFINITIONS = 16 };
 
@@ -50,6 +51,13 @@ static bool prepend_load(struct hl_steps *steps, uint64_t offset)
     steps->offsets[0] = offset;
     steps->indexed <<= 1;
     return true;
+}
+
+static void drop_load(struct hl_steps *steps)
+{
+    memmove(steps->offsets, steps->offsets + 1, --steps->count * sizeof(*steps->offsets));
+    steps->offsets[steps->count] = 0;
+    steps->indexed >>= 1;
 }
 
 static bool defines(const struct hl_body *body, const struct hl_instruction *instruction,
@@ -168,15 +176,91 @@ static void add_locals(struct search *search, uint64_t address, struct hl_regist
     }
 }
 
-static void trace_global(struct search *search, struct hl_steps steps)
+static bool moves_word(const struct hl_instruction *instruction)
 {
-    struct hl_debug_info *info = search->body->info;
-    const struct hl_symbol *symbol = hl_object_symbol(info->object, steps.offsets[0]);
+    return instruction->operation == HL_CODE_MOVE && instruction->result.bits == 64;
+}
+
+static void add_variable(struct search *search, const struct hl_symbol *symbol,
+                         struct hl_steps steps)
+{
     struct hl_path path = {HL_ROOT_GLOBAL, .steps = steps};
-    if (symbol && symbol->type == STT_OBJECT && hl_index_variable(info, symbol, &path.variable)) {
+    if (symbol && (symbol->type == STT_OBJECT || symbol->type == STT_TLS) &&
+        hl_index_variable(search->body->info, symbol, &path.variable)) {
         path.steps.offsets[0] -= symbol->address;
         add_path(search, path);
     }
+}
+
+/* The steps start from the object's thread-local block. */
+static void add_thread_local(struct search *search, struct hl_steps steps)
+{
+    const struct hl_symbol_table *table = &search->body->info->object->own.thread_local;
+    add_variable(search, hl_symbol_table_find(table, steps.offsets[0]), steps);
+}
+
+/* A library reaches the variables that it exports through the GOT. */
+static void trace_global(struct search *search, struct hl_steps steps)
+{
+    struct hl_debug_info *info = search->body->info;
+    if (steps.count > 1 && hl_got_holds(&info->object->got, steps.offsets[0])) {
+        const struct hl_got_entry *entry = hl_got_entry_at(info, steps.offsets[0]);
+        if (!entry || entry->kind != HL_GOT_ADDRESS)
+            return;
+        drop_load(&steps);
+        steps.offsets[0] += entry->target;
+    }
+    add_variable(search, hl_object_symbol(info->object, steps.offsets[0]), steps);
+}
+
+static const struct hl_instruction *
+sole_definition(struct search *search, const struct hl_instruction *at, unsigned number)
+{
+    struct definition found;
+    return find_definition(search, at, (struct storage){number}, &found) ? found.instruction : NULL;
+}
+
+/* The entry of the GOT that an instruction loads, or takes the address of. */
+static const struct hl_got_entry *
+got_operand(struct search *search, const struct hl_instruction *instruction, enum hl_got_kind kind)
+{
+    if (!instruction || instruction->access.memory.base != HL_REGISTER_IP)
+        return NULL;
+    const struct hl_got_entry *entry =
+        hl_got_entry_at(search->body->info, (uint64_t)instruction->access.memory.displacement);
+    return entry && entry->kind == kind ? entry : NULL;
+}
+
+/* The steps start from the thread pointer, plus `base` if that is a register. */
+static void trace_thread_local(struct search *search, const struct hl_instruction *at,
+                               unsigned base, struct hl_steps steps)
+{
+    uint64_t start = hl_thread_block_size(search->body->info);
+    if (base < HL_GENERAL_REGISTERS) {
+        const struct hl_instruction *source = sole_definition(search, at, base);
+        const struct hl_got_entry *entry = got_operand(search, source, HL_GOT_THREAD_DISTANCE);
+        /* In a program, the linker replaces the load with a constant. */
+        if (!entry && !(source && moves_word(source) && source->left.kind == HL_OPERAND_CONSTANT))
+            return;
+        start = entry ? entry->target : start + source->left.constant;
+    } else if (steps.offsets[0] == 0 && steps.count > 1) {
+        drop_load(&steps); /* the thread pointer points to itself */
+    }
+    steps.offsets[0] += start;
+    add_thread_local(search, steps);
+}
+
+/* Of calls, only the result of __tls_get_addr is known. */
+static void trace_result(struct search *search, const struct hl_instruction *call,
+                         struct hl_steps steps)
+{
+    unsigned argument = search->body->architecture->arguments[0];
+    const struct hl_got_entry *entry =
+        got_operand(search, sole_definition(search, call, argument), HL_GOT_THREAD_INDEX);
+    if (!entry)
+        return;
+    steps.offsets[0] += entry->target;
+    add_thread_local(search, steps);
 }
 
 static void trace_register(struct search *search, const struct hl_instruction *at, unsigned number,
@@ -184,11 +268,6 @@ static void trace_register(struct search *search, const struct hl_instruction *a
 {
     struct hl_memory_operand operand = {.base = (uint8_t)number, .index = HL_NO_REGISTER};
     trace_operand(search, at, &operand, steps);
-}
-
-static bool moves_word(const struct hl_instruction *instruction)
-{
-    return instruction->operation == HL_CODE_MOVE && instruction->result.bits == 64;
 }
 
 /* A load from the stack may give back a register that was spilled there. */
@@ -204,9 +283,7 @@ static void trace_stack(struct search *search, const struct hl_instruction *at, 
     if (!store || !moves_word(store) || !hl_is_whole_register(&store->left) ||
         store->access.memory.displacement != slot.offset)
         return;
-    memmove(steps.offsets, steps.offsets + 1, --steps.count * sizeof(*steps.offsets));
-    steps.offsets[steps.count] = 0;
-    steps.indexed >>= 1;
+    drop_load(&steps);
     trace_register(search, store, store->left.number, steps);
 }
 
@@ -226,6 +303,9 @@ static void trace_definition(struct search *search, const struct hl_instruction 
     if (!source) {
         if (prepend_load(&steps, 0))
             add_path(search, (struct hl_path){HL_ROOT_ARGUMENT, number, .steps = steps});
+    } else if (source->outline.flow == HL_FLOW_CALL) {
+        if (number == search->body->architecture->result)
+            trace_result(search, source, steps);
     } else if (source->result.kind != HL_OPERAND_REGISTER || source->result.number != number) {
         return;
     } else if (hl_instruction_sum(source, &operand)) {
@@ -253,10 +333,14 @@ static void trace_base(struct search *search, const struct hl_instruction *at, u
 static void trace_operand(struct search *search, const struct hl_instruction *at,
                           const struct hl_memory_operand *operand, struct hl_steps steps)
 {
-    if (operand->is_thread_local || operand->incalculable || operand->narrow)
+    if (operand->incalculable || operand->narrow)
         return;
     steps.offsets[0] += (uint64_t)operand->displacement;
     steps.indexed |= operand->index != HL_NO_REGISTER;
+    if (operand->is_thread_local) {
+        trace_thread_local(search, at, operand->base, steps);
+        return;
+    }
     if (operand->base < HL_GENERAL_REGISTERS)
         trace_base(search, at, operand->base, steps);
     else if (operand->displacement != 0)

@@ -30,8 +30,7 @@ struct hl_fact hl_global_at(struct hl_debug_info *info, struct hl_fact address)
     return in_symbol(info, &info->object->own.placed, address);
 }
 
-/* A program's block ends at the thread pointer. A library's is taken to, in hl_got_word as well. */
-static uint64_t thread_block_size(const struct hl_debug_info *info)
+uint64_t hl_thread_block_size(const struct hl_debug_info *info)
 {
     const struct hl_elf_segment *block = &info->object->segments.thread_local;
     uint64_t alignment = HL_MAX(block->alignment, 1);
@@ -40,13 +39,13 @@ static uint64_t thread_block_size(const struct hl_debug_info *info)
 
 struct hl_fact hl_thread_local_at(struct hl_debug_info *info, struct hl_fact distance)
 {
-    distance.offset += thread_block_size(info);
-    return distance.offset < thread_block_size(info)
+    distance.offset += hl_thread_block_size(info);
+    return distance.offset < hl_thread_block_size(info)
                ? in_symbol(info, &info->object->own.thread_local, distance)
                : hl_fact_unknown(0, HL_UNTYPED_POINTER);
 }
 
-struct hl_fact hl_got_word(struct hl_debug_info *info, uint64_t address)
+const struct hl_got_entry *hl_got_entry_at(struct hl_debug_info *info, uint64_t address)
 {
     const struct hl_got_entries *entries = &info->got_entries;
     if (!info->has_got_entries &&
@@ -54,11 +53,19 @@ struct hl_fact hl_got_word(struct hl_debug_info *info, uint64_t address)
         hl_debug_info_out_of_memory(info);
     info->has_got_entries = true;
     size_t found = hl_partition_point(at, entries->count, entries->items[at].address < address);
-    if (found == entries->count || entries->items[found].address != address)
+    return found < entries->count && entries->items[found].address == address
+               ? &entries->items[found]
+               : NULL;
+}
+
+struct hl_fact hl_got_word(struct hl_debug_info *info, uint64_t address)
+{
+    const struct hl_got_entry *entry = hl_got_entry_at(info, address);
+    if (!entry || entry->kind == HL_GOT_THREAD_INDEX)
         return hl_fact_unknown(0, HL_UNTYPED_POINTER);
-    const struct hl_got_entry *entry = &entries->items[found];
-    return entry->is_thread_local ? hl_fact_constant(entry->target - thread_block_size(info))
-                                  : (struct hl_fact){HL_FACT_GLOBAL, .offset = entry->target};
+    return entry->kind == HL_GOT_THREAD_DISTANCE
+               ? hl_fact_constant(entry->target - hl_thread_block_size(info))
+               : (struct hl_fact){HL_FACT_GLOBAL, .offset = entry->target};
 }
 
 /* A location that counts from the stack pointer says something else while that is on the move. */
