@@ -14,8 +14,8 @@ from conftest import ROOT, Program
 from test_catalog import EVENTS, make_tree
 from test_metrics import TEXT
 
-COMMANDS = [["info"], ["dump"], ["report"], ["report", "-s", "data,srcline"], ["sharing"], ["layout"],
-            ["annotate"], ["export"], ["report", "--format", "html"]]
+COMMANDS = [["info"], ["dump"], ["report"], ["report", "-s", "data,srcline"], ["sharing"],
+            ["layout"], ["annotate"], ["export"], ["report", "--format", "html"]]
 REPRODUCERS = ROOT / "tests/stored/fuzz"
 
 

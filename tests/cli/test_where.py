@@ -146,7 +146,8 @@ def test_offsets_and_files(hwlens, compile_program, tmp_path):
 @needs_timer
 def test_a_field_is_charged_to_the_line_that_loads_it(hwlens, sandbox, compile_program):
     source = (ROOT / "examples/order_book.c").read_text().splitlines()
-    loads = [number for number, text in enumerate(source, 1) if re.search(r"[.>]price\b(?! =)", text)]
+    loads = [number for number, text in enumerate(source, 1)
+             if re.search(r"[.>]price\b(?! =)", text)]
     path, _ = sandbox.record(compile_program("examples/order_book.c", "-O2", "-g"))
     rows = hwlens.rows("report", "-i", path, "-s", "srcline", "--where", "field=struct order.price")
     assert len(loads) == 1 and rows[0]["srcline"] == f"order_book.c:{loads[0]}"
