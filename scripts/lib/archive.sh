@@ -7,17 +7,22 @@
 #       private_apt "$work/$suite" apt-get source --download-only --tar-only NAME && break
 #   done
 
-# Prints "ORIGIN URI CODENAME" for the machine's release. Fails if apt has no list of it.
+# Prints "ORIGIN URI CODENAME" for the machine's release. Fails if apt has no source for it.
+# shellcheck disable=SC2016  # apt expands the formats
 host_archive() {
-  local origin
+  local origin codename
   command -v apt-get >/dev/null || return 1
   for origin in Debian Ubuntu; do
-    # shellcheck disable=SC2016  # apt expands these
     apt-get indextargets --format '$(ORIGIN) $(REPO_URI) $(CODENAME) $(SUITE)' \
       "Origin: $origin" "Label: $origin" 'Component: main' |
       awk '$4 !~ /-/ && !found++ { print $1, $2, $3 } END { exit !found }' && return 0
   done
-  return 1
+  # A fresh container has sources, but no lists that tell whose they are.
+  origin=$(sed -n 's/^ID=\(debian\|ubuntu\)$/\u\1/p' /etc/os-release)
+  codename=$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)
+  [ -n "$origin" ] &&
+    apt-get indextargets --no-release-info --format "$origin "'$(REPO_URI) $(RELEASE)' \
+      "Release: $codename" 'Component: main' | awk '!found++; END { exit !found }'
 }
 
 # Prints the suites to try, from the newest to the machine's own, or nothing. A mirror may lack any
@@ -53,7 +58,7 @@ APT::Update::Error-Mode "any";
 Acquire::Languages "none";
 Acquire::IndexTargets::deb { DEP-11::DefaultEnabled "false"; CNF::DefaultEnabled "false";
   Contents-deb::DefaultEnabled "false"; };
-Dir::Cache "$folder/cache";
+Dir::Cache "$folder/cache" { pkgcache "pkgcache.bin"; srcpkgcache ""; };
 Dir::Etc { SourceList "$folder/sources.list"; SourceParts "$folder/empty";
   Preferences "$folder/empty/none"; PreferencesParts "$folder/empty"; };
 Dir::State { Lists "$folder/lists"; status "$folder/status"; };
