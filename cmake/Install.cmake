@@ -7,12 +7,13 @@ install(DIRECTORY include/hwlens TYPE INCLUDE)
 install(EXPORT hwlens NAMESPACE hwlens:: FILE hwlens-config.cmake DESTINATION ${package_files})
 write_basic_package_version_file(hwlens-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/hwlens-config-version.cmake DESTINATION ${package_files})
-install(FILES LICENSE TYPE DOC RENAME copyright)
 if(HWLENS_CORE_ONLY)
+  install(FILES LICENSE TYPE DOC RENAME copyright)
   return()
 endif()
 
 install(TARGETS hwlens)
+install(FILES cmake/copyright TYPE DOC)
 # It is there once scripts/import-catalog has run.
 install(FILES ${PROJECT_BINARY_DIR}/share/hwlens/vendor.catalog OPTIONAL
   DESTINATION ${CMAKE_INSTALL_DATADIR}/hwlens)

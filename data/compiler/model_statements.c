@@ -1,4 +1,5 @@
 #include "tables.h"
+
 #include "words.h"
 
 static bool begin_table(struct hl_data *data, struct hl_data_table table, struct hl_error *error)
@@ -28,16 +29,14 @@ bool hl_read_model(struct hl_data *data, struct hl_data_table *table,
         .heading = {statement->words[0].key, statement->description},
         .kinds = "",
     };
-    unsigned is_fallback = 0;
     const struct hl_word_rule rules[] = {
         {"architecture", &next.heading.architecture},
         {"kinds", &next.kinds},
-        {"fallback", .flags = &is_fallback, .flag = 1},
+        {"fallback", .flags = &next.heading.flags, .flag = HL_MODEL_FALLBACK},
+        {"vendor-metrics", .flags = &next.heading.flags, .flag = HL_MODEL_VENDOR_METRICS},
     };
-    if (!hl_apply_words(statement, (struct hl_word_rules){rules, HL_COUNT(rules)}, error))
-        return false;
-    next.heading.is_fallback = is_fallback;
-    return begin_table(data, next, error);
+    return hl_apply_words(statement, (struct hl_word_rules){rules, HL_COUNT(rules)}, error) &&
+           begin_table(data, next, error);
 }
 
 bool hl_read_cpu(struct hl_data *data, struct hl_data_table *table,

@@ -1,5 +1,7 @@
 #include "browse/cpu.h"
 
+#include "catalog/age.h"
+
 static bool open_parts(const struct hl_cpu_choice *choice, struct hl_cpu *cpu,
                        struct hl_warnings *warnings, struct hl_error *error)
 {
@@ -44,6 +46,8 @@ void hl_cpu_close(struct hl_cpu *cpu)
 
 struct hl_table *hl_cpu_check(struct hl_cpu *cpu, struct hl_table *table, struct hl_error *error)
 {
+    if (table)
+        hl_model_warn_of_old_tables(cpu->model, &table->warnings);
     if (!table || hl_machine_check(cpu->machine, &table->warnings, error))
         return table;
     hl_table_free(table);

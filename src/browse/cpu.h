@@ -27,5 +27,6 @@ bool hl_cpu_load(const struct hl_cpu_choice *choice, struct hl_cpu *cpu,
                  struct hl_warnings *warnings, struct hl_error *error);
 void hl_cpu_close(struct hl_cpu *cpu);
 
-/* Adds to a result what was wrong with the machine's files. Frees it if memory ran out there. */
+/* Warns in a result of faults in the machine's files, and of old tables. Frees it without memory.
+ */
 struct hl_table *hl_cpu_check(struct hl_cpu *cpu, struct hl_table *table, struct hl_error *error);

@@ -123,7 +123,8 @@ static uint32_t match_identifier(const struct hl_catalog_image *image,
     struct hl_model_record record;
     for (uint32_t index = 0; hl_image_read(image, HL_SECTION_MODELS, index, &record); index++) {
         const char *pattern;
-        for (size_t i = 0; record.flags == flags && (pattern = identifier_of(image, &record, i));
+        for (size_t i = 0; (record.flags & HL_MODEL_FALLBACK) == flags &&
+                           (pattern = identifier_of(image, &record, i));
              i++) {
             if (image->imported ? hl_identifier_matches_regex(identifier, pattern)
                                 : hl_identifier_matches_glob(identifier, pattern))
@@ -221,10 +222,28 @@ static bool fail_unknown(const struct hl_catalog *catalog, const char *name, str
     return false;
 }
 
+/* "Granite Rapids", "zen-4" and "Neoverse V2" are written in more ways than the tables can list. */
+static uint32_t index_of_loose_name(const struct hl_catalog_image *image, const char *name)
+{
+    char joined[64] = "", hyphenated[64] = "";
+    for (size_t at = 0, length = 0; name[at]; at++) {
+        bool separates = strchr(" -_", name[at]) != NULL;
+        if (at + 1 == sizeof(joined))
+            return NO_MODEL;
+        hyphenated[at] = separates ? '-' : name[at];
+        if (!separates)
+            joined[length++] = name[at];
+    }
+    uint32_t index = index_of(image, joined);
+    return index != NO_MODEL ? index : index_of(image, hyphenated);
+}
+
 bool hl_model_find(const struct hl_catalog *catalog, const char *name, struct hl_model *model,
                    struct hl_error *error)
 {
     uint32_t index = index_of(&catalog->built_in, name);
+    if (index == NO_MODEL)
+        index = index_of_loose_name(&catalog->built_in, name);
     if (index != NO_MODEL) {
         make_built_in(model, catalog, index);
         return true;

@@ -68,7 +68,8 @@ struct hl_origin_record {
 };
 
 enum hl_model_flag {
-    HL_MODEL_FALLBACK = 1 << 0, /* for CPUs of its kind that no other model matches */
+    HL_MODEL_FALLBACK = 1 << 0,       /* for CPUs of its kind that no other model matches */
+    HL_MODEL_VENDOR_METRICS = 1 << 1, /* an import that has no metrics for it is out of date */
 };
 
 /* Identifiers are shell patterns in the built-in catalog and regular expressions in others. */

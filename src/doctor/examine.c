@@ -8,6 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "catalog/age.h"
 #include "machine/identity.h"
 #include "machine/pmu.h"
 #include "machine/policy.h"
@@ -62,7 +63,7 @@ static void add_hardware(struct hl_table *table, const struct hl_cpu *cpu)
 {
     const struct hl_identity *identity = hl_machine_identity(cpu->machine);
     const struct hl_topology *topology = hl_machine_topology(cpu->machine);
-    add_fact(table, "CPU", NULL, "%s (%s), with the tables of %s",
+    add_fact(table, "CPU", NULL, "%s (%s), model %s",
              identity->description ? identity->description : "unnamed",
              identity->cpuid ? identity->cpuid : "no ID", cpu->model->name);
     add_fact(table, "topology", NULL, "CPUs %zu, cores %zu, sockets %zu, NUMA nodes %zu",
@@ -98,11 +99,13 @@ static void add_settings(struct hl_table *table, const struct hl_policy *policy)
              policy->open_files);
 }
 
-static void add_catalog(struct hl_table *table, const struct hl_catalog *catalog)
+static void add_catalog(struct hl_table *table, const struct hl_model *model)
 {
     struct hl_catalog_origin origin;
-    if (hl_catalog_origin(catalog, &origin))
-        add_fact(table, "catalog", NULL, "%s, from %s", origin.path, origin.source);
+    const char *gap = hl_model_table_gap(model);
+    if (hl_catalog_origin(model->catalog, &origin))
+        add_fact(table, "catalog", gap ? HL_REIMPORT_REMEDY : NULL, "%s, from %s%s%s", origin.path,
+                 origin.source, gap ? "; its tables " : "", gap ? gap : "");
     else
         add_fact(table, "catalog",
                  "hwlens catalog import KERNEL_SOURCE_TARBALL adds the vendors' tables",
@@ -202,7 +205,7 @@ struct hl_table *hl_examine(struct hl_cpu *cpu, struct hl_error *error)
     struct hl_table *table = hl_table_new(columns, HL_COUNT(columns));
     add_hardware(table, cpu);
     add_settings(table, hl_machine_policy(cpu->machine));
-    add_catalog(table, cpu->catalog);
+    add_catalog(table, cpu->model);
     if (hl_machine_is_host(cpu->machine))
         try_counting(table, cpu->machine);
     else if (table)

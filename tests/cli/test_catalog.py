@@ -110,3 +110,37 @@ def test_the_newest_tables_load(own, newest_perf):
     result = own("catalog", "import", newest_perf.path.parent / "linux", timeout=600)
     assert result.stderr == ""
     assert own.json("catalog", "check")["errors"] == 0
+
+
+def old_tables(own, tmp_path):
+    """Like Linux 6.12: no Arrow Lake, no metrics for Granite Rapids, and Zen 6 as Zen 5."""
+    x86 = make_tree(tmp_path) / "tools/perf/pmu-events/arch/x86"
+    for model, pattern in (("graniterapids", "GenuineIntel-6-AD"),
+                           ("amdzen5", "AuthenticAMD-26-[[:xdigit:]]+")):
+        (x86 / model).mkdir()
+        (x86 / model / "demo.json").write_text(json.dumps(EVENTS[:1]))
+        with open(x86 / "mapfile.csv", "a") as mapfile:
+            mapfile.write(f"{pattern},v1,{model},core\n")
+    own("catalog", "import", tmp_path / "linux")
+
+
+@pytest.mark.parametrize("model, gap", [
+    ("arrowlake", "no events"), ("graniterapids", "metrics"), ("amdzen6", "no events"),
+    ("AuthenticAMD-26-50-0", "an earlier one's events"), ("sapphirerapids", None)])
+def test_old_tables_are_called_old(own, tmp_path, model, gap):
+    old_tables(own, tmp_path)
+    catalog, = (row for row in own.rows("doctor", "--model", model) if row["check"] == "catalog")
+    for text in (f"{catalog['finding']} {catalog['remedy']}", own("list", "--model", model).stderr,
+                 own("stat", "--plan", "--model", model, "-M", "no_such", status=None).stderr):
+        if gap:
+            assert "predate" in text and gap in text and "scripts/import-catalog" in text
+        else:
+            assert "predate" not in text
+
+
+@pytest.mark.parametrize("name, model", [
+    ("grace", "neoverse-n2-v2"), ("graviton4", "neoverse-n2-v2"), ("Graviton 3", "neoverse-v1"),
+    ("turin", "amdzen5"), ("genoa", "amdzen4"), ("zen-3", "amdzen3"),
+    ("Granite Rapids", "graniterapids"), ("Neoverse_N1", "neoverse-n1")])
+def test_a_model_has_the_names_of_its_products(hwlens, name, model):
+    assert hwlens.json("list", "--model", name, "cycles")["model"] == model

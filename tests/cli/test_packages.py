@@ -127,6 +127,9 @@ def test_the_debian_package(installed, release, can_measure, tmp_path):
     for part in ("bin/hwlens", "libhwlens-heap.so", "man1/hwlens.1", "completions/hwlens",
                  "_hwlens", *(["vendor.catalog"] if (release / "share").exists() else [])):
         assert part in contents
+    installed("dpkg-deb")("--extract", package, tmp_path / "files")
+    assert re.search(r"^Files: \S*vendor.catalog\n(.+\n)*License: GPL-2",
+                     (tmp_path / "files/usr/share/doc/hwlens/copyright").read_text(), re.M)
     if os.geteuid() != 0 or shutil.which("hwlens"):
         pytest.skip("installing the package needs root, and a machine without hwlens")
     try:

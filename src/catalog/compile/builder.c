@@ -181,7 +181,7 @@ void hl_builder_begin_model(struct hl_builder *builder, const struct hl_model_he
     struct hl_sections *sections = &builder->sections;
     end_model(sections);
     struct hl_model_record record = {
-        .flags = heading->is_fallback ? HL_MODEL_FALLBACK : 0,
+        .flags = heading->flags,
         .tables = open_range(sections, HL_SECTION_MODEL_TABLES),
         .identifiers = open_range(sections, HL_SECTION_MODEL_IDENTIFIERS),
         .names = open_range(sections, HL_SECTION_MODEL_NAMES),

@@ -8,6 +8,7 @@
 #include "base/buffer.h"
 #include "base/error.h"
 #include "catalog/entries.h"
+#include "catalog/records.h"
 
 struct hl_builder;
 
@@ -34,7 +35,7 @@ struct hl_model_heading {
     const char *name;
     const char *description;
     const char *architecture;
-    bool is_fallback;
+    unsigned flags; /* enum hl_model_flag */
 };
 
 /* Tables, identifiers and names go to the latest model. A name with no PMU is a plain alias. */

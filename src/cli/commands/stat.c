@@ -1,3 +1,4 @@
+#include "catalog/age.h"
 #include "cli/messages.h"
 #include "cli/present.h"
 #include "cli/stat_options.h"
@@ -82,6 +83,17 @@ static bool has_only_software_events(const struct hl_plan *plan)
     return true;
 }
 
+static bool names_table_events(const struct hl_plan *plan)
+{
+    for (size_t i = 0; i < plan->encoded.events.count; i++) {
+        const struct hl_event *event = &plan->encoded.events.items[i];
+        if (event->kind == HL_EVENT_UNCORE ||
+            (event->kind == HL_EVENT_CORE && event->attr.type >= HL_TYPE_RAW))
+            return true;
+    }
+    return false;
+}
+
 /* The usual ratios come with the default events, and with any events in text, if those suffice. */
 static bool plan_events(struct stat_run *run, struct hl_error *error)
 {
@@ -118,8 +130,11 @@ static bool prepare(struct stat_run *run, struct hl_error *error)
         return false;
     if (!hl_metric_options_load(&options->metrics, &run->outcome.warnings, error))
         return false;
-    return options->metrics.selections.count > 0 ? plan_metrics(run, error)
-                                                 : plan_events(run, error);
+    bool has_metrics = options->metrics.selections.count > 0;
+    bool planned = has_metrics ? plan_metrics(run, error) : plan_events(run, error);
+    if (!planned || has_metrics || names_table_events(&run->plan))
+        hl_model_warn_of_old_tables(run->cpu.model, &run->outcome.warnings);
+    return planned;
 }
 
 static int show_plan(struct stat_run *run, struct hl_error *error)

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "catalog/age.h"
 #include "import/counts/file.h"
 #include "import/counts/identify.h"
 #include "metric/model.h"
@@ -193,6 +194,7 @@ bool hl_saved_job_run(struct hl_saved_job *job, struct hl_error *error)
                 hl_catalog_origin(job->catalog, &origin)
                     ? ""
                     : "; `hwlens catalog import` adds the vendors' metrics");
+    hl_model_warn_of_old_tables(&job->model, &job->warnings);
     /* The first candidate only stood in for all of them. */
     if (runner.guess.models.count > 1)
         job->model.name = NULL;
