@@ -5,6 +5,7 @@
 #include "base/pipeline.h"
 #include "dump/record.h"
 #include "dump/sample.h"
+#include "dump/spe.h"
 #include "perfdata/chunk.h"
 #include "perfdata/ibs_events.h"
 #include "print/escape.h"
@@ -104,13 +105,23 @@ static void add_record(struct slot *slot, const struct dump *dump, const struct 
     slot->records++;
 }
 
-static bool format_chunk(const struct dump *dump, struct slot *slot, uint64_t limit,
+static bool format_chunk(const struct dump *dump, struct slot *slot, size_t number, uint64_t limit,
                          struct hl_error *error)
 {
+    const struct hl_chunk_place *place = &dump->recording->chunks.items[number];
     slot->text.size = slot->records = slot->malformed = 0;
-    struct hl_chunk_walk walk = hl_chunk_walk(&slot->chunk);
-    for (struct hl_record record; slot->records < limit && hl_chunk_next(&walk, &record);)
-        add_record(slot, dump, &record);
+    if (place->spe_piece) {
+        if (!hl_spe_reader_seek(&slot->chunk.spe, dump->recording, place->spe_piece, error))
+            return false;
+        slot->records = hl_dump_spe(&slot->text, dump->options->json, &slot->chunk.spe,
+                                    place->position - place->spe_piece->carried.size, limit);
+    } else {
+        if (!hl_chunk_fetch(&slot->chunk, dump->recording, number, error))
+            return false;
+        struct hl_chunk_walk walk = hl_chunk_walk(&slot->chunk);
+        for (struct hl_record record; slot->records < limit && hl_chunk_next(&walk, &record);)
+            add_record(slot, dump, &record);
+    }
     return !slot->text.failed || hl_fail_memory(error);
 }
 
@@ -118,8 +129,7 @@ static bool produce(void *context, size_t job, size_t slot, unsigned worker, str
 {
     (void)worker;
     struct dump *dump = context;
-    return hl_chunk_fetch(&dump->slots[slot].chunk, dump->recording, job, error) &&
-           format_chunk(dump, &dump->slots[slot], UINT64_MAX, error);
+    return format_chunk(dump, &dump->slots[slot], job, UINT64_MAX, error);
 }
 
 static bool consume(void *context, size_t job, size_t number, bool *stop, struct hl_error *error)
@@ -127,7 +137,7 @@ static bool consume(void *context, size_t job, size_t number, bool *stop, struct
     struct dump *dump = context;
     struct slot *slot = &dump->slots[number];
     uint64_t wanted = dump->options->top ? dump->options->top - dump->records : UINT64_MAX;
-    if (slot->records > wanted && !format_chunk(dump, slot, wanted, error))
+    if (slot->records > wanted && !format_chunk(dump, slot, job, wanted, error))
         return false;
 
     /* Workers cannot know which row is the first, and so put a comma before each. */

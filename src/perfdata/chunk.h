@@ -12,11 +12,12 @@
  *     }
  *
  * Where chunks are cut depends on the file alone, never on the number of threads. Compressed
- * records are replaced by their contents, and AUX and tracing payloads are left out.
+ * records are replaced by their contents, and Arm SPE packets by samples. Other AUX and tracing
+ * payloads are left out.
  */
 #pragma once
 
-#include "perfdata/contents.h"
+#include "perfdata/spe/piece.h"
 
 /* Small enough to stay in a core's own cache between the kernel's copy and the walk. */
 enum { HL_CHUNK_MAX_SIZE = 256 * 1024 };
@@ -26,6 +27,7 @@ struct hl_chunk {
     size_t size;
     uint64_t position;
     bool swapped;
+    struct hl_spe_reader spe;
 };
 
 /* Replaces the chunk's contents. It fails if the file has shrunk since the scan. */

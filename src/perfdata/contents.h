@@ -22,15 +22,17 @@ struct hl_recording_totals {
     uint64_t lost_records; /* that did not fit in a ring buffer: the sum of LOST */
     uint64_t lost_samples; /* the sum of LOST_SAMPLES, which may count the same losses again */
     uint64_t aux_bytes;
-    uint64_t data_bytes; /* after decompression */
+    uint64_t spe_samples; /* in those */
+    uint64_t data_bytes;  /* after decompression */
 };
 
-/* A run of whole records. */
+/* A run of whole records, or of SPE packets. */
 struct hl_chunk_place {
     uint64_t position;
     uint32_t size;
     uint32_t samples;
-    uint32_t source; /* private */
+    uint32_t source;                      /* private */
+    const struct hl_spe_piece *spe_piece; /* NULL for ordinary records */
 };
 
 struct hl_recording {
@@ -46,8 +48,14 @@ struct hl_recording {
     HL_ARRAY(struct hl_chunk_place) chunks; /* in file order */
     /* Damage, lost samples, unknown records and AUX data that is not decoded. Show them. */
     struct hl_warnings warnings;
+    struct hl_spe_trace *spe; /* NULL unless it has Arm SPE packets */
     struct hl_reader *reader; /* private */
 };
+
+static inline uint64_t hl_recording_samples(const struct hl_recording *recording)
+{
+    return recording->totals.records[HL_RECORD_SAMPLE] + recording->totals.spe_samples;
+}
 
 /* The best single figure for what the recorder lost. */
 static inline uint64_t hl_recording_lost(const struct hl_recording *recording)

@@ -19,6 +19,7 @@ struct hl_recorded_event {
     uint32_t leader;        /* its own index unless it is in a group */
     const char *group_name; /* on a leader; may be NULL */
     bool name_is_derived;   /* from the attribute, since the file has none */
+    bool is_spe_trace;      /* its samples are made from packets: see perfdata/spe/trace.h */
     uint64_t lost_samples;
 };
 

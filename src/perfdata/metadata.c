@@ -295,21 +295,16 @@ static void warn_of_skipped_records(struct hl_recording *recording)
             recording->name, reader->malformed_records, reader->first_malformed_position);
 }
 
-static void warn_of_missing_samples(struct hl_recording *recording)
+void hl_warn_of_missing_samples(struct hl_recording *recording)
 {
     uint64_t lost = hl_recording_lost(recording);
-    double samples = (double)recording->totals.records[HL_RECORD_SAMPLE];
+    double samples = (double)hl_recording_samples(recording);
     if (lost > 0)
         hl_warn(&recording->warnings,
                 "the recorder lost %" PRIu64 " of the samples (%.2f%%); to lose fewer, record at a "
                 "lower rate (-F) or with larger buffers (-m)",
                 lost, 100 * (double)lost / (samples + (double)lost));
-    if (recording->aux_trace_kind == HL_AUX_ARM_SPE)
-        hl_warn(&recording->warnings,
-                "the memory samples of %s are Arm SPE packets, which hwlens does not decode yet; "
-                "`perf inject --itrace=M` turns them into ordinary samples",
-                recording->name);
-    else if (recording->totals.aux_bytes > 0)
+    if (recording->totals.aux_bytes > 0 && !recording->spe)
         hl_warn(&recording->warnings,
                 "%s has %" PRIu64 " bytes of AUX trace, which were skipped; only its ordinary "
                 "samples are read",
@@ -327,6 +322,5 @@ bool hl_metadata_finish(struct hl_recording *recording, struct hl_error *error)
             recording->name, recording->reader->sources.items[0].end);
     hl_metadata_apply(recording);
     warn_of_skipped_records(recording);
-    warn_of_missing_samples(recording);
     return check_events(recording, error);
 }

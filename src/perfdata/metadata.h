@@ -13,6 +13,9 @@ void hl_metadata_apply(struct hl_recording *recording);
 /* After the last record: checks that the events make sense, and sums up the warnings. */
 bool hl_metadata_finish(struct hl_recording *recording, struct hl_error *error);
 
+/* Once all samples are counted. */
+void hl_warn_of_missing_samples(struct hl_recording *recording);
+
 /* What a file has in its header and a pipe has in records. */
 bool hl_metadata_add_event(struct hl_recording *recording, const struct hl_perf_attr *attr,
                            struct hl_cursor ids, struct hl_error *error);

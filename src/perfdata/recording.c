@@ -5,6 +5,7 @@
 #include "perfdata/header.h"
 #include "perfdata/input.h"
 #include "perfdata/metadata.h"
+#include "perfdata/spe/trace.h"
 
 struct hl_recording *hl_recording_open(const char *path, struct hl_error *error)
 {
@@ -36,6 +37,7 @@ void hl_recording_close(struct hl_recording *recording)
     hl_arena_free(&reader->arena);
     free(reader);
 
+    hl_spe_trace_free(recording->spe);
     hl_features_free(&recording->features);
     hl_events_free(&recording->events);
     hl_array_free(&recording->chunks);

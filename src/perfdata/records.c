@@ -118,6 +118,15 @@ bool hl_deferred_callchain_parse(const struct hl_record *record,
     return !cursor.overrun;
 }
 
+bool hl_aux_parse(const struct hl_record *record, struct hl_aux_record *aux)
+{
+    struct hl_cursor body = hl_record_body(record);
+    aux->offset = hl_cursor_u64(&body);
+    aux->size = hl_cursor_u64(&body);
+    aux->flags = hl_cursor_u64(&body);
+    return !body.overrun;
+}
+
 bool hl_aux_trace_parse(const struct hl_record *record, struct hl_aux_trace_record *trace)
 {
     struct hl_cursor cursor = hl_record_body(record);

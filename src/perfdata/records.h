@@ -65,6 +65,13 @@ struct hl_deferred_callchain_record {
     struct hl_words callchain;
 };
 
+/* AUX: the kernel has added to an AUX area. */
+struct hl_aux_record {
+    uint64_t offset, size, flags;
+};
+
+enum { HL_AUX_TRUNCATED = 1, HL_AUX_PARTIAL = 4, HL_AUX_COLLISION = 8 };
+
 /* AUXTRACE. `size` bytes of trace follow the record in the file. */
 struct hl_aux_trace_record {
     uint64_t size, offset, reference;
@@ -80,5 +87,6 @@ bool hl_ksymbol_parse(const struct hl_record *record, struct hl_ksymbol_record *
 bool hl_cgroup_parse(const struct hl_record *record, struct hl_cgroup_record *cgroup);
 bool hl_deferred_callchain_parse(const struct hl_record *record,
                                  struct hl_deferred_callchain_record *deferred);
+bool hl_aux_parse(const struct hl_record *record, struct hl_aux_record *aux);
 bool hl_aux_trace_parse(const struct hl_record *record, struct hl_aux_trace_record *trace);
 bool hl_build_id_parse(const struct hl_record *record, struct hl_recorded_build_id *build_id);

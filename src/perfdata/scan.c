@@ -7,6 +7,7 @@
 #include "perfdata/expand.h"
 #include "perfdata/metadata.h"
 #include "perfdata/segment.h"
+#include "perfdata/spe/index.h"
 
 /* The walk is a copy out of the page cache, so memory bandwidth runs out before CPUs do. */
 enum { MOST_WORKERS = 8 };
@@ -164,5 +165,11 @@ bool hl_recording_scan(struct hl_recording *recording, const struct hl_scan_opti
                     (scan.ending != HL_SEGMENT_COMPRESSED || scan_compressed_rest(&scan, error));
     for (size_t slot = 0; slot < HL_COUNT(scan.segments); slot++)
         hl_segment_free(&scan.segments[slot]);
-    return succeeded && hl_metadata_finish(recording, error);
+    if (!succeeded || !hl_metadata_finish(recording, error))
+        return false;
+    if (recording->aux_trace_kind == HL_AUX_ARM_SPE &&
+        !hl_spe_index(recording, scan.workers, options->progress, error))
+        return false;
+    hl_warn_of_missing_samples(recording);
+    return true;
 }

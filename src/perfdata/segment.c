@@ -96,17 +96,23 @@ bool hl_segment_walk(struct hl_segment *segment, const struct hl_data_source *so
     segment->chunks.count = 0;
     segment->others.size = 0;
 
+    uint64_t reach = HL_MIN(limit + HL_RECORD_MAX_SIZE, source->end);
+    uint64_t read_start = 0, read_end = 0;
     while (segment->end < limit && segment->ending == HL_SEGMENT_WHOLE) {
-        uint64_t reach = HL_MIN(limit + HL_RECORD_MAX_SIZE, source->end);
+        /* After a small payload, the rest of the last read will do. */
+        if (read_end < HL_MIN(segment->end + HL_RECORD_MAX_SIZE, reach)) {
+            read_start = segment->end;
+            read_end = HL_MIN(read_start + HL_CHUNK_MAX_SIZE, reach);
+            if (!fill_window(segment, source, read_start, (size_t)(read_end - read_start), error))
+                return false;
+        }
         struct window window = {
-            .size = (size_t)HL_MIN(reach - segment->end, HL_CHUNK_MAX_SIZE),
+            .bytes = segment->window + (segment->end - read_start),
+            .size = (size_t)(read_end - segment->end),
             .limit = (size_t)(limit - segment->end),
             .position = source->position + (segment->end - source->start),
             .swapped = swapped,
         };
-        if (!fill_window(segment, source, segment->end, window.size, error))
-            return false;
-        window.bytes = segment->window;
 
         struct hl_chunk_place chunk = {.position = window.position};
         uint64_t payload = walk_window(segment, &window, &chunk);

@@ -135,7 +135,7 @@ bool hl_sample_encode(struct hl_packer *out, const struct hl_sample_layout *layo
 void hl_sample_id_encode(struct hl_packer *out, const struct hl_sample_layout *layout,
                          const struct hl_sample_id *id)
 {
-    uint64_t fields = layout->trailer_size > 0 ? layout->fields : 0;
+    uint64_t fields = layout->trailer_fields;
     put_pair_if(out, fields & HL_SAMPLE_TID, id->pid, id->tid);
     put_word_if(out, fields & HL_SAMPLE_TIME, id->time);
     put_word_if(out, fields & HL_SAMPLE_ID, id->id);

@@ -53,7 +53,8 @@ static void place_tail(struct hl_sample_layout *layout)
 static void place_trailer(struct hl_sample_layout *layout)
 {
     uint64_t fields = layout->fields;
-    layout->trailer_size = size_of_fields(fields & TRAILER_FIELDS);
+    layout->trailer_fields = fields & TRAILER_FIELDS;
+    layout->trailer_size = size_of_fields(layout->trailer_fields);
     if (fields & HL_SAMPLE_IDENTIFIER)
         layout->trailer_id = WORD;
     else if (fields & HL_SAMPLE_ID)
@@ -239,7 +240,7 @@ bool hl_sample_id_parse(const struct hl_sample_layout *layout, const struct hl_r
         record->type >= HL_RECORD_FIRST_TOOL_TYPE)
         return false;
 
-    uint64_t fields = layout->fields;
+    uint64_t fields = layout->trailer_fields;
     hl_cursor_bytes(&cursor, cursor.left - layout->trailer_size);
     id->pid = half_word_or(&cursor, fields & HL_SAMPLE_TID, HL_NO_TASK);
     id->tid = half_word_or(&cursor, fields & HL_SAMPLE_TID, HL_NO_TASK);

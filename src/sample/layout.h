@@ -12,12 +12,13 @@ enum {
 };
 
 struct hl_sample_layout {
-    uint64_t fields; /* the attribute's sample_type */
+    uint64_t fields; /* the attribute's sample_type, unless the reader makes the samples */
     bool direct;     /* host byte order, and a tail of fixed size */
     uint8_t head_size, tail_size;
     uint8_t ip, tid, time, addr, id, stream_id, cpu, period; /* offsets in the record */
     uint8_t weight, data_src, transaction, phys_addr, cgroup, data_page_size,
-        code_page_size;    /* offsets in the tail */
+        code_page_size; /* offsets in the tail */
+    uint32_t trailer_fields;
     uint8_t trailer_size;  /* of other kernel records; 0 without sample_id_all */
     uint8_t trailer_id;    /* how far before such a record's end its ID starts; 0 if it has none */
     uint64_t fixed_period; /* stands in when the period is not sampled */

@@ -8,7 +8,7 @@ from collections import Counter
 
 import pytest
 
-from recordings import AUX_ARM_SPE, MEMORY_FIELDS, PLAIN_FIELDS, Recording
+from recordings import MEMORY_FIELDS, PLAIN_FIELDS, Recording
 
 VARIANTS = {
     "file": {},
@@ -209,7 +209,7 @@ def test_the_magic_of_early_perf(hwlens, tmp_path):
 def test_payloads_and_unknown_records_are_skipped_and_counted(hwlens, tmp_path, variant):
     recording = two_events()
     looks_like_samples = struct.pack("<IHHQ", 9, 2, 16, 100) * 40000
-    recording.aux_trace(looks_like_samples, AUX_ARM_SPE)
+    recording.aux_trace(looks_like_samples)
     recording.plain(struct.pack("<IHHI", 66, 0, 12, 32) + looks_like_samples[:32])
     recording.record(200, words=[1])
     recording.record(40)
@@ -219,7 +219,7 @@ def test_payloads_and_unknown_records_are_skipped_and_counted(hwlens, tmp_path, 
     assert (result["samples"], result["aux_bytes"]) == (5004, len(looks_like_samples))
     assert record_counts(result)["unknown"] == 2
     assert not result["damaged"]
-    for expected in ("Arm SPE", "type 200", "newer hwlens"):
+    for expected in ("AUX trace", "type 200", "newer hwlens"):
         assert expected in " ".join(result["warnings"])
 
 

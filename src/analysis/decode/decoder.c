@@ -13,7 +13,7 @@ bool hl_decoder_init(struct hl_decoder *decoder, const struct hl_session *sessio
             hl_decode_plan_of(i, &events->items[i].layout, &session->measures[i], needs);
     return decoder->plans &&
            (!may_fold || !session->timed ||
-            hl_folder_init(&decoder->folder, session->recording->totals.records[HL_RECORD_SAMPLE]));
+            hl_folder_init(&decoder->folder, hl_recording_samples(session->recording)));
 }
 
 void hl_decoder_free(struct hl_decoder *decoder)

@@ -124,7 +124,7 @@ static void add_total_facts(struct hl_table *table, const struct hl_recording *r
     bool has_times = tally->last_time > 0;
     add_fact(table, "seconds", "Sampled for (s)",
              has_times ? hl_real((double)(tally->last_time - tally->first_time) / 1e9) : HL_NULL);
-    add_fact(table, "samples", "Samples", hl_unsigned(totals->records[HL_RECORD_SAMPLE]));
+    add_fact(table, "samples", "Samples", hl_unsigned(hl_recording_samples(recording)));
     add_fact(table, "lost", "Lost samples", hl_unsigned(hl_recording_lost(recording)));
     add_fact(table, "aux_bytes", "AUX trace (bytes)", hl_unsigned_unless_zero(totals->aux_bytes));
 }

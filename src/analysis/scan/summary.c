@@ -92,7 +92,7 @@ static void warn_of_contents(const struct hl_scan *scan, struct hl_warnings *war
                            event.kind != HL_MEASURE_WATCH_HITS;
         estimated += event.totals.estimated;
     }
-    if (!has_memory && scan->session->recording->aux_trace_kind != HL_AUX_ARM_SPE)
+    if (!has_memory)
         hl_warn(warnings,
                 "%s no memory fields (data address, data source), so only code can be "
                 "shown; record with 'hwlens record' or 'perf mem record' to get them",

@@ -36,7 +36,7 @@ struct hl_coverage_gap hl_find_coverage_gap(const struct hl_line_uses *found, do
     const struct hl_sharing_counts *counts = &found->counts;
     uint64_t usable = counts->selected_usable, unusable = counts->selected_unusable;
     uint64_t samples = selected_samples(scan), lost = hl_recording_lost(scan->session->recording);
-    uint64_t taken = scan->session->recording->totals.records[HL_RECORD_SAMPLE];
+    uint64_t taken = hl_recording_samples(scan->session->recording);
     double undecoded = hl_percent(counts->selected_undecoded, samples);
     double unknown = hl_percent(unusable + counts->selected_unknown, samples);
 

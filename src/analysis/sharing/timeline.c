@@ -178,8 +178,7 @@ struct hl_timeline *hl_collect_timeline(struct hl_scan *scan, uint32_t line_size
         return NULL;
     timeline->line_size = line_size;
     timeline->period = longest_period(scan->session);
-    timeline->stride =
-        scan->session->recording->totals.records[HL_RECORD_SAMPLE] / SAMPLES_KEPT + 1;
+    timeline->stride = hl_recording_samples(scan->session->recording) / SAMPLES_KEPT + 1;
     timeline->slice_shift = SHORTEST_SLICE_SHIFT;
     while (UINT64_C(1) << timeline->slice_shift < PERIODS_PER_SLICE * timeline->period)
         timeline->slice_shift++;

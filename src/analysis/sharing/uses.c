@@ -246,7 +246,7 @@ static bool start(const struct hl_collector *collector, void *own)
     state->levels = found->levels;
     state->code = found->code;
     return !is_first_pass(found) ||
-           hl_line_marks_init(&state->marks, recording->totals.records[HL_RECORD_SAMPLE]);
+           hl_line_marks_init(&state->marks, hl_recording_samples(recording));
 }
 
 static bool add(const struct hl_collector *collector, void *own, const struct hl_batch *batch)

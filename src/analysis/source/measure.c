@@ -2,6 +2,7 @@
 
 #include "analysis/source/faults.h"
 #include "analysis/source/ibs.h"
+#include "analysis/source/spe.h"
 #include "analysis/source/standard.h"
 #include "analysis/source/timer.h"
 #include "analysis/source/watchpoint.h"
@@ -11,7 +12,8 @@
 
 /* The first that claims an event has it, and the last claims any. */
 static const struct hl_sample_source *const sources[] = {
-    &hl_timer_source, &hl_fault_source, &hl_watchpoint_source, &hl_ibs_source, &hl_standard_source,
+    &hl_timer_source, &hl_fault_source, &hl_watchpoint_source,
+    &hl_ibs_source,   &hl_spe_source,   &hl_standard_source,
 };
 
 /* No CPU has more. */
@@ -48,7 +50,7 @@ static enum hl_ip_accuracy ip_accuracy_of(const struct hl_perf_attr *attr, enum 
 struct hl_measure hl_measure_of(const struct hl_recording *recording, uint32_t event)
 {
     const struct hl_recorded_event *recorded = &recording->events.items[event];
-    uint64_t fields = recorded->attr.sample_type;
+    uint64_t fields = recorded->layout.fields;
     struct hl_measure measure = {
         .kind =
             fields & (HL_SAMPLE_ADDR | HL_SAMPLE_DATA_SRC) ? HL_MEASURE_ACCESSES : HL_MEASURE_CODE,
