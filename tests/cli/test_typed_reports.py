@@ -81,7 +81,7 @@ def test_slices_and_maps_of_go(hwlens, sandbox, installed, tmp_path):
                     env={"GOCACHE": tmp_path / "cache", "GOTOOLCHAIN": "local"})
     rows = hwlens.rows("report", "-i", sandbox.record(tmp_path / "bank")[0], "-s", "field")
     assert {row["field"] for row in rows if "Account." in row["field"]} == {
-        "struct main.Account.visits", "struct main.Account.balance"}
+        "struct main.Account.id", "struct main.Account.visits", "struct main.Account.balance"}
 
 
 def locked_add(program, function):

@@ -1,4 +1,4 @@
-// Spends its time on the two counters of accounts that it finds in a slice and in a map.
+// Spends its time on the counters of accounts that it finds in a slice and in two maps.
 package main
 
 import "sync/atomic"
@@ -20,7 +20,19 @@ func (bank *Bank) visit(rounds int) {
 	}
 }
 
+// This map stays on the stack, where DWARF does not locate it.
+//
+//go:noinline
+func renumber(rounds int) {
+	index := map[int]*Account{}
+	index[0] = &Account{}
+	for i := 0; i < rounds; i++ {
+		atomic.AddInt64(&index[0].id, 1)
+	}
+}
+
 func main() {
 	bank := &Bank{make([]Account, 4), map[int]*Account{0: {}}}
 	bank.visit(30000000)
+	renumber(30000000)
 }

@@ -248,6 +248,9 @@ static struct hl_fact derive_result(const struct hl_solver *solver, const struct
                                HL_TYPED_BY_FLOW);
     const struct hl_type *table = hl_solver_fact(solver, result->left, result->instruction).type;
     const struct hl_type *value = hl_go_map_values(subject->info, table);
+    struct hl_fact descriptor = computed_fact(solver, result->right);
+    if (!value && descriptor.kind == HL_FACT_GLOBAL && descriptor.stride == 0)
+        value = hl_go_declared_map_values(subject, descriptor.offset);
     return value ? (struct hl_fact){HL_FACT_POINTER, HL_TYPED_BY_FLOW, value, .is_alone = true}
                  : hl_fact_unknown(0, HL_UNTYPED_POINTER);
 }
