@@ -11,6 +11,7 @@
 
 enum {
     ONLY_READ_SHARE = 10,
+    NEGLIGIBLE_SHARE = 100,  /* one in so many of a line's samples */
     MOST_THREAD_SLOTS = 256, /* a longer array is more likely data that the threads divide */
     LEAST_OWN_WRITES = 4,
 };
@@ -30,7 +31,8 @@ static bool threads_alternate(const struct hl_line *line)
     const struct hl_use *last = NULL;
     for (size_t at = 0; !line->shared && at < line->use_count; at++) {
         const struct hl_use *use = line->uses[at];
-        if (use->key.tid != tids[0] && use->key.tid != tids[1])
+        if ((use->key.tid != tids[0] && use->key.tid != tids[1]) ||
+            use->samples * NEGLIGIBLE_SHARE < line->samples)
             continue;
         changes += last && last->key.tid != use->key.tid && last->address != use->address;
         last = use;
