@@ -74,6 +74,7 @@ static void dump_timer_access(struct hl_dump_line *line, const struct hl_perf_at
     hl_dump_flag(line, "skidded", access.flags & HL_TIMER_SKIDDED);
     hl_dump_flag(line, "page_fault", access.flags & HL_TIMER_PAGE_FAULT);
     hl_dump_flag(line, "estimated", access.flags & HL_TIMER_ESTIMATED);
+    hl_dump_flag(line, "unlisted_code", access.flags & HL_TIMER_UNLISTED_CODE);
     hl_dump_flag(line, "huge_page", access.flags & HL_TIMER_HUGE_PAGE);
 }
 

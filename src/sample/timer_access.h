@@ -45,6 +45,8 @@ enum hl_timer_flag {
     /* The size of the address's page, soon after the sample. Only some samples have either. */
     HL_TIMER_BASE_PAGE = 1 << 5,
     HL_TIMER_HUGE_PAGE = 1 << 6,
+    /* In JIT code that no perf map listed, so jumps from further away were not seen. */
+    HL_TIMER_UNLISTED_CODE = 1 << 7,
 };
 
 struct hl_timer_access {

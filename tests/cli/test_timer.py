@@ -154,11 +154,12 @@ def test_the_vdso_is_decoded(record, compile_program):
                          and sample["timer"] == "got an address") > 0.02
 
 
-def test_code_made_at_run_time_is_declined(record, compile_program):
+def test_code_that_no_map_lists_gets_addresses_but_no_all_clear(hwlens, record, compile_program):
     profile = record(compile_program(ODD_CODE, "-O2"), "made-code")
-    assert profile.share(lambda sample: sample["timer"] == UNKNOWN_CODE
-                         and sample["addr"] == "0x0") >= 0.9
-    assert "made at run time" in profile.messages
+    assert profile.share(lambda sample: profile.is_on_data(sample)
+                         and sample["less_certain"]) >= 0.7
+    result = hwlens.json("sharing", "-i", profile.path)
+    assert result["contended_lines"] is None and "perf-PID.map" in result["coverage_gap"]
 
 
 def test_code_in_a_perf_map_is_decoded_as_it_changes(record, compile_program):
@@ -166,6 +167,7 @@ def test_code_in_a_perf_map_is_decoded_as_it_changes(record, compile_program):
     first, second = profile.ranges
     assert profile.share(lambda sample: int(sample["addr"], 16) in first) >= 0.2
     assert profile.share(lambda sample: int(sample["addr"], 16) in second) >= 0.2
+    assert profile.share(lambda sample: sample.get("unlisted_code", False)) < 0.2
 
 
 def test_code_without_any_boundary_is_declined(record, compile_program):

@@ -48,16 +48,23 @@ static int in_child(void)
     return 0;
 }
 
+/* Its loop comes after a header of data, and after some code that runs once. */
 static int in_made_code(void)
 {
+    enum { PAGE = 4096, HEADER = 1000, STEPS = 20 };
+    static const uint8_t step[] = {0x48, 0x83, 0xc0, 0x05}; /* add $5, %rax */
     /* 1: lock incq (%rdi); dec %esi; jnz 1b; ret */
-    static const uint8_t code[] = {0xf0, 0x48, 0xff, 0x07, 0xff, 0xce, 0x75, 0xf8, 0xc3};
-    void *page = mmap(NULL, sizeof(code), PROT_READ | PROT_WRITE | PROT_EXEC,
-                      MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    static const uint8_t loop[] = {0xf0, 0x48, 0xff, 0x07, 0xff, 0xce, 0x75, 0xf8, 0xc3};
+    uint8_t *page =
+        mmap(NULL, PAGE, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (page == MAP_FAILED)
         return 1;
-    memcpy(page, code, sizeof(code));
-    ((void (*)(uint64_t *, int))page)(&counter, ROUNDS);
+    printf("%p %zu\n", (void *)&counter, sizeof(counter));
+    memset(page, 0xff, HEADER);
+    for (size_t at = 0; at < STEPS; at++)
+        memcpy(page + HEADER + at * sizeof(step), step, sizeof(step));
+    memcpy(page + HEADER + STEPS * sizeof(step), loop, sizeof(loop));
+    ((void (*)(uint64_t *, int))(void *)(page + HEADER))(&counter, ROUNDS);
     return 0;
 }
 

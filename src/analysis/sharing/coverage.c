@@ -48,7 +48,8 @@ struct hl_coverage_gap hl_find_coverage_gap(const struct hl_line_uses *found, do
                    "rest, use `hwlens record --watch`.");
     if (undecoded >= LEAST_GAP_PERCENT)
         return gap(scan, undecoded + unknown,
-                   "%.0f%% of the samples are in code that could not be decoded. A JIT compiler "
+                   "%.0f%% of the samples are in code that could not be decoded with certainty. A "
+                   "JIT compiler "
                    "must list its code in /tmp/perf-PID.map while it runs: use node "
                    "--perf-basic-prof, or jcmd PID Compiler.perfmap.",
                    undecoded);

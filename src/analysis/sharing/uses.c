@@ -78,6 +78,9 @@ static size_t find_usable(const struct hl_line_uses *found, struct state *state,
     for (size_t at = 0; at < batch->count + batch->unmatched; at++) {
         const struct hl_access *access = &batch->accesses[at];
         uint32_t classes = classify(state, access);
+        /* It can show contention, but not rule it out. */
+        state->counts.selected_undecoded +=
+            at < batch->count && access->timer_flags & HL_TIMER_UNLISTED_CODE;
         if (classes == 0) {
             if (at < batch->count)
                 count_blind_sample(&state->counts, batch->resolver->session, access);

@@ -1,6 +1,7 @@
 /*
  * Code that was made at run time, read from the living process. Its perf map tells where functions
- * start. Such code is patched and replaced, so each sample checks the bytes around it again.
+ * start; without one, the code around each sample has to do. Such code is patched and replaced, so
+ * each sample checks the bytes around it again.
  */
 #pragma once
 
@@ -18,8 +19,9 @@ struct hl_jit_code {
 
 struct hl_jit_code hl_jit_code_make(void);
 
-/* NULL, with the reason, where no function is known. The site lasts until the next call. */
+/* NULL, with the reason, where the code cannot be decoded. The site lasts until the next call. */
 struct hl_timer_site *hl_jit_site(struct hl_jit_code *jit, const struct hl_sample *sample,
-                                  uint64_t ip, struct hl_error *error);
+                                  struct hl_code_range mapping, uint64_t ip, bool *is_unlisted,
+                                  struct hl_error *error);
 
 void hl_jit_code_free(struct hl_jit_code *jit);

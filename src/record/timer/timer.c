@@ -94,12 +94,15 @@ static void note_failure(struct hl_timer_decoder *decoder, const char *path, con
 
 static struct hl_timer_site *find_site(struct hl_timer_decoder *decoder,
                                        struct hl_code_mapping *mapping,
-                                       const struct hl_sample *sample, uint64_t ip)
+                                       const struct hl_sample *sample, uint64_t ip,
+                                       bool *is_unlisted)
 {
     const struct hl_live_file *file = hl_live_file_of(decoder->processes, sample->pid, mapping);
     struct hl_error error;
     if (file->is_generated) {
-        struct hl_timer_site *site = hl_jit_site(&decoder->jit, sample, ip, &error);
+        struct hl_timer_site *site = hl_jit_site(
+            &decoder->jit, sample, (struct hl_code_range){mapping->start, mapping->length}, ip,
+            is_unlisted, &error);
         if (!site)
             note_failure(decoder, mapping->mapped.path, error.message);
         return site;
@@ -156,13 +159,17 @@ static struct hl_timer_access decode_at(struct hl_timer_decoder *decoder,
 {
     uint64_t ip = registers->values[HL_REGISTER_IP];
     struct hl_code_mapping *mapping = hl_live_mapping(decoder->processes, sample->pid, ip);
-    struct hl_timer_site *site = mapping ? find_site(decoder, mapping, sample, ip) : NULL;
+    bool is_unlisted = false;
+    struct hl_timer_site *site =
+        mapping ? find_site(decoder, mapping, sample, ip, &is_unlisted) : NULL;
     if (!site)
         return (struct hl_timer_access){.outcome = HL_TIMER_UNKNOWN_CODE};
 
     bool is_thread_local;
     struct hl_timer_access access = in_fault ? hl_site_fault(site, registers, &is_thread_local)
                                              : hl_site_access(site, registers, &is_thread_local);
+    if (is_unlisted && !in_fault)
+        access.flags |= HL_TIMER_UNLISTED_CODE | HL_TIMER_LESS_CERTAIN;
     if (is_thread_local && access.outcome <= HL_TIMER_OBJECT_ONLY) {
         uint64_t base = thread_base(decoder, mapping, sample->tid, ip);
         access.address = base ? access.address + base : 0;
@@ -228,7 +235,9 @@ struct hl_timer_access hl_timer_describe_fault(struct hl_timer_decoder *decoder,
 {
     struct hl_timer_access access = {.has_access_ip = true};
     struct hl_code_mapping *mapping = hl_live_mapping(decoder->processes, fault->pid, fault->ip);
-    struct hl_timer_site *site = mapping ? find_site(decoder, mapping, fault, fault->ip) : NULL;
+    bool is_unlisted; /* the faulting instruction is known all the same */
+    struct hl_timer_site *site =
+        mapping ? find_site(decoder, mapping, fault, fault->ip, &is_unlisted) : NULL;
     bool is_fetch = fault->addr - fault->ip < HL_LONGEST_INSTRUCTION;
     if (is_fetch)
         access.has_access_ip = false;
