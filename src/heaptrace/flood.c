@@ -8,6 +8,7 @@ enum {
     CREDIT_PER_NEW_BLOCK = 4, /* so a list can be built with three temporaries for each node */
     SMALLEST_BLOCK = 8,
     SIZE_CLASS = 24,
+    ENTRY_BYTES = 16, /* of the heap, for each entry of the table of addresses */
     PAGE_BYTES = 1 << HL_LOG_PAGE_BITS,
 };
 
@@ -115,6 +116,17 @@ static void learn_lifetime(unsigned caller, bool was_short)
         atomic_store_explicit(entry, (uint8_t)moved, memory_order_relaxed);
 }
 
+/* The recorder forgets the hidden addresses that a logged block covers, so it must hear again. */
+static void unhide_inside(uintptr_t address, size_t size)
+{
+    for (uintptr_t inner = (address | (ENTRY_BYTES - 1)) + 1; inner < address + size;
+         inner += ENTRY_BYTES) {
+        union hl_flood_address known = hl_flood_address_at(inner);
+        if (known.uses == HL_FLOOD_HIDDEN_ADDRESS && known.tag - hl_flood_address_tag(inner) <= 1)
+            atomic_store_explicit(hl_flood_address_entry(inner), 0, memory_order_relaxed);
+    }
+}
+
 /* The last block of an entry counts as long-lived if another address takes the entry over. */
 static bool note_address(uintptr_t address, size_t size, unsigned caller)
 {
@@ -122,6 +134,8 @@ static bool note_address(uintptr_t address, size_t size, unsigned caller)
     bool is_reused = known.tag == hl_flood_address_tag(address);
     if (known.bits != 0)
         learn_lifetime(known.last_caller, is_reused);
+    if (size < HL_LOG_LARGE_SIZE)
+        unhide_inside(address, size);
     unsigned share = atomic_load_explicit(&hl_flood.short_lived[caller], memory_order_relaxed);
     unsigned uses = is_reused ? HL_MIN((unsigned)known.uses, USES_TO_HIDE) + 1 : 1;
     bool hides =

@@ -136,6 +136,11 @@ def test_a_flood_hides_only_what_is_reused(track, cases):
     assert all(node["found"] == "first" for node in nodes[25:])
 
 
+def test_a_hidden_block_does_not_take_the_name_of_one_that_was_there(track, cases):
+    front, back = track(cases, "straddled")
+    assert {front["found"], back["found"]} <= {"untracked", "second"}
+
+
 @pytest.mark.heavy
 def test_totals_are_estimated_from_samples(track, cases):
     block, = track(cases, "sampled")

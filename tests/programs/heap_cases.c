@@ -5,6 +5,7 @@
 #include <malloc.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/time.h>
@@ -238,6 +239,23 @@ static void sampled(void)
     }
 }
 
+/* Midway, a block of another site lies across two temporaries, and its free is not logged. */
+static void straddled(void)
+{
+    enum { ROUNDS = 1000000 };
+    for (volatile int round = 0; round <= ROUNDS; round++) {
+        bool straddles = round == ROUNDS - 1;
+        char *front = second(straddles ? 1100 : 2200);
+        char *back = straddles ? first(2200) : second(1100);
+        if (round == ROUNDS) {
+            probe("second", front + 1500);
+            probe("second", back + 8);
+        }
+        free(back);
+        free(front);
+    }
+}
+
 SITE static void own_entry_points(void)
 {
     void *(*allocate)(size_t, int) = dlsym(RTLD_DEFAULT, getenv("ENTRY_POINT"));
@@ -263,6 +281,7 @@ int main(int argc, char **argv)
                  {"burst", burst},
                  {"flood", flood},
                  {"sampled", sampled},
+                 {"straddled", straddled},
                  {"own_entry_points", own_entry_points}};
     for (size_t index = 0; index < sizeof(cases) / sizeof(cases[0]); index++) {
         if (argc == 2 && strcmp(argv[1], cases[index].name) == 0)

@@ -136,6 +136,7 @@ bool hl_small_blocks_remove(struct hl_small_blocks *blocks, uint64_t start, stru
 
 bool hl_small_blocks_hide(struct hl_small_blocks *blocks, uint64_t start, uint64_t size)
 {
+    blocks->has_hidden_blocks = true;
     if (size < HL_LOG_LARGE_SIZE)
         return size == 0 || hl_small_blocks_add(blocks, start, size, HL_SITE_UNTRACKED);
     for (uint64_t end = start + size, next; start < end; start = next) {
@@ -173,6 +174,21 @@ static bool hit_block(struct hl_small_blocks *blocks, uint64_t start, uint64_t a
     return true;
 }
 
+/*
+ * Whether a hidden block that begins before `start` reaches the address. The tracker does not say
+ * when that place is used again, so a block that was logged inside it may be long gone.
+ */
+static bool is_under_hidden_block(const struct hl_shadow_page *page, uint64_t number,
+                                  uint64_t start, uint64_t address)
+{
+    for (uint64_t at = number << PAGE_BITS, slot = 0;
+         page && at < start && at >> PAGE_BITS == number; at += 1U << spacing_of(page), slot++) {
+        if (page->slots[slot].site == HL_SITE_UNTRACKED && address - at < page->slots[slot].size)
+            return true;
+    }
+    return false;
+}
+
 bool hl_small_blocks_hit(struct hl_small_blocks *blocks, uint64_t address, struct hl_holder *holder)
 {
     uint64_t number = address >> PAGE_BITS, start;
@@ -182,7 +198,11 @@ bool hl_small_blocks_hit(struct hl_small_blocks *blocks, uint64_t address, struc
     bool is_found = (find_start(page, address, &start) ||
                      find_start(previous, (number << PAGE_BITS) - 1, &start)) &&
                     hit_block(blocks, start, address, holder);
-    if (!may_be_unlogged || (is_found && holder->site >= HL_SITE_KIND_COUNT))
+    bool is_named = is_found && holder->site >= HL_SITE_KIND_COUNT;
+    bool is_doubtful = is_named && blocks->has_hidden_blocks &&
+                       (is_under_hidden_block(page, number, start, address) ||
+                        is_under_hidden_block(previous, number - 1, start, address));
+    if (!is_doubtful && (!may_be_unlogged || is_named))
         return is_found;
     *holder = (struct hl_holder){number << PAGE_BITS, PAGE_BYTES, HL_SITE_UNTRACKED, true};
     return true;
@@ -191,6 +211,7 @@ bool hl_small_blocks_hit(struct hl_small_blocks *blocks, uint64_t address, struc
 void hl_small_blocks_share(struct hl_small_blocks *copy, struct hl_small_blocks *original)
 {
     copy->pages = hl_tree_share(&original->pages);
+    copy->has_hidden_blocks = original->has_hidden_blocks;
     memset(original->recent, 0, sizeof(original->recent));
 }
 

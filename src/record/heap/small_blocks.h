@@ -22,6 +22,7 @@ struct hl_small_blocks {
     void (*lost)(void *context, uint32_t site, uint64_t size, bool is_hidden);
     void *context;
     struct hl_tree pages;
+    bool has_hidden_blocks;
     uint64_t prefetched_number;
     const struct hl_shadow_page *prefetched; /* never read, so it may be stale */
     struct hl_recent_page {
