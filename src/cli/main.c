@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "cli/messages.h"
+#include "machine/interrupts.h"
 
 enum { MOST_EDITS_IN_A_TYPO = 2 };
 
@@ -95,8 +96,12 @@ static int dispatch(int count, char **words)
 {
     for (const struct hl_command *const *command = hl_commands; *command; command++) {
         int taken = match(*command, words);
-        if (taken > 0)
-            return (*command)->run(*command, count - taken + 1, words + taken - 1);
+        if (taken == 0)
+            continue;
+        int status = (*command)->run(*command, count - taken + 1, words + taken - 1);
+        if (status == 128 + SIGINT)
+            hl_die_of_waiting_control_c();
+        return status;
     }
     return explain_unknown(words);
 }

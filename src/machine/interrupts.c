@@ -32,7 +32,7 @@ static sigset_t signals_to_catch(bool has_command)
 bool hl_interrupts_begin(struct hl_interrupts *interrupts, struct hl_error *error)
 {
     sigset_t wanted = signals_to_catch(false);
-    interrupts->witness = (struct hl_witness){0};
+    *interrupts = (struct hl_interrupts){0};
     interrupts->descriptor = signalfd(-1, &wanted, SFD_CLOEXEC | SFD_NONBLOCK);
     if (interrupts->descriptor < 0)
         return hl_fail_errno(error, "cannot watch for signals");
@@ -106,6 +106,7 @@ struct hl_interrupt hl_interrupts_take(struct hl_interrupts *interrupts)
         has_reached_group = reached_group(&interrupts->witness, (int)signal.ssi_signo);
     } while (is_own_affair(&interrupts->witness, &signal) || is_cancelled((int)signal.ssi_signo));
     int number = (int)signal.ssi_signo;
+    interrupts->had_control_c |= number == SIGINT && signal.ssi_code == SI_KERNEL;
     bool is_fatal = number != SIGCHLD && number != SIGWINCH && number != SIGURG &&
                     number != SIGCONT && !is_stop(number) && !is_ignored(number);
     return (struct hl_interrupt){
@@ -136,5 +137,17 @@ void hl_interrupts_end(struct hl_interrupts *interrupts)
     while (hl_interrupts_take(interrupts).signal_number != 0)
         continue;
     close(interrupts->descriptor);
+    if (interrupts->had_control_c && interrupts->command_signal == SIGINT) {
+        sigaddset(&interrupts->blocked, SIGINT);
+        raise(SIGINT);
+    }
     hl_interrupts_undo(interrupts);
+}
+
+void hl_die_of_waiting_control_c(void)
+{
+    sigset_t interrupt;
+    sigemptyset(&interrupt);
+    sigaddset(&interrupt, SIGINT);
+    pthread_sigmask(SIG_UNBLOCK, &interrupt, NULL);
 }

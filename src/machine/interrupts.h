@@ -13,6 +13,8 @@
 struct hl_interrupts {
     int descriptor; /* readable while a signal is waiting */
     struct hl_witness witness;
+    bool had_control_c;
+    int command_signal; /* that ended the last command, or 0 */
     /* How the process was, for hl_interrupts_end and for children. */
     sigset_t blocked;
     struct sigaction on_child;
@@ -47,5 +49,11 @@ struct hl_interrupt hl_interrupts_take(struct hl_interrupts *interrupts);
 /* Puts the process back as it was; safe between fork and exec. */
 void hl_interrupts_undo(const struct hl_interrupts *interrupts);
 
-/* Drops the signals that are waiting, and undoes the rest. */
+/* Drops the signals that are waiting, and undoes the rest, except for what follows. */
 void hl_interrupts_end(struct hl_interrupts *interrupts);
+
+/*
+ * A shell leaves a loop or a script only if its job dies of Ctrl-C. So if the command did,
+ * hl_interrupts_end keeps a SIGINT waiting, which this lets in. Call it when all is written.
+ */
+void hl_die_of_waiting_control_c(void);

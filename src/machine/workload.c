@@ -63,7 +63,7 @@ bool hl_workload_prepare(struct hl_workload *workload, const struct hl_workload_
 {
     *workload = (struct hl_workload){
         .name = options->arguments[0],
-        .witness = options->interrupts ? &options->interrupts->witness : NULL,
+        .interrupts = options->interrupts,
         .has_time_limit = options->has_time_limit,
         .hands_over_pipes = options->hands_over_pipes,
         .channel = -1,
@@ -101,10 +101,10 @@ static void close_channel(struct hl_workload *workload)
 void hl_workload_stop_along(const struct hl_workload *workload)
 {
     siginfo_t change = {0};
-    if (workload->witness && !workload->finished &&
+    if (workload->interrupts && !workload->finished &&
         waitid(P_PID, (id_t)workload->pid, &change, WSTOPPED | WNOHANG) == 0 &&
         change.si_pid != 0 && !(change.si_status == SIGSTOP && workload->has_time_limit))
-        hl_witness_stop_along(workload->witness, workload->pid, change.si_status);
+        hl_witness_stop_along(&workload->interrupts->witness, workload->pid, change.si_status);
 }
 
 /* Gives its error number. A successful exec closes the child's end, and nothing arrives. */
@@ -120,8 +120,8 @@ static int await_exec(const struct hl_workload *workload)
 
 bool hl_workload_release(struct hl_workload *workload, struct hl_error *error)
 {
-    if (workload->hands_over_pipes && workload->witness)
-        hl_let_go_of_inherited_pipes(workload->witness);
+    if (workload->hands_over_pipes && workload->interrupts)
+        hl_let_go_of_inherited_pipes(&workload->interrupts->witness);
     int cause = send(workload->channel, "", 1, MSG_NOSIGNAL) == 1 ? await_exec(workload) : ESRCH;
     close_channel(workload);
     if (cause == 0)
@@ -155,6 +155,8 @@ static bool collect(struct hl_workload *workload, int flags)
 
     workload->finished = true;
     workload->signal_number = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    if (workload->interrupts)
+        workload->interrupts->command_signal = workload->signal_number;
     workload->exit_status =
         WIFSIGNALED(status) ? STATUS_SIGNAL_BASE + WTERMSIG(status) : WEXITSTATUS(status);
     workload->user_time = nanoseconds(usage.ru_utime);

@@ -26,7 +26,7 @@ struct hl_workload_options {
 struct hl_workload {
     pid_t pid;
     const char *name;
-    const struct hl_witness *witness; /* NULL without interrupts */
+    struct hl_interrupts *interrupts; /* or NULL */
     bool has_time_limit;
     bool hands_over_pipes;
     int channel; /* to the waiting child; -1 once it is released */

@@ -272,6 +272,23 @@ def test_a_command_that_is_killed_while_stopped(job):
     assert process.wait(20) == 128 + signal.SIGKILL
 
 
+@pytest.mark.parametrize("tool", ["record", "stat"])
+@pytest.mark.parametrize("trap, status", [("", -signal.SIGINT), ("trap 'exit 130' INT;", 130)])
+def test_control_c_ends_hwlens_as_it_ends_the_command(hwlens, can_measure, tmp_path, tool, trap,
+                                                      status):
+    keyboard, terminal = os.openpty()
+    command = ["setsid", "--ctty", hwlens.path, tool, "-o", tmp_path / "output", "sh", "-c",
+               f"{trap} echo ready; while :; do :; done"]
+    with subprocess.Popen(command, env=hwlens.environment, stdin=terminal, stdout=subprocess.PIPE,
+                          preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as job:
+        assert job.stdout.readline() == b"ready\n"
+        os.write(keyboard, b"\x03")
+        assert job.wait(20) == status
+    os.close(keyboard)
+    os.close(terminal)
+    assert (tmp_path / "output").stat().st_size > 0
+
+
 def test_the_other_end_notices_when_the_command_closes_a_pipe(job):
     ready, theirs = os.pipe()
     process = job(f"exec >&- {theirs}>&-; read; exit 3", pass_fds=[theirs])
