@@ -7,8 +7,9 @@ import pytest
 
 
 def heavy(*values):
-    """Values of a parameter that only --all tries."""
-    return [pytest.param(value, marks=pytest.mark.heavy) for value in values]
+    """Values of a parameter that only --all tries; tuples for several parameters."""
+    return [pytest.param(*(value if isinstance(value, tuple) else [value]), marks=pytest.mark.heavy)
+            for value in values]
 
 
 def output_of(*command, **options):

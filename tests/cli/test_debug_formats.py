@@ -102,7 +102,7 @@ def test_many_small_units_in_any_order(ask, installed, tmp_path):
         f"f{i} {i}.s:2" for i in order]
 
 
-@pytest.mark.parametrize("packing", ["zlib", "split", "dwz"])
+@pytest.mark.parametrize("packing", ["zlib", *heavy("split", "dwz")])
 def test_a_class_is_found_in_the_unit_that_defines_it(ask, installed, tmp_path, packing):
     """gcc describes a class with virtual functions only beside the first of them."""
     base = "namespace shop { struct book { virtual void open(); long orders; }; }\n"
@@ -146,7 +146,8 @@ def test_a_section_that_cannot_be_unpacked_is_explained(ask, build, method, offs
 
 
 @pytest.mark.parametrize("compiler, version, packer", [
-    ("gcc", 4, "dwp"), ("gcc", 4, "llvm-dwp"), ("clang", 4, "llvm-dwp"), ("clang", 5, "llvm-dwp")])
+    ("gcc", 4, "dwp"), ("clang", 5, "llvm-dwp"),
+    *heavy(("gcc", 4, "llvm-dwp"), ("clang", 4, "llvm-dwp"))])
 def test_packages_of_split_units(ask, build, installed, tmp_path, compiler, version, packer):
     library = build(f"-gdwarf-{version}", "-gsplit-dwarf", compiler=compiler)
     parts = sorted(tmp_path.glob("*.dwo"))
@@ -167,8 +168,8 @@ def test_packages_of_split_units(ask, build, installed, tmp_path, compiler, vers
 
 
 @pytest.mark.parametrize("compiler, flags", [
-    ("gcc", ["-gdwarf-5"]), ("gcc", ["-gdwarf-5", "-fdebug-types-section"]),
-    ("gcc", ["-gdwarf-4", "-gz"]), ("clang", ["-gdwarf-5"])])
+    ("gcc", ["-gdwarf-5"]), *heavy(("gcc", ["-gdwarf-5", "-fdebug-types-section"]),
+                                   ("gcc", ["-gdwarf-4", "-gz"]), ("clang", ["-gdwarf-5"]))])
 def test_split_units_are_found_beside_a_moved_binary(ask, build, tmp_path, compiler, flags):
     library = build("-gsplit-dwarf", *flags, compiler=compiler)
     moved = tmp_path / "moved"
@@ -242,8 +243,9 @@ def strip(library):
 
 
 @pytest.mark.parametrize("variable, folder", [
-    ("HOME", ".cache/debuginfod_client"), ("HOME", ".debuginfod_client_cache"),
-    ("XDG_CACHE_HOME", "debuginfod_client"), ("DEBUGINFOD_CACHE_PATH", ".")])
+    ("HOME", ".cache/debuginfod_client"), *heavy(
+        ("HOME", ".debuginfod_client_cache"), ("XDG_CACHE_HOME", "debuginfod_client"),
+        ("DEBUGINFOD_CACHE_PATH", "."))])
 def test_the_cache_of_debuginfod_is_always_read(ask, build, tmp_path, variable, folder):
     library = build()
     symbols, entry = symbols_of(library), tmp_path / "cache" / folder / build_id_of(library)
@@ -312,7 +314,7 @@ def test_mini_debug_info(ask, compile_program, tmp_path):
 
 @pytest.mark.parametrize("version", [5, *heavy(4)])
 @pytest.mark.parametrize("compiler, linker", [
-    ("gcc", "bfd"), ("gcc", "gold"), ("gcc", "mold"), ("clang", "lld")])
+    ("gcc", "bfd"), *heavy(("gcc", "gold"), ("gcc", "mold"), ("clang", "lld"))])
 def test_what_the_linker_dropped_is_ignored(ask, installed, tmp_path, compiler, linker, version):
     installed(f"ld.{linker}")
     statements = "".join(f"sink += {i} * sink;\n" for i in range(2, 1500))

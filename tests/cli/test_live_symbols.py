@@ -84,6 +84,7 @@ def test_a_kept_binary_survives(record, hottest, walker, flag, spoil):
     assert hottest("field") == "struct item.price" and hottest("sym") == "walk"
 
 
+@pytest.mark.heavy
 @with_and_without_id
 def test_a_program_that_is_replaced_during_the_recording(record, hottest, walker, flag):
     program = walker(flag)
@@ -127,7 +128,7 @@ def test_attaching_to_a_deleted_program(record, hottest, walker, flag):
     assert hottest("field") == "struct item.price"
 
 
-@pytest.mark.parametrize("mode", ["library", "memfd-library"])
+@pytest.mark.parametrize("mode", ["library", *heavy("memfd-library")])
 def test_attaching_to_a_deleted_library(record, hottest, walker, mode):
     if mode == "library" and os.geteuid() != 0:
         pytest.skip("only root may open a mapping's file")
@@ -149,6 +150,7 @@ def test_a_deleted_library_that_only_root_could_open_is_explained(sandbox, compi
     assert "(deleted) is kept for its names: it was deleted, and only root" in result.stderr
 
 
+@pytest.mark.heavy
 @with_and_without_id
 def test_a_program_in_a_container_that_is_gone(record, hottest, walker, contain, flag):
     program = walker(flag)
@@ -196,7 +198,7 @@ def test_a_stored_recording_with_a_jit_map_and_a_kept_file(hwlens, walker, tmp_p
 
 
 @pytest.mark.parametrize("mode", ["mprotect", *heavy("anonymous", "memfd")])
-@pytest.mark.parametrize("attach", [False, True], ids=["started", "attached"])
+@pytest.mark.parametrize("attach", [False, *heavy(True)], ids=["started", "attached"])
 def test_text_that_was_moved_to_anonymous_memory(record, hottest, walker, mode, attach):
     if attach:
         with running(walker(), UNTIL_KILLED, mode) as process:
