@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "catalog/age.h"
+#include "machine/errata.h"
 #include "machine/identity.h"
 #include "machine/pmu.h"
 #include "machine/policy.h"
@@ -59,6 +60,18 @@ static void add_pmus(struct hl_table *table, struct hl_machine *machine)
     hl_buffer_free(&text);
 }
 
+static void add_kernel(struct hl_table *table, struct hl_machine *machine)
+{
+    const char *release = hl_machine_release(machine);
+    struct hl_buffer names = {0};
+    for (unsigned left = hl_machine_known_errata(machine); left != 0; left &= left - 1)
+        hl_buffer_format(&names, "%s%s", names.size > 0 ? ", " : "",
+                         hl_erratum_name((enum hl_erratum)__builtin_ctz(left)));
+    add_fact(table, "kernel", NULL, "%s", release ? release : "of unknown release");
+    add_fact(table, "errata allowed for", NULL, "%s", hl_buffer_string(&names));
+    hl_buffer_free(&names);
+}
+
 static void add_hardware(struct hl_table *table, const struct hl_cpu *cpu)
 {
     const struct hl_identity *identity = hl_machine_identity(cpu->machine);
@@ -74,6 +87,7 @@ static void add_hardware(struct hl_table *table, const struct hl_cpu *cpu)
              : identity->hypervisor ? identity->hypervisor
                                     : "one that does not name itself");
     add_pmus(table, cpu->machine);
+    add_kernel(table, cpu->machine);
 }
 
 static void add_settings(struct hl_table *table, const struct hl_policy *policy)
@@ -83,7 +97,9 @@ static void add_settings(struct hl_table *table, const struct hl_policy *policy)
         return;
     }
     add_fact(table, "perf_event_paranoid", NULL, "%d%s", policy->paranoid,
-             policy->privileged ? ", which does not bind this privileged user" : "");
+             hl_policy_forbids_all(policy) ? ", which some kernels lift only for CAP_SYS_ADMIN"
+             : policy->privileged          ? ", which does not bind this privileged user"
+                                           : "");
     add_fact(table, "seccomp", NULL, "%s",
              policy->seccomp ? "a filter applies to this process" : "no filter");
     add_fact(table, "NMI watchdog",

@@ -130,7 +130,8 @@ bool hl_suggest_pmus(const struct hl_view *view, struct hl_span name, struct hl_
             consider(&nearest, pmu.name);
     const struct hl_string_list *names = view->machine ? hl_machine_pmu_names(view->machine) : NULL;
     for (size_t i = 0; names && i < names->count; i++)
-        consider(&nearest, names->items[i]);
+        if (!hl_span_is(name, names->items[i]))
+            consider(&nearest, names->items[i]);
     return offer(&nearest, error);
 }
 

@@ -286,8 +286,9 @@ bool hl_build_event(struct hl_request *request, const struct hl_event_target *ta
     for (size_t word = 0; word < HL_CONFIG_WORDS; word++)
         build.whole[word] |= (build.defined[word] & ~build.replaced[word]) | build.typed[word];
     hl_event_configure(build.event, target, build.whole);
+    /* A CPU stays hybrid when only one kind of its cores is online. */
+    bool is_hybrid = request->encoder->view.cores.count > 1 || hl_starts_with(target->name, "cpu_");
     if (build.generic)
-        hl_event_make_generic(build.event, build.generic_type,
-                              request->encoder->view.cores.count > 1);
+        hl_event_make_generic(build.event, build.generic_type, is_hybrid);
     return true;
 }

@@ -30,6 +30,7 @@ struct hl_policy {
     bool has_perf_events; /* false when the kernel lacks them, or its settings cannot be read */
     int paranoid;         /* kernel.perf_event_paranoid */
     bool privileged;      /* CAP_PERFMON or CAP_SYS_ADMIN, outside any user namespace */
+    bool is_admin;        /* CAP_SYS_ADMIN itself, likewise */
     bool seccomp;         /* a filter applies to this process */
     bool nmi_watchdog;    /* it holds a cycle counter on every CPU */
     int kptr_restrict;

@@ -296,6 +296,18 @@ const struct hl_identity *hl_machine_identity(struct hl_machine *machine)
     return &machine->identity;
 }
 
+const char *hl_machine_release(struct hl_machine *machine)
+{
+    if (hl_machine_begin_loading(machine, &machine->loaded.release)) {
+        struct hl_buffer text = {0};
+        if (hl_machine_read_text(machine, &text, HL_ROOT_PROCFS, "sys/kernel/osrelease"))
+            machine->release = hl_machine_keep(machine, "%s", hl_buffer_string(&text));
+        hl_buffer_free(&text);
+        hl_machine_end_loading(machine, &machine->loaded.release);
+    }
+    return machine->release;
+}
+
 uint64_t hl_machine_tsc_frequency(struct hl_machine *machine)
 {
     int64_t kilohertz;

@@ -1,5 +1,6 @@
 #include "machine/pmu.h"
 
+#include "machine/errata.h"
 #include "machine/state.h"
 
 #define DEVICES "bus/event_source/devices"
@@ -60,8 +61,11 @@ static void load_pmu(struct hl_pmu_entry *entry)
     if (is_in_software(pmu->name))
         return;
     pmu->identifier = keep_file(entry, ".", "identifier", "");
-    pmu->is_core = hl_machine_read_cpus(machine, &pmu->cpus, DEVICES "/%s/cpus", pmu->name) ||
-                   strcmp(pmu->name, "cpu") == 0 || strcmp(pmu->name, "cpum_cf") == 0;
+    bool lists_cpus = hl_machine_read_cpus(machine, &pmu->cpus, DEVICES "/%s/cpus", pmu->name);
+    if (lists_cpus && pmu->cpus.count == 0 &&
+        hl_machine_errata(machine) & HL_ERRATUM(PMU_WITHOUT_CPUS))
+        entry->valid = false;
+    pmu->is_core = lists_cpus || strcmp(pmu->name, "cpu") == 0 || strcmp(pmu->name, "cpum_cf") == 0;
     /* Arm's SPE lists the CPUs that have it in a cpumask, yet follows tasks. */
     pmu->is_uncore = !pmu->is_core &&
                      hl_machine_read_cpus(machine, &pmu->cpus, DEVICES "/%s/cpumask", pmu->name) &&

@@ -38,6 +38,7 @@ static void load_privileges(struct hl_machine *machine, struct hl_policy *policy
     uint64_t capabilities;
     policy->privileged = hl_parse_unsigned(hl_find_field(status, "CapEff"), 16, &capabilities) &&
                          (capabilities & enough) && !in_user_namespace(machine);
+    policy->is_admin = policy->privileged && capabilities >> CAPABILITY_SYS_ADMIN & 1;
     policy->seccomp = hl_span_is(hl_find_field(status, "Seccomp"), "2");
     hl_buffer_free(&file);
 }

@@ -19,6 +19,13 @@ static inline bool hl_policy_allows_all_cpus(const struct hl_policy *policy)
     return policy->privileged || policy->paranoid <= 0;
 }
 
+/* Whether perf_event_paranoid is so high that CAP_PERFMON does not help, on kernels that heed it.
+ */
+static inline bool hl_policy_forbids_all(const struct hl_policy *policy)
+{
+    return policy->paranoid > 2 && !policy->is_admin;
+}
+
 /* Each raises a limit of this process as far as it may. False when it was there already. */
 bool hl_raise_open_file_limit(void);
 bool hl_raise_locked_memory_limit(void);

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <sys/resource.h>
 
+#include "machine/errata.h"
 #include "machine/identity.h"
 #include "machine/pmu.h"
 #include "machine/policy.h"
@@ -83,11 +84,28 @@ static bool lacks_pmu(const struct attempt *attempt, struct hl_refusal *refusal)
            hl_explain_missing_pmu(attempt->machine, refusal);
 }
 
+static bool has_erratum(const struct attempt *attempt, enum hl_erratum erratum)
+{
+    return hl_machine_errata(attempt->machine) >> erratum & 1;
+}
+
+static bool is_of_core(const struct attempt *attempt)
+{
+    uint32_t type = attempt->attr->type;
+    const struct hl_pmu *pmu = hl_machine_pmu_of_type(attempt->machine, type);
+    return type == PERF_TYPE_HARDWARE || type == PERF_TYPE_RAW || (pmu && pmu->is_core);
+}
+
 /* The highest perf_event_paranoid that lets an ordinary user do this. */
 static int paranoid_needed(const struct attempt *attempt, const char **deed)
 {
     if (attempt->attachment.pid == -1 || attempt->attachment.is_cgroup) {
         *deed = "measuring whole CPUs";
+        return 0;
+    }
+    if (hl_counts_any_thread(attempt->attr) && is_of_core(attempt) &&
+        has_erratum(attempt, HL_ERRATUM_ANY_THREAD_IS_PRIVILEGED)) {
+        *deed = "counting both threads of a core (AnyThread)";
         return 0;
     }
     if (!attempt->attr->exclude_kernel || (attempt->attr->sample_type & PERF_SAMPLE_PHYS_ADDR)) {
@@ -111,6 +129,14 @@ static void explain_denial(const struct attempt *attempt, struct hl_refusal *ref
                 "a seccomp filter, such as a container's, blocks perf_event_open");
         advise(refusal, "allow that call in the filter, or give the container CAP_PERFMON "
                         "(docker run --cap-add PERFMON)");
+    } else if (hl_policy_forbids_all(policy) &&
+               has_erratum(attempt, HL_ERRATUM_PARANOID_NEEDS_ADMIN)) {
+        because(refusal, HL_REFUSAL_PARANOID, "kernel.perf_event_paranoid is %d: %s",
+                policy->paranoid, hl_erratum_text(HL_ERRATUM_PARANOID_NEEDS_ADMIN));
+        advise(refusal,
+               "run 'sudo sysctl kernel.perf_event_paranoid=%d', or run as root or with "
+               "CAP_SYS_ADMIN",
+               policy->privileged ? 2 : needed);
     } else if (!policy->privileged && policy->paranoid > needed) {
         because(refusal, HL_REFUSAL_PARANOID,
                 "kernel.perf_event_paranoid is %d, which forbids %s without privilege",
@@ -134,6 +160,15 @@ static void explain_denial(const struct attempt *attempt, struct hl_refusal *ref
     }
 }
 
+/* AMD's driver hands precise core events on to IBS. */
+static bool is_ibs_for_a_task(const struct attempt *attempt, const struct hl_pmu *pmu)
+{
+    bool is_ibs = (pmu && hl_starts_with(pmu->name, "ibs_")) ||
+                  (attempt->attr->precise_ip > 0 && is_of_core(attempt) &&
+                   hl_machine_pmu(attempt->machine, hl_span_of("ibs_op")));
+    return is_ibs && attempt->attachment.pid != -1 && !attempt->attachment.is_cgroup;
+}
+
 static void explain_invalid(const struct attempt *attempt, struct hl_refusal *refusal)
 {
     const struct hl_perf_attr *attr = attempt->attr;
@@ -144,6 +179,11 @@ static void explain_invalid(const struct attempt *attempt, struct hl_refusal *re
         because(refusal, HL_REFUSAL_SAMPLE_RATE,
                 "the kernel allows at most %" PRIu64 " samples a second", fastest);
         advise(refusal, "ask for fewer with -F, or raise kernel.perf_event_max_sample_rate");
+    } else if (is_ibs_for_a_task(attempt, pmu) &&
+               has_erratum(attempt, HL_ERRATUM_IBS_NEEDS_WHOLE_CPUS)) {
+        because(refusal, HL_REFUSAL_OLD_KERNEL, "%s",
+                hl_erratum_text(HL_ERRATUM_IBS_NEEDS_WHOLE_CPUS));
+        advise(refusal, "-a works, as root or with kernel.perf_event_paranoid=0");
     } else if (pmu && pmu->is_uncore && attempt->attachment.pid != -1) {
         because(refusal, HL_REFUSAL_INVALID, "the PMU %s counts for the machine, not for a task",
                 pmu->name);

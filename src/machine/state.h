@@ -26,12 +26,14 @@ struct hl_machine {
     struct hl_pmu_list pmus;
     struct hl_pmu_list core_pmus;
     struct hl_identity identity;
+    const char *release;
     struct hl_cpu_list online_cpus;
     struct hl_topology topology;
     struct hl_policy policy;
 
     struct {
         atomic_bool pmu_names, pmus, core_pmus, identity, online_cpus, topology, policy, tracefs;
+        atomic_bool release;
     } loaded;
 };
 

@@ -21,6 +21,7 @@ struct hl_recording_totals {
     uint64_t unknown_records;
     uint64_t lost_records; /* that did not fit in a ring buffer: the sum of LOST */
     uint64_t lost_samples; /* the sum of LOST_SAMPLES, which may count the same losses again */
+    uint64_t collisions;   /* those of the LOST_SAMPLES that the PEBS driver itself wrote */
     uint64_t aux_bytes;
     uint64_t spe_samples; /* in those */
     uint64_t data_bytes;  /* after decompression */
@@ -60,5 +61,7 @@ static inline uint64_t hl_recording_samples(const struct hl_recording *recording
 /* The best single figure for what the recorder lost. */
 static inline uint64_t hl_recording_lost(const struct hl_recording *recording)
 {
-    return HL_MAX(recording->totals.lost_records, recording->totals.lost_samples);
+    const struct hl_recording_totals *totals = &recording->totals;
+    uint64_t others = HL_MAX(totals->lost_records, totals->lost_samples - totals->collisions);
+    return HL_MIN(others, UINT64_MAX - totals->collisions) + totals->collisions;
 }

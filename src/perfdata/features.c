@@ -1,5 +1,7 @@
 #include "perfdata/features.h"
 
+#include "machine/errata.h"
+
 static const char *find_setting(const struct hl_setting_list *list, const char *name)
 {
     for (size_t index = 0; index < list->count; index++)
@@ -31,6 +33,11 @@ const struct hl_recorded_pmu *hl_features_pmu_of_type(const struct hl_features *
             return pmu;
     }
     return NULL;
+}
+
+unsigned hl_features_errata(const struct hl_features *features)
+{
+    return hl_errata_of(features->architecture, features->cpuid, features->os_release);
 }
 
 const char *hl_features_property(const struct hl_features *features, const char *name)

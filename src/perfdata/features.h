@@ -91,6 +91,9 @@ const struct hl_recorded_pmu *hl_features_pmu_of_type(const struct hl_features *
                                                       uint32_t type);
 const char *hl_features_property(const struct hl_features *features, const char *name);
 
+/* A set of machine/errata.h. */
+unsigned hl_features_errata(const struct hl_features *features);
+
 /* Each gives HL_NOT_RECORDED if the recording does not say. */
 struct hl_recorded_cpu hl_features_cpu(const struct hl_features *features, uint32_t cpu);
 int32_t hl_features_node_of_address(const struct hl_features *features, uint64_t physical);

@@ -3,9 +3,11 @@
 #include <inttypes.h>
 
 #include "base/text.h"
+#include "machine/errata.h"
 #include "perfdata/extension.h"
 #include "perfdata/feature_decode.h"
 #include "perfdata/format.h"
+#include "perfdata/losses.h"
 #include "perfdata/records.h"
 
 static bool note_malformed(struct hl_recording *recording, const struct hl_record *record)
@@ -171,8 +173,15 @@ static bool absorb_loss(struct hl_recording *recording, const struct hl_record *
     struct hl_sample_id id;
     uint32_t event = hl_event_of_record(&recording->events, record, &id);
     add_saturating(&recording->totals.lost_samples, lost.count);
-    if (event != HL_NO_EVENT)
-        add_saturating(&recording->events.items[event].lost_samples, lost.count);
+    if (event == HL_NO_EVENT)
+        return true;
+    add_saturating(&recording->events.items[event].lost_samples, lost.count);
+    /* perf ends a file with the count that it reads from each event, and gives that no time. */
+    const struct hl_perf_attr *attr = &recording->events.items[event].attr;
+    bool is_perfs = attr->read_format & HL_READ_LOST && (id.time == 0 || id.time == HL_NO_TIME);
+    if (attr->precise_ip > 0 && !is_perfs &&
+        hl_features_errata(&recording->features) & HL_ERRATUM(PEBS_COLLISIONS))
+        add_saturating(&recording->totals.collisions, lost.count);
     return true;
 }
 
@@ -297,13 +306,7 @@ static void warn_of_skipped_records(struct hl_recording *recording)
 
 void hl_warn_of_missing_samples(struct hl_recording *recording)
 {
-    uint64_t lost = hl_recording_lost(recording);
-    double samples = (double)hl_recording_samples(recording);
-    if (lost > 0)
-        hl_warn(&recording->warnings,
-                "the recorder lost %" PRIu64 " of the samples (%.2f%%); to lose fewer, record at a "
-                "lower rate (-F) or with larger buffers (-m)",
-                lost, 100 * (double)lost / (samples + (double)lost));
+    hl_warn_of_losses(recording);
     if (recording->totals.aux_bytes > 0 && !recording->spe)
         hl_warn(&recording->warnings,
                 "%s has %" PRIu64 " bytes of AUX trace, which were skipped; only its ordinary "

@@ -11,12 +11,13 @@
 #include "perfdata/extension.h"
 #include "record/call_graph.h"
 #include "record/memory_events.h"
+#include "record/pebs.h"
 #include "record/timer/fault_time.h"
 #include "record/timer/timer.h"
 #include "sample/data_source.h"
 #include "sample/ibs.h"
 
-enum { MOST_PRECISE = 3, IBS_PERIOD_STEP = 16, IBS_OP_LEAST_PERIOD = 144 };
+enum { IBS_PERIOD_STEP = 16, IBS_OP_LEAST_PERIOD = 144 };
 
 static bool is_software(const struct hl_perf_attr *attr, enum hl_software_config config)
 {
@@ -28,18 +29,6 @@ static bool is_page_fault(const struct hl_perf_attr *attr)
     return is_software(attr, HL_SOFTWARE_PAGE_FAULTS) ||
            is_software(attr, HL_SOFTWARE_MINOR_FAULTS) ||
            is_software(attr, HL_SOFTWARE_MAJOR_FAULTS);
-}
-
-/* Samples with a data source are weighed by latency, so events that count other things get none. */
-static bool measures_accesses(const struct hl_event *event)
-{
-    static const char *const signs[] = {"mem-loads",    "mem-stores",   "ldlat",
-                                        "load_latency", "store_sample", "pm_mrk_"};
-    for (size_t at = 0; at < HL_COUNT(signs); at++) {
-        if (strcasestr(event->text, signs[at]))
-            return true;
-    }
-    return false;
 }
 
 static uint64_t fields_of(const struct hl_chosen_event *chosen, const struct hl_event *event,
@@ -60,11 +49,12 @@ static uint64_t fields_of(const struct hl_chosen_event *chosen, const struct hl_
         return fields | address;
     if (event->kind != HL_EVENT_CORE)
         return fields;
-    /* POWER's marked events carry an address without being precise. */
-    const char *architecture = hl_encoder_model(request->encoder)->architecture;
-    if (attr->precise_ip == 0 && strcmp(architecture, "powerpc") != 0)
+    if (hl_machine_errata(request->machine) & HL_ERRATUM(UNMARKED_ADDRESS_IS_STALE))
+        return fields | (hl_is_marked_event(attr) ? access : 0);
+    if (attr->precise_ip == 0)
         return fields;
-    return fields | (measures_accesses(event) ? access : address);
+    /* Samples with a data source are weighed by latency, so events of other things get none. */
+    return fields | (hl_pebs_kind_of_event(event, request) != HL_PEBS_OTHER ? access : address);
 }
 
 static void set_rate(struct hl_choice *choice, struct hl_chosen_event *chosen,
@@ -188,16 +178,7 @@ static struct hl_chosen_event adapt(struct hl_choice *choice, const struct hl_ev
             is_software(&event->attr, HL_SOFTWARE_CPU_CLOCK) && hl_timer_available(&ignored),
     };
     struct hl_perf_attr *attr = &chosen.attr;
-    if (event->requests & HL_REQUEST_MOST_PRECISE) {
-        bool is_ours = choice->source == HL_SAMPLING_HARDWARE;
-        bool is_auxiliary = strstr(event->text, "mem-loads-aux");
-        /* Only Intel's first counter gives the top precision, and the store event needs that one.
-         */
-        attr->precise_ip =
-            is_ours && strstr(event->text, "mem-loads") ? MOST_PRECISE - 1 : MOST_PRECISE;
-        /* An imprecise load or store event gives no address. Its auxiliary leader may be one. */
-        chosen.least_precise = is_ours && !is_auxiliary;
-    }
+    hl_set_precision(&chosen, event, request);
     attr->sample_type = fields_of(&chosen, event, request);
     attr->sample_regs_user = chosen.is_timer ? hl_timer_register_mask() : 0;
     attr->exclude_idle |= chosen.is_timer;
@@ -215,24 +196,49 @@ static struct hl_chosen_event adapt(struct hl_choice *choice, const struct hl_ev
     return chosen;
 }
 
+static bool add_event(struct hl_choice *choice, const struct hl_sampling_request *request,
+                      const struct hl_event *event, size_t leader, bool is_optional,
+                      struct hl_error *error)
+{
+    bool is_extra = request->first_touch && is_page_fault(&event->attr);
+    struct hl_chosen_event chosen = adapt(choice, event, request, is_extra);
+    chosen.leader = leader;
+    chosen.is_optional = is_optional;
+    bool done = check_event(event, request, error) &&
+                (!event->cpus || hl_cpu_list_parse(&chosen.cpus, hl_span_of(event->cpus), error)) &&
+                ((chosen.name && chosen.pmu && hl_array_push(&choice->events, chosen)) ||
+                 hl_fail_memory(error));
+    if (!done)
+        hl_array_free(&chosen.cpus);
+    return done;
+}
+
+static bool add_auxiliary_event(struct hl_choice *choice, const struct hl_sampling_request *request,
+                                const char *pmu, struct hl_error *error)
+{
+    struct hl_event_list list = {0};
+    const char *text = hl_arena_format(&choice->arena, "%s/mem-loads-aux/P", pmu);
+    bool done = (text || hl_fail_memory(error)) &&
+                hl_encode(request->encoder, text, &list, error) &&
+                add_event(choice, request, list.events.items, choice->events.count, false, error);
+    hl_event_list_free(&list);
+    return done;
+}
+
 static bool add_events(struct hl_choice *choice, const struct hl_sampling_request *request,
                        const char *text, bool is_optional, struct hl_error *error)
 {
     struct hl_event_list list = {0};
-    size_t first = choice->events.count;
     bool done = hl_encode(request->encoder, text, &list, error);
-    for (size_t at = 0; done && at < list.events.count; at++) {
+    /* The members of a group follow their leader. */
+    for (size_t at = 0, leader = 0; done && at < list.events.count; at++) {
         const struct hl_event *event = &list.events.items[at];
-        bool is_extra = request->first_touch && is_page_fault(&event->attr);
-        struct hl_chosen_event chosen = adapt(choice, event, request, is_extra);
-        chosen.leader = first + event->leader;
-        chosen.is_optional = is_optional;
-        done = check_event(event, request, error) &&
-               (!event->cpus || hl_cpu_list_parse(&chosen.cpus, hl_span_of(event->cpus), error)) &&
-               ((chosen.name && chosen.pmu && hl_array_push(&choice->events, chosen)) ||
-                hl_fail_memory(error));
-        if (!done)
-            hl_array_free(&chosen.cpus);
+        if (event->leader == at) {
+            leader = choice->events.count;
+            const char *pmu = hl_pmu_lacking_auxiliary_event(&list, at, request);
+            done = !pmu || add_auxiliary_event(choice, request, pmu, error);
+        }
+        done = done && add_event(choice, request, event, leader, is_optional, error);
     }
     hl_event_list_free(&list);
     return done;
@@ -324,6 +330,7 @@ bool hl_choose(struct hl_choice *choice, const struct hl_sampling_request *reque
     if (request->first_touch && !has_faults &&
         !add_events(choice, request, "page-faults", false, error))
         return false;
+    hl_allow_large_pebs(choice, request);
     return source != HL_SAMPLING_TIMER || add_fault_events(choice, request, error);
 }
 

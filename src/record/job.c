@@ -77,6 +77,7 @@ static bool record(struct run *run, struct hl_workload *workload, struct hl_erro
     struct hl_record_job *job = run->job;
     struct hl_sampling_request *request = &job->request;
     request->command_pid = workload && !job->samples_all_tasks ? workload->pid : 0;
+    request->takes_any_clock = !job->output.heap;
     request->starts_later = job->delay > 0;
     run->watch = (struct hl_watch){request->machine, job->interrupts, &request->processes,
                                    &request->threads, workload};

@@ -4,6 +4,7 @@
 #include <poll.h>
 #include <time.h>
 
+#include "machine/errata.h"
 #include "perfdata/extension.h"
 #include "perfdata/writer.h"
 #include "process/heap.h"
@@ -21,6 +22,16 @@ static bool set_property(struct hl_features *features, const char *name, const c
     return hl_features_add_setting(features, &features->properties, name, value);
 }
 
+static void note_clocks(struct hl_features *features)
+{
+    struct timespec wall, clock;
+    clock_gettime(CLOCK_REALTIME, &wall);
+    clock_gettime(CLOCK_MONOTONIC_RAW, &clock);
+    features->clock_id = CLOCK_MONOTONIC_RAW;
+    features->wall_time = (uint64_t)wall.tv_sec * 1000000000 + (uint64_t)wall.tv_nsec;
+    features->clock_time = (uint64_t)clock.tv_sec * 1000000000 + (uint64_t)clock.tv_nsec;
+}
+
 static bool describe_run(struct hl_recorder *recorder, const struct hl_recorder_options *options)
 {
     struct hl_features *features = &recorder->features;
@@ -28,12 +39,8 @@ static bool describe_run(struct hl_recorder *recorder, const struct hl_recorder_
         if (!hl_array_push(&features->command_line, options->command_line.items[at]))
             return false;
     }
-    struct timespec wall, clock;
-    clock_gettime(CLOCK_REALTIME, &wall);
-    clock_gettime(CLOCK_MONOTONIC_RAW, &clock);
-    features->clock_id = CLOCK_MONOTONIC_RAW;
-    features->wall_time = (uint64_t)wall.tv_sec * 1000000000 + (uint64_t)wall.tv_nsec;
-    features->clock_time = (uint64_t)clock.tv_sec * 1000000000 + (uint64_t)clock.tv_nsec;
+    if (recorder->choice.events.items[0].attr.use_clockid)
+        note_clocks(features);
     return hl_describe_host(features, recorder->request->machine,
                             recorder->request->physical_addresses) &&
            set_property(features, HL_PROPERTY_SOURCE,
@@ -216,6 +223,16 @@ bool hl_recorder_drain(struct hl_recorder *recorder, struct hl_error *error)
     return hl_writer_flush(recorder->writer, error);
 }
 
+static bool drops_reserved_types(const struct hl_recorder *recorder)
+{
+    bool has_source = false;
+    for (size_t at = 0; at < recorder->choice.events.count; at++)
+        has_source |=
+            (recorder->choice.events.items[at].attr.sample_type & HL_SAMPLE_DATA_SRC) != 0;
+    return has_source &&
+           hl_machine_errata(recorder->request->machine) & HL_ERRATUM(RESERVED_TYPES_ARE_LOST);
+}
+
 /* The kernel reports a loss with the next record that fits, and at the end there may be none. */
 static void store_last_losses(struct hl_recorder *recorder)
 {
@@ -227,11 +244,12 @@ static void store_last_losses(struct hl_recorder *recorder)
     for (size_t at = 0; at < recorder->streams.rings.count; at++)
         was_full |= recorder->streams.rings.items[at].was_full;
     if (!was_full) {
-        hl_warn(
-            &recorder->choice.notices,
-            "the kernel skipped %" PRIu64
-            " samples although the buffers had room, as it may when a hypervisor holds a CPU up",
-            lost - totals->lost);
+        bool drops_types = drops_reserved_types(recorder);
+        hl_warn(&recorder->choice.notices,
+                "the kernel skipped %" PRIu64 " samples although the buffers had room%s%s",
+                lost - totals->lost,
+                drops_types ? ": " : ", as it may when a hypervisor holds a CPU up",
+                drops_types ? hl_erratum_text(HL_ERRATUM_RESERVED_TYPES_ARE_LOST) : "");
         return;
     }
     struct hl_record_origin origin = hl_transcript_origin(&recorder->transcript);

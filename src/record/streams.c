@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <linux/perf_event.h>
 #include <stdlib.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "machine/policy.h"
@@ -24,7 +23,8 @@ struct opener {
     struct hl_error *error;
 };
 
-static struct hl_chosen_event tracking_event(const struct hl_sampling_request *request)
+static struct hl_chosen_event tracking_event(const struct hl_sampling_request *request,
+                                             const struct hl_perf_attr *first)
 {
     return (struct hl_chosen_event){
         .name = "the record of mappings and tasks",
@@ -48,8 +48,8 @@ static struct hl_chosen_event tracking_event(const struct hl_sampling_request *r
                  .watermark = hl_sampling_unwinds(request),
                  .wakeup_watermark = hl_sampling_unwinds(request) ? WAKEUP_BYTES_FOR_STACKS : 0,
                  .sample_id_all = 1,
-                 .use_clockid = 1,
-                 .clockid = CLOCK_MONOTONIC_RAW},
+                 .use_clockid = first->use_clockid,
+                 .clockid = first->clockid},
     };
 }
 
@@ -176,7 +176,8 @@ static bool open_everywhere(struct opener *opener)
 {
     struct hl_streams *streams = opener->streams;
     const struct hl_cpu_list *sampled = &opener->request->cpus;
-    struct hl_chosen_event tracking = tracking_event(opener->request);
+    struct hl_chosen_event tracking =
+        tracking_event(opener->request, &opener->choice->events.items[0].attr);
     bool samples = false;
     for (size_t thread = 0; thread < streams->threads.count; thread++) {
         for (size_t ring = 0; ring < opener->cpus.count; ring++) {

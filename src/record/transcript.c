@@ -3,7 +3,9 @@
 #include "machine/pmu.h"
 #include <string.h>
 
+#include "machine/identity.h"
 #include "sample/call_chain.h"
+#include "sample/corrections.h"
 
 /* The kernel's timer ticks no faster, whatever its period. */
 enum { SHORTEST_TICK = 10000, NANOSECONDS_PER_SECOND = 1000000000 };
@@ -82,6 +84,8 @@ bool hl_transcript_prepare(struct hl_transcript *transcript, const struct hl_cho
                            const struct hl_streams *streams, struct hl_error *error)
 {
     transcript->choice = choice;
+    transcript->errata = hl_machine_errata(streams->machine);
+    hl_ibs_cpu_set_cpuid(&transcript->ibs_cpu, hl_machine_identity(streams->machine)->cpuid);
     transcript->processes = hl_live_processes_make();
     transcript->fault_events = hl_map_make(1, sizeof(size_t));
     for (size_t at = 0; at < choice->events.count; at++) {
@@ -189,6 +193,14 @@ static size_t place_in_choice(const struct hl_transcript *transcript,
     return place ? *place : 0;
 }
 
+static bool correct(const struct hl_transcript *transcript, size_t event, struct hl_sample *sample)
+{
+    const struct hl_chosen_event *chosen = &transcript->choice->events.items[event];
+    unsigned errata =
+        hl_errata_of_fields(transcript->errata, &chosen->attr, hl_ibs_unit_of_pmu(chosen->pmu));
+    return errata != 0 && hl_correct_sample(errata, &transcript->ibs_cpu, sample);
+}
+
 static void take_sample(struct hl_transcript *transcript, const struct hl_record *record,
                         struct hl_packer *out)
 {
@@ -211,7 +223,8 @@ static void take_sample(struct hl_transcript *transcript, const struct hl_record
     } else if (role == HL_ROLE_FAULT_END) {
         write_fault_ticks(transcript, &sample, out);
     } else {
-        if (transcript->kernel_layouts.items[event].fields & HL_SAMPLE_REGS_USER)
+        if (correct(transcript, event, &sample) ||
+            transcript->kernel_layouts.items[event].fields & HL_SAMPLE_REGS_USER)
             write_decoded_sample(transcript, event, &sample, out);
         else
             hl_put_bytes(out, record->bytes, record->size);
@@ -244,11 +257,13 @@ static bool take_other(struct hl_transcript *transcript, const struct hl_record 
     struct hl_lost_record lost;
     struct hl_comm_record comm;
     struct hl_task_record task;
+    bool is_collision =
+        record->type == HL_RECORD_LOST_SAMPLES && transcript->errata & HL_ERRATUM(PEBS_COLLISIONS);
     write_other(transcript, record, out);
     transcript->totals.throttles += record->type == HL_RECORD_THROTTLE;
     if ((record->type == HL_RECORD_LOST || record->type == HL_RECORD_LOST_SAMPLES) &&
         hl_lost_parse(record, &lost))
-        transcript->totals.lost += lost.count;
+        *(is_collision ? &transcript->totals.collisions : &transcript->totals.lost) += lost.count;
     if (transcript->heap && record->type == HL_RECORD_COMM && hl_comm_parse(record, &comm) &&
         comm.is_exec)
         hl_heap_tracking_exec(transcript->heap, comm.pid, time, comm.name);

@@ -15,11 +15,13 @@
 #include "record/timer/fault_time.h"
 #include "record/timer/timer.h"
 #include "record/watch/watchpoints.h"
+#include "sample/ibs.h"
 
 struct hl_record_totals {
     uint64_t samples;
     uint64_t with_address;
     uint64_t lost;
+    uint64_t collisions; /* of PEBS; not among the lost */
     uint64_t throttles;
     uint64_t first_time, last_time;
 };
@@ -29,6 +31,8 @@ struct hl_transcript {
     struct hl_recorded_events events; /* as the file describes them */
     struct hl_heap_tracking *heap;    /* borrowed; may be NULL */
     const struct hl_choice *choice;   /* borrowed */
+    unsigned errata;                  /* of the machine */
+    struct hl_ibs_cpu ibs_cpu;
     struct hl_live_processes processes;
     struct hl_timer_decoder *timer; /* these two are NULL unless an event needs them */
     struct hl_live_unwinder *unwinder;

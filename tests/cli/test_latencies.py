@@ -60,5 +60,5 @@ def test_the_recorder_stores_the_size_of_the_codes_page(hwlens, tmp_path):
     path = tmp_path / "perf.data"
     hwlens("record", "--code-page-size", "-o", path, "--", "sh", "-c",
            "i=0; while [ $i -lt 30000 ]; do i=$((i+1)); done")
-    sizes = {row["code_page_size"] for row in hwlens.rows("report", "-i", path, "-s", "code_page_size")}
-    assert sizes & {"4K", "16K", "64K", "2M"}
+    rows = hwlens.rows("report", "-i", path, "-s", "code_page_size")
+    assert {row["code_page_size"] for row in rows} & {"4K", "16K", "64K", "2M"}

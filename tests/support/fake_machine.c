@@ -6,6 +6,7 @@
 #include <sys/ioctl.h>
 
 #include "base/text.h"
+#include "sample/attr.h"
 #include "support/test.h"
 
 /* Far from real descriptors, so that a mix-up fails. */
@@ -94,6 +95,7 @@ static void compose_reading(struct fake_machine *fake, struct fake_event *event,
             fake->before_read(fake, member);
         add_word(&members, grouped, member->count);
         add_word(&members, format & PERF_FORMAT_ID, (uint64_t)member->descriptor);
+        add_word(&members, format & HL_READ_LOST, member->lost);
     }
     const struct fake_event *leader = &fake->events.items[event->leader - FIRST_DESCRIPTOR];
     add_word(out, true, grouped ? fake_group_size(fake, event->leader) : event->count);

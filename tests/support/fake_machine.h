@@ -17,6 +17,7 @@ struct fake_event {
     uint64_t count;
     uint64_t time_enabled;
     uint64_t time_running;
+    uint64_t lost;
     void *mapping; /* zeroed memory, once it is mapped */
     size_t mapping_size;
     int output;            /* from PERF_EVENT_IOC_SET_OUTPUT, or -1 */

@@ -24,8 +24,12 @@ static void enter_mode(struct reader *reader, enum hl_cpu_mode mode)
 
 static void add_address(struct reader *reader, uint64_t address, bool follows_call)
 {
+    bool is_first = reader->addresses++ == 0, starts_late = reader->chain->starts_late;
+    /* The program entered the kernel only after the sample. */
+    if (starts_late && reader->mode == HL_MODE_KERNEL && reader->access->mode == HL_MODE_USER)
+        return;
     /* A chain starts where the sample was taken, unless that mode's frames were left out. */
-    bool is_own = reader->addresses++ == 0 &&
+    bool is_own = is_first && !starts_late &&
                   (reader->mode == reader->access->mode || address == reader->access->ip);
     struct hl_caller caller = {address, reader->space, follows_call && !reader->is_first_here};
     reader->is_first_here = false;
@@ -90,12 +94,14 @@ bool hl_read_chain(struct hl_chain *chain, struct hl_recorded_unwinder *unwinder
     bool has_copy = hl_layout_has_stack_copy(layout) && sample->user_registers.abi != HL_ABI_NONE;
     const struct hl_unwound_stack *unwound =
         has_copy ? hl_unwind_recorded(unwinder, access, sample, parts.user) : NULL;
+    bool has_calls = !unwound && hl_layout_has_lbr_calls(layout) && sample->branches.count > 0;
     chain->callers.count = 0;
+    chain->starts_late = measure->has_late_chain && !has_calls;
     enter_mode(&reader, HL_MODE_USER);
     const struct hl_words *deferred = add_words(&reader, &parts.before_user);
     if (unwound) {
         add_unwound(&reader, unwound);
-    } else if (hl_layout_has_lbr_calls(layout) && sample->branches.count > 0) {
+    } else if (has_calls) {
         add_branches(&reader, &sample->branches, &parts.user, measure->most_lbr_calls);
     } else {
         enter_mode(&reader, HL_MODE_USER);

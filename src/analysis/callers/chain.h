@@ -16,6 +16,7 @@ struct hl_caller {
 struct hl_chain {
     HL_ARRAY(struct hl_caller) callers; /* nearest first, without the sample's own address */
     bool is_cut_short;
+    bool starts_late; /* so the first callers may be the sample's own function, or what it called */
 };
 
 /* Replaces what the chain held. False when memory runs out. */

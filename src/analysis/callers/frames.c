@@ -114,6 +114,33 @@ static bool add_frames(struct hl_frame_reader *reader, const struct hl_mapping *
     return true;
 }
 
+static bool is_in_sampled_function(struct hl_resolver *resolver, const struct hl_access *access,
+                                   const struct hl_caller *caller)
+{
+    const struct hl_mapping *mapping =
+        hl_resolve_code_mapping(resolver, caller->space, caller->address, access->moment);
+    if (!mapping || !access->code.mapping)
+        return mapping == access->code.mapping && caller->space == access->space;
+    uint64_t position = hl_mapping_position(mapping, caller->address) - caller->is_return_address;
+    return mapping->backing == access->code.mapping->backing &&
+           hl_resolve_position(resolver, mapping->backing, position).symbol == access->code.symbol;
+}
+
+/*
+ * By the time of the interrupt, the program is still in the sampled function, has called another
+ * from it, or has returned. Only in the last case does the chain start with a caller.
+ */
+static size_t first_true_caller(struct hl_resolver *resolver, const struct hl_access *access,
+                                const struct hl_chain *chain)
+{
+    for (size_t i = 0; chain->starts_late && i < HL_MIN(chain->callers.count, 2); i++) {
+        if ((i == 0 || access->code.symbol) &&
+            is_in_sampled_function(resolver, access, &chain->callers.items[i]))
+            return i + 1;
+    }
+    return 0;
+}
+
 static bool add_callers(struct hl_frame_reader *reader, const struct hl_access *access,
                         const struct hl_stack_record *record)
 {
@@ -123,7 +150,7 @@ static bool add_callers(struct hl_frame_reader *reader, const struct hl_access *
     hl_sample_parse(record->layout, &record->record, &sample);
     if (!hl_read_chain(chain, &reader->unwinder, access, record->layout, &sample))
         return false;
-    for (size_t i = 0; i < chain->callers.count; i++) {
+    for (size_t i = first_true_caller(resolver, access, chain); i < chain->callers.count; i++) {
         const struct hl_caller *caller = &chain->callers.items[i];
         const struct hl_mapping *mapping =
             hl_resolve_code_mapping(resolver, caller->space, caller->address, access->moment);

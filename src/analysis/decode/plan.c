@@ -18,6 +18,7 @@ struct hl_decode_plan hl_decode_plan_of(uint32_t event, const struct hl_sample_l
     struct hl_decode_plan plan = {
         .event = event,
         .flat_size = is_flat ? (uint32_t)tail + layout->tail_size : HL_NOT_FLAT,
+        .errata = measure->field_errata,
         .flags = fields & HL_SAMPLE_IP ? 0 : HL_ACCESS_NO_IP,
         .ibs_locality =
             measure->ibs_unit == HL_IBS_NONE ? HL_LOCALITY_FROM_WORD : HL_LOCALITY_FROM_IBS_WORD,
@@ -55,13 +56,13 @@ void hl_access_from_sample(const struct hl_decode_plan *plan, const struct hl_sa
     access->ibs_locality = plan->ibs_locality;
     access->time = sample->time;
     access->ip = access->access_ip = sample->ip;
-    access->address = sample->addr;
+    access->address = hl_corrected_address(plan->errata, sample->addr);
     access->physical_address = sample->phys_addr;
     access->page_size = sample->data_page_size;
     access->latency = sample->weight;
     access->instruction_latency = sample->weight2;
     access->stage_latency = sample->weight3;
     access->code_page_size = sample->code_page_size;
-    access->source = sample->data_src | plan->source.stand_in;
+    access->source = hl_corrected_source(plan->errata, sample->data_src | plan->source.stand_in);
     access->period = sample->period;
 }

@@ -7,6 +7,7 @@
 
 #include "analysis/access.h"
 #include "analysis/source/source.h"
+#include "sample/corrections.h"
 
 #define HL_ACCESS_FIELDS                                                                  \
     (HL_SAMPLE_IP | HL_SAMPLE_TID | HL_SAMPLE_TIME | HL_SAMPLE_ADDR | HL_SAMPLE_CPU |     \
@@ -24,6 +25,7 @@ struct hl_planned_field {
 struct hl_decode_plan {
     uint32_t event;
     uint32_t flat_size; /* of a sample of fixed shape, in the host's byte order; or HL_NOT_FLAT */
+    unsigned errata;
     uint8_t flags;
     uint8_t ibs_locality;
     bool sums_periods;
@@ -83,6 +85,10 @@ static HL_ALWAYS_INLINE void hl_access_from_flat(const struct hl_decode_plan *re
         access->time = hl_load_u64(bytes + plan->time.offset, false) | plan->time.stand_in;
         access->address = hl_planned_word(&plan->address, bytes);
         access->source = hl_planned_word(&plan->source, bytes) | plan->source.stand_in;
+    }
+    if (HL_UNLIKELY(plan->errata)) {
+        access->address = hl_corrected_address(plan->errata, access->address);
+        access->source = hl_corrected_source(plan->errata, access->source);
     }
     uint64_t period = hl_planned_word(&plan->period, bytes) | plan->period.stand_in;
     uint64_t latency = hl_planned_word(&plan->latency, bytes);

@@ -4,6 +4,7 @@
 #include <stdarg.h>
 
 #include "analysis/scan/summary.h"
+#include "perfdata/losses.h"
 
 enum { LEAST_USABLE_SAMPLES = 30, LEAST_GAP_PERCENT = 5 };
 
@@ -63,7 +64,9 @@ struct hl_coverage_gap hl_find_coverage_gap(const struct hl_line_uses *found, do
         return gap(scan, unknown, "For %.0f%% of the samples the access is not known.", unknown);
     if (lost > taken)
         return gap(scan, hl_percent(lost, lost + taken),
-                   "Most of the samples were lost. Lower -F, or raise -m.");
+                   hl_recording_dropped(scan->session->recording) > lost / 2
+                       ? "The kernel's driver dropped most of the samples."
+                       : "Most of the samples were lost. Lower -F, or raise -m.");
     if (undersampled >= LEAST_GAP_PERCENT)
         return gap(scan, undersampled,
                    "Too few samples on any one line, among shared lines that take %.1f%% in all. "

@@ -1,6 +1,7 @@
 #include "analysis/source/ibs.h"
 
 #include "perfdata/ibs_events.h"
+#include "sample/corrections.h"
 #include "sample/ibs_access.h"
 #include "sample/ibs_read.h"
 
@@ -43,9 +44,10 @@ static void decode(const struct hl_measure *measure, const struct hl_sample *sam
     if (registers.unit != HL_IBS_OP)
         return;
 
-    if (!(measure->fields & HL_SAMPLE_DATA_SRC))
+    bool is_empty = hl_ibs_left_fields_empty(measure->field_errata, access->source);
+    if (is_empty)
         access->source = ibs.data_source;
-    if (!(measure->fields & HL_SAMPLE_ANY_WEIGHT))
+    if (!(measure->fields & HL_SAMPLE_ANY_WEIGHT) || (is_empty && access->latency == 0))
         access->latency = ibs.latency;
     access->instruction_latency = ibs.tag_to_retire;
     access->address = ibs.address;

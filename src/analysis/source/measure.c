@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "perfdata/ibs_events.h"
 #include "sample/call_chain.h"
+#include "sample/corrections.h"
 
 /* The first that claims an event has it, and the last claims any. */
 static const struct hl_sample_source *const sources[] = {
@@ -70,6 +71,11 @@ struct hl_measure hl_measure_of(const struct hl_recording *recording, uint32_t e
                                                        : HL_USUAL_MOST_CHAIN_FRAMES,
         .most_lbr_calls = lbr_entries(&recording->features, &recorded->attr),
     };
+    unsigned errata = hl_features_errata(&recording->features);
+    measure.field_errata = hl_errata_of_fields(errata, &recorded->attr, measure.ibs_unit);
+    measure.has_late_chain = errata & HL_ERRATUM(LATE_CALL_CHAIN) &&
+                             recorded->attr.type != HL_TYPE_SOFTWARE &&
+                             (recorded->attr.precise_ip > 0 || measure.ibs_unit != HL_IBS_NONE);
     measure.ip_accuracy = ip_accuracy_of(&recorded->attr, measure.ibs_unit);
     for (size_t at = 0; !measure.source && at < HL_COUNT(sources); at++) {
         if (sources[at]->claim(&recording->features, recorded, &measure))

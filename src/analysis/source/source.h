@@ -33,13 +33,15 @@ struct hl_measure {
     const struct hl_sample_source *source;
     enum hl_measure_kind kind;
     enum hl_ip_accuracy ip_accuracy;
-    uint64_t fields; /* enum hl_sample_field */
+    uint64_t fields;       /* enum hl_sample_field */
+    unsigned field_errata; /* see sample/corrections.h */
     enum hl_ibs_unit ibs_unit;
     struct hl_ibs_cpu ibs_cpu;
     struct hl_watched_range watchpoint;
     bool sums_periods; /* otherwise latencies, with 1 for a sample that has none */
     bool has_latency, has_instruction_latency, has_stage_latency;
     bool has_callers;
+    bool has_late_chain;                /* it starts at the interrupt, which follows the sample */
     size_t most_frames, most_lbr_calls; /* a chain or LBR call stack this long is cut short */
 };
 

@@ -6,6 +6,7 @@
 #include "analysis/scan/totals.h"
 #include "cli/messages.h"
 #include "cli/record_options.h"
+#include "machine/errata.h"
 #include "record/choice_table.h"
 #include "record/fallback.h"
 
@@ -27,6 +28,9 @@ static void sum_up(const struct hl_record_options *options, const struct hl_reco
         hl_say("warning: %" PRIu64
                " samples were lost; lower the rate with -F or -c, or enlarge the buffers with -m",
                totals->lost);
+    if (totals->collisions > 0)
+        hl_say("warning: %" PRIu64 " samples were lost: %s", totals->collisions,
+               hl_erratum_text(HL_ERRATUM_PEBS_COLLISIONS));
     if (options->quiet)
         return;
     hl_say("recorded %" PRIu64 " samples (source: %s), %.0f%% with a data address, to %s (%.2f MB)",

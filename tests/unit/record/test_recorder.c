@@ -7,6 +7,7 @@
 #include "analysis/open.h"
 #include "analysis/results/report.h"
 #include "browse/cpu.h"
+#include "perfdata/encode.h"
 #include "record/recorder.h"
 #include "sample/encode.h"
 #include "support/fake_machine.h"
@@ -346,7 +347,91 @@ TEST(ibs_periods_are_those_that_the_kernel_uses)
     end_trial(&trial);
 }
 
-RUN_TESTS(cmocka_unit_test(loads_leave_the_first_counter_to_stores_and_turns_are_noted),
+/* The count of addresses is of what the heap tracker is asked about. */
+TEST(ibs_before_6_1_gets_its_fields_from_the_registers)
+{
+    struct trial trial;
+    prepare(&trial, true, NULL);
+    assert_succeeds(open_trial(&trial), trial.error);
+    const uint64_t load = 1 | 1 << 7 | 1 << 17 | 1 << 20 | UINT64_C(250) << 32;
+    const uint64_t registers[8] = {3 << 17, 0x400000, 0, 3, load, 0x1000};
+    struct hl_packer raw = {0};
+    hl_put_u32(&raw, 0x3ff);
+    hl_put_bytes(&raw, registers, sizeof(registers));
+    put_sample(&trial, 0, 0,
+               (struct hl_sample){.time = 1,
+                                  .data_src = HL_SOURCE_NOT_AVAILABLE,
+                                  .raw = {(const uint8_t *)raw.bytes.data, raw.bytes.size}});
+    struct hl_table *table = finish_and_report(&trial, "level");
+    assert_int_equal(trial.recorder.transcript.totals.with_address, 1);
+    assert_string_equal(hl_table_get(table, 0, "level").text, "local RAM");
+    assert_int_equal(hl_table_get(table, 0, "weight").number, 250);
+    hl_table_free(table);
+    hl_buffer_free(&raw.bytes);
+    end_trial(&trial);
+}
+
+TEST(a_fixed_period_leaves_the_clock_alone_unless_the_tracker_needs_it)
+{
+    for (unsigned variant = 0; variant < 8; variant++) {
+        struct trial trial;
+        prepare(&trial, variant & 4, NULL);
+        trial.request.takes_any_clock = variant & 1;
+        trial.request.period = variant & 2 ? 1008 : 0;
+        assert_succeeds(open_trial(&trial), trial.error);
+        for (size_t at = 0; at < trial.fake->events.count; at++)
+            assert_int_equal(trial.fake->events.items[at].attr.use_clockid, variant != 3);
+        assert_int_equal(trial.recorder.features.wall_time != 0, variant != 3);
+        end_trial(&trial);
+    }
+}
+
+TEST(collisions_are_not_blamed_on_the_buffers)
+{
+    struct trial trial;
+    prepare(&trial, false, NULL);
+    assert_succeeds(open_trial(&trial), trial.error);
+    struct hl_record_origin origin = hl_transcript_origin(&trial.recorder.transcript);
+    struct hl_packer packed = {0};
+    origin.id.time = 1;
+    hl_lost_encode(&packed, HL_RECORD_LOST_SAMPLES, &(struct hl_lost_record){.count = 9}, &origin);
+    put(&trial.recorder.streams.rings.items[0], &packed.bytes);
+    struct hl_table *table = finish_and_report(&trial, "level");
+    assert_int_equal(trial.recorder.transcript.totals.lost, 0);
+    assert_int_equal(trial.recorder.transcript.totals.collisions, 9);
+    assert_contains(hl_warnings_at(&table->warnings, 0), "two counters overflow at once");
+    hl_table_free(table);
+    hl_buffer_free(&packed.bytes);
+    end_trial(&trial);
+}
+
+static void lose_marked_samples(struct fake_machine *fake, struct fake_event *event)
+{
+    (void)fake;
+    event->lost = event->attr.type == HL_TYPE_RAW;
+}
+
+TEST(power_drops_reserved_types_and_has_all_ones_for_no_address)
+{
+    struct trial trial = {fake_machine_new(), .request.command_pid = PID};
+    fake_file(trial.fake, "cpu\t: POWER10\nrevision\t: 2.0 (pvr 0080 0200)", "proc/cpuinfo");
+    fake_cpus(trial.fake, 1, CPUS, 1);
+    fake_pmu(trial.fake, "cpu", 4, "format/event config:0-59; events/mem-loads event=0x35340401e0");
+    trial.fake->before_read = lose_marked_samples;
+    assert_succeeds(open_trial(&trial), trial.error);
+    put_sample(&trial, 0, 0, (struct hl_sample){.time = 1, .addr = UINT64_MAX});
+    assert_succeeds(hl_recorder_finish(&trial.recorder, &trial.error), trial.error);
+    assert_int_equal(trial.recorder.transcript.totals.samples, 1);
+    assert_int_equal(trial.recorder.transcript.totals.with_address, 0);
+    assert_true(has_notice(&trial, "skipped 4 samples although the buffers had room: the driver"));
+    end_trial(&trial);
+}
+
+RUN_TESTS(cmocka_unit_test(ibs_before_6_1_gets_its_fields_from_the_registers),
+          cmocka_unit_test(a_fixed_period_leaves_the_clock_alone_unless_the_tracker_needs_it),
+          cmocka_unit_test(collisions_are_not_blamed_on_the_buffers),
+          cmocka_unit_test(power_drops_reserved_types_and_has_all_ones_for_no_address),
+          cmocka_unit_test(loads_leave_the_first_counter_to_stores_and_turns_are_noted),
           cmocka_unit_test(guests_are_left_out_where_the_kernel_insists),
           cmocka_unit_test(precise_cycles_on_amd_use_the_filter_of_ibs_and_keep_their_period),
           cmocka_unit_test(ibs_periods_are_those_that_the_kernel_uses),
