@@ -1,14 +1,54 @@
 #include "analysis/results/report.h"
 
 #include "analysis/keys/data.h"
+#include "analysis/keys/keys.h"
 #include "analysis/keys/value.h"
 #include "analysis/results/footprint_columns.h"
 #include "analysis/scan/summary.h"
 
 enum {
-    MOST_COLUMNS = HL_MOST_KEYS + HL_MOST_DATA_COLUMNS + HL_FOOTPRINT_COLUMNS + 10,
+    MOST_COLUMNS =
+        HL_MOST_KEYS + HL_MOST_DATA_COLUMNS + HL_FOOTPRINT_COLUMNS + HL_MOST_BREAKDOWN_COLUMNS + 10,
     ROWS_AHEAD = 8
 };
+
+static bool is_always_shown(struct hl_span name)
+{
+    static const char *const names[] = {"overhead", "percent", "sample",
+                                        "samples",  "period",  "weight"};
+    for (size_t at = 0; at < HL_COUNT(names); at++) {
+        if (hl_span_is_ignoring_case(name, names[at]))
+            return true;
+    }
+    return false;
+}
+
+bool hl_report_fields_parse(struct hl_report_options *options, const char *text,
+                            struct hl_error *error)
+{
+    struct hl_span name;
+    for (struct hl_span rest = hl_span_of(text + (*text == '+'));
+         hl_span_split(&rest, ',', &name);) {
+        name = hl_span_trim(name);
+        const struct hl_key *key;
+        if (hl_breakdown_named(name))
+            options->breakdowns |= hl_breakdown_named(name);
+        else if (hl_span_is_ignoring_case(name, "scaled_percent"))
+            options->shows_scaled = true;
+        else if (is_always_shown(name))
+            continue;
+        else if (!(key = hl_key_find(name, error)))
+            return hl_fail(error, HL_ERROR_USAGE,
+                           "'%.*s' is not a field; the fields are op, cache, memory, snoop, dtlb, "
+                           "level, scaled_percent, overhead, sample, period and the sort keys",
+                           (int)HL_MIN(name.length, 100), name.text);
+        else if (!hl_keys_parse(&options->keys, key->name, error))
+            return false;
+    }
+    return !options->breakdowns || options->keys.count < HL_MOST_KEYS ||
+           hl_fail(error, HL_ERROR_USAGE, "with -F, at most %d sort keys can be used at once",
+                   HL_MOST_KEYS - 1);
+}
 
 const struct hl_report *hl_collect_report(struct hl_scan *scan,
                                           const struct hl_report_options *options)
@@ -17,13 +57,16 @@ const struct hl_report *hl_collect_report(struct hl_scan *scan,
     struct hl_report *report = hl_scan_add(scan, &ops, 0);
     if (!report)
         return NULL;
-    unsigned sums =
-        (options->inclusive ? HL_SUM_INCLUSIVE : 0) | (options->unscaled ? 0 : HL_SUM_SCALED);
+    unsigned sums = (options->inclusive ? HL_SUM_INCLUSIVE : 0) |
+                    (options->unscaled && !options->shows_scaled ? 0 : HL_SUM_SCALED);
     report->ranking = hl_collect_ranking(scan, options->keys, sums, options->top);
     if (hl_key_index(&options->keys, &hl_data_key) < options->keys.count) {
         report->data = hl_collect_data_columns(scan, options->keys);
         report->footprints = hl_collect_footprints(scan);
     }
+    if (options->breakdowns)
+        report->breakdown = hl_collect_breakdown(scan, options->keys, options->breakdowns);
+    report->shows_scaled = options->shows_scaled;
     report->evidence = hl_collect_row_evidence(scan, options->keys);
     return report;
 }
@@ -54,6 +97,8 @@ static struct hl_table *new_table(const struct hl_report *report)
     struct hl_table *table = hl_table_new(own, HL_COUNT(own));
     for (size_t i = 0; grouping->inclusive_offset && i < HL_COUNT(inclusive); i++)
         hl_table_add_column(table, inclusive[i]);
+    if (report->breakdown)
+        hl_breakdown_columns_add(report->breakdown, table);
     for (size_t i = 0; i < grouping->keys.count; i++)
         hl_table_add_column(table, hl_key_column(grouping->keys.items[i]));
     if (report->data) {
@@ -65,7 +110,9 @@ static struct hl_table *new_table(const struct hl_report *report)
     if (report->data || can_be_missing(&grouping->keys))
         hl_table_add_column(table, (struct hl_column){"note", "Note", HL_COLUMN_OPTIONAL});
     if (grouping->scaled_offset)
-        hl_table_add_column(table, (struct hl_column){"scaled_percent", NULL, HL_COLUMN_DATA_ONLY});
+        hl_table_add_column(table, (struct hl_column){"scaled_percent", "Scaled",
+                                                      report->shows_scaled ? HL_COLUMN_PERCENT
+                                                                           : HL_COLUMN_DATA_ONLY});
     return table;
 }
 
@@ -109,6 +156,8 @@ static void add_row(struct hl_table *table, const struct hl_report *report, cons
         values[count++] = hl_unsigned(sums.inclusive_samples);
         values[count++] = hl_unsigned(sums.inclusive_weight);
     }
+    if (report->breakdown)
+        count += hl_breakdown_fill(report->breakdown, row, values + count);
 
     struct hl_key_room rooms[HL_MOST_KEYS];
     const char *note = NULL;

@@ -3,15 +3,22 @@
 
 #include "analysis/collect/ranking.h"
 #include "analysis/footprint/footprints.h"
+#include "analysis/results/breakdown.h"
 #include "analysis/results/data_columns.h"
 #include "analysis/results/evidence.h"
 
 struct hl_report_options {
     struct hl_key_list keys;
-    size_t top;     /* rows for each event; 0 for all */
-    bool inclusive; /* adds, and ranks by, the totals with everything called */
-    bool unscaled;  /* leaves out `scaled_percent`, which costs time and is not shown in text */
+    size_t top;        /* rows for each event; 0 for all */
+    bool inclusive;    /* adds, and ranks by, the totals with everything called */
+    bool unscaled;     /* leaves out `scaled_percent`, which costs time and is not shown in text */
+    bool shows_scaled; /* but shows it after all */
+    unsigned breakdowns; /* see breakdown.h */
 };
+
+/* Takes the list of `-F`: breakdowns, sort keys, and perf's names for the other columns. */
+bool hl_report_fields_parse(struct hl_report_options *options, const char *text,
+                            struct hl_error *error);
 
 struct hl_report {
     struct hl_collector collector;
@@ -19,6 +26,8 @@ struct hl_report {
     const struct hl_row_evidence *evidence; /* NULL unless a key names data */
     const struct hl_data_columns *data;     /* NULL unless `data` is among the keys */
     const struct hl_footprints *footprints; /* likewise */
+    const struct hl_breakdown *breakdown;   /* NULL unless one was asked for */
+    bool shows_scaled;
 };
 
 const struct hl_report *hl_collect_report(struct hl_scan *scan,

@@ -11,6 +11,7 @@ enum { OVERVIEW_TEXT_ROWS = 10, KEYED_TEXT_ROWS = 100 };
 struct request {
     struct hl_recording_options recording;
     struct hl_report_options report;
+    struct hl_string_list fields;
     struct hl_presentation presentation;
     struct hl_page_options page;
 };
@@ -18,8 +19,9 @@ struct request {
 static int show_page(struct hl_scan *scan, void *context)
 {
     const struct request *request = context;
-    if (request->report.keys.count > 0)
-        hl_say("warning: -s is ignored: the page has every view");
+    if (request->report.keys.count + request->fields.count > 0)
+        hl_say("warning: %s is ignored: the page has every view",
+               request->fields.count ? "-F" : "-s");
     struct hl_error error;
     const struct hl_page *page = hl_collect_page(scan, &request->page);
     struct hl_table *table = hl_scan_run(scan, &error) ? hl_page_table(page, &error) : NULL;
@@ -35,7 +37,7 @@ static int show_report(struct hl_scan *scan, void *context)
 {
     struct request *request = context;
     struct hl_presentation *presentation = &request->presentation;
-    bool is_keyed = request->report.keys.count > 0,
+    bool is_keyed = request->report.keys.count + request->fields.count > 0,
          is_text = presentation->format == HL_FORMAT_TEXT;
     request->report.top = (size_t)presentation->top;
     if (presentation->top == 0 && is_text)
@@ -65,12 +67,26 @@ static int show_report(struct hl_scan *scan, void *context)
     return hl_end_screen(&output, table);
 }
 
+/* After -s, whose keys come first. */
+static int show(struct request *request)
+{
+    struct hl_error error;
+    for (size_t at = 0; at < request->fields.count; at++) {
+        if (!hl_report_fields_parse(&request->report, request->fields.items[at], &error))
+            return hl_say_error(&error);
+    }
+    return hl_with_scan(&request->recording, request->presentation.path,
+                        request->presentation.as_page ? show_page : show_report, request);
+}
+
 static int run(const struct hl_command *command, int argc, char **argv)
 {
     struct request request = {0};
     const struct hl_option options[] = {
         {'s', "sort", "KEYS", "one row for each combination of these keys", .parse = hl_parse_keys,
          .target = &request.report.keys},
+        {'F', "fields", "FIELDS", "split each row by op, cache, memory, snoop, dtlb or level",
+         .list = &request.fields},
         {0, "children", NULL, "with -s, also count samples in their callers",
          .flag = &request.report.inclusive},
         {.name = "no-children"},
@@ -82,11 +98,10 @@ static int run(const struct hl_command *command, int argc, char **argv)
         HL_OUTPUT_OPTIONS(&request.presentation),
     };
     struct hl_arguments arguments = {argc, argv};
-    int status =
-        hl_parse_options(command, options, HL_COUNT(options), &arguments)
-            ? hl_with_scan(&request.recording, request.presentation.path,
-                           request.presentation.as_page ? show_page : show_report, &request)
-            : arguments.exit_status;
+    int status = hl_parse_options(command, options, HL_COUNT(options), &arguments)
+                     ? show(&request)
+                     : arguments.exit_status;
+    hl_array_free(&request.fields);
     hl_array_free(&request.page.source_folders);
     hl_recording_options_free(&request.recording);
     return status;
