@@ -154,6 +154,7 @@ struct hwlens_table *hwlens_sharing(struct hwlens_recording *recording, size_t t
     if (!hl_api_require(recording, "recording", &cause))
         return hl_api_null(error, &cause);
     struct hl_scan *scan = hl_scan_new(inside(recording), NULL);
+    hl_scan_scale(scan);
     const struct hl_sharing *sharing = hl_collect_sharing(scan, &(struct hl_sharing_options){top});
     struct hl_table *table = hl_scan_run(scan, &cause) ? hl_sharing_table(sharing, &cause) : NULL;
     hl_scan_free(scan);

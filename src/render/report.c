@@ -102,6 +102,9 @@ static const struct section {
     [HL_SECTION_INCLUSIVE] = {"Function", "Top code, with all that it calls"},
     [HL_SECTION_OUTCOME] = {"Samples that", "How far the timer could tell the address"},
     [HL_SECTION_COVERAGE] = {"Type from", "What the types rest on, or why there is none"},
+    [HL_SECTION_SCALED_DATA] =
+        {"Data", "Top data with each sample times its period, as the advice weighs it"},
+    [HL_SECTION_SCALED_CODE] = {"Function", "Top code with each sample times its period"},
 };
 
 static const char *section_title(const struct section *section, enum hl_measure_kind kind)

@@ -44,7 +44,11 @@ static void collect(struct hl_view_results *results, enum hl_view_name view, boo
     if (view == HL_VIEW_DATA)
         results->footprints = hl_collect_footprints(scan);
     if (view == HL_VIEW_DATA && is_whole && results->ranking) {
-        results->advice = hl_collect_advice(scan, results->ranking->grouping);
+        struct hl_scan *scaled = hl_scaled_scan(scan);
+        results->advice =
+            scaled
+                ? hl_collect_advice(scaled, hl_collect_grouping(scaled, HL_KEYS(&hl_data_key), 0))
+                : hl_collect_advice(scan, results->ranking->grouping);
         results->verdicts = results->advice ? results->advice->verdicts : NULL;
     }
     if (view == HL_VIEW_FIELDS || view == HL_VIEW_LAYOUT)
@@ -53,8 +57,10 @@ static void collect(struct hl_view_results *results, enum hl_view_name view, boo
         results->overview = hl_collect_overview(scan, REPORT_ROWS);
     if (view == HL_VIEW_ANNOTATION)
         results->functions = hl_collect_sampled_functions(scan);
-    if (view == HL_VIEW_SHARING)
+    if (view == HL_VIEW_SHARING) {
+        hl_scan_scale(scan);
         results->sharing = hl_collect_sharing(scan, &(struct hl_sharing_options){SHARED_LINES});
+    }
 }
 
 bool hl_view_run(struct hl_view_results *results, enum hl_view_name view, bool is_whole,

@@ -49,6 +49,8 @@ const char *hl_cost_word(const struct hl_scan *scan, size_t event)
         return "time";
     if (summary.kind == HL_MEASURE_PAGE_FAULTS)
         return "page faults";
+    if (scan->is_scaled && summary.unit != HL_WEIGHED_BY_PERIOD)
+        return summary.unit == HL_WEIGHED_BY_LATENCY ? "latency times period" : "accesses";
     return summary.unit == HL_WEIGHED_BY_LATENCY  ? "latency"
            : summary.unit == HL_WEIGHED_BY_PERIOD ? "event's count"
                                                   : "samples";

@@ -15,7 +15,7 @@ enum { FLAME_NODES = 4000 }; /* shared out among the events */
 static bool finish(struct hl_collector *collector)
 {
     struct hl_page *page = (struct hl_page *)collector;
-    return hl_find_findings(&page->findings, &page->results);
+    return hl_find_findings(&page->findings, &page->judged);
 }
 
 static void free_page(struct hl_collector *collector)
@@ -31,6 +31,8 @@ const struct hl_page *hl_collect_page(struct hl_scan *scan, const struct hl_page
     if (page) {
         page->options = *options;
         page->results = hl_collect_page_results(scan);
+        struct hl_scan *scaled = hl_scaled_scan(scan);
+        page->judged = scaled ? hl_collect_page_results(scaled) : page->results;
     }
     return page;
 }
@@ -59,8 +61,9 @@ static struct hl_table *verdict_table(const struct hl_cost_verdict *verdict)
     return table;
 }
 
-static struct hl_table *advice_table(const struct hl_page_results *results, size_t event)
+static struct hl_table *advice_table(const struct hl_page *page, size_t event)
 {
+    const struct hl_page_results *results = &page->judged;
     static const struct hl_column columns[] = {
         {"kind"}, {"name"}, {"object"}, {"percent"}, {"sentence"}};
     struct hl_table *table = hl_table_new(columns, HL_COUNT(columns));
@@ -68,7 +71,7 @@ static struct hl_table *advice_table(const struct hl_page_results *results, size
          at++) {
         const struct hl_advice_item *item = &results->advice->items.items[at];
         hl_table_add(table, hl_text(item->kind), hl_text(item->data),
-                     hl_object_rank(results, event, item->identity), hl_real(item->percent),
+                     hl_object_rank(&page->results, event, item->identity), hl_real(item->percent),
                      hl_text(item->text));
     }
     return table;
@@ -133,8 +136,8 @@ static void add_event(struct hl_table *table, const struct hl_page *page, size_t
         table, hl_text(summary.name), hl_text(hl_cost_word(results->scan, event)),
         hl_unsigned(summary.totals.samples), hl_boolean(is_skidded(measure)),
         hl_boolean(measure->has_callers), hl_detail(hl_findings_table(&page->findings, event)),
-        hl_detail(verdict_table(hl_event_verdict(results, event))),
-        hl_detail(advice_table(results, event)), hl_detail(objects), hl_detail(functions),
+        hl_detail(verdict_table(hl_event_verdict(&page->judged, event))),
+        hl_detail(advice_table(page, event)), hl_detail(objects), hl_detail(functions),
         hl_detail(hl_page_layouts_table(results->layouts, event)),
         hl_detail(hl_page_levels_table(results->verdicts->levels, event)),
         hl_detail(nodes_table(results->nodes, event)),
@@ -186,7 +189,7 @@ static void add_events(struct hl_table *table, const struct hl_page *page)
 struct hl_table *hl_page_table(const struct hl_page *page, struct hl_error *error)
 {
     const struct hl_scan *scan = page->collector.scan;
-    const struct hl_sharing *sharing = page->results.sharing;
+    const struct hl_sharing *sharing = page->judged.sharing;
     struct hl_table *table = hl_table_new(event_columns, HL_COUNT(event_columns));
     if (!table)
         return hl_table_finish(NULL, error);

@@ -14,6 +14,7 @@ struct hl_page {
 
     struct hl_page_options options;
     struct hl_page_results results;
+    struct hl_page_results judged; /* for findings and advice: the same, or the scaled scan's */
 };
 
 const struct hl_page *hl_collect_page(struct hl_scan *scan, const struct hl_page_options *options);

@@ -23,6 +23,9 @@ static bool has_section(const struct hl_measure *measure, enum hl_measure_kind k
         return measure->has_callers;
     case HL_SECTION_OUTCOME:
         return measure->source->outcome != NULL;
+    case HL_SECTION_SCALED_DATA:
+    case HL_SECTION_SCALED_CODE:
+        return false; /* they are copied */
     default:
         return true;
     }
@@ -77,7 +80,7 @@ static bool add_ranked(struct hl_overview *overview, enum hl_section section, co
     }
     if (section == HL_SECTION_DATA) {
         added.evidence = hl_row_evidence(overview->evidence, row);
-        added.footprint = hl_footprint_of(overview->verdicts->footprints, added.event, added.data);
+        added.footprint = hl_footprint_of(overview->footprints, added.event, added.data);
     }
     return (section == HL_SECTION_LINE && !*added.name) || add_row(overview, added);
 }
@@ -123,16 +126,57 @@ static bool add_section(struct hl_overview *overview, size_t event, enum hl_sect
     return done;
 }
 
+/* The share of the row of the same name among the `count` first; 0 without one. */
+static double plain_percent(const struct hl_overview_row *rows, size_t count,
+                            const struct hl_overview_row *scaled)
+{
+    for (const struct hl_overview_row *row = rows; row < rows + count; row++) {
+        if (row->section == scaled->section && row->name == scaled->name && row->dso == scaled->dso)
+            return row->percent;
+    }
+    return 0;
+}
+
+/* `first` is where the event's own rows begin. */
+static bool add_scaled_section(struct hl_overview *overview, size_t first, size_t event,
+                               enum hl_section from, enum hl_section to)
+{
+    enum { LEAST_POINTS = 5 };
+    const struct hl_overview_row *all = overview->scaled->rows.items;
+    size_t count = overview->scaled->rows.count, own = overview->rows.count - first;
+    size_t start = hl_partition_point(
+        i, count, all[i].event < event || (all[i].event == event && all[i].section < from));
+    size_t end = start;
+    bool differs = false;
+    for (; end < count && all[end].event == event && all[end].section == from; end++)
+        differs |= all[end].percent >= LEAST_POINTS &&
+                   all[end].percent - plain_percent(overview->rows.items + first, own, &all[end]) >=
+                       LEAST_POINTS;
+    for (size_t at = start; differs && at < end; at++) {
+        struct hl_overview_row row = all[at];
+        row.section = to;
+        if (!hl_array_push(&overview->rows, row))
+            return false;
+    }
+    return true;
+}
+
 static bool finish(struct hl_collector *collector)
 {
+    struct hl_overview *overview = (struct hl_overview *)collector;
     const struct hl_scan *scan = collector->scan;
     for (size_t event = 0; event < scan->totals.event_count; event++) {
         enum hl_measure_kind kind = hl_event_summary(scan, event, HL_MATCHED_SAMPLES).kind;
+        size_t first = overview->rows.count;
         for (enum hl_section section = 0; section < HL_SECTION_COUNT; section++) {
             if (has_section(&scan->session->measures[event], kind, section) &&
-                !add_section((struct hl_overview *)collector, event, section))
+                !add_section(overview, event, section))
                 return false;
         }
+        if (overview->scaled &&
+            !(add_scaled_section(overview, first, event, HL_SECTION_DATA, HL_SECTION_SCALED_DATA) &&
+              add_scaled_section(overview, first, event, HL_SECTION_CODE, HL_SECTION_SCALED_CODE)))
+            return false;
     }
     return true;
 }
@@ -184,7 +228,8 @@ static bool is_needed(const struct hl_session *session, enum hl_section section)
     return false;
 }
 
-const struct hl_overview *hl_collect_overview(struct hl_scan *scan, size_t top)
+static struct hl_overview *collect(struct hl_scan *scan, size_t top,
+                                   const struct hl_overview *scaled)
 {
     static const struct hl_collector_ops ops = {
         .size = sizeof(struct hl_overview), .finish = finish, .free = free_overview};
@@ -195,23 +240,38 @@ const struct hl_overview *hl_collect_overview(struct hl_scan *scan, size_t top)
         overview->rankings[section] = collect_section(scan, section, top);
     }
     const struct hl_ranking *data = overview ? overview->rankings[HL_SECTION_DATA] : NULL;
-    if (data) {
-        overview->evidence = hl_collect_row_evidence(scan, HL_KEYS(&hl_data_key));
-        overview->advice = hl_collect_advice(scan, data->grouping);
-        overview->verdicts = overview->advice ? overview->advice->verdicts : NULL;
-    }
-    if (overview && overview->verdicts)
-        overview->levels = overview->verdicts->levels;
+    if (!data)
+        return overview;
+    overview->scaled = scaled;
+    overview->evidence = hl_collect_row_evidence(scan, HL_KEYS(&hl_data_key));
+    overview->advice = scaled ? scaled->advice : hl_collect_advice(scan, data->grouping);
+    overview->verdicts = overview->advice ? overview->advice->verdicts : NULL;
+    const struct hl_cost_verdicts *own =
+        scaled ? hl_collect_cost_verdicts(scan) : overview->verdicts;
+    overview->levels = own ? own->levels : NULL;
+    overview->footprints = own ? own->footprints : NULL;
     return overview;
+}
+
+const struct hl_overview *hl_collect_overview(struct hl_scan *scan, size_t top)
+{
+    struct hl_scan *scaled = hl_scaled_scan(scan);
+    return collect(scan, top, scaled ? collect(scaled, top, NULL) : NULL);
 }
 
 struct hl_table *hl_overview_table(const struct hl_overview *overview, struct hl_error *error)
 {
     static const char *const sections[HL_SECTION_COUNT] = {
-        [HL_SECTION_LEVEL] = "level",     [HL_SECTION_DATA] = "data",
-        [HL_SECTION_CODE] = "code",       [HL_SECTION_LINE] = "line",
-        [HL_SECTION_CALLERS] = "callers", [HL_SECTION_INCLUSIVE] = "inclusive",
-        [HL_SECTION_OUTCOME] = "address", [HL_SECTION_COVERAGE] = "coverage",
+        [HL_SECTION_LEVEL] = "level",
+        [HL_SECTION_DATA] = "data",
+        [HL_SECTION_CODE] = "code",
+        [HL_SECTION_LINE] = "line",
+        [HL_SECTION_CALLERS] = "callers",
+        [HL_SECTION_INCLUSIVE] = "inclusive",
+        [HL_SECTION_OUTCOME] = "address",
+        [HL_SECTION_COVERAGE] = "coverage",
+        [HL_SECTION_SCALED_DATA] = "scaled data",
+        [HL_SECTION_SCALED_CODE] = "scaled code",
     };
     static const struct hl_column columns[] = {
         {"event"},       {"section"},     {"name"},   {"op"},       {"dso"},

@@ -17,6 +17,9 @@ enum hl_section {
     HL_SECTION_INCLUSIVE,
     HL_SECTION_OUTCOME,  /* how far the samples tell their address */
     HL_SECTION_COVERAGE, /* what their types rest on, or why they have none */
+    /* From the scaled scan, and only where that gives other shares. See scan/periods.h. */
+    HL_SECTION_SCALED_DATA,
+    HL_SECTION_SCALED_CODE,
     HL_SECTION_COUNT,
 };
 
@@ -41,8 +44,11 @@ struct hl_overview {
     HL_ARRAY(struct hl_overview_row) rows;   /* by event, then by section, the costliest first */
     const struct hl_advice *advice;          /* NULL without memory samples */
 
+    const struct hl_overview *scaled; /* has given the verdicts and advice; mostly NULL */
+
     /* Each is NULL unless some event has its section. */
     const struct hl_levels *levels;
+    const struct hl_footprints *footprints;
     const struct hl_row_evidence *evidence;
     const struct hl_ranking *rankings[HL_SECTION_COUNT];
 };

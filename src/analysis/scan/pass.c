@@ -84,6 +84,15 @@ static size_t set_watch_hits_aside(const struct hl_session *session, struct hl_a
     return kept;
 }
 
+static void scale_weights(const struct hl_session *session, struct hl_access *accesses,
+                          size_t count)
+{
+    for (struct hl_access *access = accesses; access < accesses + count; access++) {
+        if (!session->measures[access->event].sums_periods)
+            access->weight *= HL_MAX(access->period, 1);
+    }
+}
+
 /* Each step comes after the filters that can spare it work. False when memory runs out. */
 static bool process_batch(struct worker *worker, size_t slot)
 {
@@ -93,6 +102,8 @@ static bool process_batch(struct worker *worker, size_t slot)
     struct hl_access *accesses = worker->decoded.accesses;
     const size_t *count = &worker->decoded.count;
 
+    if (worker->run->pass->is_scaled)
+        scale_weights(resolver->session, accesses, *count);
     hl_resolve_threads(resolver, accesses, *count);
     if (selection->tests_samples)
         keep_if(worker, hl_selection_takes_sample);
@@ -232,7 +243,7 @@ static unsigned needs_of(const struct hl_pass *pass)
 
 static bool may_fold(const struct hl_pass *pass)
 {
-    bool all_take = !pass->selection->tests_samples;
+    bool all_take = !pass->selection->tests_samples && !pass->is_scaled;
     for (size_t at = 0; at < pass->collector_count; at++)
         all_take &= pass->collectors[at]->takes_folded;
     return all_take;

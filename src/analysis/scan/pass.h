@@ -16,6 +16,7 @@ struct hl_pass {
     struct hl_resolver **resolvers; /* one for each worker; made when it first has work */
     struct hl_scan_totals *totals;  /* to add to, or NULL */
     const atomic_bool *cancelled;   /* may be NULL */
+    bool is_scaled;
 };
 
 /* Ends with the collectors' states merged. */

@@ -1,6 +1,7 @@
 #include "analysis/scan/scan.h"
 
 #include "analysis/scan/pass.h"
+#include "analysis/scan/periods.h"
 #include "analysis/scan/time_span.h"
 
 static const struct hl_filter everything;
@@ -16,6 +17,22 @@ struct hl_scan *hl_scan_new(const struct hl_session *session, const struct hl_fi
                                         scan->filter->conditions.count) ||
                    !scan->resolver;
     return scan;
+}
+
+struct hl_scan *hl_scaled_scan(struct hl_scan *scan)
+{
+    if (!scan || scan->is_scaled || (!scan->scaled && !hl_periods_differ(scan->session)))
+        return NULL;
+    if (!scan->scaled && (scan->scaled = hl_scan_new(scan->session, scan->filter)))
+        scan->scaled->is_scaled = true;
+    scan->failed |= !scan->scaled;
+    return scan->scaled;
+}
+
+void hl_scan_scale(struct hl_scan *scan)
+{
+    if (scan)
+        scan->is_scaled = hl_periods_differ(scan->session);
 }
 
 void *hl_scan_add(struct hl_scan *scan, const struct hl_collector_ops *ops, unsigned needs)
@@ -80,8 +97,12 @@ static bool collect(struct hl_scan *scan, struct hl_error *error)
 {
     struct hl_resolver *resolvers[HL_MOST_WORKERS] = {scan->resolver};
     struct hl_selection selection = {0};
-    struct hl_pass pass = {scan->session, &selection, .workers = scan->workers,
-                           .resolvers = resolvers, .cancelled = scan->cancelled};
+    struct hl_pass pass = {scan->session,
+                           &selection,
+                           .workers = scan->workers,
+                           .resolvers = resolvers,
+                           .cancelled = scan->cancelled,
+                           .is_scaled = scan->is_scaled};
     struct hl_number_range span = {0};
     struct hl_collector **wanting = calloc(scan->collectors.count + 1, sizeof(void *));
     bool done = (wanting || hl_fail_memory(error)) &&
@@ -95,9 +116,9 @@ static bool collect(struct hl_scan *scan, struct hl_error *error)
     return done;
 }
 
-bool hl_scan_run(struct hl_scan *scan, struct hl_error *error)
+static bool run(struct hl_scan *scan, struct hl_error *error)
 {
-    if (!scan || scan->failed)
+    if (scan->failed)
         return hl_fail_memory(error);
     if (!collect(scan, error))
         return false;
@@ -109,7 +130,18 @@ bool hl_scan_run(struct hl_scan *scan, struct hl_error *error)
     return !scan->resolver->labeler.failed || hl_fail_memory(error);
 }
 
-void hl_scan_free(struct hl_scan *scan)
+bool hl_scan_run(struct hl_scan *scan, struct hl_error *error)
+{
+    if (!scan)
+        return hl_fail_memory(error);
+    if (scan->scaled) {
+        scan->scaled->workers = scan->workers;
+        scan->scaled->cancelled = scan->cancelled;
+    }
+    return (!scan->scaled || run(scan->scaled, error)) && run(scan, error);
+}
+
+static void free_scan(struct hl_scan *scan)
 {
     if (!scan)
         return;
@@ -123,4 +155,11 @@ void hl_scan_free(struct hl_scan *scan)
     hl_scan_totals_free(&scan->totals);
     hl_resolver_free(scan->resolver);
     free(scan);
+}
+
+void hl_scan_free(struct hl_scan *scan)
+{
+    struct hl_scan *scaled = scan ? scan->scaled : NULL;
+    free_scan(scan);
+    free_scan(scaled);
 }

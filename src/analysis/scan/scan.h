@@ -27,11 +27,22 @@ struct hl_scan {
     struct hl_scan_totals totals; /* from the end of the first pass */
     struct hl_resolver *resolver; /* for the caller's thread, to label results */
     const atomic_bool *cancelled; /* may be NULL; another thread sets it to make the run fail */
+    bool is_scaled; /* a weight that is not a period is multiplied by it; see scan/periods.h */
+    struct hl_scan *scaled; /* see hl_scaled_scan */
     bool failed;
 };
 
 /* `filter` may be NULL. */
 struct hl_scan *hl_scan_new(const struct hl_session *session, const struct hl_filter *filter);
+
+/*
+ * For findings beside results that weigh as perf does: a scan of the same samples that is scaled,
+ * and is run and freed with this one. NULL where it would give the same shares.
+ */
+struct hl_scan *hl_scaled_scan(struct hl_scan *scan);
+
+/* For results that are all findings: scales the scan itself, where that matters. */
+void hl_scan_scale(struct hl_scan *scan);
 
 /* Adds a collector, and returns its struct, zeroed but for the collector. */
 void *hl_scan_add(struct hl_scan *scan, const struct hl_collector_ops *ops, unsigned needs);

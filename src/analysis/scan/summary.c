@@ -43,6 +43,11 @@ struct hl_table *hl_events_table(const struct hl_scan *scan, enum hl_summary_sco
         [HL_WEIGHED_BY_LATENCY] = "latency",
         [HL_WEIGHED_BY_SAMPLES] = "samples",
     };
+    static const char *const scaled_units[] = {
+        [HL_WEIGHED_BY_PERIOD] = "period",
+        [HL_WEIGHED_BY_LATENCY] = "latency times period",
+        [HL_WEIGHED_BY_SAMPLES] = "period",
+    };
     static const struct hl_column columns[] = {
         {"event"},           {"measures"},        {"samples"},      {"weight"},
         {"weighted_by"},     {"with_address"},    {"with_latency"}, {"less_certain"},
@@ -57,11 +62,11 @@ struct hl_table *hl_events_table(const struct hl_scan *scan, enum hl_summary_sco
             continue;
         hl_table_add(table, hl_text(event.name), hl_text(hl_measure_name(event.kind)),
                      hl_unsigned(totals->samples), hl_unsigned(totals->weight),
-                     hl_text(units[event.unit]), hl_unsigned(totals->with_address),
-                     hl_unsigned(totals->with_latency), hl_unsigned(totals->less_certain),
-                     hl_boolean(event.kernel_left_out), hl_unsigned(totals->in_tracker),
-                     hl_unsigned(totals->object_only), hl_unsigned(totals->in_faults),
-                     hl_unsigned(totals->estimated));
+                     hl_text(scan->is_scaled ? scaled_units[event.unit] : units[event.unit]),
+                     hl_unsigned(totals->with_address), hl_unsigned(totals->with_latency),
+                     hl_unsigned(totals->less_certain), hl_boolean(event.kernel_left_out),
+                     hl_unsigned(totals->in_tracker), hl_unsigned(totals->object_only),
+                     hl_unsigned(totals->in_faults), hl_unsigned(totals->estimated));
     }
     return table;
 }

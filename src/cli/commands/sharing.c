@@ -49,6 +49,7 @@ static int show_sharing(struct hl_scan *scan, void *context)
                                ? TEXT_LINES
                                : (size_t)presentation->top;
     struct hl_error error;
+    hl_scan_scale(scan);
     const struct hl_sharing *sharing = hl_collect_sharing(scan, &request->sharing);
     if (!hl_scan_run(scan, &error))
         return hl_say_error(&error);
