@@ -232,5 +232,11 @@ bool hl_read_use(struct hl_data *data, struct hl_data_table *table,
         if (!hl_array_push(&table->events, copy))
             return hl_fail_memory(error);
     }
+    for (size_t i = 0; i < source->metrics.count; i++) {
+        struct hl_catalog_metric copy = source->metrics.items[i];
+        copy.pmu = pmu ? pmu : copy.pmu;
+        if (!hl_array_push(&table->metrics, copy))
+            return hl_fail_memory(error);
+    }
     return true;
 }

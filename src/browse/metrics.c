@@ -92,12 +92,12 @@ static void add_row(struct lister *lister, const struct hl_catalog_metric *entry
 
 /* A pattern that is the name of a group or metric lists that and nothing else. */
 static bool is_listed(const struct lister *lister, const struct hl_catalog_metric *entry,
-                      bool is_exact)
+                      uint32_t index, bool is_exact)
 {
     const struct hl_query *query = lister->query;
     if (is_exact)
-        return hl_metric_in_group(&(struct hl_metric_definition){.groups = entry->groups},
-                                  query->pattern) ||
+        return (index != HL_NO_NAME &&
+                hl_metric_library_selects(&lister->library, index, query->pattern)) ||
                hl_equal_ignoring_case(entry->name, query->pattern);
     if (*entry->compat && !query->pattern && !hl_present_pmu(query, entry->pmu, entry->compat))
         return false;
@@ -116,7 +116,13 @@ static void add_rows(struct lister *lister)
         wants_group ||
         (pattern && hl_model_find_metric(lister->model, hl_span_of(pattern), 0, &entry));
     for (size_t at = 0; hl_model_next_metric(lister->model, &at, &entry);) {
-        if (is_listed(lister, &entry, is_exact))
+        /* The library has completed the top-down groups. */
+        uint32_t index =
+            hl_metric_library_find(&lister->library, entry.name, *entry.pmu ? entry.pmu : NULL);
+        if (index != HL_NO_NAME && !*entry.compat &&
+            lister->library.entries.items[index].definition.groups)
+            entry.groups = lister->library.entries.items[index].definition.groups;
+        if (is_listed(lister, &entry, index, is_exact))
             add_row(lister, &entry);
     }
     hl_query_add_facts(lister->query, lister->table);

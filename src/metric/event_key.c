@@ -22,7 +22,7 @@ static const struct synonym aliases[] = {
     {"topdown.slots", "slots"},
 };
 
-/* What the kernel's drivers open for the generic events. */
+/* What the kernel's drivers open for the generic events and their own aliases. */
 static const struct synonym generic_events[] = {
     {"cpu_clk_unhalted.thread", "cycles"},
     {"cpu_clk_unhalted.thread_p", "cycles"},
@@ -40,6 +40,8 @@ static const struct synonym generic_events[] = {
     {"cpu_cycles", "cycles"},
     {"inst_retired", "instructions"},
     {"cpu-clock", "task-clock"},
+    {"unc_m_cas_count.rd", "cas_count_read"},
+    {"unc_m_cas_count.wr", "cas_count_write"},
     {"pm_run_cyc", "cycles"},
     {"pm_run_inst_cmpl", "instructions"},
 };

@@ -131,16 +131,40 @@ bool hl_metric_library_parse(struct hl_metric_library *library, uint32_t index,
     return entry->expression != NULL;
 }
 
-bool hl_metric_in_group(const struct hl_metric_definition *definition, const char *group)
+static bool has_group(const struct hl_metric_definition *definition, const char *group,
+                      bool (*is_same)(struct hl_span span, const char *text))
 {
     if (!definition->groups)
         return false;
     struct hl_span rest = hl_span_of(definition->groups), piece;
     while (hl_span_split(&rest, ';', &piece)) {
-        if (hl_span_is_ignoring_case(hl_span_trim(piece), group))
+        if (is_same(hl_span_trim(piece), group))
             return true;
     }
     return false;
+}
+
+bool hl_metric_in_group(const struct hl_metric_definition *definition, const char *group)
+{
+    return has_group(definition, group, hl_span_is_ignoring_case);
+}
+
+bool hl_metric_library_selects(const struct hl_metric_library *library, uint32_t entry,
+                               const char *group)
+{
+    const struct hl_metric_definition *definition = &library->entries.items[entry].definition;
+    if (!hl_metric_in_group(definition, group) ||
+        (library->entries.items[entry].is_spare && strncasecmp(group, "TopdownL", 8) == 0))
+        return false;
+    if (definition->from_user || has_group(definition, group, hl_span_is))
+        return true;
+    for (size_t at = 0; at < library->entries.count; at++) {
+        const struct hl_metric_definition *other = &library->entries.items[at].definition;
+        if (!library->entries.items[at].replaced && !other->from_user &&
+            other->is_built_in != definition->is_built_in && has_group(other, group, hl_span_is))
+            return false;
+    }
+    return true;
 }
 
 void hl_metric_library_free(struct hl_metric_library *library)

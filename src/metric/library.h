@@ -17,12 +17,14 @@ struct hl_metric_definition {
     const char *note;   /* shown beside every value */
     const char *compat; /* a pattern for the identifier of the uncore PMU that it is for */
     bool from_user;
+    bool is_built_in;
 };
 
 struct hl_library_entry {
     struct hl_metric_definition definition;
     uint32_t next_of_name; /* the same name on another PMU, or HL_NO_NAME */
     bool replaced;         /* by a user's definition */
+    bool is_spare;         /* a vendor has the like, which "all" and TopdownL1 or L2 then mean */
     /* Parsed on first use. */
     const struct hl_expression *expression;
     const struct hl_expression *threshold;
@@ -51,5 +53,12 @@ bool hl_metric_library_parse(struct hl_metric_library *library, uint32_t index,
                              struct hl_error *error);
 
 bool hl_metric_in_group(const struct hl_metric_definition *definition, const char *group);
+
+/*
+ * Whether -M GROUP means this entry. Case matters only where it tells a built-in group from a
+ * vendor's, as with our flops and Intel's Flops.
+ */
+bool hl_metric_library_selects(const struct hl_metric_library *library, uint32_t entry,
+                               const char *group);
 
 void hl_metric_library_free(struct hl_metric_library *library);

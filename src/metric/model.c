@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "catalog/metrics.h"
+#include "metric/hierarchy.h"
 
 static bool add_metrics(struct hl_metric_library *library, const struct hl_model *model,
                         bool with_imported, struct hl_error *error)
@@ -23,6 +24,7 @@ static bool add_metrics(struct hl_metric_library *library, const struct hl_model
             .description = metric.description,
             .note = metric.note,
             .compat = metric.compat,
+            .is_built_in = !metric.imported,
         };
         if (*metric.name && !hl_metric_library_add(library, &definition, error))
             return false;
@@ -33,7 +35,7 @@ static bool add_metrics(struct hl_metric_library *library, const struct hl_model
 bool hl_metric_library_add_model(struct hl_metric_library *library, const struct hl_model *model,
                                  struct hl_error *error)
 {
-    return add_metrics(library, model, true, error);
+    return add_metrics(library, model, true, error) && hl_complete_hierarchy(library, error);
 }
 
 bool hl_metric_library_add_built_in(struct hl_metric_library *library, const struct hl_model *model,

@@ -135,8 +135,8 @@ bool hl_metric_set_add(struct hl_metric_set *set, struct hl_metric_library *libr
     for (uint32_t entry = 0; entry < library->entries.count; entry++) {
         const struct hl_library_entry *candidate = &library->entries.items[entry];
         bool named = name && hl_equal_ignoring_case(candidate->definition.name, name);
-        if (candidate->replaced ||
-            (name && !named && !hl_metric_in_group(&candidate->definition, name)))
+        if (candidate->replaced || (!name && candidate->is_spare) ||
+            (name && !named && !hl_metric_library_selects(library, entry, name)))
             continue;
         found = true;
         if (!hl_metric_set_add_entry(set, library, entry, error)) {

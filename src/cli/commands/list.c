@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "browse/events.h"
+#include "browse/metric_groups.h"
 #include "browse/metrics.h"
 #include "browse/models.h"
 #include "cli/cpu_options.h"
@@ -10,6 +11,7 @@
 
 struct choices {
     bool metrics;
+    bool groups;
     bool models;
     bool detailed;
 };
@@ -19,6 +21,8 @@ static struct hl_table *list(const struct hl_query *query, struct choices choice
 {
     if (choices.models)
         return hl_list_models(query, error);
+    if (choices.groups)
+        return hl_list_metric_groups(query, error);
     if (choices.metrics) {
         presentation->render_text = choices.detailed ? hl_text_metric_details : hl_text_metric_list;
         return hl_list_metrics(query, error);
@@ -58,6 +62,9 @@ static int run(const struct hl_command *command, int argc, char **argv)
         return hl_say_usage(command, "give --metrics or --models, not both");
 
     const char *pattern = arguments.count > 0 ? arguments.values[0] : NULL;
+    choices.groups =
+        pattern && (!strcmp(pattern, "metricgroup") || !strcmp(pattern, "metricgroups"));
+    pattern = choices.groups ? NULL : pattern;
     char prefix[64];
     if (!cpu_options.model)
         cpu_options.model = model_of_prefix(pattern, prefix, sizeof(prefix));
@@ -78,7 +85,8 @@ const struct hl_command hl_command_list = {
     .arguments = "[OPTIONS] [PATTERN]",
     .summary = "search events, metrics and CPU models",
     .details = "PATTERN is looked for in names and descriptions, in any case; with * or ? it must\n"
-               "match a whole name. Tracepoints are listed for SYSTEM:NAME or `tracepoint`.\n"
+               "match a whole name. Tracepoints are listed for SYSTEM:NAME or `tracepoint`,\n"
+               "and the groups that -M takes for `metricgroup`.\n"
                "\n"
                "  hwlens list --model spr 'remote'\n"
                "  hwlens list --model power10 --metrics datasource\n"
