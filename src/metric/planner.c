@@ -331,6 +331,26 @@ static bool make_groups(struct planner *planner)
     return true;
 }
 
+/* Only name= can give two different events of one PMU the same name. */
+static void warn_of_shared_names(struct hl_plan *plan)
+{
+    const struct hl_plan_event *events = plan->events.items;
+    for (size_t i = 0; i < plan->events.count; i++) {
+        const struct hl_event *unit = hl_plan_unit(plan, i, 0);
+        if (!unit || !strstr(unit->text, "name="))
+            continue;
+        for (size_t other = 0; other < plan->events.count; other++) {
+            if (events[other].original != events[i].original &&
+                strcmp(events[other].name, events[i].name) == 0 && events[other].pmu &&
+                strcmp(events[other].pmu, events[i].pmu) == 0)
+                hl_warn(&plan->warnings,
+                        "different events are named '%s', so only their order tells their rows "
+                        "apart, and a formula reads just one",
+                        events[i].name);
+        }
+    }
+}
+
 bool hl_plan_make(struct hl_plan *plan, const struct hl_plan_request *request, const char **faulty,
                   struct hl_error *error)
 {
@@ -340,6 +360,8 @@ bool hl_plan_make(struct hl_plan *plan, const struct hl_plan_request *request, c
     bool made = hl_plan_gather(plan, request, &planner.typed_groups, faulty, error) &&
                 (make_groups(&planner) || hl_fail_memory(error));
     hl_index_lists_free(&planner.typed_groups);
+    if (made)
+        warn_of_shared_names(plan);
     return made;
 }
 

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#define MANY_INSTRUCTIONS 1e9
+
 enum {
     TIME,
     RUN,
@@ -105,8 +107,49 @@ void hl_result_table_add(struct hl_table *table, unsigned columns, const struct 
     }
 }
 
+/* Whether it is that generic event, on any PMU and in any mode. */
+static bool is_counted_event(const struct hl_result *result, const char *event)
+{
+    const char *slash = strchr(result->name, '/'), *name = slash ? slash + 1 : result->name;
+    return !result->metric && result->reading.state == HL_READING_COUNTED &&
+           hl_span_is_ignoring_case((struct hl_span){name, strcspn(name, ":/")}, event);
+}
+
+static bool has_many_instructions(const struct hl_results *results, const char *pmu)
+{
+    for (size_t at = 0; at < results->count; at++) {
+        const struct hl_result *result = &results->items[at];
+        if (result->reading.value >= MANY_INSTRUCTIONS &&
+            is_counted_event(result, "instructions") &&
+            strcmp(pmu ? pmu : "", result->pmu ? result->pmu : "") == 0)
+            return true;
+    }
+    return false;
+}
+
+/* Hypervisors let a guest open events that they then filter out. */
+static void warn_of_silent_counters(const struct hl_results *results, struct hl_warnings *warnings)
+{
+    static const char *const never_zero[] = {"cache-references", "L1-dcache-loads", "LLC-loads",
+                                             "dTLB-loads",       "cycles",          "branches"};
+    for (size_t nth = 0; nth < HL_COUNT(never_zero); nth++) {
+        for (size_t at = 0; at < results->count; at++) {
+            const struct hl_result *result = &results->items[at];
+            if (result->reading.value != 0 || !is_counted_event(result, never_zero[nth]))
+                continue;
+            if (has_many_instructions(results, result->pmu))
+                hl_warn(warnings,
+                        "%s is 0 beside over a billion instructions, so it and events like it are "
+                        "probably not counted here, as in many virtual machines",
+                        never_zero[nth]);
+            break;
+        }
+    }
+}
+
 void hl_results_warn(const struct hl_results *results, struct hl_warnings *warnings)
 {
+    warn_of_silent_counters(results, warnings);
     for (size_t at = 0; at < results->count; at++) {
         const struct hl_reading *reading = &results->items[at].reading;
         if (reading->state != HL_READING_COUNTED || reading->coverage >= 1)

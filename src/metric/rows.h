@@ -19,7 +19,7 @@ struct hl_table *hl_result_table_new(unsigned columns);
 void hl_result_table_add(struct hl_table *table, unsigned columns, const struct hl_results *results,
                          const struct hl_occasion *occasion);
 
-/* If some result is an estimate, warns of how to get 100%. The text layout relies on this. */
+/* Warns of counts that cannot be 0, and of estimates. The text layout relies on the second. */
 void hl_results_warn(const struct hl_results *results, struct hl_warnings *warnings);
 
 /*
