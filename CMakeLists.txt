@@ -20,7 +20,7 @@ include(cmake/Module.cmake)
 # A module may include only those before it. tests/cli/test_layering.py reads these three lines.
 set(HWLENS_CORE_MODULES base print machine catalog event metric count browse api)
 set(HWLENS_PROFILE_MODULES sample perfdata process code symbols unwind record analysis profile)
-set(HWLENS_COMMAND_MODULES import render export dump doctor terminal)
+set(HWLENS_COMMAND_MODULES import topdown render export dump doctor terminal)
 
 set(folders ${HWLENS_CORE_MODULES} pfm)
 if(NOT HWLENS_CORE_ONLY)

@@ -72,8 +72,37 @@ static bool add_table(struct hl_count_output *output, const struct hl_results *r
     return true;
 }
 
+static bool has_cpu_count(const struct hl_count_job *job)
+{
+    return job->breakdown >= HL_BREAKDOWN_CORE && job->breakdown <= HL_BREAKDOWN_NODE;
+}
+
+/* In text, a single place keeps a line for each metric, which has room for its note. */
+static bool has_metric_columns(const struct hl_count_output *output)
+{
+    bool has_places = output->columns & (HL_RESULT_TIME | HL_RESULT_SCOPE | HL_RESULT_CGROUP);
+    return output->report->rows.only_metrics && !output->format.prometheus &&
+           (output->format.separator || (is_table(output, HL_FORMAT_TEXT) && has_places));
+}
+
+static bool add_rows(struct hl_count_output *output, const struct hl_results *results,
+                     const struct hl_occasion *occasion, struct hl_error *error)
+{
+    if (output->format.prometheus)
+        return hl_prometheus_add(&output->exposition, results, occasion) || hl_fail_memory(error);
+    if (!output->format.separator)
+        return add_table(output, results, occasion, error);
+    struct hl_separated_layout layout = {
+        .separator = output->format.separator,
+        .with_cpu_count = has_cpu_count(output->job),
+        .with_spread = output->job->runs > 1,
+    };
+    hl_separated_counts(&output->output.text, &layout, results, occasion);
+    return true;
+}
+
 static bool add_results(void *context, const struct hl_results *results,
-                        const struct hl_occasion *occasion, struct hl_error *error)
+                        const struct hl_occasion *counted, struct hl_error *error)
 {
     struct hl_count_output *output = context;
     const struct hl_count_job *job = output->job;
@@ -82,17 +111,19 @@ static bool add_results(void *context, const struct hl_results *results,
     output->has_begun = true;
     hl_results_warn(results, &output->outcome->warnings);
 
-    if (output->format.prometheus)
-        return hl_prometheus_add(&output->exposition, results, occasion) || hl_fail_memory(error);
-    if (!output->format.separator)
-        return add_table(output, results, occasion, error);
-    struct hl_separated_layout layout = {
-        .separator = output->format.separator,
-        .with_cpu_count =
-            job->breakdown >= HL_BREAKDOWN_CORE && job->breakdown <= HL_BREAKDOWN_NODE,
-        .with_spread = job->runs > 1,
-    };
-    hl_separated_counts(&output->output.text, &layout, results, occasion);
+    struct hl_occasion occasion = *counted;
+    occasion.run = output->step;
+    bool has_trees = is_table(output, HL_FORMAT_TEXT) && !has_metric_columns(output);
+    struct hl_results shown;
+    if (!hl_topdown_report_add(output->report, results, has_trees, &shown, error))
+        return false;
+    if (has_metric_columns(output))
+        hl_metric_columns_add(&output->output.text, &output->metric_columns, &shown, &occasion,
+                              results->count > 0 ? results->items[0].reading.cpus : 0);
+    else if (!add_rows(output, &shown, &occasion, error))
+        return false;
+    if (has_trees)
+        hl_topdown_report_place(output->report, &occasion, &output->output);
     return true;
 }
 
@@ -139,18 +170,23 @@ static bool end_interval(void *context, struct hl_error *error)
 
 bool hl_count_output_open(struct hl_count_output *output, const struct hl_count_format *format,
                           struct hl_count_job *job, struct hl_count_outcome *outcome,
-                          struct hl_error *error)
+                          struct hl_topdown_report *report, struct hl_error *error)
 {
     *output = (struct hl_count_output){
         .format = *format,
         .job = job,
         .outcome = outcome,
+        .report = report,
+        .step = report->shows_only_whole,
+        .passes = job->in_passes ? job->plan->pass_count : 1,
+        .metric_columns = {format->separator, has_cpu_count(job)},
         .output = {.descriptor = -1},
         .replaces_file = format->prometheus && hl_is_replaceable(format->path),
         .columns = (job->interval > 0 ? HL_RESULT_TIME : 0) |
                    (job->breakdown != HL_BREAKDOWN_NONE ? HL_RESULT_SCOPE : 0) |
                    (job->cgroups.count > 0 ? HL_RESULT_CGROUP : 0) |
-                   (job->runs > 1 ? HL_RESULT_SPREAD : 0),
+                   (job->runs > 1 ? HL_RESULT_SPREAD : 0) |
+                   (report->shows_only_whole ? HL_RESULT_RUN : 0),
         .stream = {&output->output, format->table_format},
     };
     job->sink = (struct hl_result_sink){add_results, end_interval, output};
@@ -163,7 +199,7 @@ bool hl_count_output_open(struct hl_count_output *output, const struct hl_count_
 
 static bool end_table(struct hl_count_output *output, const char *model, struct hl_error *error)
 {
-    const struct hl_count_outcome *outcome = output->outcome;
+    struct hl_count_outcome *outcome = output->outcome;
     struct hl_table *summary = hl_result_table_new(output->columns);
     hl_result_table_add_facts(summary, model, &output->job->metrics->context, &outcome->whole);
     if (output->job->runs > 1) {
@@ -171,9 +207,10 @@ static bool end_table(struct hl_count_output *output, const char *model, struct 
         hl_table_add_fact(summary, (struct hl_column){"elapsed_spread"},
                           hl_real(outcome->elapsed_spread));
     }
-    if (output->job->in_passes)
-        hl_table_add_fact(summary, (struct hl_column){"passes"},
-                          hl_unsigned(output->job->plan->pass_count));
+    if (output->job->in_passes || output->step > 0)
+        hl_table_add_fact(summary, (struct hl_column){"passes"}, hl_unsigned(output->passes));
+    if (is_table(output, HL_FORMAT_JSON))
+        output->stream.json_member = hl_topdown_report_json(output->report, &outcome->warnings);
     hl_table_add_warnings(summary, &outcome->warnings);
     summary = hl_table_finish(summary, error);
     if (!summary)
@@ -189,11 +226,19 @@ bool hl_count_output_close(struct hl_count_output *output, const char *model,
     bool ended = true;
     if (output->has_begun && (is_table(output, HL_FORMAT_JSON) || is_table(output, HL_FORMAT_CSV)))
         ended = end_table(output, model, error);
+    if (is_table(output, HL_FORMAT_TEXT)) {
+        output->report->shows_only_whole |= has_metric_columns(output);
+        hl_topdown_report_end(output->report, &output->output);
+    }
+    if (output->step > 1 && is_table(output, HL_FORMAT_TEXT))
+        hl_buffer_format(&output->output.text, "\n The times are the means of %u steps.\n",
+                         output->step);
     if (output->has_begun && is_table(output, HL_FORMAT_TEXT) && output->job->interval == 0)
         add_times(&output->output.text, output->outcome);
     if (!output->replaces_file)
         hl_output_flush(&output->output);
     say_new_warnings(output);
+    hl_buffer_free(&output->metric_columns.heading);
     hl_prometheus_free(&output->exposition);
     return hl_output_close(&output->output, error) && ended;
 }

@@ -74,6 +74,9 @@ static const char *apply_switches(struct hl_stat_options *options, const struct 
     }
     if (switches->user_only && switches->kernel_only)
         return "--all-user and --all-kernel exclude each other";
+    if (options->topdown_levels > HL_MAX_TOPDOWN_LEVEL)
+        return "--td-level goes up to 8";
+    options->topdown |= options->drill || options->topdown_levels > 0;
     job->inherit = !switches->no_inherit;
     job->counters_flags = (switches->user_only ? HL_COUNT_USER_ONLY : 0) |
                           (switches->kernel_only ? HL_COUNT_KERNEL_ONLY : 0);
@@ -117,6 +120,9 @@ static const char *check(const struct hl_stat_options *options)
         return "-x and --format each choose a format; give one";
     if (options->only_plan)
         return format->separator || format->prometheus ? "--plan prints text, json or csv" : NULL;
+    if (options->drill &&
+        (!options->job.command || options->job.interval > 0 || format->prometheus))
+        return "--drill needs a command to run again, and goes with neither -I nor prometheus";
     const char *problem = check_target(options);
     return problem ? problem : check_schedule(&options->job);
 }
@@ -133,6 +139,13 @@ bool hl_stat_options_parse(struct hl_stat_options *options, const struct hl_comm
         {'e', "event", "EVENTS", "events and {groups}, separated by commas",
          .list = &options->events},
         HL_METRIC_OPTIONS(&options->metrics),
+        {0, "topdown", NULL, "count the first top-down levels, and name the bottleneck",
+         .flag = &options->topdown},
+        {0, "drill", NULL, "as --topdown, then rerun the command for each level of the bottleneck",
+         .flag = &options->drill},
+        {0, "td-level", "N", "how deep --topdown or --drill goes (usually 2 and 4)",
+         .number = &options->topdown_levels},
+        HL_ROW_OPTIONS(&options->rows),
         {0, "all-user", NULL, "count only user space", .flag = &switches.user_only},
         {0, "all-kernel", NULL, "count only the kernel", .flag = &switches.kernel_only},
 

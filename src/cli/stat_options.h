@@ -10,6 +10,10 @@ struct hl_stat_options {
     struct hl_metric_options metrics;
     struct hl_cpu_choice cpu;
     struct hl_count_format format;
+    struct hl_row_choice rows;
+    bool topdown;
+    bool drill;
+    uint64_t topdown_levels; /* 0 for the usual depth */
     bool only_plan;
     bool all_cpus; /* they are not in `job` yet */
     struct hl_count_job job;

@@ -315,6 +315,7 @@ bool hl_count(const struct hl_count_job *job, struct hl_count_outcome *outcome,
     bool counted = prepare(&runner, error) && run_all(&runner, error) &&
                    hl_machine_check(job->machine, &outcome->warnings, error);
     summarize_times(&runner);
+    outcome->interrupted = runner.interrupted;
     counted = counted && (job->interval > 0 || deliver_means(&runner, error));
 
     if (runner.evaluator)

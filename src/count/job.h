@@ -49,6 +49,7 @@ struct hl_count_outcome {
     double elapsed_spread;    /* in percent; NaN after a single run */
     uint64_t runs;            /* that were completed */
     int exit_status;          /* the command's first that is not 0 */
+    bool interrupted;
     /* These grow while the job runs, so a sink can show them as they come. */
     struct hl_warnings warnings;
 };

@@ -214,7 +214,7 @@ static bool end_json(struct hl_output *output, const struct hl_warnings *warning
     summary = hl_table_finish(summary, error);
     if (!summary)
         return false;
-    hl_json_end(output, summary);
+    hl_json_end(output, summary, NULL);
     hl_table_free(summary);
     return true;
 }

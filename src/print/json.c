@@ -79,7 +79,7 @@ void hl_json_rows(struct hl_output *output, const struct hl_table *table, size_t
     }
 }
 
-void hl_json_end(struct hl_output *output, const struct hl_table *summary)
+void hl_json_end(struct hl_output *output, const struct hl_table *summary, const char *member)
 {
     struct hl_buffer *out = &output->text;
     hl_buffer_add_text(out, "\n ],\n ");
@@ -87,6 +87,8 @@ void hl_json_end(struct hl_output *output, const struct hl_table *summary)
         add_member(out, summary->facts.items[index].column.key, summary->facts.items[index].value);
         hl_buffer_add_text(out, ",\n ");
     }
+    if (member)
+        hl_buffer_format(out, "%s,\n ", member);
 
     const struct hl_warnings *warnings = &summary->warnings;
     hl_buffer_add_text(out, "\"warnings\": [");

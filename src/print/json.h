@@ -12,4 +12,5 @@ void hl_json_row(struct hl_buffer *out, const struct hl_table *table, size_t row
 void hl_json_begin(struct hl_output *output);
 void hl_json_rows(struct hl_output *output, const struct hl_table *table, size_t top,
                   bool *has_rows);
-void hl_json_end(struct hl_output *output, const struct hl_table *summary);
+/* `member` is one more, already in JSON, or NULL. */
+void hl_json_end(struct hl_output *output, const struct hl_table *summary, const char *member);

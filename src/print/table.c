@@ -46,7 +46,7 @@ void hl_table_stream_end(struct hl_table_stream *stream, const struct hl_table *
 {
     start(stream, summary);
     if (stream->format == HL_FORMAT_JSON) {
-        hl_json_end(stream->output, summary);
+        hl_json_end(stream->output, summary, stream->json_member);
     } else if (stream->format == HL_FORMAT_TEXT && hl_text_has_facts(summary)) {
         if (stream->has_rows)
             hl_buffer_add_char(&stream->output->text, '\n');

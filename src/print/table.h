@@ -20,6 +20,7 @@ struct hl_table_stream {
     size_t top;
     bool started;
     bool has_rows;
+    const char *json_member; /* goes beside the facts, for what no table can hold; or NULL */
 };
 
 void hl_table_stream_add(struct hl_table_stream *stream, const struct hl_table *piece);

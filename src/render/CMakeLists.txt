@@ -18,5 +18,5 @@ foreach(kind style script)
 endforeach()
 file(CONFIGURE OUTPUT assets.c CONTENT "${arrays}")
 
-hwlens_module(render USES analysis metric print
+hwlens_module(render USES analysis metric topdown print
   SOURCES ${CMAKE_CURRENT_BINARY_DIR}/assets.c)

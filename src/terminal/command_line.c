@@ -1,8 +1,7 @@
 #include "terminal/command_line.h"
 
 #include "print/escape.h"
-
-#define NEEDS_NO_QUOTES "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=,.:/@%"
+#include "render/shell.h"
 
 /* What a line must keep free: the longest escape, a closing quote and a backslash. */
 enum { RESERVED_COLUMNS = 6 };
@@ -28,7 +27,7 @@ static void add_quoted(struct writer *writer, const char *word)
 {
     struct hl_buffer *out = writer->out;
     bool is_printable = hl_printable_length(hl_span_of(word)) == strlen(word);
-    const char *opening = !is_printable ? "$'" : word[strspn(word, NEEDS_NO_QUOTES)] ? "'" : "";
+    const char *opening = !is_printable ? "$'" : word[strspn(word, HL_NEEDS_NO_QUOTES)] ? "'" : "";
     const char *closing = *opening ? "'" : "";
     hl_buffer_add_text(out, opening);
     for (; *word; word++) {

@@ -1,7 +1,7 @@
 #include "catalog/age.h"
 #include "cli/messages.h"
 #include "cli/present.h"
-#include "cli/stat_options.h"
+#include "cli/stat_topdown.h"
 #include "count/literals.h"
 #include "machine/pmu.h"
 #include "machine/policy.h"
@@ -20,6 +20,7 @@ struct stat_run {
     struct hl_plan plan;
     const char *faulty_event;
     struct hl_count_outcome outcome;
+    struct hl_topdown_report report;
 };
 
 static bool add_online_cpus(struct hl_machine *machine, struct hl_cpu_list *cpus,
@@ -67,7 +68,9 @@ static bool plan_metrics(struct stat_run *run, struct hl_error *error)
     struct hl_stat_options *options = &run->options;
     describe_machine(run);
     if (!hl_metric_library_add_model(&options->metrics.library, run->cpu.model, error) ||
-        !hl_metric_options_select(&options->metrics, &run->metrics, &run->outcome.warnings, error))
+        !hl_metric_options_select(&options->metrics, &run->metrics, &run->outcome.warnings,
+                                  error) ||
+        !hl_stat_select_topdown(options, run->cpu.model, &run->metrics, error))
         return false;
     if (!run->cpu.foreign)
         hl_metric_set_keep_compatible(&run->metrics, run->cpu.machine);
@@ -112,7 +115,8 @@ static bool plan_events(struct stat_run *run, struct hl_error *error)
     run->metrics.context.literals[HL_LITERAL_TARGET_CPU] = options->job.cpus.count > 0;
     if (!hl_metric_options_set_literals(&options->metrics, &run->metrics.context, error))
         return false;
-    if (options->only_plan || !(by_default || is_for_people(&options->format)))
+    if (options->only_plan ||
+        !(by_default || options->rows.only_metrics || is_for_people(&options->format)))
         return true;
     options->job.evaluator_flags = HL_EVALUATE_ONLY_POSSIBLE;
     struct hl_metric_library *library = &options->metrics.library;
@@ -130,7 +134,7 @@ static bool prepare(struct stat_run *run, struct hl_error *error)
         return false;
     if (!hl_metric_options_load(&options->metrics, &run->outcome.warnings, error))
         return false;
-    bool has_metrics = options->metrics.selections.count > 0;
+    bool has_metrics = options->metrics.selections.count > 0 || options->topdown;
     bool planned = has_metrics ? plan_metrics(run, error) : plan_events(run, error);
     if (!planned || has_metrics || names_table_events(&run->plan))
         hl_model_warn_of_old_tables(run->cpu.model, &run->outcome.warnings);
@@ -168,11 +172,14 @@ static int count(struct stat_run *run, struct hl_error *error)
                 run->options.cpu.sysfs);
 
     struct hl_count_output output;
-    if (!hl_count_output_open(&output, &run->options.format, job, &run->outcome, error))
+    if (!hl_stat_prepare_report(&run->report, &run->options, run->cpu.model, error) ||
+        !hl_count_output_open(&output, &run->options.format, job, &run->outcome, &run->report,
+                              error))
         return hl_say_error(error);
     bool counted = hl_interrupts_begin(&interrupts, error);
     if (counted) {
-        counted = hl_count(job, &run->outcome, error);
+        counted = hl_count(job, &run->outcome, error) &&
+                  (!run->options.drill || hl_drill(&run->options, &run->request, &output, error));
         hl_interrupts_end(&interrupts);
     }
     if (hl_count_output_close(&output, run->cpu.model->name, error) && counted)
@@ -194,6 +201,7 @@ static int plan_and_count(struct stat_run *run)
     } else {
         status = run->options.only_plan ? show_plan(run, &error) : count(run, &error);
     }
+    hl_topdown_report_free(&run->report);
     hl_plan_free(&run->plan);
     hl_metric_set_free(&run->metrics);
     hl_cpu_close(&run->cpu);
@@ -217,6 +225,7 @@ const struct hl_command hl_command_stat = {
     .summary = "count events, and compute metrics",
     .details = "Examples:\n"
                "  hwlens stat -- make                         a default set of events\n"
+               "  hwlens stat --drill -- ./a                  find the bottleneck\n"
                "  hwlens stat -M datasource --passes -- ./a   where loads were served\n"
                "  hwlens stat -a -I 1000 --per-socket -e cycles,instructions\n"
                "  hwlens stat --plan --model power10 -M dL1_Reloads\n",

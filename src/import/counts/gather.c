@@ -383,6 +383,13 @@ bool hl_gather_finish(struct hl_gatherer *gatherer, const char *name, struct hl_
         any_shown |= !gatherer->rows.items[at].counter.hidden;
     for (size_t at = 0; !any_shown && at < gatherer->rows.count; at++)
         gatherer->rows.items[at].counter.hidden = false;
+    if (gatherer->row_total == 0 && gatherer->has_bare_metrics)
+        return hl_fail(
+            error, HL_ERROR_INPUT,
+            "%s holds only metrics, as --topdown and --metric-only print them, and this "
+            "needs their counts; save `perf stat -M TopdownL1` or `hwlens stat --topdown "
+            "--format json`",
+            name);
     if (gatherer->row_total == 0)
         return hl_fail(error, HL_ERROR_INPUT,
                        "%s holds no counts; give the output of `hwlens stat` or `perf stat`, which "

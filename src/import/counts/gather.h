@@ -33,6 +33,7 @@ struct hl_gatherer {
 
     /* For readers to fill in. */
     struct hl_counts_facts facts;
+    bool has_bare_metrics;   /* a line names metrics, as a heading over their values */
     struct hl_arena lasting; /* holds the strings of the facts */
     struct hl_occasion run;  /* the times of the whole run that is being read */
 

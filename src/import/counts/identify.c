@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "catalog/events.h"
+#include "import/counts/infer.h"
 #include "metric/evaluator.h"
 #include "metric/event_key.h"
 #include "metric/model.h"
@@ -124,6 +125,7 @@ static bool try_candidate(struct search *search, struct candidate *candidate,
     struct hl_metric_set set = {.context = search->snapshot->facts->context};
     struct hl_evaluator *evaluator = NULL;
     struct hl_results results;
+    hl_infer_facts(&set.context, &candidate->model, NULL, search->snapshot, NULL);
     if (hl_metric_library_add_model(&library, &candidate->model, error) &&
         hl_metric_set_add(&set, &library, NULL, NULL, error))
         evaluator =

@@ -3,8 +3,10 @@
 #include <string.h>
 
 #include "catalog/age.h"
+#include "import/counts/basic_topdown.h"
 #include "import/counts/file.h"
 #include "import/counts/identify.h"
+#include "import/counts/infer.h"
 #include "metric/model.h"
 #include "metric/rows.h"
 
@@ -99,10 +101,20 @@ static bool prepare(struct runner *runner, const struct hl_counts_snapshot *snap
         if (!hl_metric_context_assign(&facts.context, job->literals.items[at], error))
             return false;
     }
+    uint64_t midr;
+    if (job->model_name && hl_parse_unsigned(hl_span_of(job->model_name), 0, &midr))
+        facts.context.cpuid = job->model_name;
     struct hl_counts_snapshot informed = *snapshot;
     informed.facts = &facts;
     if (!choose_model(runner, &informed, error))
         return false;
+    struct hl_catalog_origin origin;
+    /* Few CPUs have their events built in, so those would fit best by default. */
+    job->is_model_certain =
+        job->model_name || facts.model ||
+        (runner->guess.models.count == 1 && hl_catalog_origin(job->catalog, &origin));
+    if (facts.command)
+        job->command = hl_arena_string(&job->metrics.arena, facts.command);
     job->encoder = hl_encoder_open(job->catalog, &job->model, NULL, error);
     if (!job->encoder)
         return false;
@@ -110,7 +122,14 @@ static bool prepare(struct runner *runner, const struct hl_counts_snapshot *snap
     if (facts.context.cpuid)
         job->metrics.context.cpuid = hl_arena_string(&job->metrics.arena, facts.context.cpuid);
     hl_metric_context_use_encoder(&job->metrics.context, job->encoder);
-    return select_metrics(runner, error);
+    /* An inferred identifier serves the formulas, and is not passed on as the machine's. */
+    const char *stated_cpuid = job->metrics.context.cpuid;
+    hl_infer_facts(&job->metrics.context, &job->model, job->model_name, snapshot, &job->warnings);
+    bool selected = select_metrics(runner, error);
+    job->metrics.context.cpuid = stated_cpuid;
+    return selected &&
+           (job->names.count > 0 ||
+            hl_consider_basic_topdown(&job->metrics, job->library, &snapshot->places[0], error));
 }
 
 static void forget_evaluators(struct runner *runner)

@@ -16,6 +16,8 @@ struct hl_saved_job {
 
     /* Results. Free the job whatever happens. */
     struct hl_model model;
+    bool is_model_certain;
+    const char *command; /* as a heading gave it, or NULL */
     struct hl_metric_set metrics;
     struct hl_warnings warnings;
     struct hl_encoder *encoder;

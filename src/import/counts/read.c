@@ -50,6 +50,17 @@ static bool looks_like_a_count(const struct hl_counts_reader *reader, struct hl_
     return false;
 }
 
+static bool names_usual_metrics(struct hl_span line)
+{
+    static const char *const labels[] = {"retiring",       "end bound",      "end_bound",
+                                         "insn per cycle", "insn_per_cycle", "Top-down"};
+    for (size_t at = 0; at < HL_COUNT(labels); at++) {
+        if (hl_span_find(line, labels[at]))
+            return true;
+    }
+    return false;
+}
+
 bool hl_counts_read_lines(struct hl_lines *lines, struct hl_gatherer *gatherer,
                           struct hl_error *error)
 {
@@ -65,6 +76,8 @@ bool hl_counts_read_lines(struct hl_lines *lines, struct hl_gatherer *gatherer,
         done = verdict != HL_LINE_FAILED && (!clean.failed || hl_fail_memory(error));
         if (!done)
             break;
+        if (gatherer->row_total == 0)
+            gatherer->has_bare_metrics |= names_usual_metrics(line);
         if (verdict == HL_LINE_OTHER && looks_like_a_count(&reader, line) &&
             ++skipped <= MAX_SKIPPED_LINES_NAMED) {
             line = hl_span_trim(line);

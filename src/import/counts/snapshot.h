@@ -24,6 +24,7 @@ struct hl_printed_metric {
 /* What a file says about its machine. Each may be unknown. */
 struct hl_counts_facts {
     const char *model;
+    const char *command;              /* its words, joined by spaces */
     struct hl_metric_context context; /* the literals and the CPU's identifier */
 };
 

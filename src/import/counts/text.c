@@ -205,6 +205,16 @@ static enum hl_line_verdict read_footer(struct hl_counts_reader *reader, const s
     return HL_LINE_READ;
 }
 
+/* "'./a.out 10' (5 runs):", and not "process id '42':" */
+static void note_command(struct hl_gatherer *gatherer, struct hl_span text)
+{
+    text = hl_span_trim(text);
+    const char *last = memrchr(text.text, '\'', text.length);
+    if (last && last > text.text && text.text[0] == '\'')
+        gatherer->facts.command =
+            hl_arena_substring(&gatherer->lasting, text.text + 1, (size_t)(last - text.text - 1));
+}
+
 /* "Performance counter stats for 'system wide':" */
 static bool read_heading(struct hl_counts_reader *reader, struct hl_span line,
                          const struct words *words)
@@ -234,6 +244,9 @@ static bool read_heading(struct hl_counts_reader *reader, struct hl_span line,
             literals[HL_LITERAL_TARGET_CPU] = 1;
         if (everywhere)
             literals[HL_LITERAL_CORE_WIDE] = 1;
+        if (literals[HL_LITERAL_TARGET_CPU] != 1)
+            note_command(reader->gatherer,
+                         hl_span_between(hl_span_end(words->items[at + 2]), hl_span_end(line)));
     }
     return true;
 }

@@ -1,0 +1,1 @@
+hwlens_module(topdown USES catalog metric)

@@ -1,0 +1,151 @@
+#include "topdown/verdict.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "topdown/values.h"
+
+enum { MOST_NODES_NAMED = 4 };
+
+const char *hl_topdown_whole(const struct hl_topdown_node *root)
+{
+    if (root->scale == HL_SCALE_CPI)
+        return root->now.state == HL_NODE_VALID ? "cycles" : "the stall cycles counted";
+    return root->unit && strstr(root->unit, "cycles") ? "cycles" : "slots";
+}
+
+void hl_add_node_value(struct hl_buffer *out, const struct hl_topdown_node *node)
+{
+    double value = node->now.value;
+    if (node->scale == HL_SCALE_CPI)
+        hl_buffer_format(out, "%.2f cycles per instruction", value);
+    else
+        hl_buffer_format(out, "%.1f%%", node->scale == HL_SCALE_FRACTION ? 100 * value : value);
+    if (node->scale == HL_SCALE_OF_PARENT && node->parent->name)
+        hl_buffer_format(out, " of %s", node->parent->name);
+}
+
+static void add_finding(struct hl_buffer *out, const struct hl_bottleneck *bottleneck)
+{
+    const struct hl_topdown_node *node = bottleneck->node, *described = node, *top = node;
+    while (described->level > 1 && !described->cause->words)
+        described = described->parent;
+    while (top->level > 1)
+        top = top->parent;
+    bool has_top = top->now.state == HL_NODE_VALID;
+
+    hl_buffer_add_text(out, has_top && !bottleneck->is_partial
+                                ? "The bottleneck"
+                                : "Of the branches counted, the bottleneck");
+    if (node->pmu)
+        hl_buffer_format(out, " on %s", node->pmu);
+    if (described->cause->words && described->cause->kind != HL_CAUSE_USEFUL)
+        hl_buffer_format(out, " is %s. %s is ", described->cause->words, node->name);
+    else
+        hl_buffer_format(out, " is %s, at ", node->name);
+    hl_add_node_value(out, node);
+    if (has_top && top != node) {
+        hl_buffer_format(out, ", under %s at ", top->name);
+        hl_add_node_value(out, top);
+    }
+    if (has_top && top->scale == HL_SCALE_CPI)
+        hl_buffer_format(out, ", or %.0f%%", top->now.share);
+    if (has_top)
+        hl_buffer_format(out, " of %s", hl_topdown_whole(bottleneck->root));
+    hl_buffer_add_char(out, '.');
+}
+
+static void add_absence(struct hl_buffer *out, const struct hl_bottleneck *bottleneck)
+{
+    if (bottleneck->is_undecided) {
+        hl_buffer_add_text(out, "No bottleneck can be named.");
+        return;
+    }
+    hl_buffer_add_text(out, "No bottleneck stands out");
+    if (hl_count_children(bottleneck->root, HL_NODE_VALID) == 0)
+        hl_buffer_add_text(out, " in the branches counted");
+    HL_FOR_EACH_SUBNODE (child, bottleneck->root) {
+        if (child->cause->kind == HL_CAUSE_USEFUL && child->now.state == HL_NODE_VALID)
+            hl_buffer_format(out, ": %.1f%% of slots do useful work", child->now.share);
+    }
+    hl_buffer_add_char(out, '.');
+}
+
+struct gaps {
+    const struct hl_topdown_node *named[MOST_NODES_NAMED];
+    size_t count;
+};
+
+static void find_gaps(const struct hl_topdown_node *node, enum hl_node_state state, bool recurse,
+                      struct gaps *gaps)
+{
+    HL_FOR_EACH_SUBNODE (child, node) {
+        if (child->now.state == state && gaps->count++ < MOST_NODES_NAMED)
+            gaps->named[gaps->count - 1] = child;
+    }
+    HL_FOR_EACH_SUBNODE (child, node) {
+        if (recurse)
+            find_gaps(child, state, true, gaps);
+    }
+}
+
+static void add_gaps(struct hl_buffer *out, const struct hl_topdown_node *node,
+                     enum hl_node_state state)
+{
+    struct gaps gaps = {0};
+    find_gaps(node, state, state != HL_NODE_UNCOUNTED, &gaps);
+    if (gaps.count == 0)
+        return;
+    for (size_t at = 0; at < HL_MIN(gaps.count, MOST_NODES_NAMED); at++)
+        hl_buffer_format(out, "%s %s",
+                         at == 0                ? ""
+                         : at + 1 == gaps.count ? " and"
+                                                : ",",
+                         gaps.named[at]->name);
+    if (gaps.count > MOST_NODES_NAMED)
+        hl_buffer_format(out, " and %zu more", gaps.count - MOST_NODES_NAMED);
+    hl_buffer_format(out, " %s %s.", gaps.count > 1 ? "are" : "is",
+                     state == HL_NODE_INVALID       ? "invalid"
+                     : state == HL_NODE_UNAVAILABLE ? "unavailable"
+                                                    : "not counted");
+}
+
+static void add_caveats(struct hl_buffer *out, const struct hl_bottleneck *bottleneck)
+{
+    const struct hl_topdown_node *last = bottleneck->node ? bottleneck->node : bottleneck->root;
+    size_t counted = hl_count_children(last, HL_NODE_UNAVAILABLE);
+    if (bottleneck->node && counted > 0)
+        hl_buffer_add_text(out, bottleneck->is_undecided ? " Which part of it is not known."
+                                                         : " No part of it stands out.");
+    add_gaps(out, bottleneck->root, HL_NODE_INVALID);
+    add_gaps(out, bottleneck->root, HL_NODE_UNAVAILABLE);
+
+    size_t left_out = 0;
+    double coverage = 1;
+    for (const struct hl_topdown_node *node = last; node; node = node->parent) {
+        if (hl_count_children(node, HL_NODE_UNAVAILABLE) > 0)
+            add_gaps(out, node, HL_NODE_UNCOUNTED);
+        HL_FOR_EACH_SUBNODE (child, node) {
+            if (child->now.state == HL_NODE_VALID)
+                left_out = HL_MAX(left_out, child->now.invalid_count);
+        }
+        if (node->now.state == HL_NODE_VALID)
+            coverage = fmin(coverage, node->now.coverage);
+    }
+    if (left_out > 0)
+        hl_buffer_format(out, " The invalid values of %zu %s are left out.", left_out,
+                         left_out > 1 ? "intervals, CPUs or runs" : "interval, CPU or run");
+    if (coverage < 1)
+        hl_buffer_format(out, " This is estimated from %.0f%% of the time.",
+                         fmin(100 * coverage, 99));
+}
+
+void hl_add_verdict(struct hl_buffer *out, const struct hl_bottleneck *bottleneck)
+{
+    if (bottleneck->node)
+        add_finding(out, bottleneck);
+    else
+        add_absence(out, bottleneck);
+    add_caveats(out, bottleneck);
+}
