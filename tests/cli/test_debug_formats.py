@@ -72,7 +72,7 @@ def compress(path, method):
     assert re.search(r"ZLIB|ZSTD|\.zdebug_info", output_of("readelf", "-SWt", path))
 
 
-@pytest.mark.parametrize("method", ["zlib", "zlib-gnu", "zstd"])
+@pytest.mark.parametrize("method", ["zlib", "zstd", *heavy("zlib-gnu")])
 @pytest.mark.parametrize("flags", [["-gdwarf-4"], *heavy(
     ["-gdwarf-5", "-gdwarf64"], ["-flto"], ["-gdwarf-5", "-fdebug-types-section"],
     ["-gdwarf-4", "-fdebug-types-section"])], ids=" ".join)
@@ -191,7 +191,7 @@ def test_a_stale_or_strange_split_file_is_refused(ask, build, tmp_path):
 
 
 @pytest.mark.parametrize("method", [None, *heavy("zlib", "zstd")])
-@pytest.mark.parametrize("style", [[], ["--dwarf-5"]], ids=["gnu", "standard"])
+@pytest.mark.parametrize("style", [[], *heavy(["--dwarf-5"])], ids=["gnu", "standard"])
 def test_supplementary_files(ask, build, installed, tmp_path, style, method):
     library, common = build(), tmp_path / "common"
     installed("dwz")(*style, "-m", common, "-r", library, build("-O1", name="other"))

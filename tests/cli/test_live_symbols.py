@@ -119,7 +119,7 @@ def test_without_a_home_the_loss_of_a_deleted_program_is_reported(own, walker, t
             env={"HOME": tmp_path / "absent"}).stderr
 
 
-@with_and_without_id
+@pytest.mark.parametrize("flag", ["-Wl,--build-id", *heavy("-Wl,--build-id=none")])
 def test_attaching_to_a_deleted_program(record, hottest, walker, flag):
     program = walker(flag)
     with running(program, UNTIL_KILLED) as process:
@@ -160,6 +160,7 @@ def test_a_program_in_a_container_that_is_gone(record, hottest, walker, contain,
     assert hottest("field") == "struct item.price"
 
 
+@pytest.mark.heavy
 def test_a_container_hides_a_system_folder(record, hottest, walker, contain):
     record("--", *contain(walker(), BRIEFLY, place=Path("/usr/share"), namespaces=["-mpf"],
                           start=""))

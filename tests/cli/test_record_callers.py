@@ -2,6 +2,7 @@
 import re
 
 import pytest
+from binaries import heavy
 from conftest import ROOT
 from live import needs_timer
 from stacks import CALL_STACKS, from_main, our_stacks, perf_stacks, under
@@ -22,7 +23,7 @@ def record(hwlens, sandbox, compile_program):
 
 @pytest.mark.parametrize("case, callers", [
     ("plain", []),
-    ("realigned", []),
+    *heavy(("realigned", [])),
     ("in_signal", ["interrupted", "*", "handler"]),
     ("generated", ["call_generated", "*"]),
 ])
@@ -102,10 +103,10 @@ def test_small_buffers_get_small_copies(record):
 
 
 @pytest.mark.parametrize("reader", ["perf", "newest_perf"])
-@pytest.mark.parametrize("case", ["plain", "deep"])
+@pytest.mark.parametrize("case", ["plain", *heavy("deep")])
 def test_perf_reads_the_stacks_and_the_file_has_no_copies(record, request, reader, case):
-    path, stacks, _ = record(case)
     perf = request.getfixturevalue(reader)
+    path, stacks, _ = record(case)
     theirs, = under(perf_stacks(perf, path, "-f"), "spin")
     ours, = under(stacks, "spin")
     assert theirs[3:] == ours[-len(theirs) + 3:]

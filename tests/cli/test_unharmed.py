@@ -82,7 +82,8 @@ def test_a_plugin_keeps_its_operator_new(same, build):
         "1 calls, 1\n"
 
 
-@pytest.mark.parametrize("way", WAYS_TO_START)
+@pytest.mark.parametrize("way", heavy_but(["execle", "vfork", "posix_spawnp", "system"],
+                                          WAYS_TO_START))
 def test_the_environment_of_a_child(same, build, way):
     assert "pages of" in same(build("start.c"), way, build("cases.c"), "environment")
 
