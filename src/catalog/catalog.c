@@ -41,7 +41,7 @@ static bool add_imported(struct hl_catalog *catalog, const char *path, struct hl
         hl_error_set_memory(error);
     } else {
         catalog->imported = image;
-        catalog->imported.imported = true;
+        catalog->imported.imported = image.sections[HL_SECTION_ORIGIN].count > 0;
         catalog->mapping = mapping;
         catalog->mapping_size = size;
         return true;

@@ -26,5 +26,5 @@ struct hl_catalog_origin {
     const char *licence;
 };
 
-/* False when no tables are imported. */
+/* Of the vendors' tables. False when none are imported. */
 bool hl_catalog_origin(const struct hl_catalog *catalog, struct hl_catalog_origin *origin);

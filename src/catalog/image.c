@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "catalog/libpfm_records.h"
+
 size_t hl_record_size(enum hl_section section)
 {
     static const uint8_t sizes[HL_SECTION_COUNT] = {
@@ -19,11 +21,18 @@ size_t hl_record_size(enum hl_section section)
         [HL_SECTION_METRICS] = sizeof(struct hl_metric_record),
         [HL_SECTION_GROUPS] = sizeof(struct hl_group_record),
         [HL_SECTION_SLOTS] = sizeof(struct hl_slot_record),
+        [HL_SECTION_LIBPFM_STRINGS] = 1,
+        [HL_SECTION_LIBPFM_ORIGIN] = sizeof(struct hl_libpfm_origin_record),
+        [HL_SECTION_LIBPFM_PMUS] = sizeof(struct hl_libpfm_pmu_record),
+        [HL_SECTION_LIBPFM_EVENTS] = sizeof(struct hl_libpfm_event_record),
+        [HL_SECTION_LIBPFM_MASKS] = sizeof(struct hl_libpfm_mask_record),
+        [HL_SECTION_LIBPFM_SLOTS] = sizeof(struct hl_slot_record),
     };
     return sizes[section];
 }
 
-static bool read_header(struct hl_cursor *cursor, size_t size, struct hl_error *error)
+static bool read_header(struct hl_cursor *cursor, size_t size, uint32_t *section_count,
+                        struct hl_error *error)
 {
     const uint8_t *magic = hl_cursor_bytes(cursor, HL_CATALOG_MAGIC_SIZE);
     if (!magic || memcmp(magic, HL_CATALOG_MAGIC, HL_CATALOG_MAGIC_SIZE) != 0)
@@ -32,12 +41,12 @@ static bool read_header(struct hl_cursor *cursor, size_t size, struct hl_error *
     struct hl_header_record header;
     header.version = hl_cursor_u32(cursor);
     header.file_size = hl_cursor_u32(cursor);
-    header.section_count = hl_cursor_u32(cursor);
+    header.section_count = *section_count = hl_cursor_u32(cursor);
     if (header.version > HL_CATALOG_VERSION)
         return hl_fail(error, HL_ERROR_UNSUPPORTED,
                        "a catalog of version %" PRIu32 ", but this release reads up to version %d",
                        header.version, HL_CATALOG_VERSION);
-    if (cursor->overrun || header.version == 0 || header.section_count < HL_SECTION_COUNT)
+    if (cursor->overrun || header.version == 0 || header.section_count < HL_FIRST_LIBPFM_SECTION)
         return hl_fail(error, HL_ERROR_INPUT, "the catalog's header is damaged");
     if (header.file_size != size)
         return hl_fail(error, HL_ERROR_INPUT,
@@ -55,9 +64,9 @@ static bool read_section(struct hl_cursor *header, struct hl_cursor file, enum h
     section->start = hl_cursor_items(&file, section->count, section->stride);
     if (header->overrun || file.overrun || section->stride < hl_record_size(kind))
         return false;
-    if (kind == HL_SECTION_STRINGS)
-        return section->count > 0 && section->start[section->count - 1] == '\0';
-    if (kind == HL_SECTION_SLOTS)
+    if (kind == HL_SECTION_STRINGS || kind == HL_SECTION_LIBPFM_STRINGS)
+        return section->count == 0 || section->start[section->count - 1] == '\0';
+    if (kind == HL_SECTION_SLOTS || kind == HL_SECTION_LIBPFM_SLOTS)
         return (section->count & (section->count - 1)) == 0;
     return true;
 }
@@ -67,14 +76,22 @@ bool hl_image_open(struct hl_catalog_image *image, const void *bytes, size_t siz
 {
     const struct hl_cursor file = hl_cursor_over(bytes, size, HL_HOST_IS_BIG_ENDIAN);
     struct hl_cursor header = file;
-    if (!read_header(&header, size, error))
+    uint32_t count;
+    if (!read_header(&header, size, &count, error))
         return false;
 
     struct hl_catalog_image opened = {0};
-    for (enum hl_section kind = 0; kind < HL_SECTION_COUNT; kind++) {
+    for (enum hl_section kind = 0; kind < HL_MIN(count, HL_SECTION_COUNT); kind++) {
         if (!read_section(&header, file, kind, &opened.sections[kind]))
             return hl_fail(error, HL_ERROR_INPUT, "section %u of the catalog is damaged", kind);
     }
+    struct hl_libpfm_origin_record origin;
+    if (hl_image_read(&opened, HL_SECTION_LIBPFM_ORIGIN, 0, &origin) &&
+        origin.version > HL_LIBPFM_TABLES_VERSION)
+        return hl_fail(error, HL_ERROR_UNSUPPORTED,
+                       "libpfm4's tables in version %" PRIu32
+                       " of their format, but this release reads up to version %d",
+                       origin.version, HL_LIBPFM_TABLES_VERSION);
     *image = opened;
     return true;
 }

@@ -66,13 +66,13 @@ static inline const char *hl_image_text(const struct hl_catalog_image *image, ui
 struct hl_table_record hl_image_table(const struct hl_catalog_image *image, uint32_t index);
 
 /* Gives each index that is stored under `key`. `probes` starts at 0. Callers compare the names. */
-static inline bool hl_image_probe(const struct hl_catalog_image *image, uint32_t key,
-                                  uint32_t *probes, uint32_t *index)
+static inline bool hl_image_probe_in(const struct hl_catalog_image *image, enum hl_section slots,
+                                     uint32_t key, uint32_t *probes, uint32_t *index)
 {
-    uint32_t slot_count = image->sections[HL_SECTION_SLOTS].count;
+    uint32_t slot_count = image->sections[slots].count;
     struct hl_slot_record slot;
     while (*probes < slot_count &&
-           hl_image_read(image, HL_SECTION_SLOTS, (key + *probes) & (slot_count - 1), &slot) &&
+           hl_image_read(image, slots, (key + *probes) & (slot_count - 1), &slot) &&
            slot.index_plus_one != 0) {
         ++*probes;
         if (slot.key == key) {
@@ -82,3 +82,5 @@ static inline bool hl_image_probe(const struct hl_catalog_image *image, uint32_t
     }
     return false;
 }
+
+#define hl_image_probe(image, ...) hl_image_probe_in(image, HL_SECTION_SLOTS, __VA_ARGS__)

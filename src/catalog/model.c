@@ -287,6 +287,23 @@ bool hl_model_of_libpfm_name(const struct hl_catalog *catalog, struct hl_span na
     return true;
 }
 
+bool hl_model_has_libpfm_name(const struct hl_model *model, struct hl_span name,
+                              struct hl_libpfm_name *found)
+{
+    const struct hl_catalog_image *image = &model->catalog->built_in;
+    uint32_t key = hl_slot_key(hl_name_hash(name), HL_SECTION_MODEL_NAMES, 0);
+    struct hl_model_name_record record;
+    for (uint32_t probes = 0, index; hl_image_probe(image, key, &probes, &index);) {
+        if (!hl_image_read(image, HL_SECTION_MODEL_NAMES, index, &record) ||
+            record.model != model->record)
+            continue;
+        read_libpfm_name(image, &record, found);
+        if (*found->pmu && hl_span_is_ignoring_case(name, found->name))
+            return true;
+    }
+    return false;
+}
+
 bool hl_model_libpfm_name(const struct hl_model *model, size_t index, struct hl_libpfm_name *name)
 {
     const struct hl_catalog_image *image = &model->catalog->built_in;

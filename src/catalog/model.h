@@ -53,6 +53,10 @@ void hl_model_generic(const struct hl_catalog *catalog, struct hl_model *model);
 bool hl_model_of_libpfm_name(const struct hl_catalog *catalog, struct hl_span name,
                              struct hl_model *model, struct hl_libpfm_name *found);
 
+/* Whether the prefix is one of this model's. Several models can have the same. */
+bool hl_model_has_libpfm_name(const struct hl_model *model, struct hl_span name,
+                              struct hl_libpfm_name *found);
+
 /* for (size_t at = 0; hl_catalog_next_model(catalog, &at, &model);) ... */
 bool hl_catalog_next_model(const struct hl_catalog *catalog, size_t *at, struct hl_model *model);
 

@@ -26,8 +26,18 @@ enum hl_section {
     HL_SECTION_METRICS,
     HL_SECTION_GROUPS,
     HL_SECTION_SLOTS, /* the hash index, with linear probing; a power of two */
+
+    /* libpfm4's tables, which the first release lacks. They refer to none of the above. */
+    HL_SECTION_LIBPFM_STRINGS,
+    HL_SECTION_LIBPFM_ORIGIN,
+    HL_SECTION_LIBPFM_PMUS,
+    HL_SECTION_LIBPFM_EVENTS,
+    HL_SECTION_LIBPFM_MASKS,
+    HL_SECTION_LIBPFM_SLOTS,
     HL_SECTION_COUNT,
 };
+
+#define HL_FIRST_LIBPFM_SECTION HL_SECTION_LIBPFM_STRINGS
 
 /* After the magic. One hl_section_record for each section follows. */
 struct hl_header_record {

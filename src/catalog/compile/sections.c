@@ -1,7 +1,6 @@
 #include "catalog/compile/sections.h"
 
 #include "catalog/hash.h"
-#include "catalog/image.h"
 
 /* At most a third of the slots are taken, since most searches are for names that a table lacks. */
 #define SLOTS_PER_NAME 3
@@ -48,7 +47,7 @@ void hl_sections_add(struct hl_sections *sections, enum hl_section section, cons
     sections->failed |= sections->records[section].failed;
 }
 
-static void *record_at(const struct hl_sections *sections, enum hl_section section, uint32_t index)
+void *hl_sections_at(const struct hl_sections *sections, enum hl_section section, uint32_t index)
 {
     return sections->records[section].data + index * hl_record_size(section);
 }
@@ -56,17 +55,29 @@ static void *record_at(const struct hl_sections *sections, enum hl_section secti
 void *hl_sections_last(struct hl_sections *sections, enum hl_section section)
 {
     uint32_t count = hl_sections_count(sections, section);
-    return count > 0 ? record_at(sections, section, count - 1) : NULL;
+    return count > 0 ? hl_sections_at(sections, section, count - 1) : NULL;
 }
 
-/* Every record that is indexed starts with its name. */
-static void index_range(struct hl_sections *sections, enum hl_section section, uint32_t table,
-                        struct hl_range range)
+bool hl_sections_make_slots(struct hl_sections *sections, enum hl_section slots, size_t name_count)
 {
-    struct hl_slot_record *slots = record_at(sections, HL_SECTION_SLOTS, 0);
-    uint32_t last_slot = hl_sections_count(sections, HL_SECTION_SLOTS) - 1;
+    size_t slot_count = 1;
+    while (slot_count < name_count * SLOTS_PER_NAME)
+        slot_count *= 2;
+    hl_buffer_repeat(&sections->records[slots], 0, slot_count * sizeof(struct hl_slot_record));
+    return !sections->records[slots].failed;
+}
+
+void hl_sections_index(struct hl_sections *sections, enum hl_section section, uint32_t table,
+                       struct hl_range range)
+{
+    enum hl_section kind =
+        section < HL_FIRST_LIBPFM_SECTION ? HL_SECTION_SLOTS : HL_SECTION_LIBPFM_SLOTS;
+    struct hl_slot_record *slots = hl_sections_at(sections, kind, 0);
+    uint32_t last_slot = hl_sections_count(sections, kind) - 1;
     for (uint32_t index = range.first; index < range.first + range.count; index++) {
-        const uint32_t *name = record_at(sections, section, index);
+        const uint32_t *name = hl_sections_at(sections, section, index);
+        if (*name == 0)
+            continue;
         uint32_t hash = hl_name_hash(hl_span_of(hl_sections_string(sections, *name)));
         uint32_t key = hl_slot_key(hash, section, table);
         uint32_t at = key & last_slot;
@@ -81,34 +92,43 @@ static bool build_index(struct hl_sections *sections)
     struct hl_range model_names = {0, hl_sections_count(sections, HL_SECTION_MODEL_NAMES)};
     size_t name_count = (size_t)model_names.count + hl_sections_count(sections, HL_SECTION_EVENTS) +
                         hl_sections_count(sections, HL_SECTION_METRICS);
-    size_t slot_count = 1;
-    while (slot_count < name_count * SLOTS_PER_NAME)
-        slot_count *= 2;
-    struct hl_buffer *slots = &sections->records[HL_SECTION_SLOTS];
-    hl_buffer_repeat(slots, 0, slot_count * sizeof(struct hl_slot_record));
-    if (slots->failed)
+    if (!hl_sections_make_slots(sections, HL_SECTION_SLOTS, name_count))
         return false;
 
-    index_range(sections, HL_SECTION_MODEL_NAMES, 0, model_names);
+    hl_sections_index(sections, HL_SECTION_MODEL_NAMES, 0, model_names);
     for (uint32_t i = 0; i < hl_sections_count(sections, HL_SECTION_TABLES); i++) {
-        const struct hl_table_record *table = record_at(sections, HL_SECTION_TABLES, i);
-        index_range(sections, HL_SECTION_EVENTS, i, table->events);
-        index_range(sections, HL_SECTION_METRICS, i, table->metrics);
+        const struct hl_table_record *table = hl_sections_at(sections, HL_SECTION_TABLES, i);
+        hl_sections_index(sections, HL_SECTION_EVENTS, i, table->events);
+        hl_sections_index(sections, HL_SECTION_METRICS, i, table->metrics);
     }
     return true;
 }
 
-static size_t padded_size(const struct hl_buffer *section)
+void hl_sections_seal(struct hl_sections *sections, struct hl_catalog_image *image)
 {
-    return (section->size + 7) / 8 * 8;
+    for (enum hl_section i = 0; i < HL_SECTION_COUNT; i++) {
+        struct hl_buffer *section = &sections->records[i];
+        if (hl_record_size(i) > 1)
+            hl_record_swap(section->data, section->size);
+        image->sections[i] =
+            (struct hl_image_section){(const uint8_t *)section->data,
+                                      hl_sections_count(sections, i), (uint32_t)hl_record_size(i)};
+    }
 }
 
-bool hl_sections_write(struct hl_sections *sections, struct hl_buffer *output,
-                       struct hl_error *error)
+static uint64_t size_of(const struct hl_image_section *section)
 {
-    if (sections->failed || sections->records[HL_SECTION_STRINGS].failed || !build_index(sections))
-        return hl_fail_memory(error);
+    return (uint64_t)section->count * section->stride;
+}
 
+static uint64_t padded(uint64_t size)
+{
+    return (size + 7) / 8 * 8;
+}
+
+bool hl_image_write(const struct hl_catalog_image *image, struct hl_buffer *output,
+                    struct hl_error *error)
+{
     struct {
         struct hl_header_record header;
         struct hl_section_record sections[HL_SECTION_COUNT];
@@ -116,9 +136,10 @@ bool hl_sections_write(struct hl_sections *sections, struct hl_buffer *output,
     } start = {.header = {.version = HL_CATALOG_VERSION, .section_count = HL_SECTION_COUNT}};
     uint64_t size = HL_CATALOG_MAGIC_SIZE + sizeof(start);
     for (enum hl_section i = 0; i < HL_SECTION_COUNT; i++) {
+        const struct hl_image_section *section = &image->sections[i];
         start.sections[i] = (struct hl_section_record){
-            (uint32_t)size, hl_sections_count(sections, i), (uint32_t)hl_record_size(i)};
-        size += padded_size(&sections->records[i]);
+            (uint32_t)size, section->count, HL_MAX(section->stride, (uint32_t)hl_record_size(i))};
+        size += padded(size_of(section));
     }
     if (size > UINT32_MAX)
         return hl_fail(error, HL_ERROR_LIMIT, "a compiled catalog cannot exceed 4 GiB");
@@ -128,13 +149,21 @@ bool hl_sections_write(struct hl_sections *sections, struct hl_buffer *output,
     hl_buffer_add(output, HL_CATALOG_MAGIC, HL_CATALOG_MAGIC_SIZE);
     hl_buffer_add(output, &start, sizeof(start));
     for (enum hl_section i = 0; i < HL_SECTION_COUNT; i++) {
-        struct hl_buffer *section = &sections->records[i];
-        if (i != HL_SECTION_STRINGS)
-            hl_record_swap(section->data, section->size);
-        hl_buffer_add(output, section->data, section->size);
-        hl_buffer_repeat(output, 0, padded_size(section) - section->size);
+        size = size_of(&image->sections[i]);
+        hl_buffer_add(output, image->sections[i].start, (size_t)size);
+        hl_buffer_repeat(output, 0, (size_t)(padded(size) - size));
     }
     return !output->failed || hl_fail_memory(error);
+}
+
+bool hl_sections_write(struct hl_sections *sections, struct hl_buffer *output,
+                       struct hl_error *error)
+{
+    if (sections->failed || sections->records[HL_SECTION_STRINGS].failed || !build_index(sections))
+        return hl_fail_memory(error);
+    struct hl_catalog_image image;
+    hl_sections_seal(sections, &image);
+    return hl_image_write(&image, output, error);
 }
 
 void hl_sections_free(struct hl_sections *sections)

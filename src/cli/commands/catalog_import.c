@@ -2,7 +2,21 @@
 #include "cli/messages.h"
 #include "cli/present.h"
 #include "cli/progress_bar.h"
+#include "import/libpfm/import.h"
 #include "import/vendor/import.h"
+
+static struct hl_table *import(const char *source, const char *destination, struct hl_error *error)
+{
+    struct hl_progress progress = hl_progress_bar();
+    struct hl_libpfm_sources libpfm = {0};
+    struct hl_table *table = NULL;
+    const char *origin = *hl_base_name(source) ? hl_base_name(source) : source;
+    if (hl_libpfm_sources_read(&libpfm, source, error))
+        table = libpfm.texts.count > 0 ? hl_libpfm_import(&libpfm, origin, destination, error)
+                                       : hl_vendor_import(source, destination, &progress, error);
+    hl_libpfm_sources_free(&libpfm);
+    return table;
+}
 
 static int run(const struct hl_command *command, int argc, char **argv)
 {
@@ -21,21 +35,22 @@ static int run(const struct hl_command *command, int argc, char **argv)
     if (!destination && !hl_catalog_destination(&usual, &error))
         return hl_say_error(&error);
 
-    struct hl_progress progress = hl_progress_bar();
-    struct hl_table *table = hl_vendor_import(
-        arguments.values[0], destination ? destination : usual.text, &progress, &error);
+    struct hl_table *table =
+        import(arguments.values[0], destination ? destination : usual.text, &error);
     return hl_present(&presentation, table, &error);
 }
 
 const struct hl_command hl_command_catalog_import = {
     .name = "catalog import",
     .arguments = "[OPTIONS] SOURCE",
-    .summary = "add the vendors' event and metric tables from the kernel's sources",
+    .summary = "add event and metric tables from the kernel's or libpfm4's sources",
     .details =
-        "SOURCE is a kernel source tarball, or its folder tools/perf/pmu-events. The result\n"
-        "replaces the last import, and every command then finds it.\n"
+        "SOURCE is a kernel source tarball, or its folder tools/perf/pmu-events; or libpfm4's\n"
+        "source tarball or folder. The result replaces the last import of its kind, and every\n"
+        "command then finds it.\n"
         "\n"
-        "  hwlens catalog import /usr/src/linux-source-6.12.tar.xz\n",
+        "  hwlens catalog import /usr/src/linux-source-6.12.tar.xz\n"
+        "  hwlens catalog import libpfm4_4.13.0.orig.tar.gz\n",
     .group = HL_GROUP_SETUP,
     .run = run,
 };

@@ -1,0 +1,33 @@
+/*
+ * Mends libpfm4's table of Sapphire Rapids from the built-in one, which has Intel's values: rows
+ * that are wrong are replaced, and names that later releases have dropped are put back.
+ */
+#pragma once
+
+#include "catalog/compile/sections.h"
+#include "catalog/libpfm_records.h"
+#include "event/view.h"
+
+struct hl_mask_records HL_ARRAY_OF(struct hl_libpfm_mask_record);
+
+struct hl_corrections {
+    struct hl_sections *sections;
+    struct hl_catalog *catalog;
+    struct hl_view view;
+    const struct hl_event_target *core;
+};
+
+bool hl_has_corrections(const char *pmu);
+
+/* Must be closed even if this fails. */
+bool hl_corrections_open(struct hl_corrections *corrections, struct hl_sections *sections,
+                         struct hl_error *error);
+void hl_corrections_close(struct hl_corrections *corrections);
+
+/* False when memory runs out. */
+bool hl_correct_event(const struct hl_corrections *corrections,
+                      struct hl_libpfm_event_record *event, struct hl_mask_records *masks);
+
+/* Each built-in event in turn, without its masks, which hl_correct_event adds. `at` starts at 0. */
+bool hl_next_built_in_event(const struct hl_corrections *corrections, size_t *at,
+                            struct hl_libpfm_event_record *event);
