@@ -56,6 +56,7 @@ void hl_encoder_close(struct hl_encoder *encoder)
     }
     hl_array_free(&encoder->other_views);
     hl_array_free(&encoder->prefixes);
+    hl_array_free(&encoder->units);
     hl_view_free(&encoder->view);
     free(encoder);
 }

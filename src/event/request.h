@@ -2,15 +2,28 @@
 #pragma once
 
 #include "catalog/events.h"
+#include "catalog/libpfm.h"
 #include "event/event.h"
 #include "event/syntax.h"
 #include "event/view.h"
+
+/* One of the PMUs of libpfm4's tables, and the kernel's that it means. */
+struct hl_unit {
+    struct hl_libpfm_pmu pmu;
+    struct hl_targets targets;
+};
+
+struct hl_units {
+    const struct hl_unit *items;
+    size_t count;
+};
 
 /* A PMU prefix of libpfm4's syntax that has been looked up. */
 struct hl_prefix {
     struct hl_span name;
     struct hl_view *view;
-    struct hl_targets targets;
+    struct hl_unit unit;
+    bool is_imported; /* otherwise the unit has only its targets */
 };
 
 struct hl_encoder {
@@ -18,6 +31,8 @@ struct hl_encoder {
     struct hl_view view;
     bool model_unknown; /* neither the caller nor the machine says which CPU it is */
     HL_ARRAY(struct hl_prefix) prefixes;
+    HL_ARRAY(struct hl_unit) units; /* of the model, once `has_units` */
+    bool has_units;
     HL_ARRAY(struct hl_view *) other_views; /* of the models that prefixes have named */
 };
 

@@ -102,23 +102,21 @@ bool hl_suggest_model(const struct hl_view *view, struct hl_span name, struct hl
     return first != NULL;
 }
 
-bool hl_suggest_masks(const struct hl_catalog_event *event, struct hl_span name,
+bool hl_suggest_among(const struct hl_string_list *names, struct hl_span name,
                       struct hl_error *error)
 {
     struct nearest nearest = nearest_to(name);
-    struct hl_catalog_event mask;
-    for (size_t i = 0; hl_catalog_event_mask(event, i, &mask); i++)
-        consider(&nearest, mask.mask);
+    for (size_t i = 0; i < names->count; i++)
+        consider(&nearest, names->items[i]);
     return offer(&nearest, error);
 }
 
-void hl_list_masks(const struct hl_catalog_event *event, struct hl_error *error)
+void hl_list_masks(const struct hl_string_list *masks, struct hl_error *error)
 {
-    struct hl_catalog_event mask;
-    for (size_t i = 0; i < MOST_LISTED_MASKS && hl_catalog_event_mask(event, i, &mask); i++)
-        hl_error_append(error, "%s%s", i == 0 ? "; its masks are " : ", ", mask.mask);
-    if (event->mask_count > MOST_LISTED_MASKS)
-        hl_error_append(error, " and %u more", event->mask_count - MOST_LISTED_MASKS);
+    for (size_t i = 0; i < MOST_LISTED_MASKS && i < masks->count; i++)
+        hl_error_append(error, "%s%s", i == 0 ? "; its masks are " : ", ", masks->items[i]);
+    if (masks->count > MOST_LISTED_MASKS)
+        hl_error_append(error, " and %zu more", masks->count - MOST_LISTED_MASKS);
 }
 
 bool hl_suggest_pmus(const struct hl_view *view, struct hl_span name, struct hl_error *error)
@@ -141,7 +139,10 @@ bool hl_suggest_prefixes(const struct hl_catalog *catalog, struct hl_span name,
     struct nearest nearest = nearest_to(name);
     struct hl_model model;
     struct hl_libpfm_name prefix;
+    struct hl_libpfm_pmu imported;
     consider(&nearest, "perf");
+    for (size_t i = 0; hl_libpfm_pmu(catalog, i, &imported); i++)
+        consider(&nearest, imported.name);
     for (size_t at = 0; hl_catalog_next_model(catalog, &at, &model);)
         for (size_t i = 0; hl_model_libpfm_name(&model, i, &prefix); i++)
             consider(&nearest, prefix.name);

@@ -2,12 +2,12 @@
 #include <perfmon/pfmlib_perf_event.h>
 #include <string.h>
 
+#include "machine/pmu.h"
 #include "pfm/full_name.h"
 #include "pfm/library.h"
 
 /* The sizes of perf_event_attr that libpfm4 4.13 assumes when it is given none, and at the most. */
 enum { FIRST_ATTR_SIZE = 64, KNOWN_ATTR_SIZE = 128 };
-enum { MOST_CODES = 3 };
 
 enum { X86_USER = 1 << 16, X86_KERNEL = 1 << 17, X86_INTERRUPT = 1 << 20, X86_ENABLE = 1 << 22 };
 #define ARM_IN_NO_HYPERVISOR (UINT64_C(1) << 27)
@@ -23,30 +23,45 @@ static unsigned levels_in_pmu(const struct hl_attributes *attributes, unsigned o
 }
 
 /* What perf_events would add to the config of a core's event. */
-static uint64_t control_bits(const struct hl_family *family, unsigned levels)
+static uint64_t control_bits(const struct hl_pfm_encoding *encoding)
 {
-    if (family->type != PFM_PMU_TYPE_CORE)
+    unsigned levels = encoding->levels;
+    if (encoding->hardware.target->kind != HL_EVENT_CORE)
         return 0;
-    if (strcmp(family->architecture, "x86") == 0)
+    if (strcmp(encoding->pmu->architecture, "x86") == 0)
         return X86_ENABLE | X86_INTERRUPT | (levels & HL_LEVEL_USER ? X86_USER : 0) |
                (levels & HL_LEVEL_KERNEL ? X86_KERNEL : 0);
-    if (strcmp(family->architecture, "arm64") == 0)
+    if (strcmp(encoding->pmu->architecture, "arm64") == 0)
         return (levels & HL_LEVEL_USER ? 0 : ARM_IN_NO_USER) |
                (levels & HL_LEVEL_KERNEL ? 0 : ARM_IN_NO_KERNEL) |
                (levels & HL_LEVEL_HYPERVISOR ? 0 : ARM_IN_NO_HYPERVISOR);
     return 0;
 }
 
-static int make_codes(const struct hl_pfm_encoding *encoding, uint64_t codes[MOST_CODES])
+static int make_codes(const struct hl_pfm_encoding *encoding, uint64_t codes[HL_MOST_CODES])
 {
+    if (!encoding->event) {
+        memcpy(codes, encoding->imported.codes, encoding->imported.code_count * sizeof(*codes));
+        return (int)encoding->imported.code_count;
+    }
     if (encoding->event->generic) {
         codes[0] = encoding->generic.config;
         return 1;
     }
     const struct hl_hardware_encoding *hardware = &encoding->hardware;
-    memcpy(codes, hardware->words, MOST_CODES * sizeof(*codes));
-    codes[0] |= control_bits(encoding->pmu->family, encoding->levels);
+    memcpy(codes, hardware->words, HL_MOST_CODES * sizeof(*codes));
+    codes[0] |= control_bits(encoding);
     return codes[2] != 0 ? 3 : hardware->has_extra_register ? 2 : 1;
+}
+
+/* Fails for a fault in `last` or earlier. */
+static pfm_err_t look_up(struct hl_pfm_library *library, const char *text, enum hl_layer layer,
+                         unsigned levels, enum hl_stage last, struct hl_pfm_encoding *encoding)
+{
+    encoding->layer = layer;
+    encoding->default_levels = levels;
+    pfm_err_t result = hl_pfm_look_up(library, text, encoding);
+    return result != PFM_SUCCESS ? result : hl_pfm_fault(encoding->attributes, last);
 }
 
 static pfm_err_t encode_for_pmu(struct hl_pfm_library *library, const char *text, unsigned levels,
@@ -55,11 +70,11 @@ static pfm_err_t encode_for_pmu(struct hl_pfm_library *library, const char *text
     if (!hl_pfm_size_is_valid(argument, argument->size, PFM_RAW_ENCODE_ABI0, sizeof(*argument)))
         return PFM_ERR_INVAL;
     struct hl_pfm_encoding encoding;
-    pfm_err_t result = hl_pfm_look_up(library, text, HL_LAYER_PMU, &encoding);
-    if (result != PFM_SUCCESS || (result = hl_pfm_fault(encoding.attributes, HL_STAGE_PERF)))
+    pfm_err_t result = look_up(library, text, HL_LAYER_PMU, levels, HL_STAGE_PERF, &encoding);
+    if (result != PFM_SUCCESS)
         return result;
 
-    uint64_t codes[MOST_CODES];
+    uint64_t codes[HL_MOST_CODES];
     encoding.levels = levels_in_pmu(encoding.attributes, levels);
     int count = make_codes(&encoding, codes);
     if (argument->codes && argument->count < count)
@@ -80,9 +95,29 @@ static pfm_err_t encode_for_pmu(struct hl_pfm_library *library, const char *text
     return PFM_SUCCESS;
 }
 
+/* A core that the kernel does not have under its own name takes the raw type. */
+static pfm_err_t set_type(const struct hl_pfm_library *library,
+                          const struct hl_pfm_encoding *encoding, struct hl_perf_attr *attr)
+{
+    bool is_core = encoding->pmu->type == PFM_PMU_TYPE_CORE;
+    bool is_other_units =
+        is_core && encoding->event && encoding->hardware.target->kind != HL_EVENT_CORE;
+    const struct hl_pmu *unit = is_other_units
+                                    ? hl_pfm_kernel_unit(library, encoding->event->entry->pmu, 0)
+                                    : hl_pfm_kernel_pmu(library, encoding->pmu);
+    attr->type = unit ? unit->type : HL_TYPE_RAW;
+    return unit || (is_core && !is_other_units) ? PFM_SUCCESS : PFM_ERR_NOTSUPP;
+}
+
 static pfm_err_t set_event(const struct hl_pfm_library *library,
                            const struct hl_pfm_encoding *encoding, struct hl_perf_attr *attr)
 {
+    if (!encoding->event) {
+        attr->config = encoding->imported.config;
+        if (encoding->imported.has_config1)
+            attr->config1 = encoding->imported.config1;
+        return set_type(library, encoding, attr);
+    }
     if (encoding->event->generic) {
         attr->type = encoding->event->generic->type;
         attr->config = encoding->generic.config;
@@ -90,20 +125,13 @@ static pfm_err_t set_event(const struct hl_pfm_library *library,
             attr->config1 = attr->config2 = 0;
         return PFM_SUCCESS;
     }
-    attr->type = HL_TYPE_RAW;
-    if (encoding->pmu->family->type == PFM_PMU_TYPE_UNCORE) {
-        const struct hl_pmu *unit = hl_pfm_kernel_pmu(library, encoding->pmu);
-        if (!unit)
-            return PFM_ERR_NOTSUPP;
-        attr->type = unit->type;
-    }
     const struct hl_hardware_encoding *hardware = &encoding->hardware;
     attr->config = hardware->words[0];
     if (hardware->has_extra_register)
         attr->config1 = hardware->words[1];
     if (hardware->words[2] != 0)
         attr->config2 = hardware->words[2];
-    return PFM_SUCCESS;
+    return set_type(library, encoding, attr);
 }
 
 static pfm_err_t encode_for_perf(struct hl_pfm_library *library, const char *text, unsigned levels,
@@ -113,8 +141,8 @@ static pfm_err_t encode_for_perf(struct hl_pfm_library *library, const char *tex
         !argument->attr)
         return PFM_ERR_INVAL;
     struct hl_pfm_encoding encoding;
-    pfm_err_t result = hl_pfm_look_up(library, text, layer, &encoding);
-    if (result != PFM_SUCCESS || (result = hl_pfm_fault(encoding.attributes, HL_STAGE_BITS)))
+    pfm_err_t result = look_up(library, text, layer, levels, HL_STAGE_BITS, &encoding);
+    if (result != PFM_SUCCESS)
         return result;
 
     /* The caller's attribute may be shorter than ours, and stays as it is if anything fails. */
@@ -192,8 +220,6 @@ int pfm_find_event(const char *event)
         return PFM_ERR_INVAL;
     /* The attributes must exist, but need not make an event that encodes. */
     struct hl_pfm_encoding encoding;
-    pfm_err_t result = hl_pfm_look_up(library, event, HL_LAYER_PMU, &encoding);
-    if (result != PFM_SUCCESS || (result = hl_pfm_fault(encoding.attributes, HL_STAGE_REPEATS)))
-        return result;
-    return encoding.index;
+    pfm_err_t result = look_up(library, event, HL_LAYER_PMU, 0, HL_STAGE_REPEATS, &encoding);
+    return result != PFM_SUCCESS ? result : encoding.index;
 }

@@ -2,15 +2,16 @@
 
 #include <string.h>
 
-uint32_t hl_pfm_modifiers(const struct hl_pfm_library *library, const struct hl_pfm_pmu *pmu,
-                          const struct hl_pfm_table *table, const struct hl_pfm_event *event,
-                          enum hl_layer layer)
+#include "pfm/pmus.h"
+
+uint64_t hl_pfm_modifiers(const struct hl_pfm_library *library, const struct hl_pfm_pmu *pmu,
+                          const struct hl_pfm_event *event, enum hl_layer layer)
 {
-    if (pmu->number == PFM_PMU_PERF_EVENT_RAW)
+    if (event->generic && pmu->number == PFM_PMU_PERF_EVENT_RAW)
         return HL_PERF_MODIFIERS & hl_modifiers_of_layer(layer);
     if (event->generic)
         return hl_generic_modifiers(event->generic, library->core_levels, layer);
-    return hl_hardware_modifiers(table->target, event->entry, layer);
+    return hl_hardware_modifiers(event->target, event->entry, layer);
 }
 
 pfm_err_t hl_pfm_fault(const struct hl_attributes *attributes, enum hl_stage last)
@@ -29,53 +30,105 @@ pfm_err_t hl_pfm_fault(const struct hl_attributes *attributes, enum hl_stage las
     return attributes->fault_stage <= last ? codes[attributes->fault] : PFM_SUCCESS;
 }
 
-static pfm_err_t encode_on(struct hl_pfm_library *library, const struct hl_pfm_pmu *pmu,
-                           struct hl_span text, enum hl_layer layer,
-                           struct hl_pfm_encoding *encoding)
+static int index_of(const struct hl_pfm_pmu *pmu, uint32_t place)
+{
+    return (int)((unsigned)pmu->number << HL_INDEX_SHIFT | place);
+}
+
+/* `hidden` admits the events that are not listed. */
+static pfm_err_t encode_from_table(struct hl_pfm_library *library, const struct hl_pfm_pmu *pmu,
+                                   struct hl_span text, bool hidden,
+                                   struct hl_pfm_encoding *encoding)
 {
     const struct hl_pfm_table *table = hl_pfm_table(library, pmu);
     if (!table)
         return PFM_ERR_NOMEM;
     struct hl_span name = hl_take_word(&text);
-    bool raw = pmu->number == PFM_PMU_PERF_EVENT_RAW;
+    bool raw = pmu->family && pmu->number == PFM_PMU_PERF_EVENT_RAW;
     uint32_t place = raw ? 0 : hl_pfm_table_find(table, name);
-    if (place == HL_NO_NAME || (raw && !hl_make_raw_event(name, &encoding->raw_event)))
+    if (place >= (hidden ? table->events.count : table->listed_count) ||
+        (raw && !hl_make_raw_event(name, &encoding->raw_event)))
         return PFM_ERR_NOTFOUND;
 
     const struct hl_pfm_event *named = &table->events.items[place];
     encoding->pmu = pmu;
     encoding->event = &table->events.items[named->meant];
-    encoding->index = (int)((unsigned)pmu->number << HL_INDEX_SHIFT | named->meant);
+    encoding->index = index_of(pmu, named->meant + (pmu->family ? 0 : HL_BESIDE_IMPORTED));
     if (named->generic) {
         encoding->attributes = &encoding->generic.attributes;
         encoding->pmu_levels = raw ? HL_ALL_LEVELS : library->core_levels;
         hl_encode_generic(&encoding->generic, raw ? &encoding->raw_event : named->generic,
-                          hl_pfm_modifiers(library, pmu, table, named, layer), text);
+                          hl_pfm_modifiers(library, pmu, named, encoding->layer), text);
         return PFM_SUCCESS;
     }
     encoding->attributes = &encoding->hardware.attributes;
-    encoding->pmu_levels = hl_hardware_levels(table->target);
-    encoding->hardware.target = table->target;
+    encoding->pmu_levels = hl_hardware_levels(encoding->event->target);
+    encoding->hardware.target = encoding->event->target;
     encoding->hardware.event = encoding->event->entry;
-    encoding->hardware.layer = layer;
+    encoding->hardware.layer = encoding->layer;
     encoding->hardware.ignores_default_mask = encoding->event->ignores_default_mask;
-    encoding->hardware.only_libpfm_names = pmu->family->flags & HL_FAMILY_EXACT;
     hl_encode_hardware(&encoding->hardware, text);
     return PFM_SUCCESS;
 }
 
-static const struct hl_pfm_pmu *find_pmu(const struct hl_pfm_library *library, struct hl_span name)
+/*
+ * Whether the vendor's table has the last word: on a mask that only it knows, and on a core's name
+ * in its own spelling. libpfm4 keeps the uncore, where it adds the filters that events need.
+ */
+static bool takes_vendors(struct hl_pfm_library *library, const struct hl_pfm_pmu *pmu,
+                          struct hl_span text, bool has_dot, struct hl_pfm_encoding *encoding)
 {
-    char folded[HL_PFM_NAME_LIMIT];
-    if (name.length > sizeof(folded))
-        return NULL;
-    for (size_t i = 0; i < name.length; i++)
-        folded[i] = hl_lower(name.text[i]);
-    uint32_t place = hl_names_find(&library->names, folded, name.length);
-    return place == HL_NO_NAME ? NULL : &library->pmus.items[place];
+    const struct hl_imported_encoding *imported = &encoding->imported;
+    bool has_failed = imported->attributes.fault != HL_FAULT_NONE;
+    if (has_dot ? !has_failed && pmu->type != PFM_PMU_TYPE_CORE
+                : !has_failed || !hl_attributes_lack_mask(&imported->attributes))
+        return false;
+    const uint64_t *words = encoding->hardware.words;
+    return encode_from_table(library, pmu, text, true, encoding) == PFM_SUCCESS &&
+           encoding->attributes->fault == HL_FAULT_NONE && encoding->attributes->mask_count > 0 &&
+           (has_failed || words[0] != imported->config || words[1] != imported->config1);
 }
 
-pfm_err_t hl_pfm_look_up(struct hl_pfm_library *library, const char *text, enum hl_layer layer,
+/* Among the events that the PMU lists. */
+static pfm_err_t encode_on(struct hl_pfm_library *library, const struct hl_pfm_pmu *pmu,
+                           struct hl_span text, struct hl_pfm_encoding *encoding)
+{
+    struct hl_imported_encoding *imported = &encoding->imported;
+    struct hl_span rest = text;
+    if (!hl_pfm_imported(library, pmu, &encoding->imported_pmu))
+        return encode_from_table(library, pmu, text, false, encoding);
+    if (!hl_libpfm_find_event(&encoding->imported_pmu, hl_take_word(&rest), &imported->event))
+        return PFM_ERR_NOTFOUND;
+
+    imported->pmu = &encoding->imported_pmu;
+    imported->layer = encoding->layer;
+    imported->default_levels = encoding->default_levels;
+    hl_encode_imported(imported, rest);
+    if (takes_vendors(library, pmu, text, rest.text && rest.text[-1] == '.', encoding))
+        return PFM_SUCCESS;
+    encoding->pmu = pmu;
+    encoding->event = NULL;
+    encoding->index = index_of(pmu, imported->event.place);
+    encoding->attributes = &imported->attributes;
+    encoding->pmu_levels = imported->pmu->is.levels & HL_ALL_LEVELS;
+    return PFM_SUCCESS;
+}
+
+static pfm_err_t encode_on_any(struct hl_pfm_library *library, const struct hl_pfm_pmu *const *pmus,
+                               size_t count, struct hl_span text, struct hl_pfm_encoding *encoding)
+{
+    pfm_err_t result = PFM_ERR_NOTFOUND;
+    for (size_t i = 0; result == PFM_ERR_NOTFOUND && i < count; i++)
+        result = encode_on(library, pmus[i], text, encoding);
+    /* Then perf's names. The table of a core has those of the uncore too. */
+    for (size_t i = 0; result == PFM_ERR_NOTFOUND && i < count; i++)
+        if (count == 1 ||
+            (pmus[i]->type == PFM_PMU_TYPE_CORE && pmus[i]->number != PFM_PMU_INTEL_X86_ARCH))
+            result = encode_from_table(library, pmus[i], text, true, encoding);
+    return result;
+}
+
+pfm_err_t hl_pfm_look_up(struct hl_pfm_library *library, const char *text,
                          struct hl_pfm_encoding *encoding)
 {
     /* A list of events is for the caller to take apart. */
@@ -86,16 +139,12 @@ pfm_err_t hl_pfm_look_up(struct hl_pfm_library *library, const char *text, enum 
     const char *colon = strchr(text, ':');
     while (colon && colon[1] != ':')
         colon = strchr(colon + 1, ':');
-    if (colon) {
-        struct hl_span prefix = {text, (size_t)(colon - text)};
-        struct hl_span rest = {colon + 2, whole.length - prefix.length - 2};
-        const struct hl_pfm_pmu *pmu = find_pmu(library, prefix);
-        if (!pmu || !(pmu->active || library->encodes_inactive))
-            return PFM_ERR_NOTFOUND;
-        return encode_on(library, pmu, rest, layer, encoding);
-    }
-    pfm_err_t result = PFM_ERR_NOTFOUND;
-    for (size_t i = 0; result == PFM_ERR_NOTFOUND && i < library->active.count; i++)
-        result = encode_on(library, library->active.items[i], whole, layer, encoding);
-    return result;
+    if (!colon)
+        return encode_on_any(library, library->active.items, library->active.count, whole,
+                             encoding);
+    const struct hl_pfm_pmu *pmu = hl_pfm_find_pmu(library, hl_span_between(text, colon));
+    if (!pmu || !pmu->answers)
+        return PFM_ERR_NOTFOUND;
+    return encode_on_any(library, &pmu, 1, hl_span_between(colon + 2, hl_span_end(whole)),
+                         encoding);
 }

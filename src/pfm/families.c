@@ -1,7 +1,5 @@
 #include "pfm/families.h"
 
-#include <string.h>
-
 #include "base/compiler.h"
 
 // clang-format off
@@ -154,19 +152,3 @@ const struct hl_family hl_families[] = {
 // clang-format on
 
 const size_t hl_family_count = HL_COUNT(hl_families);
-
-bool hl_family_also_serves(const struct hl_family *family, const char *model)
-{
-    static const struct {
-        const char *family, *model;
-    } pairs[] = {
-        {"glm", "goldmontplus"},  {"tmt", "elkhartlake"},    {"tmt", "snowridgex"},
-        {"wsm_dp", "westmereex"}, {"bdw_ep", "broadwellde"}, {"icl", "tigerlake"},
-        {"icl", "rocketlake"},    {"spr", "emeraldrapids"},
-    };
-    for (size_t at = 0; at < HL_COUNT(pairs); at++) {
-        if (strcmp(family->name, pairs[at].family) == 0 && strcmp(model, pairs[at].model) == 0)
-            return true;
-    }
-    return false;
-}

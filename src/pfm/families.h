@@ -1,6 +1,7 @@
 /*
- * The PMUs that libpfm4 4.13 numbers. Instances of one unit make a family, which shares its events.
- * What a name means, the catalog says; a name that it does not know has no events.
+ * The PMUs that libpfm4 4.13 numbers, for as long as its own tables are not imported. Instances of
+ * one unit make a family, which shares its events. What a name means, the catalog says; a name that
+ * it does not know has no events.
  */
 #pragma once
 
@@ -29,6 +30,3 @@ struct hl_family {
 /* In the order in which libpfm4 tries them, which LIBPFM_FORCE_PMU and bare names depend on. */
 extern const struct hl_family hl_families[];
 extern const size_t hl_family_count;
-
-/* Whether libpfm4 uses a family on a model that the catalog gives tables of its own. */
-bool hl_family_also_serves(const struct hl_family *family, const char *model);

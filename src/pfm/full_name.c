@@ -24,17 +24,36 @@ static bool has_mask(const struct hl_attributes *attributes, const char *name)
     return false;
 }
 
+static int compare_places(const void *left, const void *right)
+{
+    return HL_COMPARE(*(const uint32_t *)left, *(const uint32_t *)right);
+}
+
+static void add_imported_masks(struct hl_buffer *out, const struct hl_imported_encoding *encoding)
+{
+    uint32_t places[HL_MOST_ATTRIBUTES];
+    size_t count = encoding->attributes.mask_count;
+    struct hl_libpfm_mask mask;
+    memcpy(places, encoding->mask_places, count * sizeof(*places));
+    hl_sort(places, count, sizeof(*places), compare_places);
+    for (size_t i = 0; i < count; i++)
+        if (hl_libpfm_mask(encoding->pmu, &encoding->event, places[i], &mask))
+            add_mask(out, mask.name);
+}
+
 /* In the table's order, so that equal events have equal names. */
 static void add_masks(struct hl_buffer *out, const struct hl_pfm_encoding *encoding)
 {
     const struct hl_attributes *attributes = encoding->attributes;
-    const struct hl_generic_event *generic = encoding->event->generic;
+    const struct hl_generic_event *generic = encoding->event ? encoding->event->generic : NULL;
     struct hl_catalog_event mask;
     if (attributes->has_raw_mask) {
         hl_buffer_add_text(out, ":0x");
         hl_buffer_add_hex(out, (uint32_t)attributes->raw_mask, 0);
     } else if (attributes->mask_count == 1) {
         add_mask(out, attributes->masks[0]);
+    } else if (!encoding->event) {
+        add_imported_masks(out, &encoding->imported);
     } else if (attributes->mask_count > 1 && generic) {
         for (size_t i = 0; i < generic->mask_count; i++)
             if (has_mask(attributes, generic->masks[i].name))
@@ -101,9 +120,21 @@ static bool find_value_in_attr(const struct hl_perf_attr *attr, enum hl_modifier
     }
 }
 
-static void add_modifier(struct hl_buffer *out, enum hl_modifier modifier, uint64_t value)
+static bool find_value(const struct hl_pfm_encoding *encoding, const struct hl_perf_attr *attr,
+                       enum hl_modifier modifier, uint64_t *value)
 {
-    struct hl_span name = hl_modifier_rules[modifier].name;
+    if (!encoding->event && (encoding->imported.typed_flags & HL_ROW_TAKES_NO_MODIFIERS))
+        return false;
+    if (modifier >= HL_MODIFIER_USER)
+        return attr && find_value_in_attr(attr, modifier, value);
+    if (!encoding->event)
+        return hl_imported_modifier_value(&encoding->imported, modifier, value);
+    *value = value_in_pmu(encoding, modifier);
+    return true;
+}
+
+static void add_modifier(struct hl_buffer *out, struct hl_span name, uint64_t value)
+{
     char *at = hl_buffer_reserve(out, name.length + strlen(":=0"));
     if (!at)
         return;
@@ -122,25 +153,26 @@ char *hl_pfm_full_name(const struct hl_pfm_encoding *encoding, const struct hl_p
 {
     struct hl_buffer out = {0};
     hl_buffer_reserve(&out, EVENT_TEXT_LIMIT);
-    hl_buffer_add(&out, encoding->pmu->name.text, encoding->pmu->name.length);
+    hl_buffer_add_text(&out, encoding->pmu->name);
     hl_buffer_add_text(&out, "::");
     size_t start = out.size;
 
     /* For perf_events, libpfm4 gives a raw event's modifiers and no name. */
-    if (encoding->pmu->number != PFM_PMU_PERF_EVENT_RAW) {
+    if (!encoding->event) {
+        hl_buffer_add_text(&out, encoding->imported.event.name);
+    } else if (encoding->pmu->number != PFM_PMU_PERF_EVENT_RAW) {
         hl_buffer_add_text(&out, encoding->event->name);
     } else if (!attr) {
         hl_buffer_add_char(&out, 'r');
         hl_buffer_add_hex(&out, encoding->generic.config, 0);
     }
     add_masks(&out, encoding);
-    for (uint32_t left = encoding->attributes->accepted; left != 0; left &= left - 1) {
-        enum hl_modifier modifier = (enum hl_modifier)__builtin_ctz(left);
+    for (uint64_t left = encoding->attributes->accepted; left != 0; left &= left - 1) {
+        enum hl_modifier modifier = (enum hl_modifier)__builtin_ctzll(left);
         uint64_t value;
-        if (modifier < HL_MODIFIER_USER)
-            add_modifier(&out, modifier, value_in_pmu(encoding, modifier));
-        else if (attr && find_value_in_attr(attr, modifier, &value))
-            add_modifier(&out, modifier, value);
+        if (find_value(encoding, attr, modifier, &value))
+            add_modifier(&out, hl_modifier_rule(encoding->attributes->own_rules, modifier)->name,
+                         value);
     }
     if (out.failed) {
         hl_buffer_free(&out);

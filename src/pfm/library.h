@@ -14,7 +14,3 @@ const struct hl_pfm_pmu *hl_pfm_listed_pmu(const struct hl_pfm_library *library,
  * the part that is `known` must be zero.
  */
 bool hl_pfm_size_is_valid(const void *caller, size_t size, size_t smallest, size_t known);
-
-/* The kernel's description of an uncore PMU, or NULL when the machine lacks it. */
-const struct hl_pmu *hl_pfm_kernel_pmu(const struct hl_pfm_library *library,
-                                       const struct hl_pfm_pmu *pmu);

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "catalog/events.h"
-#include "event/libpfm/prefixes.h"
 #include "machine/machine.h"
 #include "machine/tracepoint.h"
 
@@ -85,9 +84,10 @@ static bool respell_masks(struct hl_pfm_table *table, struct hl_pfm_event *event
 }
 
 static bool add_entry(struct hl_pfm_table *table, const struct hl_pfm_pmu *pmu,
-                      const struct hl_catalog_event *entry)
+                      const struct hl_event_target *target, const struct hl_catalog_event *entry)
 {
     struct hl_pfm_event event = {
+        .target = target,
         .name = entry->name,
         .description = entry->description,
         .same_as = *entry->same_as ? entry->same_as : NULL,
@@ -124,6 +124,33 @@ static bool attach_more_masks(struct hl_pfm_table *table)
     return true;
 }
 
+/* With `hidden`, those of the CPU's other units too, since perf's names do not tell the unit. */
+static bool add_entries(struct hl_pfm_table *table, const struct hl_pfm_pmu *pmu,
+                        const struct hl_event_target *own, bool hidden)
+{
+    unsigned unwanted = HL_CATALOG_KERNEL_ALIAS | HL_CATALOG_ADDS_MASKS |
+                        (*table->view.model.vendor_table ? 0 : HL_CATALOG_BESIDE_VENDORS);
+    bool lists_vendors = pmu->family && !(pmu->family->flags & HL_FAMILY_EXACT);
+    /* Each event is followed by its masks. */
+    struct hl_catalog_event entry;
+    for (size_t i = 0; hl_model_event(&table->view.model, i, &entry); i += 1 + entry.mask_count) {
+        if ((entry.flags & unwanted) || (entry.imported && !hidden && !lists_vendors))
+            continue;
+        struct hl_targets targets = {&own, 1};
+        if (!hl_target_counts(own, &entry)) {
+            if (!hidden || own->kind != HL_EVENT_CORE || *entry.compat)
+                continue;
+            if (!hl_view_targets_of(&table->view, entry.pmu, &targets))
+                return false;
+            if (targets.items[0]->kind != HL_EVENT_UNCORE || !entry.imported)
+                continue;
+        }
+        if (!add_entry(table, pmu, targets.items[0], &entry))
+            return false;
+    }
+    return true;
+}
+
 static bool add_catalog_events(struct hl_pfm_table *table, const struct hl_pfm_library *library,
                                const struct hl_pfm_pmu *pmu)
 {
@@ -131,22 +158,11 @@ static bool add_catalog_events(struct hl_pfm_table *table, const struct hl_pfm_l
     struct hl_targets targets;
     if (!hl_pfm_meaning(library, pmu, &table->view.model, &meaning))
         return true;
-    if (!hl_view_targets_of(&table->view, meaning.pmu, &targets))
+    if (!hl_view_targets_of(&table->view, meaning.pmu, &targets) ||
+        (pmu->family && !add_entries(table, pmu, targets.items[0], false)))
         return false;
-    table->target = targets.items[0];
-
-    unsigned unwanted = HL_CATALOG_KERNEL_ALIAS | HL_CATALOG_ADDS_MASKS |
-                        (*table->view.model.vendor_table ? 0 : HL_CATALOG_BESIDE_VENDORS);
-    /* Each event is followed by its masks. */
-    struct hl_catalog_event entry;
-    for (size_t i = 0; hl_model_event(&table->view.model, i, &entry); i += 1 + entry.mask_count) {
-        bool wanted = !(entry.flags & unwanted) &&
-                      !(entry.imported && (pmu->family->flags & HL_FAMILY_EXACT)) &&
-                      hl_target_counts(table->target, &entry);
-        if (wanted && !add_entry(table, pmu, &entry))
-            return false;
-    }
-    return attach_more_masks(table);
+    table->listed_count = table->events.count;
+    return add_entries(table, pmu, targets.items[0], true) && attach_more_masks(table);
 }
 
 static bool add_generic(struct hl_pfm_table *table, const struct hl_generic_event *event,
@@ -235,10 +251,11 @@ static struct hl_pfm_table *make_table(const struct hl_pfm_library *library,
     struct hl_pfm_table *table = calloc(1, sizeof(*table));
     struct hl_generic_event raw;
     bool filled = table != NULL;
-    if (filled && pmu->number == PFM_PMU_PERF_EVENT_RAW)
+    bool is_kernels = pmu->type == PFM_PMU_TYPE_OS_GENERIC;
+    if (filled && is_kernels && pmu->number == PFM_PMU_PERF_EVENT_RAW)
         filled = hl_make_raw_event(hl_span_of("r0"), &raw) &&
                  add_copy(table, raw, "Any core event: r, then its config in hexadecimal.");
-    else if (filled && pmu->number == PFM_PMU_PERF_EVENT)
+    else if (filled && is_kernels)
         filled = add_kernel_events(table, library);
     else if (filled)
         filled = add_catalog_events(table, library, pmu);
@@ -247,6 +264,8 @@ static struct hl_pfm_table *make_table(const struct hl_pfm_library *library,
         hl_pfm_table_free(table);
         return NULL;
     }
+    if (is_kernels)
+        table->listed_count = table->events.count;
     follow_other_names(table);
     return table;
 }
@@ -254,7 +273,7 @@ static struct hl_pfm_table *make_table(const struct hl_pfm_library *library,
 const struct hl_pfm_table *hl_pfm_table(struct hl_pfm_library *library,
                                         const struct hl_pfm_pmu *pmu)
 {
-    struct hl_pfm_table *_Atomic *slot = &library->tables[pmu->family->first];
+    struct hl_pfm_table *_Atomic *slot = &library->tables[pmu->table_number];
     struct hl_pfm_table *table = atomic_load_explicit(slot, memory_order_acquire);
     if (HL_LIKELY(table))
         return table;

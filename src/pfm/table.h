@@ -1,4 +1,7 @@
-/* The events of one family of PMUs, numbered as the interface needs them. */
+/*
+ * The events that a PMU has from the kernel and from the built-in and vendors' tables, numbered as
+ * the interface needs them. Those that libpfm4 would not have encode, but are not listed.
+ */
 #pragma once
 
 #include "event/libpfm/generic.h"
@@ -14,6 +17,7 @@ struct hl_pfm_event {
     uint32_t meant;      /* the place of the event that this is another name for, or its own */
 
     bool ignores_default_mask;
+    const struct hl_event_target *target; /* of an entry */
     /* One of these. */
     const struct hl_generic_event *generic;
     const struct hl_catalog_event *entry;
@@ -28,7 +32,7 @@ bool hl_pfm_event_mask(const struct hl_pfm_event *event, size_t index,
 struct hl_pfm_table {
     HL_ARRAY(struct hl_pfm_event) events;
     struct hl_names names; /* in upper case, numbered like `events` */
-    const struct hl_event_target *target;
+    size_t listed_count;   /* these come first */
     struct hl_view view;
     struct hl_arena arena;
 };

@@ -1,5 +1,21 @@
 /* pfm_pmu_validate, which uses the interface as any program would. */
+#include "pfm/library.h"
 #include "pfm/table.h"
+
+/* libpfm4's tables mark what cannot stand alone, such as an event that needs a filter. */
+static bool is_incomplete(int index, int place)
+{
+    const struct hl_pfm_library *library = hl_pfm_library();
+    const struct hl_pfm_pmu *pmu = hl_pfm_listed_pmu(library, (unsigned)index >> HL_INDEX_SHIFT);
+    struct hl_libpfm_pmu imported;
+    struct hl_libpfm_event event;
+    struct hl_libpfm_mask mask;
+    return hl_pfm_imported(library, pmu, &imported) &&
+           hl_libpfm_event(&imported, (unsigned)index % (1U << HL_INDEX_SHIFT), &event) &&
+           ((event.is.flags & HL_ROW_INCOMPLETE) ||
+            (hl_libpfm_mask(&imported, &event, (size_t)place, &mask) &&
+             (mask.is.flags & HL_ROW_INCOMPLETE)));
+}
 
 static pfm_err_t check_encoding(const char *pmu, const char *event, const char *mask, FILE *out)
 {
@@ -25,10 +41,13 @@ static pfm_err_t check_event(const char *pmu, int index, FILE *out)
     for (; pfm_get_event_attr_info(index, masks, PFM_OS_NONE, &mask) == PFM_SUCCESS &&
            mask.type == PFM_ATTR_UMASK;
          masks++) {
-        pfm_err_t result = check_encoding(pmu, event.name, mask.name, out);
+        pfm_err_t result = is_incomplete(index, masks)
+                               ? PFM_SUCCESS
+                               : check_encoding(pmu, event.name, mask.name, out);
         worst = result != PFM_SUCCESS ? result : worst;
     }
-    return masks > 0 ? worst : check_encoding(pmu, event.name, NULL, out);
+    return masks > 0 || is_incomplete(index, 0) ? worst
+                                                : check_encoding(pmu, event.name, NULL, out);
 }
 
 pfm_err_t pfm_pmu_validate(pfm_pmu_t pmu, FILE *out)

@@ -38,10 +38,10 @@ const struct hl_modifier_rule hl_modifier_rules[HL_MODIFIER_COUNT] = {
     [HL_MODIFIER_HARDWARE_SAMPLING] = FLAG("hw_smpl", "let the hardware store the samples"),
 };
 
-uint32_t hl_modifiers_of_layer(enum hl_layer layer)
+uint64_t hl_modifiers_of_layer(enum hl_layer layer)
 {
     /* perf_events sets the privilege bits itself, so its u and k replace the PMU's. */
-    uint32_t own = HL_PMU_MODIFIERS & ~(HL_WITH(PMU_KERNEL) | HL_WITH(PMU_USER));
+    uint64_t own = HL_PMU_MODIFIERS & ~(HL_WITH(PMU_KERNEL) | HL_WITH(PMU_USER));
     switch (layer) {
     case HL_LAYER_PMU:
         return HL_PMU_MODIFIERS;
@@ -52,9 +52,10 @@ uint32_t hl_modifiers_of_layer(enum hl_layer layer)
     }
 }
 
-void hl_attributes_begin(struct hl_attributes *attributes, uint32_t accepted)
+void hl_attributes_begin(struct hl_attributes *attributes, uint64_t accepted)
 {
     memset(attributes, 0, offsetof(struct hl_attributes, values));
+    attributes->own_rules = hl_modifier_rules;
     attributes->accepted = accepted;
 }
 
@@ -103,6 +104,9 @@ static bool count_one(struct hl_attributes *attributes, struct hl_span place)
 bool hl_attributes_add_mask(struct hl_attributes *attributes, const char *name,
                             struct hl_span place)
 {
+    if (attributes->has_raw_mask)
+        return hl_attributes_fail(attributes, HL_STAGE_WORDS, HL_FAULT_MISPLACED, place,
+                                  "cannot be combined with a mask that is given as a number");
     if (!count_one(attributes, place))
         return false;
     for (unsigned i = 0; i < attributes->mask_count; i++)
@@ -124,6 +128,22 @@ bool hl_parse_c_number(struct hl_span text, uint64_t *number)
     return end == text.text + text.length;
 }
 
+bool hl_attributes_add_raw_mask(struct hl_attributes *attributes, struct hl_attribute attribute,
+                                bool is_taken, unsigned width)
+{
+    if (!is_taken || attributes->has_raw_mask || attributes->mask_count > 0 ||
+        !hl_parse_c_number(attribute.name, &attributes->raw_mask))
+        return hl_attributes_fail(attributes, HL_STAGE_WORDS, HL_FAULT_MISPLACED, attribute.text,
+                                  "must be a number, and the only mask of an event that takes one");
+    if (attribute.value.text)
+        return hl_attributes_fail(attributes, HL_STAGE_WORDS, HL_FAULT_RANGE, attribute.text,
+                                  "is a mask, and takes no value");
+    attributes->has_raw_mask = true;
+    return attributes->raw_mask >> width == 0 ||
+           hl_attributes_fail(attributes, HL_STAGE_BITS, HL_FAULT_MISPLACED, attribute.text,
+                              "is too wide for a mask");
+}
+
 static bool parse_flag(struct hl_span text, uint64_t *value)
 {
     *value = 1;
@@ -134,11 +154,12 @@ static bool parse_flag(struct hl_span text, uint64_t *value)
     return *value || letter == '0' || letter == 'n' || letter == 'f';
 }
 
-static bool find_modifier(uint32_t among, struct hl_span name, enum hl_modifier *modifier)
+static bool find_modifier(const struct hl_attributes *attributes, struct hl_span name,
+                          enum hl_modifier *modifier)
 {
-    for (; among != 0; among &= among - 1) {
-        *modifier = (enum hl_modifier)__builtin_ctz(among);
-        struct hl_span known = hl_modifier_rules[*modifier].name;
+    for (uint64_t among = attributes->accepted; among != 0; among &= among - 1) {
+        *modifier = (enum hl_modifier)__builtin_ctzll(among);
+        struct hl_span known = hl_modifier_rule(attributes->own_rules, *modifier)->name;
         if (known.length == name.length && known.text[0] == hl_lower(name.text[0]) &&
             (name.length == 1 || hl_span_is_ignoring_case(name, known.text)))
             return true;
@@ -157,18 +178,19 @@ static void fail_range(struct hl_attributes *attributes, enum hl_stage stage,
 void hl_attributes_add_modifier(struct hl_attributes *attributes, struct hl_attribute attribute)
 {
     enum hl_modifier modifier;
-    if (!find_modifier(attributes->accepted, attribute.name, &modifier)) {
+    if (!find_modifier(attributes, attribute.name, &modifier)) {
         hl_attributes_fail(attributes, HL_STAGE_WORDS, HL_FAULT_UNKNOWN_ATTRIBUTE, attribute.name,
                            "is no mask or modifier of this event");
         return;
     }
-    const struct hl_modifier_rule *rule = &hl_modifier_rules[modifier];
+    const struct hl_modifier_rule *rule = hl_modifier_rule(attributes->own_rules, modifier);
     uint64_t value;
     if (!(rule->is_flag ? parse_flag : hl_parse_c_number)(attribute.value, &value)) {
         fail_range(attributes, HL_STAGE_WORDS, modifier, attribute.text);
         return;
     }
-    if (!count_one(attributes, attribute.text))
+    if (!count_one(attributes, attribute.text) ||
+        (value < rule->smallest && modifier < HL_MODIFIER_USER && attributes->zero_is_absent))
         return;
     if (hl_attributes_have(attributes, modifier) && attributes->values[modifier] != value)
         hl_attributes_fail(attributes, HL_STAGE_REPEATS, HL_FAULT_ALREADY_SET, attribute.text,
@@ -176,9 +198,21 @@ void hl_attributes_add_modifier(struct hl_attributes *attributes, struct hl_attr
     if (value < rule->smallest || value > rule->largest)
         fail_range(attributes, modifier < HL_MODIFIER_USER ? HL_STAGE_BITS : HL_STAGE_PERF,
                    modifier, attribute.text);
-    attributes->given |= UINT32_C(1) << modifier;
+    attributes->given |= UINT64_C(1) << modifier;
     attributes->values[modifier] = value;
     attributes->places[modifier] = attribute.text;
+}
+
+bool hl_attributes_lack_mask(const struct hl_attributes *attributes)
+{
+    struct hl_span word = attributes->fault_place;
+    if (attributes->fault != HL_FAULT_UNKNOWN_ATTRIBUTE || *hl_span_end(word) == '=')
+        return false;
+    for (size_t i = 0; i < HL_MODIFIER_COUNT; i++)
+        if (hl_modifier_rules[i].name.text &&
+            hl_span_is_ignoring_case(word, hl_modifier_rules[i].name.text))
+            return false;
+    return true;
 }
 
 unsigned hl_attributes_levels(const struct hl_attributes *attributes, unsigned otherwise)
@@ -217,7 +251,7 @@ bool hl_attributes_apply(struct hl_attributes *attributes, unsigned default_leve
     attr->exclude_kernel = (excluded & HL_LEVEL_KERNEL) != 0;
     attr->exclude_hv = (excluded & HL_LEVEL_HYPERVISOR) != 0;
     /* libpfm4 looks only at whether these two are named, and not at their values. */
-    if (attributes->given & HL_GUEST_MODIFIERS) {
+    if ((attributes->given & HL_GUEST_MODIFIERS) && pmu_levels != 0) {
         attr->exclude_guest = !hl_attributes_have(attributes, HL_MODIFIER_GUEST);
         attr->exclude_host = !hl_attributes_have(attributes, HL_MODIFIER_HOST);
     }

@@ -10,7 +10,10 @@
 
 /* In the order in which libpfm4 lists them. */
 enum hl_modifier {
-    /* The PMU's own. These are the bit numbers of enum hl_libpfm_modifier. */
+    /*
+     * The PMU's own, for the built-in and vendors' tables: the bit numbers of enum
+     * hl_libpfm_modifier. For libpfm4's tables, a scheme has its own list in their place.
+     */
     HL_MODIFIER_PMU_KERNEL,
     HL_MODIFIER_PMU_USER,
     HL_MODIFIER_EDGE,
@@ -23,7 +26,7 @@ enum hl_modifier {
     HL_MODIFIER_FE_THRES,
     HL_MODIFIER_THRESHOLD,
     /* Those of perf_events. */
-    HL_MODIFIER_USER,
+    HL_MODIFIER_USER = 32,
     HL_MODIFIER_KERNEL,
     HL_MODIFIER_HYPERVISOR,
     HL_MODIFIER_PERIOD,
@@ -39,11 +42,18 @@ enum hl_modifier {
 };
 
 /* Sets of modifiers. */
-#define HL_WITH(name) (UINT32_C(1) << HL_MODIFIER_##name)
+#define HL_WITH(name) (UINT64_C(1) << HL_MODIFIER_##name)
 #define HL_PMU_MODIFIERS (HL_WITH(USER) - 1)
 #define HL_PERF_MODIFIERS (HL_WITH(COUNT) - HL_WITH(USER))
 #define HL_LEVEL_MODIFIERS (HL_WITH(USER) | HL_WITH(KERNEL) | HL_WITH(HYPERVISOR))
 #define HL_GUEST_MODIFIERS (HL_WITH(GUEST) | HL_WITH(HOST))
+
+/* A field of one of the registers of registers.h. */
+struct hl_bits {
+    uint8_t in;
+    uint8_t shift;
+    uint8_t width;
+};
 
 struct hl_modifier_rule {
     struct hl_span name; /* terminated */
@@ -51,14 +61,33 @@ struct hl_modifier_rule {
     uint64_t smallest;
     uint64_t largest;
     const char *description;
+
+    /* Only in the list of a scheme. */
+    struct hl_bits bits;
+    struct hl_bits shown;   /* where the full name takes its value from, if that is elsewhere */
+    struct hl_bits enables; /* a bit that is set when it is given */
+    unsigned level;         /* the privilege level that it stands for, or 0 */
+    bool only_if_needed;    /* by the event or a mask */
 };
 
 extern const struct hl_modifier_rule hl_modifier_rules[HL_MODIFIER_COUNT];
 
-/* Whom the encoding is for, which decides the modifiers. The values are those of pfm_os_t. */
-enum hl_layer { HL_LAYER_PMU, HL_LAYER_PERF, HL_LAYER_PERF_EXTENDED };
+/* `own` are the rules of the PMU's own modifiers. */
+static inline const struct hl_modifier_rule *hl_modifier_rule(const struct hl_modifier_rule *own,
+                                                              unsigned modifier)
+{
+    return &(modifier < HL_MODIFIER_USER ? own : hl_modifier_rules)[modifier];
+}
 
-uint32_t hl_modifiers_of_layer(enum hl_layer layer);
+/* Whom the encoding is for, which decides the modifiers. The first are those of pfm_os_t. */
+enum hl_layer {
+    HL_LAYER_PMU,
+    HL_LAYER_PERF,
+    HL_LAYER_PERF_EXTENDED,
+    HL_LAYER_ANY, /* hwlens's own encoder, which takes the full names of every layer */
+};
+
+uint64_t hl_modifiers_of_layer(enum hl_layer layer);
 
 /* The values are those of PFM_PLM0 and its kin. */
 enum hl_libpfm_level { HL_LEVEL_KERNEL = 0x01, HL_LEVEL_USER = 0x08, HL_LEVEL_HYPERVISOR = 0x10 };
@@ -83,8 +112,10 @@ enum hl_stage { HL_STAGE_WORDS, HL_STAGE_REPEATS, HL_STAGE_BITS, HL_STAGE_PERF }
 
 /* One event as it is being encoded. Begin with hl_attributes_begin: the arrays are left unset. */
 struct hl_attributes {
-    uint32_t accepted;
-    uint32_t given;
+    const struct hl_modifier_rule *own_rules;
+    uint64_t accepted;
+    uint64_t given;
+    bool zero_is_absent; /* for a modifier of the PMU whose values start at 1 */
     unsigned count;
     unsigned mask_count;
     bool has_raw_mask;
@@ -108,7 +139,7 @@ struct hl_attribute {
     struct hl_span value; /* its text is NULL when there is none */
 };
 
-void hl_attributes_begin(struct hl_attributes *attributes, uint32_t accepted);
+void hl_attributes_begin(struct hl_attributes *attributes, uint64_t accepted);
 
 /* Takes the text before the next colon or dot. After the last, the text of `rest` is NULL. */
 struct hl_span hl_take_word(struct hl_span *rest);
@@ -124,14 +155,13 @@ static inline bool hl_attributes_go_on(const struct hl_attributes *attributes)
     return attributes->fault == HL_FAULT_NONE || attributes->fault_stage != HL_STAGE_WORDS;
 }
 
-static inline bool hl_attributes_have(const struct hl_attributes *attributes,
-                                      enum hl_modifier modifier)
+static inline bool hl_attributes_have(const struct hl_attributes *attributes, unsigned modifier)
 {
     return attributes->given >> modifier & 1;
 }
 
 static inline uint64_t hl_attributes_value(const struct hl_attributes *attributes,
-                                           enum hl_modifier modifier)
+                                           unsigned modifier)
 {
     return hl_attributes_have(attributes, modifier) ? attributes->values[modifier] : 0;
 }
@@ -140,8 +170,20 @@ static inline uint64_t hl_attributes_value(const struct hl_attributes *attribute
 bool hl_attributes_add_mask(struct hl_attributes *attributes, const char *name,
                             struct hl_span place);
 
+static inline bool hl_is_raw_mask(struct hl_span name)
+{
+    return name.length >= 2 && name.text[0] == '0' && hl_lower(name.text[1]) == 'x';
+}
+
+/* A mask that is given as a number. False when it cannot be added. */
+bool hl_attributes_add_raw_mask(struct hl_attributes *attributes, struct hl_attribute attribute,
+                                bool is_taken, unsigned width);
+
 /* For an attribute that is no mask. */
 void hl_attributes_add_modifier(struct hl_attributes *attributes, struct hl_attribute attribute);
+
+/* Whether the fault is only a word that other tables might know as a mask. */
+bool hl_attributes_lack_mask(const struct hl_attributes *attributes);
 
 /* As strtoull with base 0 reads it: octal, signs and overflow included. */
 bool hl_parse_c_number(struct hl_span text, uint64_t *number);

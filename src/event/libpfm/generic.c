@@ -104,10 +104,10 @@ const struct hl_generic_event *hl_find_generic_event(struct hl_span name)
     return NULL;
 }
 
-uint32_t hl_generic_modifiers(const struct hl_generic_event *event, unsigned core_levels,
+uint64_t hl_generic_modifiers(const struct hl_generic_event *event, unsigned core_levels,
                               enum hl_layer layer)
 {
-    uint32_t modifiers = HL_PERF_MODIFIERS & ~HL_WITH(HARDWARE_SAMPLING);
+    uint64_t modifiers = HL_PERF_MODIFIERS & ~HL_WITH(HARDWARE_SAMPLING);
     bool on_counters = event->type == HL_TYPE_HARDWARE || event->type == HL_TYPE_HW_CACHE;
     if (!on_counters)
         modifiers &= ~HL_WITH(PRECISE);
@@ -153,7 +153,7 @@ static void read_attributes(struct hl_generic_encoding *encoding, struct hl_span
 }
 
 bool hl_encode_generic(struct hl_generic_encoding *encoding, const struct hl_generic_event *event,
-                       uint32_t accepted, struct hl_span rest)
+                       uint64_t accepted, struct hl_span rest)
 {
     struct hl_attributes *attributes = &encoding->attributes;
     struct hl_span implied = {0};

@@ -30,7 +30,7 @@ extern const size_t hl_generic_event_count;
 const struct hl_generic_event *hl_find_generic_event(struct hl_span name);
 
 /* `core_levels` are those that the CPU's own counters can tell apart. */
-uint32_t hl_generic_modifiers(const struct hl_generic_event *event, unsigned core_levels,
+uint64_t hl_generic_modifiers(const struct hl_generic_event *event, unsigned core_levels,
                               enum hl_layer layer);
 
 struct hl_generic_encoding {
@@ -41,7 +41,7 @@ struct hl_generic_encoding {
 
 /* `rest` is what follows the event's name. On failure the attributes tell why. */
 bool hl_encode_generic(struct hl_generic_encoding *encoding, const struct hl_generic_event *event,
-                       uint32_t accepted, struct hl_span rest);
+                       uint64_t accepted, struct hl_span rest);
 
 /* The one event of perf_raw, made from its name: r1d1. */
 bool hl_make_raw_event(struct hl_span name, struct hl_generic_event *event);

@@ -15,7 +15,7 @@ enum { RAW_MASK_BITS = 8, RAW_OFFCORE_BITS = 38 };
 /* What the masks that were typed have said so far. */
 struct masks {
     unsigned flags;
-    uint32_t fixed_modifiers;
+    uint64_t fixed_modifiers;
 };
 
 const struct hl_format_field *hl_field_of_modifier(const struct hl_event_target *target,
@@ -50,21 +50,21 @@ unsigned hl_hardware_levels(const struct hl_event_target *target)
 }
 
 /* A vendor's table does not list modifiers, so the PMU's fields decide. */
-static uint32_t modifiers_of_fields(const struct hl_event_target *target)
+static uint64_t modifiers_of_fields(const struct hl_event_target *target)
 {
-    uint32_t modifiers = 0;
-    for (enum hl_modifier modifier = 0; modifier < HL_MODIFIER_USER; modifier++)
+    uint64_t modifiers = 0;
+    for (enum hl_modifier modifier = 0; modifier <= HL_MODIFIER_THRESHOLD; modifier++)
         if ((FIELD_MODIFIERS >> modifier & 1) && hl_field_of_modifier(target, modifier))
-            modifiers |= UINT32_C(1) << modifier;
+            modifiers |= UINT64_C(1) << modifier;
     if (target->kind == HL_EVENT_CORE)
         modifiers |= HL_WITH(PMU_KERNEL) | HL_WITH(PMU_USER);
     return modifiers;
 }
 
-uint32_t hl_hardware_modifiers(const struct hl_event_target *target,
+uint64_t hl_hardware_modifiers(const struct hl_event_target *target,
                                const struct hl_catalog_event *event, enum hl_layer layer)
 {
-    uint32_t modifiers =
+    uint64_t modifiers =
         HL_WITH(PERIOD) | HL_WITH(FREQUENCY) | HL_WITH(EXCLUSIVE) | HL_WITH(CPU) | HL_WITH(PINNED);
     bool listed = event->modifiers != 0;
     modifiers |= listed ? event->modifiers : modifiers_of_fields(target);
@@ -144,14 +144,14 @@ static bool combine(struct hl_hardware_encoding *encoding, const uint64_t words[
 }
 
 /* In a vendor's table, a mask that sets one of these fields means that value and no other. */
-static uint32_t modifiers_set_in(const struct hl_event_target *target,
+static uint64_t modifiers_set_in(const struct hl_event_target *target,
                                  const uint64_t words[HL_CONFIG_WORDS])
 {
-    uint32_t set = 0;
-    for (enum hl_modifier modifier = 0; modifier < HL_MODIFIER_USER; modifier++) {
+    uint64_t set = 0;
+    for (enum hl_modifier modifier = 0; modifier <= HL_MODIFIER_THRESHOLD; modifier++) {
         const struct hl_format_field *field = hl_field_of_modifier(target, modifier);
         if ((FIELD_MODIFIERS >> modifier & 1) && field && (words[field->word] & field->mask))
-            set |= UINT32_C(1) << modifier;
+            set |= UINT64_C(1) << modifier;
     }
     return set;
 }
@@ -161,11 +161,6 @@ static void add_mask(struct hl_hardware_encoding *encoding, const struct hl_cata
                      struct hl_span place, struct masks *masks)
 {
     struct hl_attributes *attributes = &encoding->attributes;
-    if (attributes->has_raw_mask) {
-        hl_attributes_fail(attributes, HL_STAGE_WORDS, HL_FAULT_MISPLACED, place,
-                           "cannot be combined with a mask that is given as a number");
-        return;
-    }
     if (!hl_attributes_add_mask(attributes, mask->mask, place))
         return;
     bool first = attributes->mask_count == 1;
@@ -189,7 +184,7 @@ static bool find_mask(const struct hl_hardware_encoding *encoding, struct hl_spa
         built_in = hl_catalog_event_find_mask(event, hl_span_of(mask->same_as), mask);
     if (event->imported && !built_in)
         return search(encoding->target, hl_span_of(event->name), name, HL_SPELLING_LIBPFM, mask);
-    if (event->imported || encoding->only_libpfm_names)
+    if (event->imported)
         return built_in;
 
     /* A dot is the vendor's spelling, which gives the vendor's value. */
@@ -211,9 +206,7 @@ static bool take_mask(const struct hl_hardware_encoding *encoding, struct hl_att
                       struct hl_span *rest, struct hl_catalog_event *mask)
 {
     struct hl_span run = attribute->text;
-    bool dotted = rest->text && rest->text[-1] == '.' &&
-                  (encoding->event->imported || !encoding->only_libpfm_names);
-    if (dotted) {
+    if (rest->text && rest->text[-1] == '.') {
         const char *end = rest->text + rest->length;
         const char *colon = memchr(rest->text, ':', rest->length);
         run.length = (size_t)((colon ? colon : end) - run.text);
@@ -230,11 +223,6 @@ static bool take_mask(const struct hl_hardware_encoding *encoding, struct hl_att
         }
     }
     return find_mask(encoding, attribute->text, mask);
-}
-
-static bool is_raw_mask(struct hl_span name)
-{
-    return name.length >= 2 && name.text[0] == '0' && hl_lower(name.text[1]) == 'x';
 }
 
 /* The field that this event's masks differ in: a register of its own, or the unit mask. */
@@ -258,21 +246,11 @@ static void add_raw_mask(struct hl_hardware_encoding *encoding, struct hl_attrib
     struct hl_catalog_event first;
     bool has_masks = hl_catalog_event_mask(event, 0, &first);
     const struct hl_format_field *field = field_of_masks(encoding, has_masks ? &first : event);
-    if (!field || attributes->has_raw_mask || attributes->mask_count > 0 ||
-        !hl_parse_c_number(attribute.name, &attributes->raw_mask)) {
-        hl_attributes_fail(attributes, HL_STAGE_WORDS, HL_FAULT_MISPLACED, attribute.text,
-                           "must be a number, and the only mask of an event that takes one");
-        return;
-    }
-    if (attribute.value.text) {
-        hl_attributes_fail(attributes, HL_STAGE_WORDS, HL_FAULT_RANGE, attribute.text,
-                           "is a mask, and takes no value");
-        return;
-    }
-    attributes->has_raw_mask = true;
     bool offcore = field == encoding->target->roles[HL_FIELD_OFFCORE];
-    if (attributes->raw_mask >> (offcore ? RAW_OFFCORE_BITS : RAW_MASK_BITS))
-        fail(encoding, HL_FAULT_MISPLACED, attribute.text, "is too wide for a mask");
+    if (!hl_attributes_add_raw_mask(attributes, attribute, field != NULL,
+                                    offcore ? RAW_OFFCORE_BITS : RAW_MASK_BITS) ||
+        !field)
+        return;
 
     /* A mask has what its event lacks: all the terms, or the unit mask beside an extra register. */
     bool borrows = has_masks && (event->term_count == 0 || field->word != 0);
@@ -291,7 +269,7 @@ static void read_attributes(struct hl_hardware_encoding *encoding, struct hl_spa
     while (rest.text && hl_attributes_go_on(attributes)) {
         struct hl_attribute attribute = hl_take_attribute(&rest);
         struct hl_catalog_event *mask = attributes->mask_count == 0 ? &encoding->chosen : &later;
-        if (is_raw_mask(attribute.name))
+        if (hl_is_raw_mask(attribute.name))
             add_raw_mask(encoding, attribute);
         else if (!attribute.value.text && attribute.text.length > 0 &&
                  take_mask(encoding, &attribute, &rest, mask))
@@ -301,11 +279,11 @@ static void read_attributes(struct hl_hardware_encoding *encoding, struct hl_spa
     }
 }
 
-static bool check_fixed_modifiers(struct hl_hardware_encoding *encoding, uint32_t fixed)
+static bool check_fixed_modifiers(struct hl_hardware_encoding *encoding, uint64_t fixed)
 {
     const struct hl_attributes *attributes = &encoding->attributes;
     for (fixed &= attributes->given & FIELD_MODIFIERS; fixed != 0; fixed &= fixed - 1) {
-        enum hl_modifier modifier = (enum hl_modifier)__builtin_ctz(fixed);
+        enum hl_modifier modifier = (enum hl_modifier)__builtin_ctzll(fixed);
         const struct hl_format_field *field = hl_field_of_modifier(encoding->target, modifier);
         if (field && hl_field_value(field, encoding->words) != attributes->values[modifier])
             return fail(encoding, HL_FAULT_ALREADY_SET, attributes->places[modifier],
@@ -365,8 +343,8 @@ static bool apply_load_latency(struct hl_hardware_encoding *encoding, unsigned f
 static bool apply_field_modifiers(struct hl_hardware_encoding *encoding)
 {
     const struct hl_attributes *attributes = &encoding->attributes;
-    for (uint32_t given = attributes->given & FIELD_MODIFIERS; given != 0; given &= given - 1) {
-        enum hl_modifier modifier = (enum hl_modifier)__builtin_ctz(given);
+    for (uint64_t given = attributes->given & FIELD_MODIFIERS; given != 0; given &= given - 1) {
+        enum hl_modifier modifier = (enum hl_modifier)__builtin_ctzll(given);
         const struct hl_format_field *field = hl_field_of_modifier(encoding->target, modifier);
         uint64_t value = attributes->values[modifier];
         if (value == 0)

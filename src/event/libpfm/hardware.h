@@ -11,7 +11,6 @@ struct hl_hardware_encoding {
     const struct hl_catalog_event *event;
     enum hl_layer layer;
     bool ignores_default_mask;
-    bool only_libpfm_names; /* refuse the vendor's masks where the built-in table lacks them */
 
     /* Out. */
     struct hl_attributes attributes;
@@ -27,7 +26,7 @@ struct hl_hardware_encoding {
 bool hl_find_hardware_event(const struct hl_event_target *target, struct hl_span name,
                             struct hl_catalog_event *event);
 
-uint32_t hl_hardware_modifiers(const struct hl_event_target *target,
+uint64_t hl_hardware_modifiers(const struct hl_event_target *target,
                                const struct hl_catalog_event *event, enum hl_layer layer);
 
 /* The privilege levels that the PMU can tell apart. */
