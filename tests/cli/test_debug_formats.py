@@ -12,6 +12,7 @@ import threading
 import pytest
 from binaries import asker, build_id_of, heavy, output_of, symbols_of
 from conftest import ROOT
+from live import needs_timer
 from recordings import Recording
 
 UNITS = 3
@@ -376,6 +377,19 @@ def test_a_stripped_go_program_keeps_its_functions_and_lines(ask, build_go, flag
     lines = output_of("addr2line", "-s", "-e", program, *map(hex, addresses)).splitlines()
     assert ask(stripped, [f"frames {address}" for address in addresses]).answers == [
         f"{name} {line}" for name, line in zip(addresses.values(), lines)]
+
+
+@pytest.mark.heavy
+@needs_timer
+def test_the_timer_finds_data_in_a_stripped_go_program(hwlens, can_measure, build_go, tmp_path):
+    program, stripped = build_go("full"), tmp_path / "stripped"
+    start, size = symbols_of(program)["main.table"]
+    output_of("strip", "-o", stripped, program)
+    hwlens("record", "-N", "--source", "timer", "-o", tmp_path / "p", stripped)
+    rows = hwlens.rows("report", "-i", tmp_path / "p", "-S", "main.walk", "-s", "symbol_daddr")
+    inside = [row for row in rows if row["symbol_daddr"].startswith("0x")
+              and start <= int(row["symbol_daddr"], 16) < start + size]
+    assert sum(row["samples"] for row in inside) > sum(row["samples"] for row in rows) / 2
 
 
 @pytest.mark.heavy

@@ -1,5 +1,6 @@
 #include "symbols/elf/functions.h"
 
+#include "symbols/elf/go_table.h"
 #include "symbols/elf/symbol_section.h"
 
 static bool add_frames(struct hl_boundaries *boundaries, const struct hl_elf *elf)
@@ -35,6 +36,28 @@ static bool add_symbols(struct hl_boundaries *boundaries, const struct hl_elf *e
     return true;
 }
 
+static bool add_stripped_go(struct hl_boundaries *boundaries, const struct hl_elf *elf)
+{
+    struct hl_elf_section section;
+    struct hl_go_table table;
+    struct hl_error ignored;
+    if (hl_elf_find_section(elf, ".symtab", &section) || !hl_go_table_open(&table, elf, &ignored))
+        return true;
+    struct hl_symbol_table functions = {0};
+    size_t known_count = boundaries->count;
+    bool done = hl_go_table_add_functions(&table, &functions);
+    for (size_t i = 0; done && i < functions.count; i++) {
+        const struct hl_symbol *function = &functions.items[i];
+        struct hl_boundaries known = {.items = boundaries->items, .count = known_count};
+        if (function->size > 0 && !hl_boundaries_find(&known, function->address))
+            done = hl_array_push(boundaries,
+                                 (struct hl_code_range){function->address, function->size});
+    }
+    hl_array_free(&functions);
+    hl_boundaries_sort(boundaries);
+    return done;
+}
+
 bool hl_elf_read_boundaries(const struct hl_elf *elf, struct hl_boundaries *boundaries)
 {
     if (!add_frames(boundaries, elf))
@@ -45,7 +68,7 @@ bool hl_elf_read_boundaries(const struct hl_elf *elf, struct hl_boundaries *boun
         return false;
     if (boundaries->count > frame_count)
         hl_boundaries_sort(boundaries);
-    return true;
+    return add_stripped_go(boundaries, elf);
 }
 
 const struct hl_architecture *hl_elf_decoder(const struct hl_elf *elf)
