@@ -1,5 +1,6 @@
 #include "machine/machine.h"
 
+#include <errno.h>
 #include <linux/perf_event.h>
 #include <unistd.h>
 
@@ -170,4 +171,19 @@ uint64_t hl_machine_read_counter(struct hl_machine *machine, uint32_t number)
 uint64_t hl_machine_read_cycles(struct hl_machine *machine)
 {
     return machine->system->read_cycles(machine->system_context);
+}
+
+void *hl_machine_map_aux(struct hl_machine *machine, int descriptor, size_t size, uint64_t offset)
+{
+    if (machine->system->map_aux)
+        return machine->system->map_aux(machine->system_context, descriptor, size, offset);
+    errno = ENODEV;
+    return NULL;
+}
+
+bool hl_machine_read_ticks(struct hl_machine *machine, struct hl_tick_reading *reading)
+{
+    if (machine->system->read_ticks)
+        *reading = machine->system->read_ticks(machine->system_context);
+    return machine->system->read_ticks != NULL;
 }

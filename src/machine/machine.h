@@ -61,3 +61,7 @@ uint64_t hl_machine_now(struct hl_machine *machine);
 bool hl_machine_reads_counters(const struct hl_machine *machine);
 uint64_t hl_machine_read_counter(struct hl_machine *machine, uint32_t number);
 uint64_t hl_machine_read_cycles(struct hl_machine *machine);
+
+/* On a machine that cannot have Arm SPE these give NULL with ENODEV, and false. */
+void *hl_machine_map_aux(struct hl_machine *machine, int descriptor, size_t size, uint64_t offset);
+bool hl_machine_read_ticks(struct hl_machine *machine, struct hl_tick_reading *reading);

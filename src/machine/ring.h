@@ -10,6 +10,11 @@ struct hl_ring {
     size_t mapping_size;
     uint64_t head; /* as last seen */
     bool was_full; /* so nearly that a record may not have fitted */
+
+    bool has_aux; /* its event writes a trace, into a second area of about the same size */
+    void *aux;
+    size_t aux_size;
+    uint64_t aux_head;
 };
 
 /* `pages` is a power of two. On failure errno tells why. */
@@ -20,3 +25,8 @@ void hl_ring_unmap(struct hl_ring *ring, struct hl_machine *machine);
 void hl_ring_look(struct hl_ring *ring);
 /* Moves the records up to there to `out`, in one piece even if they wrap around the end. */
 void hl_ring_take(struct hl_ring *ring, struct hl_buffer *out);
+/* Likewise for the AUX area. Returns the offset of the first byte in the trace. */
+uint64_t hl_ring_take_aux(struct hl_ring *ring, struct hl_buffer *out);
+
+/* Between looking and taking: whether a driver, which writes whole pages, may have run out. */
+bool hl_ring_aux_is_full(const struct hl_ring *ring);

@@ -79,7 +79,48 @@ static uint64_t linux_read_cycles(void *context)
 }
 #endif
 
+#ifdef __aarch64__
+static void *map_aux(void *context, int descriptor, size_t size, uint64_t offset)
+{
+    (void)context;
+    void *address = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, (off_t)offset);
+    return address == MAP_FAILED ? NULL : address;
+}
+
+static uint64_t read_system_counter(void)
+{
+    uint64_t ticks;
+    __asm__ volatile("isb; mrs %0, cntvct_el0; isb" : "=r"(ticks) : : "memory");
+    return ticks;
+}
+
+/* An interruption between the two clocks would skew them, so the tightest try counts. */
+static struct hl_tick_reading read_ticks(void *context)
+{
+    enum { TRIES = 3 };
+    (void)context;
+    struct hl_tick_reading best = {0};
+    uint64_t shortest = UINT64_MAX;
+    for (int attempt = 0; attempt < TRIES; attempt++) {
+        struct timespec time;
+        uint64_t before = read_system_counter();
+        clock_gettime(CLOCK_MONOTONIC_RAW, &time);
+        uint64_t taken = read_system_counter() - before;
+        if (taken <= shortest) {
+            shortest = taken;
+            best.ticks = before + taken / 2;
+            best.time = (uint64_t)time.tv_sec * NANOSECONDS_PER_SECOND + (uint64_t)time.tv_nsec;
+        }
+    }
+    return best;
+}
+#endif
+
 const struct hl_system hl_linux_system = {
+#ifdef __aarch64__
+    .map_aux = map_aux,
+    .read_ticks = read_ticks,
+#endif
 #ifdef __x86_64__
     .read_counter = linux_read_counter,
     .read_cycles = linux_read_cycles,

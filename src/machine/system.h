@@ -9,6 +9,11 @@
 
 #include "machine/attr.h"
 
+/* One moment on Arm's system counter, which stamps SPE records, and on CLOCK_MONOTONIC_RAW. */
+struct hl_tick_reading {
+    uint64_t ticks, time;
+};
+
 /* Each reports failure as the real call does: -1 and errno. mmap gives NULL. */
 struct hl_system {
     int (*perf_event_open)(void *context, const struct hl_perf_attr *attr, pid_t pid, int cpu,
@@ -25,6 +30,9 @@ struct hl_system {
     /* Not system calls: rdpmc and rdtsc. NULL where counters are not read from user space. */
     uint64_t (*read_counter)(void *context, uint32_t number);
     uint64_t (*read_cycles)(void *context);
+    /* For Arm SPE, and NULL without it: mmap of a writable AUX area, and the clocks. */
+    void *(*map_aux)(void *context, int descriptor, size_t size, uint64_t offset);
+    struct hl_tick_reading (*read_ticks)(void *context);
 };
 
 /* The running kernel. It needs no context. */

@@ -12,10 +12,12 @@
 #include "record/call_graph.h"
 #include "record/memory_events.h"
 #include "record/pebs.h"
+#include "record/spe/event.h"
 #include "record/timer/fault_time.h"
 #include "record/timer/timer.h"
 #include "sample/data_source.h"
 #include "sample/ibs.h"
+#include "sample/spe_access.h"
 
 enum { IBS_PERIOD_STEP = 16, IBS_OP_LEAST_PERIOD = 144 };
 
@@ -193,6 +195,8 @@ static struct hl_chosen_event adapt(struct hl_choice *choice, const struct hl_ev
         add_stack(attr);
     hl_ask_for_callers(&chosen, request);
     set_privilege(&chosen, event, request);
+    if (hl_is_spe_pmu(chosen.pmu))
+        hl_adapt_to_spe(&chosen, request, &choice->notices);
     return chosen;
 }
 

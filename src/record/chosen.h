@@ -20,6 +20,7 @@ struct hl_chosen_event {
     enum hl_event_role role; /* stored events come first */
     bool is_timer;           /* its accesses are decoded from the registers */
     bool is_unwound;         /* its callers are found from the registers and the stack */
+    bool is_spe;             /* its samples are made from packets in an AUX area */
     bool is_optional;        /* the others are worth having without it */
     bool needs_counter;      /* of the core's few */
     bool may_leave_out_kernel;

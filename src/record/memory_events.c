@@ -6,7 +6,9 @@
 #include "machine/identity.h"
 #include "machine/pmu.h"
 #include "machine/refusal.h"
+#include "record/spe/event.h"
 #include "sample/data_source.h"
+#include "sample/spe_access.h"
 
 enum { IBS_LATENCY_STEP = 128, IBS_MOST_LATENCY = 2048 };
 
@@ -111,16 +113,24 @@ static bool add_ibs(struct search *search, const struct hl_pmu *pmu)
         false);
 }
 
+/* Each kind of core has a PMU of its own. */
+static bool add_spe(struct search *search)
+{
+    const struct hl_sampling_request *request = search->request;
+    const struct hl_string_list *names = hl_machine_pmu_names(request->machine);
+    for (size_t at = 0; at < names->count; at++) {
+        const struct hl_pmu *pmu = hl_is_spe_pmu(names->items[at])
+                                       ? hl_machine_pmu(request->machine, hl_span_of(names->items[at]))
+                                       : NULL;
+        if (pmu && !add(search, hl_spe_event_text(pmu, request, search->arena, search->notices), false))
+            return false;
+    }
+    return true;
+}
+
 static bool explain_absence(const struct search *search)
 {
     struct hl_machine *machine = search->request->machine;
-    const struct hl_string_list *names = hl_machine_pmu_names(machine);
-    for (size_t at = 0; at < names->count; at++) {
-        if (hl_starts_with(names->items[at], "arm_spe"))
-            return hl_fail(
-                search->error, HL_ERROR_UNSUPPORTED,
-                "this CPU samples memory with Arm SPE, which hwlens does not support yet");
-    }
     struct hl_refusal refusal;
     if (hl_explain_missing_pmu(machine, &refusal))
         return hl_fail(search->error, HL_ERROR_UNSUPPORTED, "%s", refusal.reason);
@@ -138,6 +148,10 @@ bool hl_find_memory_events(const struct hl_sampling_request *request,
     const struct hl_pmu *ibs = hl_machine_pmu(request->machine, hl_span_of("ibs_op"));
     if (ibs)
         return add_ibs(&search, ibs);
+    if (!add_spe(&search))
+        return false;
+    if (events->count > 0)
+        return true;
 
     const struct hl_pmu_list *cores = hl_machine_core_pmus(request->machine);
     for (size_t at = 0; at < cores->count; at++) {

@@ -99,7 +99,9 @@ bool hl_recorder_open(struct hl_recorder *recorder, const struct hl_sampling_req
         return false;
     if (!describe_run(recorder, options) || !list_polled(recorder))
         return hl_fail_memory(error);
-    if (!prepare_watchpoints(recorder, error))
+    if (!prepare_watchpoints(recorder, error) ||
+        !hl_spe_sampler_open(&recorder->spe, &recorder->streams, &recorder->choice,
+                             options->heap || recorder->transcript.watchpoints, error))
         return false;
     if (options->heap_notice)
         hl_warn(&recorder->choice.notices, "%s", options->heap_notice);
@@ -192,8 +194,10 @@ void hl_recorder_wait(struct hl_recorder *recorder, int descriptor)
     }
 }
 
-bool hl_recorder_drain(struct hl_recorder *recorder, struct hl_error *error)
+static void take_records(struct hl_recorder *recorder)
 {
+    if (recorder->spe)
+        hl_spe_sampler_flush(recorder->spe);
     /* All heads are read at nearly one moment, so that a sample does not overtake its mapping. */
     struct hl_ring *rings = recorder->streams.rings.items;
     recorder->taken.size = 0;
@@ -202,16 +206,27 @@ bool hl_recorder_drain(struct hl_recorder *recorder, struct hl_error *error)
             hl_ring_look(&rings[at]);
     }
     for (size_t at = 0; at < recorder->streams.rings.count; at++) {
+        size_t start = recorder->taken.size;
         if (rings[at].mapping)
             hl_ring_take(&rings[at], &recorder->taken);
+        if (recorder->spe)
+            hl_spe_sampler_decode(recorder->spe, at, &recorder->taken, start);
     }
+}
 
+bool hl_recorder_drain(struct hl_recorder *recorder, struct hl_error *error)
+{
+    struct hl_spe_sampler *spe = recorder->spe;
+    take_records(recorder);
     struct hl_packer *out = hl_writer_records(recorder->writer);
     if (!hl_transcribe(&recorder->transcript, &recorder->taken, out, error))
         return false;
+    if (recorder->transcript.heap && spe)
+        hl_heap_tracking_await(recorder->transcript.heap, hl_spe_sampler_complete_until(spe));
     if (recorder->transcript.heap)
         hl_heap_tracking_drain(recorder->transcript.heap, out);
-    if (recorder->taken.size > 0 && !hl_writer_end_round(recorder->writer, error))
+    bool ends_round = recorder->taken.size > 0 && (!spe || hl_spe_sampler_ends_round(spe));
+    if (!(ends_round ? hl_writer_end_round : hl_writer_drain)(recorder->writer, error))
         return false;
 
     uint64_t now = hl_machine_now(recorder->request->machine);
@@ -268,6 +283,8 @@ bool hl_recorder_finish(struct hl_recorder *recorder, struct hl_error *error)
         return false;
     store_last_losses(recorder);
     hl_streams_note_multiplexing(&recorder->streams, &recorder->choice);
+    if (recorder->spe)
+        hl_spe_sampler_warn(recorder->spe, transcript->totals.lost > 0, notices);
     if (transcript->heap)
         hl_heap_tracking_finish(transcript->heap, hl_writer_records(recorder->writer), notices);
     if (transcript->timer)
@@ -292,6 +309,7 @@ bool hl_recorder_finish(struct hl_recorder *recorder, struct hl_error *error)
 
 void hl_recorder_close(struct hl_recorder *recorder)
 {
+    hl_spe_sampler_free(recorder->spe);
     hl_streams_close(&recorder->streams);
     hl_writer_free(recorder->writer);
     hl_destination_discard(&recorder->destination);

@@ -9,6 +9,7 @@
 #pragma once
 
 #include "record/destination.h"
+#include "record/spe/sampler.h"
 #include "record/transcript.h"
 
 struct hl_recorder_options {
@@ -30,6 +31,7 @@ struct hl_recorder {
     struct hl_choice choice; /* its notices grow to the end */
     struct hl_streams streams;
     struct hl_transcript transcript;
+    struct hl_spe_sampler *spe; /* NULL unless an event is of Arm SPE */
     struct hl_features features;
     struct hl_destination destination;
     struct hl_writer *writer;

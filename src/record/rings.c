@@ -43,6 +43,11 @@ bool hl_rings_map(struct hl_rings *rings, const struct hl_sampling_request *requ
     size_t pages = request->ring_pages ? (size_t)request->ring_pages
                                        : usual_bytes(rings->count, request) / page_size;
     size_t expected = request->ring_pages ? pages : LEAST_USUAL_RING_BYTES / page_size;
+    for (size_t at = 0; !request->ring_pages && at < rings->count; at++) {
+        /* Half of the allowance goes to the AUX area. */
+        if (rings->items[at].has_aux)
+            expected = LEAST_USUAL_RING_BYTES / page_size / 2;
+    }
     while (!map_all(rings, request->machine, pages)) {
         int cause = errno;
         if (cause == EPERM && request->may_raise_limits && hl_raise_locked_memory_limit())

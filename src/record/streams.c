@@ -118,8 +118,12 @@ static bool keep(struct opener *opener, int descriptor, size_t event, size_t rin
                                    (uintptr_t)&stream.id) == 0 ||
                   hl_fail_errno(opener->error, "cannot get the ID of an event");
     if (has_id && (hl_array_push(&streams->list, stream) || hl_fail_memory(opener->error))) {
-        if (streams->rings.items[ring].descriptor == NO_DESCRIPTOR)
-            streams->rings.items[ring].descriptor = descriptor;
+        /* An AUX area is mapped from the event that writes it, and so is its ring. */
+        struct hl_ring *own = &streams->rings.items[ring];
+        bool needs_aux = event != HL_TRACKING_EVENT && opener->choice->events.items[event].is_spe;
+        if (own->descriptor == NO_DESCRIPTOR || (needs_aux && !own->has_aux))
+            own->descriptor = descriptor;
+        own->has_aux |= needs_aux;
         return true;
     }
     hl_machine_close_event(streams->machine, descriptor);
@@ -172,6 +176,18 @@ static bool open_samplers(struct opener *opener, struct hl_attachment attachment
     return true;
 }
 
+/* SPE's packets do not say which thread they are from. */
+static bool needs_switches(const struct opener *opener, int cpu)
+{
+    const struct hl_cpu_list *sampled = &opener->request->cpus;
+    bool has_spe = false;
+    for (size_t at = 0; at < opener->choice->events.count; at++) {
+        const struct hl_chosen_event *event = &opener->choice->events.items[at];
+        has_spe |= event->is_spe && (event->cpus.count == 0 || hl_cpu_list_has(&event->cpus, cpu));
+    }
+    return has_spe && (sampled->count == 0 || hl_cpu_list_has(sampled, cpu));
+}
+
 static bool open_everywhere(struct opener *opener)
 {
     struct hl_streams *streams = opener->streams;
@@ -184,6 +200,7 @@ static bool open_everywhere(struct opener *opener)
             struct hl_attachment attachment = {streams->threads.items[thread],
                                                opener->cpus.items[ring]};
             bool is_settled = streams->list.count > 0;
+            tracking.attr.context_switch = needs_switches(opener, attachment.cpu);
             int descriptor = open_event(opener, &tracking, is_settled, attachment, NO_DESCRIPTOR);
             if (descriptor < 0 ? !survive_refusal(opener, &tracking, is_settled, attachment)
                                : !keep(opener, descriptor, HL_TRACKING_EVENT, ring))
@@ -258,6 +275,7 @@ static bool open_once(struct hl_streams *streams, struct hl_choice *choice,
 {
     streams->machine = request->machine;
     streams->starts_on_exec = !hl_sampling_attaches(request) && !request->starts_later;
+    streams->is_sampling = streams->starts_on_exec;
     struct opener opener = {
         .streams = streams,
         .choice = choice,
@@ -317,5 +335,6 @@ void hl_streams_start_tracking(struct hl_streams *streams)
 
 void hl_streams_set_sampling(struct hl_streams *streams, bool on)
 {
+    streams->is_sampling = on;
     switch_events(streams, false, on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE);
 }

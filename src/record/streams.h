@@ -26,6 +26,7 @@ struct hl_streams {
     struct hl_rings rings;
     struct hl_task_list threads; /* that were attached to; -1 stands for all */
     bool starts_on_exec;
+    _Atomic bool is_sampling; /* or will be at the exec */
 };
 
 /*

@@ -1,6 +1,6 @@
 #include "sample/spe_packet.h"
 
-enum { ADDRESS_HEADER = 0xb0, COUNTER_HEADER = 0x98, EXTENDED_HEADER = 0x20 };
+enum { ADDRESS_HEADER = 0xb0, COUNTER_HEADER = 0x98 };
 
 static const struct hl_spe_packet bad_packet = {HL_SPE_BAD, 1};
 
@@ -50,7 +50,7 @@ struct hl_spe_packet hl_spe_packet_parse(const uint8_t *bytes, size_t left, uint
     if (first <= HL_SPE_END_HEADER)
         return (struct hl_spe_packet){first == 0 ? HL_SPE_PADDING : HL_SPE_END, 1};
 
-    bool is_extended = (first & 0xfc) == EXTENDED_HEADER;
+    bool is_extended = hl_spe_header_is_extended(first);
     uint8_t last = is_extended ? hl_cursor_u8(&cursor) : first;
     if (last == 0 && !cursor.overrun)
         return alignment(first, left, offset);

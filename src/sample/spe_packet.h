@@ -57,6 +57,11 @@ enum { HL_SPE_WORD_PACKET_SIZE = 9 };
 
 #define HL_SPE_ADDRESS_BITS ((UINT64_C(1) << 56) - 1)
 
+static inline bool hl_spe_header_is_extended(uint8_t first)
+{
+    return (first & 0xfc) == 0x20;
+}
+
 /*
  * The packet at `bytes`, of which `left` (at least 1) may be read. `offset` is its place in the AUX
  * area, which an alignment packet depends on. A run of zeros may come as one packet or as several.

@@ -4,7 +4,8 @@ enum { SINGLE_KINDS = (1 << HL_SPE_CONTEXT) - 1 };
 
 static HL_ALWAYS_INLINE size_t skip_padding(const struct hl_spe_stream *stream, size_t at)
 {
-    while (at < stream->size && (stream->bytes[at] & ~0x23) == 0) {
+    while (at < stream->size &&
+           (stream->bytes[at] == 0 || hl_spe_header_is_extended(stream->bytes[at]))) {
         struct hl_spe_packet packet =
             hl_spe_packet_at(stream->bytes + at, stream->size - at, stream->offset + at);
         if (packet.kind != HL_SPE_PADDING)
@@ -19,7 +20,7 @@ size_t hl_spe_skip_padding(const struct hl_spe_stream *stream, size_t start)
     return skip_padding(stream, start);
 }
 
-static HL_ALWAYS_INLINE bool parse(const struct hl_spe_stream *stream, size_t start,
+static bool parse(const struct hl_spe_stream *stream, size_t start,
                                    struct hl_spe_record *record)
 {
     const uint8_t *bytes = stream->bytes;
@@ -42,6 +43,28 @@ static HL_ALWAYS_INLINE bool parse(const struct hl_spe_stream *stream, size_t st
         }
     }
     return false;
+}
+
+static HL_ALWAYS_INLINE bool parse_by_shape(const struct hl_spe_stream *stream, size_t start,
+                           struct hl_spe_record *restrict record)
+{
+    const uint8_t *bytes = stream->bytes + start;
+    const struct hl_spe_shape *shape = stream->shapes, *end = shape + stream->shape_count;
+    if (stream->size - start < HL_SPE_SHAPE_REACH)
+        return false;
+    while (shape < end && !hl_spe_shape_matches(shape, bytes))
+        shape++;
+    if (shape == end)
+        return false;
+#pragma GCC unroll 16
+    for (enum hl_spe_packet_kind kind = 0; kind <= HL_SPE_CONTEXT; kind++)
+        record->payloads[kind] = hl_spe_shape_payload(shape, bytes, kind);
+    record->payloads[HL_SPE_TIMESTAMP] = hl_spe_shape_payload(shape, bytes, HL_SPE_TIMESTAMP);
+    record->present = shape->present;
+    record->operation_class = shape->operation_class;
+    record->start = start;
+    record->end = start + shape->size;
+    return true;
 }
 
 /* Among damage, a record must have an operation too to be believed. */
@@ -73,7 +96,7 @@ static bool ends_cleanly(const struct hl_spe_stream *stream, const struct hl_spe
 static bool recover_swallowed(const struct hl_spe_stream *stream, struct hl_spe_record *record)
 {
     struct hl_spe_record next;
-    if (parse(stream, stream->next, &next))
+    if (parse_by_shape(stream, stream->next, &next) || parse(stream, stream->next, &next))
         return false;
     for (size_t at = record->start + 1; at < record->end; at++) {
         if (stream->bytes[at] == HL_SPE_PC_HEADER && parse_whole(stream, at, &next) &&
@@ -104,13 +127,23 @@ static bool skip_damage(struct hl_spe_stream *stream, size_t start, struct hl_sp
     return false;
 }
 
+static bool parse_and_learn(struct hl_spe_stream *stream, size_t start, struct hl_spe_record *record)
+{
+    if (!parse(stream, start, record))
+        return false;
+    if (stream->shape_count < HL_SPE_MOST_SHAPES)
+        stream->shape_count += hl_spe_shape_learn(&stream->shapes[stream->shape_count],
+                                                  stream->bytes + start, record->end - start);
+    return true;
+}
+
 bool hl_spe_next(struct hl_spe_stream *stream, struct hl_spe_record *record)
 {
     size_t start = skip_padding(stream, stream->next);
     stream->next = stream->size;
     if (start == stream->size)
         return false;
-    if (HL_UNLIKELY(!parse(stream, start, record)) && !skip_damage(stream, start, record))
+    if (HL_UNLIKELY(!parse_by_shape(stream, start, record)) && !parse_and_learn(stream, start, record) && !skip_damage(stream, start, record))
         return false;
     for (;; stream->damaged++) {
         stream->next = skip_padding(stream, record->end);

@@ -7,13 +7,14 @@
  */
 #pragma once
 
-#include "sample/spe_packet.h"
+#include "sample/spe_shape.h"
 
 /* The architecture allows no more. */
 enum { HL_SPE_LONGEST_RECORD = 2048 };
+enum { HL_SPE_MOST_SHAPES = 8 };
 
 struct hl_spe_record {
-    uint64_t payloads[HL_SPE_BAD + 1]; /* by kind; only those in `present` are set */
+    uint64_t payloads[HL_SPE_BAD + 1]; /* by kind; read only those in `present` */
     uint32_t present;                  /* a bit for each kind */
     enum hl_spe_class operation_class;
     size_t start, end; /* in the stream */
@@ -36,6 +37,8 @@ struct hl_spe_stream {
     uint64_t offset; /* of `bytes` in the AUX area */
     size_t next;
     uint64_t damaged; /* stretches that were skipped */
+    size_t shape_count;
+    struct hl_spe_shape shapes[HL_SPE_MOST_SHAPES];
 };
 
 /* False at the end of the stream. */

@@ -93,7 +93,7 @@ class Trace(Recording):
                         tid, cpu, 0) + payload)
 
     def write(self, path, **options):
-        return super().write(path, big_endian=int(self.order == ">"), **options)
+        return super().write(path, **{**options, "big_endian": int(self.order == ">")})
 
 
 def contended(code=CODE):

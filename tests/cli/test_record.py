@@ -227,10 +227,6 @@ def test_instruction_fetches_keep_their_registers(hwlens, tmp_path, event):
     assert row["type"] == 9 and "RAW" in row["sample_type"].split("|")
 
 
-def test_arm_spe_is_recognised(hwlens, tmp_path):
-    assert "Arm SPE" in str(plan(hwlens, sysfs.build("neoverse-n2", tmp_path))["warnings"])
-
-
 SAMPLE_FIELDS = dict(IP=0, TID=1, TIME=2, ADDR=3, PERIOD=8, DATA_SRC=15, WEIGHT_STRUCT=24)
 
 

@@ -104,6 +104,13 @@ def test_a_load_without_a_data_source_is_no_l1_hit(hwlens, tmp_path):
                                               ("unknown", )]
 
 
+def test_issue_and_translation_latencies_are_keys(hwlens, tmp_path):
+    path = one_buffer(tmp_path, record(issue=30, translation=7, total=50, source=0))
+    row, = hwlens.rows("report", "-s", "local_weight,issue_lat,xlat_lat,ins_lat", "-i", path)
+    assert [row[key] for key in ("local_weight", "issue_lat", "xlat_lat", "ins_lat")] == [
+        50, 30, 7, None]
+
+
 def test_atomics_and_exclusives_are_locked(hwlens, tmp_path):
     acquire = 0x12
     path = one_buffer(tmp_path, b"".join(

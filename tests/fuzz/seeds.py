@@ -8,6 +8,7 @@ from pathlib import Path
 sys.path[:0] = [str(Path(__file__).parent.parent / part) for part in ("", "cli")]
 
 import samples  # noqa: E402
+import spe  # noqa: E402
 from conftest import BUILD, Program  # noqa: E402
 from test_catalog import EVENTS  # noqa: E402
 from test_metrics import FORMS, TEXT  # noqa: E402
@@ -48,8 +49,24 @@ def stacks():
     return recording
 
 
+def spe_packets():
+    return b"".join(2 * spe.record(**values) for values in (
+        dict(source=9, context=1001), dict(ticks=None, physical=1), dict(operation=0x0b, width=4),
+        dict(kind=spe.OTHER, operation=0x08), dict(kind=spe.BRANCH, level=2)))
+
+
+def spe_trace():
+    """A record that continues in the next buffer, and threads from switches."""
+    trace = spe.Trace(midrs=[spe.N1, spe.HIP12], clock=(1, 2, 3, 4, 2**56 - 1, 1, 1))
+    trace.switch(spe.START, 1, (1000, 1000), (1000, 1001))
+    trace.buffer(spe_packets()[:80])
+    trace.buffer(spe_packets()[80:-3], flags=spe.PARTIAL)
+    trace.buffer(spe.record() * 2, cpu=1)
+    return trace
+
+
 def recordings(folder):
-    for make in (samples.everything, samples.timer, stacks):
+    for make in (samples.everything, samples.timer, stacks, spe_trace):
         for options in ({}, dict(layout="pipe"), dict(big_endian=True), dict(compressed=2),
                         dict(crash_safe=True, unfinished=True)):
             data = make().write(folder / "seed", **options).read_bytes()
@@ -93,6 +110,7 @@ def seeds(folder):
                      for form in ("json", "csv"))],
         "vendor": [MAP + "\0" + json.dumps(ENTRIES)],
         "catalog": [compiled_catalog(hwlens, folder)],
+        "spe": [spe_packets(), b"\x23\x00" + spe_packets()[5:]],
         "heap": [samples.heap_payload()],
     }
 

@@ -4,6 +4,7 @@
 #include <linux/perf_event.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
+#include <unistd.h>
 
 #include "base/text.h"
 #include "sample/attr.h"
@@ -127,6 +128,8 @@ static int control_event(void *context, int descriptor, unsigned long request, u
     struct fake_event *event = fake_event_of(fake, descriptor);
     if (!event)
         return refuse(EBADF);
+    if (fake->before_control)
+        fake->before_control(fake, event, request);
     if (request == PERF_EVENT_IOC_ID) {
         *(uint64_t *)argument = (uint64_t)descriptor; // NOLINT(performance-no-int-to-ptr)
     } else if (request == PERF_EVENT_IOC_SET_OUTPUT) {
@@ -161,12 +164,38 @@ static void *map_event(void *context, int descriptor, size_t size, bool writable
     return event->mapping;
 }
 
+static void *map_aux(void *context, int descriptor, size_t size, uint64_t offset)
+{
+    struct fake_machine *fake = context;
+    struct fake_event *event = fake_event_of(fake, descriptor);
+    const struct perf_event_mmap_page *control = event ? event->mapping : NULL;
+    if (!control || control->aux_offset != offset || offset < event->mapping_size ||
+        control->aux_size != size || (size & (size - 1)) != 0)
+        errno = EINVAL;
+    else if (event->attr.type < PERF_TYPE_MAX)
+        errno = EOPNOTSUPP;
+    else if (fake->most_mapping_bytes > 0 && event->mapping_size + size > fake->most_mapping_bytes)
+        errno = EPERM;
+    else if (size < 2 * (size_t)sysconf(_SC_PAGESIZE))
+        errno = ENOMEM;
+    else
+        return event->aux = calloc(1, event->aux_size = size);
+    return NULL;
+}
+
 static void unmap_event(void *context, void *address, size_t size)
 {
     struct fake_machine *fake = context;
     for (size_t i = 0; i < fake->events.count; i++) {
         struct fake_event *event = &fake->events.items[i];
+        if (event->aux == address) {
+            assert_int_equal(size, event->aux_size);
+            free(event->aux);
+            event->aux = NULL;
+            return;
+        }
         if (event->mapping == address) {
+            assert_null(event->aux);
             assert_int_equal(size, event->mapping_size);
             free(event->mapping);
             event->mapping = NULL;
@@ -202,9 +231,15 @@ static uint64_t now(void *context)
     return ((const struct fake_machine *)context)->now;
 }
 
+static struct hl_tick_reading read_ticks(void *context)
+{
+    struct fake_machine *fake = context;
+    return fake->read_ticks(fake);
+}
+
 static const struct hl_system fake_system = {
     open_event,  read_event,  control_event,    map_event,
-    unmap_event, close_event, poll_descriptors, now,
+    unmap_event, close_event, poll_descriptors, now, .map_aux = map_aux, .read_ticks = read_ticks,
 };
 
 void fake_file(struct fake_machine *fake, const char *text, const char *path_format, ...)

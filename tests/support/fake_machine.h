@@ -20,6 +20,8 @@ struct fake_event {
     uint64_t lost;
     void *mapping; /* zeroed memory, once it is mapped */
     size_t mapping_size;
+    void *aux; /* likewise */
+    size_t aux_size;
     int output;            /* from PERF_EVENT_IOC_SET_OUTPUT, or -1 */
     uint64_t sample_limit; /* from PERF_EVENT_IOC_REFRESH */
 };
@@ -30,12 +32,15 @@ struct fake_machine {
     HL_ARRAY(struct fake_event) events; /* all that were ever opened; they move */
     unsigned reads;
     uint64_t now;              /* a poll moves it on by its timeout */
-    size_t most_mapping_bytes; /* more gives EPERM; 0 for no limit */
+    size_t most_mapping_bytes; /* with its AUX area; more gives EPERM; 0 for no limit */
 
     /* Each may be NULL. */
     int (*judge)(struct fake_machine *fake, const struct fake_event *event);  /* an errno, or 0 */
     void (*before_read)(struct fake_machine *fake, struct fake_event *event); /* each member */
     int (*on_poll)(struct fake_machine *fake, struct pollfd *descriptors, size_t count);
+    void (*before_control)(struct fake_machine *fake, struct fake_event *event,
+                           unsigned long request);
+    struct hl_tick_reading (*read_ticks)(struct fake_machine *fake);
     void *context;
 };
 

@@ -1,5 +1,7 @@
 #include "analysis/keys/hardware.h"
 
+#include "analysis/source/spe.h"
+
 /* A CPU produces few different words, so each is put into words only once. */
 static void describe_source(struct hl_buffer *out, const void *key, uint64_t word)
 {
@@ -61,6 +63,27 @@ static struct hl_key_value stage_latency_of(struct hl_resolver *resolver,
 {
     const struct hl_measure *measure = &resolver->session->measures[access->event];
     return hl_key_number(measure->has_stage_latency ? access->stage_latency : HL_NO_NUMBER);
+}
+
+/* SPE's samples keep these two where others have the last two. */
+static bool has_spe_latencies(const struct hl_resolver *resolver, const struct hl_access *access)
+{
+    const struct hl_measure *measure = &resolver->session->measures[access->event];
+    return measure->source == &hl_spe_source && measure->fields & HL_SAMPLE_WEIGHT_STRUCT;
+}
+
+static struct hl_key_value issue_latency_of(struct hl_resolver *resolver,
+                                            const struct hl_access *access)
+{
+    return hl_key_number(has_spe_latencies(resolver, access) ? access->instruction_latency
+                                                             : HL_NO_NUMBER);
+}
+
+static struct hl_key_value translation_latency_of(struct hl_resolver *resolver,
+                                                  const struct hl_access *access)
+{
+    return hl_key_number(has_spe_latencies(resolver, access) ? access->stage_latency
+                                                             : HL_NO_NUMBER);
 }
 
 const struct hl_key hl_op_key = {"op",
@@ -160,3 +183,11 @@ const struct hl_key hl_stage_cycles_key = {
     stage_latency_of,
     .missing = "no cycles of a pipeline stage were recorded",
     .help = "on POWER, the cycles until dispatch; the same field as retire_lat"};
+const struct hl_key hl_issue_latency_key = {
+    "issue_lat", "Issue latency", HL_KEY_NUMBER, HL_NEED_RARE_FIELDS, issue_latency_of,
+    .missing = "no issue latency was recorded",
+    .help = "with Arm SPE, the cycles from dispatch until the operation was issued"};
+const struct hl_key hl_translation_latency_key = {
+    "xlat_lat", "Translation latency", HL_KEY_NUMBER, HL_NEED_RARE_FIELDS, translation_latency_of,
+    .missing = "no translation latency was recorded",
+    .help = "with Arm SPE, the cycles that translating the address took"};

@@ -12,7 +12,8 @@
 static const struct hl_key *const keys[] = {
     &hl_op_key, &hl_mem_key, &hl_level_key, &hl_locality_key, &hl_snoop_key, &hl_tlb_key,
     &hl_locked_key, &hl_blocked_key, &hl_region_key, &hl_latency_key, &hl_instruction_latency_key,
-    &hl_retire_latency_key, &hl_stage_cycles_key,
+    &hl_retire_latency_key, &hl_stage_cycles_key, &hl_issue_latency_key,
+    &hl_translation_latency_key,
 
     &hl_symbol_key, &hl_symbol_offset_key, &hl_dso_key, &hl_source_line_key, &hl_source_file_key,
     &hl_own_symbol_key, &hl_own_line_key, &hl_callers_key, &hl_distinct_function_key,

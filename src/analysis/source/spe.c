@@ -9,6 +9,7 @@ static bool claim(const struct hl_features *features, const struct hl_recorded_e
     if (!event->is_spe_trace && !hl_is_spe_pmu(pmu ? pmu->name : event->name))
         return false;
     measure->ip_accuracy = HL_IP_EXACT;
+    measure->has_instruction_latency = measure->has_stage_latency = false;
     return true;
 }
 

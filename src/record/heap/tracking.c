@@ -1,5 +1,6 @@
 #include "record/heap/tracking.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -22,6 +23,9 @@ struct hl_heap_tracking {
     int64_t patience;
     uint64_t next_tidy_time;
     bool has_stalled;
+    uint64_t awaited_time;  /* 0 unless samples come late */
+    uint64_t applied_stamp; /* of the last entry of the log that was applied */
+    uint64_t late_samples;
 };
 
 static void copy_name(char *name, const char *text)
@@ -71,7 +75,18 @@ static void wait_for_log(struct hl_heap_tracking *tracking, struct hl_task_event
 void hl_heap_tracking_sample(struct hl_heap_tracking *tracking, uint32_t pid, uint64_t time,
                              uint64_t address)
 {
+    /* Another block may have taken the place of the one that it hit. */
+    if (tracking->awaited_time != 0 && address != 0 &&
+        hl_stamp_at(&tracking->store.clock, time) < tracking->applied_stamp) {
+        tracking->late_samples++;
+        return;
+    }
     wait_for_log(tracking, (struct hl_task_event){HL_TASK_SAMPLED, pid, time, .address = address});
+}
+
+void hl_heap_tracking_await(struct hl_heap_tracking *tracking, uint64_t time)
+{
+    tracking->awaited_time = time;
 }
 
 void hl_heap_tracking_fork(struct hl_heap_tracking *tracking, uint32_t pid, uint64_t time,
@@ -107,8 +122,11 @@ static void apply_log(struct hl_heap_tracking *tracking, uint64_t until_time)
 {
     uint64_t limit = hl_stamp_at(&tracking->store.clock, until_time);
     for (struct hl_log_batch batch;
-         !tracking->store.failed && hl_log_reader_next(&tracking->reader, limit, &batch);)
+         !tracking->store.failed && hl_log_reader_next(&tracking->reader, limit, &batch);) {
         hl_processes_apply_batch(&tracking->processes, &batch);
+        if (batch.count > 0)
+            tracking->applied_stamp = batch.entries[batch.count - 1].stamp;
+    }
 }
 
 static int compare_times(const void *left, const void *right)
@@ -120,7 +138,10 @@ static int compare_times(const void *left, const void *right)
 /* Plays the log and the ring buffers together, in the order in which things happened. */
 static void replay(struct hl_heap_tracking *tracking, uint64_t until_time)
 {
-    adjust_patience(tracking, hl_log_reader_refresh(&tracking->reader));
+    size_t blocks_in_use = hl_log_reader_refresh(&tracking->reader);
+    adjust_patience(tracking, blocks_in_use);
+    if (tracking->awaited_time != 0 && blocks_in_use < HL_LOG_BLOCKS / 2)
+        until_time = HL_MIN(until_time, tracking->awaited_time);
     /* From a stall on, the log has gaps, and names could be wrong. */
     uint64_t stalled_at = tracking->reader.log->stalled_at;
     if (stalled_at != 0) {
@@ -166,6 +187,7 @@ void hl_heap_tracking_finish(struct hl_heap_tracking *tracking, struct hl_packer
 {
     hl_stamp_clock_read(&tracking->store.clock);
     tracking->store.writer.out = out;
+    tracking->awaited_time = 0;
     if (!has_ended(tracking))
         replay(tracking, tracking->store.clock.latest.time);
     tracking->reader.log->finished = true;
@@ -173,6 +195,11 @@ void hl_heap_tracking_finish(struct hl_heap_tracking *tracking, struct hl_packer
     hl_heap_writer_flush(&tracking->store.writer);
 
     hl_omissions_tell(&tracking->processes.omissions, notices);
+    if (tracking->late_samples > 0)
+        hl_warn(notices,
+                "%" PRIu64 " samples came too late to be matched with allocations, and may show "
+                "heap objects as anonymous memory",
+                tracking->late_samples);
     if (has_ended(tracking))
         hl_warn(notices, "later heap objects have no names: tracking stopped, as the recorder %s",
                 tracking->has_stalled ? "was held up for too long" : "ran out of memory");

@@ -30,6 +30,12 @@ void hl_heap_tracking_fork(struct hl_heap_tracking *tracking, uint32_t pid, uint
 void hl_heap_tracking_exec(struct hl_heap_tracking *tracking, uint32_t pid, uint64_t time,
                            const char *name);
 
+/*
+ * For samples that come late: those from `time` on may be missing still. The log waits for them
+ * while it has room, and one that it did not wait for names no object.
+ */
+void hl_heap_tracking_await(struct hl_heap_tracking *tracking, uint64_t time);
+
 /* In nanoseconds. It shortens as the log fills. */
 int64_t hl_heap_tracking_patience(const struct hl_heap_tracking *tracking);
 

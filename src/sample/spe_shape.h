@@ -1,0 +1,44 @@
+/*
+ * A core writes its records in a few shapes: the same headers and padding at the same offsets.
+ * Matching a known shape takes a few vector operations, where parsing takes a branch for each packet.
+ */
+#pragma once
+
+#include "sample/spe_packet.h"
+
+enum { HL_SPE_SHAPE_WORDS = 8, HL_SPE_SHAPE_BYTES = 64 };
+
+/* How far from a record's start its shape reads, since each payload is loaded as a whole word. */
+enum { HL_SPE_SHAPE_REACH = HL_SPE_SHAPE_BYTES + sizeof(uint64_t) };
+
+struct hl_spe_shape {
+    uint64_t mask[HL_SPE_SHAPE_WORDS]; /* all that is not payload */
+    uint64_t pattern[HL_SPE_SHAPE_WORDS];
+    uint64_t payload_masks[HL_SPE_END]; /* by kind; 0 for one that is absent */
+    uint8_t offsets[HL_SPE_END];
+    uint32_t present;
+    enum hl_spe_class operation_class;
+    uint32_t size;
+};
+
+/* From a whole record. False if it is too long, or has an extended header, such as an alignment. */
+bool hl_spe_shape_learn(struct hl_spe_shape *shape, const uint8_t *bytes, size_t size);
+
+static HL_ALWAYS_INLINE bool hl_spe_shape_matches(const struct hl_spe_shape *shape,
+                                                  const uint8_t *bytes)
+{
+    uint64_t differences = 0;
+#pragma GCC unroll 8
+    for (size_t at = 0; at < HL_SPE_SHAPE_WORDS; at++)
+        differences |=
+            (hl_load_u64(bytes + at * sizeof(uint64_t), false) ^ shape->pattern[at]) & shape->mask[at];
+    return differences == 0;
+}
+
+static HL_ALWAYS_INLINE uint64_t hl_spe_shape_payload(const struct hl_spe_shape *shape,
+                                                      const uint8_t *bytes,
+                                                      enum hl_spe_packet_kind kind)
+{
+    return hl_load_u64(bytes + shape->offsets[kind], HL_HOST_IS_BIG_ENDIAN) &
+           shape->payload_masks[kind];
+}
