@@ -8,6 +8,9 @@ enum {
      * own when it would be expected to have this many: missing them all has a chance under 1%.
      */
     LEAST_EXPECTED = 5,
+    /* Samples come in runs, as under an unfair lock, so they must be a fair part of the thread's.
+     */
+    LEAST_OWN_PERCENT = 5,
 };
 
 struct bytes {
@@ -134,6 +137,7 @@ static struct side side_of(const struct hl_line *line, const struct thread *thre
     }
     side.has_private_bytes =
         own_samples >= LEAST_EXPECTED &&
+        100 * own_samples >= LEAST_OWN_PERCENT * (double)thread->samples &&
         own_samples * (double)other->samples >= LEAST_EXPECTED * (double)thread->samples;
     return side;
 }
