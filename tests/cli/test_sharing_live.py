@@ -10,6 +10,7 @@ pytestmark = [needs_timer,
               pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="needs two CPUs")]
 CONTENTION = "tests/programs/contention.c"
 TIMER = ("--source", "timer", "-F", 4000)
+WATCHABLE = "-DMILLISECONDS=300"
 
 
 @pytest.fixture
@@ -77,7 +78,7 @@ def test_a_remedy_ends_the_contention(build, lines_of, case, verdict, advice):
 
 @pytest.mark.heavy
 def test_watchpoints_find_a_writer_and_its_exact_bytes(build, lines_of):
-    line, = lines_of(build("QUIET_WRITER", "-DSTEPS=2000"), "--watch", expects_some=True)
+    line, = lines_of(build("QUIET_WRITER", WATCHABLE), "--watch", expects_some=True)
     assert (line["verdict"], line["evidence"]) == ("false sharing", "watched")
     assert [(access["field"], access["size"], bool(access["writers"]))
             for access in line["accesses"]] == [("settings.limit", 4, False),
@@ -110,7 +111,7 @@ def test_the_reproducers(compile_program, lines_of, shared, name, options, remed
 @pytest.mark.heavy
 def test_c2c_record_watches_and_the_report_leaves_the_hits_out(hwlens, sandbox, build, perf):
     path = sandbox.folder / "c2c.data"
-    process = hwlens("c2c", "record", *TIMER, "-o", path, "--", build("FIELDS", "-DSTEPS=2000"))
+    process = hwlens("c2c", "record", *TIMER, "-o", path, "--", build("FIELDS", WATCHABLE))
     if "not watched" in process.stderr:
         pytest.skip(process.stderr)
     hits = hwlens.json("sharing", "-i", path)["totals"][0]["watched"]
@@ -122,7 +123,7 @@ def test_c2c_record_watches_and_the_report_leaves_the_hits_out(hwlens, sandbox, 
     assert [event["event"] for event in events] == ["cpu-clock"]
 
 
-@pytest.mark.parametrize("recorder", ["hwlens", "perf"])
+@pytest.mark.parametrize("recorder", ["hwlens", pytest.param("perf", marks=pytest.mark.heavy)])
 def test_a_recording_of_watchpoints_feeds_sharing(request, hwlens, installed, build, tmp_path,
                                                   recorder):
     program = build("FIELDS", "-no-pie", "-DROUNDS=20")
@@ -140,9 +141,10 @@ def test_a_recording_of_watchpoints_feeds_sharing(request, hwlens, installed, bu
     assert [access["field"] for access in line["accesses"]] == ["pair.left", "pair.right"]
 
 
+@pytest.mark.heavy
 def test_recording_goes_on_without_a_free_debug_register(hwlens, sandbox, build):
     taken = ",".join(f"mem:{0x1000 + 8 * word:#x}/8:w" for word in range(4))
-    path, process = sandbox.record(build("FIELDS"), status=None,
+    path, process = sandbox.record(build("FIELDS", WATCHABLE), status=None,
                                    options=("--watch", "-e", f"cpu-clock,{taken}"))
     if "cannot sample mem" in process.stderr:
         pytest.skip(process.stderr)
@@ -156,7 +158,7 @@ def test_recording_goes_on_without_a_free_debug_register(hwlens, sandbox, build)
 def test_threads_on_one_cpu_do_not_contend(hwlens, sandbox, compile_program):
     program = compile_program("examples/sharing.c", "-O2", "-g")
     cpu = min(os.sched_getaffinity(0))
-    path, _ = sandbox.record(program, "false", 20_000_000,
+    path, _ = sandbox.record(program, "false", 20_000_000, options=TIMER,
                              preexec_fn=lambda: os.sched_setaffinity(0, {cpu}))
     result = hwlens.json("sharing", "-i", path, "--fail-over", 5)
     assert result["contended_lines"] == 0 and "one after the other" in result["finding"]
@@ -174,7 +176,7 @@ def test_threads_on_one_cpu_do_not_contend(hwlens, sandbox, compile_program):
 def test_the_examples(hwlens, sandbox, compile_program, source, layout, verdict, fields):
     program = compile_program(f"examples/sharing.{source}", "-O2", "-g")
     for _ in range(3):
-        path, _ = sandbox.record(program, layout, 20_000_000)
+        path, _ = sandbox.record(program, layout, 20_000_000, options=TIMER)
         result = hwlens.json("sharing", "-i", path)
         if result["rows"] or not verdict:
             break

@@ -1,7 +1,8 @@
 /*
  * Two threads that contend in the way that -DCASE names. With -DFIXED, the remedy that `sharing`
  * gives for it has been applied. Each runs on its own CPU, and they work in step, so that they run
- * at once on a busy machine too. The line of `pace` is contended in every case.
+ * at once on a busy machine too. They work for MILLISECONDS, however fast the CPU is. The line of
+ * `pace` is contended in every case.
  */
 #define _GNU_SOURCE
 #include <pthread.h>
@@ -11,6 +12,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 #ifdef FIXED
 #define ALIGNED alignas(64)
@@ -20,9 +22,10 @@
 #define IS_FIXED 0
 #endif
 
+#define SECOND 1000000000L
 #define MOST_TRIES 100
-#ifndef STEPS
-#define STEPS 400
+#ifndef MILLISECONDS
+#define MILLISECONDS 60
 #endif
 #ifndef ROUNDS
 #define ROUNDS 5000
@@ -189,7 +192,30 @@ __attribute__((noipa)) static void read_limit(void)
 
 struct {
     alignas(64) atomic_long arrivals;
+    atomic_long last_step; /* 0 until it is known */
 } pace;
+
+static long nanoseconds(clockid_t clock)
+{
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return now.tv_sec * SECOND + now.tv_nsec;
+}
+
+/* If the other has lost its CPU, both sleep until the same moment, and so wake up together. */
+static void wait_for_other(long step)
+{
+    enum { PATIENCE = 500000, TICK = 4000000 };
+    COUNT(&pace.arrivals);
+    for (long start = nanoseconds(CLOCK_MONOTONIC); pace.arrivals < 2 * step;) {
+        long now = nanoseconds(CLOCK_MONOTONIC), next = (now / TICK + 1) * TICK;
+        if (now - start < PATIENCE)
+            continue;
+        clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME,
+                        &(struct timespec){next / SECOND, next % SECOND}, NULL);
+        start = nanoseconds(CLOCK_MONOTONIC);
+    }
+}
 
 static void move_to_cpu(long rank)
 {
@@ -208,11 +234,15 @@ static void *work(void *argument)
     long me = (long)argument;
     __attribute__((unused)) atomic_long own = 0;
     move_to_cpu(me);
-    for (long step = 1; step <= STEPS; step++) {
-        for (COUNT(&pace.arrivals); pace.arrivals < 2 * step;) {
-        }
+    for (long step = 1, worked = 0; pace.last_step == 0 || step <= pace.last_step; step++) {
+        wait_for_other(step);
+        long start = nanoseconds(CLOCK_THREAD_CPUTIME_ID);
         for (long round = 0; round < ROUNDS; round++)
             WORK(me);
+        worked += nanoseconds(CLOCK_THREAD_CPUTIME_ID) - start;
+        /* The other may have begun to wait for the next step. */
+        if (me == 0 && pace.last_step == 0 && worked > MILLISECONDS * SECOND / 1000)
+            pace.last_step = step + 1;
     }
     return NULL;
 }
