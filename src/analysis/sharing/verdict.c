@@ -8,8 +8,7 @@ enum {
      * own when it would be expected to have this many: missing them all has a chance under 1%.
      */
     LEAST_EXPECTED = 5,
-    /* Samples come in runs, as under an unfair lock, so they must be a fair part of the thread's.
-     */
+    /* Samples come in runs, as under an unfair lock: a few strays are not enough. */
     LEAST_OWN_PERCENT = 5,
 };
 
