@@ -96,6 +96,9 @@ bool hl_stat_prepare_report(struct hl_topdown_report *report, const struct hl_st
     report->rows.tree_suffices =
         options->topdown && options->events.count + options->metrics.names.count == 0;
     report->shows_only_whole = options->drill;
+    const struct hl_count_format *format = &options->format;
+    report->has_no_verdict = !options->drill && (format->separator || format->prometheus ||
+                                                 format->table_format == HL_FORMAT_CSV);
 
     struct hl_repetition *repetition = &report->repetition;
     struct hl_string_list *for_stat = &repetition->for_stat;

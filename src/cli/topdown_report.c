@@ -45,7 +45,7 @@ static bool tree_stands_for(const struct hl_topdown_tree *tree, const struct hl_
 bool hl_topdown_report_add(struct hl_topdown_report *report, const struct hl_results *results,
                            bool is_text, struct hl_results *shown, struct hl_error *error)
 {
-    if (!add_to_trees(report, results, is_text, error))
+    if (!report->has_no_verdict && !add_to_trees(report, results, is_text, error))
         return false;
     bool prunes = report->rows.tree_suffices && !report->rows.verbose && is_text &&
                   has_tree(report->shows_only_whole ? &report->whole : &report->latest);

@@ -26,6 +26,7 @@ struct hl_topdown_report {
     const struct hl_metric_set *set;
     const struct hl_model *model;
     struct hl_row_choice rows;
+    bool has_no_verdict;   /* the format has no place for one */
     bool shows_only_whole; /* no tree for each interval, CPU or run */
 
     /* These, by the end. */

@@ -72,7 +72,8 @@ static bool is_shown(const struct printer *printer, const struct hl_topdown_node
 static bool is_opened(const struct printer *printer, const struct hl_topdown_node *node)
 {
     return is_on_path(printer, node) || node->now.state == HL_NODE_UNCOUNTED ||
-           (node->cause->kind != HL_CAUSE_USEFUL && node->now.share >= 2 * HL_NOTABLE_SHARE);
+           (node->level == 1 && node->cause->kind != HL_CAUSE_USEFUL &&
+            node->now.share >= 2 * HL_NOTABLE_SHARE);
 }
 
 /* Larger shares first, then nodes without one; ties keep the order of the tables. */

@@ -32,7 +32,7 @@ static double loss_of(const struct hl_topdown_node *node)
         return most;
     HL_FOR_EACH_SUBNODE (child, node)
         most = fmax(most, loss_of(child));
-    return most;
+    return fmin(most, node->now.share);
 }
 
 /* Of the node or the nearest above it; NaN when there is none. */

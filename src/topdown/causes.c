@@ -6,7 +6,8 @@
 #include "base/text.h"
 
 static const struct hl_cause causes[] = {
-    {"retiring light_operations base retiring_fastpath retiring_from_fastpath ports_utilized_3m",
+    {"retiring retired_fraction light_operations base retiring_fastpath retiring_from_fastpath "
+     "ports_utilized_3m",
      "useful work", HL_CAUSE_USEFUL},
     {"heavy_operations few_uops_instructions", "instructions of several micro-ops", HL_CAUSE_CODE},
     {"microcode_sequencer ms_uops retiring_microcode retiring_from_microcode cisc ms ms_switches",
@@ -16,7 +17,8 @@ static const struct hl_cause causes[] = {
 
     {"frontend_bound frontend_stalls frontend_stalled_cycles",
      "the front end, which fetches and decodes too slowly", HL_CAUSE_CODE},
-    {"DISPATCH_STALL_CPI", "stalls before dispatch, in the front end", HL_CAUSE_CODE},
+    {"DISPATCH_STALL_CPI DISPATCHED_CPI", "stalls before dispatch, in the front end",
+     HL_CAUSE_CODE},
     {"fetch_latency ifetch_latency frontend_latency frontend_bound_latency "
      "frontend_bound_by_latency frontend_mem_bound",
      "front-end latency: waits for instructions to be fetched"},
@@ -34,9 +36,11 @@ static const struct hl_cause causes[] = {
     {"mite dsb_switches", "code that is not in the micro-op cache"},
     {"DISPATCH_STALL_HELD_CPI", "instructions held at dispatch"},
 
-    {"bad_speculation", "bad speculation: work that is thrown away", HL_CAUSE_BRANCHES},
+    {"bad_speculation slots_lost_misspeculation_fraction",
+     "bad speculation: work that is thrown away", HL_CAUSE_BRANCHES},
     {"branch_mispredicts bad_speculation_mispredicts bad_speculation_from_mispredicts "
-     "mispredicts_resteers DISPATCH_STALL_BR_MPRED_CPI DISPATCH_STALL_BR_MPRED_ICMISS_CPI",
+     "mispredicts_resteers DISPATCH_STALL_BR_MPRED_CPI DISPATCH_STALL_BR_MPRED_ICMISS_CPI "
+     "DISPATCHED_BR_MPRED_CPI",
      "mispredicted branches", HL_CAUSE_BRANCHES},
     {"machine_clears bad_speculation_pipeline_restarts bad_speculation_from_pipeline_restarts "
      "NTC_FLUSH_STALL_CPI DISPATCH_STALL_FLUSH_CPI",

@@ -7,23 +7,24 @@
 #include "metric/hierarchy.h"
 #include "metric/program.h"
 
-/* These repeat another metric of the top level. */
-static const char *const duplicates[] = {"tma_backend_bound_aux", "retired_fraction",
-                                         "slots_lost_misspeculation_fraction", NULL};
+/* Linux 6.1 has the back end of the efficient cores twice. */
+#define SECOND_BACK_END "tma_backend_bound_aux"
 
 struct builder {
     struct hl_topdown_tree *tree;
     const struct hl_metric_library *library;
     uint32_t *parents; /* for each entry: another entry, TOP or HL_NO_NAME */
     bool takes_spares; /* in place of the vendor's top level */
+    bool takes_users;  /* in place of both */
 };
 
 #define TOP (HL_NO_NAME - 1)
 
 static bool is_of_other_tree(const struct builder *builder, const struct hl_library_entry *entry)
 {
-    return entry->is_spare != builder->takes_spares &&
-           hl_metric_in_group(&entry->definition, HL_TOP_LEVEL_GROUP);
+    bool is_taken = builder->takes_users ? entry->definition.from_user
+                                         : entry->is_spare == builder->takes_spares;
+    return !is_taken && hl_metric_in_group(&entry->definition, HL_TOP_LEVEL_GROUP);
 }
 
 static uint32_t parent_entry(const struct builder *builder, const struct hl_library_entry *entry)
@@ -31,7 +32,7 @@ static uint32_t parent_entry(const struct builder *builder, const struct hl_libr
     const struct hl_metric_library *library = builder->library;
     const struct hl_metric_definition *definition = &entry->definition;
     if (entry->replaced || !definition->groups || is_of_other_tree(builder, entry) ||
-        hl_starts_with_any(definition->name, duplicates))
+        strcmp(definition->name, SECOND_BACK_END) == 0)
         return HL_NO_NAME;
     if (hl_metric_in_group(definition, HL_TOP_LEVEL_GROUP))
         return TOP;
@@ -132,6 +133,18 @@ static bool is_always_zero(const struct hl_metric *metric)
     return result->operation == HL_OP_NUMBER && result->number == 0;
 }
 
+/* A user's metric with the name of a model's only mends the model's tree. */
+static bool has_users_tree(const struct hl_metric_library *library)
+{
+    for (size_t at = 0; at < library->entries.count; at++) {
+        const struct hl_library_entry *entry = &library->entries.items[at];
+        if (entry->definition.from_user && entry->next_of_name == HL_NO_NAME &&
+            hl_metric_in_group(&entry->definition, HL_TOP_LEVEL_GROUP))
+            return true;
+    }
+    return false;
+}
+
 bool hl_topdown_tree_build(struct hl_topdown_tree *tree, const struct hl_metric_library *library,
                            const struct hl_metric_set *set, struct hl_error *error)
 {
@@ -141,6 +154,7 @@ bool hl_topdown_tree_build(struct hl_topdown_tree *tree, const struct hl_metric_
     tree->of_entry = hl_arena_alloc(&tree->arena, count + 1, sizeof(struct hl_topdown_node *));
     if (!builder.parents || !tree->of_entry)
         return hl_fail_memory(error);
+    builder.takes_users = has_users_tree(library);
     for (size_t at = 0; at < set->metrics.count; at++)
         builder.takes_spares |= library->entries.items[set->metrics.items[at].entry].is_spare;
     for (size_t entry = 0; entry < count; entry++)

@@ -15,11 +15,11 @@ const char *hl_topdown_whole(const struct hl_topdown_node *root)
     return root->unit && strstr(root->unit, "cycles") ? "cycles" : "slots";
 }
 
-void hl_add_node_value(struct hl_buffer *out, const struct hl_topdown_node *node)
+static void add_value(struct hl_buffer *out, const struct hl_topdown_node *node)
 {
     double value = node->now.value;
     if (node->scale == HL_SCALE_CPI)
-        hl_buffer_format(out, "%.2f cycles per instruction", value);
+        hl_buffer_format(out, "%.2f", value);
     else
         hl_buffer_format(out, "%.1f%%", node->scale == HL_SCALE_FRACTION ? 100 * value : value);
     if (node->scale == HL_SCALE_OF_PARENT && node->parent->name)
@@ -44,10 +44,10 @@ static void add_finding(struct hl_buffer *out, const struct hl_bottleneck *bottl
         hl_buffer_format(out, " is %s. %s is ", described->cause->words, node->name);
     else
         hl_buffer_format(out, " is %s, at ", node->name);
-    hl_add_node_value(out, node);
+    add_value(out, node);
     if (has_top && top != node) {
         hl_buffer_format(out, ", under %s at ", top->name);
-        hl_add_node_value(out, top);
+        add_value(out, top);
     }
     if (has_top && top->scale == HL_SCALE_CPI)
         hl_buffer_format(out, ", or %.0f%%", top->now.share);
@@ -77,24 +77,29 @@ struct gaps {
     size_t count;
 };
 
-static void find_gaps(const struct hl_topdown_node *node, enum hl_node_state state, bool recurse,
-                      struct gaps *gaps)
+static void find_gaps(const struct hl_topdown_node *node, const struct hl_topdown_node *searched,
+                      enum hl_node_state state, struct gaps *gaps)
 {
     HL_FOR_EACH_SUBNODE (child, node) {
         if (child->now.state == state && gaps->count++ < MOST_NODES_NAMED)
             gaps->named[gaps->count - 1] = child;
     }
     HL_FOR_EACH_SUBNODE (child, node) {
-        if (recurse)
-            find_gaps(child, state, true, gaps);
+        if (child != searched && state != HL_NODE_UNCOUNTED)
+            find_gaps(child, NULL, state, gaps);
     }
 }
 
-static void add_gaps(struct hl_buffer *out, const struct hl_topdown_node *node,
+/* The nearest to `last` come first. Uncounted nodes matter only beside counted ones on its path. */
+static void add_gaps(struct hl_buffer *out, const struct hl_topdown_node *last,
                      enum hl_node_state state)
 {
     struct gaps gaps = {0};
-    find_gaps(node, state, state != HL_NODE_UNCOUNTED, &gaps);
+    for (const struct hl_topdown_node *node = last, *searched = NULL; node;
+         searched = node, node = node->parent) {
+        if (state != HL_NODE_UNCOUNTED || hl_count_children(node, HL_NODE_UNAVAILABLE) > 0)
+            find_gaps(node, searched, state, &gaps);
+    }
     if (gaps.count == 0)
         return;
     for (size_t at = 0; at < HL_MIN(gaps.count, MOST_NODES_NAMED); at++)
@@ -118,14 +123,13 @@ static void add_caveats(struct hl_buffer *out, const struct hl_bottleneck *bottl
     if (bottleneck->node && counted > 0)
         hl_buffer_add_text(out, bottleneck->is_undecided ? " Which part of it is not known."
                                                          : " No part of it stands out.");
-    add_gaps(out, bottleneck->root, HL_NODE_INVALID);
-    add_gaps(out, bottleneck->root, HL_NODE_UNAVAILABLE);
+    add_gaps(out, last, HL_NODE_INVALID);
+    add_gaps(out, last, HL_NODE_UNAVAILABLE);
+    add_gaps(out, last, HL_NODE_UNCOUNTED);
 
     size_t left_out = 0;
     double coverage = 1;
     for (const struct hl_topdown_node *node = last; node; node = node->parent) {
-        if (hl_count_children(node, HL_NODE_UNAVAILABLE) > 0)
-            add_gaps(out, node, HL_NODE_UNCOUNTED);
         HL_FOR_EACH_SUBNODE (child, node) {
             if (child->now.state == HL_NODE_VALID)
                 left_out = HL_MAX(left_out, child->now.invalid_count);

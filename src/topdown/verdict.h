@@ -6,8 +6,5 @@
 /* It must have a root. */
 void hl_add_verdict(struct hl_buffer *out, const struct hl_bottleneck *bottleneck);
 
-/* "48.2%", "62.0% of backend_bound" or "0.48 cycles per instruction". */
-void hl_add_node_value(struct hl_buffer *out, const struct hl_topdown_node *node);
-
 /* What the shares at the top are of: "slots", "cycles" or "stall cycles". */
 const char *hl_topdown_whole(const struct hl_topdown_node *root);

@@ -5,6 +5,7 @@ import shlex
 import subprocess
 
 import pytest
+import sysfs
 
 SLOTS = 10**10
 CYCLES = SLOTS // 6
@@ -13,7 +14,7 @@ CYCLES = SLOTS // 6
 def text_of(counts, heading="./a.out 10"):
     lines = "".join(f"{int(count):>18,}      {name}\n" if count is not None else
                     f"{'<not counted>':>18}      {name}\n" for name, count in counts.items())
-    return f" Performance counter stats for '{heading}':\n\n{lines}\n   1.000000000 seconds time elapsed\n"
+    return f" Performance counter stats for '{heading}':\n\n{lines}\n   1.00 seconds time elapsed\n"
 
 
 def intel(retiring, bad, front, back, memory=None, **more):
@@ -98,7 +99,8 @@ PATH = ["tma_backend_bound", "tma_memory_bound", "tma_dram_bound", "tma_mem_late
 def metric_file(tmp_path, **changes):
     path = tmp_path / "my tree.json"
     path.write_text(json.dumps([
-        {"MetricName": name, "ScaleUnit": "1%", "MetricGroup": f"{parent}_group" if parent else "TopdownL1",
+        {"MetricName": name, "ScaleUnit": "1%",
+         "MetricGroup": f"{parent}_group" if parent else "TopdownL1",
          "MetricExpr": f"{changes.get(name, share)} + 0 * page\\-faults"}
         for name, (parent, share) in TREE.items()]))
     return path
@@ -124,7 +126,7 @@ def test_the_next_command_runs_and_leads_one_level_down(hwlens, tmp_path):
     assert (tmp_path / "runs").read_text() == "it's $HOME; é\n" * 2
 
 
-def test_control_characters_survive_the_shell_and_stay_off_the_terminal(hwlens, installed, tmp_path):
+def test_control_characters_survive_the_shell_unseen(hwlens, installed, tmp_path):
     words = ["a\nb", "\x1b[2J1", "", "back\\slash'\t"]
     command = stat(hwlens, tmp_path, "--topdown", "--", "true", *words)["bottleneck"]["next"]
     assert command.isprintable()
@@ -167,7 +169,8 @@ def test_an_unknown_top_level_names_nothing_and_says_why(hwlens, tmp_path):
 
 def test_metric_only(hwlens):
     options = ["stat", "--metric-only", "-M", "a=2 + 0 * task\\-clock,b=nothing"]
-    assert [row["name"] for row in json.loads(hwlens(*options, "-j", "true").stderr)["rows"]] == ["a", "b"]
+    rows = json.loads(hwlens(*options, "-j", "true").stderr)["rows"]
+    assert [row["name"] for row in rows] == ["a", "b"]
     lines = hwlens(*options, "-x,", "-I", "10", "--interval-count", "2", "sleep", "0.1").stderr
     lines = [line.split(",") for line in lines.splitlines() if not line.startswith(("#", "hwlens"))]
     assert lines[0] == ["time", "a", "b", ""] and len(lines) > 1
@@ -197,7 +200,7 @@ def test_flops_and_bandwidth_of_a_known_kernel(hwlens):
 
 def test_a_cache_event_that_reads_zero_draws_a_warning(hwlens):
     for instructions, warns in ((7e9, True), (1000, False)):
-        document = result(hwlens, text_of({"instructions": instructions, "cycles": 5, "cache-references": 0}))
+        document = result(hwlens, text_of({"instructions": instructions, "cache-references": 0}))
         assert any("cache-references" in warning for warning in document["warnings"]) == warns
 
 
@@ -210,7 +213,8 @@ def test_one_name_for_two_events_draws_a_warning(hwlens):
 DRAM_BOUND = intel(20, 5, 10, 65, 58, **{
     "INT_MISC.UOP_DROPPING": 0, "CPU_CLK_UNHALTED.THREAD": CYCLES,
     "EXE_ACTIVITY.BOUND_ON_LOADS": 0.60 * CYCLES, "EXE_ACTIVITY.BOUND_ON_STORES": 0.01 * CYCLES,
-    "MEMORY_ACTIVITY.STALLS_L1D_MISS": 0.57 * CYCLES, "MEMORY_ACTIVITY.STALLS_L2_MISS": 0.55 * CYCLES,
+    "MEMORY_ACTIVITY.STALLS_L1D_MISS": 0.57 * CYCLES,
+    "MEMORY_ACTIVITY.STALLS_L2_MISS": 0.55 * CYCLES,
     "MEMORY_ACTIVITY.STALLS_L3_MISS": 0.49 * CYCLES})
 
 
@@ -233,7 +237,8 @@ def test_a_missing_event_leaves_the_level_undecided(vendor_hwlens):
 @pytest.mark.parametrize("threads", [1, 2])
 def test_smt_is_inferred_from_the_events(vendor_hwlens, threads):
     slots = 4 * CYCLES
-    counts = {"CPU_CLK_UNHALTED.THREAD": CYCLES * threads, "IDQ_UOPS_NOT_DELIVERED.CORE": 0.5 * slots,
+    counts = {"CPU_CLK_UNHALTED.THREAD": CYCLES * threads,
+              "IDQ_UOPS_NOT_DELIVERED.CORE": 0.5 * slots,
               "UOPS_ISSUED.ANY": 0.3 * slots, "UOPS_RETIRED.RETIRE_SLOTS": 0.3 * slots}
     counts |= {"INT_MISC.RECOVERY_CYCLES": 0} if threads == 1 else {
         "INT_MISC.RECOVERY_CYCLES_ANY": 0, "CPU_CLK_UNHALTED.THREAD_ANY": 2 * CYCLES}
@@ -245,7 +250,8 @@ def test_smt_is_inferred_from_the_events(vendor_hwlens, threads):
 @pytest.mark.parametrize("slots, erratum", [(5, 1), (5, 0), (8, 0)])
 def test_a_neoverse_is_told_by_its_width(vendor_hwlens, slots, erratum):
     cycles = 10**9
-    counts = {"CPU_CYCLES": cycles, "OP_SPEC": 0.2 * slots * cycles, "OP_RETIRED": 0.2 * slots * cycles,
+    counts = {"CPU_CYCLES": cycles, "OP_SPEC": 0.2 * slots * cycles,
+              "OP_RETIRED": 0.2 * slots * cycles,
               "STALL_SLOT": (0.8 * slots + erratum) * cycles, "BR_MIS_PRED": 0,
               "STALL_SLOT_FRONTEND": (0.1 * slots + erratum) * cycles,
               "STALL_SLOT_BACKEND": 0.7 * slots * cycles,
@@ -261,9 +267,10 @@ def test_the_cpi_stack_leads_to_memory(vendor_hwlens):
     stalls = {"EXEC_STALL": 4, "DISP_STALL_CYC": 0.2, "ISSUE_STALL": 0.1, "CMPL_STALL": 0.3,
               "EXEC_STALL_LSU": 3.8, "EXEC_STALL_LOAD": 3.7, "EXEC_STALL_DMISS_L3MISS": 3.2,
               "RUN_CYC": 5, "RUN_INST_CMPL": 1}
-    found = result(vendor_hwlens, text_of({f"PM_{name}": count * 1e9 for name, count in stalls.items()}),
-                   "--model", "power10")["bottleneck"]
-    assert found["path"] == [f"{name}_STALL_CPI" for name in ("EXECUTION", "LSU", "LOAD", "DMISS_L3MISS")]
+    counts = {f"PM_{name}": count * 1e9 for name, count in stalls.items()}
+    found = result(vendor_hwlens, text_of(counts), "--model", "power10")["bottleneck"]
+    assert found["path"] == [f"{name}_STALL_CPI"
+                             for name in ("EXECUTION", "LSU", "LOAD", "DMISS_L3MISS")]
     assert "80% of cycles" in found["text"] and found["next"].startswith("hwlens record --")
 
 
@@ -281,3 +288,55 @@ def test_real_counts_name_their_largest_loss(vendor_hwlens, shared, name, top):
     if words[1] == "stat":
         model = [] if "--model" in words else ["--model", name.split("-")[0]]
         assert vendor_hwlens.rows("stat", "--plan", *model, *words[2:])
+
+
+def test_record_takes_the_event_that_is_advised(vendor_hwlens, tmp_path):
+    found = result(vendor_hwlens, text_of(DRAM_BOUND), "--model", "spr")["bottleneck"]
+    words = shlex.split(found["next"])
+    tree = sysfs.build("sapphirerapids", tmp_path)
+    row, = vendor_hwlens.rows("record", "--plan", "--sysfs", tree, *words[2:])
+    assert int(row["config"], 16) == 0x20d1 and row["precise_ip"] == 2
+
+
+def test_a_branch_that_was_counted_alone_is_named_as_such(vendor_hwlens):
+    counts = {name: count for name, count in DRAM_BOUND.items()
+              if name.split(".")[0] in ("CPU_CLK_UNHALTED", "EXE_ACTIVITY", "MEMORY_ACTIVITY")}
+    found = result(vendor_hwlens, text_of(counts), "--model", "spr")["bottleneck"]
+    assert found["path"] == PATH[:3] and found["text"].startswith("Of the branches counted")
+
+
+def test_the_share_that_perf_printed_tells_the_neoverse(vendor_hwlens):
+    """Operations and stalls add up to 6 a cycle, as on an early N2, but 12% fits only 8 slots."""
+    text = text_of({"CPU_CYCLES": 1000, "STALL_SLOT": 5600, "OP_SPEC": 400, "OP_RETIRED": 160})
+    text = text.replace("OP_SPEC", "OP_SPEC    #  12.0 %  retiring")
+    document = result(vendor_hwlens, text, "--model", "neoverse-n2-v2")
+    assert values(document)["retiring"] == pytest.approx(12)
+
+
+@pytest.mark.parametrize("model, loads, sources", [
+    ("amdzen6", {"ls_dispatch.pure_ld": 900, "ls_dispatch.ld_st": 100},
+     {"ls_dmnd_fills_from_sys.all": 300, "ls_dmnd_fills_from_sys.local_l2": 200,
+      "ls_dmnd_fills_from_sys.dram_io_near": 60}),
+    ("sierraforest", {"MEM_UOPS_RETIRED.ALL_LOADS": 1000},
+     {"MEM_LOAD_UOPS_RETIRED.L2_HIT": 200, "MEM_LOAD_UOPS_RETIRED.L2_MISS": 100,
+      "MEM_LOAD_UOPS_L3_MISS_RETIRED.LOCAL_DRAM": 60}),
+    ("alderlake", {"cpu_core/MEM_INST_RETIRED.ALL_LOADS/": 1000},
+     {f"cpu_core/MEM_LOAD_RETIRED.{name}/": count
+      for name, count in (("L1_HIT", 650), ("FB_HIT", 50), ("L2_HIT", 200), ("L3_MISS", 60))}),
+])
+def test_datasource_of_a_thousand_loads(hwlens, model, loads, sources):
+    found = values(result(hwlens, text_of(loads | sources), "--model", model))
+    assert [found[f"loads_from_{level}"] for level in ("l1", "l2", "local_memory")] == \
+        pytest.approx([70, 20, 6])
+
+
+def test_a_users_tree_replaces_the_models(hwlens, tmp_path):
+    planned = hwlens.rows("stat", "--plan", "--td-level", "1", "--model", "spr",
+                          "--metric-file", metric_file(tmp_path))
+    assert {row["name"] for row in planned if row["kind"] == "metric"} == \
+        {name for name, (parent, _) in TREE.items() if not parent}
+
+
+def test_counts_that_fit_several_cpus_still_lead_to_memory(vendor_hwlens):
+    found = result(vendor_hwlens, text_of(DRAM_BOUND))["bottleneck"]
+    assert found["path"][1].endswith("memory_bound") and "hwlens record" in found["next"]

@@ -145,6 +145,7 @@ static int compute(struct hl_saved_job *job, struct hl_metric_options *metrics,
     struct printer printer = {.presentation = presentation,
                               .stream = {&printer.output, presentation->format},
                               .report = {&metrics->library, &job->metrics, &job->model, rows}};
+    printer.report.has_no_verdict = presentation->format == HL_FORMAT_CSV;
     printer.report.rows.tree_suffices = metrics->selections.count == 0;
     bool done = hl_metric_options_load(metrics, &job->warnings, &error);
     job->catalog = catalog;

@@ -11,7 +11,8 @@ static bool basic_says_more(const struct hl_results *results)
         if (!metric || results->items[at].reading.state != HL_READING_COUNTED)
             continue;
         const struct hl_metric_definition *definition = &metric->definition;
-        if (hl_metric_in_group(definition, HL_TOP_LEVEL_GROUP))
+        if (hl_metric_in_group(definition, HL_TOP_LEVEL_GROUP) ||
+            hl_metric_in_group(definition, "TopdownL2"))
             ++*(hl_metric_in_group(definition, HL_BASIC_GROUP) ? &basic : &vendors);
         else if (hl_metric_in_group(definition, "TopdownL3") ||
                  hl_metric_in_group(definition, "TopdownL4"))

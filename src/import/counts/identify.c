@@ -39,6 +39,11 @@ static bool has_event(const struct hl_model *model, struct hl_span name)
     return hl_search_next_event(&search, &event);
 }
 
+const char *hl_usual_metric_name(const char *name)
+{
+    return strcmp(name, "tma_l3_miss_bound") == 0 ? "tma_dram_bound" : name;
+}
+
 static bool collect_events(struct search *search)
 {
     const struct hl_counts_place *place = &search->snapshot->places[0];
@@ -109,7 +114,8 @@ static bool note_results(struct search *search, struct candidate *candidate,
         if (!result->metric || result->reading.state != HL_READING_COUNTED)
             continue;
         candidate->fit += fit_to_printed(search->snapshot, result);
-        uint32_t name = hl_names_add(&search->metrics, result->name, strlen(result->name));
+        const char *text = hl_usual_metric_name(result->name);
+        uint32_t name = hl_names_add(&search->metrics, text, strlen(text));
         if (name == HL_NO_NAME ||
             !hl_array_push(&candidate->values, (struct metric_value){name, result->reading.value}))
             return false;

@@ -15,4 +15,7 @@ struct hl_model_guess {
 /* Start with a zeroed guess, and free it whatever happens. */
 bool hl_guess_model(struct hl_model_guess *guess, const struct hl_catalog *catalog,
                     const struct hl_counts_snapshot *snapshot, struct hl_error *error);
+/* The name in `agreed`, for a metric that later CPUs have under another. */
+const char *hl_usual_metric_name(const char *name);
+
 void hl_model_guess_free(struct hl_model_guess *guess);

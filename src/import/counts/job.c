@@ -55,8 +55,11 @@ static bool keep_agreed_metrics(struct runner *runner, struct hl_error *error)
     bool done = true;
     for (size_t at = 0; done && at < job->metrics.metrics.count; at++) {
         struct hl_metric metric = job->metrics.metrics.items[at];
-        if (metric.definition.from_user ||
-            hl_names_find(&runner->guess.agreed, metric.name, strlen(metric.name)) != HL_NO_NAME)
+        const char *name = hl_usual_metric_name(metric.name);
+        /* A constant gets no row then, but tells the top-down tree that its node is empty. */
+        bool has_no_row = metric.event_count == 0 && job->names.count == 0;
+        if (metric.definition.from_user || has_no_row ||
+            hl_names_find(&runner->guess.agreed, name, strlen(name)) != HL_NO_NAME)
             job->metrics.metrics.items[kept++] = metric;
         else if (metric.named)
             done = hl_fail(
@@ -213,10 +216,11 @@ bool hl_saved_job_run(struct hl_saved_job *job, struct hl_error *error)
                 hl_catalog_origin(job->catalog, &origin)
                     ? ""
                     : "; `hwlens catalog import` adds the vendors' metrics");
-    hl_model_warn_of_old_tables(&job->model, &job->warnings);
     /* The first candidate only stood in for all of them. */
     if (runner.guess.models.count > 1)
         job->model.name = NULL;
+    else
+        hl_model_warn_of_old_tables(&job->model, &job->warnings);
     forget_evaluators(&runner);
     hl_map_free(&runner.evaluators);
     hl_arena_free(&runner.counters);
