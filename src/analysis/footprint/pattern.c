@@ -32,7 +32,7 @@ static enum hl_pattern pattern_of_steps(struct hl_motion motion, const struct hl
                                         unsigned line_shift)
 {
     enum hl_pattern sweep = sweep_by_code(motion, trail, line_shift);
-    if (hl_trail_advances(trail, 0.7))
+    if (hl_trail_advances(trail, 0.7) || hl_trail_is_unordered(trail))
         return sweep;
     /* The loop is short, as over a string or a row, and where it starts is what costs. */
     bool leaps = is_most(trail->in_small_blocks, trail->samples)
@@ -57,6 +57,8 @@ enum hl_pattern hl_pattern_of(struct hl_motion motion, const struct hl_trail *ow
     case HL_MOTION_COLUMN:
         return pattern_of_steps(motion, trail, line_shift);
     default:
+        if (hl_trail_is_unordered(trail))
+            return HL_PATTERN_UNKNOWN;
         if (hl_trail_advances(trail, 0.75))
             return sweep_by_period(own, line_shift);
         return is_most(trail->far, trail->moves) || is_most(trail->too_fast, trail->moves)

@@ -34,6 +34,7 @@ static void add_move(struct hl_trail *trail, const struct hl_data_sample *from,
     trail->same_offset += from->place - from->block_start == to->place - to->block_start;
     trail->far += distance > FAR;
     trail->too_fast += distance / MOST_BYTES_PER_NANOSECOND > to->time - from->time;
+    trail->simultaneous += to->time == from->time;
     trail->repeated += distance == trail->divisor;
     trail->divisor = hl_common_divisor(distance, trail->divisor);
     if (to->place >> line_shift > from->place >> line_shift) {
@@ -95,7 +96,7 @@ bool hl_trail_drifts(const struct hl_trail *trail)
 
 uint64_t hl_trail_period(const struct hl_trail *trail)
 {
-    if (trail->rises + trail->falls < FEWEST_DISTANCES)
+    if (trail->rises + trail->falls < FEWEST_DISTANCES || hl_trail_is_unordered(trail))
         return 0;
     /* A counter with a fixed period samples a sweep at even distances: a multiple of its step. */
     bool is_even = 2 * trail->repeated > trail->moves && hl_trail_advances(trail, 0.9);

@@ -12,6 +12,7 @@ struct hl_trail {
     uint64_t same_offset;  /* in its block, or the same address outside any */
     uint64_t far;          /* further than a loop that calls a function for each element gets */
     uint64_t too_fast;     /* further than any sweep gets in that time */
+    uint64_t simultaneous; /* between samples of one time, whose order is not known */
     uint64_t repeated;     /* by exactly the divisor of those before */
     uint64_t divisor;      /* of all distances */
     double lines_ahead;    /* the sum of the rising distances */
@@ -31,6 +32,12 @@ static inline const struct hl_trail *hl_trail_of(const struct hl_trails *trails,
                                                  const struct hl_data_sample *sample)
 {
     return hl_map_find(&trails->by_instruction, &(uint64_t){sample->instruction});
+}
+
+/* Whether the samples lack times of their own, so that their moves tell nothing. */
+static inline bool hl_trail_is_unordered(const struct hl_trail *trail)
+{
+    return 2 * trail->simultaneous > trail->moves;
 }
 
 /* Whether at least `share` of the moves go one way, and chance is no explanation. */

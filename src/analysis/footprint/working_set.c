@@ -160,12 +160,11 @@ static double count_pages(struct measuring measuring, unsigned shift, unsigned s
     return fmin(lines, lines_per_part(&measuring, split));
 }
 
-static void measure(struct hl_working_set *set, const struct measuring *measuring, bool advances,
-                    unsigned page_shift)
+static void measure(struct hl_working_set *set, const struct measuring *measuring,
+                    bool is_one_window, unsigned page_shift)
 {
     double line = ldexp(1, (int)measuring->line_shift), whole = lines_per_part(measuring, WHOLE);
-    /* A sweep is somewhere else in each window too, but uses nothing twice while it is there. */
-    double lines = advances ? whole : lines_within(measuring, whole, BY_WINDOW);
+    double lines = is_one_window ? whole : lines_within(measuring, whole, BY_WINDOW);
     unsigned split = lines < whole ? BY_WINDOW : WHOLE;
     set->bytes = lines * line;
     set->own[HL_NEAR_CACHES] = lines_within(measuring, lines, split | BY_THREAD) * line;
@@ -189,7 +188,10 @@ bool hl_measure_working_set(struct hl_working_set *set, struct hl_sample_span sa
             allow_for_period(set, &measuring, period, caches->page_shift);
         else if (!set->is_sweep)
             measuring.hints.density = density_in_blocks(&measuring);
-        measure(set, &measuring, hl_trail_advances(trail, 0.7), caches->page_shift);
+        /* A sweep is somewhere else in each window too, but uses nothing twice while it is there.
+         */
+        measure(set, &measuring, hl_trail_advances(trail, 0.7) || hl_trail_is_unordered(trail),
+                caches->page_shift);
     }
     hl_map_free(&trails.by_instruction);
     return done;
