@@ -5,7 +5,14 @@
 #include "base/map.h"
 #include "perfdata/writer.h"
 
-enum { SPE_TYPE = 11, PID = 1000, CPUS = 16, CODE_PLACES = 20000, SHARING_PLACES = 400, RECORD_SIZE = 64 };
+enum {
+    SPE_TYPE = 11,
+    PID = 1000,
+    CPUS = 16,
+    CODE_PLACES = 20000,
+    SHARING_PLACES = 400,
+    RECORD_SIZE = 64
+};
 enum { RECORDS_PER_BUFFER = 4096, TICKS_PER_RECORD = 100, NANOSECONDS_PER_TICK = 10 };
 
 #define MIDR UINT64_C(0x410fd4f0)
@@ -62,8 +69,9 @@ static void put_record(struct hl_packer *out, uint32_t cpu, uint64_t ticks)
     uint64_t random = hl_hash_mix(hl_hash_mix(1, ticks), 0), place = random % CODE_PLACES;
     uint8_t source = sources[(random >> 16 & 7 ? place / 4 : random >> 19) % HL_COUNT(sources)];
     uint64_t own = HEAP + ((uint64_t)(1 + cpu) << 25);
-    uint64_t address = place < SHARING_PLACES ? HEAP + place / 4 * 128 + 8 * (uint64_t)cpu
-                                              : own + (source == 14 ? random >> 42 : random >> 50) * 8;
+    uint64_t address = place < SHARING_PLACES
+                           ? HEAP + place / 4 * 128 + 8 * (uint64_t)cpu
+                           : own + (source == 14 ? random >> 42 : random >> 50) * 8;
     bool is_store = place % 4 == 0;
     size_t start = out->bytes.size;
     put_packet(out, 0xb0, (CODE + 4 * place) | NON_SECURE);

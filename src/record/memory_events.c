@@ -119,10 +119,12 @@ static bool add_spe(struct search *search)
     const struct hl_sampling_request *request = search->request;
     const struct hl_string_list *names = hl_machine_pmu_names(request->machine);
     for (size_t at = 0; at < names->count; at++) {
-        const struct hl_pmu *pmu = hl_is_spe_pmu(names->items[at])
-                                       ? hl_machine_pmu(request->machine, hl_span_of(names->items[at]))
-                                       : NULL;
-        if (pmu && !add(search, hl_spe_event_text(pmu, request, search->arena, search->notices), false))
+        const struct hl_pmu *pmu =
+            hl_is_spe_pmu(names->items[at])
+                ? hl_machine_pmu(request->machine, hl_span_of(names->items[at]))
+                : NULL;
+        if (pmu &&
+            !add(search, hl_spe_event_text(pmu, request, search->arena, search->notices), false))
             return false;
     }
     return true;
@@ -134,6 +136,11 @@ static bool explain_absence(const struct search *search)
     struct hl_refusal refusal;
     if (hl_explain_missing_pmu(machine, &refusal))
         return hl_fail(search->error, HL_ERROR_UNSUPPORTED, "%s", refusal.reason);
+    if (hl_machine_midr(machine, 0))
+        return hl_fail(
+            search->error, HL_ERROR_UNSUPPORTED,
+            "there is no event that samples memory accesses: Arm SPE needs bare metal, a "
+            "core and firmware that have it, the module arm_spe_pmu, and KPTI off");
     return hl_fail(search->error, HL_ERROR_UNSUPPORTED, "%s no event that samples %s",
                    hl_machine_identity(machine)->is_guest ? "the hypervisor passes on a PMU with"
                                                           : "this CPU's PMU has",

@@ -20,8 +20,7 @@ size_t hl_spe_skip_padding(const struct hl_spe_stream *stream, size_t start)
     return skip_padding(stream, start);
 }
 
-static bool parse(const struct hl_spe_stream *stream, size_t start,
-                                   struct hl_spe_record *record)
+static bool parse(const struct hl_spe_stream *stream, size_t start, struct hl_spe_record *record)
 {
     const uint8_t *bytes = stream->bytes;
     size_t limit = HL_MIN(stream->size, start + HL_SPE_LONGEST_RECORD);
@@ -46,7 +45,7 @@ static bool parse(const struct hl_spe_stream *stream, size_t start,
 }
 
 static HL_ALWAYS_INLINE bool parse_by_shape(const struct hl_spe_stream *stream, size_t start,
-                           struct hl_spe_record *restrict record)
+                                            struct hl_spe_record *restrict record)
 {
     const uint8_t *bytes = stream->bytes + start;
     const struct hl_spe_shape *shape = stream->shapes, *end = shape + stream->shape_count;
@@ -127,7 +126,8 @@ static bool skip_damage(struct hl_spe_stream *stream, size_t start, struct hl_sp
     return false;
 }
 
-static bool parse_and_learn(struct hl_spe_stream *stream, size_t start, struct hl_spe_record *record)
+static bool parse_and_learn(struct hl_spe_stream *stream, size_t start,
+                            struct hl_spe_record *record)
 {
     if (!parse(stream, start, record))
         return false;
@@ -143,7 +143,8 @@ bool hl_spe_next(struct hl_spe_stream *stream, struct hl_spe_record *record)
     stream->next = stream->size;
     if (start == stream->size)
         return false;
-    if (HL_UNLIKELY(!parse_by_shape(stream, start, record)) && !parse_and_learn(stream, start, record) && !skip_damage(stream, start, record))
+    if (HL_UNLIKELY(!parse_by_shape(stream, start, record)) &&
+        !parse_and_learn(stream, start, record) && !skip_damage(stream, start, record))
         return false;
     for (;; stream->damaged++) {
         stream->next = skip_padding(stream, record->end);

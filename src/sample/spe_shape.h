@@ -1,6 +1,7 @@
 /*
  * A core writes its records in a few shapes: the same headers and padding at the same offsets.
- * Matching a known shape takes a few vector operations, where parsing takes a branch for each packet.
+ * Matching a known shape takes a few vector operations, where parsing takes a branch for each
+ * packet.
  */
 #pragma once
 
@@ -30,8 +31,8 @@ static HL_ALWAYS_INLINE bool hl_spe_shape_matches(const struct hl_spe_shape *sha
     uint64_t differences = 0;
 #pragma GCC unroll 8
     for (size_t at = 0; at < HL_SPE_SHAPE_WORDS; at++)
-        differences |=
-            (hl_load_u64(bytes + at * sizeof(uint64_t), false) ^ shape->pattern[at]) & shape->mask[at];
+        differences |= (hl_load_u64(bytes + at * sizeof(uint64_t), false) ^ shape->pattern[at]) &
+                       shape->mask[at];
     return differences == 0;
 }
 

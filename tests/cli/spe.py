@@ -52,13 +52,13 @@ class Trace(Recording):
     """Has the process PID with code and a heap. Ticks are nanoseconds unless `clock` is given."""
 
     def __init__(self, midrs=(N1, ) * 4, version=2, clock=(0, 1, 0), fields=FIELDS, event_filter=0,
-                 cpu_words=4, tracking=True, big_endian=False, **machine):
+                 cpu_words=4, tracking=True, big_endian=False, flags="", **machine):
         super().__init__(arch="aarch64", cpus=len(midrs), cpuid=f"0x{midrs[0]:016x}", **machine)
         self.order = ">" if big_endian else "<"
         self.offsets = {}
         self.pmu("arm_spe_0", SPE_TYPE)
         self.event("arm_spe_0/ts_enable=1/", type=SPE_TYPE, config=1, period=4096,
-                   fields=fields + " DATA_SRC PHYS_ADDR", flags="sample_id_all")
+                   fields=fields + " DATA_SRC PHYS_ADDR", flags="sample_id_all " + flags)
         if tracking:
             self.event("dummy:u", type=1, config=9, fields=fields)
         if clock:

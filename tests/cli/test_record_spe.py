@@ -28,6 +28,11 @@ def test_the_event(hwlens, tmp_path, options, config, least_latency, period, not
     assert "CALLCHAIN" not in row["sample_type"]
 
 
+def test_an_arm_machine_without_spe_says_what_it_needs(hwlens, tmp_path):
+    assert "arm_spe_pmu" in hwlens("record", "--plan", "--source", "hardware", "--sysfs",
+                                   sysfs.build("cortex-a72", tmp_path), status=None).stderr
+
+
 @pytest.fixture
 def record(compile_program, tmp_path):
     def run(*arguments):

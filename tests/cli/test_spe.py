@@ -151,10 +151,22 @@ def test_samples_without_time_still_have_their_mappings(hwlens, tmp_path, option
     assert "no time of their own" in warnings(hwlens, path)
 
 
+def test_samples_without_time_have_no_order_to_show_a_pattern(hwlens, tmp_path):
+    trace = Trace()
+    trace.buffer(b"".join(record(None, address=HEAP + 1280 * at, source=14) for at in range(3000)))
+    row, = hwlens.rows("report", "-s", "data", "-i", trace.write(tmp_path / "x"))
+    assert row["pattern"] is None and row["footprint"] == pytest.approx(1280 * 3000, rel=0.3)
+
+
+def test_timestamps_do_not_follow_a_chosen_clock(hwlens, tmp_path):
+    assert "perf record -k" in warnings(hwlens, one_buffer(tmp_path, record(), flags="use_clockid"))
+
+
 @pytest.mark.parametrize("whole_cpu", [True, False])
-def test_threads_from_switch_records(hwlens, tmp_path, whole_cpu):
+@pytest.mark.parametrize("turns", [(1, 2, 3), (3, 2, 1)])
+def test_threads_from_switch_records(hwlens, tmp_path, whole_cpu, turns):
     trace = with_threads()
-    for turn in range(1, 4):
+    for turn in turns:
         trace.switch(START + 100 * turn, 1, THREADS[turn - 1], THREADS[turn], whole_cpu)
     trace.buffer(b"".join(record(START + 50 * step) for step in range(8)), cpu=1, tid=-1)
     trace.buffer(record(START + 250), cpu=2, tid=PID + 1)
@@ -351,15 +363,27 @@ def test_a_buffer_that_ends_in_a_partial_record(hwlens, tmp_path):
     assert "full 63 times" in warnings(hwlens, path) and "in 1 stretches" in warnings(hwlens, path)
 
 
-def test_a_record_may_continue_in_the_next_buffer_of_its_cpu(hwlens, tmp_path):
+@pytest.mark.parametrize("size", [104, 65])
+def test_a_record_may_continue_in_the_next_buffer_of_its_cpu(hwlens, tmp_path, size):
     trace = Trace()
-    streams = [b"".join(numbered(number) for number in range(cpu, 60, 2)) for cpu in (0, 1)]
-    for start in range(0, len(streams[0]), 104):
+    streams = [b"".join(numbered(number) for number in range(cpu, 130, 2)) for cpu in (0, 1)]
+    for start in range(0, len(streams[0]), size):
         for cpu, stream in enumerate(streams):
-            trace.buffer(stream[start:start + 104], cpu)
+            trace.buffer(stream[start:start + size], cpu)
     path = trace.write(tmp_path / "x")
-    assert sorted(numbers_read(hwlens, path)) == list(range(60))
+    assert sorted(numbers_read(hwlens, path)) == list(range(130))
     assert warnings(hwlens, path) == ""
+
+
+def test_snapshots_start_anywhere_and_may_overlap(hwlens, tmp_path):
+    stream = b"".join(map(numbered, range(40)))
+    trace = Trace()
+    for end in (12, 20, 40):
+        trace.offsets[0] = 64 * end % 1000
+        trace.buffer(stream[64 * end - 10 * 64 - 24:64 * end])
+    path = trace.write(tmp_path / "x")
+    assert numbers_read(hwlens, path) == [*range(2, 12), *range(10, 20), *range(30, 40)]
+    assert "1 Arm SPE snapshots overlap" in warnings(hwlens, path)
 
 
 def test_a_file_that_is_cut_in_a_buffer(hwlens, tmp_path):
@@ -369,6 +393,14 @@ def test_a_file_that_is_cut_in_a_buffer(hwlens, tmp_path):
     path.write_bytes(path.read_bytes()[:-70])
     assert numbers_read(hwlens, path) == list(range(8))
     assert hwlens.json("info", path)["damaged"]
+
+
+def test_a_file_that_has_lost_its_header_features(hwlens, tmp_path):
+    path = one_buffer(tmp_path, b"".join(map(numbered, range(10))), version=1)
+    whole = path.read_bytes()
+    path.write_bytes(whole[:whole.index(numbered(9)) + 5])
+    assert columns(hwlens, path, "event", "level") == [("arm_spe", "unknown")] * 9
+    assert "not known which kind of core" in warnings(hwlens, path)
 
 
 def test_a_trace_of_branches_says_so(hwlens, tmp_path):

@@ -238,8 +238,8 @@ static struct hl_tick_reading read_ticks(void *context)
 }
 
 static const struct hl_system fake_system = {
-    open_event,  read_event,  control_event,    map_event,
-    unmap_event, close_event, poll_descriptors, now, .map_aux = map_aux, .read_ticks = read_ticks,
+    open_event,  read_event,       control_event, map_event,          unmap_event,
+    close_event, poll_descriptors, now,           .map_aux = map_aux, .read_ticks = read_ticks,
 };
 
 void fake_file(struct fake_machine *fake, const char *text, const char *path_format, ...)

@@ -42,9 +42,8 @@ static struct hl_tick_reading read_ticks(struct fake_machine *fake)
     const struct fake_spe *spe = fake->context;
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC_RAW, &now);
-    uint64_t time = spe->has_real_clock
-                        ? (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec
-                        : fake->now;
+    uint64_t time =
+        spe->has_real_clock ? (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec : fake->now;
     return (struct hl_tick_reading){FIRST_TICK + time / FAKE_SPE_NANOSECONDS_PER_TICK, time};
 }
 
@@ -217,7 +216,8 @@ static bool write_record(struct fake_spe *spe, const struct fake_event *event,
         cpu->is_disabled = cpu->will_be_disabled = true;
         return false;
     }
-    uint64_t watermark = event->attr.aux_watermark ? event->attr.aux_watermark : event->aux_size / 2;
+    uint64_t watermark =
+        event->attr.aux_watermark ? event->attr.aux_watermark : event->aux_size / 2;
     if (cpu->written - control->aux_head >= watermark)
         hand_over(spe, event, 0);
     return true;

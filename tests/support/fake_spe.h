@@ -42,10 +42,10 @@ void fake_spe_init(struct fake_spe *spe, bool is_privileged);
 void fake_spe_exec(struct fake_spe *spe);
 
 /* A thread of 0 leaves the CPU idle. Threads of one process swap without stopping the event. */
-void fake_spe_switch(struct fake_spe *spe, int cpu, uint32_t pid, uint32_t tid);
+void fake_spe_switch(struct fake_spe *spe, int number, uint32_t pid, uint32_t tid);
 
 /* The hardware has picked this operation. False unless all of its record is written. */
-bool fake_spe_sample(struct fake_spe *spe, int cpu, struct fake_spe_access access);
+bool fake_spe_sample(struct fake_spe *spe, int number, struct fake_spe_access access);
 
 /* Writes records into a CPU's ring, as the kernel would. */
 void fake_spe_put(struct fake_spe *spe, int cpu, const struct hl_buffer *records);

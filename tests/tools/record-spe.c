@@ -47,8 +47,9 @@ static void put_mappings(struct fake_spe *spe, const struct hl_recorder *recorde
     hl_survey_thread(&survey, child);
     /* The first record is a made-up fork, which would end the tracking of the process. */
     size_t fork_size = hl_load_u16(records.bytes.data + 6, false);
-    fake_spe_put(spe, 0,
-                 &(struct hl_buffer){records.bytes.data + fork_size, records.bytes.size - fork_size});
+    fake_spe_put(
+        spe, 0,
+        &(struct hl_buffer){records.bytes.data + fork_size, records.bytes.size - fork_size});
     hl_survey_free(&survey);
     hl_machine_close(survey.machine);
     hl_buffer_free(&records.bytes);
@@ -82,9 +83,9 @@ int main(int argc, char **argv)
     spe.has_real_clock = true;
     spe.disabling_microseconds = DISABLING_MICROSECONDS;
     struct hl_catalog *catalog = hl_catalog_open_file(NULL, &error);
-    struct hl_sampling_request request = {
-        spe.fake->machine, hl_encoder_open(catalog, NULL, spe.fake->machine, &error),
-        HL_SAMPLING_HARDWARE, .command_pid = getpid()};
+    struct hl_sampling_request request = {spe.fake->machine,
+                                          hl_encoder_open(catalog, NULL, spe.fake->machine, &error),
+                                          HL_SAMPLING_HARDWARE, .command_pid = getpid()};
     struct hl_recorder_options options = {argv[1], .heap = hl_heap_tracking_start(argv[2], &error)};
     struct hl_recorder recorder = {0};
     require(options.heap && hl_recorder_open(&recorder, &request, &options, &error) &&

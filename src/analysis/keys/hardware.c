@@ -184,10 +184,18 @@ const struct hl_key hl_stage_cycles_key = {
     .missing = "no cycles of a pipeline stage were recorded",
     .help = "on POWER, the cycles until dispatch; the same field as retire_lat"};
 const struct hl_key hl_issue_latency_key = {
-    "issue_lat", "Issue latency", HL_KEY_NUMBER, HL_NEED_RARE_FIELDS, issue_latency_of,
+    "issue_lat",
+    "Issue latency",
+    HL_KEY_NUMBER,
+    HL_NEED_RARE_FIELDS,
+    issue_latency_of,
     .missing = "no issue latency was recorded",
     .help = "with Arm SPE, the cycles from dispatch until the operation was issued"};
 const struct hl_key hl_translation_latency_key = {
-    "xlat_lat", "Translation latency", HL_KEY_NUMBER, HL_NEED_RARE_FIELDS, translation_latency_of,
+    "xlat_lat",
+    "Translation latency",
+    HL_KEY_NUMBER,
+    HL_NEED_RARE_FIELDS,
+    translation_latency_of,
     .missing = "no translation latency was recorded",
     .help = "with Arm SPE, the cycles that translating the address took"};

@@ -11,8 +11,9 @@ struct cut {
     struct findings {
         uint64_t records, damaged, without_timestamp;
         uint64_t unplaced; /* samples before the first context that no switch record places */
+        uint64_t first_ticks, last_ticks; /* 0 without timestamps */
         uint32_t context;
-        bool starts_in_damage;
+        bool may_continue_record;
         struct hl_spe_extent tail; /* an unfinished record at the end, which counts as damaged */
     } found;
 };
@@ -20,7 +21,7 @@ struct cut {
 struct queue {
     uint32_t context;
     struct hl_spe_extent tail;
-    uint64_t end_offset;
+    uint64_t end_offset, last_ticks;
 };
 
 struct cutter {
@@ -34,7 +35,11 @@ static HL_ALWAYS_INLINE void count_record(struct cut *cut, const struct hl_spe_r
                                           struct hl_spe_piece *piece)
 {
     struct findings *found = &cut->found;
-    found->starts_in_damage |= found->records++ == 0 && cut->reader.stream.damaged > 0;
+    found->last_ticks = hl_spe_get(record, HL_SPE_TIMESTAMP);
+    if (HL_UNLIKELY(found->records++ == 0)) {
+        found->first_ticks = found->last_ticks;
+        found->may_continue_record = record->start > 0 || !hl_spe_has(record, HL_SPE_OPERATION);
+    }
     if (hl_spe_has(record, HL_SPE_CONTEXT))
         found->context = (uint32_t)record->payloads[HL_SPE_CONTEXT];
     if (!hl_spe_is_sample(record))
@@ -110,7 +115,7 @@ static bool cut_buffer(const struct hl_recording *recording, size_t number,
             return hl_fail_memory(error);
         start += piece.size;
     }
-    cut->found.starts_in_damage |= cut->found.records == 0 && cut->found.damaged > 0;
+    cut->found.may_continue_record |= cut->found.records == 0;
     return true;
 }
 
@@ -138,8 +143,11 @@ static bool keep_pieces(struct hl_spe_trace *trace, const struct hl_spe_buffer *
     trace->without_timestamp += found->without_timestamp;
     if (queue->context == HL_NO_TASK && buffer->cpu != HL_NO_CPU)
         trace->without_thread += found->unplaced;
-    *queue = (struct queue){found->context == HL_NO_TASK ? queue->context : found->context,
-                            found->tail, buffer->aux_offset + buffer->extent.size};
+    trace->overlaps += buffer->aux_offset < queue->end_offset && found->first_ticks != 0 &&
+                       found->first_ticks <= queue->last_ticks;
+    *queue =
+        (struct queue){found->context == HL_NO_TASK ? queue->context : found->context, found->tail,
+                       buffer->aux_offset + buffer->extent.size, found->last_ticks};
     return true;
 }
 
@@ -155,7 +163,7 @@ static bool join_to_queue(void *context, size_t job, size_t slot, bool *stop,
         !hl_array_push(&cutter->queues, (struct queue){HL_NO_TASK}))
         return hl_fail_memory(error);
     struct queue *queue = &cutter->queues.items[buffer->queue];
-    if (cut->found.starts_in_damage && queue->tail.size > 0 &&
+    if (cut->found.may_continue_record && queue->tail.size > 0 &&
         buffer->aux_offset <= queue->end_offset) {
         trace->damaged--;
         if (!cut_buffer(cutter->recording, job, queue->tail, cut, error))

@@ -59,6 +59,8 @@ static bool take_event(struct hl_recording *recording, uint32_t number, struct h
     if (event->is_spe_trace)
         return true;
     event->is_spe_trace = true;
+    if (event->name_is_derived)
+        event->name = "arm_spe";
     set_sample_fields(event, HL_SPE_SAMPLE_FIELDS, recording->swapped);
     return event->ids.count > 0 ||
            hl_events_add_id(&recording->events, number, UINT64_MAX - number, error);
@@ -116,11 +118,39 @@ static void warn_of_losses(struct hl_recording *recording)
         hl_warn(&recording->warnings, HL_SPE_TRUNCATED, trace->truncations);
     if (trace->collisions > 0)
         hl_warn(&recording->warnings, HL_SPE_COLLIDED, trace->collisions);
+    if (trace->overlaps > 0)
+        hl_warn(&recording->warnings,
+                "%" PRIu64 " Arm SPE snapshots overlap the one before, and the samples that they "
+                "repeat count again, as in perf",
+                trace->overlaps);
     if (trace->records > 0 && recording->totals.spe_samples == 0)
         hl_warn(&recording->warnings,
                 "none of the %" PRIu64 " Arm SPE records is a load or a store; `hwlens dump` "
                 "shows them",
                 trace->records);
+}
+
+/* TIME_CONV describes perf's own clock, whichever the events use. */
+static void warn_of_clock(struct hl_recording *recording)
+{
+    const struct hl_spe_trace *trace = recording->spe;
+    if (recording->totals.spe_samples > trace->without_timestamp &&
+        recording->events.items[trace->buffers.items[0].event].attr.use_clockid)
+        hl_warn(&recording->warnings,
+                "Arm SPE's timestamps are not on the clock of the other records (perf record -k), "
+                "so samples may be given to the wrong thread or mapping");
+}
+
+static void warn_of_cores(struct hl_recording *recording)
+{
+    const struct hl_spe_trace *trace = recording->spe;
+    for (size_t at = 0; recording->totals.spe_samples > 0 && at < trace->buffers.count; at++) {
+        const struct hl_spe_cpu *cpu = hl_spe_cpu_of(trace, trace->buffers.items[at].cpu);
+        if (!cpu->core.sources) {
+            hl_warn_of_unknown_core(&recording->warnings, cpu->midr);
+            return;
+        }
+    }
 }
 
 static void warn_of_unknowns(struct hl_recording *recording)
@@ -138,13 +168,6 @@ static void warn_of_unknowns(struct hl_recording *recording)
                 "%" PRIu64 " Arm SPE samples may be given to the wrong thread: neither context "
                 "packets nor the times of switch records tell theirs",
                 trace->without_thread);
-    for (size_t at = 0; recording->totals.spe_samples > 0 && at < trace->buffers.count; at++) {
-        const struct hl_spe_cpu *cpu = hl_spe_cpu_of(trace, trace->buffers.items[at].cpu);
-        if (!cpu->core.sources) {
-            hl_warn(&recording->warnings, HL_SPE_UNKNOWN_CORE, cpu->midr);
-            break;
-        }
-    }
 }
 
 bool hl_spe_index(struct hl_recording *recording, unsigned workers,
@@ -167,5 +190,7 @@ bool hl_spe_index(struct hl_recording *recording, unsigned workers,
         return hl_fail_memory(error);
     warn_of_losses(recording);
     warn_of_unknowns(recording);
+    warn_of_clock(recording);
+    warn_of_cores(recording);
     return true;
 }

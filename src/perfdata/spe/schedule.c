@@ -20,14 +20,29 @@ bool hl_schedule_note(struct hl_schedule *schedule, const struct hl_record *reco
         return true;
 
     size_t count = schedule->turns.count;
-    if (count == 0 && is_out)
-        schedule->first_out = own;
+    if (count == 0 || turn.time < schedule->first_time) {
+        schedule->first_time = turn.time;
+        schedule->first_out = is_out ? own : (struct hl_turn){0};
+    }
     const struct hl_turn *last = count > 0 ? &schedule->turns.items[count - 1] : NULL;
-    if (last && last->tid == turn.tid && last->pid == turn.pid)
+    schedule->is_unsorted |= last && turn.time < last->time;
+    if (last && last->tid == turn.tid && last->pid == turn.pid && !schedule->is_unsorted)
         return true;
-    /* One CPU's records come in order, unless the file is damaged. */
-    turn.time = last ? HL_MAX(turn.time, last->time) : turn.time;
     return hl_array_push(&schedule->turns, turn);
+}
+
+static int compare_turns(const void *left, const void *right)
+{
+    const struct hl_turn *one = left, *other = right;
+    return one->time != other->time ? HL_COMPARE(one->time, other->time)
+                                    : HL_COMPARE(one->tid, other->tid);
+}
+
+void hl_schedule_sort(struct hl_schedule *schedule)
+{
+    if (schedule->is_unsorted)
+        hl_array_sort(&schedule->turns, compare_turns);
+    schedule->is_unsorted = false;
 }
 
 const struct hl_turn *hl_schedule_search(const struct hl_schedule *schedule, uint64_t time,

@@ -13,6 +13,8 @@ struct hl_turn {
 struct hl_schedule {
     HL_ARRAY(struct hl_turn) turns;
     struct hl_turn first_out; /* who ran before the first turn; its time is 0 if that is unknown */
+    uint64_t first_time;
+    bool is_unsorted;
 };
 
 static inline bool hl_record_tells_turn(const struct hl_record *record)
@@ -24,6 +26,9 @@ static inline bool hl_record_tells_turn(const struct hl_record *record)
 /* Takes such a record, with its trailer. False when memory runs out. */
 bool hl_schedule_note(struct hl_schedule *schedule, const struct hl_record *record,
                       const struct hl_sample_id *id);
+
+/* Call it before searching, if the records may have come backwards, as with `perf --overwrite`. */
+void hl_schedule_sort(struct hl_schedule *schedule);
 
 /*
  * The turn at that time, or NULL before the first. `*hint` is how many turns had begun at the last

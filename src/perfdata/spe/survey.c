@@ -12,7 +12,7 @@ struct survey {
     struct hl_spe_trace *trace;
     uint32_t source;
     uint64_t latest_time;
-    struct hl_map queues;       /* has no values: a queue's number is its index */
+    struct hl_map queues;       /* to the latest buffer; a queue's number is its index */
     struct hl_map last_owners;  /* from a thread to its process */
     struct hl_map partial_ends; /* the CPUs and AUX offsets at which a damaged record ends */
 };
@@ -74,6 +74,19 @@ static bool note_flags(struct survey *survey, const struct hl_record *record, ui
            hl_map_insert(&survey->partial_ends, (uint64_t[]){cpu, aux.offset + aux.size}, NULL);
 }
 
+/*
+ * perf pads a buffer with zeros to whole words, which could pass for the rest of a record that was
+ * cut. False unless the packets can end at that offset of the AUX area.
+ */
+static bool trim_padding(struct hl_spe_buffer *buffer, uint64_t end)
+{
+    uint64_t size = end - buffer->aux_offset;
+    if (size == 0 || size > buffer->extent.size || buffer->extent.size - size >= sizeof(uint64_t))
+        return false;
+    buffer->extent.size = size;
+    return true;
+}
+
 static bool note_buffer(struct survey *survey, const struct hl_record *record)
 {
     const struct hl_data_source *source = &survey->recording->reader->sources.items[survey->source];
@@ -83,17 +96,23 @@ static bool note_buffer(struct survey *survey, const struct hl_record *record)
     /* The file may have been cut in the middle of it. */
     uint64_t position = record->position + record->size;
     uint64_t left = source->end - source->start - (position - source->position);
-    const void *queue =
-        hl_map_insert(&survey->queues, (uint64_t[]){stored.index, stored.cpu}, NULL);
-    return queue && hl_array_push(&survey->trace->buffers,
-                                  (struct hl_spe_buffer){
-                                      {position, HL_MIN(stored.size, left), survey->source},
-                                      stored.offset,
-                                      survey->latest_time,
-                                      (uint32_t)hl_map_index_of(&survey->queues, queue),
-                                      stored.cpu,
-                                      stored.tid,
-                                  });
+    bool is_first;
+    size_t *latest =
+        hl_map_insert(&survey->queues, (uint64_t[]){stored.index, stored.cpu}, &is_first);
+    if (!latest)
+        return false;
+    if (!is_first)
+        trim_padding(&survey->trace->buffers.items[*latest], stored.offset);
+    *latest = survey->trace->buffers.count;
+    struct hl_spe_buffer buffer = {
+        .extent = {position, HL_MIN(stored.size, left), survey->source},
+        .aux_offset = stored.offset,
+        .read_time = survey->latest_time,
+        .queue = (uint32_t)hl_map_index_of(&survey->queues, latest),
+        .cpu = stored.cpu,
+        .tid = stored.tid,
+    };
+    return hl_array_push(&survey->trace->buffers, buffer);
 }
 
 static bool note_header(struct survey *survey, const struct hl_record *record)
@@ -151,18 +170,13 @@ static bool note_records(struct survey *survey, struct hl_error *error)
     return done;
 }
 
-/* perf pads a buffer with zeros, which could pass for the rest of a record that was cut. */
 static void trim_partial_record(const struct survey *survey, struct hl_spe_buffer *buffer)
 {
-    for (uint64_t padding = 0; padding < HL_MIN(sizeof(uint64_t), buffer->extent.size); padding++) {
-        uint64_t size = buffer->extent.size - padding;
-        if (hl_map_find(&survey->partial_ends,
-                        (uint64_t[]){buffer->cpu, buffer->aux_offset + size})) {
-            buffer->extent.size = size;
-            buffer->ends_in_damage = true;
-            return;
-        }
-    }
+    uint64_t end = buffer->aux_offset + buffer->extent.size;
+    for (uint64_t padding = 0; padding < sizeof(uint64_t) && !buffer->ends_in_damage; padding++)
+        buffer->ends_in_damage =
+            hl_map_find(&survey->partial_ends, (uint64_t[]){buffer->cpu, end - padding}) &&
+            trim_padding(buffer, end - padding);
 }
 
 static int compare_owners(const void *left, const void *right)
@@ -180,7 +194,7 @@ bool hl_spe_survey(struct hl_recording *recording, struct hl_spe_trace *trace,
         .recording = recording,
         .trace = trace,
         .latest_time = HL_NO_TIME,
-        .queues = hl_map_make(2, 0),
+        .queues = hl_map_make(2, sizeof(size_t)),
         .last_owners = hl_map_make(1, sizeof(uint32_t)),
         .partial_ends = hl_map_make(2, 0),
     };
@@ -188,6 +202,8 @@ bool hl_spe_survey(struct hl_recording *recording, struct hl_spe_trace *trace,
     bool done = note_owner(&survey, 0, 0, 0) ? note_records(&survey, error) : hl_fail_memory(error);
     for (size_t at = 0; at < trace->buffers.count; at++)
         trim_partial_record(&survey, &trace->buffers.items[at]);
+    for (size_t at = 0; at < trace->cpus.count; at++)
+        hl_schedule_sort(&((struct hl_spe_cpu *)hl_map_value_at(&trace->cpus, at))->schedule);
     hl_array_sort(&trace->owners, compare_owners);
     hl_map_free(&survey.queues);
     hl_map_free(&survey.last_owners);

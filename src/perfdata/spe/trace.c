@@ -6,6 +6,21 @@ const struct hl_spe_cpu *hl_spe_cpu_of(const struct hl_spe_trace *trace, uint32_
     return cpu ? cpu : &trace->any_cpu;
 }
 
+#define FROM_EVENTS \
+    "so levels come from cache events alone, which do not tell memory from other caches"
+
+void hl_warn_of_unknown_core(struct hl_warnings *warnings, uint64_t midr)
+{
+    if (midr == 0)
+        hl_warn(warnings,
+                "it is not known which kind of core wrote the Arm SPE records, " FROM_EVENTS);
+    else
+        hl_warn(warnings,
+                "the Arm SPE data sources of this core (MIDR 0x%" PRIx64
+                ") are not known, " FROM_EVENTS,
+                midr);
+}
+
 void hl_spe_trace_free(struct hl_spe_trace *trace)
 {
     if (!trace)

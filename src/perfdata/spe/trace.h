@@ -10,6 +10,7 @@
 #include <inttypes.h>
 
 #include "base/map.h"
+#include "base/warnings.h"
 #include "perfdata/spe/schedule.h"
 #include "sample/spe_access.h"
 
@@ -67,6 +68,7 @@ struct hl_spe_trace {
     HL_ARRAY(struct hl_spe_piece) pieces;
 
     uint64_t truncations, collisions; /* AUX records with those flags */
+    uint64_t overlaps;                /* snapshots that repeat the end of the one before */
     uint64_t records, damaged;
     uint64_t without_timestamp, without_thread; /* samples */
 };
@@ -78,9 +80,9 @@ struct hl_spe_trace {
 #define HL_SPE_COLLIDED                                                                           \
     "Arm SPE dropped samples in %" PRIu64 " stretches of its trace, as an earlier one was still " \
     "in flight; a longer period (-c) makes that rarer"
-#define HL_SPE_UNKNOWN_CORE                                                                     \
-    "the Arm SPE data sources of this core (MIDR 0x%" PRIx64 ") are not known, so levels come " \
-    "from its cache events alone, which do not tell memory from other caches"
+
+/* `midr` is 0 if it is not known. */
+void hl_warn_of_unknown_core(struct hl_warnings *warnings, uint64_t midr);
 
 const struct hl_spe_cpu *hl_spe_cpu_of(const struct hl_spe_trace *trace, uint32_t number);
 

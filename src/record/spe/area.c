@@ -32,7 +32,8 @@ static bool find_time(const struct hl_spe_decoding *decoding, const struct hl_sp
 static void add_sample(struct pass *pass, const struct hl_spe_record *record, uint64_t latest_time)
 {
     const struct hl_spe_area *area = pass->area;
-    struct hl_sample sample = {.id = area->id, .cpu = (uint32_t)area->ring->cpu, .time = latest_time};
+    struct hl_sample sample = {
+        .id = area->id, .cpu = (uint32_t)area->ring->cpu, .time = latest_time};
     pass->decoding->totals.undated += !find_time(pass->decoding, record, &sample.time);
     const struct hl_turn *turn = hl_schedule_at(&area->schedule, sample.time, &pass->turn_hint);
     if (!turn && area->schedule.turns.count > 0)

@@ -29,8 +29,8 @@ struct hl_spe_area {
     struct hl_spe_core core;
     struct hl_schedule schedule;
 
-    bool is_running;    /* something that is sampled is on the CPU, by the latest records */
-    bool was_truncated; /* so the kernel has disabled the event; for the caller to clear */
+    bool is_running;         /* something that is sampled is on the CPU, by the latest records */
+    bool was_truncated;      /* so the kernel has disabled the event; for the caller to clear */
     uint64_t complete_until; /* all samples before this time have been made */
 };
 

@@ -55,8 +55,8 @@ static void set_period(struct hl_chosen_event *event, const struct hl_sampling_r
     uint64_t wanted = attr->freq ? period_for_frequency(attr) : attr->sample_period;
     uint64_t period = HL_MIN(HL_MAX(wanted - wanted % PERIOD_STEP, PERIOD_STEP), LONGEST_PERIOD);
     if (attr->freq && attr->sample_freq != HL_USUAL_FREQUENCY)
-        hl_warn(notices,
-                "Arm SPE cannot keep a frequency, so it samples one operation in %" PRIu64, period);
+        hl_warn(notices, "Arm SPE cannot keep a frequency, so it samples one operation in %" PRIu64,
+                period);
     attr->freq = 0;
     attr->sample_period = period;
 

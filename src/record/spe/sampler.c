@@ -44,10 +44,10 @@ static void prepare_cpu(struct hl_spe_sampler *sampler, const struct hl_stream *
     uint64_t midr = midr_text ? strtoull(midr_text, NULL, 16) : 0;
     struct hl_spe_core core = hl_spe_core_of(midr, filter ? strtoull(filter, NULL, 0) : 0);
     if (!core.sources)
-        hl_warn(notices, HL_SPE_UNKNOWN_CORE, midr);
-    sampler->cpus[stream->ring].area = (struct hl_spe_area){
-        ring, hl_sample_layout_of(&event->attr, false), stream->id, core,
-        .complete_until = sampler->decoding.first.time};
+        hl_warn_of_unknown_core(notices, midr);
+    sampler->cpus[stream->ring].area =
+        (struct hl_spe_area){ring, hl_sample_layout_of(&event->attr, false), stream->id, core,
+                             .complete_until = sampler->decoding.first.time};
 }
 
 bool hl_spe_sampler_open(struct hl_spe_sampler **result, struct hl_streams *streams,
@@ -165,7 +165,8 @@ void hl_spe_sampler_warn(const struct hl_spe_sampler *sampler, bool records_were
         hl_warn(notices, "damaged or cut Arm SPE records were skipped, in %" PRIu64 " places",
                 totals->damaged);
     if (totals->not_samples > 0)
-        hl_warn(notices, "%" PRIu64 " Arm SPE records are not of loads or stores, and were left out",
+        hl_warn(notices,
+                "%" PRIu64 " Arm SPE records are not of loads or stores, and were left out",
                 totals->not_samples);
     if (totals->undated > 0)
         hl_warn(notices,

@@ -29,7 +29,8 @@ void hl_spe_sampler_decode(struct hl_spe_sampler *sampler, size_t ring, struct h
 /* No sample from before this time is still to come. */
 uint64_t hl_spe_sampler_complete_until(const struct hl_spe_sampler *sampler);
 
-/* Whether a round of the file may end now, by the promise of hl_writer_end_round. If so, it must. */
+/* Whether a round of the file may end now, by the promise of hl_writer_end_round. If so, it must.
+ */
 bool hl_spe_sampler_ends_round(struct hl_spe_sampler *sampler);
 
 void hl_spe_sampler_warn(const struct hl_spe_sampler *sampler, bool records_were_lost,

@@ -17,7 +17,8 @@ static void check_record(const struct hl_spe_stream *stream, const struct hl_spe
     for (size_t at = record->start; at < record->end;) {
         struct hl_spe_packet packet = hl_spe_packet_parse(stream->bytes + at, record->end - at, at);
         at += packet.size;
-        require(packet.kind != HL_SPE_BAD && (packet.kind >= HL_SPE_TIMESTAMP) == (at == record->end));
+        require(packet.kind != HL_SPE_BAD &&
+                (packet.kind >= HL_SPE_TIMESTAMP) == (at == record->end));
         plain.payloads[packet.kind] = packet.payload;
         plain.present |= 1U << packet.kind;
         require(packet.kind != HL_SPE_OPERATION || packet.index == record->operation_class);

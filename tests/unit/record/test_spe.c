@@ -77,11 +77,14 @@ static bool sample(struct trial *trial, int cpu)
     trial->spe.fake->now += STEP;
     if (!fake_spe_sample(&trial->spe, cpu, access))
         return false;
-    struct hl_sample expected = {
-        access.ip,           trial->spe.cpus[cpu].pid,
-        trial->spe.cpus[cpu].tid, trial->spe.fake->now,
-        access.address,      .cpu = (uint32_t)cpu,
-        .weight = access.latency, .data_src = access.is_store ? HL_OP_STORE : HL_OP_LOAD};
+    struct hl_sample expected = {access.ip,
+                                 trial->spe.cpus[cpu].pid,
+                                 trial->spe.cpus[cpu].tid,
+                                 trial->spe.fake->now,
+                                 access.address,
+                                 .cpu = (uint32_t)cpu,
+                                 .weight = access.latency,
+                                 .data_src = access.is_store ? HL_OP_STORE : HL_OP_LOAD};
     assert_true(hl_array_push(&trial->written, expected));
     return true;
 }
@@ -105,9 +108,10 @@ static void check_sample(struct trial *trial, const struct hl_sample *stored)
     assert_int_equal(hl_source_get(stored->data_src, HL_SOURCE_LEVEL_NUMBER),
                      expected->data_src == HL_OP_LOAD ? HL_LEVEL_NUMBER_RAM
                                                       : HL_LEVEL_NUMBER_NOT_AVAILABLE);
-    assert_int_equal(stored->phys_addr, trial->request.physical_addresses && trial->spe.is_privileged
-                                            ? stored->addr & 0xffffff
-                                            : 0);
+    assert_int_equal(stored->phys_addr,
+                     trial->request.physical_addresses && trial->spe.is_privileged
+                         ? stored->addr & 0xffffff
+                         : 0);
     if (trial->spe.has_no_timestamps)
         assert_true(stored->time >= expected->time);
     else
