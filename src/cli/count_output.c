@@ -182,11 +182,11 @@ bool hl_count_output_open(struct hl_count_output *output, const struct hl_count_
         .metric_columns = {format->separator, has_cpu_count(job)},
         .output = {.descriptor = -1},
         .replaces_file = format->prometheus && hl_is_replaceable(format->path),
-        .columns = (job->interval > 0 ? HL_RESULT_TIME : 0) |
-                   (job->breakdown != HL_BREAKDOWN_NONE ? HL_RESULT_SCOPE : 0) |
-                   (job->cgroups.count > 0 ? HL_RESULT_CGROUP : 0) |
-                   (job->runs > 1 ? HL_RESULT_SPREAD : 0) |
-                   (report->shows_only_whole ? HL_RESULT_RUN : 0),
+        .columns =
+            (job->interval > 0 ? HL_RESULT_TIME : 0) |
+            (job->breakdown != HL_BREAKDOWN_NONE || job->counts_regions ? HL_RESULT_SCOPE : 0) |
+            (job->cgroups.count > 0 ? HL_RESULT_CGROUP : 0) |
+            (job->runs > 1 ? HL_RESULT_SPREAD : 0) | (report->shows_only_whole ? HL_RESULT_RUN : 0),
         .stream = {&output->output, format->table_format},
     };
     job->sink = (struct hl_result_sink){add_results, end_interval, output};

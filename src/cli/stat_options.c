@@ -40,6 +40,23 @@ static bool parse_milliseconds(const char *value, void *nanoseconds, struct hl_e
     return true;
 }
 
+static bool parse_delay(const char *value, void *nanoseconds, struct hl_error *error)
+{
+    *(uint64_t *)nanoseconds = strcmp(value, "-1") == 0 ? HL_UNTIL_ENABLED : 0;
+    return strcmp(value, "-1") == 0 || strcmp(value, "0") == 0 ||
+           parse_milliseconds(value, nanoseconds, error) ||
+           hl_fail(error, HL_ERROR_USAGE, "'%s' is neither -1 nor up to a year's milliseconds",
+                   value);
+}
+
+static bool count_occurrence(const char *value, void *count, struct hl_error *error)
+{
+    (void)value;
+    (void)error;
+    ++*(unsigned *)count;
+    return true;
+}
+
 static bool add_cgroup(struct hl_stat_options *options, struct hl_span name)
 {
     struct hl_string_list *cgroups = &options->job.cgroups;
@@ -93,8 +110,16 @@ static const char *check_target(const struct hl_stat_options *options)
         return "count either tasks (-p, -t) or CPUs (-a, -C, -G)";
     if (!has_cpus && !has_tasks && !job->command)
         return "name a command to count, or a target with -p, -t, -a or -C";
+    if (job->counts_regions && (!job->command || has_tasks || job->interval > 0))
+        return "--regions needs a command that marks them, and goes with none of -p, -t and -I";
+    if (job->breakdown == HL_BREAKDOWN_THREAD && has_cpus)
+        return "--per-thread needs a command, -p or -t, and no CPUs";
     if (job->breakdown == HL_BREAKDOWN_THREAD)
-        return has_tasks ? NULL : "--per-thread needs -p or -t";
+        return has_tasks || !(job->interval > 0 || job->runs > 1 || job->in_passes ||
+                              job->counts_regions)
+                   ? NULL
+                   : "a command's threads give their counts only as they end, so --per-thread "
+                     "goes with none of -I, -r, --passes and --regions; -I works with -p";
     if (job->breakdown != HL_BREAKDOWN_NONE && !has_cpus)
         return "counts by CPU, core, die, socket or node need -a or -C";
     return NULL;
@@ -123,6 +148,8 @@ static const char *check(const struct hl_stat_options *options)
     if (options->drill &&
         (!options->job.command || options->job.interval > 0 || format->prometheus))
         return "--drill needs a command to run again, and goes with neither -I nor prometheus";
+    if (options->job.delay == HL_UNTIL_ENABLED && !options->control)
+        return "-D -1 waits for the command 'enable', so it needs --control";
     const char *problem = check_target(options);
     return problem ? problem : check_schedule(&options->job);
 }
@@ -146,6 +173,8 @@ bool hl_stat_options_parse(struct hl_stat_options *options, const struct hl_comm
         {0, "td-level", "N", "how deep --topdown or --drill goes (usually 2 and 4)",
          .number = &options->topdown_levels},
         HL_ROW_OPTIONS(&options->rows),
+        {'d', "detailed", NULL, "add cache events; -dd also TLBs, and -ddd prefetches",
+         .parse = count_occurrence, .target = &options->detail},
         {0, "all-user", NULL, "count only user space", .flag = &switches.user_only},
         {0, "all-kernel", NULL, "count only the kernel", .flag = &switches.kernel_only},
 
@@ -166,7 +195,13 @@ bool hl_stat_options_parse(struct hl_stat_options *options, const struct hl_comm
         {0, "per-socket", NULL, "rows for each socket", .flag = &per[HL_BREAKDOWN_SOCKET]},
         {0, "per-node", NULL, "rows for each NUMA node", .flag = &per[HL_BREAKDOWN_NODE]},
         {0, "per-thread", NULL, "rows for each thread", .flag = &per[HL_BREAKDOWN_THREAD]},
+        {0, "regions", NULL, "rows for each region that the command marks with libhwlens",
+         .flag = &job->counts_regions},
 
+        {'D', "delay", "MS", "start counting after MS milliseconds; -1 leaves it to --control",
+         .parse = parse_delay, .target = &job->delay},
+        {0, "control", "PIPES", "take 'enable' and 'disable' from fifo:IN[,ACK] or fd:IN[,ACK]",
+         .text = &options->control},
         {'I', "interval-print", "MS", "print the counts of every MS milliseconds",
          .parse = parse_milliseconds, .target = &job->interval},
         {0, "interval-count", "N", "stop after N intervals", .number = &job->interval_limit},

@@ -14,6 +14,8 @@ struct hl_stat_options {
     bool topdown;
     bool drill;
     uint64_t topdown_levels; /* 0 for the usual depth */
+    unsigned detail;         /* how often -d is given */
+    const char *control;     /* as --control takes it */
     bool only_plan;
     bool all_cpus; /* they are not in `job` yet */
     struct hl_count_job job;

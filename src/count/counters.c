@@ -117,6 +117,8 @@ void hl_counters_close(struct hl_counters *counters)
         hl_machine_close_event(counters->machine, event->descriptor);
     }
     counters->tallies.count = 0;
+    counters->is_running = false;
+    counters->earlier_time = 0;
 }
 
 void hl_counters_free(struct hl_counters *counters)
@@ -142,8 +144,10 @@ static const char *name_of(const struct hl_counters *counters, const struct hl_o
 static bool switch_leaders(struct hl_counters *counters, bool on, struct hl_error *error)
 {
     for (size_t i = 0; i < counters->open.count; i += counters->open.items[i].group_size) {
-        const struct hl_open_event *leader = &counters->open.items[i];
-        if (!(on && leader->starts_on_exec) &&
+        struct hl_open_event *leader = &counters->open.items[i];
+        bool is_left_to_exec = on && leader->starts_on_exec;
+        leader->starts_on_exec = false;
+        if (!is_left_to_exec &&
             hl_machine_ioctl(counters->machine, leader->descriptor,
                              on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0) != 0)
             return hl_fail_errno(error, "cannot %s %s", on ? "start" : "stop",
@@ -154,12 +158,25 @@ static bool switch_leaders(struct hl_counters *counters, bool on, struct hl_erro
 
 bool hl_counters_start(struct hl_counters *counters, struct hl_error *error)
 {
+    if (counters->is_running)
+        return true;
+    counters->is_running = true;
+    counters->started_at = hl_machine_now(counters->machine);
     return switch_leaders(counters, true, error);
 }
 
 bool hl_counters_stop(struct hl_counters *counters, struct hl_error *error)
 {
-    return switch_leaders(counters, false, error);
+    bool stopped = switch_leaders(counters, false, error);
+    counters->earlier_time = hl_counters_time(counters);
+    counters->is_running = false;
+    return stopped;
+}
+
+uint64_t hl_counters_time(const struct hl_counters *counters)
+{
+    return counters->earlier_time +
+           (counters->is_running ? hl_machine_now(counters->machine) - counters->started_at : 0);
 }
 
 void hl_counters_read_directly(struct hl_counters *counters)
@@ -280,6 +297,15 @@ void hl_counters_sum(const struct hl_counters *counters, const struct hl_raw_cou
     }
     for (size_t scope = 0; scope < counters->scope_count; scope++)
         finish_scope(counters, readings + scope * width);
+}
+
+void hl_readings_set_disabled(struct hl_reading *readings, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (readings[i].state == HL_READING_COUNTED)
+            readings[i] = (struct hl_reading){HL_READING_NOT_COUNTED, .cpus = readings[i].cpus,
+                                              .note = "not counted: the events were disabled"};
+    }
 }
 
 const struct hl_counter_list *hl_counters_list(const struct hl_counters *counters)

@@ -41,8 +41,12 @@ void hl_counters_close(struct hl_counters *counters);
  */
 void hl_counters_read_directly(struct hl_counters *counters);
 
+/* These may alternate, and be repeated. */
 bool hl_counters_start(struct hl_counters *counters, struct hl_error *error);
 bool hl_counters_stop(struct hl_counters *counters, struct hl_error *error);
+
+/* The nanoseconds for which they have been started since opening. */
+uint64_t hl_counters_time(const struct hl_counters *counters);
 
 /* The totals since opening, which last until the next call; NULL on failure. */
 const struct hl_raw_counts *hl_counters_read(struct hl_counters *counters, struct hl_error *error);
@@ -57,6 +61,9 @@ void hl_counters_add_growth(const struct hl_counters *counters, const struct hl_
  */
 void hl_counters_sum(const struct hl_counters *counters, const struct hl_raw_count *before,
                      const struct hl_raw_count *after, struct hl_reading *readings);
+
+/* For a time in which the counters were stopped throughout: that is no count of zero. */
+void hl_readings_set_disabled(struct hl_reading *readings, size_t count);
 
 /* The length is fixed. Opening can add ":u" to a name, and move a counter to another group. */
 const struct hl_counter_list *hl_counters_list(const struct hl_counters *counters);

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "count/delivery.h"
 #include "count/literals.h"
 #include "count/mean.h"
 #include "count/open.h"
@@ -12,13 +13,16 @@
 #define NEVER UINT64_MAX
 
 enum { ELAPSED, USER, SYSTEM, TIME_COUNT };
+enum { POLL_CONTROL = 1, POLL_MARKS, POLL_THREADS, LAST_POLLED = POLL_THREADS };
 
 struct runner {
     const struct hl_count_job *job;
     struct hl_count_outcome *outcome;
     struct hl_counters *counters;
-    struct hl_evaluator *evaluator;
     struct hl_target target;
+    struct hl_delivery delivery;
+    struct hl_marks marks;
+    struct hl_thread_counts threads;
     bool interrupted;
 
     /* For each counter of each scope. */
@@ -30,6 +34,7 @@ struct runner {
     /* The run in progress, on the machine's clock. */
     uint64_t start;
     uint64_t interval_start;
+    uint64_t counted_before_interval;
     struct hl_raw_counts at_interval_start;
 };
 
@@ -59,9 +64,12 @@ static bool make_target(struct runner *runner, struct hl_error *error)
 {
     const struct hl_count_job *job = runner->job;
     struct hl_target *target = &runner->target;
-    *target = (struct hl_target){job->breakdown, job->inherit, counts_the_command(job)};
-    if (counts_the_command(job)) /* Each run puts its own process here. */
+    if (counts_the_command(job)) { /* Each run puts its own process here. */
+        *target = (struct hl_target){HL_BREAKDOWN_NONE, job->inherit, job->delay == 0,
+                                     .reports_threads = job->breakdown == HL_BREAKDOWN_THREAD};
         return hl_target_add_thread(target, job->machine, 0, error);
+    }
+    *target = (struct hl_target){job->breakdown, job->inherit};
     if (job->cpus.count == 0)
         return add_tasks(runner, error);
     if (job->cgroups.count == 0)
@@ -79,33 +87,12 @@ static bool prepare(struct runner *runner, struct hl_error *error)
     runner->counters = hl_counters_new(job->machine, job->plan, job->counters_flags, error);
     if (!runner->counters || !make_target(runner, error))
         return false;
+    runner->delivery = (struct hl_delivery){job->sink, job->metrics, job->evaluator_flags,
+                                            runner->counters, &runner->target};
     runner->reading_count = runner->target.scopes.count * hl_counters_list(runner->counters)->count;
     runner->readings = calloc(runner->reading_count + 1, sizeof(*runner->readings));
     runner->means = calloc(runner->reading_count + 1, sizeof(*runner->means));
     return (runner->readings && runner->means) || hl_fail_memory(error);
-}
-
-/* Hands `readings` to the sink, scope by scope. */
-static bool deliver(struct runner *runner, struct hl_occasion occasion, struct hl_error *error)
-{
-    const struct hl_count_job *job = runner->job;
-    const struct hl_counter_list *list = hl_counters_list(runner->counters);
-    if (!runner->evaluator)
-        runner->evaluator =
-            hl_evaluator_new(job->metrics, list->items, list->count, job->evaluator_flags, error);
-    if (!runner->evaluator)
-        return false;
-
-    for (size_t scope = 0; scope < runner->target.scopes.count; scope++) {
-        occasion.scope = runner->target.scopes.items[scope].label;
-        occasion.cgroup = runner->target.scopes.items[scope].cgroup;
-        struct hl_results results;
-        if (!hl_evaluator_run(runner->evaluator, runner->readings + scope * list->count, &occasion,
-                              &results, error) ||
-            !job->sink.add(job->sink.context, &results, &occasion, error))
-            return false;
-    }
-    return job->sink.end_interval(job->sink.context, error);
 }
 
 static void add_tool_readings(struct runner *runner, const struct hl_occasion *occasion)
@@ -121,16 +108,21 @@ static bool take_readings(struct runner *runner, struct hl_occasion *occasion,
                           struct hl_error *error)
 {
     uint64_t now = hl_machine_now(runner->job->machine);
+    uint64_t counted = hl_counters_time(runner->counters);
     const struct hl_raw_counts *tallies = hl_counters_read(runner->counters, error);
     if (!tallies)
         return false;
     struct hl_raw_counts *before = &runner->at_interval_start;
     hl_counters_sum(runner->counters, before->count > 0 ? before->items : NULL, tallies->items,
                     runner->readings);
-    occasion->elapsed = seconds(now - runner->interval_start);
+    if ((runner->job->control || runner->job->delay > 0) &&
+        counted == runner->counted_before_interval)
+        hl_readings_set_disabled(runner->readings, runner->reading_count);
+    occasion->elapsed = seconds(counted - runner->counted_before_interval);
     add_tool_readings(runner, occasion);
 
     runner->interval_start = now;
+    runner->counted_before_interval = counted;
     before->count = 0;
     for (size_t i = 0; i < tallies->count; i++) {
         if (!hl_array_push(before, tallies->items[i]))
@@ -145,7 +137,9 @@ static bool deliver_interval(struct runner *runner, struct hl_error *error)
     if (!take_readings(runner, &occasion, error))
         return false;
     occasion.time = seconds(runner->interval_start - runner->start);
-    return deliver(runner, occasion, error);
+    const struct hl_result_sink *sink = &runner->job->sink;
+    return hl_deliver_scopes(&runner->delivery, runner->readings, occasion, NULL, error) &&
+           sink->end_interval(sink->context, error);
 }
 
 static bool add_to_means(struct runner *runner, struct hl_occasion occasion, struct hl_error *error)
@@ -154,17 +148,54 @@ static bool add_to_means(struct runner *runner, struct hl_occasion occasion, str
         return false;
     for (size_t i = 0; i < runner->reading_count; i++)
         hl_mean_add(&runner->means[i], &runner->readings[i]);
-    return true;
+    return !runner->job->counts_regions ||
+           hl_marks_add_run(&runner->marks, &runner->job->metrics->context, runner->readings,
+                            &runner->outcome->warnings) ||
+           hl_fail_memory(error);
 }
 
 static void add_times(struct runner *runner, const struct hl_occasion *occasion)
 {
-    const double times[TIME_COUNT] = {seconds(runner->interval_start - runner->start),
-                                      occasion->user, occasion->system};
+    const double times[TIME_COUNT] = {seconds(runner->counted_before_interval), occasion->user,
+                                      occasion->system};
     for (size_t i = 0; i < TIME_COUNT; i++) {
         if (!isnan(times[i]))
             hl_mean_add(&runner->times[i], &(struct hl_reading){HL_READING_COUNTED, times[i]});
     }
+}
+
+static void list_polled(const struct runner *runner, struct hl_watch *watch)
+{
+    const struct hl_count_job *job = runner->job;
+    const int descriptors[] = {
+        [POLL_CONTROL] = job->control ? job->control->commands : -1,
+        [POLL_MARKS] = job->counts_regions ? runner->marks.listener.descriptor : -1,
+        [POLL_THREADS] = runner->target.reports_threads ? runner->threads.descriptor : -1,
+    };
+    for (size_t at = 1; at <= LAST_POLLED; at++) {
+        watch->polled[at] = (struct pollfd){.fd = descriptors[at], .events = POLLIN};
+        if (descriptors[at] >= 0)
+            watch->polled_beside = at;
+    }
+}
+
+/* Serves the control pipe, marks and ending threads until the deadline or the end of the run. */
+static bool wait_until(struct runner *runner, struct hl_watch *watch, uint64_t deadline,
+                       bool *has_ended, struct hl_error *error)
+{
+    const struct hl_count_job *job = runner->job;
+    struct hl_warnings *warnings = &runner->outcome->warnings;
+    const struct pollfd *polled = watch->polled;
+    do {
+        list_polled(runner, watch);
+        *has_ended = hl_watch_until(watch, deadline);
+        if ((polled[POLL_CONTROL].revents &&
+             !hl_control_serve(job->control, runner->counters, warnings, error)) ||
+            (polled[POLL_MARKS].revents && !hl_marks_serve(&runner->marks, warnings, error)) ||
+            (polled[POLL_THREADS].revents && !hl_thread_counts_drain(&runner->threads, error)))
+            return false;
+    } while (!*has_ended && hl_machine_now(job->machine) < deadline);
+    return true;
 }
 
 /* Returns when the run is over. `*all_delivered` says that no partial interval is left. */
@@ -172,14 +203,24 @@ static bool follow_run(struct runner *runner, struct hl_watch *watch, bool *all_
                        struct hl_error *error)
 {
     const struct hl_count_job *job = runner->job;
+    bool has_ended = false;
+    if (job->delay > 0 && job->delay != HL_UNTIL_ENABLED) {
+        if (!wait_until(runner, watch, runner->start + job->delay, &has_ended, error))
+            return false;
+        runner->start = runner->interval_start = hl_machine_now(job->machine);
+        if (!has_ended && !hl_counters_start(runner->counters, error))
+            return false;
+    }
     uint64_t limit = job->time_limit > 0 ? runner->start + job->time_limit : NEVER;
-    for (uint64_t delivered = 0; !*all_delivered;) {
+    for (uint64_t delivered = 0; !has_ended && !*all_delivered;) {
         /* Ticks keep to their schedule; those that were missed are not made up for. */
         uint64_t into_run = runner->interval_start - runner->start;
         uint64_t tick = job->interval > 0
                             ? runner->start + (into_run / job->interval + 1) * job->interval
                             : NEVER;
-        if (hl_watch_until(watch, HL_MIN(tick, limit)) || limit <= tick)
+        if (!wait_until(runner, watch, HL_MIN(tick, limit), &has_ended, error))
+            return false;
+        if (has_ended || limit <= tick)
             return true;
         if (!deliver_interval(runner, error))
             return false;
@@ -229,9 +270,13 @@ static bool count_run(struct runner *runner, struct hl_workload *workload, uint3
         return false;
     hl_warnings_merge(&runner->outcome->warnings, hl_counters_warnings(runner->counters));
 
-    runner->at_interval_start.count = 0;
+    if (workload && runner->target.reports_threads &&
+        !hl_thread_counts_open(&runner->threads, runner->counters, workload->pid, error))
+        return false;
+
+    runner->at_interval_start.count = runner->counted_before_interval = 0;
     runner->start = runner->interval_start = hl_machine_now(job->machine);
-    if (!hl_counters_start(runner->counters, error))
+    if (job->delay == 0 && !hl_counters_start(runner->counters, error))
         return false;
     if (workload && !hl_workload_release(workload, error)) {
         runner->outcome->exit_status = workload->exit_status;
@@ -261,8 +306,15 @@ static bool run_once(struct runner *runner, uint32_t pass, bool is_last, struct 
         .hands_over_pipes = job->hands_over_pipes && is_last,
         .has_time_limit = job->time_limit > 0 || job->interval_limit > 0,
     };
+    if (job->counts_regions) {
+        if (!hl_marks_begin_run(&runner->marks, runner->counters, error))
+            return false;
+        options.environment = runner->marks.listener.environment.items;
+    }
     bool counted = hl_workload_prepare(&workload, &options, error) &&
                    count_run(runner, &workload, pass, error);
+    if (job->counts_regions)
+        hl_marks_end_run(&runner->marks);
     hl_workload_end(&workload);
     return counted;
 }
@@ -303,7 +355,18 @@ static bool deliver_means(struct runner *runner, struct hl_error *error)
 {
     for (size_t i = 0; i < runner->reading_count; i++)
         runner->readings[i] = hl_mean_reading(&runner->means[i]);
-    return deliver(runner, runner->outcome->whole, error);
+    return hl_deliver_scopes(&runner->delivery, runner->readings, runner->outcome->whole,
+                             runner->job->counts_regions ? "(all)" : NULL, error) &&
+           hl_deliver_regions(&runner->delivery, &runner->marks, runner->readings, error);
+}
+
+/* The command is gone by now, so the threads that a time limit ended have reported too. */
+static bool deliver_threads(struct runner *runner, struct hl_error *error)
+{
+    struct hl_count_outcome *outcome = runner->outcome;
+    return hl_thread_counts_finish(&runner->threads, &outcome->warnings, error) &&
+           hl_deliver_threads(&runner->delivery, &runner->threads, outcome->whole.elapsed,
+                              runner->readings, error);
 }
 
 bool hl_count(const struct hl_count_job *job, struct hl_count_outcome *outcome,
@@ -316,10 +379,14 @@ bool hl_count(const struct hl_count_job *job, struct hl_count_outcome *outcome,
                    hl_machine_check(job->machine, &outcome->warnings, error);
     summarize_times(&runner);
     outcome->interrupted = runner.interrupted;
-    counted = counted && (job->interval > 0 || deliver_means(&runner, error));
+    if (counted && job->interval == 0)
+        counted =
+            (runner.target.reports_threads ? deliver_threads : deliver_means)(&runner, error) &&
+            job->sink.end_interval(job->sink.context, error);
 
-    if (runner.evaluator)
-        hl_evaluator_free(runner.evaluator);
+    hl_delivery_free(&runner.delivery);
+    hl_marks_free(&runner.marks);
+    hl_thread_counts_close(&runner.threads);
     hl_counters_free(runner.counters);
     hl_target_free(&runner.target);
     hl_array_free(&runner.at_interval_start);

@@ -1,20 +1,14 @@
 /* Counting from start to finish: a command or a target, once, at intervals, or many times over. */
 #pragma once
 
+#include "count/control.h"
 #include "count/counters.h"
+#include "count/sink.h"
 #include "machine/interrupts.h"
 #include "machine/tasks.h"
 #include "metric/evaluator.h"
 
-/* Where results go as they arise. A false from either stops the job. */
-struct hl_result_sink {
-    /* One scope's results. They last until it returns. */
-    bool (*add)(void *context, const struct hl_results *results, const struct hl_occasion *occasion,
-                struct hl_error *error);
-    /* Follows the last scope of each interval. */
-    bool (*end_interval)(void *context, struct hl_error *error);
-    void *context;
-};
+#define HL_UNTIL_ENABLED UINT64_MAX
 
 struct hl_count_job {
     struct hl_machine *machine;
@@ -30,6 +24,11 @@ struct hl_count_job {
     struct hl_task_list threads;
     bool inherit;
     enum hl_breakdown breakdown;
+    bool counts_regions; /* that the command marks; each is a scope, beside that of the whole run */
+
+    /* When. Ticks and limits start after the delay, and the elapsed time is that of counting. */
+    uint64_t delay;             /* in nanoseconds, or HL_UNTIL_ENABLED */
+    struct hl_control *control; /* or NULL */
 
     /* For how long: until the command or the tasks end, an interrupt comes, or a limit is met. */
     char *const *command; /* or NULL */

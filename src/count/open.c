@@ -6,6 +6,7 @@
 #include "count/obstacles.h"
 #include "count/uncore_sites.h"
 #include "machine/policy.h"
+#include "machine/topology.h"
 
 /* One unit of one group of the plan, at one site. */
 struct opening {
@@ -14,6 +15,7 @@ struct opening {
     struct hl_index_list members; /* counters, the leader first */
     size_t unit;
     struct hl_count_site site;
+    int cpu; /* the site's, or one of those that a task is counted on in turn */
 
     size_t leader; /* into `open`, or HL_NO_INDEX */
     size_t vanished_sites;
@@ -53,6 +55,7 @@ static struct hl_perf_attr counting_attr(const struct opening *opening, size_t c
     attr.exclude_guest |= opening->counters->states.items[counter].host_only;
     attr.inherit = follows_task &&
                    (unit->requests & HL_REQUEST_INHERIT ? attr.inherit : opening->target->inherit);
+    attr.inherit_stat = attr.inherit && opening->target->reports_threads;
     /* Reading an inherited group fails while a child is half way through a fork or an exit. */
     attr.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING |
                        (attr.inherit ? 0 : PERF_FORMAT_GROUP);
@@ -77,6 +80,7 @@ static void record_open_event(struct opening *opening, size_t counter, int descr
         .scope = opening->site.scope,
         .reads_as_group = attr->read_format & PERF_FORMAT_GROUP,
         .starts_on_exec = attr->enable_on_exec,
+        .inherits = attr->inherit,
     };
     counters->open.items[opening->leader].group_size++;
 
@@ -166,8 +170,9 @@ static enum outcome open_member(struct opening *opening, size_t counter, struct 
     struct hl_perf_attr attr = counting_attr(opening, counter);
     int group =
         opening->leader == HL_NO_INDEX ? -1 : counters->open.items[opening->leader].descriptor;
-    int descriptor =
-        hl_machine_open_event(counters->machine, &attr, opening->site.attachment, group);
+    struct hl_attachment attachment = opening->site.attachment;
+    attachment.cpu = opening->cpu;
+    int descriptor = hl_machine_open_event(counters->machine, &attr, attachment, group);
     if (descriptor < 0)
         return handle_refusal(opening, counter, &attr, errno, error);
     record_open_event(opening, counter, descriptor, &attr);
@@ -186,7 +191,7 @@ static uint32_t next_group_number(const struct opening *opening, uint32_t after)
     return next;
 }
 
-static bool open_at_site(struct opening *opening, struct hl_error *error)
+static bool open_on_cpu(struct opening *opening, struct hl_error *error)
 {
     for (uint32_t number = 0; (number = next_group_number(opening, number)) != 0;) {
         opening->leader = HL_NO_INDEX;
@@ -202,6 +207,25 @@ static bool open_at_site(struct opening *opening, struct hl_error *error)
         }
     }
     return true;
+}
+
+/* An inherited event needs a ring to report threads, and can have one only if it has one CPU. */
+static bool open_at_site(struct opening *opening, const struct hl_event *unit,
+                         struct hl_error *error)
+{
+    opening->cpu = opening->site.attachment.cpu;
+    if (!opening->target->reports_threads || !opening->target->inherit)
+        return open_on_cpu(opening, error);
+    const struct hl_cpu_list *online = hl_machine_online_cpus(opening->counters->machine);
+    struct hl_cpu_list own = {0};
+    bool opened = !unit->cpus || hl_cpu_list_parse(&own, hl_span_of(unit->cpus), error);
+    for (size_t i = 0; opened && i < online->count; i++) {
+        opening->cpu = online->items[i];
+        if (own.count == 0 || hl_cpu_list_has(&own, opening->cpu))
+            opened = open_on_cpu(opening, error);
+    }
+    hl_array_free(&own);
+    return opened;
 }
 
 static bool find_sites(const struct opening *opening, const struct hl_event *unit,
@@ -255,7 +279,7 @@ static bool open_units(struct opening *opening, struct hl_error *error)
         opened = find_sites(opening, unit, &sites, error);
         for (size_t i = 0; opened && i < sites.count; i++) {
             opening->site = sites.items[i];
-            opened = open_at_site(opening, error);
+            opened = open_at_site(opening, unit, error);
         }
     }
     hl_array_free(&sites);

@@ -26,6 +26,7 @@ struct hl_open_event {
     size_t group_size; /* a leader's, whose members follow it; 0 for a member */
     bool reads_as_group;
     bool starts_on_exec;
+    bool inherits;
     void *page; /* for reading without a system call; or NULL */
 };
 
@@ -39,6 +40,9 @@ struct hl_counters {
     uint32_t last_group_number;
     struct hl_warnings warnings;
     struct hl_arena arena;
+
+    bool is_running;
+    uint64_t started_at, earlier_time; /* on the machine's clock */
 
     pid_t mapper; /* the process that has the events' pages: a fork does not copy them */
     size_t scope_count;

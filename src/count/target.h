@@ -27,11 +27,12 @@ struct hl_count_site {
 
 struct hl_count_sites HL_ARRAY_OF(struct hl_count_site);
 
-/* Set the first three members, zero the rest, and then add threads or CPUs, but not both. */
+/* Set the first four members, zero the rest, and then add threads or CPUs, but not both. */
 struct hl_target {
     enum hl_breakdown breakdown;
-    bool inherit;        /* count the threads and processes that the threads go on to start */
-    bool starts_on_exec; /* rather than with hl_counters_start */
+    bool inherit;         /* count the threads and processes that the threads go on to start */
+    bool starts_on_exec;  /* rather than with hl_counters_start */
+    bool reports_threads; /* see thread_counts.h */
 
     struct hl_count_sites sites;
     HL_ARRAY(struct hl_scope) scopes;

@@ -56,8 +56,10 @@ bool hl_watch_until(struct hl_watch *watch, uint64_t deadline)
         int64_t timeout = deadline - now > INT64_MAX ? -1 : (int64_t)(deadline - now);
         if (watches_tasks(watch) && (timeout < 0 || timeout > TASK_CHECK_NANOSECONDS))
             timeout = TASK_CHECK_NANOSECONDS;
-        struct pollfd signals = {.fd = watch->interrupts->descriptor, .events = POLLIN};
-        hl_machine_poll(machine, &signals, 1, timeout);
+        watch->polled[0] = (struct pollfd){.fd = watch->interrupts->descriptor, .events = POLLIN};
+        if (hl_machine_poll(machine, watch->polled, 1 + watch->polled_beside, timeout) >
+            (watch->polled[0].revents != 0))
+            return false;
     }
     return true;
 }

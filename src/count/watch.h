@@ -14,11 +14,16 @@ struct hl_watch {
     const struct hl_task_list *threads;
     struct hl_workload *workload; /* NULL when there is no command */
     unsigned interrupt_count;
+    struct pollfd polled[4]; /* the first is for the interrupts */
+    size_t polled_beside;
 };
 
 bool hl_watched_tasks_run(const struct hl_watch *watch);
 
 /* Never blocks. */
 bool hl_watch_has_ended(struct hl_watch *watch);
-/* True when the run has ended, false when the deadline (on the machine's clock) came first. */
+/*
+ * True when the run has ended. False when the deadline (on the machine's clock) came first, or one
+ * of the `polled_beside` descriptors that follow the first of `polled` is ready.
+ */
 bool hl_watch_until(struct hl_watch *watch, uint64_t deadline);

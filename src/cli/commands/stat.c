@@ -10,7 +10,12 @@
 #include "metric/plan_table.h"
 #include "metric/planner.h"
 
-static const char *const default_events[] = {HL_USUAL_EVENTS};
+/* What each -d adds, as in perf. */
+static const char *const detailed_events[] = {
+    "L1-dcache-loads,L1-dcache-load-misses,LLC-loads,LLC-load-misses",
+    "L1-icache-loads,L1-icache-load-misses,dTLB-loads,dTLB-load-misses,iTLB-loads,iTLB-load-misses",
+    "L1-dcache-prefetches,L1-dcache-prefetch-misses",
+};
 
 struct stat_run {
     struct hl_stat_options options;
@@ -19,6 +24,7 @@ struct stat_run {
     struct hl_plan_request request;
     struct hl_plan plan;
     const char *faulty_event;
+    struct hl_control control;
     struct hl_count_outcome outcome;
     struct hl_topdown_report report;
 };
@@ -49,14 +55,28 @@ static void describe_machine(struct stat_run *run)
                                  cpus->count > 0 ? cpus : NULL);
 }
 
-static bool make_plan(struct stat_run *run, const char *const *events, size_t event_count,
-                      const struct hl_metric_set *metrics, struct hl_error *error)
+static bool add_implied_events(struct hl_stat_options *options)
 {
+    bool needs_duration = options->job.counts_regions; /* it is where a region's time is shown */
+    for (size_t i = 0; i < options->events.count; i++)
+        needs_duration &= !strstr(options->events.items[i], "duration_time");
+    for (size_t i = 0; i < HL_MIN(options->detail, HL_COUNT(detailed_events)); i++) {
+        if (!hl_array_push(&options->events, detailed_events[i]))
+            return false;
+    }
+    return !needs_duration || hl_array_push(&options->events, "duration_time");
+}
+
+static bool make_plan(struct stat_run *run, const struct hl_metric_set *metrics,
+                      struct hl_error *error)
+{
+    if (!add_implied_events(&run->options))
+        return hl_fail_memory(error);
     run->request = (struct hl_plan_request){
         .encoder = run->cpu.encoder,
         .model = run->cpu.model,
-        .events = events,
-        .event_count = event_count,
+        .events = run->options.events.items,
+        .event_count = run->options.events.count,
         .metrics = metrics,
         .nmi_watchdog = hl_machine_has_nmi_watchdog(run->cpu.machine),
     };
@@ -74,7 +94,7 @@ static bool plan_metrics(struct stat_run *run, struct hl_error *error)
         return false;
     if (!run->cpu.foreign)
         hl_metric_set_keep_compatible(&run->metrics, run->cpu.machine);
-    return make_plan(run, options->events.items, options->events.count, &run->metrics, error);
+    return make_plan(run, &run->metrics, error);
 }
 
 static bool has_only_software_events(const struct hl_plan *plan)
@@ -102,8 +122,9 @@ static bool plan_events(struct stat_run *run, struct hl_error *error)
 {
     struct hl_stat_options *options = &run->options;
     bool by_default = options->events.count == 0;
-    if (!make_plan(run, by_default ? default_events : options->events.items,
-                   by_default ? HL_COUNT(default_events) : options->events.count, NULL, error))
+    if (by_default && !hl_array_push(&options->events, HL_USUAL_EVENTS))
+        return hl_fail_memory(error);
+    if (!make_plan(run, NULL, error))
         return false;
 
     /* The topology takes several files for each CPU. JSON stores it for later metrics. */
@@ -120,9 +141,12 @@ static bool plan_events(struct stat_run *run, struct hl_error *error)
         return true;
     options->job.evaluator_flags = HL_EVALUATE_ONLY_POSSIBLE;
     struct hl_metric_library *library = &options->metrics.library;
-    return hl_metric_library_add_built_in(library, run->cpu.model, error) &&
-           (hl_metric_set_add(&run->metrics, library, "Default", NULL, error) ||
-            error->kind == HL_ERROR_NOT_FOUND);
+    static const char *const groups[] = {"Default", "Default2"};
+    bool added = hl_metric_library_add_built_in(library, run->cpu.model, error);
+    for (size_t i = 0; added && i <= options->detail && i < HL_COUNT(groups); i++)
+        added = hl_metric_set_add(&run->metrics, library, groups[i], NULL, error) ||
+                error->kind == HL_ERROR_NOT_FOUND;
+    return added;
 }
 
 static bool prepare(struct stat_run *run, struct hl_error *error)
@@ -208,12 +232,23 @@ static int plan_and_count(struct stat_run *run)
     return status;
 }
 
+static int count_under_control(struct stat_run *run)
+{
+    struct hl_error error;
+    run->options.job.control = &run->control;
+    int status = hl_control_open(&run->control, run->options.control, &error)
+                     ? plan_and_count(run)
+                     : hl_say_error(&error);
+    hl_control_close(&run->control);
+    return status;
+}
+
 static int run_stat(const struct hl_command *command, int argc, char **argv)
 {
     struct stat_run run = {0};
     int status;
     if (hl_stat_options_parse(&run.options, command, argc, argv, &status))
-        status = plan_and_count(&run);
+        status = run.options.control ? count_under_control(&run) : plan_and_count(&run);
     hl_stat_options_free(&run.options);
     hl_warnings_free(&run.outcome.warnings);
     return status;

@@ -1,0 +1,133 @@
+#include "count/marks.h"
+
+#include <string.h>
+
+#include "count/state.h"
+#include "count/tool_events.h"
+
+/* A pair of marks adds some tens of microseconds to its region. */
+enum { SHORTEST_EXACT_NANOSECONDS = 1000000 };
+
+bool hl_marks_begin_run(struct hl_marks *marks, struct hl_counters *counters,
+                        struct hl_error *error)
+{
+    marks->current = (struct hl_regions){counters};
+    marks->process = 0;
+    if (hl_mark_listener_open(&marks->listener, error))
+        return true;
+    hl_mark_listener_close(&marks->listener);
+    return false;
+}
+
+/* Every region counts every thread, which misleads when threads are at different work. */
+static void check_overlap(struct hl_marks *marks, const struct hl_mark *mark,
+                          struct hl_warnings *warnings)
+{
+    const struct hl_regions *regions = &marks->current;
+    uint32_t number = hl_names_find(&regions->names, mark->name, strlen(mark->name));
+    if (marks->process != 0 && marks->process != mark->process)
+        hl_warn(warnings, "several processes mark regions; a region counts all of them, for as "
+                          "long as any is inside it");
+    marks->process = mark->process;
+    if (!mark->is_end) {
+        marks->last_begun = number;
+        marks->last_beginner = mark->thread;
+    } else if (number != marks->last_begun && mark->thread != marks->last_beginner &&
+               regions->list.items[marks->last_begun].depth > 0) {
+        hl_warn(warnings, "threads were in different regions at once; a region counts every "
+                          "thread, so each has some of the others' work");
+    }
+}
+
+bool hl_marks_serve(struct hl_marks *marks, struct hl_warnings *warnings, struct hl_error *error)
+{
+    struct hl_mark mark;
+    if (!hl_mark_listener_take(&marks->listener, &mark))
+        return true;
+    bool applied = *mark.name ? (mark.is_end ? hl_region_end : hl_region_begin)(&marks->current,
+                                                                                mark.name, error)
+                              : hl_fail(error, HL_ERROR_USAGE, "the region has no name");
+    hl_mark_listener_release(&marks->listener);
+    if (applied)
+        check_overlap(marks, &mark, warnings);
+    else if (error->kind == HL_ERROR_USAGE || error->kind == HL_ERROR_LIMIT)
+        hl_warn(warnings, "a mark is ignored: %s", error->message);
+    else
+        return false;
+    return true;
+}
+
+static struct hl_marked_region *find_or_add(struct hl_marks *marks, const char *name,
+                                            size_t reading_count)
+{
+    uint32_t number = hl_names_add(&marks->names, name, strlen(name));
+    if (number == marks->regions.count) {
+        struct hl_marked_region region = {
+            .counts = hl_arena_alloc(&marks->arena, reading_count + 1, sizeof(*region.counts))};
+        if (!region.counts || !hl_array_push(&marks->regions, region))
+            return NULL;
+    }
+    return number == HL_NO_NAME ? NULL : &marks->regions.items[number];
+}
+
+static bool add_region(struct hl_marks *marks, uint32_t number,
+                       const struct hl_metric_context *context, struct hl_reading *readings)
+{
+    const struct hl_counters *counters = marks->current.counters;
+    const struct hl_counted_region *counted = &marks->current.list.items[number];
+    size_t width = counters->list.count, reading_count = counters->scope_count * width;
+    struct hl_marked_region *region =
+        find_or_add(marks, hl_names_text(&marks->current.names, number), reading_count);
+    if (!region)
+        return false;
+
+    struct hl_occasion occasion = hl_occasion_make();
+    occasion.elapsed = (double)counted->elapsed / 1e9;
+    hl_counters_sum(counters, NULL, counted->totals, readings);
+    if (counted->elapsed == 0)
+        hl_readings_set_disabled(readings, reading_count);
+    for (size_t scope = 0; scope < counters->scope_count; scope++)
+        hl_set_tool_readings(counters, context, &occasion, readings + scope * width);
+    for (size_t i = 0; i < reading_count; i++)
+        hl_mean_add(&region->counts[i], &readings[i]);
+    struct hl_reading calls = hl_reading_make(counted->ends, counted->elapsed, counted->elapsed, 1);
+    hl_mean_add(&region->calls, &calls);
+    hl_mean_add(&region->elapsed, &(struct hl_reading){HL_READING_COUNTED, occasion.elapsed});
+    return true;
+}
+
+bool hl_marks_add_run(struct hl_marks *marks, const struct hl_metric_context *context,
+                      struct hl_reading *readings, struct hl_warnings *warnings)
+{
+    const struct hl_regions *regions = &marks->current;
+    if (regions->list.count == 0)
+        hl_warn(warnings, "the command marked no region; it must call hwlens_mark_begin and "
+                          "hwlens_mark_end, and keep " HL_MARKS_VARIABLE " in its environment");
+    hl_regions_warn_of_open(regions, warnings);
+    for (uint32_t number = 0; number < regions->list.count; number++) {
+        const struct hl_counted_region *region = &regions->list.items[number];
+        if (region->outermost_ends == 0)
+            continue;
+        if (region->elapsed > 0 && region->elapsed / region->ends < SHORTEST_EXACT_NANOSECONDS)
+            hl_warn(warnings,
+                    "the region '%.200s' takes under a millisecond a call, so the marks' own cost "
+                    "shows in its counts",
+                    hl_names_text(&regions->names, number));
+        if (!add_region(marks, number, context, readings))
+            return false;
+    }
+    return true;
+}
+
+void hl_marks_end_run(struct hl_marks *marks)
+{
+    hl_mark_listener_close(&marks->listener);
+    hl_regions_free(&marks->current);
+}
+
+void hl_marks_free(struct hl_marks *marks)
+{
+    hl_names_free(&marks->names);
+    hl_array_free(&marks->regions);
+    hl_arena_free(&marks->arena);
+}
