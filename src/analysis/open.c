@@ -55,6 +55,9 @@ static bool take_record(void *context, const struct hl_record *record, struct hl
     struct hl_change change;
     enum hl_change_outcome outcome = hl_change_of_record(record, &change);
     session->malformed_records += outcome == HL_CHANGE_MALFORMED;
+    if (outcome == HL_CHANGE_TOO_NEW)
+        hl_warn(&session->recording->warnings,
+                "the program named its memory in a way that only a later hwlens reads");
     if (outcome != HL_CHANGE_READ)
         return true;
     struct hl_sample_id id;

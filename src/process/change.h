@@ -20,6 +20,7 @@ enum hl_change_kind {
     HL_CHANGE_KERNEL_MAP,
     HL_CHANGE_KERNEL_CODE, /* `text` names the code at `start` */
     HL_CHANGE_KERNEL_CODE_GONE,
+    HL_CHANGE_MEMORY_NAME, /* `text` is the path of a marker: see machine/memory_marker.h */
 };
 
 /* Exits are not changes: samples arrive after them, and are still the thread's. */

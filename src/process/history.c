@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/names.h"
+#include "machine/memory_marker.h"
 #include "process/moved_text.h"
 #include "process/threads.h"
 
@@ -205,6 +206,30 @@ static bool add_kernel_mapping(struct hl_history *history, struct hl_change chan
     return add_mapping(history, history->kernel, &change, kind, moment);
 }
 
+static bool name_memory(struct hl_history *history, struct hl_change change, uint32_t moment)
+{
+    struct hl_span name;
+    if (!hl_memory_marker_parse(change.text, &change.start, &change.length, &name) ||
+        change.length == 0)
+        return true;
+    struct hl_space *space = hl_threads_space(&history->threads, change.pid, change.tid);
+    if (space && !space->names)
+        space->names = hl_threads_new_space(&history->threads, change.pid);
+    if (!space || !space->names)
+        return false;
+    if (name.length == 0)
+        return hl_space_remove(space->names, change.start, last_address(&change), moment);
+    uint32_t number = hl_names_add(&history->texts, name.text, name.length);
+    if (number == HL_NO_NAME)
+        return false;
+    struct hl_change named = {.when = change.when,
+                              .tid = change.tid,
+                              .text = hl_names_text(&history->texts, number),
+                              .start = change.start,
+                              .length = change.length};
+    return add_mapping(history, space->names, &named, HL_BACKING_ANONYMOUS, moment);
+}
+
 static bool apply(struct hl_history *history, const struct hl_change *change, uint32_t moment)
 {
     struct hl_threads *threads = &history->threads;
@@ -218,6 +243,8 @@ static bool apply(struct hl_history *history, const struct hl_change *change, ui
         return hl_threads_rename(threads, change->pid, change->tid, change->text, moment);
     case HL_CHANGE_MAP:
         return add_user_mapping(history, *change, moment);
+    case HL_CHANGE_MEMORY_NAME:
+        return name_memory(history, *change, moment);
     case HL_CHANGE_KERNEL_MAP:
         return add_kernel_mapping(history, *change, moment);
     case HL_CHANGE_KERNEL_CODE:

@@ -1,6 +1,7 @@
 #include "process/records.h"
 
 #include "base/text.h"
+#include "machine/memory_marker.h"
 
 /* MAP_HUGETLB, on every architecture that samples memory accesses. */
 #define MAPPING_HUGE_PAGES 0x40000
@@ -50,6 +51,12 @@ static enum hl_change_outcome read_mapping(const struct hl_record *record, struc
         .shared = mmap.flags & HL_MAPPING_SHARED,
         .anonymous = hl_mmap_is_anonymous(&mmap),
     };
+    if (change->kind == HL_CHANGE_MAP && hl_starts_with(mmap.path, "/memfd:" HL_MEMORY_MARKER)) {
+        struct hl_span name;
+        change->kind = HL_CHANGE_MEMORY_NAME;
+        if (!hl_memory_marker_parse(mmap.path, &change->start, &change->length, &name))
+            return HL_CHANGE_TOO_NEW;
+    }
     memcpy(change->build_id, mmap.build_id, sizeof(change->build_id));
     return HL_CHANGE_READ;
 }

@@ -23,7 +23,7 @@ static inline struct hl_instant hl_instant_of(uint64_t time, uint64_t position, 
  */
 bool hl_mmap_is_anonymous(const struct hl_mmap_record *mmap);
 
-enum hl_change_outcome { HL_NO_CHANGE, HL_CHANGE_READ, HL_CHANGE_MALFORMED };
+enum hl_change_outcome { HL_NO_CHANGE, HL_CHANGE_READ, HL_CHANGE_MALFORMED, HL_CHANGE_TOO_NEW };
 
 /* Sets everything but `when`. The text points into the record. */
 enum hl_change_outcome hl_change_of_record(const struct hl_record *record,

@@ -29,6 +29,7 @@ struct hl_space {
     uint32_t pid;
     const struct hl_space *parent; /* NULL unless it began as a copy */
     uint32_t fork_moment;
+    struct hl_space *names; /* the ranges that the program has named, as mappings; or NULL */
 
     /* The rest is private. */
     const struct hl_movable_text *movable;

@@ -96,6 +96,27 @@ bool hl_threads_exec(struct hl_threads *threads, uint32_t pid, const char *name,
                        (struct phase){moment, pid, name, hl_threads_new_space(threads, pid)});
 }
 
+static void link_to_parent(struct hl_space *child, const struct hl_space *parent, uint32_t moment)
+{
+    /* Skipping ancestors that mapped nothing keeps chains of forks short. */
+    bool skip = parent->layers.count == 0;
+    child->parent = skip ? parent->parent : parent;
+    child->fork_moment = skip ? parent->fork_moment : moment;
+}
+
+static bool inherit(struct hl_threads *threads, struct hl_space *child,
+                    const struct hl_space *parent, uint32_t moment)
+{
+    link_to_parent(child, parent, moment);
+    child->movable = parent->movable;
+    if (!parent->names)
+        return true;
+    child->names = hl_threads_new_space(threads, child->pid);
+    if (child->names)
+        link_to_parent(child->names, parent->names, moment);
+    return child->names != NULL;
+}
+
 bool hl_threads_fork(struct hl_threads *threads, const struct hl_change *fork, uint32_t moment)
 {
     const struct phase *parent = meet_thread(threads, fork->parent_pid, fork->parent_tid);
@@ -113,13 +134,9 @@ bool hl_threads_fork(struct hl_threads *threads, const struct hl_change *fork, u
         child.space = leader ? leader->space : NULL;
     } else {
         child.space = hl_threads_new_space(threads, fork->pid);
-        if (child.space && !fork->already_running) {
-            /* Skipping ancestors that mapped nothing keeps chains of forks short. */
-            bool skip = inherited->layers.count == 0;
-            child.space->parent = skip ? inherited->parent : inherited;
-            child.space->movable = inherited->movable;
-            child.space->fork_moment = skip ? inherited->fork_moment : moment;
-        }
+        if (child.space && !fork->already_running &&
+            !inherit(threads, child.space, inherited, moment))
+            return false;
     }
     return begin_phase(threads, fork->tid, child);
 }

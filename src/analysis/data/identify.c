@@ -178,6 +178,30 @@ static void find_object(struct hl_resolver *resolver, struct hl_access *access)
         find_outside_variables(resolver, access);
 }
 
+/* The name replaces the object, but the type that the object or the instruction gave remains. */
+static void apply_name(struct hl_resolver *resolver, struct hl_access *access)
+{
+    /* The kernel reads and writes a program's memory too. */
+    const struct hl_space *space =
+        access->mode == HL_MODE_KERNEL
+            ? hl_resolve_space(resolver, access->pid, access->tid, access->moment, HL_MODE_USER)
+            : access->space;
+    if (HL_LIKELY(!space || !space->names))
+        return;
+    const struct hl_mapping *range =
+        hl_space_find(space->names, access->address, access->moment).mapping;
+    if (!range || access->address == 0 || access->identity.object == &tracker)
+        return;
+    const char *name = range->backing->path;
+    access->identity.object =
+        intern(resolver, name, 0, (struct hl_data_object){HL_DATA_NAMED, .mapping_name = name});
+    if (access->block.type && access->identity.type)
+        return;
+    access->block = (struct hl_block){range->start, range->last - range->start + 1};
+    if (!access->identity.type)
+        access->identity.offset = hl_access_block_offset(access);
+}
+
 void hl_identify_data(struct hl_resolver *resolver, struct hl_access *accesses, size_t count)
 {
     for (struct hl_access *access = accesses; access < accesses + count; access++) {
@@ -185,6 +209,8 @@ void hl_identify_data(struct hl_resolver *resolver, struct hl_access *accesses, 
         find_object(resolver, access);
     }
     hl_type_accesses(resolver, accesses, count);
+    for (struct hl_access *access = accesses; access < accesses + count; access++)
+        apply_name(resolver, access);
 }
 
 void hl_identify_alone(struct hl_resolver *resolver, struct hl_access *access)

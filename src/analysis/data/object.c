@@ -124,6 +124,9 @@ void hl_data_add_name(struct hl_buffer *out, const struct hl_data_object *object
     case HL_DATA_ALLOCATION:
         add_site(out, object->site, true);
         break;
+    case HL_DATA_NAMED:
+        hl_buffer_add_text(out, object->mapping_name);
+        break;
     }
 }
 

@@ -28,6 +28,7 @@ enum hl_data_kind {
     HL_DATA_THREAD_BLOCK,   /* `site`: a module's thread-local data, outside its symbols */
     HL_DATA_VARIABLE,       /* `binary`, `symbol`, `variable`, `is_thread_local` */
     HL_DATA_ALLOCATION,     /* `site` */
+    HL_DATA_NAMED,          /* `mapping_name`: the program's own, for one or more ranges */
 };
 
 struct hl_data_object {
@@ -46,7 +47,8 @@ struct hl_data_object {
 /* Whether it is something that the program declared or allocated, with a size and offsets. */
 static inline bool hl_data_is_block(const struct hl_data_object *object)
 {
-    return object->kind == HL_DATA_VARIABLE || object->kind == HL_DATA_ALLOCATION;
+    return object->kind == HL_DATA_VARIABLE || object->kind == HL_DATA_ALLOCATION ||
+           object->kind == HL_DATA_NAMED;
 }
 
 /* "fees", "[stack of thread 12]" or "orders (struct order[]), allocated in load at book.c:88". */

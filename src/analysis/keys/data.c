@@ -60,7 +60,8 @@ static bool is_pooled(const struct hl_access *access)
 {
     const struct hl_data_identity *identity = &access->identity;
     const struct hl_data_object *object = identity->object;
-    if (!identity->type || identity->type == access->block.type || object->kind == HL_DATA_LOCAL)
+    if (!identity->type || identity->type == access->block.type || object->kind == HL_DATA_LOCAL ||
+        object->kind == HL_DATA_NAMED)
         return false;
     /* A stack or a file says more than that it holds numbers. */
     if (object->kind == HL_DATA_STACK || object->kind == HL_DATA_MAPPING)
