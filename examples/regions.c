@@ -1,10 +1,10 @@
 /*
- * Counts two nested regions of this thread.
+ * Counts two nested regions of this thread. With the flag HWLENS_COUNT_ALL_THREADS it would count
+ * every thread.
  *
  *     cc regions.c $(pkg-config --cflags --libs hwlens)
  */
 #include <hwlens/hwlens.h>
-#include <math.h>
 #include <stdio.h>
 
 static volatile char table[1 << 24];
@@ -33,15 +33,7 @@ int main(void)
     hwlens_region_end(counter, "all", NULL);
 
     struct hwlens_table *results = hwlens_counter_results(counter, NULL);
-    for (size_t row = 0; row < hwlens_table_rows(results); row++) {
-        double value = hwlens_table_number(results, row, "value");
-        printf("%-5s %-18s ", hwlens_table_text(results, row, "region"),
-               hwlens_table_text(results, row, "name"));
-        if (isnan(value))
-            printf("%s\n", hwlens_table_text(results, row, "note"));
-        else
-            printf("%.0f\n", value);
-    }
+    hwlens_table_print(results, stdout, "text", NULL);
     hwlens_table_free(results);
     hwlens_counter_close(counter);
     return 0;

@@ -2,17 +2,19 @@
  * libhwlens: the event catalog, encoding, metrics and counting. It needs only libc and libm.
  *
  * Errors   A function that fails returns NULL or a negative enum hwlens_status, and fills in the
- *          error that is its last argument, unless that is NULL. Nothing is printed.
+ *          error that is its last argument, unless that is NULL. Only hwlens_table_print prints.
  * Options  Zero the struct, set `size` to its sizeof, then set what you need. NULL takes every
  *          default. Later releases only add members at the end.
- * Threads  There is no global state. A handle serves one thread at a time, and different handles
- *          are independent. Any number of threads may read one table.
+ * Threads  A handle serves one thread at a time, and different handles are independent. Any number
+ *          of threads may read one table. Marks and names of memory belong to the whole process,
+ *          and any thread may set them.
  */
 #ifndef HWLENS_HWLENS_H
 #define HWLENS_HWLENS_H
 
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -66,6 +68,10 @@ HWLENS_API double hwlens_table_number(const struct hwlens_table *table, size_t r
 /* All 64 bits of a count, an address or a config. HWLENS_ERROR_NOT_FOUND for anything else. */
 HWLENS_API int hwlens_table_integer(const struct hwlens_table *table, size_t row, const char *key,
                                     uint64_t *value);
+
+/* `format` is "text", "json" or "csv", and NULL is text, which ends with the warnings. */
+HWLENS_API int hwlens_table_print(const struct hwlens_table *table, FILE *stream,
+                                  const char *format, struct hwlens_error *error);
 
 /* Not for a detail, which belongs to its table. Like every free and close here, it takes NULL. */
 HWLENS_API void hwlens_table_free(struct hwlens_table *table);
@@ -121,9 +127,9 @@ HWLENS_API struct hwlens_table *hwlens_evaluate(struct hwlens_cpu *cpu, const ch
                                                 struct hwlens_error *error);
 
 /*
- * Counts regions of the thread that opened it; each thread needs its own. Regions may nest and
- * overlap, and one that is entered again adds to its totals. An event that this machine cannot
- * count does not stop the others: its row has no value, and a note.
+ * Counts regions: by default of the thread that opened it and no other, so that each thread needs
+ * its own. Regions may nest and overlap, and one that is entered again adds to its totals. An event
+ * that this machine cannot count does not stop the others: its row has no value, and a note.
  */
 struct hwlens_counter;
 
@@ -131,7 +137,14 @@ struct hwlens_counter_options {
     size_t size;
     const char *events;  /* as -e takes them; with neither, the usual ones */
     const char *metrics; /* as -M takes them */
+    uint64_t flags;
 };
+
+/*
+ * Counts every thread of the process, and the threads and processes that they start later. Any of
+ * its threads may then use the counter at once, and a region lasts while one of them is inside it.
+ */
+#define HWLENS_COUNT_ALL_THREADS UINT64_C(1)
 
 HWLENS_API struct hwlens_counter *hwlens_counter_open(const struct hwlens_counter_options *options,
                                                       struct hwlens_error *error);
@@ -139,10 +152,32 @@ HWLENS_API int hwlens_region_begin(struct hwlens_counter *counter, const char *n
                                    struct hwlens_error *error);
 HWLENS_API int hwlens_region_end(struct hwlens_counter *counter, const char *name,
                                  struct hwlens_error *error);
-/* The rows of `hwlens stat` for each region that has ended, with its "region" and "calls". */
+/*
+ * The rows of `hwlens stat` for each region that has ended, with its "region" and "calls". The fact
+ * "threads" is "one" or "all". It warns of open regions, and of threads that ran uncounted.
+ */
 HWLENS_API struct hwlens_table *hwlens_counter_results(struct hwlens_counter *counter,
                                                        struct hwlens_error *error);
 HWLENS_API void hwlens_counter_close(struct hwlens_counter *counter);
+
+/*
+ * Marks a region for `hwlens stat --regions`, which chooses the events, counts every thread while
+ * any is inside the region, and reports. Without it, these do nothing.
+ */
+HWLENS_API void hwlens_mark_begin(const char *name);
+HWLENS_API void hwlens_mark_end(const char *name);
+
+/*
+ * Names a range of memory for `hwlens record`, `top` and hwlens_sampler_start, whenever they start.
+ * The name, of up to 200 bytes, holds until the range gets another. NULL clears it: do so before
+ * freeing. A call makes a few system calls, and a name takes one of the process's mappings.
+ */
+#if defined(__GNUC__) && __GNUC__ >= 11
+__attribute__((access(none, 1)))
+#endif
+HWLENS_API int
+hwlens_name_memory(const volatile void *start, size_t size, const char *name,
+                   struct hwlens_error *error);
 
 #ifdef __cplusplus
 }

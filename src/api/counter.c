@@ -1,26 +1,23 @@
-/* Counters run from opening to closing. A region is the sum of the differences of two readings. */
+/* Counters of this thread or process, which run from opening to closing. */
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <time.h>
+#include <unistd.h>
 
 #include "api/boundary.h"
 #include "api/metrics.h"
 #include "count/literals.h"
 #include "count/open.h"
+#include "count/regions.h"
 #include "count/tool_events.h"
 #include "machine/policy.h"
+#include "machine/tasks.h"
 #include "metric/planner.h"
 #include "metric/rows.h"
 
-enum { MOST_REGIONS = 1 << 16, LONGEST_NAME = 4096 };
-
-struct region {
-    uint64_t calls;
-    uint64_t depth; /* it may be entered again before it ends, as in recursion */
-    uint64_t start_time, elapsed;
-    struct hl_raw_count *at_start, *totals;
-};
+enum { MOST_OPENINGS = 8 };
 
 struct hwlens_counter {
     struct hl_cpu cpu;
@@ -28,13 +25,13 @@ struct hwlens_counter {
     struct hl_plan plan;
     struct hl_target target;
     struct hl_counters *counters;
-    size_t open_count;
-    pthread_t owner;
+    struct hl_regions regions;
     bool *is_unforked; /* on a page that a fork wipes, since getpid() costs more than rdpmc */
 
-    struct hl_names names;
-    HL_ARRAY(struct region) regions; /* one for each name */
-    struct hl_arena arena;
+    bool counts_all_threads;
+    pthread_mutex_t lock; /* only for those */
+    pthread_t owner;      /* these two only for one thread */
+    int64_t others_time;
 };
 
 static bool plan(struct hwlens_counter *counter, const struct hwlens_counter_options *options,
@@ -56,9 +53,64 @@ static bool plan(struct hwlens_counter *counter, const struct hwlens_counter_opt
     return hl_plan_make(&counter->plan, &request, &faulty, cause);
 }
 
-static bool start(struct hwlens_counter *counter, struct hl_error *cause)
+static int64_t nanoseconds_of(clockid_t clock)
+{
+    struct timespec time = {0};
+    clock_gettime(clock, &time);
+    return (int64_t)time.tv_sec * 1000000000 + time.tv_nsec;
+}
+
+static bool open_own_thread(struct hwlens_counter *counter, struct hl_error *cause)
 {
     counter->owner = pthread_self();
+    /* In this order it is no less than the CPU time that other threads have had. */
+    int64_t own_time = nanoseconds_of(CLOCK_THREAD_CPUTIME_ID);
+    counter->others_time = nanoseconds_of(CLOCK_PROCESS_CPUTIME_ID) - own_time;
+    if (!hl_target_add_thread(&counter->target, counter->cpu.machine, 0, cause) ||
+        !hl_counters_open(counter->counters, &counter->target, HL_EVERY_PASS, cause))
+        return false;
+    hl_counters_read_directly(counter->counters);
+    return true;
+}
+
+static bool open_threads(struct hwlens_counter *counter, const struct hl_task_list *threads,
+                         struct hl_error *cause)
+{
+    hl_target_free(&counter->target);
+    counter->target = (struct hl_target){.inherit = true};
+    for (size_t at = 0; at < threads->count; at++) {
+        if (!hl_target_add_thread(&counter->target, counter->cpu.machine, threads->items[at],
+                                  cause))
+            return false;
+    }
+    return hl_counters_open(counter->counters, &counter->target, HL_EVERY_PASS, cause);
+}
+
+/* A thread that is born meanwhile inherits some events, all or none, so opening starts again. */
+static bool open_all_threads(struct hwlens_counter *counter, struct hl_error *cause)
+{
+    struct hl_machine *machine = counter->cpu.machine;
+    struct hl_task_list threads = {0};
+    size_t opened = 0;
+    bool done = hl_machine_add_threads(machine, getpid(), &threads, cause);
+    for (int tries = 0; done && opened < threads.count && tries < MOST_OPENINGS; tries++) {
+        opened = threads.count;
+        done = open_threads(counter, &threads, cause) &&
+               hl_machine_add_threads(machine, getpid(), &threads, cause);
+    }
+    if (opened < threads.count)
+        hl_warn(&counter->metrics.warnings,
+                "threads kept starting while the counter was opened, and %zu may be uncounted",
+                threads.count - opened);
+    hl_array_free(&threads);
+    return done;
+}
+
+static bool start(struct hwlens_counter *counter, uint64_t flags, struct hl_error *cause)
+{
+    if (flags & ~HWLENS_COUNT_ALL_THREADS)
+        return hl_fail(cause, HL_ERROR_UNSUPPORTED,
+                       "flags has a bit that hwlens " HWLENS_VERSION " does not know");
     void *page =
         mmap(NULL, sizeof(bool), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (page == MAP_FAILED)
@@ -66,17 +118,14 @@ static bool start(struct hwlens_counter *counter, struct hl_error *cause)
     madvise(page, sizeof(bool), MADV_WIPEONFORK);
     counter->is_unforked = page;
     *counter->is_unforked = true;
+    counter->counts_all_threads = flags & HWLENS_COUNT_ALL_THREADS;
+    counter->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     counter->counters = hl_counters_new(counter->cpu.machine, &counter->plan, 0, cause);
-    if (!counter->counters ||
-        !hl_target_add_thread(&counter->target, counter->cpu.machine, 0, cause) ||
-        !hl_counters_open(counter->counters, &counter->target, HL_EVERY_PASS, cause))
-        return false;
-    hl_counters_read_directly(counter->counters);
-    const struct hl_raw_counts *first = hl_counters_start(counter->counters, cause)
-                                            ? hl_counters_read(counter->counters, cause)
-                                            : NULL;
-    counter->open_count = first ? first->count : 0;
-    return first != NULL;
+    counter->regions.counters = counter->counters;
+    return counter->counters &&
+           (counter->counts_all_threads ? open_all_threads : open_own_thread)(counter, cause) &&
+           hl_counters_start(counter->counters, cause) &&
+           hl_counters_read(counter->counters, cause);
 }
 
 struct hwlens_counter *hwlens_counter_open(const struct hwlens_counter_options *options,
@@ -89,7 +138,7 @@ struct hwlens_counter *hwlens_counter_open(const struct hwlens_counter_options *
         hl_api_options(&given, sizeof(given), options, &cause) &&
         hl_cpu_load(&(struct hl_cpu_choice){0}, &counter->cpu, &counter->metrics.warnings,
                     &cause) &&
-        plan(counter, &given, &cause) && start(counter, &cause))
+        plan(counter, &given, &cause) && start(counter, given.flags, &cause))
         return counter;
     hwlens_counter_close(counter);
     return hl_api_null(error, &cause);
@@ -106,10 +155,15 @@ void hwlens_counter_close(struct hwlens_counter *counter)
     hl_plan_free(&counter->plan);
     hl_api_metrics_free(&counter->metrics);
     hl_cpu_close(&counter->cpu);
-    hl_names_free(&counter->names);
-    hl_array_free(&counter->regions);
-    hl_arena_free(&counter->arena);
+    hl_regions_free(&counter->regions);
     free(counter);
+}
+
+/* After a fork, the lock may be held by a thread that is not there. */
+static bool check_process(const struct hwlens_counter *counter, struct hl_error *cause)
+{
+    return *counter->is_unforked ||
+           hl_fail(cause, HL_ERROR_USAGE, "this counter belongs to the process that opened it");
 }
 
 static bool check_call(const struct hwlens_counter *counter, const char *name,
@@ -117,79 +171,109 @@ static bool check_call(const struct hwlens_counter *counter, const char *name,
 {
     if (!hl_api_require(counter, "counter", cause) || !hl_api_require(name, "name", cause))
         return false;
-    if (strnlen(name, LONGEST_NAME + 1) > LONGEST_NAME)
-        return hl_fail(cause, HL_ERROR_LIMIT,
-                       "the region's name is longer than the limit of %d bytes", LONGEST_NAME);
+    if (counter->counts_all_threads)
+        return check_process(counter, cause);
     return (*counter->is_unforked && pthread_equal(counter->owner, pthread_self())) ||
            hl_fail(cause, HL_ERROR_USAGE,
                    "this counter counts the thread that opened it; open one in each thread and "
-                   "process");
+                   "process, or with HWLENS_COUNT_ALL_THREADS");
 }
 
-static bool add_region(struct hwlens_counter *counter, const char *name, struct hl_error *cause)
+/* Returns the state of cancellation, which must not strike in a read while the lock is held. */
+static int lock(struct hwlens_counter *counter)
 {
-    if (counter->regions.count == MOST_REGIONS)
-        return hl_fail(cause, HL_ERROR_LIMIT, "a counter has at most %d regions", MOST_REGIONS);
-    struct hl_raw_count *room =
-        hl_arena_alloc(&counter->arena, 2 * counter->open_count + 1, sizeof(*room));
-    return (room && hl_array_reserve(&counter->regions, 1) &&
-            hl_names_add(&counter->names, name, strlen(name)) != HL_NO_NAME &&
-            hl_array_push(
-                &counter->regions,
-                (struct region){.at_start = room, .totals = room + counter->open_count})) ||
-           hl_fail_memory(cause);
+    int cancel_state = 0;
+    if (counter->counts_all_threads) {
+        pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+        pthread_mutex_lock(&counter->lock);
+    }
+    return cancel_state;
 }
 
-/* The counters are read last here and first at the end, to count as little of this as can be. */
-int hwlens_region_begin(struct hwlens_counter *counter, const char *name,
-                        struct hwlens_error *error)
+static void unlock(struct hwlens_counter *counter, int cancel_state)
+{
+    if (counter->counts_all_threads) {
+        pthread_mutex_unlock(&counter->lock);
+        pthread_setcancelstate(cancel_state, NULL);
+    }
+}
+
+static int change_region(struct hwlens_counter *counter, hl_region_change *change, const char *name,
+                         struct hwlens_error *error)
 {
     struct hl_error cause;
     if (!check_call(counter, name, &cause))
         return hl_api_fail(error, &cause);
-    uint32_t number = hl_names_find(&counter->names, name, strlen(name));
-    if (number == HL_NO_NAME && !add_region(counter, name, &cause))
-        return hl_api_fail(error, &cause);
-    struct region *region =
-        &counter->regions.items[number == HL_NO_NAME ? counter->regions.count - 1 : number];
-    if (region->depth == 0) {
-        region->start_time = hl_machine_now(counter->cpu.machine);
-        const struct hl_raw_counts *now = hl_counters_read(counter->counters, &cause);
-        if (!now)
-            return hl_api_fail(error, &cause);
-        for (size_t at = 0; at < now->count; at++)
-            region->at_start[at] = now->items[at];
-    }
-    region->depth++;
-    return HWLENS_OK;
+    int cancel_state = lock(counter);
+    bool changed = change(&counter->regions, name, &cause);
+    unlock(counter, cancel_state);
+    return changed ? HWLENS_OK : hl_api_fail(error, &cause);
+}
+
+int hwlens_region_begin(struct hwlens_counter *counter, const char *name,
+                        struct hwlens_error *error)
+{
+    return change_region(counter, hl_region_begin, name, error);
 }
 
 int hwlens_region_end(struct hwlens_counter *counter, const char *name, struct hwlens_error *error)
 {
-    struct hl_error cause;
-    const struct hl_raw_counts *now =
-        check_call(counter, name, &cause) ? hl_counters_read(counter->counters, &cause) : NULL;
-    if (!now)
-        return hl_api_fail(error, &cause);
-    uint32_t number = hl_names_find(&counter->names, name, strlen(name));
-    struct region *region = number == HL_NO_NAME ? NULL : &counter->regions.items[number];
-    if (!region || region->depth == 0) {
-        hl_error_set(&cause, HL_ERROR_USAGE, HL_NO_POSITION, "the region '%s' has not begun", name);
-        return hl_api_fail(error, &cause);
+    return change_region(counter, hl_region_end, name, error);
+}
+
+/* Those that have ended show in the process's CPU time, and the rest in its list of threads. */
+static bool has_had_other_threads(const struct hwlens_counter *counter)
+{
+    if (!pthread_equal(counter->owner, pthread_self()))
+        return true;
+    int64_t all_time = nanoseconds_of(CLOCK_PROCESS_CPUTIME_ID);
+    if (all_time - nanoseconds_of(CLOCK_THREAD_CPUTIME_ID) > counter->others_time)
+        return true;
+    struct hl_task_list threads = {0};
+    struct hl_error ignored;
+    hl_machine_add_threads(counter->cpu.machine, getpid(), &threads, &ignored);
+    bool has_others = threads.count > 1;
+    hl_array_free(&threads);
+    return has_others;
+}
+
+static struct hl_table *new_results(const struct hwlens_counter *counter)
+{
+    static const struct hl_column shown[] = {{"name", "Name"},
+                                             {"value", "Value"},
+                                             {"unit", "Unit"},
+                                             {"coverage", "Coverage"},
+                                             {"note", "Note", HL_COLUMN_OPTIONAL}};
+    struct hl_table *table = hl_result_table_new(0);
+    for (size_t at = 0; table && at < table->columns.count; at++) {
+        struct hl_column *column = &table->columns.items[at];
+        column->style = HL_COLUMN_DATA_ONLY;
+        for (size_t i = 0; i < HL_COUNT(shown); i++)
+            *column = strcmp(column->key, shown[i].key) == 0 ? shown[i] : *column;
     }
-    if (--region->depth > 0)
-        return HWLENS_OK;
-    region->calls++;
-    region->elapsed += hl_machine_now(counter->cpu.machine) - region->start_time;
-    hl_counters_add_growth(counter->counters, region->at_start, now->items, region->totals);
-    return HWLENS_OK;
+    hl_table_add_column(table, (struct hl_column){"region", "Region", HL_COLUMN_GROUP});
+    hl_table_add_column(table, (struct hl_column){"calls", "Calls"});
+    hl_table_add_fact(table, (struct hl_column){"threads", "Threads counted"},
+                      hl_text(counter->counts_all_threads ? "all" : "one"));
+    hl_table_add_warnings(table, &counter->metrics.warnings);
+    hl_table_add_warnings(table, &counter->plan.warnings);
+    hl_table_add_warnings(table, hl_counters_warnings(counter->counters));
+    if (!table)
+        return NULL;
+    hl_regions_warn_of_open(&counter->regions, &table->warnings);
+    if (!counter->counts_all_threads && has_had_other_threads(counter))
+        hl_warn(&table->warnings,
+                "these are the counts of one thread, and the process has had others; "
+                "HWLENS_COUNT_ALL_THREADS counts them too");
+    return table;
 }
 
 static bool add_rows(struct hl_table *table, const struct hwlens_counter *counter,
                      struct hl_evaluator *evaluator, struct hl_reading *readings, uint32_t number,
                      struct hl_error *cause)
 {
-    const struct region *region = &counter->regions.items[number];
+    const struct hl_counted_region *region = &counter->regions.list.items[number];
+    uint64_t calls = counter->counts_all_threads ? region->ends : region->outermost_ends;
     struct hl_occasion occasion = hl_occasion_make();
     occasion.elapsed = (double)region->elapsed / 1e9;
     hl_counters_sum(counter->counters, NULL, region->totals, readings);
@@ -201,8 +285,9 @@ static bool add_rows(struct hl_table *table, const struct hwlens_counter *counte
     size_t first = table->row_count, last_column = table->columns.count - 1;
     hl_result_table_add(table, 0, &results, &occasion);
     for (size_t row = first; row < table->row_count; row++) {
-        hl_table_set(table, row, last_column - 1, hl_text(hl_names_text(&counter->names, number)));
-        hl_table_set(table, row, last_column, hl_unsigned(region->calls));
+        hl_table_set(table, row, last_column - 1,
+                     hl_text(hl_names_text(&counter->regions.names, number)));
+        hl_table_set(table, row, last_column, hl_unsigned(calls));
     }
     hl_results_warn(&results, &table->warnings);
     return true;
@@ -212,25 +297,22 @@ struct hwlens_table *hwlens_counter_results(struct hwlens_counter *counter,
                                             struct hwlens_error *error)
 {
     struct hl_error cause;
-    if (!hl_api_require(counter, "counter", &cause))
+    if (!hl_api_require(counter, "counter", &cause) ||
+        (counter->counts_all_threads && !check_process(counter, &cause)))
         return hl_api_null(error, &cause);
+    int cancel_state = lock(counter);
     const struct hl_counter_list *list = hl_counters_list(counter->counters);
-    struct hl_table *table = hl_result_table_new(0);
-    hl_table_add_column(table, (struct hl_column){"region"});
-    hl_table_add_column(table, (struct hl_column){"calls"});
-    hl_table_add_warnings(table, &counter->metrics.warnings);
-    hl_table_add_warnings(table, &counter->plan.warnings);
-    hl_table_add_warnings(table, hl_counters_warnings(counter->counters));
-
+    struct hl_table *table = new_results(counter);
     struct hl_reading *readings = calloc(list->count + 1, sizeof(*readings));
     struct hl_evaluator *evaluator =
         (table && readings) || hl_fail_memory(&cause)
             ? hl_evaluator_new(&counter->metrics.set, list->items, list->count, 0, &cause)
             : NULL;
     bool done = evaluator != NULL;
-    for (uint32_t number = 0; done && number < counter->regions.count; number++)
-        done = counter->regions.items[number].calls == 0 ||
+    for (uint32_t number = 0; done && number < counter->regions.list.count; number++)
+        done = counter->regions.list.items[number].outermost_ends == 0 ||
                add_rows(table, counter, evaluator, readings, number, &cause);
+    unlock(counter, cancel_state);
     hl_evaluator_free(evaluator);
     free(readings);
     if (!done)

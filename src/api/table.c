@@ -2,6 +2,9 @@
 #include <math.h>
 
 #include "api/boundary.h"
+#include "base/text.h"
+#include "print/escape.h"
+#include "print/table.h"
 
 static const struct hl_table *inside(const struct hwlens_table *table)
 {
@@ -76,6 +79,51 @@ int hwlens_table_integer(const struct hwlens_table *table, size_t row, const cha
         return HWLENS_ERROR_NOT_FOUND;
     *value = found.number;
     return HWLENS_OK;
+}
+
+static bool find_format(const char *name, enum hl_format *format, struct hl_error *cause)
+{
+    static const char *const names[] = {
+        [HL_FORMAT_TEXT] = "text", [HL_FORMAT_JSON] = "json", [HL_FORMAT_CSV] = "csv"};
+    for (size_t at = 0; at < HL_COUNT(names); at++) {
+        *format = (enum hl_format)at;
+        if (!name || hl_equal_ignoring_case(name, names[at]))
+            return true;
+    }
+    return hl_fail(cause, HL_ERROR_USAGE, "the format '%.40s' is not text, json or csv", name);
+}
+
+static bool print(const struct hl_table *table, FILE *stream, enum hl_format format,
+                  struct hl_error *cause)
+{
+    struct hl_output output = {.descriptor = -1};
+    struct hl_buffer *text = &output.text;
+    hl_render_table(&output, table, format, 0);
+    for (size_t at = 0; format == HL_FORMAT_TEXT && at < hl_warnings_count(&table->warnings);
+         at++) {
+        hl_buffer_add_text(text, "warning: ");
+        hl_escape_terminal(text, hl_warnings_at(&table->warnings, at));
+        hl_buffer_add_char(text, '\n');
+    }
+    bool printed = text->failed
+                       ? hl_fail_memory(cause)
+                       : (fwrite(hl_buffer_string(text), 1, text->size, stream) == text->size &&
+                          fflush(stream) == 0) ||
+                             hl_fail_errno(cause, "cannot print the table");
+    hl_buffer_free(text);
+    return printed;
+}
+
+int hwlens_table_print(const struct hwlens_table *table, FILE *stream, const char *format,
+                       struct hwlens_error *error)
+{
+    struct hl_error cause;
+    enum hl_format chosen;
+    return hl_api_require(table, "table", &cause) && hl_api_require(stream, "stream", &cause) &&
+                   find_format(format, &chosen, &cause) &&
+                   print(inside(table), stream, chosen, &cause)
+               ? HWLENS_OK
+               : hl_api_fail(error, &cause);
 }
 
 void hwlens_table_free(struct hwlens_table *table)

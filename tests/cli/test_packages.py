@@ -13,7 +13,8 @@ from conftest import ROOT, Program, cache_lock
 
 pytestmark = pytest.mark.heavy
 
-EXAMPLES = {"events": "config 0x1d1", "metrics": "ipc 1.5", "regions": "warm  page-faults",
+EXAMPLES = {"events": "config 0x1d1", "metrics": "ipc 1.5", "regions": "warm\nName",
+            "marks": "total 2076178560",
             "sample_self": "lookup_table", "read_samples": "other socket"}
 PROFILING = ("sample_self", "read_samples")
 PROJECT = """cmake_minimum_required(VERSION 3.22)

@@ -1,0 +1,112 @@
+"""Regions and names of memory, in the library and under `stat` and `record`."""
+import json
+import signal
+import subprocess
+
+import pytest
+from conftest import BUILD, ROOT, Program
+
+PAGES = 1000  # for each thread in each region: see tests/tools/regions.c
+EVERY_THREAD = {"pool": 4 * PAGES, "inside": 3 * PAGES, "late": 2 * PAGES}
+NAMED = {"outer": 30, "the part (inside) it": 10, "renamed": 5, "inherited": 7}
+
+pytestmark = pytest.mark.usefixtures("can_measure")
+
+
+def values(rows, key, name):
+    return {row[key]: row["value"] for row in rows if row["name"] == name}
+
+
+def about(expected):
+    """A sanitizer's threads start with faults of their own."""
+    return pytest.approx(expected, abs=PAGES / 5)
+
+
+def test_a_counter_of_all_threads(tool):
+    done = tool("regions")("regions", "all")
+    result = json.loads(done.stdout)
+    assert values(result["rows"], "region", "page-faults:u") == about(EVERY_THREAD)
+    assert {row["region"]: row["calls"] for row in result["rows"]} == \
+        {"pool": 1, "inside": 3, "late": 2}
+    warning, = result["warnings"]
+    assert result["threads"] == "all" and "'left open' is left open" in warning
+    assert "page-faults:u" in done.stderr and f"warning: {warning}" in done.stderr
+
+
+def test_a_counter_of_one_thread_says_so(tool):
+    result = json.loads(tool("regions")("regions", "one").stdout)
+    assert values(result["rows"], "region", "page-faults:u") == about({"pool": PAGES, "late": 0})
+    assert result["threads"] == "one" and "HWLENS_COUNT_ALL_THREADS" in result["warnings"][-1]
+
+
+@pytest.mark.parametrize("more", [(), ("-r", 2)])
+def test_stat_counts_marked_regions(hwlens, tool, tmp_path, more):
+    hwlens("stat", "--regions", "-e", "page-faults:u", "-j", "-o", tmp_path / "counts", *more, "--",
+           tool("regions").path, "regions", "marks")
+    result = json.loads((tmp_path / "counts").read_text())
+    faults = values(result["rows"], "scope", "page-faults:u")
+    assert faults.pop("(all)") > 10 * PAGES and faults == about(EVERY_THREAD)
+    assert values(result["rows"], "scope", "calls") == {"pool": 1, "inside": 3, "late": 2}
+    for expected in ("'left open' is left open", "'never begun' has not begun"):
+        assert any(expected in warning for warning in result["warnings"])
+
+    # A later formula gets each region's own time.
+    rows = hwlens.rows("metrics", "-M", "seconds=duration_time", tmp_path / "counts")
+    assert values(rows, "scope", "seconds") == pytest.approx(
+        {scope: time / 1e9
+         for scope, time in values(result["rows"], "scope", "duration_time").items()})
+
+
+def test_marks_are_silent_without_stat_and_stat_misses_them(hwlens, tool):
+    assert tool("regions")("regions", "marks").stderr == ""
+    assert tool("regions")("regions", "marks", env={"HWLENS_REGIONS": "x" * 32}).stderr == ""
+    assert "marked no region" in hwlens("stat", "--regions", "--", "true").stderr
+    hwlens("stat", "--regions", "-I", 100, "--", "true", status=2)
+
+
+def named_samples(hwlens, path):
+    rows = hwlens.rows("report", "-i", path, "-s", "data")
+    return {row["data"]: row["samples"] for row in rows if row["data"] in NAMED}
+
+
+def test_names_under_record(hwlens, tool, tmp_path):
+    hwlens("record", "--source", "page-faults", "-o", tmp_path / "data", "--",
+           tool("regions").path, "names")
+    assert named_samples(hwlens, tmp_path / "data") == NAMED
+
+
+def test_names_from_before_the_sampler_starts(hwlens, tool, tmp_path):
+    tool("regions")("names", tmp_path / "data")
+    assert named_samples(hwlens, tmp_path / "data") == NAMED
+
+
+def test_names_from_before_attaching(hwlens, tool, tmp_path):
+    with subprocess.Popen([tool("regions").path, "names-and-wait"], stdin=subprocess.PIPE,
+                          stdout=subprocess.PIPE, bufsize=0) as program:
+        assert program.stdout.readline() == b"named\n"
+        hwlens("record", "--source", "page-faults", "-o", tmp_path / "data", "-p", program.pid,
+               "--", "sh", "-c", "echo; cat", stdin=program.stdout, stdout=program.stdin)
+    assert named_samples(hwlens, tmp_path / "data") == NAMED
+
+
+@pytest.mark.heavy
+def test_names_have_a_limit_and_leave_nothing_behind(tool):
+    assert tool("regions")("too-many-names").stdout.startswith("16384 0 at most 16384 ranges")
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize("ending, status", [("exit", 7), ("abort", 128 + signal.SIGABRT)])
+def test_an_openmp_program(hwlens, installed, compile_program, tmp_path, ending, status):
+    has_sanitizer = "libasan" in installed("ldd")(BUILD / "libhwlens.so").stdout
+    program = compile_program("tests/programs/marked_loops.c", "-fopenmp", f"-I{ROOT}/include",
+                              f"-L{BUILD}", "-lhwlens", f"-Wl,-rpath,{BUILD}",
+                              *(["-fsanitize=address,undefined"] if has_sanitizer else []))
+    done = hwlens("stat", "--regions", "-e", "page-faults:u", "-j", "-o", tmp_path / "counts", "--",
+                  program, ending, status=status)
+    assert done.stdout == Program(program)(ending, status=None).stdout == "done\n"
+    result = json.loads((tmp_path / "counts").read_text())
+    faults = values(result["rows"], "scope", "page-faults:u")
+    del faults["(all)"]
+    assert faults == pytest.approx({"both": 8 * PAGES, "first": 4 * PAGES, "second": 4 * PAGES,
+                                    "in each thread": 4 * PAGES, "child": PAGES}, rel=0.2)
+    assert any("'last' is left open" in warning for warning in result["warnings"])
