@@ -5,6 +5,7 @@
 #include "catalog/events.h"
 #include "catalog/pmus.h"
 #include "event/decode.h"
+#include "event/libpfm/compare.h"
 
 #define LIBPFM_GENERIC_PREFIX "PERF_COUNT_"
 
@@ -118,7 +119,8 @@ static void add_entry(struct walk *walk, size_t index, const struct hl_catalog_e
     };
     if (row.is_generic)
         name_generic(walk, index, &row);
-    else if (!(entry->flags & HL_CATALOG_KERNEL_ALIAS))
+    else if (!(entry->flags & HL_CATALOG_KERNEL_ALIAS) &&
+             !hl_libpfm_disagrees(walk->rows->query->encoder, entry))
         row.libpfm = spell_for_libpfm(walk, walk->unit.libpfm_prefix, entry->name);
     hl_event_rows_add(walk->rows, row);
 }

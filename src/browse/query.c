@@ -3,6 +3,8 @@
 #include <fnmatch.h>
 #include <string.h>
 
+#include "catalog/libpfm.h"
+
 bool hl_query_matches(const struct hl_query *query, const char *const *texts, size_t count)
 {
     if (!query->pattern)
@@ -26,6 +28,11 @@ void hl_add_origin_facts(const struct hl_catalog *catalog, struct hl_table *tabl
                       hl_text(origin.source));
     hl_table_add_fact(table, (struct hl_column){"licence", "Licence", HL_COLUMN_OPTIONAL},
                       hl_text(origin.licence));
+    struct hl_catalog_origin libpfm = {0};
+    hl_libpfm_origin(catalog, &libpfm, NULL);
+    hl_table_add_fact(table,
+                      (struct hl_column){"libpfm_source", "libpfm4's from", HL_COLUMN_OPTIONAL},
+                      hl_text(libpfm.source));
 }
 
 void hl_query_add_facts(const struct hl_query *query, struct hl_table *table)

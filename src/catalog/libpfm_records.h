@@ -98,7 +98,6 @@ struct hl_libpfm_event_record {
     uint32_t needed_modifiers;
     uint32_t group_count;
     struct hl_wide code;
-    struct hl_wide counters;
     struct hl_range masks;
 };
 
@@ -112,6 +111,5 @@ struct hl_libpfm_mask_record {
     uint32_t group;
     uint32_t needed_group;
     struct hl_wide code;
-    struct hl_wide counters;
     struct hl_wide filters[2]; /* on the uncore, `low` has the bits to set and `high` to clear */
 };

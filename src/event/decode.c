@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "event/libpfm/compare.h"
+#include "event/libpfm/listing.h"
 #include "event/request.h"
 #include "event/terms.h"
 
@@ -35,6 +37,7 @@ static const enum hl_field_role modifier_roles[] = {
 };
 
 struct decoding {
+    struct hl_encoder *encoder;
     struct hl_view *view;
     struct hl_raw_event raw;
     struct hl_targets chosen; /* empty for every PMU */
@@ -130,7 +133,8 @@ static void try_entry(struct decoding *decoding, const struct hl_event_target *t
         return;
 
     decoding->spelling.size = 0;
-    if (!modified && !(entry->flags & HL_CATALOG_KERNEL_ALIAS))
+    if (!modified && !(entry->flags & HL_CATALOG_KERNEL_ALIAS) &&
+        !hl_libpfm_disagrees(decoding->encoder, entry))
         spell_for_libpfm(&decoding->spelling, target, entry);
     bool bare = !modified && (target->kind != HL_EVENT_CORE || decoding->view->cores.count == 1);
     hl_table_add(decoding->table, hl_text(bare ? entry->name : hl_buffer_string(event)),
@@ -165,10 +169,64 @@ static bool try_catalog(struct decoding *decoding)
     return true;
 }
 
+static bool is_chosen(const struct decoding *decoding, const struct hl_unit *unit)
+{
+    for (size_t i = 0; i < decoding->chosen.count; i++)
+        for (size_t j = 0; j < unit->targets.count; j++)
+            if (hl_pmu_name_matches(unit->targets.items[j]->name,
+                                    hl_span_of(decoding->chosen.items[i]->name)))
+                return true;
+    return decoding->chosen.count == 0;
+}
+
+/* Spells each modifier of the event select that the name leaves unset and `wanted` has. */
+static void add_libpfm_modifiers(struct hl_buffer *name, const struct hl_imported_encoding *named,
+                                 uint64_t wanted)
+{
+    const struct hl_scheme *scheme = hl_scheme_of(named->pmu);
+    for (unsigned modifier = 0; modifier < scheme->modifier_count; modifier++) {
+        struct hl_bits bits = hl_bits_of_modifier(named, modifier);
+        if ((named->attributes.accepted >> modifier & 1) && bits.in == HL_REGISTER_SELECT &&
+            hl_bits_value(bits, &named->config) == 0 && hl_bits_value(bits, &wanted) != 0)
+            hl_buffer_format(name, ":%s=%" PRIu64, scheme->modifiers[modifier].name.text,
+                             hl_bits_value(bits, &wanted));
+    }
+}
+
+static void try_imported(void *context, const struct hl_imported_row *row)
+{
+    struct decoding *decoding = context;
+    const struct hl_event_target *target = row->unit->targets.items[0];
+    uint64_t wanted[HL_CONFIG_WORDS];
+    words_for(decoding, target, wanted);
+    if ((row->encoding->config & ~wanted[0]) || !is_chosen(decoding, row->unit))
+        return;
+
+    struct hl_buffer *event = &decoding->event;
+    event->size = 0;
+    hl_buffer_format(event, "%s::%s", row->unit->pmu.name, row->name);
+    if (decoding->match == WITH_MODIFIERS)
+        add_libpfm_modifiers(event, row->encoding, wanted[0]);
+    struct hl_imported_encoding encoding;
+    encoding.pmu = &row->unit->pmu;
+    const char *full = hl_buffer_string(event);
+    const char *bare = event->failed ? "" : full + strlen(encoding.pmu->name) + strlen("::");
+    if (!hl_encode_imported_name(&encoding, bare) || encoding.config != wanted[0] ||
+        encoding.config1 != wanted[1])
+        return;
+    bool needs_prefix =
+        row->needs_prefix || (target->kind == HL_EVENT_CORE && decoding->view->cores.count > 1);
+    hl_table_add(decoding->table, hl_text(needs_prefix ? full : bare), hl_text(row->name),
+                 hl_text(full), hl_text(target->name), hl_hex(wanted[0]), hl_hex(wanted[1]),
+                 HL_NULL, hl_text(row->description));
+}
+
 static bool find_names(struct decoding *decoding, enum match last)
 {
     for (decoding->match = SAME; decoding->match <= last; decoding->match++) {
-        if (!try_catalog(decoding))
+        if (!try_catalog(decoding) ||
+            (decoding->match <= WITH_MODIFIERS &&
+             !hl_walk_imported(decoding->encoder, try_imported, decoding)))
             return false;
         if (decoding->table->row_count > 0)
             break;
@@ -234,7 +292,7 @@ static bool decode(struct decoding *decoding, struct hl_error *error)
 struct hl_table *hl_decode_event(struct hl_encoder *encoder, struct hl_raw_event raw,
                                  struct hl_error *error)
 {
-    struct decoding decoding = {.view = &encoder->view, .raw = raw};
+    struct decoding decoding = {encoder, &encoder->view, .raw = raw};
     decoding.table = hl_table_new(columns, HL_COUNT(columns));
     bool decoded = !decoding.table || decode(&decoding, error);
     hl_buffer_free(&decoding.event);

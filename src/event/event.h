@@ -95,6 +95,8 @@ struct hl_event {
     bool per_package; /* the same counter shows on every CPU of a package */
     bool snapshot;    /* a level, not a sum: do not subtract readings */
 
+    const char *caveat;        /* why its count may be wrong, or NULL */
+    bool only_precise;         /* its samples need precise_ip */
     uint64_t suggested_period; /* the vendor's, for sampling; 0 for none */
     double retirement_latency; /* the vendor's mean in cycles, which stands in for R; or 0 */
     const char *call_graph;    /* the call-graph= term, or NULL */

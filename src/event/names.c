@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "event/cache_names.h"
+#include "event/libpfm/compare.h"
 #include "event/terms.h"
 
 static enum hl_read_verdict out_of_memory(struct hl_request *request)
@@ -148,7 +149,9 @@ static enum hl_read_verdict read_catalog_name(struct hl_request *request, struct
             return out_of_memory(request);
         bool skipped = (entry.flags & HL_CATALOG_NEEDS_MASK) || needs_its_pmu(&entry) ||
                        (view->mixed_cores && *entry.pmu == '\0');
-        if (!skipped && hl_read_entry(request, name.text, &entry, terms) == HL_READ_FAILED)
+        size_t before = request->list->events.count;
+        if (!skipped && (hl_read_entry(request, name.text, &entry, terms) == HL_READ_FAILED ||
+                         !hl_note_missing_bits(request, &entry, before)))
             return HL_READ_FAILED;
     }
     if (!hl_view_cores(view, &cores))

@@ -59,6 +59,7 @@ static void set_scale_and_unit(struct hl_event *event, const char *text)
 void hl_event_describe(struct hl_event *event, const struct hl_catalog_event *entry)
 {
     event->counter_mask = entry->counters;
+    event->only_precise = entry->flags & HL_CATALOG_ONLY_PRECISE;
     event->suggested_period = entry->period;
     event->retirement_latency = entry->retirement_latency;
     event->per_package = entry->flags & HL_CATALOG_PER_PACKAGE;

@@ -77,6 +77,8 @@ static void format_settings(struct hl_buffer *out, const struct hl_event *event)
 
 static const char *note_on(const struct hl_event *event)
 {
+    if (event->caveat)
+        return event->caveat;
     if (!event->type_known)
         return "only the real machine can tell the type";
     if (!event->config_known)

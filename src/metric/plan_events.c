@@ -238,6 +238,10 @@ bool hl_plan_gather(struct hl_plan *plan, const struct hl_plan_request *request,
             return false;
         }
     }
+    for (size_t i = 0; i < plan->encoded.events.count; i++) {
+        if (plan->encoded.events.items[i].caveat)
+            hl_warn(&plan->warnings, "%s", plan->encoded.events.items[i].caveat);
+    }
     if (!adopt_typed(plan, typed_groups) || !add_metrics(plan, request))
         return hl_fail_memory(error);
     for (size_t i = 0; i < plan->events.count; i++) {

@@ -41,7 +41,8 @@ void hl_set_precision(struct hl_chosen_event *chosen, const struct hl_event *eve
                       const struct hl_sampling_request *request)
 {
     enum hl_pebs_kind kind = hl_pebs_kind_of_event(event, request);
-    bool needs_precision = kind == HL_PEBS_LOAD_SAMPLE || kind == HL_PEBS_STORE_SAMPLE;
+    bool needs_precision = kind == HL_PEBS_LOAD_SAMPLE || kind == HL_PEBS_STORE_SAMPLE ||
+                           event->only_precise || event->extra_register == HL_EXTRA_LOAD_LATENCY;
     if (!(event->requests & HL_REQUEST_MOST_PRECISE) &&
         !(needs_precision && event->attr.precise_ip == 0))
         return;

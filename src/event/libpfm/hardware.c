@@ -101,6 +101,14 @@ bool hl_find_hardware_event(const struct hl_event_target *target, struct hl_span
            search(target, hl_span_of(event->same_as), none, HL_SPELLING_LIBPFM, event);
 }
 
+bool hl_find_namesake(const struct hl_event_target *target, const char *event, const char *mask,
+                      struct hl_catalog_event *entry)
+{
+    return target->model &&
+           search(target, hl_span_of(event), hl_span_of(mask), HL_SPELLING_LIBPFM, entry) &&
+           !(entry->flags & HL_CATALOG_NEEDS_MASK);
+}
+
 bool hl_hardware_default_mask(const struct hl_catalog_event *event, struct hl_catalog_event *mask)
 {
     /* libpfm4's tables make an only mask the default, and the vendors' have no such mark. */

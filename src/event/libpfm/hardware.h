@@ -26,6 +26,10 @@ struct hl_hardware_encoding {
 bool hl_find_hardware_event(const struct hl_event_target *target, struct hl_span name,
                             struct hl_catalog_event *event);
 
+/* The entry that counts under one of libpfm4's names. `mask` may be "". */
+bool hl_find_namesake(const struct hl_event_target *target, const char *event, const char *mask,
+                      struct hl_catalog_event *entry);
+
 uint64_t hl_hardware_modifiers(const struct hl_event_target *target,
                                const struct hl_catalog_event *event, enum hl_layer layer);
 

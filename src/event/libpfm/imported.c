@@ -53,11 +53,8 @@ static void add_bits(struct hl_imported_encoding *encoding, const struct hl_libp
 {
     uint64_t *registers = encoding->registers;
     uint64_t code = hl_wide_value(mask->is.code);
-    uint64_t counters = hl_wide_value(mask->is.counters);
     encoding->mask_places[encoding->attributes.mask_count - 1] = mask->place;
     encoding->mask_bits |= code >> hl_scheme_of(encoding->pmu)->mask_shift;
-    if (counters != 0)
-        encoding->counters = counters;
     if (mask->is.flags & HL_ROW_WHOLE_CODE) {
         encoding->has_whole_code = true;
         hl_bits_set((struct hl_bits){HL_REGISTER_SELECT, 0, 16}, registers, code & EVENT_SELECT);
@@ -269,7 +266,6 @@ static void begin(struct hl_imported_encoding *encoding)
         scheme->select ? scheme->select(event) : hl_wide_value(event->is.code);
     encoding->needed_modifiers = event->is.needed_modifiers;
     encoding->last_group = encoding->only_group = HL_NO_GROUP;
-    encoding->counters = hl_wide_value(event->is.counters);
     encoding->code_count = 1;
     encoding->config1 = 0;
     encoding->has_config1 = false;
@@ -307,6 +303,15 @@ bool hl_encode_imported(struct hl_imported_encoding *encoding, struct hl_span re
     apply_levels(encoding);
     return apply_modifiers(encoding) && add_defaults(encoding) && check_needs(encoding) &&
            hl_scheme_of(encoding->pmu)->finish(encoding) && attributes->fault == HL_FAULT_NONE;
+}
+
+bool hl_encode_imported_name(struct hl_imported_encoding *encoding, const char *name)
+{
+    struct hl_span rest = hl_span_of(name);
+    encoding->layer = HL_LAYER_ANY;
+    encoding->default_levels = HL_ALL_LEVELS;
+    return hl_libpfm_find_event(encoding->pmu, hl_take_word(&rest), &encoding->event) &&
+           hl_encode_imported(encoding, rest);
 }
 
 bool hl_imported_modifier_value(const struct hl_imported_encoding *encoding, unsigned modifier,

@@ -1,5 +1,6 @@
 #include "event/libpfm/imported_reading.h"
 
+#include "event/libpfm/hardware.h"
 #include "event/libpfm/imported.h"
 #include "event/libpfm/outcome.h"
 #include "event/suggest.h"
@@ -62,9 +63,11 @@ static void hand_over_to_perf(struct hl_imported_encoding *encoding)
 
 static enum hl_extra_register extra_register_of(const struct hl_imported_encoding *encoding)
 {
+    enum { LOAD_LATENCY_SELECT = 0xcd };
     if (encoding->pmu->is.scheme != HL_SCHEME_INTEL_CORE || !encoding->has_config1)
         return HL_EXTRA_NONE;
-    if (encoding->typed_flags & HL_ROW_TAKES_LDLAT)
+    if ((encoding->typed_flags & HL_ROW_TAKES_LDLAT) ||
+        (encoding->config & 0xff) == LOAD_LATENCY_SELECT)
         return HL_EXTRA_LOAD_LATENCY;
     return encoding->event.is.flags & HL_ROW_OFFCORE ? HL_EXTRA_OFFCORE : HL_EXTRA_FRONTEND;
 }
@@ -74,11 +77,17 @@ static bool add_on_targets(struct hl_request *request, struct hl_targets targets
 {
     const uint64_t words[HL_CONFIG_WORDS] = {encoding->config, encoding->config1};
     size_t first = request->list->events.count;
+    /* Only the vendor's entry tells which counters can hold the event, and its unit. */
+    struct hl_catalog_event namesake;
+    bool has_namesake = hl_find_namesake(
+        targets.items[0], encoding->event.name,
+        encoding->attributes.mask_count > 0 ? encoding->attributes.masks[0] : "", &namesake);
     for (size_t i = 0; i < targets.count; i++) {
         struct hl_event *event = hl_request_add(request, targets.items[i]);
         if (!event)
             return false;
-        event->counter_mask = encoding->counters;
+        if (has_namesake)
+            hl_event_describe(event, &namesake);
         event->extra_register = extra_register_of(encoding);
         hl_event_configure(event, targets.items[i], words);
     }

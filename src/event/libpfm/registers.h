@@ -30,7 +30,6 @@ struct hl_imported_encoding {
     uint64_t config; /* for perf_events */
     uint64_t config1;
     bool has_config1;
-    uint64_t counters;
 
     /* From here to `attributes`, all starts at zero. */
     uint64_t registers[HL_REGISTER_COUNT];

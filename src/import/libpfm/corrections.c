@@ -2,25 +2,51 @@
 
 #include "event/libpfm/hardware.h"
 
-/* docs/libpfm.md has the values. */
-static const char *const wrong_rows[] = {
-    "ARITH.IDIV_ACTIVE",
-    "ARITH.INT_DIVIDER_ACTIVE",
-    "CPU_CLK_UNHALTED.THREAD",
-    "EXE.AMX_BUSY",
-    "INST_RETIRED.ANY",
-    "INT_MISC.UNKNOWN_BRANCH_CYCLES",
-    "MEM_TRANS_RETIRED.STORE_SAMPLE",
-    "TOPDOWN.BACKEND_BOUND_SLOTS",
-    "TOPDOWN.BAD_SPEC_SLOTS",
-    "TOPDOWN.BR_MISPREDICT_SLOTS",
-    "TOPDOWN.MEMORY_BOUND_SLOTS",
-    "UOPS_RETIRED.MS",
+enum { SPR = 1 << 0, GNR = 1 << 1, ADL = 1 << 2, ICL = 1 << 3 };
+
+static const struct {
+    const char *name;
+    unsigned bit;
+} pmus[] = {{"spr", SPR}, {"emr", SPR}, {"gnr", GNR}, {"adl_glc", ADL}, {"icl", ICL}, {"icx", ICL}};
+
+static const struct right_row {
+    const char *event;
+    const char *mask;
+    unsigned pmus;
+    uint32_t config;
+    uint32_t config1;
+} right_rows[] = {
+    {"ARITH", "IDIV_ACTIVE", SPR, 0x10008b0},
+    {"ARITH", "INT_DIVIDER_ACTIVE", SPR, 0x10008b0},
+    {"CPU_CLK_UNHALTED", "C01", ADL, 0x10ec},
+    {"CPU_CLK_UNHALTED", "C02", ADL, 0x20ec},
+    {"CPU_CLK_UNHALTED", "C0_WAIT", ADL, 0x70ec},
+    {"CPU_CLK_UNHALTED", "DISTRIBUTED", ADL, 0x2ec},
+    {"CPU_CLK_UNHALTED", "PAUSE", ADL, 0x40ec},
+    {"CPU_CLK_UNHALTED", "PAUSE_INST", ADL, 0x10440ec},
+    {"CPU_CLK_UNHALTED", "REF_TSC", ADL, 0x300},
+    {"CPU_CLK_UNHALTED", "THREAD", SPR | GNR | ADL, 0x3c},
+    {"EXE", "AMX_BUSY", SPR | GNR, 0x2b7},
+    {"FRONTEND_RETIRED", "MISP_ANT", GNR, 0x2c6, 0x9},
+    {"INST_RETIRED", "ANY", SPR | ADL, 0xc0},
+    {"INST_RETIRED", "PREC_DIST", ADL, 0x100},
+    {"INT_MISC", "UNKNOWN_BRANCH_CYCLES", SPR | GNR | ADL, 0x40ad, 0x7},
+    {"MEM_LOAD_MISC_RETIRED", "UC", ICL, 0x4d4},
+    {"MEM_TRANS_RETIRED", "LOAD_LATENCY_GT_512", ADL, 0x1cd, 0x200},
+    {"MEM_TRANS_RETIRED", "STORE_SAMPLE", SPR | GNR | ADL, 0x2cd},
+    {"TOPDOWN", "BACKEND_BOUND_SLOTS", SPR | GNR | ICL, 0x2a4},
+    {"TOPDOWN", "BAD_SPEC_SLOTS", SPR | GNR, 0x4a4},
+    {"TOPDOWN", "BR_MISPREDICT_SLOTS", SPR | GNR, 0x8a4},
+    {"TOPDOWN", "MEMORY_BOUND_SLOTS", SPR | GNR, 0x10a4},
+    {"UOPS_RETIRED", "MS", SPR | GNR | ADL, 0x4c2, 0x8},
 };
 
-bool hl_has_corrections(const char *pmu)
+bool hl_corrections_choose(struct hl_corrections *corrections, const char *pmu)
 {
-    return strcmp(pmu, "spr") == 0 || strcmp(pmu, "emr") == 0;
+    corrections->chosen = 0;
+    for (size_t i = 0; i < HL_COUNT(pmus); i++)
+        corrections->chosen |= strcmp(pmu, pmus[i].name) == 0 ? pmus[i].bit : 0;
+    return corrections->chosen != 0;
 }
 
 bool hl_corrections_open(struct hl_corrections *corrections, struct hl_sections *sections,
@@ -43,12 +69,29 @@ void hl_corrections_close(struct hl_corrections *corrections)
     hl_catalog_close(corrections->catalog);
 }
 
-static bool is_wrong(const struct hl_catalog_event *mask)
+/* The modifiers of HL_SCHEME_INTEL_CORE are numbered as the built-in ones. */
+static void put_right(struct hl_libpfm_mask_record *mask, const struct right_row *row)
 {
-    for (size_t i = 0; i < HL_COUNT(wrong_rows); i++)
-        if (strcmp(mask->name, wrong_rows[i]) == 0)
-            return true;
-    return false;
+    enum { EDGE = 1 << 18, COUNTER_MASK_SHIFT = 24 };
+    mask->flags &= HL_ROW_DEFAULT | HL_ROW_PRECISE | HL_ROW_DEPRECATED;
+    mask->flags |= HL_ROW_ALONE | HL_ROW_WHOLE_CODE;
+    mask->fixed_modifiers = (row->config >> COUNTER_MASK_SHIFT ? HL_LIBPFM_CMASK : 0) |
+                            (row->config & EDGE ? HL_LIBPFM_EDGE : 0);
+    mask->code = hl_wide_of(row->config);
+    mask->filters[0] = hl_wide_of(row->config1);
+}
+
+static void correct_rows(const struct hl_corrections *corrections, const char *event,
+                         struct hl_mask_records *masks)
+{
+    for (const struct right_row *row = right_rows; row < right_rows + HL_COUNT(right_rows); row++) {
+        if (!(row->pmus & corrections->chosen) || strcmp(event, row->event) != 0)
+            continue;
+        for (size_t i = 0; i < masks->count; i++)
+            if (strcmp(hl_sections_string(corrections->sections, masks->items[i].name),
+                       row->mask) == 0)
+                put_right(&masks->items[i], row);
+    }
 }
 
 static uint32_t flags_of(const struct hl_catalog_event *entry)
@@ -58,7 +101,6 @@ static uint32_t flags_of(const struct hl_catalog_event *entry)
            (entry->flags & HL_CATALOG_ALONE ? HL_ROW_ALONE : 0);
 }
 
-/* The built-in modifiers are numbered as those of HL_SCHEME_INTEL_CORE. */
 static struct hl_libpfm_mask_record record_of_mask(const struct hl_corrections *corrections,
                                                    const struct hl_catalog_event *mask)
 {
@@ -75,7 +117,7 @@ static struct hl_libpfm_mask_record record_of_mask(const struct hl_corrections *
     };
 }
 
-static bool correct_mask(const struct hl_corrections *corrections,
+static bool restore_mask(const struct hl_corrections *corrections,
                          const struct hl_catalog_event *own, struct hl_mask_records *masks)
 {
     struct hl_libpfm_mask_record right = record_of_mask(corrections, own);
@@ -88,15 +130,8 @@ static bool correct_mask(const struct hl_corrections *corrections,
     if (place == masks->count && !hl_array_push(masks, right))
         return false;
 
-    struct hl_libpfm_mask_record *mask = &masks->items[place];
-    if (is_wrong(own)) {
-        right.description = mask->description;
-        right.flags |= mask->flags & HL_ROW_DEFAULT;
-        *mask = right;
-    }
     if (!has_default && (own->flags & HL_CATALOG_DEFAULT_MASK))
-        mask->flags |= HL_ROW_DEFAULT;
-    mask->counters = hl_wide_of(own->counters);
+        masks->items[place].flags |= HL_ROW_DEFAULT;
     return true;
 }
 
@@ -106,13 +141,13 @@ bool hl_correct_event(const struct hl_corrections *corrections,
     struct hl_catalog_event own;
     struct hl_catalog_event mask;
     const char *name = hl_sections_string(corrections->sections, event->name);
-    if (event->same_as != 0 || !hl_find_hardware_event(corrections->core, hl_span_of(name), &own))
+    correct_rows(corrections, name, masks);
+    if (corrections->chosen != SPR || event->same_as != 0 ||
+        !hl_find_hardware_event(corrections->core, hl_span_of(name), &own))
         return true;
-    if (own.mask_count == 0)
-        event->counters = hl_wide_of(own.counters);
     for (size_t i = 0; hl_catalog_event_mask(&own, i, &mask); i++) {
         event->group_count = HL_MAX(event->group_count, 1);
-        if (!correct_mask(corrections, &mask, masks))
+        if (!restore_mask(corrections, &mask, masks))
             return false;
     }
     return true;
@@ -123,7 +158,7 @@ bool hl_next_built_in_event(const struct hl_corrections *corrections, size_t *at
 {
     struct hl_catalog_event own;
     do {
-        if (!hl_model_event(&corrections->view.model, *at, &own))
+        if (corrections->chosen != SPR || !hl_model_event(&corrections->view.model, *at, &own))
             return false;
         *at += 1 + own.mask_count;
     } while ((own.flags & HL_CATALOG_KERNEL_ALIAS) || !hl_target_counts(corrections->core, &own));

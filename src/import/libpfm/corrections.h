@@ -1,6 +1,7 @@
 /*
- * Mends libpfm4's table of Sapphire Rapids from the built-in one, which has Intel's values: rows
- * that are wrong are replaced, and names that later releases have dropped are put back.
+ * Mends libpfm4's tables of recent Intel cores. Rows that contradict Intel's own tables get Intel's
+ * values, and the names of Sapphire Rapids that later releases have dropped come from the built-in
+ * one.
  */
 #pragma once
 
@@ -15,9 +16,11 @@ struct hl_corrections {
     struct hl_catalog *catalog;
     struct hl_view view;
     const struct hl_event_target *core;
+    unsigned chosen; /* a bit for the PMU */
 };
 
-bool hl_has_corrections(const char *pmu);
+/* Whether the PMU has any. Those that follow are for it, and `pmu` need not outlive the call. */
+bool hl_corrections_choose(struct hl_corrections *corrections, const char *pmu);
 
 /* Must be closed even if this fails. */
 bool hl_corrections_open(struct hl_corrections *corrections, struct hl_sections *sections,

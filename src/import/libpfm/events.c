@@ -80,7 +80,7 @@ static bool add_mask(struct hl_table_reader *reader, struct hl_tokens value, str
     mask.fixed_modifiers = read_modifiers(reader, &entry, "modhw");
     mask.needed_modifiers = read_needed_modifiers(reader, &entry, "umodmsk_req");
     mask.code = read_wide(&entry, "ucode", NULL);
-    mask.counters = read_wide(&entry, "ucntmsk", NULL);
+    hl_initializer_symbol(&entry, "ucntmsk", NULL);
     mask.filters[0] = read_wide(&entry, "ufilters", "0");
     mask.filters[1] = read_wide(&entry, "ufilters", "1");
 
@@ -134,7 +134,8 @@ static bool read_event(struct hl_table_reader *reader, struct hl_tokens value,
     event->needed_modifiers = read_needed_modifiers(reader, &entry, "modmsk_req");
     event->group_count = (uint32_t)hl_initializer_number(&entry, "ngrp", HL_LIBPFM_GROUP_LIMIT);
     event->code = read_wide(&entry, "code", NULL);
-    event->counters = read_wide(&entry, "cntmsk", NULL);
+    /* libpfm4 makes no use of its sets of counters, and many are wrong. */
+    hl_initializer_symbol(&entry, "cntmsk", NULL);
     if (!read_masks(reader, &entry))
         return false;
     /* Nothing is left of an event whose masks are all for other models. */

@@ -154,14 +154,15 @@ static bool read_events(struct reading *reading, struct hl_table_reader *reader,
     }
     const char *name = hl_sections_string(reader->sections, pmu->record.name);
     bool is_rapl = strcmp(name, "rapl") == 0;
-    reader->corrections = hl_has_corrections(name) ? &reading->corrections : NULL;
+    reader->corrections =
+        hl_corrections_choose(&reading->corrections, name) ? &reading->corrections : NULL;
     if (!hl_read_table(reader, table, error) || (is_rapl && !add_rapl_tables(reader, error)) ||
         !hl_finish_tables(reader, error))
         return false;
     if (pmu->record.flags & HL_PMU_IS_DEFAULT)
         add_architectural_modifiers(reader);
 
-    reading->last_table = reader->is_particular ? NULL : table;
+    reading->last_table = reader->is_particular || reader->corrections ? NULL : table;
     reading->last_events = pmu->record.events = reader->events;
     pmu->counts->events += reader->events.count;
     pmu->counts->broken += reader->broken;

@@ -1,0 +1,90 @@
+#include "event/libpfm/compare.h"
+
+#include "event/libpfm/prefixes.h"
+
+#define NAME_LIMIT 256
+
+struct comparison {
+    const struct hl_unit *unit;
+    char name[NAME_LIMIT];
+    struct hl_imported_encoding encoding;
+    bool encodes;
+};
+
+static bool place(const struct hl_event_target *target, const struct hl_catalog_event *entry,
+                  uint64_t words[HL_CONFIG_WORDS])
+{
+    uint64_t fields[HL_CONFIG_WORDS] = {0};
+    bool fits = !hl_target_place_terms(target, entry, words, fields);
+    for (size_t word = 0; word < HL_CONFIG_WORDS; word++)
+        words[word] |= fields[word];
+    return fits;
+}
+
+bool hl_entry_has_config(const struct hl_event_target *target, const struct hl_catalog_event *entry,
+                         const struct hl_imported_encoding *encoding)
+{
+    uint64_t words[HL_CONFIG_WORDS] = {0};
+    return place(target, entry, words) && words[0] == encoding->config &&
+           words[1] == encoding->config1;
+}
+
+/* False when libpfm4 does not have the name. */
+static bool compare(struct hl_encoder *encoder, const struct hl_catalog_event *entry,
+                    struct comparison *result)
+{
+    struct hl_units units;
+    size_t length = strlen(entry->name);
+    size_t event_length = strcspn(entry->name, ".");
+    if (length >= NAME_LIMIT || !hl_units_of_encoder(encoder, &units))
+        return false;
+    for (size_t i = 0; i < units.count; i++) {
+        result->unit = &units.items[i];
+        result->encoding.pmu = &result->unit->pmu;
+        if (!hl_target_counts(result->unit->targets.items[0], entry))
+            continue;
+        if (!hl_libpfm_find_event(result->encoding.pmu, (struct hl_span){entry->name, event_length},
+                                  &result->encoding.event))
+            return false;
+        for (size_t at = 0; at <= length; at++)
+            result->name[at] = (char)(entry->name[at] != '.' ? hl_upper(entry->name[at])
+                                      : at == event_length   ? ':'
+                                                             : '_');
+        result->encodes = hl_encode_imported_name(&result->encoding, result->name);
+        return result->encodes || !hl_attributes_lack_mask(&result->encoding.attributes);
+    }
+    return false;
+}
+
+bool hl_libpfm_disagrees(struct hl_encoder *encoder, const struct hl_catalog_event *entry)
+{
+    struct comparison theirs;
+    return compare(encoder, entry, &theirs) &&
+           !(theirs.encodes &&
+             hl_entry_has_config(theirs.unit->targets.items[0], entry, &theirs.encoding));
+}
+
+bool hl_note_missing_bits(struct hl_request *request, const struct hl_catalog_event *entry,
+                          size_t first)
+{
+    struct hl_event_list *list = request->list;
+    struct comparison theirs;
+    if (first == list->events.count || list->events.items[first].kind != HL_EVENT_UNCORE ||
+        !compare(request->encoder, entry, &theirs) || !theirs.encodes)
+        return true;
+    /* The two often differ in the unit mask, and then there is no telling which is right. */
+    const uint64_t select_and_mask = 0xffff;
+    const struct hl_perf_attr *ours = &list->events.items[first].attr;
+    uint64_t differing = ours->config ^ theirs.encoding.config;
+    if ((differing & (ours->config | select_and_mask)) != 0 ||
+        (differing == 0 && (ours->config1 != 0 || theirs.encoding.config1 == 0)))
+        return true;
+
+    const char *caveat = hl_arena_format(
+        &list->arena,
+        "perf's table lacks %s that libpfm4's has, so %s may count wrongly; %s::%s has it",
+        differing ? "a select bit" : "the filter", entry->name, theirs.unit->pmu.name, theirs.name);
+    for (size_t i = first; i < list->events.count; i++)
+        list->events.items[i].caveat = caveat;
+    return caveat || hl_fail_memory(request->scanner.error);
+}
