@@ -1,4 +1,6 @@
 /* Counters of this thread or process, which run from opening to closing. */
+#include "api/counter.h"
+
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -128,7 +130,8 @@ static bool start(struct hwlens_counter *counter, uint64_t flags, struct hl_erro
            hl_counters_read(counter->counters, cause);
 }
 
-struct hwlens_counter *hwlens_counter_open(const struct hwlens_counter_options *options,
+struct hwlens_counter *hl_api_counter_open(const struct hwlens_counter_options *options,
+                                           const struct hl_cpu_choice *cpu,
                                            struct hwlens_error *error)
 {
     struct hl_error cause;
@@ -136,12 +139,17 @@ struct hwlens_counter *hwlens_counter_open(const struct hwlens_counter_options *
     struct hwlens_counter *counter = calloc(1, sizeof(*counter));
     if ((counter || hl_fail_memory(&cause)) &&
         hl_api_options(&given, sizeof(given), options, &cause) &&
-        hl_cpu_load(&(struct hl_cpu_choice){0}, &counter->cpu, &counter->metrics.warnings,
-                    &cause) &&
+        hl_cpu_load(cpu, &counter->cpu, &counter->metrics.warnings, &cause) &&
         plan(counter, &given, &cause) && start(counter, given.flags, &cause))
         return counter;
     hwlens_counter_close(counter);
     return hl_api_null(error, &cause);
+}
+
+struct hwlens_counter *hwlens_counter_open(const struct hwlens_counter_options *options,
+                                           struct hwlens_error *error)
+{
+    return hl_api_counter_open(options, &(struct hl_cpu_choice){0}, error);
 }
 
 void hwlens_counter_close(struct hwlens_counter *counter)

@@ -16,6 +16,7 @@ static bool open_parts(const struct hl_cpu_choice *choice, struct hl_cpu *cpu,
     cpu->machine = hl_machine_open(&(struct hl_machine_options){.sysfs = choice->sysfs}, error);
     if (!cpu->machine)
         return false;
+    hl_machine_observe(cpu->machine, choice->observer);
     cpu->encoder =
         hl_encoder_open(cpu->catalog, choice->model ? &model : NULL, cpu->machine, error);
     return cpu->encoder != NULL;

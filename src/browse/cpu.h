@@ -11,6 +11,7 @@ struct hl_cpu_choice {
     const char *model;
     const char *sysfs;
     const char *catalog;
+    const struct hl_open_observer *observer;
 };
 
 struct hl_cpu {

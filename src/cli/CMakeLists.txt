@@ -20,6 +20,9 @@ target_link_libraries(hwlens PRIVATE hwlens_modules)
 set_target_properties(hwlens PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
   HWLENS_STATIC_DEPENDENCIES ${HWLENS_STATIC_DEPENDENCIES})
 
+# libarchive's tar writer shares a file with a list of all formats, which need XML and cryptography.
+target_link_options(hwlens PRIVATE LINKER:--gc-sections)
+
 # See lazy_libraries.c. The installed libraries link both as usual, so packages depend on them.
 target_link_options(hwlens PRIVATE LINKER:--as-needed)
 if(HWLENS_STATIC_DEPENDENCIES AND TARGET Zydis::Zydis)

@@ -1,4 +1,4 @@
-hwlens_module(doctor USES profile)
+hwlens_module(doctor USES profile LIBRARIES PkgConfig::LIBARCHIVE)
 
 # What its workloads must measure holds for optimised code.
 set_source_files_properties(self_test.c PROPERTIES COMPILE_OPTIONS -O2)

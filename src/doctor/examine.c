@@ -180,7 +180,7 @@ static bool try_source(struct hl_table *table, const struct hl_cpu *cpu,
     struct hl_streams streams = {0};
     struct hl_error error;
     struct hl_refusal no_pmu;
-    bool works = hl_open_best_source(&choice, hl_machine_is_host(cpu->machine) ? &streams : NULL,
+    bool works = hl_open_best_source(&choice, hl_machine_has_kernel(cpu->machine) ? &streams : NULL,
                                      &request, &error);
     bool lacks_pmu =
         !works && source == HL_SAMPLING_HARDWARE && hl_explain_missing_pmu(cpu->machine, &no_pmu);
@@ -206,7 +206,10 @@ static void try_recording(struct hl_table *table, const struct hl_cpu *cpu)
                                             : HL_SAMPLING_PAGE_FAULTS;
     hl_table_add_fact(table, (struct hl_column){"source"},
                       hl_text(hardware || timer || faults ? hl_sampling_source_name(best) : NULL));
+}
 
+static void try_heap_tracking(struct hl_table *table)
+{
     struct hl_error error;
     struct hl_heap_tracking *heap = hl_heap_tracking_start("/proc/self/exe", &error);
     add_ability(table, "heap tracking", heap != NULL,
@@ -214,19 +217,29 @@ static void try_recording(struct hl_table *table, const struct hl_cpu *cpu)
     hl_heap_tracking_free(heap);
 }
 
+static const struct hl_column columns[] = {
+    {"section"}, {"check"}, {"works"}, {"finding"}, {"remedy"}};
+
+struct hl_table *hl_try_events(const struct hl_cpu *cpu, struct hl_error *error)
+{
+    struct hl_table *table = hl_table_new(columns, HL_COUNT(columns));
+    try_counting(table, cpu->machine);
+    try_recording(table, cpu);
+    return hl_table_finish(table, error);
+}
+
 struct hl_table *hl_examine(struct hl_cpu *cpu, struct hl_error *error)
 {
-    static const struct hl_column columns[] = {
-        {"section"}, {"check"}, {"works"}, {"finding"}, {"remedy"}};
     struct hl_table *table = hl_table_new(columns, HL_COUNT(columns));
     add_hardware(table, cpu);
     add_settings(table, hl_machine_policy(cpu->machine));
     add_catalog(table, cpu->model);
-    if (hl_machine_is_host(cpu->machine))
+    if (hl_machine_has_kernel(cpu->machine))
         try_counting(table, cpu->machine);
     else if (table)
         hl_warn(&table->warnings,
                 "this is what another machine's sysfs offers; nothing was opened");
     try_recording(table, cpu);
+    try_heap_tracking(table);
     return hl_cpu_check(cpu, hl_table_finish(table, error), error);
 }

@@ -5,3 +5,6 @@
 
 /* A row for each fact and ability. Abilities are tried, on this process. */
 struct hl_table *hl_examine(struct hl_cpu *cpu, struct hl_error *error);
+
+/* Only the rows that come from opening events. They name no file. */
+struct hl_table *hl_try_events(const struct hl_cpu *cpu, struct hl_error *error);

@@ -1,14 +1,19 @@
 /* Goes through the public functions, so it tests what a user's program would get. */
 #include "doctor/self_test.h"
 
-#include <hwlens/profile.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "api/counter.h"
+#include "base/file.h"
+#include "doctor/examine.h"
+#include "doctor/machine_copy.h"
+#include "machine/identity.h"
 #include "perfdata/extension.h"
+#include "profile/sampler.h"
 #include "sample/data_source_level.h"
 
 enum { STEPS = 4000000, PAGES = 4096, SMALL_WORDS = 1 << 10, LARGE_WORDS = 1 << 26, NOPS = 32 };
@@ -23,7 +28,16 @@ struct trial {
     struct hl_table *table;
     uint32_t *small, *large; /* each word holds the place of the next */
     uint64_t disagreements;
+    struct hl_bundle *bundle; /* may be NULL */
 };
+
+static struct hl_cpu_choice begin_step(const struct trial *trial, const char *step)
+{
+    if (!trial->bundle)
+        return (struct hl_cpu_choice){0};
+    trial->bundle->step = step;
+    return (struct hl_cpu_choice){.observer = &trial->bundle->observer};
+}
 
 /* Volatile counters keep each step one turn of a loop, whatever the optimiser does. */
 static void spin(const struct trial *trial)
@@ -98,8 +112,10 @@ static void judge(struct trial *trial, const char *check, double measured, doubl
 static double count(const struct trial *trial, const char *event,
                     void (*work)(const struct trial *), struct hwlens_error *error)
 {
-    struct hwlens_counter *counter = hwlens_counter_open(
-        &(struct hwlens_counter_options){sizeof(struct hwlens_counter_options), event}, error);
+    struct hl_cpu_choice cpu = begin_step(trial, event);
+    struct hwlens_counter *counter = hl_api_counter_open(
+        &(struct hwlens_counter_options){sizeof(struct hwlens_counter_options), event}, &cpu,
+        error);
     if (!counter)
         return NAN;
     hwlens_region_begin(counter, "work", error);
@@ -165,6 +181,18 @@ gather_large(const struct trial *trial)
     }
 }
 
+/* Also one that cannot be read, which is the most telling. */
+static void add_recording(struct hl_bundle *bundle, const char *source, const char *path)
+{
+    char name[64];
+    struct hl_buffer bytes = {0};
+    struct hl_error ignored;
+    snprintf(name, sizeof(name), "%s.data", source);
+    bundle->failed |= !hl_read_file(path, SIZE_MAX / 2, &bytes, &ignored);
+    hl_bundle_add(bundle, name, bytes.data, bytes.size);
+    hl_buffer_free(&bytes);
+}
+
 static struct hits sample(const struct trial *trial, const char *source, struct hwlens_error *error)
 {
     struct hits hits = {trial};
@@ -172,9 +200,10 @@ static struct hits sample(const struct trial *trial, const char *source, struct 
     int file = memfd_create("hwlens-self-test", MFD_CLOEXEC);
     snprintf(path, sizeof(path), "/proc/self/fd/%d", file);
     snprintf(error->message, sizeof(error->message), "no sample tells");
-    struct hwlens_sampler *sampler = hwlens_sampler_start(
-        &(struct hwlens_sampler_options){sizeof(struct hwlens_sampler_options), path, source},
-        error);
+    struct hl_cpu_choice cpu = begin_step(trial, source);
+    struct hwlens_sampler *sampler = hl_api_sampler_start(
+        &(struct hwlens_sampler_options){sizeof(struct hwlens_sampler_options), path, source}, &cpu,
+        true, error);
     if (sampler)
         gather_large(trial);
     struct hwlens_recording *recording = sampler && hwlens_sampler_stop(sampler, error) == HWLENS_OK
@@ -183,6 +212,8 @@ static struct hits sample(const struct trial *trial, const char *source, struct 
     /* A source that opens and then gives nothing is wrong, not absent. */
     if (recording && hwlens_each_sample(recording, note_sample, &hits, error) == HWLENS_OK)
         hits.weight = fmax(hits.weight, 1);
+    if (sampler && trial->bundle)
+        add_recording(trial->bundle, source, path);
     hwlens_recording_close(recording);
     close(file);
     return hits;
@@ -201,7 +232,51 @@ static void test_sampling(struct trial *trial)
           error.message);
 }
 
-struct hl_table *hl_self_test(struct hl_error *error)
+/* The notes are left out, since an error may name a folder. The log has their causes. */
+static void add_summary(const struct trial *trial, struct hl_machine *machine)
+{
+    static const struct hl_column columns[] = {
+        {"result"}, {"check"}, {"measured"}, {"least"}, {"most"}};
+    struct hl_table *table = hl_table_new(columns, HL_COUNT(columns));
+    for (size_t row = 0; row < trial->table->row_count; row++)
+        hl_table_add_row(table, hl_table_row(trial->table, row), HL_COUNT(columns));
+    const struct hl_identity *identity = hl_machine_identity(machine);
+    const struct {
+        const char *key;
+        struct hl_value value;
+    } facts[] = {
+        {"bundle", hl_unsigned(HL_BUNDLE_VERSION)},
+        {"hwlens", hl_text(HWLENS_VERSION)},
+        {"kernel", hl_text(hl_machine_release(machine))},
+        {"architecture", hl_text(identity->architecture)},
+        {"cpuid", hl_text(identity->cpuid)},
+        {"cpu", hl_text(identity->description)},
+        {"hypervisor", hl_text(identity->hypervisor)},
+        {"array_start", hl_hex((uintptr_t)trial->large)},
+        {"array_bytes", hl_unsigned(LARGE_WORDS * sizeof(*trial->large))},
+    };
+    for (size_t at = 0; at < HL_COUNT(facts); at++)
+        hl_table_add_fact(table, (struct hl_column){facts[at].key}, facts[at].value);
+    hl_bundle_add_table(trial->bundle, "bundle.json", table);
+    hl_table_free(table);
+}
+
+static bool fill_bundle(const struct trial *trial, struct hl_error *error)
+{
+    struct hl_cpu_choice choice = begin_step(trial, "doctor");
+    struct hl_cpu cpu;
+    if (!hl_cpu_load(&choice, &cpu, NULL, error))
+        return false;
+    struct hl_table *abilities = hl_try_events(&cpu, error);
+    add_summary(trial, cpu.machine);
+    hl_bundle_add_table(trial->bundle, "doctor.json", abilities);
+    hl_bundle_add_machine(trial->bundle, cpu.machine);
+    hl_table_free(abilities);
+    hl_cpu_close(&cpu);
+    return hl_bundle_finish(trial->bundle, error);
+}
+
+struct hl_table *hl_self_test(struct hl_bundle *bundle, struct hl_error *error)
 {
     static const struct hl_column columns[] = {
         {"result", "Result"},     {"check", "Check"},
@@ -209,16 +284,21 @@ struct hl_table *hl_self_test(struct hl_error *error)
         {"most", "To"},           {"note", "Note", HL_COLUMN_OPTIONAL | HL_COLUMN_ELASTIC},
     };
     struct trial trial = {hl_table_new(columns, HL_COUNT(columns)), make_cycle(SMALL_WORDS),
-                          make_cycle(LARGE_WORDS)};
+                          make_cycle(LARGE_WORDS), .bundle = bundle};
     if (trial.small && trial.large) {
         test_counting(&trial);
         test_sampling(&trial);
     } else if (trial.table) {
         trial.table->failed = true;
     }
-    free(trial.small);
-    free(trial.large);
     hl_table_add_fact(trial.table, (struct hl_column){"disagreements", NULL, HL_COLUMN_DATA_ONLY},
                       hl_unsigned(trial.disagreements));
-    return hl_table_finish(trial.table, error);
+    trial.table = hl_table_finish(trial.table, error);
+    if (trial.table && bundle && !fill_bundle(&trial, error)) {
+        hl_table_free(trial.table);
+        trial.table = NULL;
+    }
+    free(trial.small);
+    free(trial.large);
+    return trial.table;
 }

@@ -100,6 +100,16 @@ bool hl_machine_is_host(const struct hl_machine *machine)
     return machine->is_host;
 }
 
+bool hl_machine_has_kernel(const struct hl_machine *machine)
+{
+    return machine->is_host || machine->system != &hl_linux_system;
+}
+
+void hl_machine_observe(struct hl_machine *machine, const struct hl_open_observer *observer)
+{
+    machine->observer = observer;
+}
+
 bool hl_machine_check(struct hl_machine *machine, struct hl_warnings *warnings,
                       struct hl_error *error)
 {
@@ -117,8 +127,15 @@ int hl_machine_open_event(struct hl_machine *machine, const struct hl_perf_attr 
     struct hl_perf_attr sized = *attr;
     sized.size = sizeof(sized);
     unsigned long flags = PERF_FLAG_FD_CLOEXEC | (attachment.is_cgroup ? PERF_FLAG_PID_CGROUP : 0);
-    return machine->system->perf_event_open(machine->system_context, &sized, attachment.pid,
-                                            attachment.cpu, group, flags);
+    int descriptor = machine->system->perf_event_open(machine->system_context, &sized,
+                                                      attachment.pid, attachment.cpu, group, flags);
+    if (machine->observer) {
+        int error_number = descriptor < 0 ? errno : 0;
+        machine->observer->note(machine->observer->context, attr, attachment, group, descriptor,
+                                error_number);
+        errno = error_number;
+    }
+    return descriptor;
 }
 
 ssize_t hl_machine_read_event(struct hl_machine *machine, int descriptor, void *bytes, size_t size)

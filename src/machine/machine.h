@@ -32,6 +32,9 @@ void hl_machine_close(struct hl_machine *machine);
 /* False when it was opened on another machine's sysfs. */
 bool hl_machine_is_host(const struct hl_machine *machine);
 
+/* Whether its events can be opened: it is the host, or was given system calls of its own. */
+bool hl_machine_has_kernel(const struct hl_machine *machine);
+
 /*
  * A fact whose file is malformed counts as absent, as does one that met the end of memory.
  * This adds the first kind to `warnings` and fails on the second.
@@ -45,6 +48,16 @@ struct hl_attachment {
     int cpu;        /* -1: wherever `pid` runs */
     bool is_cgroup; /* `pid` is the descriptor of a cgroup's folder */
 };
+
+/* Hears of each call of perf_event_open. `error_number` is 0 when there is a descriptor. */
+struct hl_open_observer {
+    void (*note)(void *context, const struct hl_perf_attr *attr, struct hl_attachment attachment,
+                 int group, int descriptor, int error_number);
+    void *context;
+};
+
+/* Before the machine is shared. The observer is borrowed, and may be NULL. */
+void hl_machine_observe(struct hl_machine *machine, const struct hl_open_observer *observer);
 
 /* The system calls; see system.h. Descriptors are closed on exec, and `group` is -1 for none. */
 int hl_machine_open_event(struct hl_machine *machine, const struct hl_perf_attr *attr,

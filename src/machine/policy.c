@@ -5,8 +5,6 @@
 #include "machine/state.h"
 
 enum {
-    CAPABILITY_SYS_ADMIN = 21,
-    CAPABILITY_PERFMON = 38,
     /* The kernel's defaults, for when its settings cannot be read. */
     DEFAULT_PARANOID = 2,
     DEFAULT_RING_KILOBYTES = 516,
@@ -31,14 +29,14 @@ static bool in_user_namespace(struct hl_machine *machine)
 
 static void load_privileges(struct hl_machine *machine, struct hl_policy *policy)
 {
-    const uint64_t enough = UINT64_C(1) << CAPABILITY_SYS_ADMIN | UINT64_C(1) << CAPABILITY_PERFMON;
+    const uint64_t enough = 1ULL << HL_CAPABILITY_SYS_ADMIN | 1ULL << HL_CAPABILITY_PERFMON;
     struct hl_buffer file = {0};
     hl_machine_read_text(machine, &file, HL_ROOT_PROCESSES, "self/status");
     const char *status = hl_buffer_string(&file);
     uint64_t capabilities;
     policy->privileged = hl_parse_unsigned(hl_find_field(status, "CapEff"), 16, &capabilities) &&
                          (capabilities & enough) && !in_user_namespace(machine);
-    policy->is_admin = policy->privileged && capabilities >> CAPABILITY_SYS_ADMIN & 1;
+    policy->is_admin = policy->privileged && capabilities >> HL_CAPABILITY_SYS_ADMIN & 1;
     policy->seccomp = hl_span_is(hl_find_field(status, "Seccomp"), "2");
     hl_buffer_free(&file);
 }

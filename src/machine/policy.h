@@ -3,6 +3,8 @@
 
 #include "machine/machine.h"
 
+enum { HL_CAPABILITY_SYS_ADMIN = 21, HL_CAPABILITY_PERFMON = 38 };
+
 /* Never NULL. */
 const struct hl_policy *hl_machine_policy(struct hl_machine *machine);
 

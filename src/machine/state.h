@@ -11,6 +11,7 @@
 struct hl_machine {
     const struct hl_system *system;
     void *system_context;
+    const struct hl_open_observer *observer;
     const char *roots[HL_ROOT_COUNT];
     bool is_host;
     bool has_host_procfs;

@@ -1,4 +1,6 @@
 /* The recorder, driven by a thread of its own and attached to the other threads of this process. */
+#include "profile/sampler.h"
+
 #include <errno.h>
 #include <hwlens/profile.h>
 #include <pthread.h>
@@ -60,7 +62,7 @@ static bool start_thread(struct hwlens_sampler *sampler, struct hl_error *cause)
 }
 
 static bool prepare(struct hwlens_sampler *sampler, const struct hwlens_sampler_options *options,
-                    struct hl_error *cause)
+                    const struct hl_cpu_choice *cpu, struct hl_error *cause)
 {
     struct hl_sampling_request *request = &sampler->request;
     if (options->flags & ~(HWLENS_SAMPLE_CALLERS | HWLENS_SAMPLE_PHYSICAL_ADDRESSES))
@@ -68,7 +70,7 @@ static bool prepare(struct hwlens_sampler *sampler, const struct hwlens_sampler_
                        "flags has a bit that hwlens " HWLENS_VERSION " does not know");
     if ((options->source && !hl_sampling_source_parse(options->source, &request->source, cause)) ||
         !hl_api_check_text(options->path, "path", cause) ||
-        !hl_cpu_load(&(struct hl_cpu_choice){0}, &sampler->cpu, NULL, cause))
+        !hl_cpu_load(cpu, &sampler->cpu, NULL, cause))
         return false;
     request->machine = sampler->cpu.machine;
     request->encoder = sampler->cpu.encoder;
@@ -90,7 +92,8 @@ static void free_sampler(struct hwlens_sampler *sampler)
     free(sampler);
 }
 
-struct hwlens_sampler *hwlens_sampler_start(const struct hwlens_sampler_options *options,
+struct hwlens_sampler *hl_api_sampler_start(const struct hwlens_sampler_options *options,
+                                            const struct hl_cpu_choice *cpu, bool is_anonymous,
                                             struct hwlens_error *error)
 {
     struct hl_error cause;
@@ -104,7 +107,8 @@ struct hwlens_sampler *hwlens_sampler_start(const struct hwlens_sampler_options 
     }
     sem_init(&sampler->has_begun, 0, 0);
     sem_init(&sampler->may_drain, 0, 0);
-    if (prepare(sampler, &given, &cause) && start_thread(sampler, &cause)) {
+    sampler->request.is_anonymous = is_anonymous;
+    if (prepare(sampler, &given, cpu, &cause) && start_thread(sampler, &cause)) {
         struct hl_recorder *recorder = &sampler->recorder;
         struct hl_recorder_options output = {
             .path = sampler->path,
@@ -121,6 +125,12 @@ struct hwlens_sampler *hwlens_sampler_start(const struct hwlens_sampler_options 
     }
     free_sampler(sampler);
     return hl_api_null(error, &cause);
+}
+
+struct hwlens_sampler *hwlens_sampler_start(const struct hwlens_sampler_options *options,
+                                            struct hwlens_error *error)
+{
+    return hl_api_sampler_start(options, &(struct hl_cpu_choice){0}, false, error);
 }
 
 const char *hwlens_sampler_source(const struct hwlens_sampler *sampler)

@@ -132,8 +132,11 @@ static void set_privilege(struct hl_chosen_event *chosen, const struct hl_event 
         chosen->attr.exclude_user = request->kernel_only;
         chosen->may_leave_out_kernel = !request->kernel_only && event->kind != HL_EVENT_TRACEPOINT;
     }
+    /* SPE's packets are stored as they come, so the kernel's cannot be dropped later. */
+    bool keeps_packets = request->is_anonymous && hl_starts_with(event->pmu, "arm_spe");
     if (chosen->may_leave_out_kernel &&
-        (request->user_only || (policy->has_perf_events && !hl_policy_allows_kernel(policy))))
+        (request->user_only || keeps_packets ||
+         (policy->has_perf_events && !hl_policy_allows_kernel(policy))))
         hl_chosen_leave_out_kernel(chosen);
     if (chosen->attr.exclude_user || chosen->attr.exclude_kernel)
         use_software_filter(chosen);

@@ -92,6 +92,7 @@ bool hl_recorder_open(struct hl_recorder *recorder, const struct hl_sampling_req
 {
     recorder->request = request;
     recorder->transcript.heap = options->heap;
+    recorder->transcript.is_anonymous = request->is_anonymous;
     hl_binary_cache_start(&recorder->transcript.binaries, options->kept_binaries);
     if (!hl_destination_prepare(&recorder->destination, options->path, error) ||
         !hl_open_best_source(&recorder->choice, &recorder->streams, request, error) ||
@@ -99,6 +100,8 @@ bool hl_recorder_open(struct hl_recorder *recorder, const struct hl_sampling_req
         return false;
     if (!describe_run(recorder, options) || !list_polled(recorder))
         return hl_fail_memory(error);
+    if (request->is_anonymous)
+        recorder->features.hostname = NULL;
     if (!prepare_watchpoints(recorder, error) ||
         !hl_spe_sampler_open(&recorder->spe, &recorder->streams, &recorder->choice,
                              options->heap || recorder->transcript.watchpoints, error))
@@ -130,7 +133,7 @@ static void survey(struct hl_recorder *recorder, struct hl_packer *out)
     const struct hl_task_list *threads = &recorder->streams.threads;
     struct hl_survey survey = {recorder->request->machine,
                                hl_transcript_origin(&recorder->transcript), out};
-    if (samples_kernel(&recorder->choice) &&
+    if (samples_kernel(&recorder->choice) && !recorder->request->is_anonymous &&
         !hl_write_kernel_maps(survey.machine, &survey.origin, out))
         hl_warn(&recorder->choice.notices,
                 "kernel code has no names: its addresses are hidden (see kernel.kptr_restrict)");
@@ -287,7 +290,8 @@ bool hl_recorder_finish(struct hl_recorder *recorder, struct hl_error *error)
         hl_spe_sampler_warn(recorder->spe, transcript->totals.lost > 0, notices);
     if (transcript->heap)
         hl_heap_tracking_finish(transcript->heap, hl_writer_records(recorder->writer), notices);
-    if (transcript->timer)
+    /* They name files. */
+    if (transcript->timer && !transcript->is_anonymous)
         hl_warnings_merge(notices, hl_timer_warnings(transcript->timer));
     if (transcript->unwinder)
         hl_live_unwinder_warn(transcript->unwinder, notices);

@@ -40,6 +40,7 @@ struct hl_sampling_request {
     bool only_frame_pointers; /* for call chains; else CFI is used wherever there is any */
     uint32_t stack_bytes;     /* to copy for that */
     uint64_t ring_pages;
+    bool is_anonymous;     /* see record/anonymous.h */
     bool takes_any_clock;  /* nothing compares the samples' times with CLOCK_MONOTONIC_RAW */
     bool may_raise_limits; /* on open files and locked memory, for the whole process */
 

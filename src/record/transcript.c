@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "machine/identity.h"
+#include "record/anonymous.h"
 #include "sample/call_chain.h"
 #include "sample/corrections.h"
 
@@ -217,6 +218,8 @@ static void take_sample(struct hl_transcript *transcript, const struct hl_record
         transcript->totals.lost++;
         return;
     }
+    if (transcript->is_anonymous && hl_cpu_mode_of(record->misc) != HL_MODE_USER)
+        return;
     enum hl_event_role role = transcript->choice->events.items[event].role;
     if (role == HL_ROLE_FAULT_START) {
         hl_fault_started(transcript->fault_time, &sample);
@@ -259,7 +262,8 @@ static bool take_other(struct hl_transcript *transcript, const struct hl_record 
     struct hl_task_record task;
     bool is_collision =
         record->type == HL_RECORD_LOST_SAMPLES && transcript->errata & HL_ERRATUM(PEBS_COLLISIONS);
-    write_other(transcript, record, out);
+    if (!transcript->is_anonymous || !hl_write_anonymous_mapping(out, record))
+        write_other(transcript, record, out);
     transcript->totals.throttles += record->type == HL_RECORD_THROTTLE;
     if ((record->type == HL_RECORD_LOST || record->type == HL_RECORD_LOST_SAMPLES) &&
         hl_lost_parse(record, &lost))

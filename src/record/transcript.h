@@ -31,6 +31,7 @@ struct hl_transcript {
     struct hl_recorded_events events; /* as the file describes them */
     struct hl_heap_tracking *heap;    /* borrowed; may be NULL */
     const struct hl_choice *choice;   /* borrowed */
+    bool is_anonymous;                /* see record/anonymous.h */
     unsigned errata;                  /* of the machine */
     struct hl_ibs_cpu ibs_cpu;
     struct hl_live_processes processes;

@@ -5,6 +5,7 @@ import pytest
 import sysfs
 import words
 from binaries import file_offset, symbols_of
+from conftest import ROOT
 from recordings import (CONTEXT_KERNEL, CONTEXT_USER, MEMORY_FIELDS, READ_LOST, Recording,
                         ibs_raw)
 from stacks import our_stacks
@@ -216,3 +217,9 @@ def test_the_doctor_names_the_errata_of_a_kernel(hwlens, tmp_path, release, know
     found = {row["check"]: row["finding"] for row in hwlens.rows("doctor", "--sysfs", tree)}
     assert found["kernel"] == release
     assert {name for name in found["errata allowed for"].split(", ") if "ibs" in name} == known
+
+
+def test_the_manual_lists_every_erratum():
+    names = re.findall(r'[A-Z]\] =\s+\{\s*"([a-z-]+)"', (ROOT / "src/machine/errata.c").read_text())
+    listed = re.findall(r"(?m)^\| `([a-z-]+)` \|", (ROOT / "docs/errata.md").read_text())
+    assert names == listed and len(names) > 10

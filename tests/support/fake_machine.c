@@ -257,6 +257,26 @@ void fake_file(struct fake_machine *fake, const char *text, const char *path_for
     hl_buffer_free(&path);
 }
 
+static void open_machine(struct fake_machine *fake, const char *sysfs, const char *procfs)
+{
+    struct hl_error error;
+    struct hl_machine_options options = {
+        .sysfs = sysfs, .procfs = procfs, .system = &fake_system, .system_context = fake};
+    fake->machine = hl_machine_open(&options, &error);
+    assert_succeeds(fake->machine, error);
+}
+
+struct fake_machine *fake_machine_of_tree(const char *sysfs)
+{
+    struct fake_machine *fake = calloc(1, sizeof(*fake));
+    char *procfs;
+    if (!fake || asprintf(&procfs, "%s/proc", sysfs) < 0)
+        abort();
+    open_machine(fake, sysfs, procfs);
+    free(procfs);
+    return fake;
+}
+
 struct fake_machine *fake_machine_new(void)
 {
     static unsigned made;
@@ -271,12 +291,7 @@ struct fake_machine *fake_machine_new(void)
     fake->folder = folder;
     fake_pmu(fake, "software", PERF_TYPE_SOFTWARE, NULL);
     fake_file(fake, "2", "proc/sys/kernel/perf_event_paranoid");
-
-    struct hl_error error;
-    struct hl_machine_options options = {
-        .sysfs = sysfs, .procfs = procfs, .system = &fake_system, .system_context = fake};
-    fake->machine = hl_machine_open(&options, &error);
-    assert_succeeds(fake->machine, error);
+    open_machine(fake, sysfs, procfs);
     free(sysfs);
     free(procfs);
     return fake;

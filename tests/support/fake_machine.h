@@ -46,6 +46,9 @@ struct fake_machine {
 
 struct fake_machine *fake_machine_new(void);
 
+/* With the files of a tree for --sysfs, which stay as they are. */
+struct fake_machine *fake_machine_of_tree(const char *sysfs);
+
 /* Fails the test if an event is still open or mapped. */
 void fake_machine_free(struct fake_machine *fake);
 
