@@ -2,6 +2,7 @@
 import collections
 import random
 import re
+import statistics
 
 import pytest
 import words
@@ -47,6 +48,27 @@ def test_the_values_are_perfs(hwlens, perf, sampled):
             for row in hwlens.rows("report", "-i", path, "-s", keys)} == theirs
 
 
+def test_fields_give_each_rows_means(hwlens, sampled):
+    recording, samples, path = sampled
+    rows = hwlens.rows("report", "-i", recording.write(path), "-s", "code_page_size", "-F",
+                       "+weight1,ins_lat,p_stage_cyc")
+    assert len(rows) == len(PAGES)
+    for row in rows:
+        own = [one for one in samples if PAGES[one["code_page_size"]] == row["code_page_size"]]
+        for column, part in dict(weight1="weight", weight2="weight2", weight3="weight3").items():
+            assert row[column] == pytest.approx(statistics.mean(one[part] for one in own))
+
+
+def test_the_means_are_perfs(hwlens, newest_perf, sampled):
+    recording, _, path = sampled
+    options = ["-i", recording.write(path), "-F", "weight1,ins_lat,retire_lat,comm"]
+    text = newest_perf("report", "--stdio", *options).stdout
+    theirs, = re.findall(r"(?m)^ +([\d. ]+) server", text)
+    row, = hwlens.rows("report", *options)
+    assert [row["weight1"], row["weight2"], row["weight3"]] == pytest.approx(
+        list(map(float, theirs.split())), abs=0.051)
+
+
 def test_a_plain_weight_has_no_other_latencies(hwlens, tmp_path):
     recording = Recording()
     recording.event(fields=PLAIN_FIELDS + " ADDR WEIGHT DATA_SRC")
@@ -54,6 +76,8 @@ def test_a_plain_weight_has_no_other_latencies(hwlens, tmp_path):
     row, = hwlens.rows("report", "-i", recording.write(tmp_path / "p"), "-s", "ins_lat,retire_lat")
     assert (row["ins_lat"], row["retire_lat"]) == (None, None)
     assert "no instruction latency" in row["note"]
+    row, = hwlens.rows("report", "-i", tmp_path / "p", "-s", "ins_lat", "-F", "weight2")
+    assert row["weight2"] is None
 
 
 def test_the_recorder_stores_the_size_of_the_codes_page(hwlens, tmp_path):

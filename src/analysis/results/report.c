@@ -7,8 +7,8 @@
 #include "analysis/scan/summary.h"
 
 enum {
-    MOST_COLUMNS =
-        HL_MOST_KEYS + HL_MOST_DATA_COLUMNS + HL_FOOTPRINT_COLUMNS + HL_MOST_BREAKDOWN_COLUMNS + 10,
+    MOST_COLUMNS = HL_MOST_KEYS + HL_MOST_DATA_COLUMNS + HL_FOOTPRINT_COLUMNS +
+                   HL_MOST_BREAKDOWN_COLUMNS + HL_MEAN_COUNT + 10,
     ROWS_AHEAD = 8
 };
 
@@ -33,6 +33,8 @@ bool hl_report_fields_parse(struct hl_report_options *options, const char *text,
         const struct hl_key *key;
         if (hl_breakdown_named(name))
             options->breakdowns |= hl_breakdown_named(name);
+        else if (hl_mean_named(name))
+            options->means |= hl_mean_named(name);
         else if (hl_span_is_ignoring_case(name, "scaled_percent"))
             options->shows_scaled = true;
         else if (is_always_shown(name))
@@ -40,12 +42,13 @@ bool hl_report_fields_parse(struct hl_report_options *options, const char *text,
         else if (!(key = hl_key_find(name, error)))
             return hl_fail(error, HL_ERROR_USAGE,
                            "'%.*s' is not a field; the fields are op, cache, memory, snoop, dtlb, "
-                           "level, scaled_percent, overhead, sample, period and the sort keys",
+                           "level, weight1 to weight3, scaled_percent, overhead, sample, period "
+                           "and the sort keys",
                            (int)HL_MIN(name.length, 100), name.text);
         else if (!hl_keys_parse(&options->keys, key->name, error))
             return false;
     }
-    return !options->breakdowns || options->keys.count < HL_MOST_KEYS ||
+    return !(options->breakdowns | options->means) || options->keys.count < HL_MOST_KEYS ||
            hl_fail(error, HL_ERROR_USAGE, "with -F, at most %d sort keys can be used at once",
                    HL_MOST_KEYS - 1);
 }
@@ -66,6 +69,8 @@ const struct hl_report *hl_collect_report(struct hl_scan *scan,
     }
     if (options->breakdowns)
         report->breakdown = hl_collect_breakdown(scan, options->keys, options->breakdowns);
+    if (options->means)
+        report->means = hl_collect_means(scan, options->keys, options->means);
     report->shows_scaled = options->shows_scaled;
     report->evidence = hl_collect_row_evidence(scan, options->keys);
     return report;
@@ -97,6 +102,8 @@ static struct hl_table *new_table(const struct hl_report *report)
     struct hl_table *table = hl_table_new(own, HL_COUNT(own));
     for (size_t i = 0; grouping->inclusive_offset && i < HL_COUNT(inclusive); i++)
         hl_table_add_column(table, inclusive[i]);
+    if (report->means)
+        hl_mean_columns_add(report->means, table);
     if (report->breakdown)
         hl_breakdown_columns_add(report->breakdown, table);
     for (size_t i = 0; i < grouping->keys.count; i++)
@@ -156,6 +163,8 @@ static void add_row(struct hl_table *table, const struct hl_report *report, cons
         values[count++] = hl_unsigned(sums.inclusive_samples);
         values[count++] = hl_unsigned(sums.inclusive_weight);
     }
+    if (report->means)
+        count += hl_means_fill(report->means, row, values + count);
     if (report->breakdown)
         count += hl_breakdown_fill(report->breakdown, row, values + count);
 

@@ -6,6 +6,7 @@
 #include "analysis/results/breakdown.h"
 #include "analysis/results/data_columns.h"
 #include "analysis/results/evidence.h"
+#include "analysis/results/means.h"
 
 struct hl_report_options {
     struct hl_key_list keys;
@@ -13,10 +14,10 @@ struct hl_report_options {
     bool inclusive;    /* adds, and ranks by, the totals with everything called */
     bool unscaled;     /* leaves out `scaled_percent`, which costs time and is not shown in text */
     bool shows_scaled; /* but shows it after all */
-    unsigned breakdowns; /* see breakdown.h */
+    unsigned breakdowns, means; /* sets; see breakdown.h and means.h */
 };
 
-/* Takes the list of `-F`: breakdowns, sort keys, and perf's names for the other columns. */
+/* Takes the list of `-F`: breakdowns, means, sort keys, and perf's names for the other columns. */
 bool hl_report_fields_parse(struct hl_report_options *options, const char *text,
                             struct hl_error *error);
 
@@ -27,6 +28,7 @@ struct hl_report {
     const struct hl_data_columns *data;     /* NULL unless `data` is among the keys */
     const struct hl_footprints *footprints; /* likewise */
     const struct hl_breakdown *breakdown;   /* NULL unless one was asked for */
+    const struct hl_means *means;           /* likewise */
     bool shows_scaled;
 };
 

@@ -85,7 +85,7 @@ static int run(const struct hl_command *command, int argc, char **argv)
     const struct hl_option options[] = {
         {'s', "sort", "KEYS", "one row for each combination of these keys", .parse = hl_parse_keys,
          .target = &request.report.keys},
-        {'F', "fields", "FIELDS", "split each row by op, cache, memory, snoop, dtlb or level",
+        {'F', "fields", "FIELDS", "columns: op, cache, memory, snoop, dtlb, level, weight1..3",
          .list = &request.fields},
         {0, "children", NULL, "with -s, also count samples in their callers",
          .flag = &request.report.inclusive},
