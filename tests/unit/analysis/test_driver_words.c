@@ -73,6 +73,8 @@ static const struct driver_word intel[] = {
     {"Lion Cove: reserved", NO_NUMBER | SNOOP(NOT_AVAILABLE), NOTHING_KNOWN},
 
     {"Panther Cove: no cache access", FLAG(NOT_AVAILABLE) | NO_NUMBER | SNOOP(NOT_AVAILABLE), NOTHING_KNOWN},
+    {"Panther Cove: an invalid reply", FLAG(NOT_AVAILABLE) | NO_NUMBER | SNOOP(NOT_AVAILABLE) | SNOOP(NONE), NOTHING_KNOWN},
+    {"Panther Cove: an invalid remote reply", FLAG(NOT_AVAILABLE) | NO_NUMBER | SNOOP(NOT_AVAILABLE) | SNOOP(NONE) | REMOTE, HL_LEVEL_UNKNOWN, 0, AWAY},
     {"Panther Cove: L0", HIT | NUMBER(L0) | SNOOP(NONE), NEAR(L0, L1)},
     {"Panther Cove: the shared L2", IN(L2) | SNOOP(HIT), NEAR(L2, L2)},
     {"Panther Cove: modified in the L2's other core", IN(L2) | HITM, NEAR(PEER_CACHE, LOCAL_HITM)},
@@ -122,6 +124,7 @@ static const struct driver_word amd[] = {
 
 static const struct driver_word power[] = {
     {"no source", HL_SOURCE_NOT_AVAILABLE, NOTHING_KNOWN},
+    {"neither a load nor a store", 0, NOTHING_KNOWN},
     {"L1", IN(L1) | SNOOP(HIT), NEAR(L1, L1)},
     {"L2", IN(L2) | SNOOP(HIT), NEAR(L2, L2)},
     {"L3", IN(L3) | SNOOP(HIT), NEAR(L3, LLC)},
