@@ -143,28 +143,10 @@ static bool has_raw_code(const struct hl_perf_attr *attr)
     return attr->type == HL_TYPE_RAW || attr->type > HL_TYPE_BREAKPOINT;
 }
 
-enum hl_pebs_kind hl_pebs_kind_of(const struct hl_perf_attr *attr)
+bool hl_counts_retired_accesses(const struct hl_perf_attr *attr)
 {
-    /* The unit mask, then the event. The first row that matches wins. */
-    static const struct {
-        uint16_t code, mask;
-        enum hl_pebs_kind kind;
-    } codes[] = {
-        {0x100b, 0xffff, HL_PEBS_LOAD_SAMPLE},  /* Nehalem and Westmere */
-        {0x01cd, 0xffff, HL_PEBS_LOAD_SAMPLE},  /* Sandy Bridge and later */
-        {0x05d0, 0xffff, HL_PEBS_LOAD_SAMPLE},  /* E-cores */
-        {0x02cd, 0xffff, HL_PEBS_STORE_SAMPLE}, /* Sandy and Ivy Bridge; Golden Cove and later */
-        {0x82d0, 0xffff, HL_PEBS_STORE_SAMPLE}, /* Haswell to Ice Lake */
-        {HL_SMALL_CORE_STORES, 0xffff, HL_PEBS_STORE_SAMPLE},
-        {0x8203, 0xffff, HL_PEBS_AUXILIARY},
-        {0x00d0, 0x00fc, HL_PEBS_ACCESS}, /* retired accesses, and loads by their source */
-        {0x00d4, 0x00ff, HL_PEBS_ACCESS},
-    };
-    for (size_t at = 0; has_raw_code(attr) && at < HL_COUNT(codes); at++) {
-        if ((attr->config & codes[at].mask) == codes[at].code)
-            return codes[at].kind;
-    }
-    return HL_PEBS_OTHER;
+    uint8_t event = (uint8_t)attr->config;
+    return has_raw_code(attr) && event >= 0xd0 && event <= 0xd4;
 }
 
 bool hl_is_marked_event(const struct hl_perf_attr *attr)

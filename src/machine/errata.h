@@ -46,19 +46,11 @@ unsigned hl_machine_known_errata(struct hl_machine *machine);
 const char *hl_erratum_name(enum hl_erratum erratum);
 const char *hl_erratum_text(enum hl_erratum erratum);
 
-/* What Intel's driver makes of a precise event, under HL_ERRATUM_PEBS_SOURCE_BY_CODE. */
-enum hl_pebs_kind {
-    HL_PEBS_OTHER,
-    HL_PEBS_AUXILIARY,    /* leads the load event, where the PMU has `mem-loads-aux` */
-    HL_PEBS_ACCESS,       /* counts loads or stores, and has a data source if it is precise */
-    HL_PEBS_LOAD_SAMPLE,  /* `mem-loads` */
-    HL_PEBS_STORE_SAMPLE, /* `mem-stores` */
-};
-
 /* The event of HL_ERRATUM_STORE_AS_LOAD. */
 enum { HL_SMALL_CORE_STORES = 0x06d0 };
 
-enum hl_pebs_kind hl_pebs_kind_of(const struct hl_perf_attr *attr);
+/* Under HL_ERRATUM_PEBS_SOURCE_BY_CODE: MEM_INST_RETIRED, MEM_LOAD_RETIRED and their like. */
+bool hl_counts_retired_accesses(const struct hl_perf_attr *attr);
 
 /* Under HL_ERRATUM_UNMARKED_ADDRESS_IS_STALE: whether a POWER event follows one instruction. */
 bool hl_is_marked_event(const struct hl_perf_attr *attr);

@@ -16,7 +16,8 @@ static bool has_code_of_alias(const struct hl_event *event, const char *alias,
     return is_same;
 }
 
-/* The aliases come first, since they also cover CPUs that are newer than our table. */
+/* Only each PMU's aliases tell its sampling events: a P-core's codes count an E-core's divisions.
+ */
 enum hl_pebs_kind hl_pebs_kind_of_event(const struct hl_event *event,
                                         const struct hl_sampling_request *request)
 {
@@ -32,9 +33,9 @@ enum hl_pebs_kind hl_pebs_kind_of_event(const struct hl_event *event,
             has_code_of_alias(event, aliases[kind], request->encoder))
             return kind;
     }
-    return hl_machine_errata(request->machine) & HL_ERRATUM(PEBS_SOURCE_BY_CODE)
-               ? hl_pebs_kind_of(&event->attr)
-               : HL_PEBS_OTHER;
+    bool is_access = hl_machine_errata(request->machine) & HL_ERRATUM(PEBS_SOURCE_BY_CODE) &&
+                     hl_counts_retired_accesses(&event->attr);
+    return is_access ? HL_PEBS_ACCESS : HL_PEBS_OTHER;
 }
 
 void hl_set_precision(struct hl_chosen_event *chosen, const struct hl_event *event,

@@ -4,6 +4,15 @@
 #include "machine/errata.h"
 #include "record/chosen.h"
 
+/* What Intel's driver makes of a precise event. */
+enum hl_pebs_kind {
+    HL_PEBS_OTHER,
+    HL_PEBS_AUXILIARY,    /* leads the load event, where the PMU has `mem-loads-aux` */
+    HL_PEBS_ACCESS,       /* counts loads or stores, and has a data source if it is precise */
+    HL_PEBS_LOAD_SAMPLE,  /* `mem-loads` */
+    HL_PEBS_STORE_SAMPLE, /* `mem-stores` */
+};
+
 /* HL_PEBS_OTHER for any event that is not of an Intel core. */
 enum hl_pebs_kind hl_pebs_kind_of_event(const struct hl_event *event,
                                         const struct hl_sampling_request *request);
