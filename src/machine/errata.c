@@ -108,7 +108,9 @@ static unsigned select_errata(unsigned vendors, unsigned version, bool only_know
 
 unsigned hl_errata_of(const char *architecture, const char *cpuid, const char *release)
 {
-    return select_errata(vendors_of(architecture, cpuid), version_of(release), false);
+    /* Old pipes name no machine. Intel's errata are tied to events that only its driver has. */
+    unsigned vendors = architecture || cpuid ? vendors_of(architecture, cpuid) : INTEL;
+    return select_errata(vendors, version_of(release), false);
 }
 
 static unsigned errata_of_machine(struct hl_machine *machine, bool only_known)

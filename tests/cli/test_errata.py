@@ -196,8 +196,9 @@ def test_fields_and_precision_follow_the_code_not_the_name(hwlens, tmp_path, mac
     (dict(cpuid=INTEL), 2, None, 0, 30, ["30 of the samples.*two counters"]),
     (dict(cpuid=INTEL), 2, None, 5, 35, ["5 of the samples.*-m", "30 of the.*two counters"]),
     (dict(cpuid=INTEL), 2, 0, 30, 30, ["30 of the samples.*-m"]),
+    (dict(arch=None), 2, None, 0, 30, ["30 of the samples.*two counters"]),
     (POWER, 0, 0, 5, 30, ["5 of the samples.*-m", "25 of the samples.*reserved"]),
-], ids=["collisions", "and full buffers", "perf's own count", "reserved types"])
+], ids=["collisions", "and full buffers", "perf's own count", "no machine", "reserved types"])
 def test_lost_samples_have_their_true_cause(hwlens, tmp_path, machine, precise_ip, time,
                                             overflowed, lost, causes):
     recording = start(dict(precise_ip=precise_ip, read_format=READ_LOST), **machine)
@@ -208,6 +209,13 @@ def test_lost_samples_have_their_true_cause(hwlens, tmp_path, machine, precise_i
     said = [warning for warning in report["warnings"] if " lost " in warning]
     assert report["lost_samples"] == lost and len(said) == len(causes)
     assert all(map(re.search, causes, said))
+
+
+def test_collisions_in_a_real_pipe_that_names_no_machine(hwlens, shared):
+    """Three precise events of one period, and no LOST record."""
+    report = hwlens.json("report", "-i", shared / "recordings/pipe-lost-4.4.data", "-s", "comm")
+    said, = (warning for warning in report["warnings"] if " lost " in warning)
+    assert "lost 2 of" in said and "two counters overflow at once" in said
 
 
 @pytest.mark.parametrize("release, known", [
