@@ -371,6 +371,23 @@ TEST(ibs_before_6_1_gets_its_fields_from_the_registers)
     end_trial(&trial);
 }
 
+static int judge_as_old_ibs(struct fake_machine *fake, const struct fake_event *event)
+{
+    (void)fake;
+    return event->attr.type == IBS_TYPE && event->attachment.pid != -1 ? EINVAL : 0;
+}
+
+TEST(falling_back_from_old_ibs_says_that_whole_cpus_work)
+{
+    struct trial trial;
+    prepare(&trial, true, judge_as_old_ibs);
+    fake_file(trial.fake, "6.1.0-18-amd64", "proc/sys/kernel/osrelease");
+    assert_succeeds(open_trial(&trial), trial.error);
+    assert_int_not_equal(trial.recorder.choice.source, HL_SAMPLING_HARDWARE);
+    assert_true(has_notice(&trial, "-a works"));
+    end_trial(&trial);
+}
+
 TEST(a_fixed_period_leaves_the_clock_alone_unless_the_tracker_needs_it)
 {
     for (unsigned variant = 0; variant < 8; variant++) {
@@ -428,6 +445,7 @@ TEST(power_drops_reserved_types_and_has_all_ones_for_no_address)
 }
 
 RUN_TESTS(cmocka_unit_test(ibs_before_6_1_gets_its_fields_from_the_registers),
+          cmocka_unit_test(falling_back_from_old_ibs_says_that_whole_cpus_work),
           cmocka_unit_test(a_fixed_period_leaves_the_clock_alone_unless_the_tracker_needs_it),
           cmocka_unit_test(collisions_are_not_blamed_on_the_buffers),
           cmocka_unit_test(power_drops_reserved_types_and_has_all_ones_for_no_address),
