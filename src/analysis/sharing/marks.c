@@ -1,9 +1,13 @@
 #include "analysis/sharing/marks.h"
 
+#include <stdatomic.h>
+
 #include "base/pages.h"
 
 /* At most, chance gives a slot an eighth of the samples that a line needs to be looked at. */
 enum { FEWEST_BITS = 12, MOST_BITS = 19, SLOTS_PER_SAMPLE = 2 };
+
+enum { MOST_UNSIFTED = 1 << 13 };
 
 enum { THREAD_MASK = (1 << 29) - 1, MANY_THREADS = 1 << 29, WRITTEN = 1 << 30 };
 #define SNOOPED (UINT32_C(1) << 31)
@@ -18,7 +22,8 @@ enum { MAY_BE_SNOOPED = 0x80 };
 
 bool hl_line_marks_init(struct hl_line_marks *marks, uint64_t most_samples)
 {
-    *marks = (struct hl_line_marks){FEWEST_BITS, .snooped = hl_map_make(2, 0)};
+    *marks =
+        (struct hl_line_marks){FEWEST_BITS, .snooped = hl_map_make(2, sizeof(_Atomic uint32_t))};
     while (marks->bits < MOST_BITS && UINT64_C(1) << marks->bits < SLOTS_PER_SAMPLE * most_samples)
         marks->bits++;
     marks->marks = hl_allocate_table((size_t)1 << marks->bits, sizeof(*marks->marks));
@@ -38,6 +43,11 @@ static uint32_t slot_of(const struct hl_line_marks *marks, struct hl_memory_iden
     return (uint32_t)hl_hash_slot(hl_hash_mix(line.owner << 40, line.position), marks->bits);
 }
 
+static uint32_t thread_of(const struct hl_line_sample *sample)
+{
+    return sample->access->tid % THREAD_MASK + 1;
+}
+
 static void combine(struct hl_line_mark *mark, struct hl_line_mark more)
 {
     uint32_t thread = mark->seen & THREAD_MASK, other = more.seen & THREAD_MASK;
@@ -55,7 +65,7 @@ bool hl_line_marks_add(struct hl_line_marks *marks, struct hl_line_sample *sampl
     for (const struct hl_line_sample *sample = samples; sample < samples + count; sample++) {
         bool is_snooped = sample->classes & HL_CLASSES_SNOOPED;
         combine(&marks->marks[sample->slot],
-                (struct hl_line_mark){1, (sample->access->tid % THREAD_MASK + 1) |
+                (struct hl_line_mark){1, thread_of(sample) |
                                              (sample->classes & HL_CLASSES_WRITING ? WRITTEN : 0) |
                                              (is_snooped ? SNOOPED : 0)});
         if (is_snooped && !hl_map_insert(&marks->snooped, &sample->line.owner, NULL))
@@ -95,7 +105,29 @@ bool hl_line_marks_finish(struct hl_line_marks *marks, uint64_t undersampled, ui
     }
     free(marks->marks);
     marks->marks = NULL;
+    marks->is_sifting = marks->snooped.count > MOST_UNSIFTED;
     return marks->statuses != NULL;
+}
+
+/* 0 unless the lines were sifted; then the line's only thread, or MANY_THREADS. */
+static _Atomic uint32_t *threads_if_snooped(const struct hl_line_marks *marks,
+                                            const struct hl_line_sample *sample, unsigned status)
+{
+    return status & MAY_BE_SNOOPED ? hl_map_find(&marks->snooped, &sample->line.owner) : NULL;
+}
+
+void hl_line_marks_sift(const struct hl_line_marks *marks, const struct hl_line_sample *samples,
+                        size_t count)
+{
+    for (const struct hl_line_sample *sample = samples; sample < samples + count; sample++) {
+        _Atomic uint32_t *threads =
+            threads_if_snooped(marks, sample, marks->statuses[slot_of(marks, sample->line)]);
+        uint32_t seen = threads ? *threads : MANY_THREADS;
+        if (seen == 0 && atomic_compare_exchange_strong(threads, &seen, thread_of(sample)))
+            continue;
+        if (seen != MANY_THREADS && seen != thread_of(sample))
+            *threads = MANY_THREADS;
+    }
 }
 
 void hl_line_marks_test(const struct hl_line_marks *marks, struct hl_line_sample *samples,
@@ -108,8 +140,8 @@ void hl_line_marks_test(const struct hl_line_marks *marks, struct hl_line_sample
     for (size_t at = 0; at < count; at++) {
         unsigned status = marks->statuses[samples[at].slot];
         statuses[at] = (enum hl_line_status)(status & ~(unsigned)MAY_BE_SNOOPED);
-        if (status & MAY_BE_SNOOPED && statuses[at] != HL_LINE_SUSPECT &&
-            hl_map_find(&marks->snooped, &samples[at].line.owner))
-            statuses[at] = HL_LINE_SUSPECT;
+        const _Atomic uint32_t *threads = threads_if_snooped(marks, &samples[at], status);
+        if (threads)
+            statuses[at] = *threads & THREAD_MASK ? HL_LINE_QUIET : HL_LINE_SUSPECT;
     }
 }

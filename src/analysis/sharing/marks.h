@@ -1,7 +1,8 @@
 /*
  * Finds the lines that may be contended, in little memory. Lines are counted in a table of fixed
  * size, where a collision can only let too many through. Those that the hardware saw move between
- * caches need no count, so they are listed one by one.
+ * caches need no count, so they are listed one by one. If those are many, collisions would let most
+ * of them through, so a further pass finds out which have several threads.
  */
 #pragma once
 
@@ -13,6 +14,7 @@ struct hl_line_marks {
     unsigned bits; /* of a slot's number */
     struct hl_line_mark *marks;
     struct hl_map snooped;
+    bool is_sifting;   /* the pass is that further one */
     uint8_t *statuses; /* replace `marks` once they are finished */
 };
 
@@ -41,6 +43,10 @@ bool hl_line_marks_merge(struct hl_line_marks *into, struct hl_line_marks *from)
 
 /* Takes the least samples of a line of each status. */
 bool hl_line_marks_finish(struct hl_line_marks *marks, uint64_t undersampled, uint64_t suspect);
+
+/* While `is_sifting`. Workers may call it at once. */
+void hl_line_marks_sift(const struct hl_line_marks *marks, const struct hl_line_sample *samples,
+                        size_t count);
 
 void hl_line_marks_test(const struct hl_line_marks *marks, struct hl_line_sample *samples,
                         size_t count, enum hl_line_status *statuses);

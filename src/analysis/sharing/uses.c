@@ -258,8 +258,12 @@ static bool add(const struct hl_collector *collector, void *own, const struct hl
     struct state *state = own;
     struct hl_line_sample samples[HL_BATCH_SIZE];
     size_t count = find_usable(found, state, batch, samples);
-    return is_first_pass(found) ? hl_line_marks_add(&state->marks, samples, count)
-                                : describe_lines(found, state, batch, samples, count);
+    if (is_first_pass(found))
+        return hl_line_marks_add(&state->marks, samples, count);
+    if (!found->marks.is_sifting)
+        return describe_lines(found, state, batch, samples, count);
+    hl_line_marks_sift(&found->marks, samples, count);
+    return true;
 }
 
 static void merge_counts(struct hl_sharing_counts *into, const struct state *state)
@@ -337,6 +341,8 @@ static bool has_only_watchpoints(const struct hl_scan *scan, uint64_t hits)
 static bool end_pass(struct hl_collector *collector)
 {
     struct hl_line_uses *found = (struct hl_line_uses *)collector;
+    collector->wants_pass = found->marks.is_sifting;
+    found->marks.is_sifting = false;
     if (!is_first_pass(found) || found->counts.usable == 0)
         return true;
     found->least_samples = HL_MAX(LEAST_SAMPLES, found->counts.usable / LEAST_SHARE);
