@@ -1,4 +1,6 @@
-/* Writes Arm SPE packets as perf stores them, from a Neoverse V2. Usage: spe-recording FILE RECORDS
+/*
+ * Writes Arm SPE packets as perf stores them, from a Neoverse V2. A ragged trace has small buffers,
+ * padding of any length, and switch records in place of Context packets.
  */
 #include <stdio.h>
 
@@ -14,6 +16,7 @@ enum {
     RECORD_SIZE = 64
 };
 enum { RECORDS_PER_BUFFER = 4096, TICKS_PER_RECORD = 100, NANOSECONDS_PER_TICK = 10 };
+enum { RECORDS_PER_SMALL_BUFFER = 256, RECORDS_PER_TURN = 64 };
 
 #define MIDR UINT64_C(0x410fd4f0)
 #define CODE UINT64_C(0x400000)
@@ -63,7 +66,7 @@ static void put_packet(struct hl_packer *out, uint8_t header, uint64_t payload)
  * A quarter are stores. An instruction mostly finds its data at the same level, and all but a few
  * keep to their thread's own memory.
  */
-static void put_record(struct hl_packer *out, uint32_t cpu, uint64_t ticks)
+static void put_record(struct hl_packer *out, uint32_t cpu, uint64_t ticks, bool is_ragged)
 {
     static const uint8_t sources[] = {0, 0, 0, 8, 8, 9, 11, 14};
     uint64_t random = hl_hash_mix(hl_hash_mix(1, ticks), 0), place = random % CODE_PLACES;
@@ -75,7 +78,10 @@ static void put_record(struct hl_packer *out, uint32_t cpu, uint64_t ticks)
     bool is_store = place % 4 == 0;
     size_t start = out->bytes.size;
     put_packet(out, 0xb0, (CODE + 4 * place) | NON_SECURE);
-    put_packet(out, 0x65, PID + cpu);
+    if (is_ragged)
+        hl_put_zeros(out, random >> 28 & 7);
+    else
+        put_packet(out, 0x65, PID + cpu);
     put_packet(out, 0x49, is_store);
     put_packet(out, 0x52, source ? 0x1e : 0x16);
     put_packet(out, 0x99, 4);
@@ -89,25 +95,50 @@ static void put_record(struct hl_packer *out, uint32_t cpu, uint64_t ticks)
     put_packet(out, 0x71, ticks);
 }
 
-static void put_buffer(struct hl_packer *out, uint32_t cpu, uint64_t first, uint64_t count)
+static uint64_t ticks_of(uint32_t cpu, uint64_t number)
 {
+    return 1000000 + number * TICKS_PER_RECORD + cpu;
+}
+
+/* The CPU's thread comes back from a short sleep. */
+static void put_switches(struct hl_packer *out, const struct hl_sample_layout *layout, uint32_t cpu,
+                         uint64_t ticks)
+{
+    const uint32_t pids[] = {PID, 0}, tids[] = {PID + cpu, 0};
+    for (unsigned from = 0; from < 2; from++) {
+        uint64_t time = (ticks - 2 + from) * NANOSECONDS_PER_TICK;
+        size_t start = hl_record_begin(out, HL_RECORD_SWITCH_CPU_WIDE, HL_MISC_SWITCH_OUT);
+        hl_put_u32(out, pids[!from]);
+        hl_put_u32(out, tids[!from]);
+        hl_sample_id_encode(out, layout,
+                            &(struct hl_sample_id){pids[from], tids[from], time, 1, .cpu = cpu});
+        hl_record_end(out, start);
+    }
+}
+
+static void put_buffer(struct hl_packer *out, const struct hl_sample_layout *layout, uint32_t cpu,
+                       uint64_t first, uint64_t count, bool is_ragged)
+{
+    for (uint64_t at = 0; is_ragged && at < count; at += RECORDS_PER_TURN)
+        put_switches(out, layout, cpu, ticks_of(cpu, first + at));
     size_t start = hl_record_begin(out, HL_RECORD_AUXTRACE, 0);
     put_words(out, (uint64_t[]){count * RECORD_SIZE, first * RECORD_SIZE, 0}, 3);
     hl_put_bytes(out, (uint32_t[]){cpu, PID, cpu, 0}, 4 * sizeof(uint32_t));
     hl_record_end(out, start);
     for (uint64_t number = first; number < first + count; number++)
-        put_record(out, cpu, 1000000 + number * TICKS_PER_RECORD + cpu);
+        put_record(out, cpu, ticks_of(cpu, number), is_ragged);
 }
 
 static bool write_trace(struct hl_writer *writer, const struct hl_sample_layout *layout,
-                        uint64_t per_cpu, struct hl_error *error)
+                        uint64_t per_cpu, bool is_ragged, struct hl_error *error)
 {
+    uint64_t per_buffer = is_ragged ? RECORDS_PER_SMALL_BUFFER : RECORDS_PER_BUFFER;
     struct hl_packer *out = hl_writer_records(writer);
     put_header(out);
     put_process(out, layout);
-    for (uint64_t first = 0; first < per_cpu; first += RECORDS_PER_BUFFER) {
+    for (uint64_t first = 0; first < per_cpu; first += per_buffer) {
         for (uint32_t cpu = 0; cpu < CPUS; cpu++)
-            put_buffer(out, cpu, first, HL_MIN(per_cpu - first, RECORDS_PER_BUFFER));
+            put_buffer(out, layout, cpu, first, HL_MIN(per_cpu - first, per_buffer), is_ragged);
         if (!hl_writer_end_round(writer, error))
             return false;
     }
@@ -116,8 +147,8 @@ static bool write_trace(struct hl_writer *writer, const struct hl_sample_layout 
 
 int main(int argc, char **argv)
 {
-    if (argc != 3) {
-        fprintf(stderr, "usage: spe-recording FILE RECORDS\n");
+    if (argc < 3) {
+        fprintf(stderr, "usage: spe-recording FILE RECORDS [ragged]\n");
         return 2;
     }
     struct hl_error error;
@@ -132,7 +163,7 @@ int main(int argc, char **argv)
         writer =
             hl_writer_open(argv[1], &(struct hl_writer_options){0}, &features, &events, &error);
     bool done = writer && write_trace(writer, &events.items[0].layout,
-                                      strtoull(argv[2], NULL, 10) / CPUS, &error);
+                                      strtoull(argv[2], NULL, 10) / CPUS, argc > 3, &error);
     if (!done)
         fprintf(stderr, "spe-recording: %s\n", error.message);
     hl_writer_free(writer);

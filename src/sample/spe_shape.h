@@ -28,12 +28,14 @@ bool hl_spe_shape_learn(struct hl_spe_shape *shape, const uint8_t *bytes, size_t
 static HL_ALWAYS_INLINE bool hl_spe_shape_matches(const struct hl_spe_shape *shape,
                                                   const uint8_t *bytes)
 {
-    uint64_t differences = 0;
-#pragma GCC unroll 8
-    for (size_t at = 0; at < HL_SPE_SHAPE_WORDS; at++)
-        differences |= (hl_load_u64(bytes + at * sizeof(uint64_t), false) ^ shape->pattern[at]) &
-                       shape->mask[at];
-    return differences == 0;
+    typedef uint64_t word_pair __attribute__((vector_size(16), aligned(1), may_alias));
+    const word_pair *record = (const word_pair *)bytes, *mask = (const word_pair *)shape->mask,
+                    *pattern = (const word_pair *)shape->pattern;
+    word_pair differences = {0};
+#pragma GCC unroll 4
+    for (size_t at = 0; at < HL_SPE_SHAPE_WORDS / 2; at++)
+        differences |= (record[at] ^ pattern[at]) & mask[at];
+    return (differences[0] | differences[1]) == 0;
 }
 
 static HL_ALWAYS_INLINE uint64_t hl_spe_shape_payload(const struct hl_spe_shape *shape,

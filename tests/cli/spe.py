@@ -83,14 +83,15 @@ class Trace(Recording):
 
     def buffer(self, payload, cpu=0, tid=PID, flags=0):
         """One read of an AUX area. The CPU is -1 for an area that follows a thread."""
-        offset = self.offsets.get(cpu, 0)
-        self.offsets[cpu] = offset + len(payload)
+        area = cpu if cpu >= 0 else tid
+        offset = self.offsets.get(area, 0)
+        self.offsets[area] = offset + len(payload)
         if flags:
             self.record(11, words=[offset, len(payload), flags], cpu=cpu)
         payload += bytes(-len(payload) % 8)
         self.plain(
-            struct.pack(self.order + "IHH3QI2iI", 71, 0, 48, len(payload), offset, 0, max(cpu, 0),
-                        tid, cpu, 0) + payload)
+            struct.pack(self.order + "IHH3QI2iI", 71, 0, 48, len(payload), offset, 0,
+                        list(self.offsets).index(area), tid, cpu, 0) + payload)
 
     def write(self, path, **options):
         return super().write(path, **{**options, "big_endian": int(self.order == ">")})

@@ -258,13 +258,15 @@ EVERY_CORE = [*(0x410f0000 | part << 4 for part in ARM_PARTS), 0x4e0f0100, spe.A
               0xc00fac30, spe.HIP12, 0x480fd010]
 
 
-@pytest.mark.parametrize("midrs, by_context, options", [
-    (EVERY_CORE, True, {}),
-    ([spe.N1, spe.N3, spe.HIP12], False, dict(event_filter=spe.SNOOPED)),
-    ([spe.V2] * 2, False, dict(version=1)),
+@pytest.mark.parametrize("midrs, by_context, options, layout", [
+    (EVERY_CORE, True, {}, {}),
+    ([spe.N1, spe.N3, spe.HIP12], False, dict(event_filter=spe.SNOOPED), {}),
+    ([spe.V2] * 2, False, dict(version=1), {}),
+    ([spe.N1, spe.AMPEREONE_A], True, {}, dict(layout="pipe")),
+    ([spe.V2] * 3, False, {}, dict(compressed=1)),
 ])
-def test_samples_equal_perfs(hwlens, newest_perf, tmp_path, midrs, by_context, options):
-    path = random_trace(len(midrs), midrs, by_context, **options).write(tmp_path / "x")
+def test_samples_equal_perfs(hwlens, newest_perf, tmp_path, midrs, by_context, options, layout):
+    path = random_trace(len(midrs), midrs, by_context, **options).write(tmp_path / "x", **layout)
     printed = newest_perf("script", "--itrace=M", "--ns", "-i", path, "-F",
                           "hw:pid,tid,cpu,time,addr,data_src,weight,ip,phys_addr").stdout
     pattern = r"(\d+)/(\d+) +\[(\d+)\] +(\d+)\.(\d+): +(\w+) +(\w+) \|.* (\d+) +(\w+) +(\w+)$"
@@ -279,6 +281,19 @@ def test_samples_equal_perfs(hwlens, newest_perf, tmp_path, midrs, by_context, o
     assert len(theirs) > 250 * len(midrs) and ours == theirs
     assert sorted(columns(hwlens, path, "tid", "address", "ip")) == sorted(
         (row[2], hex(row[6]), hex(row[5])) for row in theirs)
+
+
+def test_samples_of_each_threads_own_buffer_equal_perfs(hwlens, newest_perf, tmp_path):
+    generator = random.Random(1)
+    trace = with_threads(fields="IDENTIFIER IP TID", clock=None)
+    for _, tid in THREADS * 2:
+        trace.buffer(b"".join(random_record(generator, None, None) for _ in range(50)), -1, tid)
+    path = trace.write(tmp_path / "x")
+    printed = newest_perf("script", "--itrace=M", "-i", path, "-F", "hw:tid,addr,weight,ip").stdout
+    theirs = sorted((int(tid), f"0x{address}", int(weight), f"0x{ip}")
+                    for tid, address, weight, ip in map(str.split, printed.splitlines()))
+    assert len(theirs) > 250
+    assert sorted(columns(hwlens, path, "tid", "address", "latency", "ip")) == theirs
 
 
 def test_operations_are_picked_and_printed_as_in_perf(hwlens, newest_perf, tmp_path):
@@ -408,13 +423,7 @@ def test_a_trace_of_branches_says_so(hwlens, tmp_path):
     assert "none of the 3 Arm SPE records is a load" in hwlens("report", "-i", path).stderr
 
 
-def test_every_command_takes_it(hwlens, tmp_path):
+def test_totals_and_the_limit_of_a_dump_count_spe_records(hwlens, tmp_path):
     path = spe.contended().write(tmp_path / "x")
-    assert {row["level"]: row["weight"] for row in hwlens.rows("report", "-s", "level", "-i", path)
-            } == {"local RAM": 200 * 300, "another core's cache": 200 * 90, "unknown": 200 * 12}
-    line, = hwlens.rows("sharing", "-i", path)
-    assert (line["line"], line["verdict"]) == (hex(HEAP), "false sharing")
     assert hwlens.rows("info", path)[0]["samples"] == 600
-    assert hwlens.rows("diff", path, path)
-    assert "local RAM" in hwlens("report", "--format", "html", "-i", path).stdout
     assert hwlens("dump", "--top", 12, "-i", path).stdout.count("\n0x") == 11

@@ -13,19 +13,17 @@ static bool read_extent(const struct hl_recording *recording, struct hl_spe_exte
 bool hl_spe_reader_seek(struct hl_spe_reader *reader, const struct hl_recording *recording,
                         const struct hl_spe_piece *piece, struct hl_error *error)
 {
-    uint8_t *bytes = reader->bytes ? reader->bytes : malloc(HL_SPE_PIECE_BYTES);
-    const struct hl_spe_buffer *buffer = &recording->spe->buffers.items[piece->buffer];
-    *reader = (struct hl_spe_reader){
-        .stream = {bytes, (size_t)piece->carried.size + piece->size,
-                   buffer->aux_offset + piece->start - piece->carried.size},
-        .trace = recording->spe,
-        .buffer = buffer,
-        .cpu = hl_spe_cpu_of(recording->spe, buffer->cpu),
-        .context = piece->context,
-        .bytes = bytes,
-    };
-    if (!bytes)
+    if (!reader->bytes && !(reader->bytes = malloc(HL_SPE_PIECE_BYTES)))
         return hl_fail_memory(error);
+    uint8_t *bytes = reader->bytes;
+    const struct hl_spe_buffer *buffer = &recording->spe->buffers.items[piece->buffer];
+    hl_spe_stream_restart(&reader->stream, bytes, (size_t)piece->carried.size + piece->size,
+                          buffer->aux_offset + piece->start - piece->carried.size);
+    reader->trace = recording->spe;
+    reader->buffer = buffer;
+    reader->cpu = hl_spe_cpu_of(recording->spe, buffer->cpu);
+    reader->context = piece->context;
+    reader->turn_hint = reader->owner_until = 0;
     struct hl_spe_extent own = {buffer->extent.position + piece->start, piece->size,
                                 buffer->extent.source};
     return read_extent(recording, piece->carried, bytes, error) &&
