@@ -162,7 +162,8 @@ HWLENS_API void hwlens_counter_close(struct hwlens_counter *counter);
 
 /*
  * Marks a region for `hwlens stat --regions`, which chooses the events, counts every thread while
- * any is inside the region, and reports. Without it, these do nothing.
+ * any is inside the region, and reports. With --per-thread too, a mark is for its own thread alone.
+ * Without `stat --regions`, these do nothing.
  */
 HWLENS_API void hwlens_mark_begin(const char *name);
 HWLENS_API void hwlens_mark_end(const char *name);

@@ -101,6 +101,21 @@ static const char *apply_switches(struct hl_stat_options *options, const struct 
     return NULL;
 }
 
+static const char *check_own_threads(const struct hl_stat_options *options)
+{
+    const struct hl_count_job *job = &options->job;
+    if (job->interval > 0)
+        return "a command's threads give their counts only as they end, so --per-thread with -I "
+               "needs -p";
+    if (job->runs > 1 || job->in_passes || options->drill)
+        return "each run has other threads, so --per-thread goes with none of -r, --passes and "
+               "--drill";
+    if (job->counts_regions && (job->delay > 0 || options->control))
+        return "with --regions --per-thread the marks alone start and stop counting, so -D and "
+               "--control do not apply";
+    return NULL;
+}
+
 static const char *check_target(const struct hl_stat_options *options)
 {
     const struct hl_count_job *job = &options->job;
@@ -115,11 +130,7 @@ static const char *check_target(const struct hl_stat_options *options)
     if (job->breakdown == HL_BREAKDOWN_THREAD && has_cpus)
         return "--per-thread needs a command, -p or -t, and no CPUs";
     if (job->breakdown == HL_BREAKDOWN_THREAD)
-        return has_tasks || !(job->interval > 0 || job->runs > 1 || job->in_passes ||
-                              job->counts_regions)
-                   ? NULL
-                   : "a command's threads give their counts only as they end, so --per-thread "
-                     "goes with none of -I, -r, --passes and --regions; -I works with -p";
+        return has_tasks ? NULL : check_own_threads(options);
     if (job->breakdown != HL_BREAKDOWN_NONE && !has_cpus)
         return "counts by CPU, core, die, socket or node need -a or -C";
     return NULL;

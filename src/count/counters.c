@@ -162,7 +162,7 @@ bool hl_counters_start(struct hl_counters *counters, struct hl_error *error)
         return true;
     counters->is_running = true;
     counters->started_at = hl_machine_now(counters->machine);
-    return switch_leaders(counters, true, error);
+    return counters->flags & HL_COUNT_ONLY_TIME || switch_leaders(counters, true, error);
 }
 
 bool hl_counters_stop(struct hl_counters *counters, struct hl_error *error)

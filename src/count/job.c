@@ -65,8 +65,9 @@ static bool make_target(struct runner *runner, struct hl_error *error)
     const struct hl_count_job *job = runner->job;
     struct hl_target *target = &runner->target;
     if (counts_the_command(job)) { /* Each run puts its own process here. */
-        *target = (struct hl_target){HL_BREAKDOWN_NONE, job->inherit, job->delay == 0,
-                                     .reports_threads = job->breakdown == HL_BREAKDOWN_THREAD};
+        if (!runner->marks.by_thread)
+            *target = (struct hl_target){HL_BREAKDOWN_NONE, job->inherit, job->delay == 0,
+                                         .reports_threads = job->breakdown == HL_BREAKDOWN_THREAD};
         return hl_target_add_thread(target, job->machine, 0, error);
     }
     *target = (struct hl_target){job->breakdown, job->inherit};
@@ -84,7 +85,9 @@ static bool make_target(struct runner *runner, struct hl_error *error)
 static bool prepare(struct runner *runner, struct hl_error *error)
 {
     const struct hl_count_job *job = runner->job;
-    runner->counters = hl_counters_new(job->machine, job->plan, job->counters_flags, error);
+    runner->marks.by_thread = job->counts_regions && job->breakdown == HL_BREAKDOWN_THREAD;
+    unsigned flags = job->counters_flags | (runner->marks.by_thread ? HL_COUNT_ONLY_TIME : 0);
+    runner->counters = hl_counters_new(job->machine, job->plan, flags, error);
     if (!runner->counters || !make_target(runner, error))
         return false;
     runner->delivery = (struct hl_delivery){job->sink, job->metrics, job->evaluator_flags,
@@ -355,8 +358,9 @@ static bool deliver_means(struct runner *runner, struct hl_error *error)
 {
     for (size_t i = 0; i < runner->reading_count; i++)
         runner->readings[i] = hl_mean_reading(&runner->means[i]);
-    return hl_deliver_scopes(&runner->delivery, runner->readings, runner->outcome->whole,
-                             runner->job->counts_regions ? "(all)" : NULL, error) &&
+    return (runner->marks.by_thread ||
+            hl_deliver_scopes(&runner->delivery, runner->readings, runner->outcome->whole,
+                              runner->job->counts_regions ? "(all)" : NULL, error)) &&
            hl_deliver_regions(&runner->delivery, &runner->marks, runner->readings, error);
 }
 

@@ -128,6 +128,15 @@ bool hl_mark_listener_take(struct hl_mark_listener *listener, struct hl_mark *ma
     return true;
 }
 
+bool hl_mark_listener_shares_ids(const struct hl_mark_listener *listener,
+                                 const struct hl_mark *mark)
+{
+    struct ucred sender;
+    socklen_t size = sizeof(sender);
+    return getsockopt(listener->waiting, SOL_SOCKET, SO_PEERCRED, &sender, &size) == 0 &&
+           sender.pid == mark->process;
+}
+
 void hl_mark_listener_release(struct hl_mark_listener *listener)
 {
     size_t at = 0;

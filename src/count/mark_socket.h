@@ -48,6 +48,9 @@ bool hl_mark_listener_open(struct hl_mark_listener *listener, struct hl_error *e
 
 /* Never blocks. After true, the mark's sender waits until it is released. */
 bool hl_mark_listener_take(struct hl_mark_listener *listener, struct hl_mark *mark);
+/* Whether the IDs in that mark are also ours for its sender: not so in another PID namespace. */
+bool hl_mark_listener_shares_ids(const struct hl_mark_listener *listener,
+                                 const struct hl_mark *mark);
 void hl_mark_listener_release(struct hl_mark_listener *listener);
 
 void hl_mark_listener_close(struct hl_mark_listener *listener);

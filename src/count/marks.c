@@ -12,6 +12,7 @@ bool hl_marks_begin_run(struct hl_marks *marks, struct hl_counters *counters,
                         struct hl_error *error)
 {
     marks->current = (struct hl_regions){counters};
+    marks->of_threads = (struct hl_thread_marks){counters};
     marks->process = 0;
     if (hl_mark_listener_open(&marks->listener, error))
         return true;
@@ -27,7 +28,7 @@ static void check_overlap(struct hl_marks *marks, const struct hl_mark *mark,
     uint32_t number = hl_names_find(&regions->names, mark->name, strlen(mark->name));
     if (marks->process != 0 && marks->process != mark->process)
         hl_warn(warnings, "several processes mark regions; a region counts all of them, for as "
-                          "long as any is inside it");
+                          "long as any is inside it; --per-thread tells them apart");
     marks->process = mark->process;
     if (!mark->is_end) {
         marks->last_begun = number;
@@ -35,8 +36,20 @@ static void check_overlap(struct hl_marks *marks, const struct hl_mark *mark,
     } else if (number != marks->last_begun && mark->thread != marks->last_beginner &&
                regions->list.items[marks->last_begun].depth > 0) {
         hl_warn(warnings, "threads were in different regions at once; a region counts every "
-                          "thread, so each has some of the others' work");
+                          "thread, so each has some of the others' work; --per-thread tells them apart");
     }
+}
+
+static bool apply(struct hl_marks *marks, const struct hl_mark *mark, struct hl_error *error)
+{
+    if (!*mark->name)
+        return hl_fail(error, HL_ERROR_USAGE, "the region has no name");
+    if (!marks->by_thread)
+        return (mark->is_end ? hl_region_end : hl_region_begin)(&marks->current, mark->name, error);
+    if (!hl_mark_listener_shares_ids(&marks->listener, mark))
+        return hl_fail(error, HL_ERROR_UNSUPPORTED,
+                       "--per-thread cannot find a thread of another PID namespace");
+    return hl_thread_marks_apply(&marks->of_threads, mark, error);
 }
 
 bool hl_marks_serve(struct hl_marks *marks, struct hl_warnings *warnings, struct hl_error *error)
@@ -44,16 +57,14 @@ bool hl_marks_serve(struct hl_marks *marks, struct hl_warnings *warnings, struct
     struct hl_mark mark;
     if (!hl_mark_listener_take(&marks->listener, &mark))
         return true;
-    bool applied = *mark.name ? (mark.is_end ? hl_region_end : hl_region_begin)(&marks->current,
-                                                                                mark.name, error)
-                              : hl_fail(error, HL_ERROR_USAGE, "the region has no name");
+    bool applied = apply(marks, &mark, error);
     hl_mark_listener_release(&marks->listener);
-    if (applied)
-        check_overlap(marks, &mark, warnings);
-    else if (error->kind == HL_ERROR_USAGE || error->kind == HL_ERROR_LIMIT)
-        hl_warn(warnings, "a mark is ignored: %s", error->message);
-    else
+    if (!applied && error->kind == HL_ERROR_MEMORY)
         return false;
+    if (!applied)
+        hl_warn(warnings, "a mark is ignored: %s", error->message);
+    else if (!marks->by_thread)
+        check_overlap(marks, &mark, warnings);
     return true;
 }
 
@@ -70,14 +81,13 @@ static struct hl_marked_region *find_or_add(struct hl_marks *marks, const char *
     return number == HL_NO_NAME ? NULL : &marks->regions.items[number];
 }
 
-static bool add_region(struct hl_marks *marks, uint32_t number,
+static bool add_region(struct hl_marks *marks, const char *name,
+                       const struct hl_counted_region *counted,
                        const struct hl_metric_context *context, struct hl_reading *readings)
 {
     const struct hl_counters *counters = marks->current.counters;
-    const struct hl_counted_region *counted = &marks->current.list.items[number];
     size_t width = counters->list.count, reading_count = counters->scope_count * width;
-    struct hl_marked_region *region =
-        find_or_add(marks, hl_names_text(&marks->current.names, number), reading_count);
+    struct hl_marked_region *region = find_or_add(marks, name, reading_count);
     if (!region)
         return false;
 
@@ -96,32 +106,77 @@ static bool add_region(struct hl_marks *marks, uint32_t number,
     return true;
 }
 
-bool hl_marks_add_run(struct hl_marks *marks, const struct hl_metric_context *context,
-                      struct hl_reading *readings, struct hl_warnings *warnings)
+/* A region that has ended, of one thread or of all. */
+struct ended_region {
+    uint32_t name; /* numbered in the order of their first use */
+    const struct hl_marking_thread *thread;
+    const struct hl_counted_region *counted;
+};
+
+struct ended_regions {
+    HL_ARRAY(struct ended_region) list;
+    struct hl_names names;
+};
+
+static bool list_ended(struct ended_regions *ended, const struct hl_regions *regions,
+                       const struct hl_marking_thread *thread, struct hl_warnings *warnings)
 {
-    const struct hl_regions *regions = &marks->current;
-    if (regions->list.count == 0)
-        hl_warn(warnings, "the command marked no region; it must call hwlens_mark_begin and "
-                          "hwlens_mark_end, and keep " HL_MARKS_VARIABLE " in its environment");
     hl_regions_warn_of_open(regions, warnings);
     for (uint32_t number = 0; number < regions->list.count; number++) {
-        const struct hl_counted_region *region = &regions->list.items[number];
-        if (region->outermost_ends == 0)
-            continue;
-        if (region->elapsed > 0 && region->elapsed / region->ends < SHORTEST_EXACT_NANOSECONDS)
+        const struct hl_counted_region *counted = &regions->list.items[number];
+        const char *name = hl_names_text(&regions->names, number);
+        struct ended_region region = {hl_names_add(&ended->names, name, strlen(name)), thread,
+                                      counted};
+        if (region.name == HL_NO_NAME ||
+            (counted->outermost_ends > 0 && !hl_array_push(&ended->list, region)))
+            return false;
+        if (counted->elapsed > 0 &&
+            counted->elapsed / counted->ends < SHORTEST_EXACT_NANOSECONDS)
             hl_warn(warnings,
                     "the region '%.200s' takes under a millisecond a call, so the marks' own cost "
                     "shows in its counts",
-                    hl_names_text(&regions->names, number));
-        if (!add_region(marks, number, context, readings))
-            return false;
+                    name);
     }
     return true;
+}
+
+static int compare_ended(const void *left_item, const void *right_item)
+{
+    const struct ended_region *left = left_item, *right = right_item;
+    return left->name != right->name || !left->thread
+               ? HL_COMPARE(left->name, right->name)
+               : HL_COMPARE(left->thread->tid, right->thread->tid);
+}
+
+bool hl_marks_add_run(struct hl_marks *marks, const struct hl_metric_context *context,
+                      struct hl_reading *readings, struct hl_warnings *warnings)
+{
+    struct ended_regions ended = {0};
+    bool added = list_ended(&ended, &marks->current, NULL, warnings);
+    for (size_t at = 0; added && at < marks->of_threads.threads.count; at++) {
+        const struct hl_marking_thread *thread = &marks->of_threads.threads.items[at];
+        added = list_ended(&ended, &thread->regions, thread, warnings);
+    }
+    if (ended.names.list.count == 0)
+        hl_warn(warnings, "the command marked no region; it must call hwlens_mark_begin and "
+                          "hwlens_mark_end, and keep " HL_MARKS_VARIABLE " in its environment");
+    hl_array_sort(&ended.list, compare_ended);
+    for (size_t at = 0; added && at < ended.list.count; at++) {
+        const struct ended_region *region = &ended.list.items[at];
+        const char *name = hl_names_text(&ended.names, region->name);
+        if (region->thread)
+            name = hl_arena_format(&marks->arena, "%s/%s", name, region->thread->label);
+        added = name && add_region(marks, name, region->counted, context, readings);
+    }
+    hl_array_free(&ended.list);
+    hl_names_free(&ended.names);
+    return added;
 }
 
 void hl_marks_end_run(struct hl_marks *marks)
 {
     hl_mark_listener_close(&marks->listener);
+    hl_thread_marks_free(&marks->of_threads);
     hl_regions_free(&marks->current);
 }
 

@@ -1,8 +1,8 @@
 /* The regions that a command marks under `stat --regions`, and their means over its runs. */
 #pragma once
 
-#include "count/mark_socket.h"
 #include "count/mean.h"
+#include "count/thread_marks.h"
 #include "metric/context.h"
 
 struct hl_marked_region {
@@ -11,14 +11,16 @@ struct hl_marked_region {
     struct hl_mean *counts; /* for each counter of each scope */
 };
 
-/* Zeroed is empty. */
+/* Set `by_thread`, and zero the rest. */
 struct hl_marks {
+    bool by_thread; /* a mark is for its own thread, and the names are "region/thread" */
     struct hl_names names;
     HL_ARRAY(struct hl_marked_region) regions; /* one for each name */
     struct hl_arena arena;
 
     /* The run in progress. */
     struct hl_mark_listener listener;
+    struct hl_thread_marks of_threads; /* if by thread; otherwise the rest */
     struct hl_regions current;
     pid_t process; /* that marked last, or 0 */
     pid_t last_beginner;

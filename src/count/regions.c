@@ -11,7 +11,7 @@ static bool check_name(const char *name, struct hl_error *error)
                    HL_LONGEST_REGION_NAME);
 }
 
-static struct hl_counted_region *find_region(const struct hl_regions *regions, const char *name)
+struct hl_counted_region *hl_regions_find(const struct hl_regions *regions, const char *name)
 {
     uint32_t number = hl_names_find(&regions->names, name, strlen(name));
     return number == HL_NO_NAME ? NULL : &regions->list.items[number];
@@ -42,7 +42,7 @@ bool hl_region_begin(struct hl_regions *regions, const char *name, struct hl_err
 {
     if (!check_name(name, error))
         return false;
-    struct hl_counted_region *region = find_region(regions, name);
+    struct hl_counted_region *region = hl_regions_find(regions, name);
     if (!region && !(region = add_region(regions, name, error)))
         return false;
     if (region->depth == 0) {
@@ -62,7 +62,7 @@ bool hl_region_end(struct hl_regions *regions, const char *name, struct hl_error
     const struct hl_raw_counts *now = hl_counters_read(regions->counters, error);
     if (!now || !check_name(name, error))
         return false;
-    struct hl_counted_region *region = find_region(regions, name);
+    struct hl_counted_region *region = hl_regions_find(regions, name);
     if (!region || region->depth == 0)
         return hl_fail(error, HL_ERROR_USAGE, "the region '%.200s' has not begun", name);
     region->ends++;

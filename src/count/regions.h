@@ -22,6 +22,9 @@ struct hl_regions {
     struct hl_arena arena;
 };
 
+/* NULL if it has never begun. */
+struct hl_counted_region *hl_regions_find(const struct hl_regions *regions, const char *name);
+
 typedef bool hl_region_change(struct hl_regions *regions, const char *name, struct hl_error *error);
 hl_region_change hl_region_begin, hl_region_end;
 

@@ -94,13 +94,17 @@ def test_names_have_a_limit_and_leave_nothing_behind(tool):
     assert tool("regions")("too-many-names").stdout.startswith("16384 0 at most 16384 ranges")
 
 
+@pytest.fixture
+def program(installed, compile_program):
+    has_sanitizer = "libasan" in installed("ldd")(BUILD / "libhwlens.so").stdout
+    return compile_program("tests/programs/marked_loops.c", "-fopenmp", f"-I{ROOT}/include",
+                           f"-L{BUILD}", "-lhwlens", f"-Wl,-rpath,{BUILD}",
+                           *(["-fsanitize=address,undefined"] if has_sanitizer else []))
+
+
 @pytest.mark.heavy
 @pytest.mark.parametrize("ending, status", [("exit", 7), ("abort", 128 + signal.SIGABRT)])
-def test_an_openmp_program(hwlens, installed, compile_program, tmp_path, ending, status):
-    has_sanitizer = "libasan" in installed("ldd")(BUILD / "libhwlens.so").stdout
-    program = compile_program("tests/programs/marked_loops.c", "-fopenmp", f"-I{ROOT}/include",
-                              f"-L{BUILD}", "-lhwlens", f"-Wl,-rpath,{BUILD}",
-                              *(["-fsanitize=address,undefined"] if has_sanitizer else []))
+def test_an_openmp_program(hwlens, program, tmp_path, ending, status):
     done = hwlens("stat", "--regions", "-e", "page-faults:u", "-j", "-o", tmp_path / "counts", "--",
                   program, ending, status=status)
     assert done.stdout == Program(program)(ending, status=None).stdout == "done\n"
@@ -110,3 +114,22 @@ def test_an_openmp_program(hwlens, installed, compile_program, tmp_path, ending,
     assert faults == pytest.approx({"both": 8 * PAGES, "first": 4 * PAGES, "second": 4 * PAGES,
                                     "in each thread": 4 * PAGES, "child": PAGES}, rel=0.2)
     assert any("'last' is left open" in warning for warning in result["warnings"])
+
+
+@pytest.mark.heavy
+def test_threads_in_different_regions_at_once(hwlens, program, tmp_path):
+    def count(*more):
+        hwlens("stat", "--regions", *more, "-e", "page-faults:u", "-j", "-o", tmp_path / "counts",
+               "--", program, "sections", status=7)
+        return json.loads((tmp_path / "counts").read_text())
+
+    assert any("different regions at once" in warning for warning in count()["warnings"])
+    result = count("--per-thread")
+    rounds = {}
+    for scope, faults in values(result["rows"], "scope", "page-faults:u").items():
+        rounds.setdefault(scope.split("/")[0], []).append(round(faults / PAGES))
+    assert {region: sorted(each) for region, each in rounds.items()} == {
+        "both": [2], "first": [1], "second": [1], "in each thread": [1, 1, 1, 1], "even": [1, 3],
+        "odd": [2, 4], "child": [1]}
+    assert [warning for warning in result["warnings"] if "millisecond" not in warning] == [
+        "the region 'last' is left open; what followed its last begin is not in its counts"]

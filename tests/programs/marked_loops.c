@@ -1,5 +1,6 @@
 /* Marks OpenMP loops from outside and inside. Each thread has 1,000 page faults in each. */
 #include <hwlens/hwlens.h>
+#include <omp.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -33,6 +34,16 @@ static void mark_own_work(const char *name)
     hwlens_mark_end(name);
 }
 
+/* All threads are in their regions at once. */
+static void mark_section(const char *name, int rounds)
+{
+    hwlens_mark_begin(name);
+#pragma omp barrier
+    for (int round = 0; round < rounds; round++)
+        fault();
+    hwlens_mark_end(name);
+}
+
 int main(int argc, char **argv)
 {
     hwlens_mark_begin("both");
@@ -42,6 +53,11 @@ int main(int argc, char **argv)
 
 #pragma omp parallel num_threads(THREADS)
     mark_own_work("in each thread");
+
+    if (argc > 1 && strcmp(argv[1], "sections") == 0) {
+#pragma omp parallel num_threads(THREADS)
+        mark_section(omp_get_thread_num() % 2 ? "odd" : "even", omp_get_thread_num() + 1);
+    }
 
     if (fork() == 0) {
         mark_own_work("child");
