@@ -125,8 +125,9 @@ static const char *check_target(const struct hl_stat_options *options)
         return "count either tasks (-p, -t) or CPUs (-a, -C, -G)";
     if (!has_cpus && !has_tasks && !job->command)
         return "name a command to count, or a target with -p, -t, -a or -C";
-    if (job->counts_regions && (!job->command || has_tasks || job->interval > 0))
-        return "--regions needs a command that marks them, and goes with none of -p, -t and -I";
+    if (job->counts_regions && (!job->command || has_tasks || job->interval > 0 || options->drill))
+        return "--regions needs a command that marks them, and goes with none of -p, -t, -I and "
+               "--drill";
     if (job->breakdown == HL_BREAKDOWN_THREAD && has_cpus)
         return "--per-thread needs a command, -p or -t, and no CPUs";
     if (job->breakdown == HL_BREAKDOWN_THREAD)

@@ -26,7 +26,7 @@ enum hl_counters_flags {
     HL_COUNT_KERNEL_ONLY = 1 << 1,
     HL_COUNT_RAISE_FILE_LIMIT = 1 << 2, /* if need be; that changes the whole process */
     HL_COUNT_FOREIGN_MODEL = 1 << 3,    /* the plan is for a CPU that this machine does not have */
-    HL_COUNT_ONLY_TIME = 1 << 4, /* starting leaves the events off, and the PMU to others */
+    HL_COUNT_ONLY_TIME = 1 << 4,        /* starting leaves the events off, and the PMU to others */
 };
 
 struct hl_counters;

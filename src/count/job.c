@@ -360,7 +360,7 @@ static bool deliver_means(struct runner *runner, struct hl_error *error)
         runner->readings[i] = hl_mean_reading(&runner->means[i]);
     return (runner->marks.by_thread ||
             hl_deliver_scopes(&runner->delivery, runner->readings, runner->outcome->whole,
-                              runner->job->counts_regions ? "(all)" : NULL, error)) &&
+                              runner->job->counts_regions ? HL_WHOLE_RUN_SCOPE : NULL, error)) &&
            hl_deliver_regions(&runner->delivery, &runner->marks, runner->readings, error);
 }
 

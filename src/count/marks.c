@@ -13,6 +13,7 @@ bool hl_marks_begin_run(struct hl_marks *marks, struct hl_counters *counters,
 {
     marks->current = (struct hl_regions){counters};
     marks->of_threads = (struct hl_thread_marks){counters};
+    marks->has_had_mark = false;
     marks->process = 0;
     if (hl_mark_listener_open(&marks->listener, error))
         return true;
@@ -35,8 +36,9 @@ static void check_overlap(struct hl_marks *marks, const struct hl_mark *mark,
         marks->last_beginner = mark->thread;
     } else if (number != marks->last_begun && mark->thread != marks->last_beginner &&
                regions->list.items[marks->last_begun].depth > 0) {
-        hl_warn(warnings, "threads were in different regions at once; a region counts every "
-                          "thread, so each has some of the others' work; --per-thread tells them apart");
+        hl_warn(warnings,
+                "threads were in different regions at once; a region counts every "
+                "thread, so each has some of the others' work; --per-thread tells them apart");
     }
 }
 
@@ -57,6 +59,7 @@ bool hl_marks_serve(struct hl_marks *marks, struct hl_warnings *warnings, struct
     struct hl_mark mark;
     if (!hl_mark_listener_take(&marks->listener, &mark))
         return true;
+    marks->has_had_mark = true;
     bool applied = apply(marks, &mark, error);
     hl_mark_listener_release(&marks->listener);
     if (!applied && error->kind == HL_ERROR_MEMORY)
@@ -130,8 +133,7 @@ static bool list_ended(struct ended_regions *ended, const struct hl_regions *reg
         if (region.name == HL_NO_NAME ||
             (counted->outermost_ends > 0 && !hl_array_push(&ended->list, region)))
             return false;
-        if (counted->elapsed > 0 &&
-            counted->elapsed / counted->ends < SHORTEST_EXACT_NANOSECONDS)
+        if (counted->elapsed > 0 && counted->elapsed / counted->ends < SHORTEST_EXACT_NANOSECONDS)
             hl_warn(warnings,
                     "the region '%.200s' takes under a millisecond a call, so the marks' own cost "
                     "shows in its counts",
@@ -157,17 +159,22 @@ bool hl_marks_add_run(struct hl_marks *marks, const struct hl_metric_context *co
         const struct hl_marking_thread *thread = &marks->of_threads.threads.items[at];
         added = list_ended(&ended, &thread->regions, thread, warnings);
     }
-    if (ended.names.list.count == 0)
+    if (!marks->has_had_mark)
         hl_warn(warnings, "the command marked no region; it must call hwlens_mark_begin and "
-                          "hwlens_mark_end, and keep " HL_MARKS_VARIABLE " in its environment");
+                          "hwlens_mark_end, with " HL_MARKS_VARIABLE
+                          " in its environment and in this network namespace");
+    struct hl_buffer scope = {0};
     hl_array_sort(&ended.list, compare_ended);
     for (size_t at = 0; added && at < ended.list.count; at++) {
         const struct ended_region *region = &ended.list.items[at];
-        const char *name = hl_names_text(&ended.names, region->name);
+        scope.size = 0;
+        hl_buffer_format(&scope, HL_REGION_SCOPE "%s", hl_names_text(&ended.names, region->name));
         if (region->thread)
-            name = hl_arena_format(&marks->arena, "%s/%s", name, region->thread->label);
-        added = name && add_region(marks, name, region->counted, context, readings);
+            hl_buffer_format(&scope, "/%s", region->thread->label);
+        added = !scope.failed &&
+                add_region(marks, hl_buffer_string(&scope), region->counted, context, readings);
     }
+    hl_buffer_free(&scope);
     hl_array_free(&ended.list);
     hl_names_free(&ended.names);
     return added;

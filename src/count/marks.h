@@ -13,13 +13,14 @@ struct hl_marked_region {
 
 /* Set `by_thread`, and zero the rest. */
 struct hl_marks {
-    bool by_thread; /* a mark is for its own thread, and the names are "region/thread" */
-    struct hl_names names;
+    bool by_thread;                            /* a mark is for its own thread */
+    struct hl_names names;                     /* of their scopes */
     HL_ARRAY(struct hl_marked_region) regions; /* one for each name */
     struct hl_arena arena;
 
     /* The run in progress. */
     struct hl_mark_listener listener;
+    bool has_had_mark;
     struct hl_thread_marks of_threads; /* if by thread; otherwise the rest */
     struct hl_regions current;
     pid_t process; /* that marked last, or 0 */

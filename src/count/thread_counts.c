@@ -267,10 +267,11 @@ bool hl_thread_counts_finish(struct hl_thread_counts *counts, struct hl_warnings
         threads[kept++] = threads[i];
     }
     if (kept < counts->threads.count || counts->lost_records) {
-        hl_warn(warnings, "the rows of 'others' hold %s, and the threads that %s", threads[0].label,
+        hl_warn(warnings, "the rows of " HL_OTHER_THREADS_SCOPE " hold %s, and the threads that %s",
+                threads[0].label,
                 counts->lost_records ? "ended too fast for the kernel to report each"
                                      : "had not ended: a thread's counts are known only then");
-        threads[0].label = "others";
+        threads[0].label = HL_OTHER_THREADS_SCOPE;
     }
     counts->threads.count = kept;
     hl_sort(threads + 1, kept - 1, sizeof(*threads), compare_threads);

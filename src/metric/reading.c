@@ -5,6 +5,8 @@
 
 #include "base/compiler.h"
 
+#include "base/text.h"
+
 /* Some versions of perf print whole percentages, so the shares of a task may add up to less. */
 #define ALL_THE_TIME 0.98
 
@@ -123,6 +125,11 @@ struct hl_reading hl_reading_total_of_task(const struct hl_reading *parts, unsig
     }
     total.has_spread = false;
     return total;
+}
+
+bool hl_is_region_scope(const char *scope)
+{
+    return scope && hl_starts_with(scope, HL_REGION_SCOPE);
 }
 
 struct hl_occasion hl_occasion_make(void)

@@ -69,6 +69,13 @@ struct hl_occasion {
     double system;      /* system_time */
 };
 
+/* Our own scopes. The first two may end in "/" and one of perf's. Regions overlap the rest. */
+#define HL_REGION_SCOPE "region:" /* then its name */
+#define HL_WHOLE_RUN_SCOPE "(all)"
+#define HL_OTHER_THREADS_SCOPE "(others)"
+
+bool hl_is_region_scope(const char *scope);
+
 /* An occasion of which nothing is known. */
 struct hl_occasion hl_occasion_make(void);
 

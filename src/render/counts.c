@@ -3,12 +3,14 @@
 #include <math.h>
 
 #include "base/text.h"
+#include "metric/reading.h"
 #include "print/escape.h"
 #include "print/number.h"
 #include "print/width.h"
 
 #define TIME_WIDTH 16
 #define SCOPE_WIDTH 10
+#define REGION_WIDTH 32
 #define VALUE_WIDTH 18
 #define UNIT_WIDTH 5
 #define NAME_WIDTH 42
@@ -104,7 +106,9 @@ static void add_place(struct hl_buffer *out, const struct hl_value *row, bool ha
         hl_buffer_add_char(out, ' ');
         size_t start = out->size;
         hl_escape_terminal(out, row[SCOPE].text);
-        pad_to(out, start, SCOPE_WIDTH);
+        bool is_wide = hl_is_region_scope(row[SCOPE].text) ||
+                       hl_starts_with(row[SCOPE].text, HL_WHOLE_RUN_SCOPE);
+        pad_to(out, start, is_wide ? REGION_WIDTH : SCOPE_WIDTH);
     }
 }
 

@@ -7,14 +7,15 @@ import pytest
 from conftest import BUILD, ROOT, Program
 
 PAGES = 1000  # for each thread in each region: see tests/tools/regions.c
-EVERY_THREAD = {"pool": 4 * PAGES, "inside": 3 * PAGES, "late": 2 * PAGES}
+EVERY_THREAD = {"pool": 4 * PAGES, "inside": 3 * PAGES, "step 2 of 2": 2 * PAGES}
+CALLS = {"pool": 1, "inside": 3, "step 2 of 2": 2}
 NAMED = {"outer": 30, "the part (inside) it": 10, "renamed": 5, "inherited": 7}
 
 pytestmark = pytest.mark.usefixtures("can_measure")
 
 
 def values(rows, key, name):
-    return {row[key]: row["value"] for row in rows if row["name"] == name}
+    return {row[key].removeprefix("region:"): row["value"] for row in rows if row["name"] == name}
 
 
 def about(expected):
@@ -26,8 +27,7 @@ def test_a_counter_of_all_threads(tool):
     done = tool("regions")("regions", "all")
     result = json.loads(done.stdout)
     assert values(result["rows"], "region", "page-faults:u") == about(EVERY_THREAD)
-    assert {row["region"]: row["calls"] for row in result["rows"]} == \
-        {"pool": 1, "inside": 3, "late": 2}
+    assert {row["region"]: row["calls"] for row in result["rows"]} == CALLS
     warning, = result["warnings"]
     assert result["threads"] == "all" and "'left open' is left open" in warning
     assert "page-faults:u" in done.stderr and f"warning: {warning}" in done.stderr
@@ -35,7 +35,8 @@ def test_a_counter_of_all_threads(tool):
 
 def test_a_counter_of_one_thread_says_so(tool):
     result = json.loads(tool("regions")("regions", "one").stdout)
-    assert values(result["rows"], "region", "page-faults:u") == about({"pool": PAGES, "late": 0})
+    faults = values(result["rows"], "region", "page-faults:u")
+    assert faults == about({"pool": PAGES, "step 2 of 2": 0})
     assert result["threads"] == "one" and "HWLENS_COUNT_ALL_THREADS" in result["warnings"][-1]
 
 
@@ -46,7 +47,7 @@ def test_stat_counts_marked_regions(hwlens, tool, tmp_path, more):
     result = json.loads((tmp_path / "counts").read_text())
     faults = values(result["rows"], "scope", "page-faults:u")
     assert faults.pop("(all)") > 10 * PAGES and faults == about(EVERY_THREAD)
-    assert values(result["rows"], "scope", "calls") == {"pool": 1, "inside": 3, "late": 2}
+    assert values(result["rows"], "scope", "calls") == CALLS
     for expected in ("'left open' is left open", "'never begun' has not begun"):
         assert any(expected in warning for warning in result["warnings"])
 
@@ -55,6 +56,18 @@ def test_stat_counts_marked_regions(hwlens, tool, tmp_path, more):
     assert values(rows, "scope", "seconds") == pytest.approx(
         {scope: time / 1e9
          for scope, time in values(result["rows"], "scope", "duration_time").items()})
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize("form", [(), ("-x,",), ("--format", "csv")])
+def test_saved_regions_are_read_back(hwlens, tool, tmp_path, form):
+    hwlens("stat", "--regions", "-e", "page-faults:u", *form, "-o", tmp_path / "counts", "--",
+           tool("regions").path, "regions", "marks")
+    rows = hwlens.rows("metrics", "-M", "seconds=duration_time", tmp_path / "counts")
+    faults = values(rows, "scope", "page-faults:u")
+    assert faults.pop("(all)") > 10 * PAGES and faults == about(EVERY_THREAD)
+    assert values(rows, "scope", "seconds") == pytest.approx(
+        {scope: time / 1e9 for scope, time in values(rows, "scope", "duration_time").items()})
 
 
 def test_marks_are_silent_without_stat_and_stat_misses_them(hwlens, tool):

@@ -82,7 +82,7 @@ def test_a_thread_that_outlives_the_command_is_not_taken_for_it(hwlens, tmp_path
     hwlens("stat", "-j", "-o", tmp_path / "counts", "--per-thread", "-e", "task-clock", "--", "sh",
            "-c", "/bin/true; sleep 2 &", stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     result = json.loads((tmp_path / "counts").read_text())
-    assert [row["scope"].split("-")[0] for row in result["rows"]] == ["others", "true"]
+    assert [row["scope"].split("-")[0] for row in result["rows"]] == ["(others)", "true"]
     assert "had not ended" in result["warnings"][0]
 
 

@@ -92,10 +92,10 @@ static void count_regions(const char *how)
         pthread_join(pool[i], NULL);
 
     for (int i = 0; i < 2; i++) {
-        begin("late");
+        begin("step 2 of 2");
         pthread_create(&late, NULL, work_once, NULL);
         pthread_join(late, NULL);
-        end("late");
+        end("step 2 of 2");
     }
     end("never begun");
     begin("left open");

@@ -48,7 +48,8 @@ void hl_split_fields(struct hl_span line, const char *separator, struct hl_field
 static void note_scope(struct hl_counts_reader *reader, struct hl_span scope)
 {
     double *literal = &reader->gatherer->facts.context.literals[HL_LITERAL_TARGET_CPU];
-    if (scope.length > 0 && reader->gatherer->row_total == 0)
+    if (scope.length > 0 && reader->gatherer->row_total == 0 &&
+        hl_scope_kind_of(scope) != HL_SCOPE_REGION)
         *literal = hl_scope_kind_of(scope) != HL_SCOPE_THREAD;
 }
 
@@ -101,7 +102,7 @@ static bool is_numbered(struct hl_span part, const char *prefix)
            hl_is_all_digits(hl_span_between(part.text + length, hl_span_end(part)));
 }
 
-enum hl_scope_kind hl_scope_kind_of(struct hl_span label)
+static enum hl_scope_kind kind_of_perfs_scope(struct hl_span label)
 {
     static const char *const levels[] = {"S", "N", "D", "C", "CLS", "L", "ID"};
     if (is_numbered(label, "CPU"))
@@ -124,6 +125,27 @@ enum hl_scope_kind hl_scope_kind_of(struct hl_span label)
     for (const char *mark = ">|\t"; is_thread && *mark; mark++)
         is_thread = !memchr(label.text, *mark, label.length);
     return is_thread ? HL_SCOPE_THREAD : HL_SCOPE_NONE;
+}
+
+static bool has_prefix(struct hl_span label, const char *prefix)
+{
+    return label.length >= strlen(prefix) && memcmp(label.text, prefix, strlen(prefix)) == 0;
+}
+
+bool hl_scope_has_region(struct hl_span label)
+{
+    return has_prefix(label, HL_REGION_SCOPE) || has_prefix(label, HL_WHOLE_RUN_SCOPE);
+}
+
+enum hl_scope_kind hl_scope_kind_of(struct hl_span label)
+{
+    if (!hl_scope_has_region(label))
+        return hl_span_is(label, HL_OTHER_THREADS_SCOPE) ? HL_SCOPE_THREAD
+                                                         : kind_of_perfs_scope(label);
+    const char *slash = memrchr(label.text, '/', label.length);
+    enum hl_scope_kind kind =
+        slash ? kind_of_perfs_scope(hl_span_between(slash + 1, hl_span_end(label))) : HL_SCOPE_NONE;
+    return kind == HL_SCOPE_NONE ? HL_SCOPE_REGION : kind;
 }
 
 bool hl_looks_like_event(struct hl_span name)

@@ -84,8 +84,10 @@ enum hl_scope_kind {
     HL_SCOPE_CPU,    /* CPU3 */
     HL_SCOPE_SET,    /* S0, S0-D0-C1, N0: the number of CPUs follows */
     HL_SCOPE_THREAD, /* comm-pid */
+    HL_SCOPE_REGION, /* region:NAME, or the whole run beside regions */
 };
 enum hl_scope_kind hl_scope_kind_of(struct hl_span label);
+bool hl_scope_has_region(struct hl_span label);
 
 /* Whether it is more like the name of an event than like a word of prose. */
 bool hl_looks_like_event(struct hl_span name);

@@ -24,7 +24,6 @@ struct hl_gathered_row {
 struct hl_gathered_place {
     struct hl_occasion occasion;
     size_t count;
-    bool is_region; /* of `stat --regions`, which has a time of its own */
     struct hl_counter *counters;
     struct hl_reading *readings;
     uint64_t *keys;
@@ -91,7 +90,7 @@ static void apply_time_event(struct hl_gatherer *gatherer, const struct hl_gathe
     struct hl_occasion source = gatherer->places.items[row->place].occasion;
     bool is_first =
         row->place == 0 || gatherer->places.items[row->place - 1].occasion.time < source.time;
-    if (elapsed && !gatherer->places.items[row->place].is_region)
+    if (elapsed && !hl_is_region_scope(source.scope)) /* which has a time of its own */
         seconds = reconcile(gatherer, seconds, source.elapsed);
     for (size_t at = row->place; at < (is_first ? gatherer->places.count : row->place + 1); at++) {
         struct hl_occasion *occasion = &gatherer->places.items[at].occasion;
@@ -328,7 +327,6 @@ bool hl_gather_row(struct hl_gatherer *gatherer, const struct hl_counts_row *row
         .place = (uint32_t)(place - gatherer->places.items),
     };
     gathered.reading.note = copy(gatherer, row->note, &failed);
-    place->is_region |= hl_span_is(row->name, "calls");
     gatherer->all_may_be_output &= row->may_be_output;
     gatherer->row_total++;
     return (!failed && hl_array_push(&gatherer->rows, gathered)) || hl_fail_memory(error);

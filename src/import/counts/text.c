@@ -117,6 +117,9 @@ static void take_scope(struct words *words, struct hl_counts_row *row)
         enum hl_scope_kind kind = hl_scope_kind_of(label);
         if (kind == HL_SCOPE_NONE || !starts_count(peek(words, last + 1)))
             continue;
+        /* A region's name may have a number in it, but its count stands well apart. */
+        if (hl_scope_has_region(label) && peek(words, last + 1).text == hl_span_end(label) + 1)
+            continue;
         row->scope = label;
         words->next += last + 1;
         uint64_t cpus = kind == HL_SCOPE_CPU;
