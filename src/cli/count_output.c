@@ -115,7 +115,7 @@ static bool add_results(void *context, const struct hl_results *results,
     occasion.run = output->step;
     bool has_trees = is_table(output, HL_FORMAT_TEXT) && !has_metric_columns(output);
     struct hl_results shown;
-    if (!hl_topdown_report_add(output->report, results, has_trees, &shown, error))
+    if (!hl_topdown_report_add(output->report, results, &occasion, has_trees, &shown, error))
         return false;
     if (has_metric_columns(output))
         hl_metric_columns_add(&output->output.text, &output->metric_columns, &shown, &occasion,

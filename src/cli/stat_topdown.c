@@ -1,9 +1,15 @@
 #include "cli/stat_topdown.h"
 
+#include <math.h>
+
 #include "metric/planner.h"
 
 /* Below this level, Intel's metrics are rough estimates. */
 #define USUAL_DRILL_LEVELS 4
+
+/* Runs that differ by both have hardly done the same work. */
+#define UNLIKE_FACTOR 3
+#define UNLIKE_SECONDS 0.1
 
 bool hl_stat_select_topdown(struct hl_stat_options *options, const struct hl_model *model,
                             struct hl_metric_set *set, struct hl_error *error)
@@ -86,6 +92,21 @@ static bool add_time_limit(struct hl_repetition *repetition, const struct hl_cou
                                                      milliseconds % 1000)));
 }
 
+/* record has neither --control nor -i, and samples the whole run then. */
+static bool add_start(struct hl_repetition *repetition, const struct hl_stat_options *options,
+                      struct hl_arena *arena)
+{
+    uint64_t delay = options->job.delay;
+    const char *milliseconds = hl_arena_format(arena, "%llu", (unsigned long long)delay / 1000000);
+    bool added = delay == HL_UNTIL_ENABLED
+                     ? add_option(&repetition->for_stat, "-D", "-1")
+                     : delay == 0 || add_option(&repetition->for_both, "-D", milliseconds);
+    return milliseconds && added &&
+           add_option(&repetition->for_stat, "--control", options->control) &&
+           (options->job.inherit || hl_array_push(&repetition->for_stat, "-i")) &&
+           (!options->job.counts_regions || hl_array_push(&repetition->for_stat, "--regions"));
+}
+
 bool hl_stat_prepare_report(struct hl_topdown_report *report, const struct hl_stat_options *options,
                             const struct hl_model *model, struct hl_error *error)
 {
@@ -107,6 +128,7 @@ bool hl_stat_prepare_report(struct hl_topdown_report *report, const struct hl_st
             add_each(for_stat, "--metric-file", &options->metrics.files) &&
             add_each(for_stat, "--literal", &options->metrics.literals) &&
             add_each(for_stat, "-G", &options->job.cgroups) &&
+            add_start(repetition, options, &report->arena) &&
             add_time_limit(repetition, &options->job, &report->arena) &&
             add_target(&repetition->for_both, options, &report->arena)) ||
            hl_fail_memory(error);
@@ -117,6 +139,16 @@ static void add_to_mean(struct hl_occasion *mean, const struct hl_occasion *run,
     mean->elapsed += (run->elapsed - mean->elapsed) / count;
     mean->user += (run->user - mean->user) / count;
     mean->system += (run->system - mean->system) / count;
+}
+
+static void warn_of_unlike_run(struct hl_count_outcome *outcome, double usual, unsigned step)
+{
+    double own = outcome->whole.elapsed;
+    if (fmax(own, usual) > UNLIKE_FACTOR * fmin(own, usual) && fabs(own - usual) > UNLIKE_SECONDS)
+        hl_warn(&outcome->warnings,
+                "run %u of --drill took %.3f s after %.3f s, so its level may be of other work; "
+                "input from a pipe can be read only once",
+                step, own, usual);
 }
 
 static bool count_children(struct hl_stat_options *options, struct hl_plan_request request,
@@ -144,6 +176,7 @@ static bool count_children(struct hl_stat_options *options, struct hl_plan_reque
         output->step++;
         output->passes += job.in_passes ? plan.pass_count : 1;
         done = hl_count(&job, outcome, error);
+        warn_of_unlike_run(outcome, mean.elapsed, output->step);
         add_to_mean(&mean, &outcome->whole, output->step);
         outcome->whole = mean;
     }

@@ -19,7 +19,7 @@ static bool has_tree(const struct hl_topdown_tree *tree)
 }
 
 static bool add_to_trees(struct hl_topdown_report *report, const struct hl_results *results,
-                         bool is_text, struct hl_error *error)
+                         const struct hl_occasion *occasion, bool is_text, struct hl_error *error)
 {
     if (!report->whole.of_entry &&
         !(hl_topdown_tree_build(&report->whole, report->library, report->set, error) &&
@@ -27,7 +27,10 @@ static bool add_to_trees(struct hl_topdown_report *report, const struct hl_resul
            hl_topdown_tree_build(&report->latest, report->library, report->set, error))))
         return false;
     hl_topdown_clear(&report->latest);
-    return (hl_topdown_add(&report->whole, results) && hl_topdown_add(&report->latest, results)) ||
+    report->has_regions |= occasion->scope && hl_starts_with(occasion->scope, HL_WHOLE_RUN_SCOPE);
+    bool is_region = report->has_regions && hl_is_region_scope(occasion->scope);
+    return ((is_region || hl_topdown_add(&report->whole, results)) &&
+            hl_topdown_add(&report->latest, results)) ||
            hl_fail_memory(error);
 }
 
@@ -43,9 +46,10 @@ static bool tree_stands_for(const struct hl_topdown_tree *tree, const struct hl_
 }
 
 bool hl_topdown_report_add(struct hl_topdown_report *report, const struct hl_results *results,
-                           bool is_text, struct hl_results *shown, struct hl_error *error)
+                           const struct hl_occasion *occasion, bool is_text,
+                           struct hl_results *shown, struct hl_error *error)
 {
-    if (!report->has_no_verdict && !add_to_trees(report, results, is_text, error))
+    if (!report->has_no_verdict && !add_to_trees(report, results, occasion, is_text, error))
         return false;
     bool prunes = report->rows.tree_suffices && !report->rows.verbose && is_text &&
                   has_tree(report->shows_only_whole ? &report->whole : &report->latest);
@@ -101,8 +105,9 @@ void hl_topdown_report_end(struct hl_topdown_report *report, struct hl_output *o
         return;
     if (report->shows_only_whole && (!report->has_hidden_rows || report->shown.count > 0))
         hl_buffer_add_char(&output->text, '\n');
-    if (report->shows_only_whole || report->whole.place_count > 1)
-        hl_text_topdown(output, &report->whole, report->whole.place_count > 1 ? " overall" : "");
+    bool has_parts = report->whole.place_count > 1 || report->has_regions;
+    if (report->shows_only_whole || has_parts)
+        hl_text_topdown(output, &report->whole, has_parts ? " overall" : "");
 
     struct hl_buffer text = {0};
     hl_add_verdict(&text, &bottleneck);

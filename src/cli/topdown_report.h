@@ -36,12 +36,14 @@ struct hl_topdown_report {
     struct hl_topdown_tree latest, whole;
     HL_ARRAY(struct hl_result) shown;
     bool has_hidden_rows;
+    bool has_regions; /* which the whole run holds already */
     struct hl_arena arena;
 };
 
 /* Takes one place's results. `shown` receives those to list, which last until the next call. */
 bool hl_topdown_report_add(struct hl_topdown_report *report, const struct hl_results *results,
-                           bool is_text, struct hl_results *shown, struct hl_error *error);
+                           const struct hl_occasion *occasion, bool is_text,
+                           struct hl_results *shown, struct hl_error *error);
 
 /* In text: the tree of the results that were added last, and at the end the verdict on all. */
 void hl_topdown_report_place(struct hl_topdown_report *report, const struct hl_occasion *occasion,

@@ -1,6 +1,7 @@
 #include "count/job.h"
 
 #include <math.h>
+#include <unistd.h>
 
 #include "count/delivery.h"
 #include "count/literals.h"
@@ -302,6 +303,8 @@ static bool run_once(struct runner *runner, uint32_t pass, bool is_last, struct 
     if (!job->command)
         return count_run(runner, NULL, pass, error);
 
+    if (job->rewinds_input && lseek(STDIN_FILENO, job->input_start, SEEK_SET) < 0)
+        return hl_fail(error, HL_ERROR_SYSTEM, "cannot rewind standard input");
     struct hl_workload workload;
     struct hl_workload_options options = {
         .arguments = job->command,

@@ -33,7 +33,9 @@ struct hl_count_job {
     /* For how long: until the command or the tasks end, an interrupt comes, or a limit is met. */
     char *const *command; /* or NULL */
     struct hl_interrupts *interrupts;
-    bool hands_over_pipes;   /* to the last run of the command: see machine/pipes.h */
+    bool hands_over_pipes; /* to the last run of the command: see machine/pipes.h */
+    bool rewinds_input;    /* to `input_start`, so that each run reads the same */
+    off_t input_start;
     uint64_t time_limit;     /* in nanoseconds; 0 for none */
     uint64_t interval;       /* the same; not with several runs or passes */
     uint64_t interval_limit; /* 0 for none */

@@ -22,7 +22,7 @@ static const struct synonym aliases[] = {
     {"topdown.slots", "slots"},
 };
 
-/* What the kernel's drivers open for the generic events and their own aliases. */
+/* What the kernel's drivers open for generic events and aliases, and what later tables name. */
 static const struct synonym generic_events[] = {
     {"cpu_clk_unhalted.thread", "cycles"},
     {"cpu_clk_unhalted.thread_p", "cycles"},
@@ -33,6 +33,15 @@ static const struct synonym generic_events[] = {
     {"inst_retired.any_p", "instructions"},
     {"br_inst_retired.all_branches", "branches"},
     {"br_misp_retired.all_branches", "branch-misses"},
+    {"int_misc.recovery_cycles,cmask=1,edge=1", "int_misc.clears_count"},
+    {"topdown_retiring.all", "topdown-retiring"},
+    {"topdown_retiring.all_p", "topdown-retiring"},
+    {"topdown_bad_speculation.all", "topdown-bad-spec"},
+    {"topdown_bad_speculation.all_p", "topdown-bad-spec"},
+    {"topdown_fe_bound.all", "topdown-fe-bound"},
+    {"topdown_fe_bound.all_p", "topdown-fe-bound"},
+    {"topdown_be_bound.all", "topdown-be-bound"},
+    {"topdown_be_bound.all_p", "topdown-be-bound"},
     {"ls_not_halted_cyc", "cycles"},
     {"ex_ret_instr", "instructions"},
     {"ex_ret_brn", "branches"},

@@ -111,24 +111,32 @@ static void add_children(const struct printer *printer, const struct hl_topdown_
                          "", small, HL_NOTABLE_SHARE);
 }
 
-void hl_text_topdown(struct hl_output *output, const struct hl_topdown_tree *tree,
+static void add_tree(struct hl_output *output, const struct hl_topdown_node *root,
                      const char *place)
 {
     struct hl_buffer *out = &output->text;
+    hl_buffer_add_text(out, " Top-down");
+    hl_escape_terminal(out, place);
+    if (root->pmu) {
+        hl_buffer_add_text(out, " on ");
+        hl_escape_terminal(out, root->pmu);
+    }
+    if (root->scale == HL_SCALE_CPI)
+        hl_buffer_format(out, ", in cycles per instruction and shares of %s",
+                         hl_topdown_whole(root));
+    hl_buffer_add_text(out, ":\n");
+    add_children(&(struct printer){output, hl_find_bottleneck_below(root)}, root);
+    hl_buffer_add_char(out, '\n');
+}
+
+void hl_text_topdown(struct hl_output *output, const struct hl_topdown_tree *tree,
+                     const char *place)
+{
+    const struct hl_topdown_node *busiest = hl_find_bottleneck(tree).root;
+    if (busiest)
+        add_tree(output, busiest, place);
     for (const struct hl_topdown_node *root = tree->first_root; root; root = root->next_sibling) {
-        if (!hl_topdown_has_values(root))
-            continue;
-        hl_buffer_add_text(out, " Top-down");
-        hl_escape_terminal(out, place);
-        if (root->pmu) {
-            hl_buffer_add_text(out, " on ");
-            hl_escape_terminal(out, root->pmu);
-        }
-        if (root->scale == HL_SCALE_CPI)
-            hl_buffer_format(out, ", in cycles per instruction and shares of %s",
-                             hl_topdown_whole(root));
-        hl_buffer_add_text(out, ":\n");
-        add_children(&(struct printer){output, hl_find_bottleneck_below(root)}, root);
-        hl_buffer_add_char(out, '\n');
+        if (root != busiest && hl_topdown_has_values(root))
+            add_tree(output, root, place);
     }
 }

@@ -93,10 +93,17 @@ static bool could_hide_larger_loss(const struct hl_topdown_node *node,
     return false;
 }
 
+/* One class of slots is usually what the others leave over, so they are wrong together. */
+static bool has_invalid_top_level(const struct hl_topdown_node *root)
+{
+    return root->scale != HL_SCALE_CPI &&
+           hl_count_children(root, HL_NODE_INVALID) > hl_count_children(root, HL_NODE_VALID);
+}
+
 struct hl_bottleneck hl_find_bottleneck_below(const struct hl_topdown_node *root)
 {
-    struct hl_bottleneck found = {.root = root};
-    for (const struct hl_topdown_node *node = root; node;) {
+    struct hl_bottleneck found = {.root = root, .is_undecided = has_invalid_top_level(root)};
+    for (const struct hl_topdown_node *node = root; node && !found.is_undecided;) {
         if (is_known_loss(node))
             found.node = node;
         const struct hl_topdown_node *largest = largest_loss_in(node);
@@ -107,9 +114,18 @@ struct hl_bottleneck hl_find_bottleneck_below(const struct hl_topdown_node *root
             node, largest, is_chosen ? HL_NODE_UNAVAILABLE : HL_NODE_UNCOUNTED);
         found.is_partial |= !found.is_undecided && largest &&
                             could_hide_larger_loss(node, largest, HL_NODE_UNCOUNTED);
-        node = found.is_undecided ? NULL : largest;
+        node = largest;
     }
     return found;
+}
+
+static bool has_gap(const struct hl_topdown_node *node)
+{
+    HL_FOR_EACH_SUBNODE (child, node) {
+        if ((child->now.state != HL_NODE_UNCOUNTED && isnan(child->now.share)) || has_gap(child))
+            return true;
+    }
+    return false;
 }
 
 struct hl_bottleneck hl_find_bottleneck(const struct hl_topdown_tree *tree)
@@ -125,9 +141,9 @@ struct hl_bottleneck hl_find_bottleneck(const struct hl_topdown_tree *tree)
     if (!busiest)
         return (struct hl_bottleneck){0};
     struct hl_bottleneck found = hl_find_bottleneck_below(busiest);
-    /* A branch that was asked for may have had no value at all. */
+    /* Without the top level, nothing bounds the loss of a node that has no share. */
     found.is_undecided |=
-        !found.node && loss_of(busiest) == 0 && hl_count_children(busiest, HL_NODE_VALID) == 0;
+        !found.node && hl_count_children(busiest, HL_NODE_VALID) == 0 && has_gap(busiest);
     return found;
 }
 

@@ -8,6 +8,9 @@
 /* Only weighs one kind of core against another, and Intel's have 5 to 8. */
 #define SLOTS_PER_CYCLE 6
 
+/* Intel's nodes below it overlap with other branches: idle ports include the waits for memory. */
+#define LAST_DISJOINT_LEVEL 3
+
 /* In slots, or in instructions for a CPI stack. NaN when the counts do not tell. */
 static double activity_of(const struct hl_topdown_node *root, const struct hl_results *results,
                           struct hl_arena *arena)
@@ -73,16 +76,44 @@ static double counted_cpi(const struct hl_topdown_node *node)
     return sum;
 }
 
+/* A few lower nodes are a by-product of other counts. */
+static bool has_counted_children(const struct hl_topdown_node *node)
+{
+    size_t counted = hl_count_children(node, HL_NODE_UNAVAILABLE);
+    return counted > 0 &&
+           (!node->parent || 2 * counted > HL_MAX(hl_count_children(node, HL_NODE_UNCOUNTED), 2));
+}
+
+static bool has_values_outside(const struct hl_topdown_node *node,
+                               const struct hl_topdown_node *branch)
+{
+    if (node == branch)
+        return false;
+    HL_FOR_EACH_SUBNODE (child, node) {
+        if (has_values_outside(child, branch))
+            return true;
+    }
+    return has_counted_children(node);
+}
+
+/* Some nodes compare only with their siblings, unless their parent has a share. */
+static bool is_comparable(const struct hl_topdown_node *node)
+{
+    bool needs_parent = node->scale == HL_SCALE_OF_PARENT ||
+                        (node->scale != HL_SCALE_CPI && node->level > LAST_DISJOINT_LEVEL);
+    return !needs_parent || !isnan(node->parent->now.share) ||
+           !has_values_outside(root_of(node), node->parent);
+}
+
 static double share_of(const struct hl_topdown_node *node)
 {
     double value = node->now.value;
-    if (node->now.state != HL_NODE_VALID || !node->parent)
+    if (node->now.state != HL_NODE_VALID || !node->parent || !is_comparable(node))
         return NAN;
     switch (node->scale) {
     case HL_SCALE_FRACTION:
         return 100 * value;
     case HL_SCALE_OF_PARENT:
-        /* Without the parent, the siblings can still be compared. */
         return isnan(node->parent->now.share) ? value : node->parent->now.share * value / 100;
     case HL_SCALE_CPI:
         return 100 * value / counted_cpi(root_of(node));
@@ -137,13 +168,5 @@ void hl_topdown_clear(struct hl_topdown_tree *tree)
 
 bool hl_topdown_has_values(const struct hl_topdown_node *node)
 {
-    size_t counted = hl_count_children(node, HL_NODE_UNAVAILABLE);
-    if (counted > 0 &&
-        (!node->parent || 2 * counted > HL_MAX(hl_count_children(node, HL_NODE_UNCOUNTED), 2)))
-        return true;
-    HL_FOR_EACH_SUBNODE (child, node) {
-        if (hl_topdown_has_values(child))
-            return true;
-    }
-    return false;
+    return has_values_outside(node, NULL);
 }

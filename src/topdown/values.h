@@ -11,7 +11,7 @@
 bool hl_topdown_add(struct hl_topdown_tree *tree, const struct hl_results *results);
 void hl_topdown_clear(struct hl_topdown_tree *tree);
 
-/* Whether a level below it was counted. A few lower nodes are a by-product of other counts. */
+/* Whether a level below it was counted. */
 bool hl_topdown_has_values(const struct hl_topdown_node *node);
 
 static inline bool hl_node_lacks_value(const struct hl_topdown_node *node)

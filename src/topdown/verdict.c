@@ -6,7 +6,10 @@
 #include "base/text.h"
 #include "topdown/values.h"
 
-enum { MOST_NODES_NAMED = 4 };
+enum { MOST_NODES_NAMED = 4, LEAST_CLASSES_OF_SLOTS = 4 };
+
+/* Percentage points by which multiplexed shares of the slots may miss their sum. */
+#define SUM_TOLERANCE 10
 
 const char *hl_topdown_whole(const struct hl_topdown_node *root)
 {
@@ -45,13 +48,16 @@ static void add_finding(struct hl_buffer *out, const struct hl_bottleneck *bottl
     else
         hl_buffer_format(out, " is %s, at ", node->name);
     add_value(out, node);
+    bool has_cpi_share =
+        node->scale == HL_SCALE_CPI && (has_top || bottleneck->root->now.state == HL_NODE_VALID);
+    if (has_cpi_share)
+        hl_buffer_format(out, ", or %.0f%% of %s", node->now.share,
+                         hl_topdown_whole(bottleneck->root));
     if (has_top && top != node) {
         hl_buffer_format(out, ", under %s at ", top->name);
         add_value(out, top);
     }
-    if (has_top && top->scale == HL_SCALE_CPI)
-        hl_buffer_format(out, ", or %.0f%%", top->now.share);
-    if (has_top)
+    if (has_top && !has_cpi_share)
         hl_buffer_format(out, " of %s", hl_topdown_whole(bottleneck->root));
     hl_buffer_add_char(out, '.');
 }
@@ -60,6 +66,9 @@ static void add_absence(struct hl_buffer *out, const struct hl_bottleneck *bottl
 {
     if (bottleneck->is_undecided) {
         hl_buffer_add_text(out, "No bottleneck can be named.");
+        if (hl_count_children(bottleneck->root, HL_NODE_UNAVAILABLE) == 0)
+            hl_buffer_add_text(out,
+                               " The top level is not counted; `hwlens stat --topdown` counts it.");
         return;
     }
     hl_buffer_add_text(out, "No bottleneck stands out");
@@ -116,6 +125,20 @@ static void add_gaps(struct hl_buffer *out, const struct hl_topdown_node *last,
                                                     : "not counted");
 }
 
+/* Formulas that assume a core's width give other sums on another core. */
+static void add_wrong_sum(struct hl_buffer *out, const struct hl_topdown_node *root)
+{
+    double sum = 0;
+    HL_FOR_EACH_SUBNODE (child, root)
+        sum += child->now.share;
+    if (hl_count_children(root, HL_NODE_VALID) >= LEAST_CLASSES_OF_SLOTS &&
+        strcmp(hl_topdown_whole(root), "slots") == 0 && fabs(sum - 100) > SUM_TOLERANCE)
+        hl_buffer_format(out,
+                         " The top level adds up to %.0f%%, so the CPU model is wrong or the "
+                         "counts are of different times.",
+                         sum);
+}
+
 static void add_caveats(struct hl_buffer *out, const struct hl_bottleneck *bottleneck)
 {
     const struct hl_topdown_node *last = bottleneck->node ? bottleneck->node : bottleneck->root;
@@ -126,6 +149,7 @@ static void add_caveats(struct hl_buffer *out, const struct hl_bottleneck *bottl
     add_gaps(out, last, HL_NODE_INVALID);
     add_gaps(out, last, HL_NODE_UNAVAILABLE);
     add_gaps(out, last, HL_NODE_UNCOUNTED);
+    add_wrong_sum(out, bottleneck->root);
 
     size_t left_out = 0;
     double coverage = 1;

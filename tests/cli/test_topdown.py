@@ -30,6 +30,10 @@ def result(hwlens, text, *options):
     return json.loads(hwlens("metrics", "--format", "json", *options, "-", input=text).stdout)
 
 
+def has_old_tables(document):
+    return any("predate" in warning for warning in document["warnings"])
+
+
 def values(document):
     return {row["name"]: row["value"] for row in document["rows"] if row["kind"] == "metric"}
 
@@ -271,7 +275,7 @@ def test_the_cpi_stack_leads_to_memory(vendor_hwlens):
     found = result(vendor_hwlens, text_of(counts), "--model", "power10")["bottleneck"]
     assert found["path"] == [f"{name}_STALL_CPI"
                              for name in ("EXECUTION", "LSU", "LOAD", "DMISS_L3MISS")]
-    assert "80% of cycles" in found["text"] and found["next"].startswith("hwlens record --")
+    assert "64% of cycles" in found["text"] and found["next"].startswith("hwlens record --")
 
 
 @pytest.mark.parametrize("name, top", [
@@ -320,6 +324,9 @@ def test_the_share_that_perf_printed_tells_the_neoverse(vendor_hwlens):
     ("sierraforest", {"MEM_UOPS_RETIRED.ALL_LOADS": 1000},
      {"MEM_LOAD_UOPS_RETIRED.L2_HIT": 200, "MEM_LOAD_UOPS_RETIRED.L2_MISS": 100,
       "MEM_LOAD_UOPS_L3_MISS_RETIRED.LOCAL_DRAM": 60}),
+    ("ivybridge", {"MEM_UOPS_RETIRED.ALL_LOADS": 1000},
+     {f"MEM_LOAD_UOPS_RETIRED.{name}": count
+      for name, count in (("L1_HIT", 650), ("HIT_LFB", 50), ("L2_HIT", 200), ("LLC_MISS", 60))}),
     ("alderlake", {"cpu_core/MEM_INST_RETIRED.ALL_LOADS/": 1000},
      {f"cpu_core/MEM_LOAD_RETIRED.{name}/": count
       for name, count in (("L1_HIT", 650), ("FB_HIT", 50), ("L2_HIT", 200), ("L3_MISS", 60))}),
@@ -340,3 +347,157 @@ def test_a_users_tree_replaces_the_models(hwlens, tmp_path):
 def test_counts_that_fit_several_cpus_still_lead_to_memory(vendor_hwlens):
     found = result(vendor_hwlens, text_of(DRAM_BOUND))["bottleneck"]
     assert found["path"][1].endswith("memory_bound") and "hwlens record" in found["next"]
+
+
+def test_drill_gives_each_run_the_same_input_and_output(hwlens, tmp_path):
+    (tmp_path / "input").write_text("first\nsecond\n")
+    with open(tmp_path / "input", "rb", buffering=0) as source:
+        source.seek(len("first\n"))
+        ran = subprocess.run([hwlens.path, "stat", "--drill", "--metric-file",
+                              metric_file(tmp_path), "cat"], stdin=source, capture_output=True,
+                             env={"HWLENS_CATALOG": ""}, check=True)
+    assert ran.stdout == b"second\n" * 3
+
+
+@pytest.mark.heavy
+def test_drill_warns_of_a_run_that_did_other_work(hwlens, tmp_path):
+    once = ["sh", "-c", 'test -e "$0" || { : > "$0"; sleep 1; }', tmp_path / "done"]
+    warnings = stat(hwlens, tmp_path, "--drill", "--", *once)["warnings"]
+    assert any("run 2 of --drill" in warning for warning in warnings)
+
+
+def test_the_next_command_counts_the_same_part_of_the_run(hwlens, tmp_path):
+    found = stat(hwlens, tmp_path, "--topdown", "-i", "-D", "5", "sleep", "0.1")["bottleneck"]
+    assert found["next"].endswith(" -i -D 5 -- sleep 0.1")
+
+
+def test_regions_do_not_count_twice(hwlens):
+    rows = [{"kind": "event", "scope": scope, "name": name, "value": count * scale, "coverage": 1}
+            for scope, scale, shares in (("(all)", 1, (20, 5, 35, 40)),
+                                         ("region:parse", 0.4, (15, 0, 85, 0)))
+            for name, count in intel(*shares).items()]
+    found = result(hwlens, json.dumps({"schema": 1, "rows": rows}), "--model", "icelake")
+    assert "backend_bound is 40.0%" in found["bottleneck"]["text"]
+
+
+def test_efficient_cores_under_the_vendors_event_names(hwlens):
+    counts = {f"TOPDOWN_{name}.ALL_P": share for name, share in
+              (("RETIRING", 20), ("BAD_SPECULATION", 5), ("FE_BOUND", 60), ("BE_BOUND", 15))}
+    found = result(hwlens, text_of(counts), "--model", "clearwaterforest")["bottleneck"]
+    assert "frontend_bound is 60.0%" in found["text"]
+
+
+def test_the_busiest_kind_of_core_comes_first(hwlens):
+    for busy, idle in (("cpu_core", "cpu_atom"), ("cpu_atom", "cpu_core")):
+        counts = {f"{pmu}/{name}/": count * scale for pmu, scale in ((busy, 1), (idle, 0.01))
+                  for name, count in intel(20, 5, 10, 65).items()}
+        text = hwlens("metrics", "--model", "alderlake", "-", input=text_of(counts)).stdout
+        assert text.index(f"Top-down on {busy}") < text.index(f"Top-down on {idle}")
+
+
+def test_idle_ports_do_not_blame_the_core_for_memory(vendor_hwlens):
+    """The one event that tells memory from the core is missing, and level 4 is a by-product."""
+    slots = 4 * CYCLES
+    counts = {"CPU_CLK_UNHALTED.THREAD": CYCLES, "IDQ_UOPS_NOT_DELIVERED.CORE": 0.05 * slots,
+              "UOPS_ISSUED.ANY": 0.15 * slots, "UOPS_RETIRED.RETIRE_SLOTS": 0.15 * slots,
+              "INT_MISC.RECOVERY_CYCLES": 0, "RS_EVENTS.EMPTY_CYCLES": 0,
+              "IDQ_UOPS_NOT_DELIVERED.CYCLES_0_UOPS_DELIV.CORE": 0,
+              "CYCLE_ACTIVITY.CYCLES_NO_EXECUTE": 0.76 * CYCLES,
+              **{f"cpu/UOPS_EXECUTED.CORE,cmask={least}/": 0.2 * CYCLES for least in (1, 2, 3)}}
+    document = result(vendor_hwlens, text_of(counts), "--model", "haswellx")
+    assert values(document)["tma_ports_utilized_0"] == pytest.approx(76)
+    assert document["bottleneck"]["path"] == ["tma_backend_bound"]
+
+
+def test_shares_of_different_parents_are_not_compared(vendor_hwlens):
+    counts = {"STALL_FRONTEND": 100, "STALL_FRONTEND_MEMBOUND": 95, "STALL_FRONTEND_CPUBOUND": 5,
+              "STALL_BACKEND": 9000, "STALL_BACKEND_MEMBOUND": 8000, "STALL_BACKEND_CPUBOUND": 1000}
+    document = result(vendor_hwlens, text_of(counts), "--model", "neoverse-v3")
+    if has_old_tables(document):
+        pytest.skip("the vendor tables predate Neoverse V3")
+    assert document["bottleneck"] is None
+    assert any("--topdown" in warning for warning in document["warnings"])
+
+
+def test_a_branch_with_gaps_is_not_called_harmless(hwlens, tmp_path):
+    document = stat(hwlens, tmp_path, "-M", "tma_memory_bound_group", "true",
+                    tma_l3_bound=2, tma_dram_bound="no_such_event")
+    assert any("No bottleneck can be named" in warning for warning in document["warnings"])
+
+
+def test_the_wrong_width_shows_in_the_sum(vendor_hwlens):
+    slots = 6 * CYCLES
+    counts = {"ls_not_halted_cyc": CYCLES, "ex_ret_ops": 0.3 * slots,
+              "de_src_op_disp.all": 0.3 * slots, "de_no_dispatch_per_slot.smt_contention": 0,
+              "de_no_dispatch_per_slot.no_ops_from_frontend": 0.6 * slots,
+              "de_no_dispatch_per_slot.backend_stalls": 0.1 * slots}
+    right, wrong = (result(vendor_hwlens, text_of(counts), "--model", model)["bottleneck"]["text"]
+                    for model in ("amdzen4", "amdzen5"))
+    assert "adds up" not in right and "adds up to 75%" in wrong
+
+
+@pytest.mark.parametrize("clears", ["cpu/INT_MISC.RECOVERY_CYCLES,cmask=1,edge/", "unknown"])
+def test_ice_lake_counts_of_an_older_perf(vendor_hwlens, clears):
+    counts = intel(15, 2, 5, 78) | {
+        "INT_MISC.UOP_DROPPING": 0, clears: 0, "UOPS_ISSUED.ANY": 0.17 * SLOTS, "IDQ.MS_UOPS": 0,
+        "UOPS_RETIRED.SLOTS": 0.15 * SLOTS}
+    found = result(vendor_hwlens, text_of(counts), "--model", "icelakex")["bottleneck"]
+    assert found["path"] == ["backend_bound" if clears == "unknown" else "tma_backend_bound"]
+
+
+@pytest.mark.parametrize("cycles, threads", [("THREAD", 1), ("DISTRIBUTED", 2)])
+def test_smt_is_inferred_from_ice_lake_on(vendor_hwlens, cycles, threads):
+    counts = {f"CPU_CLK_UNHALTED.{cycles}": CYCLES, "IDQ.MITE_CYCLES_ANY": 0.9 * CYCLES,
+              "IDQ.MITE_CYCLES_OK": 0.1 * CYCLES}
+    document = result(vendor_hwlens, text_of(counts), "--model", "spr")
+    assert values(document)["tma_mite"] == pytest.approx(40)
+    assert any(f"smt_on={threads - 1}" in warning for warning in document["warnings"])
+
+
+@pytest.mark.parametrize("name", ["grace", "graviton4", "axion"])
+def test_a_products_name_tells_the_width(vendor_hwlens, name):
+    counts = {"CPU_CYCLES": 1000, "STALL_SLOT_BACKEND": 4000, "BR_MIS_PRED": 0}
+    assert values(result(vendor_hwlens, text_of(counts), "--model", name))["backend_bound"] == 50
+
+
+def test_a_lower_cpi_node_is_given_as_a_share(vendor_hwlens):
+    counts = {"PM_RUN_CYC": 500, "PM_RUN_INST_CMPL": 100, "PM_EXEC_STALL_LOAD": 350,
+              "PM_EXEC_STALL_STORE": 10, "PM_EXEC_STALL_TLBIE": 0}
+    found = result(vendor_hwlens, text_of(counts), "--model", "power10")["bottleneck"]
+    assert "LOAD_STALL_CPI is 3.50, or 70% of cycles" in found["text"]
+
+
+def test_every_next_level_and_portable_group_can_be_planned(vendor_hwlens):
+    """Each model takes all its groups at once, and every event that they name is known."""
+    planned = 0
+    for model in vendor_hwlens.rows("list", "--models"):
+        groups = [row["name"] for row in
+                  vendor_hwlens.rows("list", "--model", model["name"], "metricgroup")
+                  if row["name"].endswith("_group")
+                  or row["name"] in ("flops", "bandwidth", "datasource")]
+        if not groups or not model["imported"]:
+            continue
+        plan = json.loads(vendor_hwlens("stat", "--plan", "-j", "--model", model["name"],
+                                        "-M", ",".join(groups)).stdout)
+        if has_old_tables(plan):
+            continue
+        unknown = [row for row in plan["rows"] if "has no" in (row["note"] or "")
+                   and "hv_24x7" not in row["note"]]
+        assert not unknown, model["name"]
+        planned += 1
+    assert planned >= 30
+
+
+@pytest.mark.parametrize("places", [("CPU0", "CPU1"), ("1.000000000", "2.000000000")])
+def test_attached_memory_that_the_first_place_does_not_use(vendor_hwlens, places):
+    text = "".join(f"{place},{count},,MEM_LOAD_RETIRED.{name},1000,100.00,,\n"
+                   for place, loads in zip(places, (0, 500))
+                   for name, count in (("LOCAL_PMM", loads), ("L1_MISS", 1000)))
+    warnings = result(vendor_hwlens, text, "--model", "icelakex")["warnings"]
+    assert any("has_pmem=1" in warning for warning in warnings)
+
+
+def test_the_likely_cores_are_named_among_all_that_know_the_events(vendor_hwlens):
+    counts = {"CPU_CYCLES": 1000, "STALL_SLOT": 4000, "OP_SPEC": 1000, "OP_RETIRED": 900}
+    warnings = result(vendor_hwlens, text_of(counts))["warnings"]
+    assert any("the counts fit neoverse-" in warning for warning in warnings)

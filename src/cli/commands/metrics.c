@@ -50,7 +50,7 @@ static bool print_results(void *context, const struct hl_results *results,
 
     bool is_text = presentation->format == HL_FORMAT_TEXT;
     struct hl_results shown;
-    if (!hl_topdown_report_add(&printer->report, results, is_text, &shown, error))
+    if (!hl_topdown_report_add(&printer->report, results, occasion, is_text, &shown, error))
         return false;
     if (presentation->top > 0)
         shown.count = (size_t)HL_MIN(shown.count, presentation->top - printer->rows);

@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include "catalog/age.h"
 #include "cli/messages.h"
 #include "cli/present.h"
@@ -185,7 +187,10 @@ static int count(struct stat_run *run, struct hl_error *error)
     job->metrics = &run->metrics;
     job->interrupts = &interrupts;
     const char *path = run->options.format.path;
-    job->hands_over_pipes = !path || strcmp(path, "-") != 0;
+    /* Which run of --drill is the last shows only after it. */
+    job->hands_over_pipes = !run->options.drill && (!path || strcmp(path, "-") != 0);
+    job->rewinds_input = (run->options.drill || job->in_passes) &&
+                         (job->input_start = lseek(STDIN_FILENO, 0, SEEK_CUR)) >= 0;
     job->counters_flags |=
         HL_COUNT_RAISE_FILE_LIMIT | (run->cpu.foreign ? HL_COUNT_FOREIGN_MODEL : 0);
 

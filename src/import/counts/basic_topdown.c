@@ -3,22 +3,29 @@
 #include "metric/evaluator.h"
 #include "metric/hierarchy.h"
 
+/* Values of the vendor's lower levels that other counts may give by the way. */
+enum { MOST_BY_PRODUCTS = 8 };
+
 static bool basic_says_more(const struct hl_results *results)
 {
-    size_t basic = 0, vendors = 0;
+    struct {
+        size_t top, second;
+    } basic = {0}, vendors = {0};
+    size_t lower = 0;
     for (size_t at = 0; at < results->count; at++) {
         const struct hl_metric *metric = results->items[at].metric;
         if (!metric || results->items[at].reading.state != HL_READING_COUNTED)
             continue;
         const struct hl_metric_definition *definition = &metric->definition;
-        if (hl_metric_in_group(definition, HL_TOP_LEVEL_GROUP) ||
-            hl_metric_in_group(definition, "TopdownL2"))
-            ++*(hl_metric_in_group(definition, HL_BASIC_GROUP) ? &basic : &vendors);
-        else if (hl_metric_in_group(definition, "TopdownL3") ||
-                 hl_metric_in_group(definition, "TopdownL4"))
-            return false;
+        bool is_basic = hl_metric_in_group(definition, HL_BASIC_GROUP);
+        (is_basic ? &basic : &vendors)->top += hl_metric_in_group(definition, HL_TOP_LEVEL_GROUP);
+        (is_basic ? &basic : &vendors)->second += hl_metric_in_group(definition, "TopdownL2");
+        lower += hl_metric_in_group(definition, "TopdownL3") ||
+                 hl_metric_in_group(definition, "TopdownL4");
     }
-    return basic > vendors;
+    if (basic.top > vendors.top)
+        return lower <= MOST_BY_PRODUCTS;
+    return lower == 0 && basic.top + basic.second > vendors.top + vendors.second;
 }
 
 bool hl_consider_basic_topdown(struct hl_metric_set *set, struct hl_metric_library *library,

@@ -169,6 +169,22 @@ static bool all_agree_on(const struct search *search, uint32_t name)
     return true;
 }
 
+/* Every Arm core knows the common events, but few make metrics of them: those go first. */
+static void put_fruitful_first(struct search *search)
+{
+    struct candidate *items = search->candidates.items;
+    size_t most = 0, placed = 0;
+    for (size_t at = 0; at < search->candidates.count; at++)
+        most = HL_MAX(most, items[at].values.count);
+    for (size_t at = 0; at < search->candidates.count; at++) {
+        struct candidate candidate = items[at];
+        if (2 * candidate.values.count < most)
+            continue;
+        memmove(&items[placed + 1], &items[placed], (at - placed) * sizeof(*items));
+        items[placed++] = candidate;
+    }
+}
+
 static bool conclude(const struct search *search, struct hl_model_guess *guess)
 {
     for (size_t at = 0; at < search->candidates.count; at++) {
@@ -194,6 +210,7 @@ bool hl_guess_model(struct hl_model_guess *guess, const struct hl_catalog *catal
     for (size_t at = 0; done && search.candidates.count > 1 && at < search.candidates.count; at++)
         done = try_candidate(&search, &search.candidates.items[at], error);
     keep_best(&search);
+    put_fruitful_first(&search);
     done = done && (conclude(&search, guess) || hl_fail_memory(error));
 
     for (size_t at = 0; at < search.candidates.count; at++)

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "catalog/events.h"
 #include "catalog/metrics.h"
 #include "metric/event_key.h"
 
@@ -19,10 +20,9 @@ struct inference {
     struct hl_warnings *warnings;
 };
 
-/* Of the first place's first event of that name, in lower case; NaN when there is none. */
-static double count_of(const struct inference *inference, const char *event)
+/* Of the first event of that name, in lower case; NaN when there is none. */
+static double count_in(const struct hl_counts_place *place, const char *event)
 {
-    const struct hl_counts_place *place = &inference->snapshot->places[0];
     struct hl_arena arena = {0};
     double count = NAN;
     for (size_t at = 0; isnan(count) && at < place->count; at++) {
@@ -35,6 +35,11 @@ static double count_of(const struct inference *inference, const char *event)
     }
     hl_arena_free(&arena);
     return count;
+}
+
+static double count_of(const struct inference *inference, const char *event)
+{
+    return count_in(&inference->snapshot->places[0], event);
 }
 
 static bool has(const struct inference *inference, const char *event)
@@ -70,24 +75,68 @@ static void conclude(const struct inference *inference, enum hl_literal literal,
             name, value, reason, name);
 }
 
+static bool has_attached_loads(const struct hl_counts_snapshot *snapshot)
+{
+    static const char *const events[] = {
+        "mem_load_retired.local_pmm",
+        "mem_load_retired.local_cxl_mem",
+        "mem_load_l3_miss_retired.remote_pmm",
+        "mem_load_l3_miss_retired.remote_cxl_mem",
+    };
+    for (size_t place = 0; place < snapshot->place_count; place++) {
+        for (size_t at = 0; at < HL_COUNT(events); at++) {
+            if (count_in(&snapshot->places[place], events[at]) > 0)
+                return true;
+        }
+    }
+    return false;
+}
+
 /* perf counts only the events of the branch that a formula takes, so they show which it took. */
 static void infer_attached_memory(const struct inference *inference)
 {
     if (has(inference, "mem_load_retired.local_pmm") ||
         has(inference, "mem_load_retired.local_cxl_mem")) {
-        double loads = fmax(fmax(count_of(inference, "mem_load_retired.local_pmm"),
-                                 count_of(inference, "mem_load_retired.local_cxl_mem")),
-                            fmax(count_of(inference, "mem_load_l3_miss_retired.remote_pmm"),
-                                 count_of(inference, "mem_load_l3_miss_retired.remote_cxl_mem")));
-        conclude(inference, HL_LITERAL_HAS_PMEM, loads > 0,
-                 loads > 0 ? "loads came from persistent or CXL memory"
-                           : "no load came from persistent or CXL memory");
+        /* Only the first interval is known yet, and a later one may have such loads. */
+        bool may_come = !isnan(inference->snapshot->places[0].occasion.time) &&
+                        has(inference, "mem_load_retired.l1_miss");
+        bool has_loads = has_attached_loads(inference->snapshot);
+        conclude(inference, HL_LITERAL_HAS_PMEM, has_loads || may_come,
+                 has_loads  ? "loads came from persistent or CXL memory"
+                 : may_come ? "the events of persistent or CXL memory were counted"
+                            : "no load came from persistent or CXL memory");
     } else if (has(inference, "memory_activity.stalls_l3_miss") ||
                has(inference, "cycle_activity.stalls_l3_miss") ||
                has(inference, "memory_stalls.mem")) {
         conclude(inference, HL_LITERAL_HAS_PMEM, 0,
                  "no event of persistent or CXL memory was counted");
     }
+}
+
+/* From Ice Lake on, formulas divide these by the thread's fair share of cycles, if SMT is on. */
+static bool has_event_of_shared_unit(const struct inference *inference)
+{
+    static const char *const events[] = {
+        "idq.mite_cycles_any",
+        "idq.dsb_cycles_any",
+        "exe.amx_busy",
+        "uops_dispatched.port_0",
+        "dtlb_store_misses.walk_active",
+    };
+    for (size_t at = 0; at < HL_COUNT(events); at++) {
+        if (has(inference, events[at]))
+            return true;
+    }
+    return false;
+}
+
+static bool model_has(const struct inference *inference, const char *event)
+{
+    struct hl_event_search search;
+    struct hl_catalog_event found;
+    hl_search_events(&search, inference->model, hl_span_of(event), hl_span_of(""),
+                     HL_SPELLING_VENDOR);
+    return hl_search_next_event(&search, &found);
 }
 
 static void infer_threads(const struct inference *inference)
@@ -97,6 +146,11 @@ static void infer_threads(const struct inference *inference)
     double fair_share = count_of(inference, "cpu_clk_unhalted.distributed");
     bool for_threads = !isnan(of_core) || has(inference, "int_misc.recovery_cycles_any");
     bool for_one_thread = has(inference, "int_misc.recovery_cycles");
+    bool has_fair_shares = model_has(inference, "CPU_CLK_UNHALTED.DISTRIBUTED");
+    if (has_fair_shares) {
+        for_threads = !isnan(fair_share);
+        for_one_thread = !for_threads && has_event_of_shared_unit(inference);
+    }
     if (of_core > own * SAME_CYCLES || own > fair_share * SAME_CYCLES)
         conclude(inference, HL_LITERAL_SMT_ON, 1, "a second thread ran on the core");
     else if (own <= fair_share * SAME_CYCLES)
@@ -109,7 +163,7 @@ static void infer_threads(const struct inference *inference)
     bool for_a_task = has(inference, "cpu_clk_unhalted.one_thread_active");
     if (for_a_task && isnan(of_core))
         conclude(inference, HL_LITERAL_CORE_WIDE, 0, "the events are those for part of a core");
-    else if (!for_a_task && (for_threads || for_one_thread))
+    else if (!for_a_task && !has_fair_shares && (for_threads || for_one_thread))
         conclude(inference, HL_LITERAL_CORE_WIDE, 1, "the events are those for whole cores");
 }
 
@@ -130,6 +184,21 @@ static const struct neoverse neoverse_cores[] = {
     {"V3", "neoverse-v3", "0x410fd840", 10, 0},
 };
 
+/* N2 and V2 are one model, but most of its names are of one of them. 0 for any other name. */
+static int slots_by_name(const char *model_name)
+{
+    static const struct {
+        const char *name;
+        int slots;
+    } names[] = {{"neoverse-n2", 5}, {"cobalt100", 5}, {"yitian710", 5}, {"neoverse-v2", 8},
+                 {"grace", 8},       {"graviton4", 8}, {"axion", 8}};
+    for (size_t at = 0; model_name && at < HL_COUNT(names); at++) {
+        if (hl_equal_ignoring_case(model_name, names[at].name))
+            return names[at].slots;
+    }
+    return 0;
+}
+
 static bool agrees_with_facts(const struct inference *inference, const struct neoverse *core,
                               const char *model_name)
 {
@@ -144,8 +213,8 @@ static bool agrees_with_facts(const struct inference *inference, const struct ne
         return (actual & MIDR_PART) == (own & MIDR_PART);
     if (!isnan(context->literals[HL_LITERAL_SLOTS]))
         return context->literals[HL_LITERAL_SLOTS] == core->slots;
-    return !model_name ||
-           !hl_equal_ignoring_case(model_name, core->slots == 5 ? "neoverse-v2" : "neoverse-n2");
+    int slots = slots_by_name(model_name);
+    return slots == 0 || slots == core->slots;
 }
 
 /* By the share that perf printed; without it, stalled slots and operations fill each cycle. */
