@@ -25,6 +25,10 @@ target_link_options(hwlens PRIVATE LINKER:--gc-sections)
 
 # See lazy_libraries.c. The installed libraries link both as usual, so packages depend on them.
 target_link_options(hwlens PRIVATE LINKER:--as-needed)
+if(HWLENS_SANITIZE)
+  # Relocating the sanitizers' tables takes a third of a short run, and the tests make thousands.
+  target_link_options(hwlens PRIVATE -no-pie)
+endif()
 if(HWLENS_STATIC_DEPENDENCIES AND TARGET Zydis::Zydis)
   get_target_property(kind Zydis::Zydis TYPE)
   if(kind STREQUAL SHARED_LIBRARY)
