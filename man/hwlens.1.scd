@@ -79,8 +79,10 @@ machine's sysfs tree.
 
 # SET-UP
 
-*doctor* [*--self-test*]
-	Show what this machine can measure, why not more, and the remedy.
+*doctor* [*--self-test*] [*--bundle* _file_]
+	Show what this machine can measure, why not more, and the remedy. The
+	self-test measures workloads of known behaviour; a bundle keeps what it met,
+	to send to the project.
 
 *catalog import* _source_, *catalog check*
 	Add the vendors' tables from Linux's sources; check the catalog.
