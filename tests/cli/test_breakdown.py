@@ -45,6 +45,7 @@ def test_a_cell_is_a_share_of_the_whole_event(hwlens, path):
     assert shares(right, ["op", "level"]) == dict(op_store=20, level_l1=20)
 
 
+@pytest.mark.heavy
 def test_text_leaves_out_empty_classes_and_fields_may_be_keys(hwlens, path):
     text = hwlens("report", "-i", path, "-F", "overhead,sample,mem,comm").stdout
     assert "RAM" in text and "PMEM" not in text and re.search(r"80\.0+%.* 50\.0+%.* left", text)
@@ -54,6 +55,7 @@ def test_text_leaves_out_empty_classes_and_fields_may_be_keys(hwlens, path):
     assert "'cach' is not a field" in hwlens("report", "-i", path, "-F", "cach", status=2).stderr
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize("field", COLUMNS)
 def test_the_cells_are_perfs(hwlens, newest_perf, tmp_path, field):
     choose = random.Random(18).choice

@@ -58,6 +58,7 @@ def test_a_bundle_replays_as_its_machine(hwlens, tool, tmp_path, bundle):
     check_bundle(hwlens, tool, unpack(bundle, tmp_path))
 
 
+@pytest.mark.heavy
 def test_the_replay_takes_its_answers_from_the_log(tool, tmp_path):
     folder = unpack(ROOT / "tests/stored/bundle-1.tar.gz", tmp_path)
     assert abilities(replay(tool, folder))["whole machine"]

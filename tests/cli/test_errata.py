@@ -4,7 +4,7 @@ import re
 import pytest
 import sysfs
 import words
-from binaries import file_offset, symbols_of
+from binaries import file_offset, heavy, symbols_of
 from conftest import ROOT
 from recordings import (CONTEXT_KERNEL, CONTEXT_USER, MEMORY_FIELDS, READ_LOST, Recording,
                         ibs_raw)
@@ -42,7 +42,7 @@ def only_row(hwlens, path, keys):
     return tuple(row[key] for key in keys.split(","))
 
 
-@pytest.mark.parametrize("has_ldlat", [True, False])
+@pytest.mark.parametrize("has_ldlat", [False, *heavy(True)])
 def test_a_kind_of_core_that_is_offline_is_left_out(hwlens, tmp_path, has_ldlat):
     tree = sysfs.build("alderlake", tmp_path)
     tree.write("bus/event_source/devices/cpu_atom/cpus", "")
@@ -53,6 +53,7 @@ def test_a_kind_of_core_that_is_offline_is_left_out(hwlens, tmp_path, has_ldlat)
     assert [row["pmu"] for row in hwlens.rows("encode", "--sysfs", tree, "cycles")] == ["cpu_core"]
 
 
+@pytest.mark.heavy
 def test_generic_events_name_the_only_kind_of_core_that_is_online(hwlens, tmp_path):
     tree = sysfs.build("alderlake", tmp_path)
     tree.write("bus/event_source/devices/cpu_core/cpus", "")
@@ -60,7 +61,7 @@ def test_generic_events_name_the_only_kind_of_core_that_is_online(hwlens, tmp_pa
     assert (row["pmu"], int(row["config"], 16)) == ("cpu_atom", 10 << 32 | 1)
 
 
-@pytest.mark.parametrize("empty", [NOT_AVAILABLE, 0x5080021, 0])
+@pytest.mark.parametrize("empty", [0x5080021, *heavy(NOT_AVAILABLE, 0)])
 def test_ibs_before_6_1_is_read_from_its_registers(hwlens, tmp_path, empty):
     load_from_ram = 1 | 1 << 7 | 1 << 17 | 1 << 20 | 250 << 32
     recording = start(dict(name="ibs_op//", type=11, fields=MEMORY_FIELDS + " RAW"), cpuid=ZEN2,
@@ -72,9 +73,9 @@ def test_ibs_before_6_1_is_read_from_its_registers(hwlens, tmp_path, empty):
         == ("LOAD", "local RAM", 250, 300, hex(LINE))
 
 
-@pytest.mark.parametrize("big_endian", [False, True])
+@pytest.mark.parametrize("big_endian", [False, *heavy(True)])
 @pytest.mark.parametrize("config, op, verdicts", [(0x6d0, "STORE", ["false sharing"]),
-                                                  (0x5d0, "LOAD", [])])
+                                                  *heavy((0x5d0, "LOAD", []))])
 def test_the_store_event_of_e_cores_gives_the_direction(hwlens, tmp_path, config, op, verdicts,
                                                         big_endian):
     recording = start(dict(type=10, config=config, precise_ip=2), cpuid=INTEL, os_release="6.8.0")
@@ -83,7 +84,7 @@ def test_the_store_event_of_e_cores_gives_the_direction(hwlens, tmp_path, config
     assert [row["verdict"] for row in hwlens.rows("sharing", "-i", path)] == verdicts
 
 
-@pytest.mark.parametrize("big_endian", [False, True])
+@pytest.mark.parametrize("big_endian", [False, *heavy(True)])
 def test_all_ones_is_no_address_on_power(hwlens, tmp_path, big_endian):
     path = contend(start(dict(config=0x353c0401e0), **POWER), tmp_path, lambda _: -1, big_endian,
                    data_src=words.STORE_HIT)
@@ -92,6 +93,7 @@ def test_all_ones_is_no_address_on_power(hwlens, tmp_path, big_endian):
     assert hwlens.json("report", "-i", path, "-s", "mem")["events"][0]["with_address"] == 0
 
 
+@pytest.mark.heavy
 def test_a_page_fault_may_be_at_all_ones(hwlens, tmp_path):
     recording = start(dict(type=1, config=2, fields="IP TID TIME ADDR"), **POWER)
     recording.sample(ip=0x400000, addr=-1)
@@ -108,18 +110,20 @@ REMOTE = ("remote cache", "remote but socket unknown")
 
 
 @pytest.mark.parametrize("cpuid, word, expected", [
-    (INTEL, hitm(words.MISS | words.L3, number=words.NUMBER_L3), PEER),
-    (ZEN2, hitm(NEAR | words.L3, number=ANY, hops=1), PEER),
-    (ZEN2, hitm(NEAR | words.L3, number=15), PEER),
-    (ZEN4, hitm(NEAR, number=ANY, remote=True, hops=1), PEER),
     (ZEN4, hitm(NEAR, number=15), PEER),
-    (INTEL, hitm(NEAR, number=15), (*REMOTE, "remote_hitm")),
-    (INTEL, words.word(flags=words.HIT, number=ANY, remote=True, snoop=0) | 1 << 38,
-     (*REMOTE, "remote_hit")),
-    (INTEL, words.word(flags=words.HIT, number=14, remote=True, snoop=words.SNOOP_HIT),
-     ("PMEM", REMOTE[1], "pmem")),
-    (INTEL, hitm(words.HIT, number=words.NUMBER_RAM, remote=True), (*REMOTE, "remote_hitm")),
-], ids=["Lion Cove", "Zen 2", "Zen 2 on 6.1", "Zen 4", "Zen 4 on 6.1", "Intel's same word",
+    *heavy(
+        (INTEL, hitm(words.MISS | words.L3, number=words.NUMBER_L3), PEER),
+        (ZEN2, hitm(NEAR | words.L3, number=ANY, hops=1), PEER),
+        (ZEN2, hitm(NEAR | words.L3, number=15), PEER),
+        (ZEN4, hitm(NEAR, number=ANY, remote=True, hops=1), PEER),
+        (INTEL, hitm(NEAR, number=15), (*REMOTE, "remote_hitm")),
+        (INTEL, words.word(flags=words.HIT, number=ANY, remote=True, snoop=0) | 1 << 38,
+         (*REMOTE, "remote_hit")),
+        (INTEL, words.word(flags=words.HIT, number=14, remote=True, snoop=words.SNOOP_HIT),
+         ("PMEM", REMOTE[1], "pmem")),
+        (INTEL, hitm(words.HIT, number=words.NUMBER_RAM, remote=True), (*REMOTE, "remote_hitm")),
+    ),
+], ids=["Zen 4 on 6.1", "Lion Cove", "Zen 2", "Zen 2 on 6.1", "Zen 4", "Intel's same word",
         "remote forward", "remote PMEM", "Sierra Forest"])
 def test_report_and_sharing_agree(hwlens, tmp_path, cpuid, word, expected):
     recording = start(dict(type=4 if cpuid == INTEL else 11), cpuid=cpuid)
@@ -137,13 +141,15 @@ def functions(compile_program):
 
 
 @pytest.mark.parametrize("precise_ip, chain, expected", [
-    (2, ["work", "plain", "main"], ("main", "plain", "work")),
     (2, ["plain", "main"], ("main", "plain", "work")),
-    (2, ["spin", "work", "plain", "main"], ("main", "plain", "work")),
-    (2, ["kernel", "work", "plain", "main"], ("main", "plain", "work")),
-    (2, ["work", "work", "main"], ("main", "work", "work")),
-    (0, ["plain", "main"], ("main", "work")),
-], ids=["still there", "returned", "called on", "entered the kernel", "recursion", "not precise"])
+    *heavy(
+        (2, ["work", "plain", "main"], ("main", "plain", "work")),
+        (2, ["spin", "work", "plain", "main"], ("main", "plain", "work")),
+        (2, ["kernel", "work", "plain", "main"], ("main", "plain", "work")),
+        (2, ["work", "work", "main"], ("main", "work", "work")),
+        (0, ["plain", "main"], ("main", "work")),
+    ),
+], ids=["returned", "still there", "called on", "entered the kernel", "recursion", "not precise"])
 def test_a_precise_samples_chain_starts_later(hwlens, tmp_path, functions, precise_ip, chain,
                                               expected):
     program, places = functions
@@ -169,23 +175,25 @@ ACCESS = {"ADDR", "DATA_SRC"}
 
 @pytest.mark.parametrize("machine, event, expected", [
     ("sapphirerapids", "MEM_INST_RETIRED.ALL_STORES:pp", [(0x82d0, 2, False, ACCESS)]),
-    ("sapphirerapids", "MEM_LOAD_RETIRED.L3_MISS:p", [(0x20d1, 1, False, ACCESS)]),
-    ("sapphirerapids", "MEM_LOAD_RETIRED.L3_MISS", [(0x20d1, 0, False, set())]),
-    ("sapphirerapids", "cpu/event=0xc4,name=ldlat/pp", [(0xc4, 2, False, {"ADDR"})]),
     ("sapphirerapids", "mem-loads", [(0x8203, 2, False, ACCESS), (0x1cd, 2, True, ACCESS)]),
-    ("sapphirerapids", "r1cd:p", [(0x8203, 2, False, ACCESS), (0x1cd, 1, True, ACCESS)]),
-    ("sapphirerapids", "MEM_INST_RETIRED.ALL_STORES", [(0x82d0, 0, False, set())]),
-    ("alderlake", "cpu_core/event=0xcd,umask=0x2/", [(0x2cd, 3, False, ACCESS)]),
     ("alderlake", "cpu_atom/event=0xcd,umask=0x2/", [(0x2cd, 0, False, set())]),
-    ("alderlake", "cpu_atom/event=0xd0,umask=0x6/", [(0x6d0, 3, False, ACCESS)]),
-    ("skylakex", "mem-loads", [(0x1cd, 2, False, ACCESS)]),
-    ("skylakex", "mem-stores", [(0x82d0, 3, False, ACCESS)]),
-    ("skylakex", "r81d0:pp", [(0x81d0, 2, False, ACCESS)]),
-    ("amdzen4", "r81d0", [(0x81d0, 0, False, set())]),
-    ("power10", "r401e0", [(0x401e0, 0, False, ACCESS)]),
-    ("power10", "mem-loads", [(0x35340401e0, 0, False, ACCESS)]),
     ("power10", "r600f4", [(0x600f4, 0, False, set())]),
-    ("power10", "cycles", [(0, 0, False, set())]),
+    *heavy(
+        ("sapphirerapids", "MEM_LOAD_RETIRED.L3_MISS:p", [(0x20d1, 1, False, ACCESS)]),
+        ("sapphirerapids", "MEM_LOAD_RETIRED.L3_MISS", [(0x20d1, 0, False, set())]),
+        ("sapphirerapids", "cpu/event=0xc4,name=ldlat/pp", [(0xc4, 2, False, {"ADDR"})]),
+        ("sapphirerapids", "r1cd:p", [(0x8203, 2, False, ACCESS), (0x1cd, 1, True, ACCESS)]),
+        ("sapphirerapids", "MEM_INST_RETIRED.ALL_STORES", [(0x82d0, 0, False, set())]),
+        ("alderlake", "cpu_core/event=0xcd,umask=0x2/", [(0x2cd, 3, False, ACCESS)]),
+        ("alderlake", "cpu_atom/event=0xd0,umask=0x6/", [(0x6d0, 3, False, ACCESS)]),
+        ("skylakex", "mem-loads", [(0x1cd, 2, False, ACCESS)]),
+        ("skylakex", "mem-stores", [(0x82d0, 3, False, ACCESS)]),
+        ("skylakex", "r81d0:pp", [(0x81d0, 2, False, ACCESS)]),
+        ("amdzen4", "r81d0", [(0x81d0, 0, False, set())]),
+        ("power10", "r401e0", [(0x401e0, 0, False, ACCESS)]),
+        ("power10", "mem-loads", [(0x35340401e0, 0, False, ACCESS)]),
+        ("power10", "cycles", [(0, 0, False, set())]),
+    ),
 ])
 def test_fields_and_precision_follow_the_code_not_the_name(hwlens, tmp_path, machine, event,
                                                            expected):
@@ -194,11 +202,13 @@ def test_fields_and_precision_follow_the_code_not_the_name(hwlens, tmp_path, mac
 
 @pytest.mark.parametrize("machine, precise_ip, time, overflowed, lost, causes", [
     (dict(cpuid=INTEL), 2, None, 0, 30, ["30 of the samples.*two counters"]),
-    (dict(cpuid=INTEL), 2, None, 5, 35, ["5 of the samples.*-m", "30 of the.*two counters"]),
-    (dict(cpuid=INTEL), 2, 0, 30, 30, ["30 of the samples.*-m"]),
-    (dict(arch=None), 2, None, 0, 30, ["30 of the samples.*two counters"]),
     (POWER, 0, 0, 5, 30, ["5 of the samples.*-m", "25 of the samples.*reserved"]),
-], ids=["collisions", "and full buffers", "perf's own count", "no machine", "reserved types"])
+    *heavy(
+        (dict(cpuid=INTEL), 2, None, 5, 35, ["5 of the samples.*-m", "30 of the.*two counters"]),
+        (dict(cpuid=INTEL), 2, 0, 30, 30, ["30 of the samples.*-m"]),
+        (dict(arch=None), 2, None, 0, 30, ["30 of the samples.*two counters"]),
+    ),
+], ids=["collisions", "reserved types", "and full buffers", "perf's own count", "no machine"])
 def test_lost_samples_have_their_true_cause(hwlens, tmp_path, machine, precise_ip, time,
                                             overflowed, lost, causes):
     recording = start(dict(precise_ip=precise_ip, read_format=READ_LOST), **machine)
@@ -219,9 +229,11 @@ def test_collisions_in_a_real_pipe_that_names_no_machine(hwlens, shared):
 
 
 @pytest.mark.parametrize("release, known", [
-    ("5.15.0-91-generic", {"ibs-only-raw", "ibs-needs-whole-cpus"}),
     ("6.1.0-18-amd64", {"ibs-needs-whole-cpus", "ibs-near-cache-as-remote"}),
-    ("6.12.9+bpo-amd64", set()),
+    *heavy(
+        ("5.15.0-91-generic", {"ibs-only-raw", "ibs-needs-whole-cpus"}),
+        ("6.12.9+bpo-amd64", set()),
+    ),
 ])
 def test_the_doctor_names_the_errata_of_a_kernel(hwlens, tmp_path, release, known):
     tree = sysfs.build("amdzen4", tmp_path)

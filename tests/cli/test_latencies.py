@@ -6,6 +6,7 @@ import statistics
 
 import pytest
 import words
+from binaries import heavy
 from recordings import MEMORY_FIELDS, PLAIN_FIELDS, Recording
 
 PAGES = {4096: "4K", 2 << 20: "2M"}
@@ -25,7 +26,7 @@ def sampled(tmp_path):
     return recording, samples, tmp_path / "perf.data"
 
 
-@pytest.mark.parametrize("big_endian", [False, True])
+@pytest.mark.parametrize("big_endian", [False, *heavy(True)])
 def test_each_part_has_its_key(hwlens, sampled, big_endian):
     recording, samples, path = sampled
     recording.write(path, big_endian=big_endian)
@@ -38,6 +39,7 @@ def test_each_part_has_its_key(hwlens, sampled, big_endian):
     assert row["weight"] == sum(one["weight"] for one in samples if one["weight2"] == 7)
 
 
+@pytest.mark.heavy
 def test_the_values_are_perfs(hwlens, perf, sampled):
     recording, _, path = sampled
     keys = "local_ins_lat,code_page_size"
@@ -59,6 +61,7 @@ def test_fields_give_each_rows_means(hwlens, sampled):
             assert row[column] == pytest.approx(statistics.mean(one[part] for one in own))
 
 
+@pytest.mark.heavy
 def test_the_means_are_perfs(hwlens, newest_perf, sampled):
     recording, _, path = sampled
     options = ["-i", recording.write(path), "-F", "weight1,ins_lat,retire_lat,comm"]
@@ -69,6 +72,7 @@ def test_the_means_are_perfs(hwlens, newest_perf, sampled):
         list(map(float, theirs.split())), abs=0.051)
 
 
+@pytest.mark.heavy
 def test_a_plain_weight_has_no_other_latencies(hwlens, tmp_path):
     recording = Recording()
     recording.event(fields=PLAIN_FIELDS + " ADDR WEIGHT DATA_SRC")
@@ -80,6 +84,7 @@ def test_a_plain_weight_has_no_other_latencies(hwlens, tmp_path):
     assert row["weight2"] is None
 
 
+@pytest.mark.heavy
 def test_the_recorder_stores_the_size_of_the_codes_page(hwlens, tmp_path):
     path = tmp_path / "perf.data"
     hwlens("record", "--code-page-size", "-o", path, "--", "sh", "-c",

@@ -4,6 +4,7 @@ import re
 
 import pytest
 import words
+from binaries import heavy
 from recordings import Recording
 
 RARE, OFTEN = 0x7f0000000000, 0x7f1000000000
@@ -42,18 +43,20 @@ def test_advice_ranks_by_period_and_rows_stay_perfs(hwlens, tmp_path):
                      hwlens("report", "-i", path, "-s", "tid", "-F", "scaled_percent").stdout)
 
 
+@pytest.mark.heavy
 def test_equal_periods_change_nothing(hwlens, tmp_path):
     report = hwlens.json("report", "-i", write(tmp_path, (10000, 10000)))
     assert "rare" in report["advice"][0]["data"] and not section(report, "scaled data")
 
 
+@pytest.mark.heavy
 def test_the_pages_findings_rank_by_period(hwlens, tmp_path):
     page = hwlens("report", "-i", write(tmp_path, (10, 10000)), "--format", "html").stdout
     assert re.search(r"costliest data is [^,]*often[^%]* 99\.7% of the latency times period", page)
 
 
 @pytest.mark.parametrize("periods, first, unit", [((10, 10000), OFTEN, "latency times period"),
-                                                  ((10, 10), RARE, "latency")])
+                                                  *heavy(((10, 10), RARE, "latency"))])
 def test_contended_lines_rank_by_period(hwlens, tmp_path, periods, first, unit):
     recording = Recording()
     recording.event()
