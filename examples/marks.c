@@ -16,7 +16,7 @@ int main(void)
     unsigned *arena = malloc(2 * COUNT * sizeof(*arena));
     if (!arena)
         return 1;
-    unsigned *prices = arena, *picks = arena + COUNT;
+    unsigned *picks = arena, *prices = arena + COUNT;
     hwlens_name_memory(prices, COUNT * sizeof(*prices), "prices", NULL);
     hwlens_name_memory(picks, COUNT * sizeof(*picks), "picks", NULL);
 

@@ -108,11 +108,25 @@ def test_names_have_a_limit_and_leave_nothing_behind(tool):
 
 
 @pytest.fixture
-def program(installed, compile_program):
+def link(installed, compile_program):
     has_sanitizer = "libasan" in installed("ldd")(BUILD / "libhwlens.so").stdout
-    return compile_program("tests/programs/marked_loops.c", "-fopenmp", f"-I{ROOT}/include",
-                           f"-L{BUILD}", "-lhwlens", f"-Wl,-rpath,{BUILD}",
-                           *(["-fsanitize=address,undefined"] if has_sanitizer else []))
+    return lambda name, *flags: compile_program(
+        f"tests/programs/{name}.c", *flags, f"-I{ROOT}/include", f"-L{BUILD}", "-lhwlens",
+        f"-Wl,-rpath,{BUILD}", *(["-fsanitize=address,undefined"] if has_sanitizer else []))
+
+
+@pytest.fixture
+def program(link):
+    return link("marked_loops", "-fopenmp")
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize("more", [(), ("--no-heap",)])
+def test_the_start_of_an_arena_is_not_taken_for_its_first_part(hwlens, link, tmp_path, more):
+    hwlens("record", "--source", "timer", *more, "-o", tmp_path / "data", "--",
+           link("named_arena", "-O2"))
+    rows = hwlens.rows("report", "-i", tmp_path / "data", "-s", "data")
+    assert len(rows) > 1 and "unused" not in [row["data"] for row in rows]
 
 
 @pytest.mark.heavy

@@ -178,6 +178,26 @@ static void find_object(struct hl_resolver *resolver, struct hl_access *access)
         find_outside_variables(resolver, access);
 }
 
+/*
+ * When a load overwrote its index, the timer puts the loaded value in its place. A small one leads
+ * to the start of an arena, whichever part was read.
+ */
+static bool may_be_another_part(const struct hl_access *access, const struct hl_space *names,
+                                const struct hl_mapping *range)
+{
+    enum { NEAR_START = 64 << 10 };
+    const struct hl_block *block = &access->block;
+    if (access->timer_outcome != HL_TIMER_OBJECT_ONLY)
+        return false;
+    if (block->size > 0)
+        return access->address - block->start < NEAR_START &&
+               range->last < block->start + block->size - 1;
+    /* Without the heap's blocks, an arena shows as ranges that touch. */
+    return access->address - range->start < NEAR_START &&
+           hl_space_find(names, range->last + 1, access->moment).mapping &&
+           !hl_space_find(names, range->start - 1, access->moment).mapping;
+}
+
 /* The name replaces the object, but the type that the object or the instruction gave remains. */
 static void apply_name(struct hl_resolver *resolver, struct hl_access *access)
 {
@@ -190,7 +210,8 @@ static void apply_name(struct hl_resolver *resolver, struct hl_access *access)
         return;
     const struct hl_mapping *range =
         hl_space_find(space->names, access->address, access->moment).mapping;
-    if (!range || access->address == 0 || access->identity.object == &tracker)
+    if (!range || access->address == 0 || access->identity.object == &tracker ||
+        may_be_another_part(access, space->names, range))
         return;
     const char *name = range->backing->path;
     access->identity.object =
