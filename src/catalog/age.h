@@ -3,9 +3,9 @@
 
 #include "catalog/model.h"
 
-#define HL_REIMPORT_REMEDY                                                                   \
-    "run scripts/import-catalog in hwlens's source folder, or `hwlens catalog import` on a " \
-    "newer kernel's source tarball"
+#define HL_REIMPORT_REMEDY                                                                       \
+    "run `scripts/import-catalog PATH/TO/hwlens` in hwlens's source folder, or `hwlens catalog " \
+    "import` on a newer kernel's source tarball"
 
 /*
  * What the model lacks for that reason, as words that follow "the imported tables", or NULL. It is

@@ -131,7 +131,8 @@ def test_old_tables_are_called_old(own, tmp_path, model, gap):
     old_tables(own, tmp_path)
     catalog, = (row for row in own.rows("doctor", "--model", model) if row["check"] == "catalog")
     for text in (f"{catalog['finding']} {catalog['remedy']}", own("list", "--model", model).stderr,
-                 own("stat", "--plan", "--model", model, "-M", "no_such", status=None).stderr):
+                 own("stat", "--plan", "--model", model, "-M", "no_such", status=None).stderr,
+                 own("record", "--plan", "--model", model, "-e", "no_such", status=None).stderr):
         if gap:
             assert "predate" in text and gap in text and "scripts/import-catalog" in text
         else:

@@ -1,4 +1,5 @@
 #include "cli/commands/record.h"
+#include "catalog/age.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -83,6 +84,14 @@ static int check_events(const struct hl_sampling_request *request)
     return status;
 }
 
+static void say_if_tables_are_old(const struct hl_model *model)
+{
+    struct hl_warnings warnings = {0};
+    hl_model_warn_of_old_tables(model, &warnings);
+    hl_say_warnings(&warnings);
+    hl_warnings_free(&warnings);
+}
+
 static int plan_and_record(struct hl_record_options *options)
 {
     struct hl_cpu cpu;
@@ -92,7 +101,9 @@ static int plan_and_record(struct hl_record_options *options)
     options->job.request.machine = cpu.machine;
     options->job.request.encoder = cpu.encoder;
     int status = check_events(&options->job.request);
-    if (status == HL_EXIT_DONE)
+    if (status != HL_EXIT_DONE)
+        say_if_tables_are_old(cpu.model);
+    else
         status = options->only_plan ? show_plan(options) : record(options);
     hl_cpu_close(&cpu);
     return status;
