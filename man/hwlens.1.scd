@@ -59,6 +59,9 @@ hwlens - where a program's data comes from, what that costs, and which variable 
 
 *stat* [*-e* _events_] [*-M* _metrics_] [*--* _program_...]
 	Count events and compute metrics. Every value carries its coverage.
+	*-d* adds cache events. *-D* and *--control* choose when to count, as in
+	*perf stat*. *--per-thread* gives rows for each thread, and *--regions* for
+	each region that the program marks: see *hwlens*(3).
 
 *metrics* [*-M* _metrics_] _file_
 	Compute metrics from the saved output of *hwlens stat* or *perf stat*.
@@ -101,6 +104,9 @@ status of the program that they ran.
 
 *HWLENS_CATALOG*
 	The compiled vendor tables to use. Empty means none.
+
+*HWLENS_REGIONS*
+	Set by *stat --regions* for the program, whose marks need it.
 
 *PERF_BUILDID_DIR*
 	perf's cache of binaries, by default _~/.debug_.

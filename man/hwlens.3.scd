@@ -19,7 +19,8 @@ The two headers are the reference. These are their handles:
 	One CPU's events and metrics: list, encode, decode, evaluate.
 
 *hwlens_counter*
-	Counts named regions of the thread that opened it.
+	Counts named regions of the thread that opened it, or with
+	*HWLENS_COUNT_ALL_THREADS* of every thread.
 
 *hwlens_sampler*
 	Samples the memory accesses of this process into a file.
@@ -28,7 +29,17 @@ The two headers are the reference. These are their handles:
 	Gives a recording's samples, and its report, layout, annotate, sharing and diff tables.
 
 *hwlens_table*
-	A result, with the rows and keys of the command's JSON.
+	A result, with the rows and keys of the command's JSON. *hwlens_table_print*
+	writes it as text, JSON or CSV.
+
+These need no handle:
+
+*hwlens_mark_begin*, *hwlens_mark_end*
+	Mark a region for *hwlens stat --regions*, which chooses the events, counts
+	every thread and reports. Without it they do nothing.
+
+*hwlens_name_memory*
+	Names a range of memory in recordings, until it is given another name or NULL.
 
 A function that fails returns NULL or a negative status, and fills in a
 *struct hwlens_error*. Option structs start with their size. A handle serves one
@@ -43,6 +54,8 @@ hwlens_region_begin(counter, "work", &error);
 work();
 hwlens_region_end(counter, "work", &error);
 struct hwlens_table *results = hwlens_counter_results(counter, &error);
+hwlens_table_print(results, stdout, "text", &error);
+hwlens_table_free(results);
 hwlens_counter_close(counter);
 ```
 

@@ -111,12 +111,13 @@ static void accept_one(struct hl_mark_listener *listener)
 bool hl_mark_listener_take(struct hl_mark_listener *listener, struct hl_mark *mark)
 {
     struct epoll_event ready;
-    if (epoll_wait(listener->descriptor, &ready, 1, 0) != 1)
-        return false;
-    if (ready.data.fd == listener->socket) {
+    bool is_ready = epoll_wait(listener->descriptor, &ready, 1, 0) == 1;
+    if (is_ready && ready.data.fd == listener->socket) {
         accept_one(listener);
-        return false;
+        is_ready = epoll_wait(listener->descriptor, &ready, 1, 0) == 1;
     }
+    if (!is_ready || ready.data.fd == listener->socket)
+        return false;
     listener->waiting = ready.data.fd;
     ssize_t size = recv(listener->waiting, mark, HEADER_SIZE + sizeof(mark->name) - 1, 0);
     if (size < HEADER_SIZE || mark->version != MARK_VERSION ||

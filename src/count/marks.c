@@ -5,7 +5,7 @@
 #include "count/state.h"
 #include "count/tool_events.h"
 
-/* A pair of marks adds some tens of microseconds to its region. */
+/* A pair of marks adds up to a tenth of a millisecond to its region. */
 enum { SHORTEST_EXACT_NANOSECONDS = 1000000 };
 
 bool hl_marks_begin_run(struct hl_marks *marks, struct hl_counters *counters,

@@ -56,6 +56,12 @@ def test_control_is_perfs(hwlens, perf, tool, tmp_path, form):
         os.close(descriptor)
 
 
+def test_time_while_disabled_is_not_elapsed(hwlens):
+    result = stat(hwlens, "-D", -1, "--control", "fd:0", "-e", "task-clock", "--", "sleep", 0.1,
+                  input="ping\n")
+    assert result["elapsed"] == 0 and result["rows"][0]["value"] is None
+
+
 def test_control_survives_odd_commands_and_the_end_of_its_pipe(hwlens):
     result = stat(hwlens, "-D", -1, "--control", "fd:0", "-e", "task-clock", "--", "sleep", 0.2,
                   input="\n\nsnapshot\n" + "x" * 5000 + "\nenable\r\n")
