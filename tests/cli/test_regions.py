@@ -40,7 +40,7 @@ def test_a_counter_of_one_thread_says_so(tool):
     assert result["threads"] == "one" and "HWLENS_COUNT_ALL_THREADS" in result["warnings"][-1]
 
 
-@pytest.mark.parametrize("more", [(), ("-r", 2)])
+@pytest.mark.parametrize("more", [(), pytest.param(("-r", 2), marks=pytest.mark.heavy)])
 def test_stat_counts_marked_regions(hwlens, tool, tmp_path, more):
     hwlens("stat", "--regions", "-e", "page-faults:u", "-j", "-o", tmp_path / "counts", *more, "--",
            tool("regions").path, "regions", "marks")
@@ -82,6 +82,7 @@ def named_samples(hwlens, path):
     return {row["data"]: row["samples"] for row in rows if row["data"] in NAMED}
 
 
+@pytest.mark.heavy
 def test_names_under_record(hwlens, tool, tmp_path):
     hwlens("record", "--source", "page-faults", "-o", tmp_path / "data", "--",
            tool("regions").path, "names")
@@ -93,6 +94,7 @@ def test_names_from_before_the_sampler_starts(hwlens, tool, tmp_path):
     assert named_samples(hwlens, tmp_path / "data") == NAMED
 
 
+@pytest.mark.heavy
 def test_names_from_before_attaching(hwlens, tool, tmp_path):
     with subprocess.Popen([tool("regions").path, "names-and-wait"], stdin=subprocess.PIPE,
                           stdout=subprocess.PIPE, bufsize=0) as program:

@@ -20,6 +20,7 @@ def counts(separated):
     return {fields[2].removesuffix(":u"): fields[0] for fields in lines if fields[2]}
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize("flag", ["-d", "-dd", "-ddd"])
 def test_the_detailed_events_are_perfs(hwlens, perf, flag):
     if not perf("--version").stdout.startswith(("perf version 5", "perf version 6.1.",
@@ -30,6 +31,7 @@ def test_the_detailed_events_are_perfs(hwlens, perf, flag):
     assert ours == theirs and len(ours) > 4
 
 
+@pytest.mark.heavy
 def test_a_delay_leaves_out_the_start(hwlens, tool):
     result = stat(hwlens, "-D", 60000, "-e", "page-faults:u", "--", "true")
     assert result["rows"][0]["value"] is None and "disabled" in result["rows"][0]["note"]
@@ -40,7 +42,7 @@ def test_a_delay_leaves_out_the_start(hwlens, tool):
     hwlens("stat", "-D", -1, "--", "true", status=2)
 
 
-@pytest.mark.parametrize("form", ["fifo", "fd"])
+@pytest.mark.parametrize("form", ["fifo", pytest.param("fd", marks=pytest.mark.heavy)])
 def test_control_is_perfs(hwlens, perf, tool, tmp_path, form):
     paths = [tmp_path / "commands", tmp_path / "answers"]
     for path in paths:
@@ -56,12 +58,14 @@ def test_control_is_perfs(hwlens, perf, tool, tmp_path, form):
         os.close(descriptor)
 
 
+@pytest.mark.heavy
 def test_time_while_disabled_is_not_elapsed(hwlens):
     result = stat(hwlens, "-D", -1, "--control", "fd:0", "-e", "task-clock", "--", "sleep", 0.1,
                   input="ping\n")
     assert result["elapsed"] == 0 and result["rows"][0]["value"] is None
 
 
+@pytest.mark.heavy
 def test_control_survives_odd_commands_and_the_end_of_its_pipe(hwlens):
     result = stat(hwlens, "-D", -1, "--control", "fd:0", "-e", "task-clock", "--", "sleep", 0.2,
                   input="\n\nsnapshot\n" + "x" * 5000 + "\nenable\r\n")
@@ -84,6 +88,7 @@ def test_each_thread_of_a_command(hwlens, tool):
     assert faults == pytest.approx({f"worker{n}": n * PAGES for n in range(1, 5)}, abs=PAGES / 5)
 
 
+@pytest.mark.heavy
 def test_a_thread_that_outlives_the_command_is_not_taken_for_it(hwlens, tmp_path):
     hwlens("stat", "-j", "-o", tmp_path / "counts", "--per-thread", "-e", "task-clock", "--", "sh",
            "-c", "/bin/true; sleep 2 &", stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
