@@ -6,6 +6,7 @@
 #include "catalog/pmus.h"
 #include "event/decode.h"
 #include "event/libpfm/compare.h"
+#include "event/names.h"
 
 #define LIBPFM_GENERIC_PREFIX "PERF_COUNT_"
 
@@ -106,7 +107,7 @@ static bool is_listed(const struct walk *walk, const struct hl_catalog_event *en
 static void add_entry(struct walk *walk, size_t index, const struct hl_catalog_event *entry)
 {
     struct hl_event_row row = {
-        .name = entry->name,
+        .name = hl_needs_its_pmu(entry) ? "tool/slots/" : entry->name,
         .pmu = walk->unit.name,
         .topic = walk->unit.is_generic ? entry->pmu : entry->topic,
         .terms = spell_terms(walk, entry),
@@ -119,7 +120,7 @@ static void add_entry(struct walk *walk, size_t index, const struct hl_catalog_e
     };
     if (row.is_generic)
         name_generic(walk, index, &row);
-    else if (!(entry->flags & HL_CATALOG_KERNEL_ALIAS) &&
+    else if (!(entry->flags & HL_CATALOG_KERNEL_ALIAS) && strcmp(entry->pmu, "tool") != 0 &&
              !hl_libpfm_disagrees(walk->rows->query->encoder, entry))
         row.libpfm = spell_for_libpfm(walk, walk->unit.libpfm_prefix, entry->name);
     hl_event_rows_add(walk->rows, row);

@@ -59,6 +59,7 @@ enum hl_libpfm_row_flag {
     HL_ROW_INCOMPLETE = 1 << 19, /* does not encode without a modifier or another mask */
     HL_ROW_IBS_FETCH = 1 << 20,
     HL_ROW_IBS_OP = 1 << 21,
+    HL_ROW_FILTER_IN_SELECT = 1 << 22, /* the first filter is the upper half of the config */
 };
 
 #define HL_LIBPFM_GROUP_LIMIT 8

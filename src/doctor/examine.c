@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "catalog/age.h"
+#include "catalog/libpfm.h"
 #include "machine/errata.h"
 #include "machine/identity.h"
 #include "machine/pmu.h"
@@ -126,6 +127,12 @@ static void add_catalog(struct hl_table *table, const struct hl_model *model)
         add_fact(table, "catalog",
                  "hwlens catalog import KERNEL_SOURCE_TARBALL adds the vendors' tables",
                  "built-in tables only");
+    if (hl_libpfm_origin(model->catalog, &origin, NULL))
+        add_fact(table, "libpfm4's names", NULL, "from %s", origin.source);
+    else
+        add_fact(table, "libpfm4's names",
+                 "hwlens catalog import LIBPFM4_SOURCE_TARBALL adds the rest",
+                 "only the built-in ones");
 }
 
 static void try_event(struct hl_table *table, struct hl_machine *machine, const char *check,

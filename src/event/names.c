@@ -110,8 +110,7 @@ static bool is_universal(const struct hl_catalog_event *entry)
            (entry->pmu[0] == 's' && strcmp(entry->pmu, "software") == 0);
 }
 
-/* The tool's "slots" is a constant of Arm CPUs. Bare, the name is Intel's counter. */
-static bool needs_its_pmu(const struct hl_catalog_event *entry)
+bool hl_needs_its_pmu(const struct hl_catalog_event *entry)
 {
     return entry->pmu[0] == 't' && strcmp(entry->pmu, "tool") == 0 &&
            strcmp(entry->name, "slots") == 0;
@@ -147,7 +146,7 @@ static enum hl_read_verdict read_catalog_name(struct hl_request *request, struct
         }
         if (!hl_view_cores(view, &cores))
             return out_of_memory(request);
-        bool skipped = (entry.flags & HL_CATALOG_NEEDS_MASK) || needs_its_pmu(&entry) ||
+        bool skipped = (entry.flags & HL_CATALOG_NEEDS_MASK) || hl_needs_its_pmu(&entry) ||
                        (view->mixed_cores && *entry.pmu == '\0');
         size_t before = request->list->events.count;
         if (!skipped && (hl_read_entry(request, name.text, &entry, terms) == HL_READ_FAILED ||

@@ -28,3 +28,6 @@ bool hl_add_numbers(struct hl_request *request, uint32_t type, uint64_t config,
 /* Of a name's expansions, from `first` on, keeps the ones that are meant, in order of their PMUs.
  */
 void hl_choose_expansions(struct hl_request *request, size_t first);
+
+/* The tool's "slots" is a constant of Arm CPUs. Bare, the name is Intel's counter. */
+bool hl_needs_its_pmu(const struct hl_catalog_event *entry);

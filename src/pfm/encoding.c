@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "event/libpfm/compare.h"
+#include "event/libpfm/homes.h"
 #include "pfm/pmus.h"
 
 uint64_t hl_pfm_modifiers(const struct hl_pfm_library *library, const struct hl_pfm_pmu *pmu,
@@ -35,6 +37,58 @@ static int index_of(const struct hl_pfm_pmu *pmu, uint32_t place)
     return (int)((unsigned)pmu->number << HL_INDEX_SHIFT | place);
 }
 
+static bool is_raw(const struct hl_pfm_pmu *pmu)
+{
+    return pmu->family && pmu->number == PFM_PMU_PERF_EVENT_RAW;
+}
+
+static void encode_table_event(const struct hl_pfm_library *library, const struct hl_pfm_pmu *pmu,
+                               const struct hl_pfm_table *table, uint32_t place,
+                               struct hl_span rest, struct hl_pfm_encoding *encoding)
+{
+    const struct hl_pfm_event *named = &table->events.items[place];
+    encoding->pmu = pmu;
+    encoding->event = &table->events.items[named->meant];
+    encoding->index = index_of(pmu, named->meant + (pmu->family ? 0 : HL_BESIDE_IMPORTED));
+    if (named->generic) {
+        encoding->attributes = &encoding->generic.attributes;
+        encoding->pmu_levels = is_raw(pmu) ? HL_ALL_LEVELS : library->core_levels;
+        hl_encode_generic(&encoding->generic, is_raw(pmu) ? &encoding->raw_event : named->generic,
+                          hl_pfm_modifiers(library, pmu, named, encoding->layer), rest);
+        return;
+    }
+    encoding->attributes = &encoding->hardware.attributes;
+    encoding->pmu_levels = hl_hardware_levels(encoding->event->target);
+    encoding->hardware.target = encoding->event->target;
+    encoding->hardware.event = encoding->event->entry;
+    encoding->hardware.layer = encoding->layer;
+    encoding->hardware.ignores_default_mask = encoding->event->ignores_default_mask;
+    hl_encode_hardware(&encoding->hardware, rest);
+}
+
+/* For an uncore event of the vendor's. This interface cannot warn, so it takes libpfm4's bits. */
+static void add_missing_bits(const struct hl_pfm_library *library, const struct hl_model *model,
+                             struct hl_span name, struct hl_span rest,
+                             struct hl_pfm_encoding *encoding)
+{
+    struct hl_home home;
+    struct hl_libpfm_pmu unit;
+    struct hl_imported_encoding theirs = {&unit, encoding->layer};
+    uint64_t *words = encoding->hardware.words;
+    hl_home_open(&home, model, NULL);
+    for (size_t i = 0; hl_libpfm_pmu(library->catalog, i, &unit); i++) {
+        if (!(unit.is.flags & HL_PMU_IS_UNCORE) || !hl_home_has(&home, unit.name, "") ||
+            !hl_libpfm_find_event(&unit, name, &theirs.event))
+            continue;
+        if (hl_encode_imported(&theirs, rest) && hl_lacks_bits_of(words[0], words[1], &theirs)) {
+            words[0] = theirs.config;
+            words[1] = theirs.config1;
+            encoding->hardware.has_extra_register |= words[1] != 0;
+        }
+        return;
+    }
+}
+
 /* `hidden` admits the events that are not listed. */
 static pfm_err_t encode_from_table(struct hl_pfm_library *library, const struct hl_pfm_pmu *pmu,
                                    struct hl_span text, bool hidden,
@@ -43,31 +97,21 @@ static pfm_err_t encode_from_table(struct hl_pfm_library *library, const struct 
     const struct hl_pfm_table *table = hl_pfm_table(library, pmu);
     if (!table)
         return PFM_ERR_NOMEM;
-    struct hl_span name = hl_take_word(&text);
-    bool raw = pmu->family && pmu->number == PFM_PMU_PERF_EVENT_RAW;
+    struct hl_span rest = text;
+    struct hl_span name = hl_take_word(&rest);
+    bool raw = is_raw(pmu);
     uint32_t place = raw ? 0 : hl_pfm_table_find(table, name);
     if (place >= (hidden ? table->events.count : table->listed_count) ||
         (raw && !hl_make_raw_event(name, &encoding->raw_event)))
         return PFM_ERR_NOTFOUND;
 
-    const struct hl_pfm_event *named = &table->events.items[place];
-    encoding->pmu = pmu;
-    encoding->event = &table->events.items[named->meant];
-    encoding->index = index_of(pmu, named->meant + (pmu->family ? 0 : HL_BESIDE_IMPORTED));
-    if (named->generic) {
-        encoding->attributes = &encoding->generic.attributes;
-        encoding->pmu_levels = raw ? HL_ALL_LEVELS : library->core_levels;
-        hl_encode_generic(&encoding->generic, raw ? &encoding->raw_event : named->generic,
-                          hl_pfm_modifiers(library, pmu, named, encoding->layer), text);
-        return PFM_SUCCESS;
-    }
-    encoding->attributes = &encoding->hardware.attributes;
-    encoding->pmu_levels = hl_hardware_levels(encoding->event->target);
-    encoding->hardware.target = encoding->event->target;
-    encoding->hardware.event = encoding->event->entry;
-    encoding->hardware.layer = encoding->layer;
-    encoding->hardware.ignores_default_mask = encoding->event->ignores_default_mask;
-    hl_encode_hardware(&encoding->hardware, text);
+    do {
+        encode_table_event(library, pmu, table, place, rest, encoding);
+        place = table->events.items[place].namesake;
+    } while (place != 0 && hl_attributes_lack_mask(encoding->attributes));
+    if (pmu->type == PFM_PMU_TYPE_CORE && encoding->hardware.target->kind == HL_EVENT_UNCORE &&
+        encoding->attributes->fault == HL_FAULT_NONE)
+        add_missing_bits(library, &table->view.model, name, rest, encoding);
     return PFM_SUCCESS;
 }
 

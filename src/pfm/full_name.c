@@ -79,8 +79,8 @@ static uint64_t value_in_pmu(const struct hl_pfm_encoding *encoding, enum hl_mod
     case HL_MODIFIER_FE_THRES:
         return hardware->frontend_threshold;
     default:
-        return field ? hl_field_value(field, hardware->words)
-                     : hl_attributes_value(encoding->attributes, modifier);
+        return hl_attributes_value(encoding->attributes, modifier) |
+               (field ? hl_field_value(field, hardware->words) : 0);
     }
 }
 

@@ -38,18 +38,33 @@ uint32_t hl_pfm_table_find(const struct hl_pfm_table *table, struct hl_span name
     return hl_names_find(&table->names, folded, name.length);
 }
 
-/* Of two events with one name, the first stays. */
+/* Its key in `names` has a colon, so that only the event before it leads there. */
+static bool add_namesake(struct hl_pfm_table *table, uint32_t first, struct hl_pfm_event event)
+{
+    char key[HL_PFM_NAME_LIMIT];
+    snprintf(key, sizeof(key), "%u:%s", first, event.target->name);
+    event.meant = hl_names_add(&table->names, key, strlen(key));
+    if (event.meant == HL_NO_NAME || event.meant < table->events.count)
+        return event.meant != HL_NO_NAME;
+    event.namesake = table->events.items[first].namesake;
+    table->events.items[first].namesake = event.meant;
+    return hl_array_push(&table->events, event);
+}
+
+/* Of one unit's events with one name, the first stays. */
 static bool add_event(struct hl_pfm_table *table, struct hl_pfm_event event)
 {
     char folded[HL_PFM_NAME_LIMIT];
     struct hl_span name = hl_span_of(event.name);
     if (!fold(name, folded))
         return true;
-    uint32_t place = hl_names_add(&table->names, folded, name.length);
-    if (place == HL_NO_NAME)
+    event.meant = hl_names_add(&table->names, folded, name.length);
+    if (event.meant == HL_NO_NAME)
         return false;
-    event.meant = place;
-    return place < table->events.count || hl_array_push(&table->events, event);
+    if (event.meant == table->events.count)
+        return hl_array_push(&table->events, event);
+    return event.target == table->events.items[event.meant].target ||
+           add_namesake(table, event.meant, event);
 }
 
 static void follow_other_names(struct hl_pfm_table *table)

@@ -15,6 +15,7 @@ struct hl_pfm_event {
     const char *description;
     const char *same_as; /* or NULL */
     uint32_t meant;      /* the place of the event that this is another name for, or its own */
+    uint32_t namesake;   /* the place of another unit's event of this name, or 0 */
 
     bool ignores_default_mask;
     const struct hl_event_target *target; /* of an entry */

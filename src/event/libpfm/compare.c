@@ -59,32 +59,61 @@ static bool compare(struct hl_encoder *encoder, const struct hl_catalog_event *e
 bool hl_libpfm_disagrees(struct hl_encoder *encoder, const struct hl_catalog_event *entry)
 {
     struct comparison theirs;
+    if (hl_ends_with(entry->name, "."))
+        return true;
     return compare(encoder, entry, &theirs) &&
            !(theirs.encodes &&
              hl_entry_has_config(theirs.unit->targets.items[0], entry, &theirs.encoding));
+}
+
+/* The two often differ in the unit mask, and then there is no telling which is right. */
+bool hl_lacks_bits_of(uint64_t config, uint64_t config1, const struct hl_imported_encoding *theirs)
+{
+    const uint64_t select_and_mask = 0xffff;
+    uint64_t differing = config ^ theirs->config;
+    return differing != 0 ? (differing & (config | select_and_mask)) == 0
+                          : config1 == 0 && theirs->config1 != 0;
+}
+
+/* With nothing to compare, these are the units and events where most entries lack something. */
+static bool is_doubtful(const struct hl_catalog_event *entry, const struct hl_perf_attr *attr)
+{
+    return strcmp(entry->pmu, "uncore_qpi") == 0 ||
+           (hl_starts_with(entry->name, "UNC_C_LLC_LOOKUP") && attr->config1 == 0);
+}
+
+/* "" when there is none, and NULL when memory runs out. */
+static const char *caveat_of(struct hl_request *request, const struct hl_catalog_event *entry,
+                             const struct hl_perf_attr *attr)
+{
+    struct hl_arena *arena = &request->list->arena;
+    struct hl_catalog_origin origin;
+    struct comparison theirs;
+    if (!hl_libpfm_origin(request->encoder->view.model.catalog, &origin, NULL))
+        return !is_doubtful(entry, attr)
+                   ? ""
+                   : hl_arena_format(
+                         arena,
+                         "perf's table may lack a select bit or filter of %s; `hwlens catalog "
+                         "import` of libpfm4's sources adds entries that have them",
+                         entry->name);
+    if (!compare(request->encoder, entry, &theirs) || !theirs.encodes ||
+        !hl_lacks_bits_of(attr->config, attr->config1, &theirs.encoding))
+        return "";
+    return hl_arena_format(
+        arena, "perf's table lacks %s that libpfm4's has, so %s may count wrongly; %s::%s has it",
+        attr->config != theirs.encoding.config ? "a select bit" : "the filter", entry->name,
+        theirs.unit->pmu.name, theirs.name);
 }
 
 bool hl_note_missing_bits(struct hl_request *request, const struct hl_catalog_event *entry,
                           size_t first)
 {
     struct hl_event_list *list = request->list;
-    struct comparison theirs;
-    if (first == list->events.count || list->events.items[first].kind != HL_EVENT_UNCORE ||
-        !compare(request->encoder, entry, &theirs) || !theirs.encodes)
+    if (first == list->events.count || list->events.items[first].kind != HL_EVENT_UNCORE)
         return true;
-    /* The two often differ in the unit mask, and then there is no telling which is right. */
-    const uint64_t select_and_mask = 0xffff;
-    const struct hl_perf_attr *ours = &list->events.items[first].attr;
-    uint64_t differing = ours->config ^ theirs.encoding.config;
-    if ((differing & (ours->config | select_and_mask)) != 0 ||
-        (differing == 0 && (ours->config1 != 0 || theirs.encoding.config1 == 0)))
-        return true;
-
-    const char *caveat = hl_arena_format(
-        &list->arena,
-        "perf's table lacks %s that libpfm4's has, so %s may count wrongly; %s::%s has it",
-        differing ? "a select bit" : "the filter", entry->name, theirs.unit->pmu.name, theirs.name);
-    for (size_t i = first; i < list->events.count; i++)
+    const char *caveat = caveat_of(request, entry, &list->events.items[first].attr);
+    for (size_t i = first; caveat && *caveat && i < list->events.count; i++)
         list->events.items[i].caveat = caveat;
     return caveat || hl_fail_memory(request->scanner.error);
 }

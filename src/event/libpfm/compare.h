@@ -12,8 +12,12 @@ bool hl_entry_has_config(const struct hl_event_target *target, const struct hl_c
 bool hl_libpfm_disagrees(struct hl_encoder *encoder, const struct hl_catalog_event *entry);
 
 /*
- * Some uncore entries lack a filter or a select bit that libpfm4 has, and then count nothing or
- * another event. Gives the events from `first` on a caveat. False when memory runs out.
+ * Some of the vendors' uncore entries lack a filter or a select bit that libpfm4 has, and then
+ * count nothing or another event. Whether that is all that sets these configs apart from its.
  */
+bool hl_lacks_bits_of(uint64_t config, uint64_t config1, const struct hl_imported_encoding *theirs);
+
+/* If the entry is such a one, gives the events from `first` on a caveat. False when memory runs
+ * out. */
 bool hl_note_missing_bits(struct hl_request *request, const struct hl_catalog_event *entry,
                           size_t first);

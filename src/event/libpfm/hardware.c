@@ -348,12 +348,30 @@ static bool apply_load_latency(struct hl_hardware_encoding *encoding, unsigned f
     return true;
 }
 
+/*
+ * A power control unit tests the number of cores in a state with bits of their own. Some kernels
+ * publish a wrong place for one of them.
+ */
+static const struct hl_format_field *field_in_event(const struct hl_hardware_encoding *encoding,
+                                                    enum hl_modifier modifier)
+{
+    static const struct hl_format_field invert = {.mask = UINT64_C(1) << 30, .largest = 1};
+    static const struct hl_format_field edge = {.mask = UINT64_C(1) << 31, .largest = 1};
+    const uint64_t uses_occupancy_counter = 0x80;
+    if ((modifier == HL_MODIFIER_EDGE || modifier == HL_MODIFIER_INVERT) &&
+        encoding->target->kind == HL_EVENT_UNCORE &&
+        (encoding->words[0] & uses_occupancy_counter) &&
+        hl_target_field(encoding->target, hl_span_of("occ_invert")))
+        return modifier == HL_MODIFIER_EDGE ? &edge : &invert;
+    return hl_field_of_modifier(encoding->target, modifier);
+}
+
 static bool apply_field_modifiers(struct hl_hardware_encoding *encoding)
 {
     const struct hl_attributes *attributes = &encoding->attributes;
     for (uint64_t given = attributes->given & FIELD_MODIFIERS; given != 0; given &= given - 1) {
         enum hl_modifier modifier = (enum hl_modifier)__builtin_ctzll(given);
-        const struct hl_format_field *field = hl_field_of_modifier(encoding->target, modifier);
+        const struct hl_format_field *field = field_in_event(encoding, modifier);
         uint64_t value = attributes->values[modifier];
         if (value == 0)
             continue;

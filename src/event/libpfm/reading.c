@@ -1,5 +1,6 @@
 #include "event/libpfm/reading.h"
 
+#include "event/libpfm/compare.h"
 #include "event/libpfm/generic.h"
 #include "event/libpfm/hardware.h"
 #include "event/libpfm/imported_reading.h"
@@ -44,8 +45,10 @@ static bool add_hardware(struct hl_request *request, const struct hl_event_targe
         return false;
     hl_event_describe(added, &encoding.chosen);
     hl_event_configure(added, target, encoding.words);
-    return hl_apply_attributes(request, name, &encoding.attributes, hl_hardware_levels(target),
-                               request->list->events.count - 1);
+    size_t last = request->list->events.count - 1;
+    return hl_note_missing_bits(request, &encoding.chosen, last) &&
+           hl_apply_attributes(request, name, &encoding.attributes, hl_hardware_levels(target),
+                               last);
 }
 
 /* Core types share names but not masks, so it is enough that the string suits one of them. */
@@ -187,16 +190,14 @@ static bool refuse_name(struct hl_request *request, struct hl_span prefix,
     struct hl_catalog_origin origin;
     (void)hl_refuse(request, name.text, HL_ERROR_NOT_FOUND, "%.*s has no event '%.*s'",
                     HL_QUOTED(prefix), HL_QUOTED(name));
-    if ((imported && hl_suggest_imported(imported, name, error)) ||
-        hl_suggest_events(view, target, name, error) || !target)
-        return false;
-    if (!hl_libpfm_origin(view->model.catalog, &origin, NULL))
-        hl_error_append(
-            error, "; `hwlens catalog import` adds %s",
-            hl_catalog_origin(view->model.catalog, &origin)
-                ? "libpfm4's names from its sources, and `hwlens list` shows the vendor's"
-                : "the vendors' events and libpfm4's");
-    else
+    bool has_suggested = (imported && hl_suggest_imported(imported, name, error)) ||
+                         hl_suggest_events(view, target, name, error);
+    if (target && !hl_libpfm_origin(view->model.catalog, &origin, NULL))
+        hl_error_append(error, "%s `hwlens catalog import` adds %s", has_suggested ? "" : ";",
+                        hl_catalog_origin(view->model.catalog, &origin)
+                            ? "libpfm4's names from its sources"
+                            : "the vendors' events and libpfm4's");
+    else if (target && !has_suggested)
         hl_error_append(error, "; `hwlens list` shows the events");
     return false;
 }

@@ -54,6 +54,7 @@ static const struct hl_modifier_rule nehalem_uncore[] = {
 };
 
 enum { UNCORE_EDGE, UNCORE_INVERT, UNCORE_THREAD = 4, UNCORE_FREQUENCY = 7 };
+enum { UNCORE_REMOTE_MEMORY = 18, UNCORE_DESTINATION, UNCORE_REQUESTER };
 
 static const struct hl_modifier_rule server_uncore[] = {
     EDGES, INVERTED, THRESHOLD("t", 8), THRESHOLD("t", 5),
@@ -219,36 +220,71 @@ static void place_frequency(struct hl_imported_encoding *encoding)
     registers[HL_REGISTER_FILTER_0] = registers[HL_REGISTER_THRESHOLD] << (band % 8 * 8);
 }
 
+/*
+ * A full name gives every filter a value, even those that are off. libpfm4 takes them all for
+ * chosen when it reads one back, and so counts something else; hwlens's own encoder does not.
+ */
+static bool is_in_full_name(const struct hl_imported_encoding *encoding, unsigned modifier)
+{
+    const struct hl_attributes *attributes = &encoding->attributes;
+    return encoding->layer == HL_LAYER_ANY && hl_attributes_have(attributes, modifier) &&
+           hl_attributes_have(attributes, UNCORE_EDGE) &&
+           __builtin_popcountll(attributes->given & HL_PMU_MODIFIERS) >= 4;
+}
+
+static void disable_idle_filters(struct hl_imported_encoding *encoding)
+{
+    const struct hl_bits thread_and_core = FILTER(0, 0, 6);
+    static const unsigned filters[] = {UNCORE_THREAD, UNCORE_DESTINATION, UNCORE_REQUESTER};
+    for (size_t i = 0; i < HL_COUNT(filters); i++) {
+        const struct hl_modifier_rule *rule = &server_uncore[filters[i]];
+        if (is_in_full_name(encoding, filters[i]) &&
+            hl_bits_value(filters[i] == UNCORE_THREAD ? thread_and_core : rule->bits,
+                          encoding->registers) == 0)
+            hl_bits_set(rule->enables, encoding->registers, 0);
+    }
+}
+
 static void complete_request_filter(struct hl_imported_encoding *encoding)
 {
-    enum { TOR_INSERTS = 0x35, TOR_OCCUPANCY = 0x36, EVERY_REQUEST = 0x3b, EVERY_OPCODE = 0x8 };
+    enum { TOR_INSERTS = 0x35, TOR_OCCUPANCY = 0x36 };
+    enum { EVERY_REQUEST = 0x3b, EVERY_OPCODE = 0x8, EVERY_PLACE = 0x23 };
     const struct hl_bits opcodes = FILTER(1, 9, 20);
     uint64_t *registers = encoding->registers;
+    uint64_t *filter = &registers[HL_REGISTER_FILTER_1];
     uint64_t event = registers[HL_REGISTER_SELECT] & EVENT_SELECT;
     if (event != TOR_INSERTS && event != TOR_OCCUPANCY)
         return;
-    if (registers[HL_REGISTER_FILTER_1] == 0)
-        registers[HL_REGISTER_FILTER_1] = EVERY_REQUEST;
+    if (*filter == 0 || (*filter == EVERY_PLACE && is_in_full_name(encoding, UNCORE_REMOTE_MEMORY)))
+        *filter = EVERY_REQUEST;
     else if (hl_bits_value(opcodes, registers) != 0)
-        registers[HL_REGISTER_FILTER_1] &= ~(uint64_t)EVERY_OPCODE;
+        *filter &= ~(uint64_t)EVERY_OPCODE;
 }
 
-/* A full name has tf=0:cf=0 where no requester is chosen, and tf=1 where one is. */
-static bool is_full_name_of_any_requester(const struct hl_imported_encoding *encoding)
+static bool set_select_and_filters(struct hl_imported_encoding *encoding)
 {
-    const struct hl_attributes *attributes = &encoding->attributes;
-    const struct hl_bits requester = FILTER(0, 0, 6);
-    return encoding->layer == HL_LAYER_ANY && hl_attributes_have(attributes, UNCORE_THREAD) &&
-           hl_attributes_have(attributes, UNCORE_EDGE) &&
-           __builtin_popcountll(attributes->given & HL_PMU_MODIFIERS) >= 4 &&
-           hl_bits_value(requester, encoding->registers) == 0;
+    const uint64_t *registers = encoding->registers;
+    uint32_t flags = encoding->event.is.flags;
+    uint64_t first = encoding->codes[1] = registers[HL_REGISTER_FILTER_0];
+    uint64_t second = encoding->codes[2] = registers[HL_REGISTER_FILTER_1];
+    bool filters = first != 0 || (flags & HL_ROW_ALWAYS_FILTERS) ||
+                   hl_bits_value(server_uncore[UNCORE_THREAD].enables, registers);
+    encoding->code_count = second != 0 ? 3 : filters ? 2 : 1;
+    set_select(encoding,
+               hl_wide_value(encoding->event.is.code) | encoding->mask_bits << UNIT_MASK_SHIFT, 0);
+    if (flags & HL_ROW_FILTER_IN_SELECT) {
+        encoding->config |= first << 32;
+        return true;
+    }
+    /* The kernel takes both filters from config1. */
+    encoding->has_config1 = encoding->code_count > 1;
+    encoding->config1 = first | second << 32;
+    return true;
 }
 
 static bool finish_server_uncore(struct hl_imported_encoding *encoding)
 {
     const struct hl_attributes *attributes = &encoding->attributes;
-    const struct hl_bits by_requester = server_uncore[UNCORE_THREAD].enables;
-    uint64_t *registers = encoding->registers;
     if (encoding->event.is.masks.count > 0 && attributes->mask_count == 0 &&
         !attributes->has_raw_mask)
         return fail(encoding, HL_FAULT_MISPLACED, "needs a unit mask");
@@ -258,19 +294,8 @@ static bool finish_server_uncore(struct hl_imported_encoding *encoding)
         place_frequency(encoding);
     if (encoding->pmu->is.flags & HL_PMU_FILTERS_TOR)
         complete_request_filter(encoding);
-    if (is_full_name_of_any_requester(encoding))
-        hl_bits_set(by_requester, registers, 0);
-
-    uint64_t first = encoding->codes[1] = registers[HL_REGISTER_FILTER_0];
-    uint64_t second = encoding->codes[2] = registers[HL_REGISTER_FILTER_1];
-    bool filters = first != 0 || (encoding->event.is.flags & HL_ROW_ALWAYS_FILTERS) ||
-                   hl_bits_value(by_requester, registers);
-    encoding->code_count = second != 0 ? 3 : filters ? 2 : 1;
-    encoding->has_config1 = encoding->code_count > 1;
-    /* The kernel takes both filters from config1. */
-    encoding->config1 = first | second << 32;
-    uint64_t own_bits = hl_wide_value(encoding->event.is.code);
-    return set_select(encoding, own_bits | encoding->mask_bits << UNIT_MASK_SHIFT, 0);
+    disable_idle_filters(encoding);
+    return set_select_and_filters(encoding);
 }
 
 static const struct hl_scheme schemes[HL_SCHEME_COUNT] = {

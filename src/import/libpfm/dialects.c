@@ -42,10 +42,10 @@ static const struct hl_flag_name intel_rows[] = {
     {"INTEL_X86_SPEC", HL_ROW_SPECULATIVE},
     {"INTEL_X86_DEPRECATED", HL_ROW_DEPRECATED},
     {"INTEL_X86_NO_AUTOENCODE", HL_ROW_INCOMPLETE},
+    {"INTEL_X86_FILT_UMASK", HL_ROW_FILTER_IN_SELECT},
     /* These change no encoding. */
     {"INTEL_X86_FIXED"},
     {"INTEL_X86_FALLBACK_GEN"},
-    {"INTEL_X86_FILT_UMASK"},
     {"INTEL_X86_CODE_DUP"},
     {0},
 };
@@ -79,7 +79,7 @@ static const struct hl_dialect dialects[] = {
     {"pfm_gen_powerpc_get_encoding", HL_SCHEME_PLAIN, .flags = HL_PMU_TAKES_HYPERVISOR,
      .is_powers = true},
     {"pfm_intel_rapl_get_encoding", HL_SCHEME_PLAIN},
-    {"pfm_amd64_rapl_get_encoding", HL_SCHEME_PLAIN},
+    {"pfm_amd64_rapl_get_encoding", HL_SCHEME_PLAIN, .flags = HL_PMU_TAKES_HYPERVISOR},
     {"pfm_tx2_unc_get_event_encoding", HL_SCHEME_PLAIN, .flags = HL_PMU_TAKES_HYPERVISOR},
     {"pfm_kunpeng_unc_get_event_encoding", HL_SCHEME_PLAIN, .flags = HL_PMU_TAKES_HYPERVISOR},
 };
