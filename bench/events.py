@@ -1,17 +1,18 @@
 #!/usr/bin/env python3
-"""Encoding beside libpfm4, `list` beside perf, opening the catalog, and libpfm4's names."""
-import collections
+"""Encoding and starting beside libpfm4, opening the catalog, and `list` beside perf."""
 import json
 import os
 import random
 import re
+import statistics
 import subprocess
-from typing import Optional
 
 from harness import (BUILD, HWLENS, ROOT, Command, measure, output_of, scratch, show, show_ratio,
                      tool)
 
-OUR_LIBPFM = BUILD / "libpfm"
+REAL_LIBPFM = "libpfm.so.4"
+OUR_LIBPFM = str(BUILD / "libpfm/libpfm.so.4")
+STRINGS = 45000
 
 
 def feed(command: Command, lines: list[str], **environment: str) -> str:
@@ -22,22 +23,42 @@ def feed(command: Command, lines: list[str], **environment: str) -> str:
                           }).stdout
 
 
-def nanoseconds(mode: str, lines: list[str]) -> float:
-    return min(float(feed([tool("encode-speed"), mode], lines, LIBPFM_FORCE_PMU="spr"))
-               for _ in range(5))
+def nanoseconds(modes: list[list[str]], lines: list[str], runs: int = 5,
+                **environment: str) -> list[float]:
+    """The median for each mode of encode-speed. They take turns."""
+    rounds = [[float(feed([tool("encode-speed"), *mode], lines, **environment)) for mode in modes]
+              for _ in range(runs)]
+    return [statistics.median(times) for times in zip(*rounds)]
 
 
-def encoding(names: list[str]) -> None:
-    strings = [f"{name}:{levels}:period={period}" for name in names if name.startswith("spr::")
-               for levels in ("u", "k", "u:k") for period in range(1000, 1030)]
+def encoding(probe: Command, pmu: str) -> None:
+    forced = {"LIBPFM_FORCE_PMU": pmu}
+    names = [f"{name}:{levels}" for name in output_of([*probe, "names"], forced).split()
+             if name.startswith(f"{pmu}::") for levels in ("u", "k", "u:k")]
+    answers = feed([*probe, "encode"], [f"{name}:period=1" for name in names], **forced)
+    names = [name for name, line in zip(names, answers.splitlines())
+             if line.split("\t")[3].startswith("0 ")]
+    strings = [f"{names[number % len(names)]}:period={1000 + number}" for number in range(STRINGS)]
     random.Random(1).shuffle(strings)
-    peer = nanoseconds("libpfm.so.4", strings)
-    print(f"{len(strings):,} distinct strings; libpfm4 takes {peer:.0f} ns for each")
-    for label, mode in (("hwlens_encode_attr", "hwlens"), ("our libpfm.so.4",
-                                                           str(OUR_LIBPFM / "libpfm.so.4"))):
-        ours = nanoseconds(mode, strings)
-        show_ratio(f"{label}, {ours:.0f} ns: faster", peer / ours, goal=10)
-    opening = nanoseconds("open", ["sapphirerapids"] * 200) / 1000
+    modes = [[REAL_LIBPFM], ["hwlens"], [OUR_LIBPFM]]
+    peer, library, drop_in = nanoseconds(modes, strings, 5, **forced)
+    print(f"{pmu}: libpfm4 takes {peer:.0f} ns for each of {STRINGS:,} distinct strings")
+    show_ratio(f"hwlens_encode_attr, {library:.0f} ns: faster", peer / library, goal=10)
+    show_ratio(f"our libpfm.so.4, {drop_in:.0f} ns: faster", peer / drop_in, goal=10)
+
+
+def starting() -> None:
+    modes = [["start", REAL_LIBPFM], ["start", OUR_LIBPFM]]
+    cases: dict[str, dict[str, str]] = {
+        "perf::CYCLES": {},
+        "INST_RETIRED:ANY_P": {"LIBPFM_FORCE_PMU": "spr"},
+        "RETIRED_INSTRUCTIONS": {"LIBPFM_FORCE_PMU": "amd64_fam19h_zen4"},
+    }
+    for text, forced in cases.items():
+        peer, ours = nanoseconds(modes, [text], 51, **forced)
+        show_ratio(f"start and {text}, {ours / 1000:.0f} us beside {peer / 1000:.0f}: faster",
+                   peer / ours, goal=1)
+    opening = nanoseconds([["open"]], ["sapphirerapids"] * 200)[0] / 1000
     show_ratio(f"opening the catalog, {opening:.0f} us: room under 1 ms", 1000 / opening, goal=1)
 
 
@@ -51,38 +72,17 @@ def listing(model: list[str]) -> None:
     show_ratio("faster than perf", peer.seconds / own.seconds, goal=10)
 
 
-def accepted_names(probe: Command, names: list[str]) -> None:
-    def verdicts(**environment: str) -> list[Optional[str]]:
-        """The codes of each name, or None if it is refused."""
-        lines = feed([*probe, "encode"], names, LIBPFM_ENCODE_INACTIVE="1", **environment)
-        results = (line.split("\t")[1] for line in lines.splitlines())
-        return [" ".join(re.findall(r" 0x\w+", result)) if result.startswith("0 ") else None
-                for result in results]
-
-    totals: collections.Counter[str] = collections.Counter()
-    accepted: collections.Counter[str] = collections.Counter()
-    alike: collections.Counter[str] = collections.Counter()
-    for name, real, ours in zip(names, verdicts(), verdicts(LD_LIBRARY_PATH=str(OUR_LIBPFM))):
-        pmu = re.sub("_unc_.*", "_unc", name.split("::")[0])
-        totals[pmu] += real is not None
-        accepted[pmu] += real is not None and ours is not None
-        alike[pmu] += real is not None and ours == real
-    print("Share of libpfm4's names that our libpfm.so.4 accepts, and encodes alike:")
-    print(", ".join(f"{pmu} {100 * accepted[pmu] // total}% {100 * alike[pmu] // total}%"
-                    for pmu, total in sorted(totals.items()) if total))
-
-
 def main() -> None:
     if not (BUILD / "share/hwlens/vendor.catalog").exists():
         output_of([ROOT / "scripts/import-catalog", HWLENS])
     probe = scratch("pfm_probe")
     output_of(["cc", "-pthread", ROOT / "tests/programs/pfm_probe.c", "-lpfm", "-o", probe])
-    names = output_of([probe, "names"], {"LIBPFM_ENCODE_INACTIVE": "1"}).split()
-    encoding(names)
+    for pmu in ("spr", "skx", "amd64_fam19h_zen4"):
+        encoding([probe], pmu)
+    starting()
     # As root, perf's list is mostly tracepoints, which take a large CPU of ours to match in number.
     listing([])
     listing(["--model", "sapphirerapids"])
-    accepted_names([probe], names)
 
 
 if __name__ == "__main__":

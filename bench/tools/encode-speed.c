@@ -2,6 +2,7 @@
  * Prints the nanoseconds that one call takes, over the strings on standard input.
  *
  * usage: encode-speed hwlens | open | PATH-OF-A-LIBPFM
+ *        encode-speed start PATH-OF-A-LIBPFM      from loading it to the first string's encoding
  */
 #include <dlfcn.h>
 #include <hwlens/hwlens.h>
@@ -53,6 +54,15 @@ static double now(void)
     return (double)time.tv_sec * 1e9 + (double)time.tv_nsec;
 }
 
+static int time_start(const char *path, const char *text)
+{
+    double start = now();
+    if (!load_pfm(path) || !with_pfm(text))
+        return 1;
+    printf("%.1f\n", now() - start);
+    return 0;
+}
+
 int main(int argc, char **argv)
 {
     static struct hl_string_list texts;
@@ -60,6 +70,8 @@ int main(int argc, char **argv)
         if (!hl_array_push(&texts, strndup(line, strcspn(line, "\n"))))
             return 1;
     }
+    if (argc == 3 && texts.count > 0)
+        return time_start(argv[2], texts.items[0]);
     cpu = hwlens_cpu_open(&(struct hwlens_cpu_options){sizeof(struct hwlens_cpu_options), "spr"},
                           NULL);
     if (argc != 2 || !cpu || texts.count == 0)
