@@ -88,7 +88,7 @@ machine's sysfs tree.
 	to send to the project.
 
 *catalog import* _source_, *catalog check*
-	Add the vendors' tables from Linux's sources; check the catalog.
+	Add the vendors' tables from Linux's sources, or libpfm4's from its own; check the catalog.
 
 # OUTPUT
 

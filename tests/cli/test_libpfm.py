@@ -1,9 +1,10 @@
-"""Our libpfm.so.4 beside the real one: one binary, run against both."""
+"""Our libpfm.so.4, with its built-in tables, beside the real one: one binary, run against both."""
 import itertools
 import random
 import re
 import subprocess
 
+import libpfm
 import pytest
 import tables
 from conftest import BUILD, ROOT, Program
@@ -24,11 +25,7 @@ CORRECTED = ("MEM_TRANS_RETIRED", "UOPS_RETIRED", "EXE", "ARITH", "INT_MISC", "T
 
 @pytest.fixture(scope="module")
 def ours(installed):
-    """The environment that gives an unmodified program our library."""
-    sanitizer = installed("gcc")("-print-file-name=libasan.so").stdout.strip()
-    is_sanitized = "libasan" in installed("ldd")(BUILD / "libpfm/libpfm.so.4").stdout
-    return dict(LD_LIBRARY_PATH=BUILD / "libpfm", HWLENS_CATALOG="",
-                LD_PRELOAD=sanitizer if is_sanitized else "")
+    return libpfm.drop_in(installed)
 
 
 @pytest.fixture(scope="module")

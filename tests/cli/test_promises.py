@@ -5,6 +5,7 @@ added. Add files; never change what is there."""
 import json
 import re
 
+import made_up_libpfm
 import samples
 from conftest import BUILD, ROOT
 
@@ -118,6 +119,11 @@ def test_a_catalog_of_version_1(hwlens):
     rows = own.rows("metrics", "--model", "spr", "-M", "demo_rate", "-",
                     input="1,,DEMO.ONE,1,100,,\n4,,cycles,1,100,,\n")
     assert rows[-1]["value"] == 25
+
+
+def test_a_catalog_with_libpfms_tables_of_version_1(hwlens):
+    own = hwlens.with_environment(HWLENS_CATALOG=STORED / "catalog-1-libpfm-1.catalog")
+    assert made_up_libpfm.encodings(own) == made_up_libpfm.ENCODINGS
 
 
 def test_watch_hits(hwlens):

@@ -7,6 +7,7 @@ from pathlib import Path
 
 sys.path[:0] = [str(Path(__file__).parent.parent / part) for part in ("", "cli")]
 
+import made_up_libpfm  # noqa: E402
 import samples  # noqa: E402
 import spe  # noqa: E402
 from conftest import BUILD, Program  # noqa: E402
@@ -77,7 +78,8 @@ def compiled_catalog(hwlens, folder):
     (folder / "arch/x86/sapphirerapids").mkdir(parents=True)
     (folder / "arch/x86/mapfile.csv").write_text(MAP)
     (folder / "arch/x86/sapphirerapids/events.json").write_text(json.dumps(ENTRIES))
-    hwlens("catalog", "import", "--catalog", folder / "compiled", folder / "arch")
+    for source in (folder / "arch", made_up_libpfm.write(folder / "libpfm")):
+        hwlens("catalog", "import", "--catalog", folder / "compiled", source)
     return (folder / "compiled").read_bytes()
 
 
@@ -109,6 +111,7 @@ def seeds(folder):
                    *(hwlens("metrics", "--format", form, "-", input=TEXT).stdout
                      for form in ("json", "csv"))],
         "vendor": [MAP + "\0" + json.dumps(ENTRIES)],
+        "libpfm": ["\0".join(made_up_libpfm.FILES.values()) + end for end in ("", " ")],
         "catalog": [compiled_catalog(hwlens, folder)],
         "spe": [spe_packets(), b"\x23\x00" + spe_packets()[5:]],
         "heap": [samples.heap_payload()],

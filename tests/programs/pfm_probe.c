@@ -6,6 +6,7 @@
  *     pfm_probe pmus             every PMU
  *     pfm_probe events PMU       its events and their attributes, in every layer
  *     pfm_probe names            PMU::EVENT:MASK for all that can be listed
+ *     pfm_probe force            forces each PMU on standard input, and finds its first event
  *     pfm_probe validate PMU
  *     pfm_probe misuse           calls with bad arguments
  *     pfm_probe hostile          calls that only hwlens's library is expected to survive
@@ -153,6 +154,29 @@ static void list_names(void)
             continue;
         for (int index = pmu.first_event; index != -1; index = pfm_get_event_next(index))
             list_masks(pmu.name, index);
+    }
+}
+
+static void show_first_event(const pfm_pmu_info_t *pmu)
+{
+    pfm_event_info_t event = {0};
+    pfm_get_event_info(pmu->first_event, PFM_OS_NONE, &event);
+    int found = pfm_find_event(event.name);
+    printf(" %s::%s", pmu->name, found >> 21 == (int)pmu->pmu ? event.name : "-");
+}
+
+static void force_each(void)
+{
+    for (char name[64]; scanf("%63s", name) == 1; putchar('\n')) {
+        pfm_terminate();
+        setenv("LIBPFM_FORCE_PMU", name, 1);
+        pfm_initialize();
+        fputs(name, stdout);
+        for (int number = 0; number < PFM_PMU_MAX; number++) {
+            pfm_pmu_info_t pmu = {0};
+            if (pfm_get_pmu_info((pfm_pmu_t)number, &pmu) == PFM_SUCCESS && pmu.is_present)
+                show_first_event(&pmu);
+        }
     }
 }
 
@@ -361,7 +385,7 @@ int main(int argc, char **argv)
         void (*run)(void);
     } modes[] = {{"encode", encode_lines}, {"pmus", list_pmus},  {"names", list_names},
                  {"misuse", misuse},       {"hostile", hostile}, {"threads", threads},
-                 {"layout", layout}};
+                 {"layout", layout},       {"force", force_each}};
     if (argc < 2)
         return 2;
     if (strcmp(argv[1], "misuse") == 0)
