@@ -4,6 +4,7 @@
 
 enum {
     FIRST_GUESS_SIZE = 8 * 1024,
+    GLIMPSE_SIZE = 2 * 1024,
     CONVINCING_RUN = 12, /* of plausible records */
 };
 
@@ -97,12 +98,14 @@ bool hl_segment_walk(struct hl_segment *segment, const struct hl_data_source *so
     segment->others.size = 0;
 
     uint64_t reach = HL_MIN(limit + HL_RECORD_MAX_SIZE, source->end);
-    uint64_t read_start = 0, read_end = 0;
+    uint64_t read_start = 0, read_end = 0, payload = 0;
     while (segment->end < limit && segment->ending == HL_SEGMENT_WHOLE) {
-        /* After a small payload, the rest of the last read will do. */
+        /* After a large payload the next is often near; after a small one, the last read will do.
+         */
+        bool is_glimpse = payload > GLIMPSE_SIZE;
         if (read_end < HL_MIN(segment->end + HL_RECORD_MAX_SIZE, reach)) {
             read_start = segment->end;
-            read_end = HL_MIN(read_start + HL_CHUNK_MAX_SIZE, reach);
+            read_end = HL_MIN(read_start + (is_glimpse ? GLIMPSE_SIZE : HL_CHUNK_MAX_SIZE), reach);
             if (!fill_window(segment, source, read_start, (size_t)(read_end - read_start), error))
                 return false;
         }
@@ -115,11 +118,11 @@ bool hl_segment_walk(struct hl_segment *segment, const struct hl_data_source *so
         };
 
         struct hl_chunk_place chunk = {.position = window.position};
-        uint64_t payload = walk_window(segment, &window, &chunk);
+        payload = walk_window(segment, &window, &chunk);
         if (segment->others.failed || (chunk.size > 0 && !hl_array_push(&segment->chunks, chunk)))
             return hl_fail_memory(error);
         segment->end += chunk.size;
-        if (chunk.size == 0)
+        if (chunk.size == 0 && !is_glimpse)
             segment->ending = diagnose(&window);
         else if (payload > source->end - segment->end)
             segment->ending = HL_SEGMENT_CUT;

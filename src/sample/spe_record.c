@@ -71,19 +71,6 @@ static bool skip_damage(struct hl_spe_stream *stream, size_t start, struct hl_sp
     return false;
 }
 
-/* Once all places are taken, shapes are replaced slowly, since learning costs more than parsing. */
-static void learn_shape(struct hl_spe_stream *stream, const struct hl_spe_record *record)
-{
-    enum { MISSES_PER_CHANGE = 64 };
-    bool is_full = stream->shape_count == HL_SPE_MOST_SHAPES;
-    struct hl_spe_shape shape;
-    if ((is_full && ++stream->misses % MISSES_PER_CHANGE != 0) ||
-        !hl_spe_shape_learn(&shape, stream->bytes + record->start, record->end - record->start))
-        return;
-    stream->shapes[is_full ? stream->misses / MISSES_PER_CHANGE % HL_SPE_MOST_SHAPES
-                           : stream->shape_count++] = shape;
-}
-
 static bool parse_and_learn(struct hl_spe_stream *stream, size_t start,
                             struct hl_spe_record *record)
 {
@@ -91,7 +78,7 @@ static bool parse_and_learn(struct hl_spe_stream *stream, size_t start,
         return false;
     /* Near the end, even a known shape is not matched. */
     if (stream->size - start >= HL_SPE_SHAPE_REACH)
-        learn_shape(stream, record);
+        hl_spe_shapes_learn(&stream->shapes, stream->bytes + start, record->end - start);
     return true;
 }
 

@@ -11,7 +11,6 @@
 
 /* The architecture allows no more. */
 enum { HL_SPE_LONGEST_RECORD = 2048 };
-enum { HL_SPE_MOST_SHAPES = 16 };
 
 struct hl_spe_record {
     uint64_t payloads[HL_SPE_BAD + 1]; /* by kind; read only those in `present` */
@@ -37,10 +36,10 @@ struct hl_spe_stream {
     uint64_t offset; /* of `bytes` in the AUX area */
     size_t next;
     uint64_t damaged; /* stretches that were skipped */
-    size_t shape_count, misses;
-    struct hl_spe_shape shapes[HL_SPE_MOST_SHAPES];
+    struct hl_spe_shapes shapes;
 };
 
+/* Keeps the shapes that it has learnt. */
 static inline void hl_spe_stream_restart(struct hl_spe_stream *stream, const uint8_t *bytes,
                                          size_t size, uint64_t offset)
 {
@@ -68,12 +67,10 @@ static HL_ALWAYS_INLINE bool hl_spe_parse_by_shape(const struct hl_spe_stream *s
                                                    struct hl_spe_record *restrict record)
 {
     const uint8_t *bytes = stream->bytes + start;
-    const struct hl_spe_shape *shape = stream->shapes, *end = shape + stream->shape_count;
-    if (stream->size - start < HL_SPE_SHAPE_REACH)
-        return false;
-    while (shape < end && !hl_spe_shape_matches(shape, bytes))
-        shape++;
-    if (shape == end)
+    const struct hl_spe_shape *shape = stream->size - start >= HL_SPE_SHAPE_REACH
+                                           ? hl_spe_shapes_find(&stream->shapes, bytes)
+                                           : NULL;
+    if (!shape)
         return false;
 #pragma GCC unroll 16
     for (enum hl_spe_packet_kind kind = 0; kind <= HL_SPE_CONTEXT; kind++)

@@ -1,6 +1,7 @@
 #include "sample/spe_shape.h"
 
-bool hl_spe_shape_learn(struct hl_spe_shape *shape, const uint8_t *bytes, size_t size)
+/* False if the record is too long, or has an extended header, such as an alignment. */
+static bool take_shape(struct hl_spe_shape *shape, const uint8_t *bytes, size_t size)
 {
     if (size > HL_SPE_SHAPE_BYTES)
         return false;
@@ -24,4 +25,52 @@ bool hl_spe_shape_learn(struct hl_spe_shape *shape, const uint8_t *bytes, size_t
         at += packet.size;
     }
     return true;
+}
+
+static bool allows(const struct hl_spe_shape *shape, size_t offset, unsigned byte)
+{
+    return !((((const uint8_t *)shape->pattern)[offset] ^ byte) &
+             ((const uint8_t *)shape->mask)[offset]);
+}
+
+/* Two shapes are alike up to a header. It is 0 for equal ones. */
+static size_t first_difference(const struct hl_spe_shape *one, const struct hl_spe_shape *other)
+{
+    for (size_t at = 0; at < one->size; at++) {
+        if (!allows(one, at, ((const uint8_t *)other->pattern)[at]))
+            return at;
+    }
+    return 0;
+}
+
+/* The shapes form a tree, which forks in fewer places than it has leaves. */
+static void choose_probes(struct hl_spe_shapes *shapes)
+{
+    uint64_t offsets = 0;
+    for (size_t one = 0; one < shapes->count; one++) {
+        for (size_t other = 0; other < one; other++)
+            offsets |= UINT64_C(1) << first_difference(&shapes->items[one], &shapes->items[other]);
+    }
+    for (shapes->probe_count = 0; offsets != 0; offsets &= offsets - 1) {
+        struct hl_spe_probe *probe = &shapes->probes[shapes->probe_count++];
+        *probe = (struct hl_spe_probe){(uint16_t)__builtin_ctzll(offsets)};
+        for (size_t at = 0; at < shapes->count; at++) {
+            for (unsigned byte = 0; byte <= UINT8_MAX; byte++)
+                probe->allowed[byte] |=
+                    (uint16_t)(allows(&shapes->items[at], probe->offset, byte) << at);
+        }
+    }
+}
+
+/* Once all places are taken, shapes are replaced slowly, since learning costs more than parsing. */
+void hl_spe_shapes_learn(struct hl_spe_shapes *shapes, const uint8_t *bytes, size_t size)
+{
+    enum { MISSES_PER_CHANGE = 1 << 14 };
+    bool is_full = shapes->count == HL_SPE_MOST_SHAPES;
+    struct hl_spe_shape shape;
+    if ((is_full && ++shapes->misses % MISSES_PER_CHANGE != 0) || !take_shape(&shape, bytes, size))
+        return;
+    shapes->items[is_full ? shapes->misses / MISSES_PER_CHANGE % HL_SPE_MOST_SHAPES
+                          : shapes->count++] = shape;
+    choose_probes(shapes);
 }

@@ -7,7 +7,7 @@
 
 #include "sample/spe_packet.h"
 
-enum { HL_SPE_SHAPE_WORDS = 8, HL_SPE_SHAPE_BYTES = 64 };
+enum { HL_SPE_SHAPE_WORDS = 8, HL_SPE_SHAPE_BYTES = 64, HL_SPE_MOST_SHAPES = 16 };
 
 /* How far from a record's start its shape reads, since each payload is loaded as a whole word. */
 enum { HL_SPE_SHAPE_REACH = HL_SPE_SHAPE_BYTES + sizeof(uint64_t) };
@@ -22,8 +22,21 @@ struct hl_spe_shape {
     uint32_t size;
 };
 
-/* From a whole record. False if it is too long, or has an extended header, such as an alignment. */
-bool hl_spe_shape_learn(struct hl_spe_shape *shape, const uint8_t *bytes, size_t size);
+/* A byte that tells shapes apart. */
+struct hl_spe_probe {
+    uint16_t offset;
+    uint16_t allowed[UINT8_MAX + 1]; /* by its value: a bit for each shape */
+};
+
+/* Zeroed is empty. */
+struct hl_spe_shapes {
+    size_t count, probe_count, misses;
+    struct hl_spe_shape items[HL_SPE_MOST_SHAPES];
+    struct hl_spe_probe probes[HL_SPE_MOST_SHAPES];
+};
+
+/* Takes a whole record that no shape has matched. It may be passed over. */
+void hl_spe_shapes_learn(struct hl_spe_shapes *shapes, const uint8_t *bytes, size_t size);
 
 static HL_ALWAYS_INLINE bool hl_spe_shape_matches(const struct hl_spe_shape *shape,
                                                   const uint8_t *bytes)
@@ -36,6 +49,19 @@ static HL_ALWAYS_INLINE bool hl_spe_shape_matches(const struct hl_spe_shape *sha
     for (size_t at = 0; at < HL_SPE_SHAPE_WORDS / 2; at++)
         differences |= (record[at] ^ pattern[at]) & mask[at];
     return (differences[0] | differences[1]) == 0;
+}
+
+/* NULL if none matches. Trying each in turn would take a branch that cannot be predicted. */
+static HL_ALWAYS_INLINE const struct hl_spe_shape *
+hl_spe_shapes_find(const struct hl_spe_shapes *shapes, const uint8_t *bytes)
+{
+    unsigned candidates = (1U << shapes->count) - 1;
+    for (size_t at = 0; at < shapes->probe_count; at++)
+        candidates &= shapes->probes[at].allowed[bytes[shapes->probes[at].offset]];
+    if (candidates == 0)
+        return NULL;
+    const struct hl_spe_shape *shape = &shapes->items[__builtin_ctz(candidates)];
+    return hl_spe_shape_matches(shape, bytes) ? shape : NULL;
 }
 
 static HL_ALWAYS_INLINE uint64_t hl_spe_shape_payload(const struct hl_spe_shape *shape,

@@ -50,15 +50,16 @@ static void decode_until(struct pass *pass, size_t end, uint64_t time)
     struct hl_spe_decoding *decoding = pass->decoding;
     if (end <= pass->decoded)
         return;
-    struct hl_spe_stream stream = {(const uint8_t *)decoding->packets.data, end, pass->offset,
-                                   pass->decoded};
-    for (struct hl_spe_record record; hl_spe_next(&stream, &record);) {
+    struct hl_spe_stream *stream = &decoding->stream;
+    hl_spe_stream_restart(stream, (const uint8_t *)decoding->packets.data, end, pass->offset);
+    stream->next = pass->decoded;
+    for (struct hl_spe_record record; hl_spe_next(stream, &record);) {
         if (hl_spe_is_sample(&record))
             add_sample(pass, &record, time);
         else
             decoding->totals.not_samples++;
     }
-    decoding->totals.damaged += stream.damaged;
+    decoding->totals.damaged += stream->damaged;
     pass->decoded = end;
 }
 

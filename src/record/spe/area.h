@@ -20,6 +20,7 @@ struct hl_spe_decoding {
     struct hl_tick_reading first, latest;
     struct hl_spe_totals totals;
     struct hl_buffer packets;
+    struct hl_spe_stream stream;
 };
 
 struct hl_spe_area {
