@@ -27,7 +27,7 @@ def recording(records: int, *kind: str) -> Path:
 
 
 def check_complete(path: Path, records: int) -> None:
-    report = json.loads(output_of([HWLENS, "report", "-s", KEYS, "--format", "json", "-i", path]))
+    report = json.loads(output_of([HWLENS, "report", "-s", "mem", "--format", "json", "-i", path]))
     if sum(row["samples"] for row in report["rows"]) != records:
         sys.exit("hwlens does not report every record, so the times would not compare")
 

@@ -53,12 +53,14 @@ def test_samples_that_come_late_name_the_block_of_their_time(hwlens, record):
         "first_site": 1, "second_site": 2}
 
 
+@pytest.mark.heavy
 def test_a_sample_that_comes_too_late_names_no_other_block(hwlens, record):
     result = hwlens.json("report", "-s", "data", "-i", record("flood"))
     assert sites(result)["second_site"] == 2
     assert "first_site" in sites(result) or "came too late" in " ".join(result["warnings"])
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize("peer", ["perf", "newest_perf"])
 def test_perf_reads_the_recording(request, record, peer):
     lines = request.getfixturevalue(peer)("script", "-F", "comm,weight,data_src", "-i",

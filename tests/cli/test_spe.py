@@ -44,6 +44,7 @@ def with_threads(**options):
     return trace
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize("options, layout", [
     ({}, {}),
     (dict(version=1), {}),
@@ -65,6 +66,7 @@ def test_records_become_samples(hwlens, tmp_path, options, layout):
     ]
 
 
+@pytest.mark.heavy
 def test_a_pipe_reads_as_the_file_does(hwlens, tmp_path):
     piped = spe.contended().write(tmp_path / "piped", layout="pipe").read_bytes()
     arguments = "export", "--format", "csv", "-i"
@@ -120,6 +122,7 @@ def test_atomics_and_exclusives_are_locked(hwlens, tmp_path):
             } == {spe.ATOMIC_LOAD, spe.EXCLUSIVE_STORE}
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize("clock, ticks, time", [
     ((0, 1, 0), START, START),
     ((21, 40 << 21, 7), 10**12, 40 * 10**12 + 7),
@@ -141,6 +144,7 @@ def test_time_picks_the_mapping_and_the_process(hwlens, tmp_path):
                                                                           (PID, "plugin")]
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize("options, ticks", [({}, None), (dict(clock=None), START),
                                             (dict(fields="IDENTIFIER IP TID", clock=None), None)])
 def test_samples_without_time_still_have_their_mappings(hwlens, tmp_path, options, ticks):
@@ -158,10 +162,12 @@ def test_samples_without_time_have_no_order_to_show_a_pattern(hwlens, tmp_path):
     assert row["pattern"] is None and row["footprint"] == pytest.approx(1280 * 3000, rel=0.3)
 
 
+@pytest.mark.heavy
 def test_timestamps_do_not_follow_a_chosen_clock(hwlens, tmp_path):
     assert "perf record -k" in warnings(hwlens, one_buffer(tmp_path, record(), flags="use_clockid"))
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize("whole_cpu", [True, False])
 @pytest.mark.parametrize("turns", [(1, 2, 3), (3, 2, 1)])
 def test_threads_from_switch_records(hwlens, tmp_path, whole_cpu, turns):
@@ -175,6 +181,7 @@ def test_threads_from_switch_records(hwlens, tmp_path, whole_cpu, turns):
     assert "1 Arm SPE samples may be given to the wrong thread" in warnings(hwlens, path)
 
 
+@pytest.mark.heavy
 def test_large_buffers_keep_every_record_and_their_context(hwlens, tmp_path):
     trace = with_threads()
     for first in (0, 9000):
@@ -187,6 +194,7 @@ def test_large_buffers_keep_every_record_and_their_context(hwlens, tmp_path):
     assert warnings(hwlens, path) == ""
 
 
+@pytest.mark.heavy
 def test_rare_packets(hwlens, tmp_path):
     pc, *rest = packets(address=None, total=None, source=8, width=8)
     alignment = b"\x23\x00" + b"\xff" * 5
@@ -258,6 +266,7 @@ EVERY_CORE = [*(0x410f0000 | part << 4 for part in ARM_PARTS), 0x4e0f0100, spe.A
               0xc00fac30, spe.HIP12, 0x480fd010]
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize("midrs, by_context, options, layout", [
     (EVERY_CORE, True, {}, {}),
     ([spe.N1, spe.N3, spe.HIP12], False, dict(event_filter=spe.SNOOPED), {}),
@@ -283,6 +292,7 @@ def test_samples_equal_perfs(hwlens, newest_perf, tmp_path, midrs, by_context, o
         (row[2], hex(row[6]), hex(row[5])) for row in theirs)
 
 
+@pytest.mark.heavy
 def test_samples_of_each_threads_own_buffer_equal_perfs(hwlens, newest_perf, tmp_path):
     generator = random.Random(1)
     trace = with_threads(fields="IDENTIFIER IP TID", clock=None)
@@ -296,6 +306,7 @@ def test_samples_of_each_threads_own_buffer_equal_perfs(hwlens, newest_perf, tmp
     assert sorted(columns(hwlens, path, "tid", "address", "latency", "ip")) == theirs
 
 
+@pytest.mark.heavy
 def test_operations_are_picked_and_printed_as_in_perf(hwlens, newest_perf, tmp_path):
     path = one_buffer(tmp_path, b"".join(
         record(START + 256 * kind + operation, kind=kind, operation=operation, physical=1,
@@ -358,6 +369,7 @@ def test_only_the_damaged_record_is_lost(hwlens, tmp_path, kind):
     assert f"in {len(DAMAGE[kind])} places" in warnings(hwlens, path)
 
 
+@pytest.mark.heavy
 def test_damage_where_the_pc_does_not_come_first(hwlens, tmp_path):
     def reordered(number):
         pc, *middle, last = packets(START + 977 * number, pc=CODE + 4 * number, total=number + 1,
@@ -378,6 +390,7 @@ def test_a_buffer_that_ends_in_a_partial_record(hwlens, tmp_path):
     assert "full 63 times" in warnings(hwlens, path) and "in 1 stretches" in warnings(hwlens, path)
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize("size", [104, 65])
 def test_a_record_may_continue_in_the_next_buffer_of_its_cpu(hwlens, tmp_path, size):
     trace = Trace()
@@ -401,6 +414,7 @@ def test_snapshots_start_anywhere_and_may_overlap(hwlens, tmp_path):
     assert "1 Arm SPE snapshots overlap" in warnings(hwlens, path)
 
 
+@pytest.mark.heavy
 def test_a_file_that_is_cut_in_a_buffer(hwlens, tmp_path):
     trace = Trace()
     trace.buffer(b"".join(map(numbered, range(10))))
@@ -410,6 +424,7 @@ def test_a_file_that_is_cut_in_a_buffer(hwlens, tmp_path):
     assert hwlens.json("info", path)["damaged"]
 
 
+@pytest.mark.heavy
 def test_a_file_that_has_lost_its_header_features(hwlens, tmp_path):
     path = one_buffer(tmp_path, b"".join(map(numbered, range(10))), version=1)
     whole = path.read_bytes()
@@ -418,11 +433,13 @@ def test_a_file_that_has_lost_its_header_features(hwlens, tmp_path):
     assert "not known which kind of core" in warnings(hwlens, path)
 
 
+@pytest.mark.heavy
 def test_a_trace_of_branches_says_so(hwlens, tmp_path):
     path = one_buffer(tmp_path, record(kind=spe.BRANCH, address=None) * 3)
     assert "none of the 3 Arm SPE records is a load" in hwlens("report", "-i", path).stderr
 
 
+@pytest.mark.heavy
 def test_totals_and_the_limit_of_a_dump_count_spe_records(hwlens, tmp_path):
     path = spe.contended().write(tmp_path / "x")
     assert hwlens.rows("info", path)[0]["samples"] == 600

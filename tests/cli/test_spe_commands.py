@@ -10,6 +10,8 @@ from recordings import PID
 from spe import HEAP, START, Trace, record
 from terminal import opened
 
+pytestmark = pytest.mark.heavy
+
 ROUNDS = 100
 MEMORY, PEER, STORE = 300, 90, 10
 

@@ -91,6 +91,8 @@ static void hand_over(struct fake_spe *spe, const struct fake_event *event, uint
 {
     struct fake_spe_cpu *cpu = &spe->cpus[event->attachment.cpu];
     struct perf_event_mmap_page *control = event->mapping;
+    flags |= cpu->has_collided ? PERF_AUX_FLAG_COLLISION : 0;
+    cpu->has_collided = false;
     uint64_t body[] = {control->aux_head, cpu->written - control->aux_head, flags};
     if (body[1] > 0 || flags)
         put_record(spe, event, PERF_RECORD_AUX, 0, body, sizeof(body));

@@ -14,7 +14,8 @@ struct fake_spe_cpu {
     bool has_started;
     bool is_disabled; /* by the kernel */
     bool will_be_disabled;
-    uint64_t written; /* by the hardware; the head follows later */
+    bool has_collided; /* since packets were last handed over */
+    uint64_t written;  /* by the hardware; the head follows later */
 };
 
 struct fake_spe {

@@ -215,6 +215,24 @@ TEST(sampling_goes_on_after_truncation)
     end_trial(&trial);
 }
 
+TEST(collisions_are_told_and_stop_nothing)
+{
+    struct trial trial;
+    prepare(&trial, false);
+    start(&trial);
+    switch_to(&trial, 0, PID, PID);
+    for (int pass = 0; pass < 4; pass++) {
+        assert_true(sample(&trial, 0));
+        trial.spe.cpus[0].has_collided = pass % 2;
+        switch_to(&trial, 0, 0, 0);
+        drain(&trial, MILLISECOND);
+        switch_to(&trial, 0, PID, PID);
+    }
+    finish_and_check(&trial);
+    assert_true(has_notice(&trial, "dropped samples in 2 stretches"));
+    end_trial(&trial);
+}
+
 TEST(a_thread_that_keeps_its_cpu_is_flushed_ten_times_a_second)
 {
     struct trial trial;
@@ -278,6 +296,7 @@ TEST(another_source_is_taken_while_spe_is_in_use)
 RUN_TESTS(cmocka_unit_test(an_ordinary_user_gets_every_sample_with_its_thread),
           cmocka_unit_test(whole_cpus_are_sampled_with_physical_addresses),
           cmocka_unit_test(sampling_goes_on_after_truncation),
+          cmocka_unit_test(collisions_are_told_and_stop_nothing),
           cmocka_unit_test(a_thread_that_keeps_its_cpu_is_flushed_ten_times_a_second),
           cmocka_unit_test(sampling_that_is_to_start_later_is_not_started_by_a_flush),
           cmocka_unit_test(samples_without_timestamps_are_kept_and_said_to_be_so),
