@@ -1,4 +1,5 @@
 """Bundles of `doctor --self-test`: what one may hold, and its replay as a machine.
+The stored one of aarch64 is from QEMU's Neoverse N1, less its recording, since QEMU has no caches.
 HWLENS_BUNDLES may name a folder of further bundles to replay."""
 import csv
 import errno
