@@ -72,3 +72,25 @@ private_apt() {
   shift 2
   "$tool" --config-file "$folder/apt.conf" "$@"
 }
+
+# enter_download_folder ARCHITECTURE moves into a temporary folder, inside the current one, that has
+# the lists of the machine's own suite.
+enter_download_folder() {
+  local codename
+  read -r _ _ codename < <(host_archive) || {
+    echo "No Debian archive is known. On Debian, run apt-get update first." >&2
+    return 1
+  }
+  download_folder=$(mktemp -d "$PWD/download.XXXXXX")
+  trap 'rm -rf "$download_folder"' EXIT
+  cd "$download_folder" && private_lists . deb "$codename" "$1"
+}
+
+# extract_kernel METAPACKAGE writes the kernel that it stands for to standard output.
+extract_kernel() {
+  local package
+  package=$(private_apt "$PWD" apt-cache depends "$1" |
+    awk '$1 == "Depends:" && !seen++ { print $2 }')
+  private_apt "$PWD" apt-get -qq download "$package" >&2
+  dpkg-deb --fsys-tarfile "$package"_*.deb | tar -xO --wildcards './boot/vmlinu[xz]-*'
+}

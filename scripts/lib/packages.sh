@@ -14,7 +14,8 @@ test_packages=(g++ binutils lld mold clang libcmocka-dev libpfm4-dev python3-pyt
   python3-pytest-xdist clang-format clang-tidy shellcheck flake8 mypy git libjemalloc2
   libtcmalloc-minimal4 libmimalloc2.0 musl-tools tmux)
 
-heavy_test_packages=(qemu-system-ppc qemu-user gcc-powerpc64le-linux-gnu libc6-dev-ppc64el-cross
+heavy_test_packages=(qemu-system-ppc qemu-system-arm g++-aarch64-linux-gnu
+  qemu-user gcc-powerpc64le-linux-gnu libc6-dev-ppc64el-cross
   gcc-aarch64-linux-gnu libc6-dev-arm64-cross cpio sqlite3 papi-tools chromium chromium-driver
   python3-selenium eslint zsh dpkg-dev file golang-go rustc dwz)
 
