@@ -9,13 +9,25 @@ enum {
     HL_INSTRUCTION_TEXT_SIZE = 128
 };
 
+/* The code that a signal's handler returns to. */
+struct hl_signal_return {
+    uint8_t code[8];
+    uint16_t saved_registers; /* above the stack pointer, a word each, in perf's order */
+};
+
 /* How a sample holds the registers, and what they say of the instruction that ran last. */
 struct hl_sampled_registers {
-    uint64_t mask; /* for sample_regs_user */
-    hl_register_set registers;
+    uint64_t mask;             /* for sample_regs_user */
+    hl_register_set registers; /* may lack the flags */
     uint8_t perf_numbers[HL_NO_REGISTER];
+    uint8_t link_register;       /* holds the return address; HL_NO_REGISTER where calls push it */
+    bool signs_return_addresses; /* in the bits that addresses do not use */
+    uint64_t address_tag;        /* the bits of an address that accesses ignore */
+    bool stops_after_access;     /* at a watchpoint, and on every core at a timer's interrupt */
+    const struct hl_signal_return *signal_return; /* NULL where that code has CFI */
+
+    /* Only where the flags are sampled. */
     bool (*condition_holds)(enum hl_condition condition, uint64_t flags);
-    uint8_t link_register;  /* holds the return address; HL_NO_REGISTER where calls push it */
     uint8_t repeat_count;   /* the register that counts a repeated string instruction down */
     uint8_t direction_flag; /* the bit that makes string instructions go down */
     uint8_t resume_flag;    /* the bit that says that the sampled instruction had begun */
@@ -34,6 +46,8 @@ struct hl_architecture {
     uint8_t argument_count;
     hl_register_set preserved; /* by calls; with the stack pointer */
 
+    bool builds_constants; /* addresses and large numbers take several instructions */
+
     /* The offset of the first bytes that read as a direct call of `callee`, or else `size`. */
     size_t (*find_call)(const uint8_t *bytes, size_t size, uint64_t address, uint64_t callee);
 
@@ -43,7 +57,7 @@ struct hl_architecture {
                     struct hl_outline *outline);
     bool (*decode)(const uint8_t *bytes, size_t size, uint64_t address,
                    struct hl_instruction *instruction);
-    /* As an assembler would take it. May be NULL although there is a decoder. */
+    /* As an assembler would take it. */
     bool (*format)(const uint8_t *bytes, size_t size, uint64_t address,
                    char text[HL_INSTRUCTION_TEXT_SIZE]);
 

@@ -24,18 +24,10 @@ static size_t find_slot(const struct taint *taint, const struct hl_memory_operan
     return at;
 }
 
-static bool clears_register(const struct hl_instruction *instruction)
-{
-    return (instruction->operation == HL_CODE_XOR || instruction->operation == HL_CODE_SUBTRACT) &&
-           instruction->left.kind == HL_OPERAND_REGISTER &&
-           instruction->right.kind == HL_OPERAND_REGISTER &&
-           instruction->left.number == instruction->right.number;
-}
-
 static bool uses_taint(const struct taint *taint, const struct hl_architecture *architecture,
                        const struct hl_instruction *instruction)
 {
-    hl_register_set read = clears_register(instruction) ? 0 : instruction->read;
+    hl_register_set read = hl_instruction_clears(instruction) ? 0 : instruction->read;
     for (size_t at = 0;
          instruction->outline.flow == HL_FLOW_CALL && at < architecture->argument_count; at++)
         read |= HL_REGISTER_BIT(architecture->arguments[at]);
@@ -48,12 +40,14 @@ static void pass_on(struct taint *taint, const struct hl_architecture *architect
                     const struct hl_instruction *instruction, bool is_tainted)
 {
     bool is_call = instruction->outline.flow == HL_FLOW_CALL;
-    taint->registers &= ~hl_instruction_clobbers(architecture, instruction);
+    const struct hl_memory_access *access = &instruction->access;
+    /* A base that is written back owes nothing to the data. */
+    hl_register_set stepped = access->op ? HL_REGISTER_BIT(instruction->copy.to) : 0;
+    taint->registers &= ~hl_instruction_clobbers(architecture, instruction) | stepped;
     if (is_tainted)
         taint->registers |=
-            (is_call ? HL_REGISTER_BIT(architecture->result) : instruction->written) &
+            (is_call ? HL_REGISTER_BIT(architecture->result) : instruction->written) & ~stepped &
             ~HL_REGISTER_BIT(architecture->stack_pointer) & ~HL_REGISTER_BIT(HL_REGISTER_IP);
-    const struct hl_memory_access *access = &instruction->access;
     if (!(access->op & HL_OP_STORE) || access->is_implicit ||
         access->memory.index != HL_NO_REGISTER)
         return;

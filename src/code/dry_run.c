@@ -148,21 +148,11 @@ static struct value masked(struct value left, struct value right)
     return result;
 }
 
-static struct value operate(struct machine *machine, const struct hl_instruction *instruction,
-                            struct value address, struct value loaded)
+static struct value calculate(enum hl_code_operation operation, unsigned bits, struct value left,
+                              struct value right)
 {
-    struct value left = operand(machine, &instruction->left, loaded);
-    struct value right = operand(machine, &instruction->right, loaded);
-    unsigned shift = right.number % (instruction->result.bits == 64 ? 64 : 32);
-    bool clears = instruction->left.kind == HL_OPERAND_REGISTER &&
-                  instruction->right.kind == HL_OPERAND_REGISTER &&
-                  instruction->left.number == instruction->right.number;
-    switch (instruction->operation) {
-    case HL_CODE_MOVE:
-    case HL_CODE_MOVE_SIGNED:
-        return left;
-    case HL_CODE_ADDRESS_OF:
-        return address;
+    unsigned shift = right.number % (bits == 64 ? 64 : 32);
+    switch (operation) {
     case HL_CODE_SUBTRACT:
         right.number = -right.number;
         right.pointer_load = 0;
@@ -175,12 +165,45 @@ static struct value operate(struct machine *machine, const struct hl_instruction
     case HL_CODE_OR:
         return masked(left, right);
     case HL_CODE_XOR:
-        return clears ? (struct value){0} : computed(left.number ^ right.number, left, right);
+        return computed(left.number ^ right.number, left, right);
     case HL_CODE_SHIFT_LEFT:
         return computed(left.number << shift, left, right);
-    case HL_CODE_SHIFT_RIGHT:
-    case HL_CODE_SHIFT_RIGHT_SIGNED:
+    default:
         return computed(left.number >> shift, left, right);
+    }
+}
+
+static struct value compound(struct machine *machine, const struct hl_instruction *instruction,
+                             struct value left, struct value right)
+{
+    enum hl_code_operation outer = instruction->compound.outer, inner = instruction->compound.inner;
+    if (outer == HL_CODE_SUBTRACT && inner == HL_CODE_MULTIPLY) { /* the end of a remainder */
+        left.wraps = true;
+        return left;
+    }
+    unsigned bits = instruction->result.bits;
+    struct value third = operand(machine, &instruction->compound.third, right);
+    return calculate(outer, bits, left, calculate(inner, bits, right, third));
+}
+
+static struct value operate(struct machine *machine, const struct hl_instruction *instruction,
+                            struct value address, struct value loaded)
+{
+    enum hl_code_operation operation = instruction->operation;
+    struct value left = operand(machine, &instruction->left, loaded);
+    struct value right = operand(machine, &instruction->right, loaded);
+    if (operation == HL_CODE_XOR && hl_instruction_clears(instruction))
+        return (struct value){0};
+    if (operation >= HL_CODE_ADD && operation < HL_CODE_SELECT)
+        return calculate(operation, instruction->result.bits, left, right);
+    switch (operation) {
+    case HL_CODE_MOVE:
+    case HL_CODE_MOVE_SIGNED:
+        return left;
+    case HL_CODE_ADDRESS_OF:
+        return address;
+    case HL_CODE_COMPOUND:
+        return compound(machine, instruction, left, right);
     case HL_CODE_SELECT:
         return livelier(left, right);
     case HL_CODE_EXCHANGE:
@@ -214,6 +237,13 @@ static void execute(struct machine *machine, const struct hl_instruction *instru
         machine->registers[instruction->copy.to] = copied;
 }
 
+/* Some branches test a register instead of the flags. */
+static struct value tested_by(const struct machine *machine, const struct hl_instruction *branch)
+{
+    hl_register_set general = branch->read & HL_ALL_GENERAL_REGISTERS;
+    return machine->registers[general ? __builtin_ctzll(general) : HL_REGISTER_FLAGS];
+}
+
 static void clobber(struct machine *machine, hl_register_set registers)
 {
     for (unsigned number = 0; number < HL_NO_REGISTER; number++) {
@@ -245,8 +275,8 @@ void hl_dry_run(const struct hl_architecture *architecture, const struct hl_loop
             accesses[at].addresses[turn] = address.number;
             accesses[at].pointer_load = address.pointer_load;
             accesses[at].wraps = address.wraps;
-            accesses[at].decides = outline->flow == HL_FLOW_BRANCH &&
-                                   machine.registers[HL_REGISTER_FLAGS].is_from_first;
+            accesses[at].decides =
+                outline->flow == HL_FLOW_BRANCH && tested_by(&machine, instruction).is_from_first;
             if (outline->flow != HL_FLOW_CALL)
                 execute(&machine, instruction, address, at);
             else if (outline->target != loop->items[(at + 1) % loop->count].address)

@@ -1,9 +1,11 @@
 #include "code/function.h"
 
 #include "base/cursor.h"
+#include "code/jump_tables.h"
 
 enum { IS_START = 1 << 0, IS_TARGET = 1 << 1, IS_IN_TABLE = 1 << 2 };
 enum { LARGEST_TABLE = 8192, MOST_COLD_ENTRIES = 32 };
+enum { MOST_DECODED_BYTES = 1 << 19, MOST_TABLE_EDGES = 1000000 };
 
 struct findings {
     struct hl_jump_list jumps;
@@ -81,6 +83,28 @@ static void mark_tables(struct hl_function *function, const struct findings *fin
     }
 }
 
+/* An outline does not show a table whose address takes several instructions. */
+static bool mark_built_tables(struct hl_function *function)
+{
+    HL_ARRAY(struct hl_instruction) all = {0};
+    struct hl_edge_list edges = {0};
+    struct hl_instruction next;
+    bool done = true, is_too_large = function->size > MOST_DECODED_BYTES;
+    for (uint64_t at = function->start;
+         done && !is_too_large && hl_function_decode(function, at, &next);
+         at = hl_instruction_end(&next))
+        done = hl_array_push(&all, next);
+    done =
+        done && hl_add_table_edges(all.items, all.count, function->code, MOST_TABLE_EDGES, &edges);
+    for (size_t i = 0; i < edges.count; i++)
+        function->marks[all.items[edges.items[i].to].address - function->start] |= IS_IN_TABLE;
+    for (size_t offset = 0; is_too_large && offset < function->size; offset++)
+        function->marks[offset] |= IS_IN_TABLE;
+    hl_array_free(&all);
+    hl_array_free(&edges);
+    return done;
+}
+
 bool hl_function_add_jumps(struct hl_function *function, const struct hl_jump_list *jumps,
                            struct hl_arena *arena)
 {
@@ -126,7 +150,9 @@ bool hl_function_scan(struct hl_function *function, const struct hl_code *code,
     struct findings findings = {0};
     bool done = mark_instructions(function, &findings) &&
                 hl_function_add_jumps(function, &findings.jumps, arena);
-    if (done && findings.jumps_anywhere)
+    if (done && findings.jumps_anywhere && code->architecture->builds_constants)
+        done = mark_built_tables(function);
+    else if (done && findings.jumps_anywhere)
         mark_tables(function, &findings);
     hl_array_free(&findings.jumps);
     hl_array_free(&findings.tables);

@@ -109,7 +109,7 @@ static bool add_jumps(struct builder *builder)
                               HL_MOST_GRAPH_EDGES, &builder->edges);
 }
 
-static bool is_part_start(const struct hl_graph_request *request, uint64_t address)
+bool hl_is_part_start(const struct hl_graph_request *request, uint64_t address)
 {
     for (size_t i = 0; i < request->part_count; i++) {
         if (request->parts[i].start == address)
@@ -132,7 +132,7 @@ static bool add_fall_throughs(struct builder *builder)
     for (uint32_t i = 0; done && i < graph->instruction_count; i++) {
         const struct hl_instruction *instruction = &graph->instructions[i];
         if (i == 0 || !builder->falls_through[i - 1])
-            is_padding = !is_part_start(builder->request, instruction->address);
+            is_padding = !hl_is_part_start(builder->request, instruction->address);
         is_padding &= instruction->operation == HL_CODE_NOTHING && !is_target[i];
         if (builder->starts_block[i + 1] && builder->falls_through[i] && !is_padding)
             done = hl_array_push(&builder->edges, (struct hl_edge){i, i + 1});

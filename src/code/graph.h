@@ -38,6 +38,8 @@ struct hl_graph_request {
 bool hl_flow_graph_build(struct hl_flow_graph *graph, const struct hl_graph_request *request,
                          struct hl_arena *arena, struct hl_error *error);
 
+bool hl_is_part_start(const struct hl_graph_request *request, uint64_t address);
+
 /* The instruction that starts at an address, or NULL. */
 const struct hl_instruction *hl_flow_graph_find(const struct hl_flow_graph *graph,
                                                 uint64_t address);

@@ -70,6 +70,43 @@ bool hl_instruction_sum(const struct hl_instruction *instruction, struct hl_memo
     }
 }
 
+/* What the inner operation multiplies by, if an address can; otherwise 0. */
+static uint32_t inner_scale(const struct hl_instruction *instruction)
+{
+    const struct hl_operand *third = &instruction->compound.third;
+    if (third->kind != HL_OPERAND_CONSTANT)
+        return 0;
+    if (instruction->compound.inner == HL_CODE_SHIFT_LEFT)
+        return third->constant < 32 ? 1U << third->constant : 0;
+    return instruction->compound.inner == HL_CODE_MULTIPLY && third->constant <= UINT32_MAX
+               ? (uint32_t)third->constant
+               : 0;
+}
+
+void hl_instruction_simplify(struct hl_instruction *instruction)
+{
+    const struct hl_operand left = instruction->left, right = instruction->right, none = {0};
+    if (instruction->operation != HL_CODE_COMPOUND || instruction->compound.outer != HL_CODE_ADD ||
+        right.kind != HL_OPERAND_REGISTER || right.bits < 32)
+        return;
+    bool has_base = left.kind == HL_OPERAND_REGISTER;
+    bool is_extended = right.bits < instruction->result.bits;
+    if (!has_base && left.constant == 0 && !is_extended) {
+        instruction->operation = instruction->compound.inner;
+        instruction->left = right;
+        instruction->right = instruction->compound.third;
+    } else if (inner_scale(instruction) > 0) {
+        instruction->operation = HL_CODE_ADDRESS_OF;
+        instruction->left = instruction->right = none;
+        instruction->access.memory = (struct hl_memory_operand){
+            has_base ? 0 : (int64_t)left.constant, inner_scale(instruction),
+            has_base ? left.number : HL_NO_REGISTER, right.number,
+            !is_extended                      ? HL_INDEX_WHOLE
+            : instruction->compound.is_signed ? HL_INDEX_SIGNED_32
+                                              : HL_INDEX_UNSIGNED_32};
+    }
+}
+
 void hl_instruction_find_copy(struct hl_instruction *instruction)
 {
     struct hl_memory_operand sum;

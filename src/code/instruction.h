@@ -73,6 +73,8 @@ struct hl_memory_operand {
     bool is_thread_local; /* relative to the thread's base */
     bool narrow;          /* the address is cut to 32 bits */
     bool incalculable;    /* from the general registers: a vector gather, or per-CPU data */
+    /* If not 0, all that is incalculable: add this many eighths of a scalable vector's bytes. */
+    int16_t vector_eighths;
 };
 
 struct hl_memory_access {
@@ -101,6 +103,7 @@ enum hl_code_operation {
     HL_CODE_SELECT,   /* one of the two */
     HL_CODE_EXCHANGE, /* the two swap; `result` is `left` */
     HL_CODE_COMPARE,  /* has no result */
+    HL_CODE_COMPOUND, /* two operations in one: see `compound` */
 };
 
 /* How long an instruction takes, apart from any access. */
@@ -128,6 +131,12 @@ struct hl_instruction {
     struct hl_operand result, left, right;
     /* Of a move of two registers: the one in the upper half of the access. */
     struct hl_operand paired;
+    /* result = left OUTER (right INNER third), as in a multiply-add or with a shifted operand. */
+    struct {
+        uint8_t outer, inner; /* enum hl_code_operation, from HL_CODE_ADD to the shifts */
+        bool is_signed;       /* how `right` and `third` are extended */
+        struct hl_operand third;
+    } compound;
 
     /*
      * Afterwards `to` holds what `from` held, plus `offset`: the one effect that can be undone. It
@@ -154,12 +163,22 @@ struct hl_instruction hl_instruction_blank(uint64_t address);
  */
 bool hl_instruction_sum(const struct hl_instruction *instruction, struct hl_memory_operand *sum);
 
+/* Turns a compound operation into a plain one or an address, where it is one. */
+void hl_instruction_simplify(struct hl_instruction *instruction);
+
 /* Sets `copy` if the operation gives a whole register plus a constant. For decoders. */
 void hl_instruction_find_copy(struct hl_instruction *instruction);
 
 /* Among instructions in address order, the one that starts at an address, or NULL. */
 const struct hl_instruction *hl_instruction_find(const struct hl_instruction *all, size_t count,
                                                  uint64_t address);
+
+/* The lowest `bits` of a value, from 1 to 64, extended to all. */
+static inline uint64_t hl_extend(uint64_t value, unsigned bits, bool is_signed)
+{
+    uint64_t sign = UINT64_C(1) << (bits - 1), low = value & (sign * 2 - 1);
+    return is_signed ? (low ^ sign) - sign : low;
+}
 
 static inline uint64_t hl_instruction_end(const struct hl_instruction *instruction)
 {
@@ -182,4 +201,13 @@ static inline bool hl_same_memory(const struct hl_memory_operand *left,
 static inline bool hl_is_whole_register(const struct hl_operand *operand)
 {
     return operand->kind == HL_OPERAND_REGISTER && operand->bits == 64;
+}
+
+/* By taking a register from itself. */
+static inline bool hl_instruction_clears(const struct hl_instruction *instruction)
+{
+    return (instruction->operation == HL_CODE_XOR || instruction->operation == HL_CODE_SUBTRACT) &&
+           instruction->left.kind == HL_OPERAND_REGISTER &&
+           instruction->right.kind == HL_OPERAND_REGISTER &&
+           instruction->left.number == instruction->right.number;
 }

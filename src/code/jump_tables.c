@@ -3,6 +3,7 @@
 #include "base/cursor.h"
 
 enum { MOST_ENTRIES = 2048, MOST_TABLES = 1024, LONGEST_DISPATCH = 12 };
+enum { FARTHEST_PAGE = 64, FARTHEST_RANGE_CHECK = 1024, MOST_UNCHECKED_ENTRIES = 256 };
 
 struct table {
     uint64_t address;
@@ -24,6 +25,10 @@ struct dispatch {
     size_t most_entries;
     uint64_t table; /* 0 when only the register is known */
     uint8_t holder; /* HL_NO_REGISTER when not even that is */
+
+    /* With an anchor, entries of any size count units from there. */
+    uint64_t anchor, unit;
+    bool is_signed;
 };
 
 static const struct hl_instruction *target_of(const struct search *search, uint64_t table,
@@ -60,14 +65,42 @@ static bool add_table(struct search *search, struct table table)
     return search->tables.count == MOST_TABLES || hl_array_push(&search->tables, table);
 }
 
+static bool takes_fixed_address(const struct hl_instruction *instruction)
+{
+    return instruction->operation == HL_CODE_ADDRESS_OF &&
+           instruction->access.memory.base == HL_REGISTER_IP;
+}
+
+/* The fixed address that an instruction puts into a register, or finishes there; else 0. */
+static uint64_t address_taken(const struct search *search, const struct hl_instruction *instruction)
+{
+    if (!search->code->architecture->builds_constants)
+        return instruction->outline.table;
+    if (takes_fixed_address(instruction))
+        return (uint64_t)instruction->access.memory.displacement;
+    if (instruction->operation != HL_CODE_ADD || instruction->copy.from == HL_NO_REGISTER)
+        return 0;
+    const struct hl_instruction *page = instruction;
+    while (page > search->instructions && instruction - page < FARTHEST_PAGE) {
+        if ((--page)->written & HL_REGISTER_BIT(instruction->copy.from))
+            return takes_fixed_address(page) ? (uint64_t)page->access.memory.displacement +
+                                                   (uint64_t)instruction->copy.offset
+                                             : 0;
+    }
+    return 0;
+}
+
 static bool list_tables(struct search *search)
 {
     for (size_t i = 0; i < search->count; i++) {
         const struct hl_instruction *instruction = &search->instructions[i];
-        struct table table = {instruction->outline.table, HL_NO_REGISTER};
-        if (instruction->operation == HL_CODE_ADDRESS_OF)
+        struct table table = {address_taken(search, instruction), HL_NO_REGISTER};
+        /* Any bytes can be a table of short entries. */
+        bool is_built = instruction->operation == HL_CODE_ADD;
+        if (instruction->operation == HL_CODE_ADDRESS_OF || is_built)
             table.holder = instruction->result.number;
-        if (table.address && may_be_table(search, table.address) && !add_table(search, table))
+        if (table.address && (is_built || may_be_table(search, table.address)) &&
+            !add_table(search, table))
             return false;
     }
     return true;
@@ -105,13 +138,83 @@ static void read_lead_in(const struct search *search, const struct hl_instructio
     for (const struct hl_instruction *at = load; (at = before(search, dispatch->jump, at));) {
         if (holder_is_same && at->written & HL_REGISTER_BIT(dispatch->holder)) {
             holder_is_same = false;
-            dispatch->table = at->outline.table;
+            dispatch->table = address_taken(search, at);
             dispatch->holder = HL_NO_REGISTER;
         }
         if (at->operation == HL_CODE_COMPARE && at->right.kind == HL_OPERAND_CONSTANT &&
             at[1].outline.condition == HL_IF_ABOVE && dispatch->most_entries == MOST_ENTRIES &&
             at->right.constant < MOST_ENTRIES)
             dispatch->most_entries = (size_t)at->right.constant + 1;
+    }
+}
+
+static const struct hl_instruction *last_writer(const struct search *search, uint32_t jump,
+                                                const struct hl_instruction *at, unsigned number)
+{
+    do
+        at = before(search, jump, at);
+    while (at && !(at->written & HL_REGISTER_BIT(number)));
+    return at;
+}
+
+/* The jump's target is a label, plus the entry times a unit. */
+static void read_anchor(const struct search *search, const struct hl_instruction *load,
+                        struct dispatch *dispatch)
+{
+    const struct hl_instruction *jump = &search->instructions[dispatch->jump];
+    const struct hl_instruction *addition =
+        last_writer(search, dispatch->jump, jump, jump->left.number);
+    struct hl_memory_operand sum;
+    if (!addition || addition == load)
+        return;
+    dispatch->is_signed = load->operation == HL_CODE_MOVE_SIGNED;
+    if (addition->operation == HL_CODE_COMPOUND && addition->compound.outer == HL_CODE_ADD &&
+        addition->compound.inner == HL_CODE_SHIFT_LEFT) {
+        sum.base = addition->left.number;
+        sum.scale = 1U << addition->compound.third.constant % 32;
+        dispatch->is_signed |= addition->compound.is_signed;
+    } else if (hl_instruction_sum(addition, &sum)) {
+        dispatch->is_signed |= sum.extension == HL_INDEX_SIGNED_32;
+    } else {
+        return;
+    }
+    const struct hl_instruction *label = last_writer(search, dispatch->jump, addition, sum.base);
+    dispatch->anchor = label ? address_taken(search, label) : 0;
+    dispatch->unit = sum.scale;
+}
+
+static void read_range_check(const struct hl_instruction *first,
+                             const struct hl_instruction *branch, struct dispatch *dispatch)
+{
+    const struct hl_instruction *test = branch;
+    while (test > first && branch - test < LONGEST_DISPATCH &&
+           !(test->written & HL_REGISTER_BIT(HL_REGISTER_FLAGS)))
+        test--;
+    if (test->operation == HL_CODE_COMPARE && test->right.kind == HL_OPERAND_CONSTANT &&
+        test->right.constant < MOST_ENTRIES)
+        dispatch->most_entries = (size_t)test->right.constant + 1;
+}
+
+/* The check of the index may be far from the branch that it decides, and that from the dispatch. */
+static void find_range_check(const struct search *search, const struct hl_instruction *load,
+                             struct dispatch *dispatch)
+{
+    const struct hl_instruction *first = search->instructions, *start = load;
+    for (const struct hl_instruction *at; (at = before(search, dispatch->jump, start));
+         start = at) {
+        if (at->outline.flow != HL_FLOW_BRANCH)
+            continue;
+        if (at->outline.condition == HL_IF_ABOVE)
+            read_range_check(first, at, dispatch);
+        break;
+    }
+    size_t end = HL_MIN(search->count, (size_t)dispatch->jump + FARTHEST_RANGE_CHECK);
+    for (size_t i = dispatch->jump - HL_MIN(dispatch->jump, FARTHEST_RANGE_CHECK);
+         i < end && dispatch->most_entries == MOST_ENTRIES; i++) {
+        const struct hl_outline *outline = &first[i].outline;
+        if (outline->condition == HL_IF_NOT_ABOVE && outline->target >= start->address &&
+            outline->target <= load->address)
+            read_range_check(first, &first[i], dispatch);
     }
 }
 
@@ -133,7 +236,31 @@ static bool read_dispatch(const struct search *search, uint32_t jump, struct dis
     dispatch->holder = memory->base;
     dispatch->table = memory->base == HL_NO_REGISTER ? (uint64_t)memory->displacement : 0;
     read_lead_in(search, load, dispatch);
-    return true;
+    if (!search->code->architecture->builds_constants || dispatch->entry_size == sizeof(uint64_t))
+        return true;
+    read_anchor(search, load, dispatch);
+    find_range_check(search, load, dispatch);
+    return dispatch->anchor != 0 || dispatch->entry_size == sizeof(uint32_t);
+}
+
+/* Garbage in a short entry leads to some instruction too, but seldom to one behind a jump. */
+static const struct hl_instruction *anchored_target(const struct search *search,
+                                                    const struct dispatch *dispatch,
+                                                    struct hl_cursor *entries)
+{
+    uint64_t entry = dispatch->entry_size == 1   ? hl_cursor_u8(entries)
+                     : dispatch->entry_size == 2 ? hl_cursor_u16(entries)
+                                                 : hl_cursor_u32(entries);
+    const struct hl_instruction *target = hl_instruction_find(
+        search->instructions, search->count,
+        dispatch->anchor +
+            hl_extend(entry, 8 * dispatch->entry_size, dispatch->is_signed) * dispatch->unit);
+    if (!target || entries->overrun)
+        return NULL;
+    return dispatch->most_entries < MOST_ENTRIES ||
+                   (target > search->instructions && target[-1].outline.flow != HL_FLOW_NEXT)
+               ? target
+               : NULL;
 }
 
 /* Without a known length, a table ends at the next one, or where it leaves the function. */
@@ -141,16 +268,19 @@ static bool add_entries(struct search *search, const struct dispatch *dispatch, 
                         unsigned entry_size)
 {
     uint8_t bytes[MOST_ENTRIES * sizeof(uint64_t)];
-    size_t size = dispatch->most_entries * entry_size;
+    bool is_bounded = dispatch->most_entries < MOST_ENTRIES;
+    bool is_guess = dispatch->anchor && !is_bounded;
+    size_t size = (is_guess ? MOST_UNCHECKED_ENTRIES : dispatch->most_entries) * entry_size;
     for (size_t i = 0; i < search->tables.count; i++) {
         if (search->tables.items[i].address > table)
             size = (size_t)HL_MIN(size, search->tables.items[i].address - table);
     }
     size = search->code->read(search->code->source, table, bytes, HL_MIN(size, sizeof(bytes)));
-    bool is_bounded = dispatch->most_entries < MOST_ENTRIES;
     for (struct hl_cursor entries = hl_cursor_over(bytes, size, false); !entries.overrun;) {
-        const struct hl_instruction *target = target_of(search, table, &entries, entry_size);
-        if (!target && !is_bounded)
+        const struct hl_instruction *target = dispatch->anchor
+                                                  ? anchored_target(search, dispatch, &entries)
+                                                  : target_of(search, table, &entries, entry_size);
+        if (!target && !is_bounded && !is_guess)
             break;
         if (target && !hl_array_push(search->edges,
                                      (struct hl_edge){dispatch->jump,
@@ -163,6 +293,8 @@ static bool add_entries(struct search *search, const struct dispatch *dispatch, 
 static bool add_table_of_either_kind(struct search *search, const struct dispatch *dispatch,
                                      uint64_t table)
 {
+    if (dispatch->anchor)
+        return add_entries(search, dispatch, table, dispatch->entry_size);
     return (dispatch->entry_size == sizeof(uint64_t) ||
             add_entries(search, dispatch, table, sizeof(uint32_t))) &&
            (dispatch->entry_size == sizeof(uint32_t) ||
@@ -173,7 +305,7 @@ static bool add_dispatch(struct search *search, const struct dispatch *dispatch)
 {
     if (dispatch->table)
         return add_table_of_either_kind(search, dispatch, dispatch->table);
-    bool has_own = false;
+    bool has_own = dispatch->anchor != 0; /* any table would seem to fit an anchor */
     for (size_t i = 0; i < search->tables.count && dispatch->holder != HL_NO_REGISTER; i++)
         has_own |= search->tables.items[i].holder == dispatch->holder;
     for (size_t i = 0; i < search->tables.count; i++) {

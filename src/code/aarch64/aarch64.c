@@ -4,92 +4,58 @@
 
 #include "base/cursor.h"
 #include "code/aarch64/arithmetic.h"
+#include "code/aarch64/control.h"
 #include "code/aarch64/fields.h"
+#include "code/aarch64/format.h"
+#include "code/aarch64/immediate.h"
+#include "code/aarch64/sve.h"
 #include "code/aarch64/transfer.h"
+#include "code/aarch64/vector.h"
 
-enum { LENGTH = 4 };
-
-static void jump(struct hl_instruction *instruction, enum hl_flow flow, int64_t words)
+/* Instructions are little-endian whatever the data is. */
+static uint32_t word_at(const uint8_t *bytes)
 {
-    instruction->outline.flow = flow;
-    instruction->outline.target = instruction->address + (uint64_t)(LENGTH * words);
+    return hl_load_u32(bytes, __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
 }
 
-static void read_conditional_branch(uint32_t word, struct hl_instruction *instruction)
-{
-    static const uint8_t conditions[] = {
-        HL_IF_EQUAL,    HL_IF_NOT_EQUAL,    HL_IF_NOT_BELOW,  HL_IF_BELOW,
-        HL_IF_NEGATIVE, HL_IF_NOT_NEGATIVE, HL_IF_OVERFLOW,   HL_IF_NO_OVERFLOW,
-        HL_IF_ABOVE,    HL_IF_NOT_ABOVE,    HL_IF_NOT_LESS,   HL_IF_LESS,
-        HL_IF_GREATER,  HL_IF_NOT_GREATER,  HL_UNCONDITIONAL, HL_UNCONDITIONAL,
-    };
-    jump(instruction, HL_FLOW_BRANCH, hl_a64_signed_field(word, 5, 19));
-    instruction->outline.condition = conditions[hl_a64_field(word, 0, 4)];
-    instruction->read = HL_REGISTER_BIT(HL_REGISTER_FLAGS);
-}
-
-/* These compare a register themselves, and leave the flags alone. */
-static void read_testing_branch(uint32_t word, struct hl_instruction *instruction)
-{
-    struct hl_operand tested = hl_a64_register_or_zero(word, 0, word >> 31 ? 64 : 32);
-    instruction->read = hl_a64_set_of(tested);
-    if (hl_a64_field(word, 25, 1)) { /* tbz, tbnz */
-        jump(instruction, HL_FLOW_BRANCH, hl_a64_signed_field(word, 5, 14));
-        instruction->outline.condition = HL_UNKNOWN_CONDITION;
-        return;
-    }
-    jump(instruction, HL_FLOW_BRANCH, hl_a64_signed_field(word, 5, 19));
-    instruction->outline.condition = hl_a64_field(word, 24, 1) ? HL_IF_NOT_EQUAL : HL_IF_EQUAL;
-    instruction->operation = HL_CODE_COMPARE;
-    instruction->left = tested;
-    instruction->right = hl_a64_constant(0);
-}
-
-static void read_control(uint32_t word, struct hl_instruction *instruction)
-{
-    static const enum hl_flow through_register[] = {HL_FLOW_INDIRECT_JUMP, HL_FLOW_CALL,
-                                                    HL_FLOW_RETURN, HL_FLOW_TRAP};
-    if ((word & 0x7c000000) == 0x14000000) { /* b, bl */
-        jump(instruction, word >> 31 ? HL_FLOW_CALL : HL_FLOW_JUMP,
-             hl_a64_signed_field(word, 0, 26));
-    } else if ((word & 0xff000000) == 0x54000000) {
-        read_conditional_branch(word, instruction);
-    } else if ((word & 0x7c000000) == 0x34000000) {
-        read_testing_branch(word, instruction);
-    } else if ((word & 0xfe000000) == 0xd6000000) {
-        instruction->outline.flow = through_register[hl_a64_field(word, 21, 2)];
-        instruction->left = hl_a64_register_or_zero(word, 5, 64);
-        instruction->read = hl_a64_set_of(instruction->left);
-    } else if ((word & 0xffe0001f) == 0xd4000001) { /* svc */
-        instruction->written = HL_REGISTER_BIT(0);
-    } else if ((word & 0xff000000) == 0xd4000000) {
-        instruction->outline.flow = HL_FLOW_TRAP;
-    } else if ((word & 0xffe00000) == 0xd5200000) { /* mrs, sysl */
-        instruction->written = hl_a64_set_of(hl_a64_register_or_zero(word, 0, 64));
-    } else if (word == 0xd503201f) {
-        instruction->operation = HL_CODE_NOTHING;
-    }
-    if (instruction->outline.flow == HL_FLOW_CALL)
-        instruction->written = HL_REGISTER_BIT(HL_AARCH64_LINK);
-}
-
+/* Any word is taken for an instruction, so that data amid the code does not hide what follows. */
 static bool decode(const uint8_t *bytes, size_t size, uint64_t address,
                    struct hl_instruction *instruction)
 {
-    /* Instructions are little-endian whatever the data is. */
-    struct hl_cursor code = hl_cursor_over(bytes, size, __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
-    uint32_t word = hl_cursor_u32(&code);
     *instruction = hl_instruction_blank(address);
-    instruction->outline.length = LENGTH;
-    if (word >> 16 == 0) /* udf */
-        instruction->outline.flow = HL_FLOW_TRAP;
-    else if ((word & 0x1c000000) == 0x14000000)
-        read_control(word, instruction);
-    else if ((word & 0x0a000000) == 0x08000000)
+    instruction->outline.length = HL_A64_LENGTH;
+    if (size < HL_A64_LENGTH)
+        return false;
+    uint32_t word = word_at(bytes);
+    if ((word & 0x1c000000) == 0x10000000) {
+        hl_a64_read_immediate(word, instruction);
+    } else if ((word & 0x1c000000) == 0x14000000) {
+        hl_a64_read_control(word, instruction);
+    } else if ((word & 0x0a000000) == 0x08000000) {
         hl_a64_read_transfer(word, instruction);
-    else
+    } else if ((word & 0x0e000000) == 0x0a000000) {
         hl_a64_read_arithmetic(word, instruction);
-    return !code.overrun;
+    } else if ((word & 0x0e000000) == 0x0e000000) {
+        hl_a64_read_vector_operation(word, instruction);
+    } else if ((word & 0x1e000000) == 0x04000000) {
+        hl_a64_read_sve(word, instruction);
+    } else if ((word & 0xfe000000) == 0xe0000000) { /* to or from a matrix of SME */
+        instruction->access.op = hl_a64_bit(word, 21) ? HL_OP_STORE : HL_OP_LOAD;
+        instruction->access.memory.incalculable = true;
+    } else if (word >> 16 == 0) { /* udf */
+        instruction->outline.flow = HL_FLOW_TRAP;
+    }
+    return true;
+}
+
+static bool format(const uint8_t *bytes, size_t size, uint64_t address,
+                   char text[HL_INSTRUCTION_TEXT_SIZE])
+{
+    struct hl_instruction instruction;
+    if (!decode(bytes, size, address, &instruction))
+        return false;
+    hl_a64_format(word_at(bytes), &instruction, text);
+    return true;
 }
 
 static bool outline(const uint8_t *bytes, size_t size, uint64_t address, struct hl_outline *result)
@@ -103,13 +69,30 @@ static bool outline(const uint8_t *bytes, size_t size, uint64_t address, struct 
 static size_t find_call(const uint8_t *bytes, size_t size, uint64_t address, uint64_t callee)
 {
     const uint32_t call = 0x94000000, distance = 0x03ffffff; /* bl */
-    for (size_t at = 0; at + LENGTH <= size; at += LENGTH) {
-        uint32_t word = hl_load_u32(bytes + at, __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
-        if (word == (call | ((callee - (address + at)) / LENGTH & distance)))
+    for (size_t at = 0; at + HL_A64_LENGTH <= size; at += HL_A64_LENGTH) {
+        if (word_at(bytes + at) == (call | ((callee - (address + at)) / HL_A64_LENGTH & distance)))
             return at;
     }
     return size;
 }
+
+static const struct hl_signal_return signal_return = {
+    .code = {0x68, 0x11, 0x80, 0xd2, 0x01, 0x00, 0x00, 0xd4}, /* mov x8, #139; svc #0 */
+    /* After the siginfo_t, the head of the ucontext_t and the address of the fault. */
+    .saved_registers = 128 + 176 + 8,
+};
+
+/* perf has DWARF's numbers, and no flags. */
+static const struct hl_sampled_registers sampled = {
+    .mask = HL_ALL_GENERAL_REGISTERS | HL_REGISTER_BIT(HL_REGISTER_IP),
+    .registers = HL_ALL_GENERAL_REGISTERS | HL_REGISTER_BIT(HL_REGISTER_IP),
+    .perf_numbers = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15, 16,
+                     17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32},
+    .link_register = HL_AARCH64_LINK,
+    .signs_return_addresses = true,
+    .address_tag = UINT64_C(0xff) << 56,
+    .signal_return = &signal_return,
+};
 
 const struct hl_architecture hl_aarch64 = {
     .machine = EM_AARCH64,
@@ -122,7 +105,10 @@ const struct hl_architecture hl_aarch64 = {
     .arguments = {0, 1, 2, 3, 4, 5, 6, 7},
     .argument_count = 8,
     .preserved = 0xbff80000, /* x19 to x29, and the stack pointer */
+    .builds_constants = true,
     .find_call = find_call,
     .outline = outline,
     .decode = decode,
+    .format = format,
+    .sampled = &sampled,
 };

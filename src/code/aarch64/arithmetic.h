@@ -1,4 +1,4 @@
-/* The arithmetic that moves pointers about. Of the rest, only the register that may change. */
+/* Integer instructions on registers. */
 #pragma once
 
 #include "code/instruction.h"

@@ -1,4 +1,4 @@
-/* Loads and stores. Of atomics and vector structures, only the registers that may change. */
+/* Loads and stores, apart from those of SVE. */
 #pragma once
 
 #include "code/instruction.h"

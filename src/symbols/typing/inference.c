@@ -1,5 +1,6 @@
 #include "symbols/typing/inference.h"
 
+#include "code/constants.h"
 #include "symbols/dwarf/layout.h"
 #include "symbols/fields.h"
 #include "symbols/typing/context.h"
@@ -87,7 +88,8 @@ static bool build_graph(struct hl_typing_subject *subject, const struct ranges *
     struct hl_error error;
     struct hl_graph_request request = {subject->code, parts->items, parts->count,
                                        hl_callee_never_returns, &subject->callees};
-    if (!hl_flow_graph_build(&subject->graph, &request, &subject->arena, &error))
+    if (!hl_flow_graph_build(&subject->graph, &request, &subject->arena, &error) ||
+        !hl_fold_constants(&subject->graph, &request))
         return false;
 
     /* Compilers list the part with the entry first. */

@@ -168,6 +168,26 @@ static struct hl_term combine_with_constant(struct builder *builder, uint64_t nu
     }
 }
 
+/* A mask leaves a multiple of its lowest bit; a sum keeps its first part. */
+static struct hl_term compute_compound(struct builder *builder)
+{
+    const struct hl_instruction *instruction = builder->instruction;
+    const struct hl_operand *left = &instruction->left, *third = &instruction->compound.third;
+    enum hl_code_operation outer = instruction->compound.outer, inner = instruction->compound.inner;
+    if (outer == HL_CODE_AND && left->kind == HL_OPERAND_CONSTANT)
+        return add_value(builder, (struct hl_value){HL_VALUE_MULTIPLE,
+                                                    .scale = left->constant & -left->constant});
+    if (outer != HL_CODE_ADD && outer != HL_CODE_SUBTRACT)
+        return add_plain(builder, HL_VALUE_OTHER);
+    uint64_t scale = third->kind != HL_OPERAND_CONSTANT ? 1
+                     : inner == HL_CODE_SHIFT_LEFT      ? UINT64_C(1) << third->constant % 64
+                     : inner == HL_CODE_MULTIPLY        ? third->constant
+                                                        : 1;
+    struct hl_term first = read_operand(builder, left);
+    return sum(builder, first, add_plain(builder, HL_VALUE_OTHER),
+               outer == HL_CODE_ADD ? scale : -scale);
+}
+
 static struct hl_term compute(struct builder *builder)
 {
     const struct hl_instruction *instruction = builder->instruction;
@@ -181,6 +201,8 @@ static struct hl_term compute(struct builder *builder)
                        hl_term_kind(builder->values, term) != HL_VALUE_IMAGE;
         return is_copy ? sum(builder, term, (struct hl_term){HL_NO_VALUE}, 0) : term;
     }
+    if (operation == HL_CODE_COMPOUND)
+        return compute_compound(builder);
     if (operation == HL_CODE_EXCHANGE)
         return read_operand(builder, right);
     if (operation == HL_CODE_XOR && left->kind == HL_OPERAND_REGISTER &&
