@@ -84,23 +84,33 @@ static bool read_register(struct reader *reader, unsigned column, unsigned numbe
     return true;
 }
 
-static bool is_saved_at(const struct reader *reader, unsigned number, uint64_t offset)
+static bool find_slot(const struct reader *reader, unsigned number, uint64_t *offset)
 {
     for (size_t i = 0; i < reader->rule.saved_count; i++) {
+        *offset = reader->saved[i].offset;
         if (reader->saved[i].number == number)
-            return reader->saved[i].expression.count == 0 && reader->saved[i].offset == offset;
+            return reader->saved[i].expression.count == 0;
     }
     return false;
 }
 
-/* The frame pointer points at the caller's, which is followed by the return address. */
-static bool keeps_frame_pointer(const struct reader *reader)
+/*
+ * The frame pointer points at the caller's, which is followed by the return address. On aarch64,
+ * gcc's CFI does not mention that it points there, so saving the two together has to do.
+ */
+static void find_frame_record(struct reader *reader)
 {
-    unsigned frame_pointer = reader->architecture->frame_pointer;
-    uint64_t record = -reader->rule.cfa_offset;
-    return reader->rule.cfa_register == frame_pointer &&
-           is_saved_at(reader, frame_pointer, record) &&
-           is_saved_at(reader, HL_REGISTER_IP, record + WORD);
+    const struct hl_architecture *architecture = reader->architecture;
+    struct hl_unwind_rule *rule = &reader->rule;
+    uint64_t return_slot;
+    rule->keeps_frame_pointer =
+        !rule->is_signal_frame &&
+        find_slot(reader, architecture->frame_pointer, &rule->record_offset) &&
+        find_slot(reader, HL_REGISTER_IP, &return_slot) &&
+        return_slot == rule->record_offset + WORD &&
+        (rule->cfa_register == architecture->frame_pointer
+             ? rule->record_offset == -rule->cfa_offset
+             : architecture->pushed_by_call == 0);
 }
 
 static const struct hl_unwind_rule *keep_rule(struct reader *reader)
@@ -108,7 +118,7 @@ static const struct hl_unwind_rule *keep_rule(struct reader *reader)
     struct hl_unwind_rule *rule = &reader->rule;
     rule->method = HL_UNWIND_CFI;
     rule->return_register = reader->architecture->sampled->link_register;
-    rule->keeps_frame_pointer = keeps_frame_pointer(reader);
+    find_frame_record(reader);
     rule->saved =
         hl_arena_copy(reader->arena, reader->saved, rule->saved_count * sizeof(*rule->saved));
     const struct hl_unwind_rule *kept = hl_arena_copy(reader->arena, rule, sizeof(*rule));
@@ -145,15 +155,10 @@ const struct hl_unwind_rule *hl_cfi_rule(Dwarf_CFI *cfi, const struct hl_archite
     return rule;
 }
 
-static uint64_t bytes_pushed_by_call(const struct hl_architecture *architecture)
-{
-    return architecture->sampled->link_register == HL_NO_REGISTER ? WORD : 0;
-}
-
 const struct hl_unwind_rule *hl_cfi_frameless_rule(const struct hl_architecture *architecture,
                                                    struct hl_arena *arena)
 {
-    uint64_t pushed = bytes_pushed_by_call(architecture);
+    uint64_t pushed = architecture->pushed_by_call;
     struct reader reader = {
         architecture,
         .arena = arena,
@@ -169,5 +174,22 @@ bool hl_cfi_is_frameless(const struct hl_architecture *architecture,
                          const struct hl_unwind_rule *rule)
 {
     return rule->method == HL_UNWIND_CFI && rule->cfa_register == architecture->stack_pointer &&
-           rule->cfa_offset == bytes_pushed_by_call(architecture);
+           rule->cfa_offset == architecture->pushed_by_call;
+}
+
+const struct hl_unwind_rule *hl_cfi_signal_rule(const struct hl_architecture *architecture,
+                                                struct hl_arena *arena)
+{
+    const struct hl_sampled_registers *sampled = architecture->sampled;
+    struct reader reader = {
+        architecture,
+        .arena = arena,
+        .rule = {.is_signal_frame = true,
+                 .cfa_register = architecture->stack_pointer,
+                 .cfa_offset = sampled->signal_return->saved_registers},
+    };
+    for (unsigned number = 0; number <= HL_REGISTER_IP; number++)
+        reader.saved[reader.rule.saved_count++] =
+            (struct hl_saved_register){(uint8_t)number, sampled->perf_numbers[number] * WORD};
+    return keep_rule(&reader);
 }

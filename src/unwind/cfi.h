@@ -14,3 +14,7 @@ const struct hl_unwind_rule *hl_cfi_frameless_rule(const struct hl_architecture 
                                                    struct hl_arena *arena);
 bool hl_cfi_is_frameless(const struct hl_architecture *architecture,
                          const struct hl_unwind_rule *rule);
+
+/* For the architecture's `signal_return`. */
+const struct hl_unwind_rule *hl_cfi_signal_rule(const struct hl_architecture *architecture,
+                                                struct hl_arena *arena);

@@ -40,6 +40,7 @@ struct hl_unwind_rule {
     const struct hl_saved_register *saved;
 
     bool is_only_for_leaves; /* in a frame that has made a call, follow the frame pointer */
+    uint64_t record_offset;  /* where a kept frame pointer points, from the CFA */
 };
 
 extern const struct hl_unwind_rule hl_unknown_rule, hl_frame_pointer_rule;

@@ -100,7 +100,22 @@ static const struct hl_unwind_rule *rule_for_go(struct hl_unwind_table *table,
     return copy;
 }
 
-static const struct hl_unwind_rule *find_rule(struct hl_unwind_table *table, uint64_t address)
+/* In either of its two instructions, or in the byte before, as the address of a caller is. */
+static bool is_signal_return(const struct hl_unwind_table *table, uint64_t file_offset)
+{
+    const struct hl_signal_return *wanted = table->architecture->sampled->signal_return;
+    const uint64_t step = sizeof(wanted->code) / 2, start = (file_offset + 1) / step * step;
+    for (uint64_t back = 0; wanted && back <= step && back <= start; back += step) {
+        const Elf_Data *code = elf_getdata_rawchunk(table->elf->handle, (int64_t)(start - back),
+                                                    sizeof(wanted->code), ELF_T_BYTE);
+        if (code && memcmp(code->d_buf, wanted->code, sizeof(wanted->code)) == 0)
+            return true;
+    }
+    return false;
+}
+
+static const struct hl_unwind_rule *find_rule(struct hl_unwind_table *table, uint64_t address,
+                                              uint64_t file_offset)
 {
     const struct hl_architecture *architecture = table->architecture;
     const struct hl_unwind_rule *rule =
@@ -115,6 +130,8 @@ static const struct hl_unwind_rule *find_rule(struct hl_unwind_table *table, uin
         return rule_for_go(table, rule);
     if (rule)
         return rule;
+    if (is_signal_return(table, file_offset))
+        return hl_cfi_signal_rule(architecture, &table->arena);
     return address - table->elf->header.e_entry < ENTRY_CODE_BYTES ? &entry_point_rule
                                                                    : &hl_frame_pointer_rule;
 }
@@ -127,7 +144,7 @@ const struct hl_unwind_rule *hl_unwind_table_rule(struct hl_unwind_table *table,
     if (known && !*known)
         *known = table->architecture && table->architecture->sampled &&
                          hl_segments_address(&table->segments, file_offset, &address)
-                     ? find_rule(table, address)
+                     ? find_rule(table, address, file_offset)
                      : &hl_unknown_rule;
     return known ? *known : &hl_unknown_rule;
 }

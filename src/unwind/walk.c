@@ -12,6 +12,7 @@ struct walk {
     const struct hl_unwind_rule *rule;
     bool was_interrupted;          /* it is at its program counter, rather than in a call */
     bool followed_a_frame_pointer; /* so its own is the value that its callee saved */
+    bool has_vague_stack_pointer;  /* the true one may be higher */
     struct hl_stack_copy copy;
     struct hl_unwound_stack *stack;
 };
@@ -27,6 +28,20 @@ static const struct hl_unwind_rule *rule_of_caller(const struct walk *walk, uint
     return rule && rule->is_only_for_leaves ? &hl_kept_frame_pointer_rule : rule;
 }
 
+/* A signature fills the bits above the kernel's choice of width for addresses. */
+static uint64_t without_signature(const struct walk *walk, uint64_t return_address)
+{
+    static const uint8_t widths[] = {52, 48, 47, 42, 39, 36};
+    if (!walk->code->architecture->sampled->signs_return_addresses)
+        return return_address;
+    for (size_t i = 0; i < HL_COUNT(widths); i++) {
+        uint64_t address = hl_extend(return_address, widths[i], false);
+        if (rule_at(walk, address - 1))
+            return address;
+    }
+    return return_address;
+}
+
 static bool add_address(struct walk *walk, uint64_t address)
 {
     struct hl_unwound_stack *stack = walk->stack;
@@ -39,6 +54,14 @@ static bool add_address(struct walk *walk, uint64_t address)
 static bool find_cfa(struct walk *walk, uint64_t *cfa)
 {
     const struct hl_unwind_rule *rule = walk->rule;
+    const struct hl_architecture *architecture = walk->code->architecture;
+    if (walk->has_vague_stack_pointer && rule->cfa_register != architecture->frame_pointer) {
+        if (!rule->keeps_frame_pointer ||
+            !hl_unwind_register(&walk->registers, architecture->frame_pointer, cfa))
+            return false;
+        *cfa -= rule->record_offset;
+        return true;
+    }
     if (rule->cfa_expression.count > 0)
         return hl_unwind_evaluate(rule->cfa_expression, &walk->registers, &walk->copy, 0, cfa);
     if (!hl_unwind_register(&walk->registers, rule->cfa_register, cfa))
@@ -95,6 +118,7 @@ static bool step_by_cfi(struct walk *walk)
         hl_unwind_set_register(&walk->registers, number, values[number]);
     }
     walk->was_interrupted = rule->is_signal_frame;
+    walk->has_vague_stack_pointer = false;
     walk->followed_a_frame_pointer &= !rule->is_signal_frame;
     return true;
 }
@@ -115,6 +139,8 @@ static bool step_by_frame_pointer(struct walk *walk)
     hl_unwind_set_register(registers, HL_REGISTER_IP, return_address);
     walk->was_interrupted = false;
     walk->followed_a_frame_pointer = true;
+    /* Only a call that pushes its return address fixes the record at the top of the frame. */
+    walk->has_vague_stack_pointer = architecture->pushed_by_call == 0;
     return true;
 }
 
@@ -153,7 +179,7 @@ static bool walk_the_copy(struct walk *walk)
                 ? !step_by_cfi(walk)
                 : !lacks_cfi(walk->rule) || !step_by_frame_pointer(walk))
             return false;
-        uint64_t address = walk->registers.values[HL_REGISTER_IP];
+        uint64_t address = without_signature(walk, walk->registers.values[HL_REGISTER_IP]);
         walk->rule = walk->was_interrupted ? rule_at(walk, address) : rule_of_caller(walk, address);
         if (!walk->rule)
             return false;
@@ -192,7 +218,7 @@ static bool follow_the_chain(struct walk *walk, uint64_t first_record, const str
 {
     size_t index = place_in_chain(walk, first_record, chain->count);
     for (; index > 0 && index < chain->count && has_frame_record(walk->rule); index++) {
-        uint64_t address = hl_word_at(chain, index);
+        uint64_t address = without_signature(walk, hl_word_at(chain, index));
         walk->rule = rule_of_caller(walk, address);
         if (!walk->rule || !add_address(walk, address))
             return false;
