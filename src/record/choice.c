@@ -14,6 +14,7 @@
 #include "record/pebs.h"
 #include "record/spe/event.h"
 #include "record/timer/fault_time.h"
+#include "record/timer/recent_faults.h"
 #include "record/timer/timer.h"
 #include "sample/data_source.h"
 #include "sample/ibs.h"
@@ -302,7 +303,10 @@ static bool add_fault_event(struct hl_choice *choice, const struct hl_sampling_r
     struct hl_sampling_request plain = {
         .machine = request->machine,
         .encoder = request->encoder,
-        .period = is_end ? HL_FAULT_END_PERIOD : HL_FAULT_START_PERIOD,
+        .period = is_end                        ? HL_FAULT_END_PERIOD
+                  : role == HL_ROLE_FAULT_START ? HL_FAULT_START_PERIOD
+                                                : 0,
+        .frequency = role == HL_ROLE_FAULT_PLACE ? HL_RECENT_FAULT_FREQUENCY : 0,
         .page_sizes = is_end,
         .user_only = true,
     };
@@ -312,13 +316,16 @@ static bool add_fault_event(struct hl_choice *choice, const struct hl_sampling_r
     return true;
 }
 
-/* Where the timer may tick in the kernel, it sees the faults by itself. */
+/* Where the timer may tick in the kernel, it measures the faults by itself. */
 static bool add_fault_events(struct hl_choice *choice, const struct hl_sampling_request *request,
                              struct hl_error *error)
 {
-    return !choice->events.items[0].attr.exclude_kernel || request->user_only ||
-           (add_fault_event(choice, request, HL_ROLE_FAULT_START, error) &&
-            add_fault_event(choice, request, HL_ROLE_FAULT_END, error));
+    const struct hl_perf_attr *timer = &choice->events.items[0].attr;
+    if (!timer->exclude_kernel)
+        return timer->exclude_user || hl_timer_sees_faults() ||
+               add_fault_event(choice, request, HL_ROLE_FAULT_PLACE, error);
+    return request->user_only || (add_fault_event(choice, request, HL_ROLE_FAULT_START, error) &&
+                                  add_fault_event(choice, request, HL_ROLE_FAULT_END, error));
 }
 
 bool hl_choose(struct hl_choice *choice, const struct hl_sampling_request *request,

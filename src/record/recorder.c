@@ -22,6 +22,21 @@ static bool set_property(struct hl_features *features, const char *name, const c
     return hl_features_add_setting(features, &features->properties, name, value);
 }
 
+static bool describe_calibration(struct hl_recorder *recorder)
+{
+    const struct hl_timer_decoder *timer = recorder->transcript.timer;
+    const struct hl_calibration *calibration = timer ? hl_timer_calibration(timer) : NULL;
+    bool done = true;
+    for (size_t at = 0; done && calibration && at < calibration->kinds.count; at++) {
+        struct hl_buffer text = {0};
+        hl_describe_core_kind(&calibration->kinds.items[at], &text, &recorder->choice.notices);
+        done = !text.failed &&
+               set_property(&recorder->features, HL_PROPERTY_TIMER_STOP, hl_buffer_string(&text));
+        hl_buffer_free(&text);
+    }
+    return done;
+}
+
 static void note_clocks(struct hl_features *features)
 {
     struct timespec wall, clock;
@@ -98,7 +113,8 @@ bool hl_recorder_open(struct hl_recorder *recorder, const struct hl_sampling_req
         !hl_open_best_source(&recorder->choice, &recorder->streams, request, error) ||
         !hl_transcript_prepare(&recorder->transcript, &recorder->choice, &recorder->streams, error))
         return false;
-    if (!describe_run(recorder, options) || !list_polled(recorder))
+    if (!describe_run(recorder, options) || !describe_calibration(recorder) ||
+        !list_polled(recorder))
         return hl_fail_memory(error);
     if (request->is_anonymous)
         recorder->features.hostname = NULL;

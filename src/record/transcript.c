@@ -49,9 +49,12 @@ static bool add_event(struct hl_transcript *transcript, const struct hl_chosen_e
 static bool add_decoders(struct hl_transcript *transcript, const struct hl_chosen_event *chosen,
                          struct hl_machine *machine, struct hl_error *error)
 {
-    if (chosen->is_timer && !transcript->timer &&
-        !(transcript->timer = hl_timer_decoder_new(&transcript->processes, error)))
-        return false;
+    if (chosen->is_timer && !transcript->timer) {
+        if (!(transcript->timer = hl_timer_decoder_new(&transcript->processes, error)))
+            return false;
+        if (!hl_timer_calibrate(transcript->timer, machine))
+            return hl_fail_memory(error);
+    }
     /* Whoever samples only the kernel wants to see its functions. */
     if (chosen->is_timer && !chosen->attr.exclude_user)
         hl_timer_charge_faults(transcript->timer);
@@ -186,7 +189,7 @@ static size_t place_in_choice(const struct hl_transcript *transcript,
                               const struct hl_record *record)
 {
     uint32_t event = hl_event_of_sample(&transcript->events, record);
-    if (event != 0 || !transcript->fault_time)
+    if (event != 0 || transcript->fault_events.count == 0)
         return event;
     /* Every sample starts with its ID. */
     uint64_t id = hl_load_u64(record->bytes + HL_RECORD_HEADER_SIZE, false);
@@ -223,6 +226,8 @@ static void take_sample(struct hl_transcript *transcript, const struct hl_record
     enum hl_event_role role = transcript->choice->events.items[event].role;
     if (role == HL_ROLE_FAULT_START) {
         hl_fault_started(transcript->fault_time, &sample);
+    } else if (role == HL_ROLE_FAULT_PLACE) {
+        hl_timer_note_fault(transcript->timer, &sample);
     } else if (role == HL_ROLE_FAULT_END) {
         write_fault_ticks(transcript, &sample, out);
     } else {

@@ -68,6 +68,7 @@ const char *hl_timer_outcome_name(enum hl_timer_outcome outcome)
         [HL_TIMER_UNKNOWN_CODE] = "ran code that could not be decoded",
         [HL_TIMER_NO_REGISTERS] = "had no 64-bit registers",
         [HL_TIMER_IN_KERNEL] = "ran in the kernel",
+        [HL_TIMER_BETWEEN_ACCESSES] = "lay between two accesses, either of which may have stalled",
     };
     return names[outcome];
 }

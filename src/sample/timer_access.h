@@ -31,11 +31,12 @@ enum hl_timer_outcome {
     HL_TIMER_UNKNOWN_CODE = 6, /* no bytes, or no known instruction boundary, as in JIT code */
     HL_TIMER_NO_REGISTERS = 7, /* the register ABI is none, or 32-bit */
     HL_TIMER_IN_KERNEL = 8,
+    HL_TIMER_BETWEEN_ACCESSES = 9, /* on a core that may stop on an access or after it */
     HL_TIMER_OUTCOME_COUNT,
 };
 
 enum hl_timer_flag {
-    HL_TIMER_LESS_CERTAIN = 1 << 0, /* a jump may have led here, instead of this access */
+    HL_TIMER_LESS_CERTAIN = 1 << 0, /* by a jump or an unknown stop, it may be another access */
     HL_TIMER_RECOMPUTED = 1 << 1,   /* an overwritten register came from earlier instructions */
     HL_TIMER_SKIDDED = 1 << 2,      /* quick instructions ran between the access and the sample */
     /* The time is the kernel's, handling a fault of this access. IP is the faulting instruction. */

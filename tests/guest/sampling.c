@@ -11,10 +11,15 @@
 
 enum { PERIOD = 100000 };
 
-/* The timer's decoder is for x86-64, and needs libraries that the guest lacks. */
+/* The timer's decoder does not know POWER, and needs libraries that the guest lacks. */
 bool hl_timer_available(struct hl_error *cause)
 {
     return hl_fail(cause, HL_ERROR_UNSUPPORTED, "no timer");
+}
+
+bool hl_timer_sees_faults(void)
+{
+    return true;
 }
 
 uint64_t hl_timer_register_mask(void)

@@ -4,6 +4,7 @@
 
 #include "analysis/results/census.h"
 #include "perfdata/extension.h"
+#include "sample/timer_stop.h"
 
 enum { SHOWN = HL_COLUMN_OPTIONAL, HIDDEN = HL_COLUMN_DATA_ONLY };
 
@@ -139,6 +140,30 @@ static struct hl_value notices_of(const struct hl_features *features)
     return hl_detail(table);
 }
 
+static struct hl_value timer_stops_of(const struct hl_features *features)
+{
+    static const struct hl_column columns[] = {{"cpus", "CPUs", 0},      {"core", "Core", 0},
+                                               {"stops", "Stops", 0},    {"samples", "Samples", 0},
+                                               {"on", "On the load", 0}, {"after", "After it", 0}};
+    struct hl_table *table = hl_table_new(columns, HL_COUNT(columns));
+    struct hl_stop_finding found;
+    for (size_t index = 0; index < features->properties.count; index++) {
+        const struct hl_setting *property = &features->properties.items[index];
+        if (strcmp(property->name, HL_PROPERTY_TIMER_STOP) != 0 ||
+            !hl_stop_finding_parse(property->value, &found))
+            continue;
+        struct hl_buffer cpus = {0}, core = {0};
+        hl_buffer_add(&cpus, found.cpus.text, found.cpus.length);
+        hl_buffer_add(&core, found.core.text, found.core.length);
+        hl_table_add(table, text_of(table, &cpus), text_of(table, &core),
+                     hl_text(hl_timer_stop_name(found.stop)), hl_unsigned(found.counts.all),
+                     hl_unsigned(found.counts.on), hl_unsigned(found.counts.after));
+        hl_buffer_free(&cpus);
+        hl_buffer_free(&core);
+    }
+    return hl_detail(table);
+}
+
 static struct hl_value records_of(const struct hl_recording_totals *totals)
 {
     static const struct hl_column columns[] = {{"type", "Type", 0}, {"count", "Count", 0}};
@@ -211,6 +236,7 @@ static struct hl_table *describe(struct hl_recording *recording, const struct hl
     add_machine_facts(table, features);
     add_total_facts(table, recording, tally);
     add_fact(table, "notices", "Notices from the recorder", notices_of(features));
+    add_fact(table, "timer_stops", "Calibration of the timer", timer_stops_of(features));
     add_fact(table, "records", "Records", records_of(&recording->totals));
     add_fact(table, "nodes", "NUMA nodes", nodes_of(features));
     add_fact(table, "pmus", NULL, pmus_of(features));

@@ -71,7 +71,7 @@ static const char *outcome(const struct hl_access *access)
                    ? "stand for the estimated time of page faults at their address"
                    : "waited for a page fault at their address";
     if (access->flags & HL_ACCESS_LESS_CERTAIN)
-        return "got a less certain address: a jump may have led there";
+        return "got a less certain address: another instruction may have stalled";
     if (access->flags & HL_ACCESS_SKIDDED)
         return "got a less certain address: its access was a few instructions back";
     return hl_timer_outcome_name((enum hl_timer_outcome)access->timer_outcome);

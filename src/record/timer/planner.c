@@ -9,6 +9,11 @@
 /* Of two registers that are simply added, only one this large is surely the pointer. */
 #define LEAST_SURE_POINTER (UINT64_C(1) << 32)
 
+static bool is_calculable(const struct hl_memory_operand *memory)
+{
+    return !memory->incalculable || memory->vector_eighths != 0;
+}
+
 static struct hl_recipe recipe_for(const struct hl_memory_access *access, bool locked)
 {
     return (struct hl_recipe){
@@ -101,7 +106,7 @@ static enum hl_timer_outcome plan_address(struct hl_rewind *rewind,
                                           struct hl_recipe *recipe)
 {
     const struct hl_memory_operand *memory = &instruction->access.memory;
-    if (memory->incalculable || (instruction->is_string && memory->narrow))
+    if (!is_calculable(memory) || (instruction->is_string && memory->narrow))
         return HL_TIMER_UNSUPPORTED;
     if (instruction->is_string) {
         /* It may have had nothing to repeat, or have waited for its other operand. */
@@ -176,7 +181,7 @@ bool hl_plan_pending(const struct hl_function *function, const struct hl_instruc
                      struct hl_recipe *recipe)
 {
     *recipe = recipe_for(access, instruction->locked);
-    if (access->memory.incalculable) {
+    if (!is_calculable(&access->memory)) {
         recipe->access.outcome = HL_TIMER_UNSUPPORTED;
         return true;
     }
@@ -184,4 +189,16 @@ bool hl_plan_pending(const struct hl_function *function, const struct hl_instruc
     hl_rewind_begin(&rewind, function, &(struct hl_path){0}, instruction->address);
     hl_rewind_next_address(&rewind, &access->memory);
     return keep_steps(recipe, rewind.steps, rewind.step_count, arena);
+}
+
+bool hl_plan_stalled(const struct hl_function *function, const struct hl_instruction *instruction,
+                     struct hl_arena *arena, struct hl_recipe *recipe)
+{
+    if (!hl_plan_pending(function, instruction, &instruction->access, arena, recipe))
+        return false;
+    struct hl_rewind rewind;
+    hl_rewind_begin(&rewind, function, &(struct hl_path){HL_PATH_ACCESS, 1, {*instruction}},
+                    instruction->address);
+    recipe->access.op = recipe_in_block(function, &rewind).access.op;
+    return true;
 }

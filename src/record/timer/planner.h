@@ -17,3 +17,7 @@ bool hl_plan_skidded(const struct hl_function *function, struct hl_rewind *rewin
 bool hl_plan_pending(const struct hl_function *function, const struct hl_instruction *instruction,
                      const struct hl_memory_access *access, struct hl_arena *arena,
                      struct hl_recipe *recipe);
+
+/* The same where the core stops on a stalled access, which may begin an update. */
+bool hl_plan_stalled(const struct hl_function *function, const struct hl_instruction *instruction,
+                     struct hl_arena *arena, struct hl_recipe *recipe);

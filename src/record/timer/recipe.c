@@ -1,11 +1,5 @@
 #include "record/timer/recipe.h"
 
-static uint64_t sign_extend(uint64_t value, uint64_t bits)
-{
-    uint64_t sign = UINT64_C(1) << (bits - 1);
-    return ((value & (sign * 2 - 1)) ^ sign) - sign;
-}
-
 static uint64_t operate(enum hl_code_operation operation, uint64_t left, uint64_t right)
 {
     switch (operation) {
@@ -26,7 +20,7 @@ static uint64_t operate(enum hl_code_operation operation, uint64_t left, uint64_
     case HL_CODE_SHIFT_RIGHT:
         return left >> right % 64;
     case HL_CODE_SHIFT_RIGHT_SIGNED:
-        return sign_extend(left >> right % 64, 64 - right % 64);
+        return hl_extend(left >> right % 64, 64 - (unsigned)(right % 64), true);
     default:
         return left;
     }
@@ -55,10 +49,12 @@ bool hl_recipe_evaluate(const struct hl_recipe *recipe, const struct hl_timer_re
         else if (step->kind == HL_STEP_REGISTER)
             value = registers->values[step->left];
         else if (step->kind == HL_STEP_SIGN_EXTEND)
-            value = sign_extend(values[step->left], step->constant);
+            value = hl_extend(values[step->left], (unsigned)step->constant, true);
         else if (step->kind == HL_STEP_OPERATION)
             value = operate(step->operation, values[step->left], values[step->right]);
-        else if (!read_slot(registers, values[step->left], step->constant, &value))
+        else if (step->kind == HL_STEP_VECTOR_EIGHTH
+                     ? (value = registers->vector_bytes / 8) == 0
+                     : !read_slot(registers, values[step->left], step->constant, &value))
             return false;
         values[i] = value;
     }

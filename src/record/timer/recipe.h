@@ -3,6 +3,7 @@
 
 #include "code/architecture.h"
 #include "sample/timer_access.h"
+#include "sample/timer_stop.h"
 
 enum { HL_RECIPE_MOST_STEPS = 48 };
 
@@ -11,13 +12,21 @@ struct hl_timer_registers {
     const uint8_t *stack; /* a copy, from the stack pointer up */
     size_t stack_size;
     uint64_t stack_address;
+    enum hl_timer_stop stop; /* of the core that they are from */
+    unsigned vector_bytes;   /* of a scalable vector; 0 when not known */
 };
+
+static inline bool hl_samples_flags(const struct hl_sampled_registers *sampled)
+{
+    return sampled->registers & HL_REGISTER_BIT(HL_REGISTER_FLAGS);
+}
 
 /* Whether the sampled instruction had begun: it had faulted, or is a repeated one. */
 static inline bool hl_was_interrupted(const struct hl_sampled_registers *sampled,
                                       const struct hl_timer_registers *registers)
 {
-    return registers->values[HL_REGISTER_FLAGS] >> sampled->resume_flag & 1;
+    return hl_samples_flags(sampled) &&
+           registers->values[HL_REGISTER_FLAGS] >> sampled->resume_flag & 1;
 }
 
 enum hl_step_kind {
@@ -26,6 +35,7 @@ enum hl_step_kind {
     HL_STEP_SIGN_EXTEND, /* `left`, from `constant` bits */
     HL_STEP_STACK_SLOT,  /* the `constant` bytes at the address `left` */
     HL_STEP_OPERATION,
+    HL_STEP_VECTOR_EIGHTH,
 };
 
 /* `left` and `right` are the numbers of earlier steps. */
@@ -45,6 +55,6 @@ struct hl_recipe {
     const struct hl_recipe *otherwise; /* for when a stack slot is not in the sample */
 };
 
-/* False when it needs a stack slot that the sample does not have. */
+/* False when it needs a stack slot or a vector's length that the sample does not have. */
 bool hl_recipe_evaluate(const struct hl_recipe *recipe, const struct hl_timer_registers *registers,
                         uint64_t *result);

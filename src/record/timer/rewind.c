@@ -97,6 +97,12 @@ static int address_at(struct hl_rewind *rewind, const struct hl_memory_operand *
         sum = hl_rewind_operate(rewind, HL_CODE_ADD, sum,
                                 with_constant(rewind, HL_CODE_MULTIPLY, index, memory->scale));
     }
+    if (memory->vector_eighths != 0) {
+        int eighth = add_step(rewind, (struct hl_recipe_step){.kind = HL_STEP_VECTOR_EIGHTH});
+        sum = hl_rewind_operate(
+            rewind, HL_CODE_ADD, sum,
+            with_constant(rewind, HL_CODE_MULTIPLY, eighth, (uint64_t)memory->vector_eighths));
+    }
     return extend(rewind, sum, memory->narrow ? 32 : 64, false);
 }
 
@@ -148,11 +154,15 @@ static int operand_at(struct hl_rewind *rewind, const struct hl_operand *operand
     return extend(rewind, value_at(rewind, operand->number, position), operand->bits, is_signed);
 }
 
-static bool clears_register(const struct hl_instruction *instruction)
+static int compound_result(struct hl_rewind *rewind, size_t position)
 {
-    return (instruction->operation == HL_CODE_XOR || instruction->operation == HL_CODE_SUBTRACT) &&
-           instruction->right.kind == HL_OPERAND_REGISTER &&
-           instruction->right.number == instruction->left.number;
+    const struct hl_instruction *instruction = &rewind->block[position];
+    bool is_signed = instruction->compound.is_signed;
+    int left = operand_at(rewind, &instruction->left, position, false);
+    int right = operand_at(rewind, &instruction->right, position, is_signed);
+    int third = operand_at(rewind, &instruction->compound.third, position, is_signed);
+    return hl_rewind_operate(rewind, instruction->compound.outer, left,
+                             hl_rewind_operate(rewind, instruction->compound.inner, right, third));
 }
 
 /* Runs block[position] again. */
@@ -162,7 +172,9 @@ static int result_of(struct hl_rewind *rewind, size_t position)
     enum hl_code_operation operation = instruction->operation;
     if (operation == HL_CODE_ADDRESS_OF)
         return address_at(rewind, &instruction->access.memory, position);
-    if (clears_register(instruction))
+    if (operation == HL_CODE_COMPOUND)
+        return compound_result(rewind, position);
+    if (hl_instruction_clears(instruction))
         return hl_rewind_constant(rewind, 0);
 
     bool is_signed = operation == HL_CODE_MOVE_SIGNED || operation == HL_CODE_SHIFT_RIGHT_SIGNED;
@@ -177,10 +189,15 @@ static int result_of(struct hl_rewind *rewind, size_t position)
 
 static int value_after(struct hl_rewind *rewind, unsigned number, size_t writer)
 {
+    const struct hl_instruction *instruction = &rewind->block[writer];
+    if (instruction->copy.to == number && instruction->access.op &&
+        instruction->access.memory.base == number && !instruction->access.is_implicit)
+        return with_constant(rewind, HL_CODE_ADD, value_at(rewind, number, writer),
+                             (uint64_t)instruction->copy.offset);
     /* Writing 32 bits clears the rest; writing fewer would keep them. */
-    const struct hl_operand *result = &rewind->block[writer].result;
+    const struct hl_operand *result = &instruction->result;
     if (result->kind != HL_OPERAND_REGISTER || result->number != number || result->bits < 32 ||
-        rewind->block[writer].operation >= HL_CODE_SELECT)
+        (instruction->operation >= HL_CODE_SELECT && instruction->operation != HL_CODE_COMPOUND))
         return HL_NO_RECIPE_STEP;
     return extend(rewind, result_of(rewind, writer), result->bits, false);
 }

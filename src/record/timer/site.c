@@ -32,6 +32,7 @@ struct hl_timer_site {
     /* Of the instruction here. A repeated string instruction is sampled while it runs. */
     size_t operand_count;
     struct own_operand operands[2];
+    struct way *stalled; /* that access, unless every core stops after it */
     bool is_repeated;
     unsigned turn;
 };
@@ -101,6 +102,15 @@ static bool add_own_operands(struct hl_timer_site *site, const struct hl_functio
     return true;
 }
 
+static bool add_stalled(struct hl_timer_site *site, const struct hl_function *function,
+                        const struct hl_instruction *instruction, struct hl_arena *arena)
+{
+    if (site->sampled->stops_after_access || !instruction->access.op)
+        return true;
+    site->stalled = hl_arena_alloc(arena, 1, sizeof(*site->stalled));
+    return site->stalled && hl_plan_stalled(function, instruction, arena, &site->stalled->recipe);
+}
+
 struct hl_timer_site *hl_site_new(const struct hl_function *function, uint64_t address,
                                   struct hl_arena *arena)
 {
@@ -110,21 +120,27 @@ struct hl_timer_site *hl_site_new(const struct hl_function *function, uint64_t a
         return site;
     site->sampled = function->code->architecture->sampled;
     return add_own_operands(site, function, &instruction, arena) &&
+                   add_stalled(site, function, &instruction, arena) &&
                    add_ways(site, function, address, arena)
                ? site
                : NULL;
 }
 
 /* False if the result shows that this access is not the one that ran. */
-static bool follow(const struct hl_recipe *recipe, const struct hl_timer_registers *registers,
-                   struct hl_timer_access *access)
+static bool follow(const struct hl_timer_site *site, const struct hl_recipe *recipe,
+                   const struct hl_timer_registers *registers, struct hl_timer_access *access)
 {
     *access = recipe->access;
     if (access->outcome > HL_TIMER_OBJECT_ONLY)
         return true;
     uint64_t address;
-    if (!hl_recipe_evaluate(recipe, registers, &address))
-        return follow(recipe->otherwise, registers, access);
+    if (!hl_recipe_evaluate(recipe, registers, &address)) {
+        access->outcome = HL_TIMER_UNSUPPORTED;
+        return !recipe->otherwise || follow(site, recipe->otherwise, registers, access);
+    }
+    /* A small negative number is no tagged address. */
+    if (address << 8 >> 60 == 0)
+        address &= ~site->sampled->address_tag;
     if (recipe->is_thread_local ||
         (address >= HL_MAX(LOWEST_ADDRESS, recipe->least_pointer) && address < ADDRESS_LIMIT)) {
         access->address = address;
@@ -161,7 +177,7 @@ static struct hl_timer_access own_access(const struct hl_timer_site *site, size_
                                          bool *is_thread_local)
 {
     struct hl_timer_access access;
-    follow(&site->operands[operand].recipe, registers, &access);
+    follow(site, &site->operands[operand].recipe, registers, &access);
     access.flags |= site->operand_count > 1 ? HL_TIMER_LESS_CERTAIN : 0;
     *is_thread_local = site->operands[operand].recipe.is_thread_local;
     return access;
@@ -198,20 +214,25 @@ static enum suspicion suspicion_of(const struct way *way)
     return hl_stays_cached(&way->scatter) ? CACHED_ACCESS : UNKNOWN_ACCESS;
 }
 
+static bool is_open(const struct hl_timer_site *site, struct way *way,
+                    const struct hl_timer_registers *registers, struct candidate *candidate)
+{
+    struct hl_timer_access access;
+    if (!hl_traces_match(&way->traces, site->sampled, registers) ||
+        !follow(site, &way->recipe, registers, &access))
+        return false;
+    if (access.outcome == HL_TIMER_ADDRESS)
+        hl_scatter_add(&way->scatter, access.address);
+    *candidate = (struct candidate){way, access, suspicion_of(way)};
+    return true;
+}
+
 static size_t find_open_ways(struct hl_timer_site *site, const struct hl_timer_registers *registers,
                              struct candidate open[HL_MOST_PATHS])
 {
     size_t count = 0;
-    for (size_t i = 0; i < site->way_count; i++) {
-        struct way *way = &site->ways[i];
-        struct hl_timer_access access;
-        if (!hl_traces_match(&way->traces, site->sampled, registers) ||
-            !follow(&way->recipe, registers, &access))
-            continue;
-        if (access.outcome == HL_TIMER_ADDRESS)
-            hl_scatter_add(&way->scatter, access.address);
-        open[count++] = (struct candidate){way, access, suspicion_of(way)};
-    }
+    for (size_t i = 0; i < site->way_count; i++)
+        count += is_open(site, &site->ways[i], registers, &open[count]);
     return count;
 }
 
@@ -252,6 +273,39 @@ static const struct candidate *choose_way(struct candidate *open, size_t count)
     return best;
 }
 
+static struct hl_timer_access stalled_access(const struct hl_timer_site *site,
+                                             const struct hl_timer_registers *registers)
+{
+    struct hl_timer_access access = {.outcome = HL_TIMER_NO_ACCESS};
+    if (site->stalled)
+        follow(site, &site->stalled->recipe, registers, &access);
+    return access;
+}
+
+/* The instruction here competes with the best of the ways that led to it. */
+static struct hl_timer_access access_on_either_side(struct hl_timer_site *site,
+                                                    const struct hl_timer_registers *registers)
+{
+    struct candidate open[HL_MOST_PATHS], here;
+    size_t count = find_open_ways(site, registers, open);
+    const struct candidate *before = choose_way(open, count);
+    struct hl_timer_access access =
+        before ? before->access : (struct hl_timer_access){.outcome = HL_TIMER_AFTER_JUMP};
+    if (site->stalled && is_open(site, site->stalled, registers, &here)) {
+        enum suspicion rival = SKIDDED_FROM_CACHE;
+        for (size_t i = 0; i < count; i++)
+            rival = HL_MAX(rival, open[i].suspicion);
+        if (here.suspicion > rival ||
+            (here.suspicion == rival && is_same_line(&access, &here.access)))
+            access = here.access;
+        else if (here.suspicion == rival)
+            access = (struct hl_timer_access){.outcome = HL_TIMER_BETWEEN_ACCESSES};
+    }
+    if (access.has_access_ip)
+        access.flags |= HL_TIMER_LESS_CERTAIN;
+    return access;
+}
+
 struct hl_timer_access hl_site_access(struct hl_timer_site *site,
                                       const struct hl_timer_registers *registers,
                                       bool *is_thread_local)
@@ -263,6 +317,10 @@ struct hl_timer_access hl_site_access(struct hl_timer_site *site,
         return own_access(site, choose_operand(site, registers), registers, is_thread_local);
     if (hl_was_interrupted(site->sampled, registers))
         return hl_site_fault(site, registers, is_thread_local);
+    if (registers->stop == HL_STOPS_ON)
+        return stalled_access(site, registers);
+    if (registers->stop == HL_STOP_UNKNOWN)
+        return access_on_either_side(site, registers);
 
     struct candidate open[HL_MOST_PATHS];
     const struct candidate *best = choose_way(open, find_open_ways(site, registers, open));

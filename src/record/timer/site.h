@@ -1,4 +1,5 @@
-/* A place in the code where samples land, and the accesses that can have come just before it. */
+/* A place in the code where samples land, and the accesses that can have stalled there or just
+ * before. */
 #pragma once
 
 #include "code/function.h"

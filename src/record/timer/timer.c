@@ -1,9 +1,12 @@
 #include "record/timer/timer.h"
-#include "record/timer/page_size.h"
+
+#include <sys/prctl.h>
 
 #include "code/architectures.h"
 #include "record/timer/binary.h"
 #include "record/timer/jit.h"
+#include "record/timer/page_size.h"
+#include "record/timer/recent_faults.h"
 #include "record/timer/thread_base.h"
 #include "sample/call_chain.h"
 
@@ -20,6 +23,9 @@ struct hl_timer_decoder {
     uint64_t decoded, overwritten; /* samples */
     uint64_t next_page_check;      /* a time */
     bool charges_faults;
+    struct hl_recent_faults recent_faults;
+    struct hl_calibration calibration;
+    unsigned vector_bytes;
 };
 
 struct failure {
@@ -59,11 +65,38 @@ struct hl_timer_decoder *hl_timer_decoder_new(struct hl_live_processes *processe
     decoder->binaries = hl_map_make(1, sizeof(struct hl_binary *));
     decoder->jit = hl_jit_code_make();
     decoder->failures = hl_map_make(1, sizeof(struct failure));
+    /* The timer cannot sample it, and few programs change the length that they start with. */
+    int vector_setting = prctl(PR_SVE_GET_VL, 0L, 0L, 0L, 0L);
+    decoder->vector_bytes = vector_setting < 0 ? 0 : (unsigned)vector_setting & PR_SVE_VL_LEN_MASK;
     return decoder;
 }
 
-static bool read_registers(const struct hl_sample *sample, struct hl_timer_registers *registers)
+bool hl_timer_calibrate(struct hl_timer_decoder *decoder, struct hl_machine *machine)
 {
+    const struct hl_stalling_loop *loop = hl_host_stalling_loop();
+    return !loop || hl_calibrate(&decoder->calibration, machine, loop);
+}
+
+const struct hl_calibration *hl_timer_calibration(const struct hl_timer_decoder *decoder)
+{
+    return &decoder->calibration;
+}
+
+bool hl_timer_sees_faults(void)
+{
+    return hl_samples_flags(hl_host_architecture()->sampled);
+}
+
+void hl_timer_note_fault(struct hl_timer_decoder *decoder, const struct hl_sample *fault)
+{
+    hl_recent_faults_add(&decoder->recent_faults, fault);
+}
+
+static bool read_registers(const struct hl_timer_decoder *decoder, const struct hl_sample *sample,
+                           struct hl_timer_registers *registers)
+{
+    registers->stop = hl_calibrated_stop(&decoder->calibration, sample->cpu);
+    registers->vector_bytes = decoder->vector_bytes;
     const struct hl_architecture *host = hl_host_architecture();
     registers->stack = sample->user_stack.data;
     registers->stack_size = (size_t)HL_MIN(sample->user_stack.size, sample->user_stack_used);
@@ -193,8 +226,9 @@ static struct hl_timer_access decode_in_kernel(struct hl_timer_decoder *decoder,
                                                struct hl_sample *sample)
 {
     struct hl_timer_registers registers;
-    if (decoder->charges_faults && read_registers(sample, &registers) &&
-        hl_was_interrupted(hl_host_architecture()->sampled, &registers)) {
+    if (decoder->charges_faults && read_registers(decoder, sample, &registers) &&
+        (hl_was_interrupted(hl_host_architecture()->sampled, &registers) ||
+         hl_faulted_lately(&decoder->recent_faults, sample, registers.values[HL_REGISTER_IP]))) {
         struct hl_timer_access access = decode_at(decoder, sample, &registers, true);
         if (access.outcome == HL_TIMER_ADDRESS) {
             move_to_user(sample, registers.values[HL_REGISTER_IP]);
@@ -219,7 +253,8 @@ struct hl_timer_access hl_timer_decode(struct hl_timer_decoder *decoder, struct 
     struct hl_timer_registers registers;
     if (hl_cpu_mode_of(sample->misc) == HL_MODE_KERNEL)
         return decode_in_kernel(decoder, sample);
-    if (hl_cpu_mode_of(sample->misc) != HL_MODE_USER || !read_registers(sample, &registers))
+    if (hl_cpu_mode_of(sample->misc) != HL_MODE_USER ||
+        !read_registers(decoder, sample, &registers))
         return (struct hl_timer_access){.outcome = HL_TIMER_NO_REGISTERS};
 
     struct hl_timer_access access = decode_at(decoder, sample, &registers, false);
@@ -228,6 +263,17 @@ struct hl_timer_access hl_timer_decode(struct hl_timer_decoder *decoder, struct 
     decoder->overwritten +=
         access.outcome == HL_TIMER_OVERWRITTEN && !(access.flags & HL_TIMER_SKIDDED);
     return access;
+}
+
+struct hl_timer_access hl_timer_decode_hit(struct hl_timer_decoder *decoder,
+                                           const struct hl_sample *sample)
+{
+    struct hl_timer_registers registers;
+    if (!read_registers(decoder, sample, &registers))
+        return (struct hl_timer_access){.outcome = HL_TIMER_NO_REGISTERS};
+    registers.stop =
+        hl_host_architecture()->sampled->stops_after_access ? HL_STOPS_AFTER : HL_STOPS_ON;
+    return decode_at(decoder, sample, &registers, false);
 }
 
 struct hl_timer_access hl_timer_describe_fault(struct hl_timer_decoder *decoder,
@@ -271,6 +317,7 @@ void hl_timer_decoder_free(struct hl_timer_decoder *decoder)
         hl_binary_close(*(struct hl_binary **)hl_map_value_at(&decoder->binaries, i));
     hl_map_free(&decoder->binaries);
     hl_jit_code_free(&decoder->jit);
+    hl_calibration_free(&decoder->calibration);
     hl_map_free(&decoder->failures);
     hl_warnings_free(&decoder->warnings);
     hl_arena_free(&decoder->reasons);

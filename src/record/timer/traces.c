@@ -14,12 +14,41 @@ static void add(struct hl_traces *traces, struct hl_trace trace)
         traces->items[traces->count++] = trace;
 }
 
-static void add_branch(struct hl_traces *traces, const struct hl_instruction *branch, uint64_t next)
+/* HL_UNCONDITIONAL if going on to `next` shows nothing. */
+static unsigned condition_shown(const struct hl_instruction *branch, uint64_t next)
 {
     unsigned condition = branch->outline.condition;
-    if (branch->read & FLAGS && condition < HL_UNCONDITIONAL &&
-        branch->outline.target != hl_instruction_end(branch))
-        traces->conditions |= (uint16_t)(1U << (condition ^ (next != branch->outline.target)));
+    return condition < HL_UNCONDITIONAL && branch->outline.target != hl_instruction_end(branch)
+               ? condition ^ (next != branch->outline.target)
+               : HL_UNCONDITIONAL;
+}
+
+static void add_branch(struct hl_traces *traces, const struct hl_instruction *branch, uint64_t next)
+{
+    unsigned condition = condition_shown(branch, next);
+    if (branch->read & FLAGS && condition < HL_UNCONDITIONAL)
+        traces->conditions |= (uint16_t)(1U << condition);
+}
+
+/* Without the flags, the test is made again, if its registers still hold what it saw. */
+static void add_test(struct hl_traces *traces, const struct hl_rewind *rewind, size_t branch,
+                     uint64_t next, hl_register_set changed)
+{
+    const struct hl_instruction *test = &rewind->block[branch];
+    uint8_t condition = (uint8_t)condition_shown(test, next);
+    bool uses_flags = test->read & FLAGS;
+    for (; uses_flags && test > rewind->block && !(test->written & FLAGS); test--)
+        changed |= test->written;
+    if (condition == HL_UNCONDITIONAL || (uses_flags && !(test->written & FLAGS)))
+        return;
+    bool is_arithmetic = test->operation == HL_CODE_ADD || test->operation == HL_CODE_SUBTRACT ||
+                         test->operation == HL_CODE_AND;
+    const struct hl_operand zero = {HL_OPERAND_CONSTANT};
+    if (test->operation == HL_CODE_COMPARE && is_known(&test->left, changed) &&
+        is_known(&test->right, changed) && test->left.kind == HL_OPERAND_REGISTER)
+        add(traces, (struct hl_trace){HL_TRACE_BRANCHED, test->left, test->right, 0, condition});
+    else if (is_arithmetic && condition / 2 == HL_IF_EQUAL / 2 && is_known(&test->result, changed))
+        add(traces, (struct hl_trace){HL_TRACE_BRANCHED, test->result, zero, 0, condition});
 }
 
 static void add_flags(struct hl_traces *traces, const struct hl_instruction *instruction,
@@ -61,11 +90,14 @@ struct hl_traces hl_traces_of(const struct hl_rewind *rewind)
     struct hl_traces traces = {0};
     hl_register_set changed = 0; /* by later instructions */
     uint64_t next = rewind->sampled_address;
+    bool has_flags = hl_samples_flags(rewind->architecture->sampled);
     for (size_t i = rewind->count; i-- > 0;) {
         const struct hl_instruction *instruction = &rewind->block[i];
-        if (!(changed & FLAGS) && instruction->outline.flow == HL_FLOW_BRANCH)
+        if (!has_flags && instruction->outline.flow == HL_FLOW_BRANCH)
+            add_test(&traces, rewind, i, next, changed);
+        if (has_flags && !(changed & FLAGS) && instruction->outline.flow == HL_FLOW_BRANCH)
             add_branch(&traces, instruction, next);
-        if (!(changed & FLAGS) && instruction->written & FLAGS)
+        if (has_flags && !(changed & FLAGS) && instruction->written & FLAGS)
             add_flags(&traces, instruction, changed);
         add_result(&traces, instruction, changed);
         changed |= instruction->written;
@@ -81,10 +113,30 @@ static uint64_t value_of(const struct hl_operand *operand,
                                                 : operand->constant;
 }
 
+/* The conditions that compilers do not use after a comparison may hold. */
+static bool may_hold(enum hl_condition condition, uint64_t left, uint64_t right, unsigned bits)
+{
+    bool is_opposite = condition % 2;
+    bool less = (int64_t)hl_extend(left, bits, true) < (int64_t)hl_extend(right, bits, true);
+    switch (condition - is_opposite) {
+    case HL_IF_EQUAL:
+        return (left == right) != is_opposite;
+    case HL_IF_BELOW:
+        return (left < right) != is_opposite;
+    case HL_IF_NOT_ABOVE:
+        return (left <= right) != is_opposite;
+    case HL_IF_LESS:
+        return less != is_opposite;
+    case HL_IF_NOT_GREATER:
+        return (less || left == right) != is_opposite;
+    default:
+        return true;
+    }
+}
+
 static bool matches(const struct hl_trace *trace, const struct hl_sampled_registers *sampled,
                     const struct hl_timer_registers *registers)
 {
-    uint64_t flags = registers->values[HL_REGISTER_FLAGS];
     uint64_t mask = trace->left.bits < 64 ? (UINT64_C(1) << trace->left.bits) - 1 : UINT64_MAX;
     uint64_t whole = value_of(&trace->left, registers);
     uint64_t left = whole & mask;
@@ -93,6 +145,9 @@ static bool matches(const struct hl_trace *trace, const struct hl_sampled_regist
         return left == whole;
     if (trace->kind == HL_TRACE_EQUAL)
         return whole == right;
+    if (trace->kind == HL_TRACE_BRANCHED)
+        return may_hold(trace->condition, left, right, trace->left.bits);
+    uint64_t flags = registers->values[HL_REGISTER_FLAGS];
     return sampled->condition_holds(HL_IF_EQUAL, flags) == (left == right) &&
            (trace->kind == HL_TRACE_ZERO_FLAG ||
             sampled->condition_holds(HL_IF_BELOW, flags) == (left < right));

@@ -12,9 +12,11 @@ struct hl_trace {
         HL_TRACE_ZERO_FLAG, /* they say whether `left` is 0 */
         HL_TRACE_FITS,      /* `left` has no more than its bits */
         HL_TRACE_EQUAL,     /* `left` is `right` plus `offset` */
+        HL_TRACE_BRANCHED,  /* `condition` holds between `left` and `right` */
     } kind;
     struct hl_operand left, right;
     uint64_t offset;
+    uint8_t condition; /* enum hl_condition */
 };
 
 struct hl_traces {

@@ -64,10 +64,14 @@ static void run(struct numbering *numbering, const struct hl_instruction *instru
     bool is_known = result->kind == HL_OPERAND_REGISTER && result->bits >= 32 &&
                     instruction->operation < HL_CODE_SELECT;
     uint64_t number = is_known ? result_number(numbering, instruction) : 0;
+    uint64_t copied =
+        numbering->registers[instruction->copy.from] + (uint64_t)instruction->copy.offset;
     for (unsigned at = 0; at < HL_GENERAL_REGISTERS; at++) {
         if (instruction->written & HL_REGISTER_BIT(at))
             numbering->registers[at] = combine(instruction->address, at);
     }
+    if (instruction->copy.to != HL_NO_REGISTER)
+        numbering->registers[instruction->copy.to] = copied;
     if (is_known)
         numbering->registers[result->number] = number;
     numbering->stores += (instruction->access.op & HL_OP_STORE) != 0;

@@ -45,12 +45,12 @@ bool hl_watch_hits_prepare(struct hl_watch_hits *hits, struct hl_recorded_events
     return hl_events_add_id(events, index, STORED_ID, error);
 }
 
-/* The trap follows the store, as the timer's interrupt does. The watched bytes check the result. */
+/* The watched bytes check what the timer's decoder finds. */
 static struct hl_timer_access access_of(const struct hl_watch_hits *hits, struct hl_sample *sample)
 {
     struct hl_timer_access access = {.outcome = HL_TIMER_NO_REGISTERS};
     if (hits->decoder)
-        access = hl_timer_decode(hits->decoder, sample);
+        access = hl_timer_decode_hit(hits->decoder, sample);
     access.flags = 0;
     if (access.outcome == HL_TIMER_ADDRESS && access.op & HL_OP_STORE &&
         access.address < sample->addr + HL_WATCHED_BYTES &&
