@@ -16,11 +16,9 @@ enum {
 /* 0 when it depends on what the program does. */
 static uint64_t samples_per_second(const struct hl_perf_attr *attr)
 {
-    bool is_clock = attr->type == HL_TYPE_SOFTWARE && (attr->config == HL_SOFTWARE_CPU_CLOCK ||
-                                                       attr->config == HL_SOFTWARE_TASK_CLOCK);
     if (attr->freq)
         return attr->sample_freq;
-    return is_clock ? 1000000000 / HL_MAX(attr->sample_period, 1) + 1 : 0;
+    return hl_attr_is_clock(attr) ? 1000000000 / HL_MAX(attr->sample_period, 1) + 1 : 0;
 }
 
 static uint32_t usual_stack_bytes(const struct hl_perf_attr *attr)

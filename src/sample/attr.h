@@ -90,3 +90,9 @@ static inline bool hl_attr_is_dummy(const struct hl_perf_attr *attr)
 {
     return attr->type == HL_TYPE_SOFTWARE && attr->config == HL_SOFTWARE_DUMMY;
 }
+
+static inline bool hl_attr_is_clock(const struct hl_perf_attr *attr)
+{
+    return attr->type == HL_TYPE_SOFTWARE &&
+           (attr->config == HL_SOFTWARE_CPU_CLOCK || attr->config == HL_SOFTWARE_TASK_CLOCK);
+}

@@ -95,8 +95,8 @@ def first_row(hwlens, recording, tmp_path, *options):
     return hwlens.rows("report", "-i", tmp_path / "data", "-s", "field,evidence", *options)[0]
 
 
-def recording_of(program, **event):
-    recording = Recording()
+def recording_of(program, arch="x86_64", **event):
+    recording = Recording(arch=arch)
     recording.event(**event)
     recording.mmap(0x400000, 0x2000, str(program), build_id=bytes.fromhex(build_id_of(program)))
     return recording
@@ -112,6 +112,17 @@ def test_only_a_precise_ip_names_an_instruction(hwlens, program, tmp_path, preci
     row = first_row(hwlens, recording, tmp_path)
     assert row["field"] == field
     assert (row["evidence"] == "none: the instruction is not known") == (precision == 0)
+
+
+@pytest.mark.parametrize("step, event", [
+    (0, dict(name="cycles", type=0, precise_ip=2)), (1, dict(name="cpu-clock", type=1, config=0))])
+def test_no_interrupt_names_an_instruction_on_arm(hwlens, program, tmp_path, step, event):
+    fields = {}
+    for arch in ("x86_64", "aarch64"):
+        recording = recording_of(program, arch, fields=PLAIN_FIELDS, **event)
+        recording.sample(ip=locked_add(program, "count")[step])
+        fields[arch] = first_row(hwlens, recording, tmp_path)["field"]
+    assert fields == {"x86_64": "struct item.hits", "aarch64": "[no address]"}
 
 
 def test_an_address_in_the_heap_refutes_a_local_variable(hwlens, program, tmp_path):

@@ -46,8 +46,9 @@ const struct hl_access_type *hl_instruction_type(struct hl_resolver *resolver,
     if (!access->code.symbol)
         return access->flags & HL_ACCESS_NO_IP ? NULL : &no_dwarf;
     const struct hl_measure *measure = &resolver->session->measures[access->event];
-    enum hl_ip_accuracy accuracy =
-        measure->source->ip_accuracy ? measure->source->ip_accuracy(access) : measure->ip_accuracy;
+    enum hl_ip_accuracy accuracy = measure->source->ip_accuracy
+                                       ? measure->source->ip_accuracy(measure, access)
+                                       : measure->ip_accuracy;
     if (accuracy == HL_IP_NO_ACCESS)
         return &no_access;
     if (accuracy == HL_IP_SKIDS || access->flags & HL_ACCESS_IP_FOLLOWS)

@@ -116,8 +116,7 @@ static const struct unit *unit_of(const struct side *side, size_t event)
     static const struct unit milliseconds = {"ms", 1e6, true}, cycles = {"cycles", 1},
                              events = {"events", 1};
     const struct hl_perf_attr *attr = &side->scan->session->recording->events.items[event].attr;
-    if (attr->type == HL_TYPE_SOFTWARE &&
-        (attr->config == HL_SOFTWARE_CPU_CLOCK || attr->config == HL_SOFTWARE_TASK_CLOCK))
+    if (hl_attr_is_clock(attr))
         return &milliseconds;
     return summary_of(side, event).unit == HL_WEIGHED_BY_LATENCY ? &cycles : &events;
 }

@@ -34,12 +34,15 @@ static size_t lbr_entries(const struct hl_features *features, const struct hl_pe
     return MOST_LBR_ENTRIES;
 }
 
-static enum hl_ip_accuracy ip_accuracy_of(const struct hl_perf_attr *attr, enum hl_ibs_unit unit)
+static enum hl_ip_accuracy ip_accuracy_of(const struct hl_features *features,
+                                          const struct hl_perf_attr *attr, enum hl_ibs_unit unit)
 {
+    /* An interrupt may stop an Arm core anywhere, and the PMU's driver ignores `precise_ip`. */
+    static const char *const arm[] = {"aarch64", "arm", NULL};
+    if (features->architecture && hl_starts_with_any(features->architecture, arm))
+        return HL_IP_SKIDS;
     if (attr->type == HL_TYPE_SOFTWARE)
-        return attr->config == HL_SOFTWARE_CPU_CLOCK || attr->config == HL_SOFTWARE_TASK_CLOCK
-                   ? HL_IP_NEXT
-                   : HL_IP_SKIDS;
+        return hl_attr_is_clock(attr) ? HL_IP_NEXT : HL_IP_SKIDS;
     if (attr->precise_ip == 1 && unit == HL_IBS_NONE)
         return HL_IP_NEXT;
     /* IBS and POWER's marked events tag an instruction, without being asked for precision. */
@@ -76,7 +79,7 @@ struct hl_measure hl_measure_of(const struct hl_recording *recording, uint32_t e
     measure.has_late_chain = errata & HL_ERRATUM(LATE_CALL_CHAIN) &&
                              recorded->attr.type != HL_TYPE_SOFTWARE &&
                              (recorded->attr.precise_ip > 0 || measure.ibs_unit != HL_IBS_NONE);
-    measure.ip_accuracy = ip_accuracy_of(&recorded->attr, measure.ibs_unit);
+    measure.ip_accuracy = ip_accuracy_of(&recording->features, &recorded->attr, measure.ibs_unit);
     for (size_t at = 0; !measure.source && at < HL_COUNT(sources); at++) {
         if (sources[at]->claim(&recording->features, recorded, &measure))
             measure.source = sources[at];

@@ -60,7 +60,8 @@ struct hl_sample_source {
                         uint64_t *found);
 
     /* Where it differs from sample to sample; otherwise the measure has it. */
-    enum hl_ip_accuracy (*ip_accuracy)(const struct hl_access *access);
+    enum hl_ip_accuracy (*ip_accuracy)(const struct hl_measure *measure,
+                                       const struct hl_access *access);
 
     /* How a sample came by its address, or why it has none: "followed no memory access". */
     const char *(*outcome)(const struct hl_access *access);

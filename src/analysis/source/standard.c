@@ -7,8 +7,7 @@ static bool claim(const struct hl_features *features, const struct hl_recorded_e
 {
     (void)features;
     /* With --call-graph dwarf, perf asks even a clock for an address, and it never has one. */
-    if (event->attr.type == HL_TYPE_SOFTWARE && measure->ip_accuracy == HL_IP_NEXT &&
-        hl_layout_has_stack_copy(&event->layout))
+    if (hl_attr_is_clock(&event->attr) && hl_layout_has_stack_copy(&event->layout))
         measure->kind = HL_MEASURE_CODE;
     return true;
 }

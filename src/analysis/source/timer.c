@@ -54,14 +54,15 @@ static bool find_access(struct hl_object *binary, uint64_t address, const struct
     return hl_object_access_before(binary, address, &timer, found);
 }
 
-static enum hl_ip_accuracy ip_accuracy(const struct hl_access *access)
+static enum hl_ip_accuracy ip_accuracy(const struct hl_measure *measure,
+                                       const struct hl_access *access)
 {
     if (access->address != 0 ||
         hl_source_get(access->source, HL_SOURCE_OP) & (HL_OP_LOAD | HL_OP_STORE | HL_OP_PREFETCH))
         return HL_IP_EXACT;
     if (access->timer_outcome == HL_TIMER_NO_ACCESS)
         return HL_IP_NO_ACCESS;
-    return access->timer_outcome == HL_TIMER_AFTER_JUMP ? HL_IP_SKIDS : HL_IP_NEXT;
+    return access->timer_outcome == HL_TIMER_AFTER_JUMP ? HL_IP_SKIDS : measure->ip_accuracy;
 }
 
 static const char *outcome(const struct hl_access *access)
