@@ -45,6 +45,8 @@ struct hl_architecture {
     uint8_t arguments[HL_MOST_REGISTER_ARGUMENTS];
     uint8_t argument_count;
     hl_register_set preserved; /* by calls; with the stack pointer */
+    /* Between the thread pointer and a program's thread-local block; 0 where that lies below it. */
+    uint8_t thread_header_size;
 
     bool builds_constants; /* addresses and large numbers take several instructions */
 

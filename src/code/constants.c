@@ -4,6 +4,7 @@
 
 struct constants {
     hl_register_set known;
+    hl_register_set thread_local; /* these hold the thread pointer plus their value */
     uint64_t values[HL_GENERAL_REGISTERS];
 };
 
@@ -46,6 +47,25 @@ static void fold_index(const struct constants *constants, struct hl_memory_opera
     memory->scale = 0;
 }
 
+static void fold_thread_pointer(const struct constants *constants, struct hl_memory_operand *memory)
+{
+    bool is_plain_sum = memory->scale == 1 && memory->extension == HL_INDEX_WHOLE;
+    uint8_t pointer = memory->base;
+    if (is_plain_sum && constants->thread_local & HL_REGISTER_BIT(memory->index))
+        pointer = memory->index;
+    if (!(constants->thread_local & HL_REGISTER_BIT(pointer)))
+        return;
+    memory->is_thread_local = true;
+    memory->displacement = (int64_t)((uint64_t)memory->displacement + constants->values[pointer]);
+    if (!is_plain_sum) {
+        memory->base = HL_NO_REGISTER;
+        return;
+    }
+    memory->base = pointer == memory->base ? memory->index : memory->base;
+    memory->index = HL_NO_REGISTER;
+    memory->scale = 0;
+}
+
 static void fold(const struct constants *constants, struct hl_instruction *instruction)
 {
     enum hl_code_operation operation = instruction->operation;
@@ -58,6 +78,8 @@ static void fold(const struct constants *constants, struct hl_instruction *instr
         fold_operand(constants, &instruction->right, false);
     if (instruction->access.op)
         fold_index(constants, &instruction->access.memory);
+    if (instruction->access.op && instruction->copy.to == HL_NO_REGISTER)
+        fold_thread_pointer(constants, &instruction->access.memory);
     hl_instruction_simplify(instruction);
 }
 
@@ -84,7 +106,17 @@ static void run(struct constants *constants, const struct hl_architecture *archi
 {
     uint64_t value;
     bool is_known = result_of(constants, *instruction, &value);
-    constants->known &= ~hl_instruction_clobbers(architecture, instruction);
+    bool is_derived = constants->thread_local & HL_REGISTER_BIT(instruction->copy.from);
+    hl_register_set kept = ~hl_instruction_clobbers(architecture, instruction);
+    constants->known &= kept;
+    constants->thread_local &= kept;
+    if (is_derived || instruction->reads_thread_pointer) {
+        uint8_t to = is_derived ? instruction->copy.to : instruction->result.number;
+        constants->thread_local |= HL_REGISTER_BIT(to);
+        constants->values[to] = is_derived ? constants->values[instruction->copy.from] +
+                                                 (uint64_t)instruction->copy.offset
+                                           : 0;
+    }
     if (!is_known)
         return;
     constants->known |= HL_REGISTER_BIT(instruction->result.number);
@@ -96,17 +128,17 @@ static void run(struct constants *constants, const struct hl_architecture *archi
 static bool merge(struct block_state *state, const struct constants *arriving)
 {
     struct constants *held = &state->at_start;
-    hl_register_set before = held->known;
+    hl_register_set before = held->known | held->thread_local;
     if (!state->is_reached) {
         *held = *arriving;
         return state->is_reached = true;
     }
-    held->known &= arriving->known;
-    for (unsigned number = 0; number < HL_GENERAL_REGISTERS; number++) {
-        if (held->values[number] != arriving->values[number])
-            held->known &= ~HL_REGISTER_BIT(number);
-    }
-    return held->known != before;
+    hl_register_set same = 0;
+    for (unsigned number = 0; number < HL_GENERAL_REGISTERS; number++)
+        same |= held->values[number] == arriving->values[number] ? HL_REGISTER_BIT(number) : 0;
+    held->known &= arriving->known & same;
+    held->thread_local &= arriving->thread_local & same;
+    return (held->known | held->thread_local) != before;
 }
 
 static void propagate(const struct hl_flow_graph *graph, const struct hl_graph_request *request,

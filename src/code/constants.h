@@ -1,6 +1,7 @@
 /*
  * Where an instruction has no room for a constant, such as the size of an array's elements, the
  * code puts it in a register first. This puts it back into the instructions that use it.
+ * Likewise, an access through a register that holds the thread pointer becomes a thread-local one.
  */
 #pragma once
 

@@ -151,6 +151,7 @@ struct hl_instruction {
     struct hl_memory_access second_access; /* of a string instruction */
     bool locked, is_string, repeated;
     bool is_fence; /* it only waits for earlier stores, though it may have an access for that */
+    bool reads_thread_pointer; /* into `result` */
     enum hl_instruction_cost cost;
 };
 

@@ -7,7 +7,7 @@ import pytest
 from binaries import asker, output_of, symbols_of
 
 PROGRAMS = Path(__file__).resolve().parent.parent / "programs/symbols"
-CPP = {"gcc": "g++", "clang": "clang++"}
+CPP = {"gcc": "g++", "clang": "clang++", "aarch64-linux-gnu-gcc": "aarch64-linux-gnu-g++"}
 heavy = pytest.mark.heavy
 
 
@@ -94,7 +94,7 @@ def allocations_of(program, *runner):
 
 def build_sites(build, compile_program, name, compiler, *flags):
     reporter = compile_program(PROGRAMS / "report_allocation.c", "-c", "-funwind-tables",
-                               compiler="gcc" if compiler in CPP else compiler)
+                               compiler="gcc" if compiler == "clang" else compiler)
     return build(name, compiler, reporter, *flags)
 
 
@@ -117,7 +117,7 @@ def test_allocation_sites(ask, build, compile_program, compiler, name, flags):
 @pytest.mark.parametrize("level", ["-O0", "-O2"])
 def test_allocation_sites_on_arm(ask, build, compile_program, installed, level):
     program = build_sites(build, compile_program, "sites.c", "aarch64-linux-gnu-gcc", "-g", level,
-                          "-fno-pie", "-static", "-fno-section-anchors")
+                          "-static")
     check_sites(ask, program, "sites.c", installed("qemu-aarch64").path)
 
 
@@ -142,17 +142,28 @@ def holder_in_words(answer, name, expected, function, line):
                                   container != "?" and f"as {container}"]))
 
 
+def check_holders(ask, program, name, *runner):
+    rows = allocations_of(program, *runner)
+    answers = ask(program, [f"holder {row[3]}" for row in rows]).answers
+    assert [holder_in_words(answer, name, *row[:3])
+            for answer, row in zip(answers, rows)] == [row[0] for row in rows]
+
+
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
 @pytest.mark.parametrize("name, flags", [
     ("holders.c", ["-g", "-O0"]), ("holders.c", ["-g", "-O2"]), ("holders.cpp", ["-g", "-O2"]),
     pytest.param("holders.c", ["-gdwarf-4", "-O3", "-fno-pie"], marks=heavy),
     pytest.param("holders.cpp", ["-g", "-O0"], marks=heavy)])
 def test_holders_and_wrappers(ask, build, compile_program, compiler, name, flags):
-    program = build_sites(build, compile_program, name, compiler, *flags)
-    rows = allocations_of(program)
-    answers = ask(program, [f"holder {row[3]}" for row in rows]).answers
-    assert [holder_in_words(answer, name, *row[:3])
-            for answer, row in zip(answers, rows)] == [row[0] for row in rows]
+    check_holders(ask, build_sites(build, compile_program, name, compiler, *flags), name)
+
+
+@heavy
+@pytest.mark.parametrize("name, level", [("holders.c", "-O0"), ("holders.c", "-O2"),
+                                         ("holders.cpp", "-O2")])
+def test_holders_on_arm(ask, build, compile_program, installed, name, level):
+    program = build_sites(build, compile_program, name, "aarch64-linux-gnu-gcc", "-g", level)
+    check_holders(ask, program, name, installed("qemu-aarch64").path, "-L", "/usr/aarch64-linux-gnu")
 
 
 def test_sites_without_dwarf_are_functions(ask, build, compile_program):

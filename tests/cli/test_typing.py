@@ -27,12 +27,12 @@ def accesses(tool):
     return ask
 
 
-def score(accesses, generated, program):
+def score(accesses, generated, program, *emulator):
     """The instructions that ran, those that were named, and those that were named wrongly."""
     found = accesses(program, r"f\d+.*|run|main")
     base = symbols_of(program)["__executable_start"][0]
     touched = defaultdict(set)
-    for line in output_of(program).splitlines():
+    for line in output_of(*emulator, program).splitlines():
         instruction, offset = map(int, line.split())
         touched[base + instruction].add(offset)
     named = {address: name for address, (_, name, _) in found.items()
@@ -67,24 +67,48 @@ def test_generated_programs(accesses, compile_program, tmp_path, monkeypatch, se
     assert sum("." in name for name in named.values()) >= 0.6 * len(touched)
 
 
+CLANG_FOR_ARM = "--target=aarch64-linux-gnu -fuse-ld=lld"
+
+
+@heavy
+@pytest.mark.parametrize("seed, compiler, flags", [
+    (30, "aarch64-linux-gnu-gcc", "-O0"), (31, "aarch64-linux-gnu-gcc", "-O2"),
+    (32, "aarch64-linux-gnu-gcc", "-O3"), (33, "clang", f"-O0 {CLANG_FOR_ARM}"),
+    (34, "clang", f"-O2 {CLANG_FOR_ARM}")])
+def test_generated_programs_on_arm(accesses, compile_program, installed, tmp_path, seed, compiler,
+                                   flags):
+    generated = Program(seed, functions=20)
+    (tmp_path / "generated.c").write_text(generated.source())
+    program = compile_program(tmp_path / "generated.c", PROGRAMS / "trace_accesses.c", "-w", "-g",
+                              "-fno-strict-aliasing", *flags.split(), compiler=compiler)
+    touched, named, wrong = score(accesses, generated, program, installed("qemu-aarch64").path,
+                                  "-L", "/usr/aarch64-linux-gnu")
+    assert len(touched) > 300
+    assert len(wrong) <= 0.01 * len(named), wrong
+    assert sum("." in name for name in named.values()) >= 0.6 * len(touched)
+
+
 TARGETS = {
     "gcc": ("gcc", "-pie"), "gcc-library": ("gcc", "-shared", "-fPIC"),
     "gcc-fixed": ("gcc", "-fno-pie", "-no-pie", "-gdwarf-4"),
     "clang": ("clang", "-pie"), "clang-library": ("clang", "-shared", "-fPIC", "-gdwarf-4"),
     "aarch64": ("clang", "--target=aarch64-linux-gnu", "-fuse-ld=lld", "-static"),
+    "aarch64-gcc": ("aarch64-linux-gnu-gcc", "-pie"),
+    "aarch64-gcc-library": ("aarch64-linux-gnu-gcc", "-shared", "-fPIC"),
 }
 
 
-@pytest.mark.parametrize("target", TARGETS)
+@pytest.mark.parametrize("target", [
+    pytest.param(target, marks=[heavy] * ("aarch64-gcc" in target)) for target in TARGETS])
 def test_each_way_to_a_type(accesses, compile_program, installed, target):
     installed("ld.lld")
     compiler, *flags = TARGETS[target]
     source = PROGRAMS / "pointers.c"
     program = compile_program(source, "-O2", "-g", "-nostdlib", "-ffreestanding", "-Wl,-e,0",
                               "-fno-stack-protector", *flags, compiler=compiler)
-    cases = re.findall(r"/\* (?:(x86-64|gcc): )?(.*) \*/\nCASE .*?(\w+)\(", source.read_text())
+    cases = re.findall(r"/\* (?:(gcc): )?(.*) \*/\nCASE .*?(\w+)\(", source.read_text())
     expected = {name: set(listed.split(", ")) for only, listed, name in cases
-                if only in ("", compiler, "aarch64" if target == "aarch64" else "x86-64")}
+                if only in ("", compiler.split("-")[-1])}
     found = {name: {variable or field.replace("long", "long int").replace(" int int", " int")
                     or "none" for outcome, field, variable in accesses(program, name).values()
                     if outcome not in ("temporary", "constant") and variable in ("", "table")}

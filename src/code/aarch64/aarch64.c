@@ -105,6 +105,7 @@ const struct hl_architecture hl_aarch64 = {
     .arguments = {0, 1, 2, 3, 4, 5, 6, 7},
     .argument_count = 8,
     .preserved = 0xbff80000, /* x19 to x29, and the stack pointer */
+    .thread_header_size = 16,
     .builds_constants = true,
     .find_call = find_call,
     .outline = outline,

@@ -85,6 +85,9 @@ static void read_system(uint32_t word, struct hl_instruction *instruction)
         instruction->read = instruction->written = HL_A64_FLAGS;
     } else if ((word & 0xfffff0df) == 0xd503309f) { /* dsb, dmb; some wait only for loads */
         instruction->is_fence = hl_a64_field(word, 8, 2) != 1;
+    } else if (is_read && named && name == 0x1bd040) { /* tpidr_el0 */
+        instruction->reads_thread_pointer = true;
+        instruction->result = hl_a64_register_or_zero(word, HL_A64_RT, 64);
     } else if (!is_read && named && (name == 0x0b7420 || name == 0x0b7480)) { /* dc zva, dc gzva */
         instruction->access.op = HL_OP_STORE;
         instruction->access.memory.base = (uint8_t)hl_a64_field(word, HL_A64_RT, 5);

@@ -235,7 +235,7 @@ got_operand(struct search *search, const struct hl_instruction *instruction, enu
 static void trace_thread_local(struct search *search, const struct hl_instruction *at,
                                unsigned base, struct hl_steps steps)
 {
-    uint64_t start = hl_thread_block_size(search->body->info);
+    uint64_t start = hl_thread_pointer_offset(search->body->info);
     if (base < HL_GENERAL_REGISTERS) {
         const struct hl_instruction *source = sole_definition(search, at, base);
         const struct hl_got_entry *entry = got_operand(search, source, HL_GOT_THREAD_DISTANCE);

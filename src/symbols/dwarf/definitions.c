@@ -9,7 +9,8 @@ static bool add(struct hl_definitions *definitions, const struct hl_finding *fin
         hl_map_insert(&definitions->by_key, (uint64_t[]){finding->kind, finding->key}, &added);
     if (!known)
         return false;
-    known->is_ambiguous |= !added && known->size != finding->size;
+    known->is_ambiguous |=
+        !added && (known->size != finding->size || finding->kind == HL_FINDING_UNPLACED);
     if (added || (uintptr_t)finding->entry < (uintptr_t)known->entry) {
         known->entry = finding->entry;
         known->size = finding->size;

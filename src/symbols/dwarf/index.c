@@ -83,6 +83,14 @@ static bool match_thread_local(struct hl_debug_info *info, const struct hl_defin
     return longest > 0;
 }
 
+/* Compilers for aarch64 give a thread-local variable no location, which leaves only its name. */
+static bool find_unplaced(struct hl_debug_info *info, const char *name, Dwarf_Die *variable)
+{
+    if (hl_starts_with(name, "_ZL")) /* static, in C++ */
+        name += strspn(name + 3, "0123456789") + 3;
+    return find(info, HL_FINDING_UNPLACED, hl_hash_scoped_name(0, name), variable);
+}
+
 static bool find_thread_local(struct hl_debug_info *info, const struct hl_symbol *symbol,
                               Dwarf_Die *variable)
 {
@@ -93,7 +101,8 @@ static bool find_thread_local(struct hl_debug_info *info, const struct hl_symbol
             return true;
         first = own->thread_locals.count;
     } while (skim_next_split_unit(info));
-    return match_thread_local(info, &info->supplementary.definitions, 0, symbol, variable);
+    return match_thread_local(info, &info->supplementary.definitions, 0, symbol, variable) ||
+           find_unplaced(info, symbol->name, variable);
 }
 
 bool hl_index_variable(struct hl_debug_info *info, const struct hl_symbol *symbol,

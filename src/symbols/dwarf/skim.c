@@ -236,6 +236,13 @@ static void note_variable(struct walk *walk, const struct entry *entry)
         add_finding(walk, entry, HL_FINDING_VARIABLE, value);
 }
 
+static void note_unplaced(struct walk *walk, const struct entry *entry)
+{
+    const char *name = string_of(walk, entry->name);
+    if (name)
+        add_finding(walk, entry, HL_FINDING_UNPLACED, hl_hash_scoped_name(0, name));
+}
+
 /* A nested class may be defined outside its scope, with a reference to its declaration there. */
 static const struct hl_declared_record *declaration_of(const struct walk *walk,
                                                        const struct entry *entry)
@@ -274,6 +281,8 @@ static uint64_t visit(struct walk *walk, const struct hl_abbreviation *abbreviat
     struct entry entry = {.offset = offset};
     read_attributes(walk, abbreviation, &entry);
     if (abbreviation->tag == DW_TAG_variable) {
+        if (entry.location.form == 0 && scope == 0)
+            note_unplaced(walk, &entry);
         note_variable(walk, &entry);
         note_location_list(walk, entry.location);
         return scope + 1;

@@ -14,7 +14,12 @@ struct hl_raw_unit {
     struct hl_cursor addresses; /* for a split unit, its part of the binary's .debug_addr */
 };
 
-enum hl_finding_kind { HL_FINDING_VARIABLE, HL_FINDING_THREAD_LOCAL, HL_FINDING_RECORD };
+enum hl_finding_kind {
+    HL_FINDING_VARIABLE,
+    HL_FINDING_THREAD_LOCAL,
+    HL_FINDING_UNPLACED, /* a variable of the outermost scope that has no location */
+    HL_FINDING_RECORD,
+};
 
 struct hl_finding {
     enum hl_finding_kind kind;

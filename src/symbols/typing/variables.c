@@ -1,5 +1,6 @@
 #include "symbols/typing/variables.h"
 
+#include "code/architectures.h"
 #include "symbols/dwarf/index.h"
 #include "symbols/dwarf/layout.h"
 #include "symbols/typing/claims.h"
@@ -30,17 +31,21 @@ struct hl_fact hl_global_at(struct hl_debug_info *info, struct hl_fact address)
     return in_symbol(info, &info->object->own.placed, address);
 }
 
-uint64_t hl_thread_block_size(const struct hl_debug_info *info)
+uint64_t hl_thread_pointer_offset(const struct hl_debug_info *info)
 {
     const struct hl_elf_segment *block = &info->object->segments.thread_local;
     uint64_t alignment = HL_MAX(block->alignment, 1);
+    const struct hl_architecture *architecture =
+        hl_architecture_of(info->object->binary.header.e_machine);
+    if (architecture && architecture->thread_header_size > 0)
+        return -HL_MAX(alignment, architecture->thread_header_size);
     return (block->memory_size + alignment - 1) / alignment * alignment;
 }
 
 struct hl_fact hl_thread_local_at(struct hl_debug_info *info, struct hl_fact distance)
 {
-    distance.offset += hl_thread_block_size(info);
-    return distance.offset < hl_thread_block_size(info)
+    distance.offset += hl_thread_pointer_offset(info);
+    return distance.offset < info->object->segments.thread_local.memory_size
                ? in_symbol(info, &info->object->own.thread_local, distance)
                : hl_fact_unknown(0, HL_UNTYPED_POINTER);
 }
@@ -64,7 +69,7 @@ struct hl_fact hl_got_word(struct hl_debug_info *info, uint64_t address)
     if (!entry || entry->kind == HL_GOT_THREAD_INDEX)
         return hl_fact_unknown(0, HL_UNTYPED_POINTER);
     return entry->kind == HL_GOT_THREAD_DISTANCE
-               ? hl_fact_constant(entry->target - hl_thread_block_size(info))
+               ? hl_fact_constant(entry->target - hl_thread_pointer_offset(info))
                : (struct hl_fact){HL_FACT_GLOBAL, .offset = entry->target};
 }
 

@@ -10,8 +10,8 @@ struct hl_fact hl_global_at(struct hl_debug_info *info, struct hl_fact address);
 /* The same for a distance from the thread pointer, counted as in a program. */
 struct hl_fact hl_thread_local_at(struct hl_debug_info *info, struct hl_fact distance);
 
-/* A program's block ends at the thread pointer. A library's is taken to, in hl_got_word as well. */
-uint64_t hl_thread_block_size(const struct hl_debug_info *info);
+/* Its offset in a program's thread-local block. A library's is taken to be the same throughout. */
+uint64_t hl_thread_pointer_offset(const struct hl_debug_info *info);
 
 /* NULL unless the word leads to a variable of the object itself. */
 const struct hl_got_entry *hl_got_entry_at(struct hl_debug_info *info, uint64_t address);

@@ -57,7 +57,7 @@ CASE long through_a_global(void)
     return newest->hits;
 }
 
-/* x86-64: struct item *, struct item.key */
+/* struct item *, struct item.key */
 CASE long through_a_thread_local(void)
 {
     return own->key;
@@ -75,7 +75,7 @@ CASE long from_a_call(struct item *item)
     return partner(item)->hits;
 }
 
-/* x86-64: struct shape.height */
+/* struct shape.height */
 CASE long in_an_array(struct shape *shapes, long index)
 {
     return shapes[index].height;
@@ -152,21 +152,21 @@ CASE long on_the_stack(long index)
     return table[index];
 }
 
-/* x86-64: void *, struct shape.height */
+/* void *, struct shape.height */
 CASE long from_a_table_of_anything(void **table, unsigned long hash)
 {
     struct shape *shape = table[hash >> 46];
     return shape->height;
 }
 
-/* x86-64: long int, struct shape.depth */
+/* long int, struct shape.depth */
 CASE long without_its_tag(long *table, unsigned long hash)
 {
     struct shape *shape = (struct shape *)(table[hash >> 46] & ~7L);
     return shape->depth;
 }
 
-/* x86-64: void *, none */
+/* void *, none */
 CASE long beside_a_variable_of_another_type(void **table, unsigned long hash)
 {
     struct shape *shape __attribute__((unused)) = table[hash >> 40];
