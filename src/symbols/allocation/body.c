@@ -2,6 +2,7 @@
 
 #include <dwarf.h>
 
+#include "code/constants.h"
 #include "symbols/code.h"
 #include "symbols/typing/callees.h"
 
@@ -29,7 +30,8 @@ static void read_graph(struct hl_body *body)
 
     struct hl_error error;
     if (!hl_callees_read(&callees, body->info, &body->function) || !request.code ||
-        !hl_flow_graph_build(&body->graph, &request, &body->arena, &error))
+        !hl_flow_graph_build(&body->graph, &request, &body->arena, &error) ||
+        !hl_fold_constants(&body->graph, &request))
         body->graph = (struct hl_flow_graph){0};
     hl_callees_free(&callees);
 }
