@@ -1,9 +1,9 @@
 #include "unwind/table.h"
 
 #include "base/map.h"
-#include "base/text.h"
 #include "code/architectures.h"
 #include "symbols/dwarf/sections.h"
+#include "symbols/elf/plt.h"
 #include "symbols/elf/segments.h"
 #include "unwind/cfi.h"
 
@@ -80,8 +80,7 @@ static Dwarf_CFI *debug_frame(struct hl_unwind_table *table)
 static bool is_in_plt(const struct hl_elf *elf, uint64_t address)
 {
     for (struct hl_elf_section section = {0}; hl_elf_next_section(elf, &section);) {
-        if (address - section.header.sh_addr < section.header.sh_size &&
-            (hl_starts_with(section.name, ".plt") || strcmp(section.name, ".iplt") == 0))
+        if (address - section.header.sh_addr < section.header.sh_size && hl_is_plt(&section))
             return true;
     }
     return false;

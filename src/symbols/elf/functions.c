@@ -1,6 +1,7 @@
 #include "symbols/elf/functions.h"
 
 #include "symbols/elf/go_table.h"
+#include "symbols/elf/plt.h"
 #include "symbols/elf/symbol_section.h"
 
 static bool add_frames(struct hl_boundaries *boundaries, const struct hl_elf *elf)
@@ -58,6 +59,22 @@ static bool add_stripped_go(struct hl_boundaries *boundaries, const struct hl_el
     return done;
 }
 
+/* Only some linkers write frames for their stubs, and none does for aarch64. */
+static bool add_stubs(struct hl_boundaries *boundaries, const struct hl_elf *elf)
+{
+    for (struct hl_elf_section section = {0}; hl_elf_next_section(elf, &section);) {
+        struct hl_code_range stubs = {section.header.sh_addr, section.header.sh_size};
+        if (!hl_is_plt(&section) || stubs.size == 0 ||
+            hl_boundaries_find(boundaries, stubs.start) ||
+            hl_boundaries_find(boundaries, stubs.start + stubs.size - 1))
+            continue;
+        if (!hl_array_push(boundaries, stubs))
+            return false;
+        hl_boundaries_sort(boundaries);
+    }
+    return true;
+}
+
 bool hl_elf_read_boundaries(const struct hl_elf *elf, struct hl_boundaries *boundaries)
 {
     if (!add_frames(boundaries, elf))
@@ -68,7 +85,7 @@ bool hl_elf_read_boundaries(const struct hl_elf *elf, struct hl_boundaries *boun
         return false;
     if (boundaries->count > frame_count)
         hl_boundaries_sort(boundaries);
-    return add_stripped_go(boundaries, elf);
+    return add_stubs(boundaries, elf) && add_stripped_go(boundaries, elf);
 }
 
 const struct hl_architecture *hl_elf_decoder(const struct hl_elf *elf)

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/text.h"
 #include "symbols/elf/symbol_section.h"
 
 /* Where stubs cannot be decoded, they follow a header in the order of the slots that they use. */
@@ -200,4 +201,9 @@ bool hl_plt_add(struct hl_symbol_table *table, const struct hl_elf *binary, stru
     hl_array_free(&plt.slots);
     hl_array_free(&plt.stubs);
     return added;
+}
+
+bool hl_is_plt(const struct hl_elf_section *section)
+{
+    return hl_starts_with(section->name, ".plt") || strcmp(section->name, ".iplt") == 0;
 }

@@ -7,3 +7,5 @@
 
 /* Adds them to the binary's finished table. False when memory runs out. */
 bool hl_plt_add(struct hl_symbol_table *table, const struct hl_elf *binary, struct hl_arena *names);
+
+bool hl_is_plt(const struct hl_elf_section *section);
