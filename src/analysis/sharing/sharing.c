@@ -96,7 +96,7 @@ static const char *note_of(const struct hl_sharing *sharing, const struct hl_lin
     if (!(line->classes & HL_CLASSES_WRITING))
         return "no store was sampled, so the writers are not known";
     if (line->is_less_certain)
-        return "every store was sampled where a jump may have passed it by";
+        return "every store was sampled where another instruction may have stalled";
     if (!(line->classes & HL_CLASSES_SNOOPED) && count_writes(line) == 1)
         return "only one store was sampled; `record --watch` can confirm it";
     if (may_be_neighbours(sharing->collector.scan->resolver, line->shared))
