@@ -6,8 +6,8 @@ build_packages=(gcc libc6-dev cmake ninja-build pkg-config libdw-dev libelf-dev 
   libjansson-dev libyajl-dev libarchive-dev libacl1-dev zlib1g-dev libbz2-dev liblzma-dev scdoc
   libiberty-dev libncurses-dev xz-utils)
 
-# Not every release has these. Without Zydis 4 there is no timer sampling, and without ISA-L
-# compressed debug information takes twice as long.
+# Not every release has these. Without Zydis 4 x86-64 has no timer sampling, and without
+# ISA-L compressed debug information takes twice as long.
 optional_build_packages=(libzydis-dev libzycore-dev libisal-dev)
 
 test_packages=(g++ binutils lld mold clang libcmocka-dev libpfm4-dev python3-pytest

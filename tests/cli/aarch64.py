@@ -23,11 +23,13 @@ INIT = """#!/bin/busybox sh
 export PATH=/bin HOME=/work
 mount -t proc proc /proc; mount -t sysfs sysfs /sys; mount -t devtmpfs dev /dev
 cd /work
+chmod 777 . /tmp
 sh -e /script
 echo "guest: end $?"
 port=$(ls /dev/ttyS0)
 stty -F $port raw
-tar -c $(ls -A | grep -vxFf /given) >$port
+while read -r name; do rm "$name"; done </given
+tar -c . >$port
 poweroff -f
 """
 
@@ -49,7 +51,8 @@ def library(name):
 def build(installed):
     """The whole project, optimised just enough for the guest."""
     installed("aarch64-linux-gnu-gcc")
-    return builds.build(installed, "aarch64", f"--toolchain={ROOT}/cmake/aarch64-cross.cmake",
+    return builds.build(installed, "aarch64-whole",
+                        f"--toolchain={ROOT}/cmake/aarch64-cross.cmake",
                         f"-DCMAKE_SYSROOT={system()}/root", "-DCMAKE_BUILD_TYPE=None",
                         "-DCMAKE_C_FLAGS=-O1", f"-DHWLENS_COMPILE_DATA={BUILD / 'compile-data'}",
                         targets=["hwlens", "libhwlens-static"])
@@ -62,10 +65,11 @@ class Guest:
         self.system = system()
         self.root = Path(folder) / "root"
         self.work = self.root / "work"
-        for name in ("bin", "lib", "work", "proc", "sys", "dev", "tmp"):
+        for name in ("bin", "lib", "work", "proc", "sys", "dev", "tmp", "etc"):
             (self.root / name).mkdir(parents=True)
-        built = build(installed)
-        for path in (built / "hwlens", built / "libhwlens-heap.so",
+        (self.root / "etc/passwd").write_text("nobody:x:65534:65534::/work:/bin/sh\n")
+        self.built = build(installed)
+        for path in (self.built / "hwlens", self.built / "libhwlens-heap.so",
                      next(self.system.glob("root/**/bin/busybox")),
                      self.system / "root/usr/bin/lua5.4"):
             shutil.copy(path, self.root / "bin")
@@ -78,6 +82,13 @@ class Guest:
         program = self.work / (name or source.stem)
         self.installed(compiler)(source, "-o", program, "-pthread", *flags)
         return program
+
+    def link(self, source):
+        """A program that uses the project's libraries."""
+        return self.compile(
+            source, "-O1", "-g", "-D_GNU_SOURCE", f"-I{ROOT}/include", f"-I{ROOT}/src",
+            "-Wl,--start-group", *sorted(self.built.glob("src/*/libhwlens_*.a")), "-Wl,--end-group",
+            "-lm")
 
     def run(self, script, cpu="neoverse-n1", cores=1):
         """Every command must succeed. One instruction takes one cycle, and one nanosecond."""

@@ -81,7 +81,7 @@ def test_random_words(tool, installed, tmp_path):
         and not re.search(r"\bz[at]|\bpn\d", instruction[3])]
     compare(tool, instructions, checks=("flow", "access", "written", "read"))
     kinds = Counter(name for _, _, name, _ in instructions)
-    assert all(kinds[name] for name in ("casp", "ldaxp", "ldaddal", "ld4r", "ld1sw", "st3d", "incb"))
+    assert all(map(kinds.get, ("casp", "ldaxp", "ldaddal", "ld4r", "ld1sw", "st3d", "incb")))
 
 
 BUILDS = [("aarch64-linux-gnu-gcc", "-O2"), ("aarch64-linux-gnu-gcc", "-O0"),

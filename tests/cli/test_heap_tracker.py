@@ -1,28 +1,17 @@
 """The preloaded tracker and the recorder's matching, with samples that the programs make up."""
 import ctypes.util
-import json
 import shutil
 
 import pytest
 from conftest import BUILD, Program
+from probes import assert_all_found, read_probes
 
-HEAP, MAPPING = 0, 1
-OTHER_KINDS = {2: "stack", 3: "thread-local", 4: "allocator", 5: "freed", 6: "untracked",
-               None: "nothing"}
 ALLOCATORS = ["libc", "jemalloc", "tcmalloc_minimal", "mimalloc"]
-
-
-def functions_at(installed, program, addresses):
-    """The function that holds each return address, whatever was inlined into it."""
-    names = installed("addr2line")("-a", "-f", "-i", "-e", program,
-                                   *(hex(address - 1) for address in addresses)).stdout
-    return {address: answer.splitlines()[-2].split(".")[0]
-            for address, answer in zip(addresses, ("\n" + names).split("\n0x")[1:])}
 
 
 @pytest.fixture(scope="module")
 def track(tmp_path_factory, installed):
-    """Runs a program, and gives its probes, each with the function that the tracker blames."""
+    """Runs a program, and gives its probes."""
     folder = tmp_path_factory.mktemp("a path: with marks that LD_PRELOAD cannot hold")
     shutil.copy(BUILD / "libhwlens-heap.so", folder)
     tracker = Program(shutil.copy(BUILD / "tests/track-heap", folder))
@@ -32,26 +21,13 @@ def track(tmp_path_factory, installed):
         if allocator != "libc":
             library = ctypes.util.find_library(allocator) or pytest.skip(f"no {allocator}")
             command = ["env", f"LD_PRELOAD={library}", *command]
-        probes = [json.loads(line) for line in tracker(*command, env=variables).stdout.splitlines()]
-        names = functions_at(installed, program,
-                             [*{frame for probe in probes for frame in probe.get("frames", [])}])
-        for probe in probes:
-            probe["callers"] = [names[frame] for frame in probe.get("frames", [])
-                                if not names[frame].startswith(("??", "_Z"))]
-            kind = probe.get("kind")
-            probe["found"] = probe["callers"][0] if kind in (HEAP, MAPPING) else OTHER_KINDS[kind]
-        return probes
+        return read_probes(installed, program, tracker(*command, env=variables).stdout)
     return run
 
 
 @pytest.fixture(scope="module")
 def cases(compile_program):
     return compile_program("tests/programs/heap_cases.c", "-O2", "-g", "-no-pie")
-
-
-def assert_all_found(probes, count):
-    assert [probe["found"] for probe in probes] == [probe["label"] for probe in probes]
-    assert len(probes) == count
 
 
 @pytest.mark.parametrize("allocator", ALLOCATORS)

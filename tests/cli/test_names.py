@@ -52,7 +52,7 @@ def test_wrappers_members_and_peaks(hwlens, record, compiler):
     assert f"{40 << 20:,}" in text and f"{200 << 20:,}" not in text
 
 
-@pytest.mark.skipif(platform.machine() != "x86_64", reason="thread-local holders need x86-64")
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="elsewhere libraries use descriptors")
 @pytest.mark.parametrize("compiler, flags", [
     ("gcc", "-shared -fPIC"),
     *(pytest.param(compiler, flags, marks=pytest.mark.heavy)

@@ -107,6 +107,15 @@ def test_timer_samples_of_version_2(hwlens):
     assert "an estimate for page faults" in str(report["warnings"])
 
 
+def test_a_calibration_of_version_1(hwlens):
+    path = STORED / "recording-timer-stop-1.data"
+    assert [list(kind.values()) for kind in hwlens.json("info", "-i", path)["timer_stops"]] == [
+        ["0-1", "0x00000000410fd0c0", "on", 60, 57, 2],
+        ["2-3", "0x00000000410fd050", "unknown", 44, 9, 20]]
+    on, between = (row for row in hwlens.rows("dump", "-i", path) if row["record"] == "SAMPLE")
+    assert on["access_ip"] == on["ip"] and "between two accesses" in between["timer"]
+
+
 def test_saved_counts_of_schema_1(hwlens):
     rows = hwlens.rows("metrics", "-M", "x=instructions / duration_time", STORED / "counts-1.json")
     assert [row["value"] for row in rows] == [2000, 8e9, 12e9, 3e9]

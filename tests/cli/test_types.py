@@ -163,7 +163,8 @@ def test_holders_and_wrappers(ask, build, compile_program, compiler, name, flags
                                          ("holders.cpp", "-O2")])
 def test_holders_on_arm(ask, build, compile_program, installed, name, level):
     program = build_sites(build, compile_program, name, "aarch64-linux-gnu-gcc", "-g", level)
-    check_holders(ask, program, name, installed("qemu-aarch64").path, "-L", "/usr/aarch64-linux-gnu")
+    check_holders(ask, program, name, installed("qemu-aarch64").path,
+                  "-L", "/usr/aarch64-linux-gnu")
 
 
 def test_sites_without_dwarf_are_functions(ask, build, compile_program):

@@ -92,6 +92,7 @@ FUNCTION void interrupted(void)
 FUNCTION void in_signal(void)
 {
     signal(SIGILL, handler);
+    signal(SIGTRAP, handler); /* on aarch64 */
     interrupted();
     STAY();
 }
@@ -107,7 +108,9 @@ FUNCTION void in_vdso(void)
 
 FUNCTION void saves_registers(void)
 {
+#ifdef __x86_64__
     __asm__ volatile("" : : : "rbx", "r12", "r13", "r14", "r15");
+#endif
     USE(__builtin_frame_address(0));
 }
 
@@ -161,8 +164,14 @@ FUNCTION void call_generated(const char *code, size_t size)
 
 FUNCTION void generated(void)
 {
+#ifdef __aarch64__
+    /* stp x29, x30, [sp, #-16]!; mov x29, sp; blr x0; ldp x29, x30, [sp], #16; ret */
+    static const char code[] = "\xfd\x7b\xbf\xa9\xfd\x03\x00\x91\x00\x00\x3f\xd6"
+                               "\xfd\x7b\xc1\xa8\xc0\x03\x5f\xd6";
+#else
     /* push %rbp; mov %rsp,%rbp; call *%rdi; pop %rbp; ret */
     static const char code[] = "\x55\x48\x89\xe5\xff\xd7\x5d\xc3";
+#endif
     call_generated(code, sizeof(code));
     STAY();
 }

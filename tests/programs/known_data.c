@@ -161,6 +161,7 @@ NOT_INLINED static void gather_thread_local(void)
     sink = sum;
 }
 
+#ifdef __x86_64__
 NOT_INLINED static void copy_strings(void)
 {
     static char staging[16384];
@@ -190,6 +191,7 @@ NOT_INLINED static void update_before_target(void)
     }
     seed = state;
 }
+#endif
 
 static void prepare_fresh_pages(void)
 {
@@ -235,10 +237,12 @@ static const struct workload {
     {"stream", prepare_large, stream},
     {"locked-add", prepare_counters, locked_add},
     {"thread-local", prepare_thread_local, gather_thread_local},
-    {"rep-movs", prepare_large, copy_strings},
     {"false-sharing", prepare_counters, share_falsely},
-    {"jump-target", prepare_large, update_before_target},
     {"fresh-pages", prepare_fresh_pages, touch_fresh_pages},
+#ifdef __x86_64__
+    {"rep-movs", prepare_large, copy_strings},
+    {"jump-target", prepare_large, update_before_target},
+#endif
 };
 
 static void run(const struct workload *workload)

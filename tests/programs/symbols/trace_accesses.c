@@ -24,7 +24,8 @@ static unsigned *copy, *original;
 static char *begin_step(mcontext_t *registers)
 {
     if (!copy)
-        copy = mmap(NULL, 8, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        copy =
+            mmap(NULL, 8, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     original = (unsigned *)registers->pc;
     copy[0] = *original;
     copy[1] = 0xd4200000; /* brk #0 */
