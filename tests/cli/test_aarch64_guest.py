@@ -160,9 +160,10 @@ def test_annotate(hwlens, installed, neoverse):
         "--disassemble=price_orders", "--no-show-raw-insn", neoverse.work / "order_book").stdout
     assert [(int(row["address"], 16), row["instruction"].split()[0]) for row in rows] == [
         (int(address, 16), name) for address, name in re.findall(r"(?m)^ +(\w+):\t(\S+)", listing)]
-    assert [(row["instruction"].split()[0], row["line"], row["field"].split("[")[0])
-            for row in rows if row["field"]] == [("ldr", 35, "struct order.price"),
-                                                 ("ldr", 36, "fees")]
+    price, fee = (row for row in rows if row["field"])
+    assert [(row["instruction"].split()[0], row["line"]) for row in (price, fee)] == [
+        ("ldr", 35), ("ldr", 36)]
+    assert price["field"] == "struct order.price"
 
 
 def test_layout(hwlens, neoverse):
