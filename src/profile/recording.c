@@ -2,11 +2,11 @@
 #include <hwlens/profile.h>
 
 #include "analysis/annotate/table.h"
+#include "analysis/diff/diff.h"
 #include "analysis/keys/keys.h"
 #include "analysis/keys/words.h"
 #include "analysis/layout/table.h"
 #include "analysis/open.h"
-#include "analysis/results/diff.h"
 #include "analysis/results/overview.h"
 #include "analysis/results/report.h"
 #include "analysis/sharing/table.h"

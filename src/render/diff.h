@@ -1,7 +1,7 @@
 /* The screen of `diff` for recordings: each event's total, then costs beside shares. */
 #pragma once
 
-#include "analysis/results/diff.h"
+#include "analysis/diff/diff.h"
 #include "print/output.h"
 
 /* Shows the first `top` rows of each event. */

@@ -9,4 +9,5 @@ struct hl_source_line {
 struct hl_source_frame {
     const char *function;        /* demangled; NULL when unknown */
     struct hl_source_line where; /* zeroed when unknown */
+    unsigned first_line;         /* where the function is defined; 0 when unknown */
 };

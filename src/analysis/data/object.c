@@ -7,18 +7,21 @@
 #include "symbols/demangle.h"
 #include "symbols/spelling.h"
 
-/* A compiler names the statics of functions buffer.0, buffer.1 and so on. */
-static bool has_namesake(struct hl_object *binary, const struct hl_symbol *symbol)
+/*
+ * Its place by address among the symbols of its name, from 1; 0 if it has no namesake. A compiler
+ * names the statics of functions buffer.0, buffer.1 and so on.
+ */
+static size_t rank_among_namesakes(struct hl_object *binary, const struct hl_symbol *symbol)
 {
-    size_t count, length = strcspn(symbol->name, ".");
+    size_t count, earlier = 0, later = 0, length = strcspn(symbol->name, ".");
     const struct hl_symbol *all = hl_object_symbols(binary, &count);
     for (size_t at = 0; symbol->binding == STB_LOCAL && length > 0 && at < count; at++) {
         if (all[at].type == symbol->type && all[at].name[0] == symbol->name[0] &&
             &all[at] != symbol && strncmp(all[at].name, symbol->name, length) == 0 &&
             (all[at].name[length] == '\0' || all[at].name[length] == '.'))
-            return true;
+            ++*(&all[at] < symbol ? &earlier : &later);
     }
-    return false;
+    return earlier + later > 0 ? earlier + 1 : 0;
 }
 
 static void add_variable_name(struct hl_buffer *out, const struct hl_data_object *object)
@@ -118,7 +121,7 @@ void hl_data_add_name(struct hl_buffer *out, const struct hl_data_object *object
         break;
     case HL_DATA_VARIABLE:
         add_variable_name(out, object);
-        if (has_namesake(object->binary, object->symbol))
+        if (rank_among_namesakes(object->binary, object->symbol) > 0)
             hl_buffer_format(out, "@0x%" PRIx64, object->symbol->address);
         break;
     case HL_DATA_ALLOCATION:
@@ -128,6 +131,15 @@ void hl_data_add_name(struct hl_buffer *out, const struct hl_data_object *object
         hl_buffer_add_text(out, object->mapping_name);
         break;
     }
+}
+
+/* A function's statics already differ by its name. */
+static void add_variable_rank(struct hl_buffer *out, const struct hl_data_object *object)
+{
+    bool has_scope = object->variable.name && strstr(object->variable.name, "::");
+    size_t rank = has_scope ? 0 : rank_among_namesakes(object->binary, object->symbol);
+    if (rank > 0)
+        hl_buffer_format(out, " #%zu", rank);
 }
 
 void hl_data_add_stable_name(struct hl_buffer *out, const struct hl_data_object *object)
@@ -141,6 +153,7 @@ void hl_data_add_stable_name(struct hl_buffer *out, const struct hl_data_object 
         break;
     case HL_DATA_VARIABLE:
         add_variable_name(out, object);
+        add_variable_rank(out, object);
         break;
     case HL_DATA_ALLOCATION:
         add_site(out, object->site, false);

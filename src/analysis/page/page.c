@@ -154,8 +154,19 @@ struct hl_table *hl_page_notes_table(const struct hl_warnings *warnings)
     return hl_page_list(table, hl_warnings_count(warnings));
 }
 
-static void add_origin(struct hl_table *table, const struct hl_session *session)
+void hl_page_add_selection(struct hl_table *table, const struct hl_filter *filter)
 {
+    struct hl_buffer text = {0};
+    hl_filter_describe(&text, filter);
+    hl_page_add(table, "selection", hl_text(hl_buffer_string(&text)));
+    if (table)
+        table->failed |= text.failed;
+    hl_buffer_free(&text);
+}
+
+static void add_origin(struct hl_table *table, const struct hl_scan *scan)
+{
+    const struct hl_session *session = scan->session;
     const struct hl_features *features = &session->recording->features;
     struct hl_buffer command = {0};
     for (size_t at = 0; at < features->command_line.count; at++)
@@ -165,6 +176,7 @@ static void add_origin(struct hl_table *table, const struct hl_session *session)
     hl_page_add(table, "cpu", hl_text(features->cpu_description));
     hl_page_add(table, "caches", hl_detail(caches_table(session)));
     hl_page_add(table, "line_size", hl_unsigned(session->line_size));
+    hl_page_add_selection(table, scan->filter);
     hl_buffer_free(&command);
 }
 
@@ -194,7 +206,7 @@ struct hl_table *hl_page_table(const struct hl_page *page, struct hl_error *erro
     if (!table)
         return hl_table_finish(NULL, error);
     add_events(table, page);
-    add_origin(table, scan->session);
+    add_origin(table, scan);
     hl_page_add(table, "bands", hl_detail(hl_heat_bands_table(page->results.heat)));
     hl_page_add(table, "sharing",
                 hl_detail(hl_page_list(hl_sharing_table(sharing, error), sharing->line_count)));

@@ -23,3 +23,6 @@ const struct hl_page *hl_collect_page(struct hl_scan *scan, const struct hl_page
 struct hl_table *hl_page_table(const struct hl_page *page, struct hl_error *error);
 
 struct hl_table *hl_page_notes_table(const struct hl_warnings *warnings);
+
+/* Says on a page which samples it was made of. */
+void hl_page_add_selection(struct hl_table *table, const struct hl_filter *filter);

@@ -100,6 +100,32 @@ bool hl_filter_is_empty(const struct hl_filter *filter)
              filter->time_shares.count || filter->conditions.count);
 }
 
+void hl_filter_describe(struct hl_buffer *out, const struct hl_filter *filter)
+{
+    const struct {
+        size_t count;
+        const char *name;
+    } lists[] = {
+        {filter->directions, "kind of access"},
+        {filter->events.count, "event"},
+        {filter->comms.count, "command"},
+        {filter->dsos.count, "binary"},
+        {filter->symbols.count, "function"},
+        {filter->pids.count, "process"},
+        {filter->tids.count, "thread"},
+        {filter->cpus.count, "CPU"},
+        {filter->times.count + filter->time_shares.count, "time"},
+    };
+    size_t start = out->size;
+    for (size_t at = 0; at < HL_COUNT(lists); at++) {
+        if (lists[at].count > 0)
+            hl_buffer_format(out, "%s%s", out->size > start ? ", " : "", lists[at].name);
+    }
+    for (size_t at = 0; at < filter->conditions.count; at++)
+        hl_buffer_format(out, "%s--where %.200s", out->size > start ? ", " : "",
+                         filter->conditions.items[at].written);
+}
+
 void hl_filter_free(struct hl_filter *filter)
 {
     hl_array_free(&filter->events);

@@ -26,4 +26,8 @@ bool hl_filter_add_names(struct hl_filter *filter, struct hl_string_list *names,
                          struct hl_error *error);
 
 bool hl_filter_is_empty(const struct hl_filter *filter);
+
+/* What it selects by, for a reader who did not see the command. Nothing if it is empty. */
+void hl_filter_describe(struct hl_buffer *out, const struct hl_filter *filter);
+
 void hl_filter_free(struct hl_filter *filter);

@@ -4,10 +4,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "analysis/diff/diff.h"
 #include "analysis/keys/code.h"
 #include "analysis/keys/data.h"
 #include "analysis/keys/hardware.h"
-#include "analysis/results/diff.h"
+#include "analysis/page/page.h"
 #include "base/file.h"
 #include "cli/gate.h"
 #include "cli/messages.h"
@@ -72,6 +73,7 @@ static int present_page(const struct request *request, struct hl_table *table,
     int status;
     if (!hl_begin_screen(&request->presentation, &output, table, error, &status))
         return status;
+    hl_page_add_selection(table, &request->recording.filter);
     hl_render_comparison_page(&output, table, request->paths[BEFORE], request->paths[AFTER]);
     return hl_end_screen(&output, table);
 }

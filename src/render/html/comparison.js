@@ -2,7 +2,7 @@
 /* global element, panel, note, words, percent, largest, bar, listTable, cutNote, notesPanel */
 /* exported comparisonView */
 
-const KIND_NAMES = {level: "Level", data: "Data", field: "Field", sym: "Function"};
+const KIND_NAMES = {level: "Level", data: "Data", field: "Field", sym: "Function", type: "Type", srcline: "Source line"};
 
 /** @type {(value: number, sign?: string) => string} */
 const amount = (value, sign = "auto") =>
@@ -21,7 +21,8 @@ function kindPanel(kind, rows) {
   const most = largest(rows.flatMap(row => [row[before], row[after]])) || 1;
   return panel(`by-${kind}`, KIND_NAMES[kind] || kind, listTable(kind, rows, [
     {key: "name", heading: "Name", main: true,
-      show: row => [words(row.name), element("div", {class: "paired"}, pairedBars(row[before], row[after], most))]},
+      show: row => [words(row.name), row.note && row.note !== "within noise" && note(row.note),
+        element("div", {class: "paired"}, pairedBars(row[before], row[after], most))]},
     {key: "absolute_before", heading: `Before, ${unit}`, number: true, show: row => amount(row.absolute_before)},
     {key: "absolute_after", heading: `After, ${unit}`, number: true, show: row => amount(row.absolute_after)},
     {key: "absolute_change", heading: `Change, ${unit}`, number: true,

@@ -122,7 +122,10 @@ size_t hl_scopes_frames(struct hl_debug_info *info, uint64_t address, struct hl_
         Dwarf_Die *scope = &scopes.entries[i];
         if (dwarf_tag(scope) == DW_TAG_lexical_block)
             continue;
-        frames[count++] = (struct hl_scope_frame){{function_name(info, scope), where}, *scope};
+        uint64_t first_line = 0;
+        hl_entry_number(scope, DW_AT_decl_line, &first_line);
+        frames[count++] = (struct hl_scope_frame){
+            {function_name(info, scope), where, (unsigned)first_line}, *scope};
         where = call_line(info, address, scope);
     }
     return count;

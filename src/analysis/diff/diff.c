@@ -1,15 +1,17 @@
-#include "analysis/results/diff.h"
+#include "analysis/diff/diff.h"
 
 #include <math.h>
 
 #include "analysis/collect/grouping.h"
+#include "analysis/diff/functions.h"
+#include "analysis/diff/lines.h"
 #include "analysis/keys/code.h"
 #include "analysis/keys/data.h"
 #include "analysis/keys/hardware.h"
+#include "analysis/keys/own_code.h"
 #include "analysis/scan/summary.h"
 
 #define NO_MATCH SIZE_MAX
-enum { BEFORE, AFTER, SIDES };
 
 struct side {
     struct hl_scan *scan;
@@ -18,14 +20,14 @@ struct side {
 
 /* One name in both recordings. */
 struct pair {
-    const char *name;
-    struct hl_sums sums[SIDES];
+    const char *name, *note;
+    struct hl_sums sums[HL_SIDES];
 };
 
 struct pairs {
     HL_ARRAY(struct pair) list;
     struct hl_names names; /* numbered as the list is */
-    struct hl_sums wholes[SIDES];
+    struct hl_sums wholes[HL_SIDES];
 };
 
 /* What a weight times its period is counted in. */
@@ -93,22 +95,47 @@ static void add_sums(struct hl_sums *into, struct hl_sums from)
     into->squares_high += from.squares_high;
 }
 
-/* The two sessions have nothing in common but the text of their labels. */
-static bool pair_rows(struct pairs *pairs, size_t side, const struct hl_grouping *grouping,
-                      size_t event)
+static const struct hl_matching *matching_of(const struct hl_key *key)
 {
+    if (key == &hl_source_line_key || key == &hl_own_line_key)
+        return &hl_line_matching;
+    return key == &hl_function_key ? &hl_function_matching : NULL;
+}
+
+static bool list_rows(struct hl_side_rows *rows, enum hl_side side,
+                      const struct hl_grouping *grouping, size_t event)
+{
+    rows->sessions[side] = grouping->collector.scan->session;
     for (struct hl_tally_walk walk = {&grouping->tally}; hl_tally_next(&walk);) {
         if (hl_row_event(walk.row) != event)
             continue;
-        const char *name = hl_row_label(grouping, walk.row, 0);
-        uint32_t number = hl_names_add(&pairs->names, name, strlen(name));
-        if (number == HL_NO_NAME ||
-            (number == pairs->list.count && !hl_array_push(&pairs->list, (struct pair){name})))
+        struct hl_side_row row = {side, hl_row_label(grouping, walk.row, 0),
+                                  .sums = hl_row_sums(grouping, walk.row)};
+        if (matching_of(rows->key))
+            row.place = hl_row_value(grouping, walk.row, 1);
+        if (!hl_array_push(&rows->list, row))
             return false;
-        add_sums(&pairs->list.items[number].sums[side], hl_row_sums(grouping, walk.row));
-        add_sums(&pairs->wholes[side], hl_row_sums(grouping, walk.row));
     }
     return !grouping->collector.scan->resolver->labeler.failed;
+}
+
+/* The two sessions have nothing in common but the text of their names. */
+static bool pair_rows(struct pairs *pairs, const struct hl_side_rows *rows)
+{
+    for (size_t at = 0; at < rows->list.count; at++) {
+        const struct hl_side_row *row = &rows->list.items[at];
+        uint32_t number = hl_names_add(&pairs->names, row->name, strlen(row->name));
+        if (number == HL_NO_NAME ||
+            (number == pairs->list.count && !hl_array_push(&pairs->list, (struct pair){row->name})))
+            return false;
+        struct pair *pair = &pairs->list.items[number];
+        /* The order of the rows is chance, and must not choose the note. */
+        if (row->note && (!pair->note || strcmp(row->note, pair->note) < 0))
+            pair->note = row->note;
+        add_sums(&pair->sums[row->side], row->sums);
+        add_sums(&pairs->wholes[row->side], row->sums);
+    }
+    return true;
 }
 
 static const struct unit *unit_of(const struct side *side, size_t event)
@@ -124,10 +151,10 @@ static const struct unit *unit_of(const struct side *side, size_t event)
 /* NULL for the events of different CPUs, whose periods count different things. */
 static const struct unit *common_unit(const struct side *sides, const size_t *events)
 {
-    const struct unit *unit = unit_of(&sides[BEFORE], events[BEFORE]);
-    return unit == unit_of(&sides[AFTER], events[AFTER]) &&
-                   strcmp(summary_of(&sides[BEFORE], events[BEFORE]).name,
-                          summary_of(&sides[AFTER], events[AFTER]).name) == 0
+    const struct unit *unit = unit_of(&sides[HL_BEFORE], events[HL_BEFORE]);
+    return unit == unit_of(&sides[HL_AFTER], events[HL_AFTER]) &&
+                   strcmp(summary_of(&sides[HL_BEFORE], events[HL_BEFORE]).name,
+                          summary_of(&sides[HL_AFTER], events[HL_AFTER]).name) == 0
                ? unit
                : NULL;
 }
@@ -150,26 +177,26 @@ static struct hl_absolute_costs absolute_costs(const struct side *sides, const s
 {
     const struct unit *unit = common_unit(sides, events);
     double variance = 0;
-    for (size_t side = 0; side < SIDES; side++) {
+    for (size_t side = 0; side < HL_SIDES; side++) {
         if (!unit || hl_scaled_weight(wholes[side]) == 0)
             return (struct hl_absolute_costs){0};
         variance += absolute_variance(&sums[side], &wholes[side],
                                       sides[side].scan->totals.events[events[side]].samples);
     }
     return (struct hl_absolute_costs){
-        unit->name, unit->is_time, hl_scaled_weight(sums[BEFORE]) / unit->size,
-        hl_scaled_weight(sums[AFTER]) / unit->size, sqrt(variance) / unit->size};
+        unit->name, unit->is_time, hl_scaled_weight(sums[HL_BEFORE]) / unit->size,
+        hl_scaled_weight(sums[HL_AFTER]) / unit->size, sqrt(variance) / unit->size};
 }
 
 static struct hl_compared compare_sums(const struct side *sides, const size_t *events,
                                        const struct hl_sums *sums, const struct hl_sums *wholes)
 {
-    double before = 100 * (double)sums[BEFORE].weight / (double)wholes[BEFORE].weight,
-           after = 100 * (double)sums[AFTER].weight / (double)wholes[AFTER].weight;
-    double variance =
-        variance_of(&sums[BEFORE], &wholes[BEFORE]) + variance_of(&sums[AFTER], &wholes[AFTER]);
+    double before = 100 * (double)sums[HL_BEFORE].weight / (double)wholes[HL_BEFORE].weight,
+           after = 100 * (double)sums[HL_AFTER].weight / (double)wholes[HL_AFTER].weight;
+    double variance = variance_of(&sums[HL_BEFORE], &wholes[HL_BEFORE]) +
+                      variance_of(&sums[HL_AFTER], &wholes[HL_AFTER]);
     struct hl_compared row = {
-        .event = summary_of(&sides[BEFORE], events[BEFORE]).name,
+        .event = summary_of(&sides[HL_BEFORE], events[HL_BEFORE]).name,
         .unit = "%",
         .before = before,
         .after = after,
@@ -187,18 +214,24 @@ static bool compare_key(const struct side *sides, const size_t *events, size_t k
                         struct hl_diff *diff, bool adds_total)
 {
     struct pairs pairs = {0};
-    bool done = pair_rows(&pairs, BEFORE, sides[BEFORE].by_key[key], events[BEFORE]) &&
-                pair_rows(&pairs, AFTER, sides[AFTER].by_key[key], events[AFTER]);
+    struct hl_side_rows rows = {.key = sides->by_key[key]->keys.items[0], .texts = &diff->texts};
+    const struct hl_matching *matching = matching_of(rows.key);
+    bool done = list_rows(&rows, HL_BEFORE, sides[HL_BEFORE].by_key[key], events[HL_BEFORE]) &&
+                list_rows(&rows, HL_AFTER, sides[HL_AFTER].by_key[key], events[HL_AFTER]) &&
+                (!matching || matching->rename(&rows)) && pair_rows(&pairs, &rows);
     for (size_t at = 0; done && at < pairs.list.count; at++) {
         struct hl_compared row =
             compare_sums(sides, events, pairs.list.items[at].sums, pairs.wholes);
-        row.kind = sides->by_key[key]->keys.items[0]->name;
+        row.kind = rows.key->name;
         row.name = pairs.list.items[at].name;
+        if (pairs.list.items[at].note)
+            row.note = pairs.list.items[at].note;
         done = hl_array_push(&diff->rows, row);
     }
     if (done && adds_total)
         done =
             hl_array_push(&diff->totals, compare_sums(sides, events, pairs.wholes, pairs.wholes));
+    hl_array_free(&rows.list);
     hl_array_free(&pairs.list);
     hl_names_free(&pairs.names);
     return done;
@@ -207,11 +240,11 @@ static bool compare_key(const struct side *sides, const size_t *events, size_t k
 static bool compare_events(const struct side *sides, const struct hl_key_list *keys,
                            struct hl_diff *diff)
 {
-    for (size_t event = 0; event < sides[BEFORE].scan->totals.event_count; event++) {
-        size_t events[SIDES] = {event, match_of(&sides[BEFORE], event, &sides[AFTER])};
+    for (size_t event = 0; event < sides[HL_BEFORE].scan->totals.event_count; event++) {
+        size_t events[HL_SIDES] = {event, match_of(&sides[HL_BEFORE], event, &sides[HL_AFTER])};
         size_t totals = diff->totals.count;
-        for (size_t key = 0; events[AFTER] != NO_MATCH && key < keys->count; key++) {
-            if (applies_to(keys->items[key], summary_of(&sides[BEFORE], event).kind) &&
+        for (size_t key = 0; events[HL_AFTER] != NO_MATCH && key < keys->count; key++) {
+            if (applies_to(keys->items[key], summary_of(&sides[HL_BEFORE], event).kind) &&
                 !compare_key(sides, events, key, diff, diff->totals.count == totals))
                 return false;
         }
@@ -226,7 +259,7 @@ static const char *name_of(const struct side *side)
 
 static bool fail_without_rows(const struct side *sides, struct hl_error *error)
 {
-    for (const struct side *side = sides; side < sides + SIDES; side++) {
+    for (const struct side *side = sides; side < sides + HL_SIDES; side++) {
         const struct hl_conditions *conditions = &side->scan->filter->conditions;
         if (conditions->count == 0 || hl_sampled_events(side->scan) > 0)
             continue;
@@ -238,7 +271,7 @@ static bool fail_without_rows(const struct side *sides, struct hl_error *error)
     }
     return hl_fail(error, HL_ERROR_INPUT,
                    "%s and %s have no samples of a common event; `hwlens info` lists their events",
-                   name_of(&sides[BEFORE]), name_of(&sides[AFTER]));
+                   name_of(&sides[HL_BEFORE]), name_of(&sides[HL_AFTER]));
 }
 
 static void add_side(struct hl_table *table, const struct side *side, const struct side *other,
@@ -284,9 +317,8 @@ static struct hl_table *totals_table(const struct hl_comparison *totals)
 static const struct hl_key *stable_key(const struct hl_key *key)
 {
     static const struct hl_key *const pairs[][2] = {
-        {&hl_symbol_key, &hl_function_key},
-        {&hl_data_key, &hl_stable_data_key},
-        {&hl_type_key, &hl_stable_type_key},
+        {&hl_symbol_key, &hl_function_key},    {&hl_distinct_function_key, &hl_function_key},
+        {&hl_data_key, &hl_stable_data_key},   {&hl_type_key, &hl_stable_type_key},
         {&hl_field_key, &hl_stable_field_key},
     };
     for (size_t at = 0; at < HL_COUNT(pairs); at++) {
@@ -317,9 +349,14 @@ static bool scan_side(struct side *side, const struct hl_session *session,
                       struct hl_error *error)
 {
     side->scan = hl_scan_new(session, filter);
-    for (size_t key = 0; key < keys->count; key++)
-        side->by_key[key] = hl_collect_grouping(side->scan, HL_KEYS(keys->items[key]),
-                                                HL_SUM_SQUARES | HL_SUM_SCALED);
+    for (size_t key = 0; key < keys->count; key++) {
+        struct hl_key_list grouped = HL_KEYS(keys->items[key]);
+        const struct hl_matching *matching = matching_of(keys->items[key]);
+        if (matching)
+            grouped.items[grouped.count++] = &matching->place_key;
+        side->by_key[key] =
+            hl_collect_grouping(side->scan, grouped, HL_SUM_SQUARES | HL_SUM_SCALED);
+    }
     return hl_scan_run(side->scan, error);
 }
 
@@ -329,27 +366,28 @@ struct hl_table *hl_compare_recordings(struct hl_diff *diff, const struct hl_ses
                                        struct hl_error *error)
 {
     struct hl_key_list keys = options->keys;
-    struct side sides[SIDES] = {0};
+    struct side sides[HL_SIDES] = {0};
     struct hl_table *table = NULL;
     if (choose_keys(&keys, error) &&
-        scan_side(&sides[BEFORE], before, options->filter, &keys, error) &&
-        scan_side(&sides[AFTER], after, options->filter, &keys, error) &&
+        scan_side(&sides[HL_BEFORE], before, options->filter, &keys, error) &&
+        scan_side(&sides[HL_AFTER], after, options->filter, &keys, error) &&
         (compare_events(sides, &keys, diff) || hl_fail_memory(error)) &&
         (diff->rows.count > 0 || fail_without_rows(sides, error))) {
         table = hl_comparison_table(&diff->rows, "Points", options->top, &diff->largest_change);
         hl_table_add_fact(table, (struct hl_column){"totals", NULL, HL_COLUMN_DATA_ONLY},
                           hl_detail(totals_table(&diff->totals)));
-        add_side(table, &sides[BEFORE], &sides[AFTER], "events_before");
-        add_side(table, &sides[AFTER], &sides[BEFORE], "events_after");
+        add_side(table, &sides[HL_BEFORE], &sides[HL_AFTER], "events_before");
+        add_side(table, &sides[HL_AFTER], &sides[HL_BEFORE], "events_after");
         table = hl_table_finish(table, error);
     }
-    hl_scan_free(sides[BEFORE].scan);
-    hl_scan_free(sides[AFTER].scan);
+    hl_scan_free(sides[HL_BEFORE].scan);
+    hl_scan_free(sides[HL_AFTER].scan);
     return table;
 }
 
 void hl_diff_free(struct hl_diff *diff)
 {
+    hl_arena_free(&diff->texts);
     hl_array_free(&diff->rows);
     hl_array_free(&diff->totals);
 }

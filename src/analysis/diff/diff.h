@@ -10,11 +10,12 @@ struct hl_diff_options {
     size_t top;
 };
 
-/* Start zeroed. Its texts are the sessions'. */
+/* Start zeroed. It needs the sessions for most of its texts. */
 struct hl_diff {
     struct hl_comparison rows;   /* as the table has them, but without its `top` */
     struct hl_comparison totals; /* one for each event; its shares are 100% */
     double largest_change;       /* see hl_comparison_table */
+    struct hl_arena texts;
 };
 
 /* Scans each recording once, and fills in `diff`. Free it either way. */
