@@ -69,6 +69,12 @@ static void add_text(struct hl_output *output, const struct hl_browser *browser,
                          browser->rows.left_out);
     if (*step->search && browser->rows.list.count == 0)
         hl_text_paragraph(output, "No row matches the search.", 2);
+    else if (step->results->ranking && browser->rows.list.count == 0)
+        hl_text_paragraph(output,
+                          hl_filter_is_empty(&step->results->filter)
+                              ? "There are no samples."
+                              : "No sample meets the conditions.",
+                          2);
     hl_view_text(output, step->results);
 }
 

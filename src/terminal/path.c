@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "analysis/keys/code.h"
 #include "analysis/keys/value.h"
 #include "print/text.h"
 
@@ -75,6 +76,22 @@ static bool choose(struct hl_path_step *step, const struct hl_grouping *grouping
     return step->choices[index].condition && step->chosen_name;
 }
 
+/* Code without a symbol has one name in every binary. */
+static bool name_binary(struct hl_path_step *step, const struct hl_grouping *grouping,
+                        const uint64_t *row)
+{
+    size_t dso = hl_key_index(&grouping->keys, &hl_dso_key);
+    if (dso == grouping->keys.count ||
+        hl_row_label(grouping, row, 0) != grouping->collector.scan->session->no_symbol_label)
+        return true;
+    struct hl_buffer name = {0};
+    hl_buffer_format(&name, "%s in ", step->chosen_name);
+    hl_text_value(&name, hl_text(hl_row_label(grouping, row, dso)), HL_COLUMN_PLAIN);
+    free(step->chosen_name);
+    step->chosen_name = take_string(&name);
+    return step->chosen_name != NULL;
+}
+
 bool hl_path_push(struct hl_path *path, enum hl_view_name view, const uint64_t *row,
                   uint64_t session_number, struct hl_error *error)
 {
@@ -84,13 +101,16 @@ bool hl_path_push(struct hl_path *path, enum hl_view_name view, const uint64_t *
     struct hl_path_step *step = &path->steps[path->count++];
     *step = (struct hl_path_step){view, .session_number = session_number};
     size_t key_count = row ? hl_views[step[-1].view].selecting : 0;
-    for (size_t at = 0; at < key_count; at++) {
-        if (!choose(step, step[-1].results->ranking->grouping, row, key_count, at)) {
-            hl_path_pop(path);
-            return hl_fail_memory(error);
-        }
-    }
-    return true;
+    if (key_count == 0)
+        return true;
+    const struct hl_grouping *grouping = step[-1].results->ranking->grouping;
+    bool done = true;
+    for (size_t at = 0; done && at < key_count; at++)
+        done = choose(step, grouping, row, key_count, at);
+    if (done && name_binary(step, grouping, row))
+        return true;
+    hl_path_pop(path);
+    return hl_fail_memory(error);
 }
 
 void hl_path_pop(struct hl_path *path)

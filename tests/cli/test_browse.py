@@ -88,7 +88,8 @@ def test_rows_that_share_a_name_stay_apart(terminal, installed, tmp_path):
     screen = terminal.press("f", until="^Functions")
     assert re.findall(r"100  (touch|\[no symbol\])", screen) == 2 * ["touch"] + 2 * ["[no symbol]"]
     for number, (_, count) in enumerate(wanted):
-        terminal.press("Enter", until=rf"^>.*\[{number}\]")
+        screen = terminal.press("Enter", until=rf"^>.*\[{number}\]")
+        assert ("Data of touch" if number < 2 else f"of [no symbol] in lib{number}.so") in screen
         assert terminal.rows() == terminal.reported() == [("100.00", count)]
         terminal.press("Left", "Down", until="^Functions")
 
@@ -133,6 +134,11 @@ def test_options_reach_the_view_and_its_command(terminal):
     terminal.run("hwlens", "browse", "-i", "it's here", "-t", "load", "--where", "tid=1000",
                  "--where", "tid=1001", "-C2", "-e", "mem-loads", until=OPEN)
     assert terminal.rows() == terminal.reported() == [("100.00", 12)]
+
+
+def test_an_empty_view_says_why(terminal, tmp_path):
+    samples.everything().write(tmp_path / "perf.data")
+    terminal.run("hwlens", "browse", "--where", "sym=absent", until="No sample meets")
 
 
 def test_search_and_sort_reach_every_row(terminal):
