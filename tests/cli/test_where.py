@@ -44,6 +44,7 @@ def test_every_value_of_every_key_selects_its_own_samples(hwlens, everything):
     (["tid=1001", "level~CXL"], 6), (["level=CXL", "op=STORE"], 0),
     (["local_weight=300", "local_weight=500"], 3),  # with the IBS sample
     (["comm~ser", "comm~ver"], 25), (["comm~ser", "comm~x"], 0), (["COMM=server"], 25),
+    (["comm = server"], 25),
 ])
 def test_conditions_combine(hwlens, everything, conditions, count):
     options = [word for condition in conditions for word in ("--where", condition)]

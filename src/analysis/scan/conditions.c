@@ -71,6 +71,9 @@ bool hl_conditions_add(struct hl_conditions *conditions, const char *text, struc
     if (!condition.written)
         return hl_fail_memory(error);
     condition.text = condition.written + key_length + 1;
+    /* In "KEY = VALUE" the blanks are no part of the value. */
+    if (key_length > 0 && text[key_length - 1] == ' ')
+        condition.text += strspn(condition.text, " ");
     condition.unescaped = unescape(condition.text, arena);
     condition.is_number =
         parse_number(condition.key, hl_span_trim(hl_span_of(condition.text)), &condition.number);
