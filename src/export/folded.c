@@ -43,6 +43,6 @@ static bool write_stacks(struct hl_output *output, const struct hl_stacks *stack
 
 bool hl_export_folded(struct hl_scan *scan, struct hl_output *output, struct hl_error *error)
 {
-    const struct hl_stacks *stacks = hl_collect_stacks(scan, false);
+    const struct hl_stacks *stacks = hl_collect_stacks(scan, 0);
     return hl_scan_run(scan, error) && (write_stacks(output, stacks) || hl_fail_memory(error));
 }

@@ -127,7 +127,8 @@ static bool add_locations(struct profile *profile, const struct hl_stacks *stack
         if (node->parent == HL_NO_PARENT)
             continue;
         uint64_t key[] = {function_of(profile, hl_pointer_in(node->label)),
-                          node->is_inlined ? profile->node_locations[node->parent] : 0};
+                          node->symbol == HL_INLINED_FRAME ? profile->node_locations[node->parent]
+                                                           : 0};
         bool is_new;
         const void *location = hl_map_insert(&profile->locations, key, &is_new);
         if (!location)
@@ -148,7 +149,7 @@ static void add_sample(struct profile *profile, const struct hl_session *session
          node = hl_stack_node(stacks, index)) {
         if (!is_listed)
             add_number(&profile->sample, SAMPLE_LOCATION, profile->node_locations[index]);
-        is_listed = node->is_inlined;
+        is_listed = node->symbol == HL_INLINED_FRAME;
         index = node->parent;
     }
     add_number(&profile->sample, SAMPLE_VALUE, leaf->samples);
@@ -217,6 +218,6 @@ static bool write_profile(struct hl_output *output, const struct hl_stacks *stac
 
 bool hl_export_pprof(struct hl_scan *scan, struct hl_output *output, struct hl_error *error)
 {
-    const struct hl_stacks *stacks = hl_collect_stacks(scan, true);
+    const struct hl_stacks *stacks = hl_collect_stacks(scan, HL_STACKS_BY_MEMORY);
     return hl_scan_run(scan, error) && (write_profile(output, stacks) || hl_fail_memory(error));
 }

@@ -86,6 +86,27 @@ def test_a_proposal_compiles_to_its_offsets(hwlens, build, tmp_path, compiler, s
             assert advice[struct.name]["lines_after"] < advice[struct.name]["lines_before"]
 
 
+@pytest.mark.heavy
+@pytest.mark.parametrize("compiler", ["gcc", "g++"])
+def test_damaged_records_are_survived(hwlens, build, tmp_path, compiler):
+    structs = generated_structs.generate(7, 6, "++" in compiler)
+    program = build("whole", structs, [struct.text for struct in structs], compiler)
+    victim, whole, generator = tmp_path / "victim", program.read_bytes(), random.Random(7)
+    victim.write_bytes(whole)
+    path = visits_to(victim, structs, places_in(program)).write(tmp_path / "data")
+    start, size = (int(number, 16) for number in re.search(
+        r"\.debug_info +\w+ +\w+ (\w+) (\w+)", output_of("readelf", "-SW", program)).groups())
+    outputs = set()
+    for attempt in range(80):
+        damaged = bytearray(whole)
+        for position in generator.sample(range(start, start + size), 4):
+            damaged[position] = generator.choice([0, 1, 7, 0x80, 0xff, damaged[position] ^ 8])
+        victim.write_bytes(damaged)
+        command = ["layout"] if attempt % 4 else ["report", "--format", "html"]
+        outputs.add(hwlens(*command, "-i", path, timeout=20).stdout)
+    assert sum("Reorder" in output for output in outputs) > 5
+
+
 def test_hot_fields_move_to_where_a_line_really_starts(hwlens, build, tmp_path):
     struct, = generated_structs.generate(1, 1, False)
     struct.hot, struct.members = ["a", "b", "c"], dict.fromkeys("abc", "long @")

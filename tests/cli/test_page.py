@@ -53,6 +53,17 @@ def test_addresses_outside_any_mapping_do_not_count_as_named(hwlens, tmp_path):
     assert re.search(r"costliest data that has a name is \[table\], with 40.0%", text)
 
 
+def test_findings_do_not_contradict_each_other(hwlens, tmp_path):
+    made = Recording()
+    made.event(fields=MEMORY_FIELDS)
+    for source, count in ((words.word(flags=words.FILL_BUFFER | words.HIT), 9), (words.L1_HIT, 3)):
+        made.sample(addr=64, weight=10, data_src=source, count=count)
+    text = findings(hwlens("report", "--format", "html", "-i", made.write(tmp_path / "p")).stdout)
+    assert "costliest level is fill buffer" in text and "75% goes to fill buffers" in text
+    assert "Too few samples of loads and stores: 12," in text
+    assert "cannot be told" not in text and "12 of 12" not in text
+
+
 def test_many_long_names_still_make_a_small_page(hwlens, tmp_path):
     names = [f"f{at}" + "<>" * 200 for at in range(9000)]
     page = hwlens("report", "--format", "html", "--symfs", tmp_path, "-i",
@@ -157,6 +168,19 @@ def test_functions_of_one_name_stay_apart(browser, hwlens, tmp_path):
     page.click("#used td a")
     assert page.texts("#uses [data-label=Share]") == ["24.0%"]
     assert page.texts("#callers [data-label='Called from']") == ["main"]
+    page.go("flame")
+    widths = [frame.size["width"] for frame in page.all(".flame a")[-3:]]
+    assert page.texts(".flame a").count("lookup") == 2
+    assert [round(100 * width / sum(widths)) for width in widths] == [6, 70, 24]
+
+
+def test_a_page_says_what_selected_its_samples(browser, hwlens, tmp_path):
+    recording = functions(tmp_path, ["main", "lookup"], [6, 70])
+    assert Page(browser, hwlens, tmp_path, "-i", recording).all("#selection") == []
+    for command, inputs in (("report", ["-i", recording]), ("diff", [recording, recording])):
+        page = Page(browser, hwlens, tmp_path, *inputs, "--symfs", tmp_path, "--pid", 1000,
+                    "--where", "sym~look", command=command)
+        assert "selected by process, --where sym~look." in page.texts("#selection")[0]
 
 
 def test_the_filter_sees_every_row_and_is_kept_in_the_url(browser, hwlens, tmp_path):
@@ -232,6 +256,10 @@ def test_the_first_screen_leads_to_the_line_of_a_real_program(browser, hwlens, t
     assert names[1:] == ["struct order.price", f"order_book.c:{line} in price_orders"]
     assert page.all("#advice li")[0].location["y"] < 800
     assert page.texts(".piece b")[:5] == ["id", "price", "quantity", "venue", "client"]
+    hot, cold = (page.browser.execute_script(
+        "return [...arguments[0].querySelectorAll('b')].map(node => node.textContent)", part)
+        for part in page.all(".cache-lines")[-2:])
+    assert hot == ["price"] and sorted(cold) == ["client", "id", "quantity", "venue"]
     page.click(".step", 2)
     assert statement in page.texts("#source .chosen")[0] and page.all("#instructions .chosen")
     page.check_widths(VIEWS[:5])

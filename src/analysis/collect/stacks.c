@@ -6,7 +6,7 @@
 
 /*
  * A sample waits for its turn as these words. Its thread and its frames follow from the root on,
- * each as a label and whether it is inlined.
+ * each as the label and symbol of its node.
  */
 enum { EVENT, LEVEL, DATA, WEIGHT, DEPTH, FRAMES };
 
@@ -18,8 +18,8 @@ static size_t word_count(uint64_t depth)
 static void name_frames(const struct hl_stacks *stacks, struct hl_resolver *resolver,
                         const struct hl_access *access, uint64_t *words)
 {
-    bool has_memory =
-        stacks->with_memory && resolver->session->measures[access->event].kind != HL_MEASURE_CODE;
+    bool has_memory = (stacks->details & HL_STACKS_BY_MEMORY) &&
+                      resolver->session->measures[access->event].kind != HL_MEASURE_CODE;
     words[EVENT] = access->event;
     words[LEVEL] = has_memory ? (uintptr_t)hl_access_label(resolver, &hl_level_key, access) : 0;
     words[DATA] = has_memory ? (uintptr_t)hl_access_label(resolver, &hl_data_key, access) : 0;
@@ -27,10 +27,13 @@ static void name_frames(const struct hl_stacks *stacks, struct hl_resolver *reso
     words[DEPTH] = access->frame_count + 1;
     uint64_t *next = words + FRAMES;
     *next++ = (uintptr_t)access->comm;
-    *next++ = false;
+    *next++ = 0;
     for (size_t at = access->frame_count; at-- > 0;) {
-        *next++ = (uintptr_t)hl_frame_label(resolver, &access->frames[at].place);
-        *next++ = access->frames[at].is_inlined;
+        const struct hl_frame *frame = &access->frames[at];
+        uint64_t symbol =
+            stacks->details & HL_STACKS_BY_SYMBOL ? (uintptr_t)frame->place.symbol : 0;
+        *next++ = (uintptr_t)hl_frame_label(resolver, &frame->place);
+        *next++ = frame->is_inlined ? HL_INLINED_FRAME : symbol;
     }
 }
 
@@ -93,12 +96,12 @@ static const struct hl_collector_ops ops = {
     .free = free_stacks,
 };
 
-const struct hl_stacks *hl_collect_stacks(struct hl_scan *scan, bool with_memory)
+const struct hl_stacks *hl_collect_stacks(struct hl_scan *scan, unsigned details)
 {
-    struct hl_stacks *stacks =
-        hl_scan_add(scan, &ops, HL_NEED_CALLERS | (with_memory ? HL_NEED_IDENTITY : 0));
+    struct hl_stacks *stacks = hl_scan_add(
+        scan, &ops, HL_NEED_CALLERS | (details & HL_STACKS_BY_MEMORY ? HL_NEED_IDENTITY : 0));
     if (stacks) {
-        stacks->with_memory = with_memory;
+        stacks->details = details;
         stacks->nodes = hl_map_make(3, sizeof(uint64_t));
         stacks->leaves = hl_map_make(4, 2 * sizeof(uint64_t));
     }

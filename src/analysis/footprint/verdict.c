@@ -35,7 +35,8 @@ static void add_remainder(struct hl_buffer *out, const struct hl_cost_verdict *v
         {verdict->contended, "lines that threads contend for (see `hwlens sharing`)"},
         {verdict->kernel, "the kernel"},
         {verdict->tracker, "the heap tracker"},
-        {verdict->unknown, "accesses whose level cannot be told"},
+        {verdict->in_flight, "fill buffers (lines on their way from any level)"},
+        {verdict->unknown - verdict->in_flight, "accesses whose level cannot be told"},
     };
     size_t left = 0, told = 0;
     for (size_t at = 0; at < HL_COUNT(parts); at++)
@@ -133,13 +134,14 @@ enum hl_data_cost hl_cost_of_level(enum hl_level level)
 static bool judge_accesses(struct hl_cost_verdict *verdict, const struct hl_levels *levels,
                            const struct hl_event_summary *event, struct hl_buffer *text)
 {
-    uint64_t weights[HL_DATA_COST_COUNT] = {0}, total = 0;
+    uint64_t weights[HL_DATA_COST_COUNT] = {0}, in_flight = 0, total = 0;
     size_t count = levels->levels.count;
     const struct hl_level_totals *all = levels->levels.items;
     for (size_t at = hl_partition_point(i, count, all[i].event < verdict->event);
          at < count && all[at].event == verdict->event; at++) {
         uint64_t weight = all[at].op != 0 || all[at].level != HL_LEVEL_UNKNOWN ? all[at].weight : 0;
         weights[hl_cost_of_level(all[at].level)] += weight;
+        in_flight += all[at].level == HL_LEVEL_FILL_BUFFER ? weight : 0;
         total += weight;
     }
     if (weights[HL_DATA_COST_UNKNOWN] == total)
@@ -148,6 +150,7 @@ static bool judge_accesses(struct hl_cost_verdict *verdict, const struct hl_leve
     verdict->in_l3 = hl_percent(weights[HL_DATA_COST_LAST_CACHE], total);
     verdict->cached = hl_percent(weights[HL_DATA_COST_NEAR_CACHE], total) + verdict->in_l3;
     verdict->unknown = hl_percent(weights[HL_DATA_COST_UNKNOWN], total);
+    verdict->in_flight = hl_percent(in_flight, total);
     hl_buffer_format(text,
                      "As measured by %.200s, %.0f%% of the %s goes to data that misses the caches, "
                      "and %.0f%% to cached data.",

@@ -19,7 +19,8 @@ struct hl_cost_verdict {
     enum hl_bound bound;
     bool is_estimate; /* from a timer; otherwise the levels were measured */
     double memory, cached, contended, page_faults, computing, kernel, tracker, unknown;
-    double in_l3; /* a part of `cached` */
+    double in_l3;     /* a part of `cached` */
+    double in_flight; /* a part of `unknown`: served by fill buffers */
     const char *text;
 };
 

@@ -31,9 +31,13 @@ static bool describe(struct hl_layouts *layouts, const struct hl_subject *subjec
                                           &layouts->arena, scratch};
     if (!hl_layout_propose(&request, layout, &places))
         return false;
-    struct hl_rows_request rows = {
-        subject,       &visits, layouts->event, event_weight(layouts), places.new_offsets,
-        places.is_cold};
+    struct hl_rows_request rows = {subject,
+                                   &visits,
+                                   layouts->event,
+                                   event_weight(layouts),
+                                   places.new_offsets,
+                                   places.is_cold,
+                                   places.split_offsets};
     return hl_layout_rows_make(&rows, &layouts->arena, layout);
 }
 

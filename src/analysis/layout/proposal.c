@@ -22,6 +22,7 @@ struct proposer {
     struct hl_order_problem problem;
     struct hl_order present, best, hot, cold;
     bool is_hot[HL_MOST_ORDERED_MEMBERS], is_cold[HL_MOST_ORDERED_MEMBERS];
+    uint64_t split_offsets[HL_MOST_ORDERED_MEMBERS];
     bool has_order, failed;
 };
 
@@ -95,6 +96,7 @@ static void advise(struct proposer *proposer, const char *kind, const struct hl_
         .text = take(proposer, text),
         .declaration = take(proposer, &declaration),
         .size = order->size,
+        .cold_size = is_split ? proposer->cold.size : 0,
         .lines_before = proposer->present.lines,
         .lines_after = order->lines,
     };
@@ -169,8 +171,11 @@ static void advise_split(struct proposer *proposer)
                      ", so keep %" PRIu64 " of its %" PRIu64
                      " bytes and move the rest to a second array with the same index.",
                      proposer->hot.size, proposer->present.size);
-    for (size_t at = 0; at < proposer->layout->type->declared_count; at++)
+    for (size_t at = 0; at < proposer->layout->type->declared_count; at++) {
         proposer->is_cold[at] = hl_packing_has(&proposer->cold.packing, at);
+        proposer->split_offsets[at] =
+            (proposer->is_cold[at] ? &proposer->cold : &proposer->hot)->packing.offsets[at];
+    }
     advise(proposer, "split", &proposer->hot, &text);
 }
 
@@ -357,7 +362,8 @@ bool hl_layout_propose(const struct hl_proposal_request *request, struct hl_type
         choose_advice(proposer);
     if (layout->advice_count > 0)
         layout->caution = caution_for(proposer->source.language);
-    *places = (struct hl_proposed_places){
-        proposer->has_order ? proposer->best.packing.offsets : NULL, proposer->is_cold};
+    *places =
+        (struct hl_proposed_places){proposer->has_order ? proposer->best.packing.offsets : NULL,
+                                    proposer->is_cold, proposer->split_offsets};
     return !proposer->failed;
 }

@@ -16,6 +16,7 @@ struct hl_proposal_request {
 struct hl_proposed_places {
     const uint64_t *new_offsets;
     const bool *is_cold;
+    const uint64_t *split_offsets;
 };
 
 /* Sets the layout's lines, finding, advice and caution. False when memory runs out. */

@@ -48,6 +48,7 @@ static struct hl_layout_row row_of(const struct hl_layout_row *parent, unsigned 
         .offset = parent->offset + member->offset,
         .size = member->bits ? member->type->size : member->size,
         .new_offset = parent->new_offset + member->offset,
+        .split_offset = parent->split_offset + member->offset,
         .is_cold = parent->is_cold,
     };
 }
@@ -63,8 +64,10 @@ static void add_member(struct drawing *drawing, const struct hl_type *type,
     struct hl_layout_row row = row_of(parent, depth, member);
     if (depth == 0 && request->new_offsets)
         row.new_offset = request->new_offsets[index];
-    if (depth == 0 && request->is_cold)
+    if (depth == 0 && request->is_cold) {
         row.is_cold = request->is_cold[index];
+        row.split_offset = request->split_offsets[index];
+    }
     struct hl_extent extent = {row.offset, row.offset + hl_member_data_size(member) - 1};
     if (depth == 0)
         extent = hl_member_extent(type, index);

@@ -9,8 +9,9 @@ struct hl_rows_request {
     const struct hl_visits *visits;
     size_t event; /* that shares are of */
     uint64_t event_weight;
-    const uint64_t *new_offsets; /* for each declared member; NULL if they stay */
-    const bool *is_cold;         /* likewise; NULL without a split */
+    const uint64_t *new_offsets;   /* for each declared member; NULL if they stay */
+    const bool *is_cold;           /* likewise; NULL without a split */
+    const uint64_t *split_offsets; /* likewise */
 };
 
 /* False when memory runs out. */

@@ -17,6 +17,7 @@ struct hl_layout_row {
     unsigned depth;
     uint64_t offset, size; /* a bit field has its first byte and the size of its type, as in gdb */
     uint64_t new_offset;   /* in the proposed order; HL_NO_OFFSET for a hole */
+    uint64_t split_offset; /* in its part of the proposed split, if there is one */
     double percent;        /* members that share a byte share its cost equally */
     bool is_used;          /* by hot code, sampled or not */
     bool is_read, is_written;  /* likewise */
@@ -29,6 +30,7 @@ struct hl_layout_advice {
     const char *text; /* one sentence, which names the type */
     const char *declaration;
     uint64_t size;                    /* afterwards; for a split, of the hot part */
+    uint64_t cold_size;               /* of a split's other part */
     double lines_before, lines_after; /* that a visit to one object touches: an estimate */
 };
 

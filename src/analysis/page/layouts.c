@@ -20,9 +20,9 @@ static uint64_t size_of(const struct hl_layout_row *row)
 /* The members of members are left to the list of an object's fields. */
 static struct hl_table *members_table(const struct hl_type_layout *layout)
 {
-    static const struct hl_column columns[] = {{"name"},       {"type"},    {"offset"}, {"size"},
-                                               {"new_offset"}, {"percent"}, {"read"},   {"written"},
-                                               {"readers"},    {"writers"}, {"cold"}};
+    static const struct hl_column columns[] = {
+        {"name"}, {"type"},    {"offset"},  {"size"},    {"new_offset"}, {"percent"},
+        {"read"}, {"written"}, {"readers"}, {"writers"}, {"cold"},       {"split_offset"}};
     struct hl_table *table = hl_table_new(columns, HL_COUNT(columns));
     unsigned field_depth = UINT_MAX;
     size_t count = 0;
@@ -40,7 +40,8 @@ static struct hl_table *members_table(const struct hl_type_layout *layout)
                      row->new_offset == HL_NO_OFFSET ? HL_NULL : hl_unsigned(row->new_offset),
                      hl_real(row->percent), hl_boolean(row->is_read), hl_boolean(row->is_written),
                      hl_unsigned_unless_zero(row->readers), hl_unsigned_unless_zero(row->writers),
-                     hl_boolean(row->is_cold));
+                     hl_boolean(row->is_cold),
+                     row->split_offset == HL_NO_OFFSET ? HL_NULL : hl_unsigned(row->split_offset));
     }
     return hl_page_list(table, count);
 }
@@ -66,13 +67,15 @@ static struct hl_table *declaration_table(const char *declaration)
 static struct hl_table *proposals_table(const struct hl_type_layout *layout)
 {
     static const struct hl_column columns[] = {{"kind"},         {"sentence"},    {"size"},
-                                               {"lines_before"}, {"lines_after"}, {"declaration"}};
+                                               {"lines_before"}, {"lines_after"}, {"declaration"},
+                                               {"cold_size"}};
     struct hl_table *table = hl_table_new(columns, HL_COUNT(columns));
     for (size_t at = 0; at < layout->advice_count; at++) {
         const struct hl_layout_advice *advice = &layout->advice[at];
         hl_table_add(table, hl_text(advice->kind), hl_text(advice->text), hl_unsigned(advice->size),
                      hl_real(advice->lines_before), hl_real(advice->lines_after),
-                     hl_detail(declaration_table(advice->declaration)));
+                     hl_detail(declaration_table(advice->declaration)),
+                     hl_unsigned_unless_zero(advice->cold_size));
     }
     return table;
 }

@@ -21,7 +21,7 @@ struct hl_page_results hl_collect_page_results(struct hl_scan *scan)
     if (scan->session->recording->features.memory.count > 0)
         results.nodes = hl_collect_ranking(scan, HL_KEYS(&hl_node_key, &hl_data_node_key), 0, 0);
     if (results.steps && results.steps->by_callers)
-        results.stacks = hl_collect_stacks(scan, false);
+        results.stacks = hl_collect_stacks(scan, HL_STACKS_BY_SYMBOL);
     return results;
 }
 

@@ -54,6 +54,11 @@ struct hl_coverage_gap hl_find_coverage_gap(const struct hl_line_uses *found, do
                    "must list its code in /tmp/perf-PID.map while it runs: use node "
                    "--perf-basic-prof, or jcmd PID Compiler.perfmap.",
                    undecoded);
+    if (usable > 0 && usable < LEAST_USABLE_SAMPLES && unusable == 0)
+        return gap(scan, unknown,
+                   "Too few samples of loads and stores: %" PRIu64
+                   ", and it takes %d to compare threads. Record for longer.",
+                   usable, LEAST_USABLE_SAMPLES);
     if (usable < LEAST_USABLE_SAMPLES || usable < unusable)
         return gap(scan, unknown,
                    "Too few usable samples: %" PRIu64 " of %" PRIu64

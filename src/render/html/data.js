@@ -44,18 +44,18 @@ const piecesOf = (members, key, start) => members.map(member => ({
 function layoutPicture(layout, event, profile) {
   const {members, first_start: start, start_step: step, proposals: [best]} = layout;
   const lineSize = profile.facts.line_size, hottest = largest(members.map(member => member.percent));
-  const draw = (chosen, key, size) => cacheLines(piecesOf(chosen, key, start), start + size, lineSize, hottest);
+  const draw = (chosen, key, size, from = start) =>
+    cacheLines(piecesOf(chosen.filter(member => member[key] !== null), key, from), from + size, lineSize, hottest);
   const heading = (title, size, lines) => element("h3", {}, `${title}: ${whole(size)} bytes`,
     lines ? `, an estimated ${lines.toFixed(1)} lines for each visit` : "");
-  const [reorder, split] = ["reorder", "split"].map(kind => layout.proposals.find(proposal => proposal.kind === kind));
-  const placed = members.filter(member => member.new_offset !== null);
+  // The parts of a split are new arrays, so where the old objects started says nothing of them.
+  const after = ({kind, size, cold_size: coldSize, lines_after: lines}) => (kind === "split"
+    ? [heading("After the split, the hot part", size, lines), draw(members.filter(member => !member.cold), "split_offset", size, 0),
+      heading("The cold part, in a second array", coldSize), draw(members.filter(member => member.cold), "split_offset", coldSize, 0)]
+    : [heading("After reordering", size, lines), draw(members, "new_offset", size)]);
   return [element("p", {}, words(layout.finding)),
     heading(best ? "Before" : "Now", layout.size, best && best.lines_before), draw(members, "offset", layout.size),
-    best && [reorder ? heading("After reordering", reorder.size, reorder.lines_after)
-      : element("h3", {}, "In the proposed order"),
-      draw(placed, "new_offset", reorder ? reorder.size : largest(placed.map(member => member.new_offset + member.size)))],
-    split && note(`A split leaves a hot part of ${whole(split.size)} bytes, and moves out: `,
-      members.filter(member => member.cold).map(member => member.name).join(", "), "."),
+    layout.proposals.map(after),
     heatLegend(hottest, `of the ${event.cost}, in all objects of this type. Each box is a ${lineSize}-byte line. A blue edge `,
       "marks what hot code reads, a striped one what it writes; hatched bytes hold no field of this object. ",
       `Objects ${layout.knows_starts ? "start" : "may start"} ${start} bytes into a line`,

@@ -56,8 +56,10 @@ function render() {
   const view = views.find(other => other.name === setting("view")) || views[0];
   const item = view.items && view.items(event)[numberSetting("id")];
   document.querySelector("header").replaceChildren(headerContent(event, views, view));
-  document.querySelector("main").replaceChildren(
-    element("div", {id: "view", tabindex: -1}, item ? view.drawItem(item, event, profile) : view.draw(event, profile)));
+  document.querySelector("main").replaceChildren(element("div", {id: "view", tabindex: -1},
+    profile.facts.selection && element("p", {id: "selection", class: "note"},
+      words(`Only the samples selected by ${profile.facts.selection}. Shares are of those.`)),
+    item ? view.drawItem(item, event, profile) : view.draw(event, profile)));
 }
 
 /** @type {(change: HashChangeEvent) => void} Keeps the keyboard's place. */

@@ -4,7 +4,7 @@
 /* exported summaryView, adviceList, notesPanel */
 
 const PART_NAMES = {memory: "Misses the caches", contended: "Contended lines", faults: "Page faults", cached: "Cached data",
-  computing: "Computing", kernel: "Kernel", tracker: "Heap tracker", unknown: "Not known"};
+  computing: "Computing", kernel: "Kernel", tracker: "Heap tracker", unknown: "Origin not known"};
 const SUMMARY_OBJECTS = 5;
 
 /** @type {(event: Row, ...topics: string[]) => string[]} */
@@ -15,7 +15,7 @@ function verdictPanel(event) {
   const [sentence] = sentencesOn(event, "verdict");
   if (!sentence) return null;
   const [, opening, rest] = sentence.match(/^(The [^:.]*): ([^]+)/) || [null, "Verdict", sentence];
-  return panel("verdict", opening, element("p", {}, rest[0].toUpperCase(), words(rest.slice(1))),
+  return panel("verdict", opening, element("p", {}, rest[0].toUpperCase(), prose(rest.slice(1))),
     element("div", {class: "stack"}, event.verdict.map(row => element("i", {class: row.part, style: `flex:${row.percent}`}))),
     element("div", {class: "legend"}, event.verdict.map(row =>
       element("span", {}, element("i", {class: row.part}), `${PART_NAMES[row.part]} ${percent(row.percent)}`))));

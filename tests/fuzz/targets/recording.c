@@ -2,9 +2,9 @@
 #include "fuzz/target.h"
 
 #include "analysis/annotate/table.h"
+#include "analysis/diff/diff.h"
 #include "analysis/keys/keys.h"
 #include "analysis/open.h"
-#include "analysis/results/diff.h"
 #include "analysis/results/info.h"
 #include "analysis/sharing/table.h"
 #include "dump/dump.h"
