@@ -160,6 +160,7 @@ def test_the_core_librarys_tests_on_other_architectures(installed, tmp_path, pro
     tests = ROOT / "tests"
     flags = [
         "-std=c11", "-D_GNU_SOURCE", "-O1", "-pthread", "-static",
+        "-ffunction-sections", "-fdata-sections", "-Wl,--gc-sections",  # of later modules' fakes
         *(f"-I{folder}" for folder in (tests / "cross", tests, ROOT / "src", ROOT / "include"))
     ]
     compiler(*flags, "-c", *tests.glob("support/*.c"), tests / "cross/cmocka.c", cwd=tmp_path)

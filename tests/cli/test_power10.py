@@ -37,7 +37,8 @@ def test_the_driver_agrees_with_the_planner_and_counts(output):
 def test_the_driver_takes_the_memory_events_and_fills_the_ring(installed, tmp_path):
     guest = power10.Guest(installed, tmp_path)
     program = guest.compile("tests/guest/sampling.c", *(f"src/{name}.c" for name in (
-        "record/choice", "record/memory_events", "record/streams", "sample/ibs")))
+        "record/call_graph", "record/choice", "record/memory_events", "record/pebs", "record/rings",
+        "record/spe/event", "record/streams", "sample/ibs", "sample/spe_access")))
     memory, clock = (line.split() for line in guest.run(program))
     # The guest gets no interrupt when a counter overflows, so only the clock gives samples.
     assert memory[2:] == ["cpu/mem-loads/", "cpu/mem-stores/"]

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "catalog/catalog.h"
+#include "code/architectures.h"
 #include "guest.h"
 #include "record/streams.h"
 #include "record/timer/timer.h"
@@ -25,6 +26,11 @@ bool hl_timer_sees_faults(void)
 uint64_t hl_timer_register_mask(void)
 {
     return 0;
+}
+
+const struct hl_architecture *hl_host_architecture(void)
+{
+    return NULL;
 }
 
 static size_t samples_in(struct hl_ring *ring)
