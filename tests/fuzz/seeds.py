@@ -111,7 +111,8 @@ def seeds(folder):
                    *(hwlens("metrics", "--format", form, "-", input=TEXT).stdout
                      for form in ("json", "csv"))],
         "vendor": [MAP + "\0" + json.dumps(ENTRIES)],
-        "libpfm": ["\0".join(made_up_libpfm.FILES.values()) + end for end in ("", " ")],
+        "libpfm": ["\0".join([*made_up_libpfm.FILES.values(), event])
+                   for event in made_up_libpfm.ENCODINGS],
         "catalog": [compiled_catalog(hwlens, folder)],
         "spe": [spe_packets(), b"\x23\x00" + spe_packets()[5:]],
         "heap": [samples.heap_payload()],

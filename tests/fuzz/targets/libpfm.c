@@ -1,7 +1,6 @@
-/* A libpfm4 release: its list of PMUs, a header and a file of tables, with zero bytes between. */
+/* A libpfm4 release's list of PMUs, header and tables, and then events, with zero bytes between. */
 #include "fuzz/target.h"
 
-#include <string.h>
 #include <unistd.h>
 
 #include "browse/cpu.h"
@@ -11,7 +10,7 @@
 #include "support/test.h"
 
 /* Listing encodes every name. */
-static void use(const char *catalog, const char *model)
+static void use(const char *catalog, const char *model, const char *events)
 {
     struct hl_error error;
     struct hl_cpu cpu;
@@ -19,6 +18,9 @@ static void use(const char *catalog, const char *model)
         return;
     fuzz_render(hl_list_events(&(struct hl_query){cpu.encoder, cpu.machine, "demo"}, &error));
     fuzz_render(hl_decode_event(cpu.encoder, (struct hl_raw_event){0x2000112}, &error));
+    struct hl_event_list list = {0};
+    hl_encode(cpu.encoder, events, &list, &error);
+    hl_event_list_free(&list);
     hl_cpu_close(&cpu);
 }
 
@@ -30,14 +32,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     compiled = compiled ? compiled : test_path("libpfm.catalog");
     struct hl_error error;
     struct hl_libpfm_sources sources = {0};
-    struct hl_span rest = {fuzz_text(bytes, size), size};
+    struct hl_span rest = {(const char *)bytes, size};
     struct hl_span text;
     for (size_t i = 0; i < HL_COUNT(paths) && hl_span_split(&rest, '\0', &text); i++)
         hl_libpfm_sources_add(&sources, paths[i], text, &error);
 
     struct hl_table *result = hl_libpfm_import(&sources, "fuzz", compiled, &error);
     if (result)
-        use(compiled, size % 2 ? "haswell" : "haswellx");
+        use(compiled, size % 2 ? "haswell" : "haswellx",
+            rest.text ? fuzz_text((const uint8_t *)rest.text, rest.length) : "");
     fuzz_render(result);
     unlink(compiled);
     hl_libpfm_sources_free(&sources);
