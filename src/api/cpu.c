@@ -83,11 +83,13 @@ struct hwlens_table *hwlens_list_models(struct hwlens_cpu *cpu, const char *patt
     return list(cpu, hl_list_models, pattern, error);
 }
 
-static bool encode(struct hwlens_cpu *cpu, const char *events, struct hl_error *cause)
+static bool encode(struct hwlens_cpu *cpu, const char *events, bool only_attrs,
+                   struct hl_error *cause)
 {
     if (!hl_api_require(cpu, "cpu", cause) || !hl_api_require(events, "events", cause))
         return false;
     hl_event_list_clear(&cpu->events);
+    cpu->events.needs_only_attrs = only_attrs;
     return hl_encode(cpu->parts.encoder, events, &cpu->events, cause);
 }
 
@@ -95,7 +97,7 @@ struct hwlens_table *hwlens_encode(struct hwlens_cpu *cpu, const char *events,
                                    struct hwlens_error *error)
 {
     struct hl_error cause;
-    if (!encode(cpu, events, &cause))
+    if (!encode(cpu, events, false, &cause))
         return hl_api_null(error, &cause);
     struct hl_table *table = hl_encoding_table_new();
     hl_encoding_table_add(table, events, &cpu->events);
@@ -137,7 +139,7 @@ int hwlens_encode_attr(struct hwlens_cpu *cpu, const char *events, size_t row,
                        struct perf_event_attr *attr, size_t attr_size, struct hwlens_error *error)
 {
     struct hl_error cause;
-    if (!hl_api_require(attr, "attr", &cause) || !encode(cpu, events, &cause) ||
+    if (!hl_api_require(attr, "attr", &cause) || !encode(cpu, events, true, &cause) ||
         !copy_attr(&cpu->events, row, attr, attr_size, &cause))
         return hl_api_fail(error, &cause);
     return (int)cpu->events.events.count;

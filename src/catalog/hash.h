@@ -1,13 +1,29 @@
 /* The hash of the stored index. It is part of the format, and so can never change. */
 #pragma once
 
+#include "base/octets.h"
 #include "base/text.h"
 #include "catalog/records.h"
+
+/* Eight steps of the loop below. */
+static inline uint32_t hl_name_hash_octet(uint32_t hash, uint64_t octet)
+{
+    const uint64_t bytes = 0x00ff00ff00ff00ff, halves = 0x0000ffff0000ffff;
+    const uint32_t square = 33 * 33, fourth = square * square;
+    octet |= HL_EIGHT_OF(0x20);
+    octet ^= (hl_octet_matches(octet, '_' | 0x20) >> 7) * (('_' | 0x20) ^ '.');
+    octet = (octet & bytes) * 33 + (octet >> 8 & bytes);
+    octet = (octet & halves) * square + (octet >> 16 & halves);
+    return (hash * fourth + (uint32_t)octet) * fourth + (uint32_t)(octet >> 32);
+}
 
 /* Ignores case, and takes a dot for an underscore, so that both spellings hash alike. */
 static inline uint32_t hl_name_hash_more(uint32_t hash, struct hl_span text)
 {
-    for (size_t i = 0; i < text.length; i++) {
+    size_t i = 0;
+    for (; i + 8 <= text.length; i += 8)
+        hash = hl_name_hash_octet(hash, hl_load_octet(text.text + i));
+    for (; i < text.length; i++) {
         uint32_t folded = (uint8_t)text.text[i] | 0x20U;
         hash = hash * 33 + (folded == ('_' | 0x20U) ? '.' : folded);
     }

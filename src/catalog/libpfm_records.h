@@ -60,6 +60,7 @@ enum hl_libpfm_row_flag {
     HL_ROW_IBS_FETCH = 1 << 20,
     HL_ROW_IBS_OP = 1 << 21,
     HL_ROW_FILTER_IN_SELECT = 1 << 22, /* the first filter is the upper half of the config */
+    HL_ROW_NO_LETTER_MASK = 1 << 23,   /* so that u and k need no search among its masks */
 };
 
 #define HL_LIBPFM_GROUP_LIMIT 8

@@ -108,6 +108,7 @@ struct hl_event {
 struct hl_event_list {
     HL_ARRAY(struct hl_event) events;
     size_t origin_count;
+    bool needs_only_attrs; /* which spares looking up counters, periods and units */
     struct hl_arena arena;
 };
 

@@ -52,7 +52,10 @@ static pfm_err_t find_index(int index, pfm_os_t os, struct indexed *found)
     if (place >= found->table->events.count)
         return PFM_ERR_INVAL;
 
-    const struct hl_pfm_event *event = found->event = &found->table->events.items[place];
+    const struct hl_pfm_event *event = found->event =
+        hl_pfm_whole_event(library, found->pmu, place);
+    if (!event)
+        return PFM_ERR_NOMEM;
     found->mask_count = event->generic ? event->generic->mask_count : event->entry->mask_count;
     found->mask_count += event->more_masks ? event->more_masks->mask_count : 0;
     found->modifiers = hl_pfm_modifiers(library, found->pmu, event, (enum hl_layer)os);

@@ -134,6 +134,15 @@ static pfm_err_t set_event(const struct hl_pfm_library *library,
     return set_type(library, encoding, attr);
 }
 
+/* A copy of a constant size is several times faster. */
+static void copy_attr(void *to, const void *from, size_t size)
+{
+    if (HL_LIKELY(size == KNOWN_ATTR_SIZE))
+        memcpy(to, from, KNOWN_ATTR_SIZE);
+    else
+        memcpy(to, from, size);
+}
+
 static pfm_err_t encode_for_perf(struct hl_pfm_library *library, const char *text, unsigned levels,
                                  enum hl_layer layer, pfm_perf_encode_arg_t *argument)
 {
@@ -146,10 +155,12 @@ static pfm_err_t encode_for_perf(struct hl_pfm_library *library, const char *tex
         return result;
 
     /* The caller's attribute may be shorter than ours, and stays as it is if anything fails. */
-    struct hl_perf_attr attr = {0};
+    struct hl_perf_attr attr;
     size_t size =
         argument->attr->size ? HL_MIN(argument->attr->size, KNOWN_ATTR_SIZE) : FIRST_ATTR_SIZE;
-    memcpy(&attr, argument->attr, size);
+    if (size < KNOWN_ATTR_SIZE)
+        attr = (struct hl_perf_attr){0};
+    copy_attr(&attr, argument->attr, size);
     if ((result = set_event(library, &encoding, &attr)))
         return result;
     attr.exclude_host = false;
@@ -161,7 +172,7 @@ static pfm_err_t encode_for_perf(struct hl_pfm_library *library, const char *tex
     encoding.levels = hl_attributes_levels(encoding.attributes, levels);
     if (argument->fstr && !(*argument->fstr = hl_pfm_full_name(&encoding, &attr)))
         return PFM_ERR_NOMEM;
-    memcpy(argument->attr, &attr, size);
+    copy_attr(argument->attr, &attr, size);
     argument->idx = encoding.index;
     argument->cpu = hl_attributes_have(encoding.attributes, HL_MODIFIER_CPU)
                         ? (int)encoding.attributes->values[HL_MODIFIER_CPU]

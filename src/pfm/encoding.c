@@ -105,6 +105,9 @@ static pfm_err_t encode_from_table(struct hl_pfm_library *library, const struct 
         (raw && !hl_make_raw_event(name, &encoding->raw_event)))
         return PFM_ERR_NOTFOUND;
 
+    const struct hl_pfm_event *first = hl_pfm_whole_event(library, pmu, place);
+    if (!first || (first->system && first->system->mask_count == 0))
+        return first ? PFM_ERR_NOTFOUND : PFM_ERR_NOMEM;
     do {
         encode_table_event(library, pmu, table, place, rest, encoding);
         place = table->events.items[place].namesake;
@@ -172,6 +175,14 @@ static pfm_err_t encode_on_any(struct hl_pfm_library *library, const struct hl_p
     return result;
 }
 
+/* Most strings name the core in use, which is first. */
+static const struct hl_pfm_pmu *find_prefix(const struct hl_pfm_library *library,
+                                            struct hl_span prefix)
+{
+    const struct hl_pfm_pmu *first = library->active.count > 0 ? library->active.items[0] : NULL;
+    return first && hl_span_is(prefix, first->name) ? first : hl_pfm_find_pmu(library, prefix);
+}
+
 pfm_err_t hl_pfm_look_up(struct hl_pfm_library *library, const char *text,
                          struct hl_pfm_encoding *encoding)
 {
@@ -186,7 +197,7 @@ pfm_err_t hl_pfm_look_up(struct hl_pfm_library *library, const char *text,
     if (!colon)
         return encode_on_any(library, library->active.items, library->active.count, whole,
                              encoding);
-    const struct hl_pfm_pmu *pmu = hl_pfm_find_pmu(library, hl_span_between(text, colon));
+    const struct hl_pfm_pmu *pmu = find_prefix(library, hl_span_between(text, colon));
     if (!pmu || !pmu->answers)
         return PFM_ERR_NOTFOUND;
     return encode_on_any(library, &pmu, 1, hl_span_between(colon + 2, hl_span_end(whole)),

@@ -1,6 +1,6 @@
 /*
  * The state behind libpfm4's interface, which has no handle to keep it in. It changes only in
- * pfm_initialize and pfm_terminate, and under a lock when a family's events are first needed.
+ * pfm_initialize and pfm_terminate, and under a lock when events or tracepoints are first needed.
  */
 #pragma once
 

@@ -4,7 +4,7 @@
 
 #include "catalog/events.h"
 #include "machine/machine.h"
-#include "machine/tracepoint.h"
+#include "pfm/tracepoints.h"
 
 /* libpfm4 offers these where the kernel names them. */
 static const struct {
@@ -206,37 +206,20 @@ static const char *describe(const struct hl_model *model, const struct hl_generi
                : "Accesses to this cache or predictor. The masks choose their kind and outcome.";
 }
 
-/* A system of tracepoints is an event, and each tracepoint a mask. `found` holds one system's. */
-static bool add_system(struct hl_pfm_table *table, const struct hl_tracepoint *found, size_t count)
-{
-    size_t length = strcspn(found->name, ":");
-    struct hl_generic_mask *masks = hl_arena_alloc(&table->arena, count, sizeof(*masks));
-    for (size_t i = 0; masks && i < count; i++)
-        masks[i] = (struct hl_generic_mask){found[i].name + length + 1, found[i].id};
-    struct hl_generic_event event = {
-        .name = {hl_arena_substring(&table->arena, found->name, length), length},
-        .masks = masks,
-        .mask_count = count,
-        .type = HL_TYPE_TRACEPOINT,
-    };
-    return masks && add_copy(table, event, "Tracepoints of the kernel.");
-}
-
 static bool add_tracepoints(struct hl_pfm_table *table, struct hl_machine *machine)
 {
-    struct hl_tracepoints found = {0};
-    struct hl_error error;
-    bool added = hl_machine_find_tracepoints(machine, hl_span_of("*"), hl_span_of("*"), &found,
-                                             &table->arena, &error) ||
-                 error.kind != HL_ERROR_MEMORY;
-    for (size_t first = 0, end = 0; added && first < found.count; first = end) {
-        const char *name = found.items[first].name;
-        size_t length = strcspn(name, ":") + 1;
-        while (end < found.count && strncmp(found.items[end].name, name, length) == 0)
-            end++;
-        added = add_system(table, found.items + first, end - first);
+    struct hl_string_list names = {0};
+    bool added = hl_pfm_list_systems(machine, &table->arena, &names);
+    for (size_t i = 0; added && i < names.count; i++) {
+        struct hl_generic_event unread = {hl_span_of(names.items[i]), .type = HL_TYPE_TRACEPOINT};
+        struct hl_generic_event *system = hl_arena_copy(&table->arena, &unread, sizeof(unread));
+        added = system &&
+                add_event(table, (struct hl_pfm_event){.name = names.items[i],
+                                                       .description = "Tracepoints of the kernel.",
+                                                       .generic = system,
+                                                       .system = system});
     }
-    hl_array_free(&found);
+    hl_array_free(&names);
     return added;
 }
 
@@ -301,6 +284,21 @@ const struct hl_pfm_table *hl_pfm_table(struct hl_pfm_library *library,
     }
     pthread_mutex_unlock(&library->table_lock);
     return table;
+}
+
+const struct hl_pfm_event *hl_pfm_whole_event(struct hl_pfm_library *library,
+                                              const struct hl_pfm_pmu *pmu, size_t place)
+{
+    struct hl_pfm_table *table = library->tables[pmu->table_number];
+    struct hl_pfm_event *event = &table->events.items[place];
+    if (HL_LIKELY(!event->system))
+        return event;
+    pthread_mutex_lock(&library->table_lock);
+    bool has_masks =
+        event->has_masks || hl_pfm_read_system(library->machine, &table->arena, event->system);
+    event->has_masks = has_masks;
+    pthread_mutex_unlock(&library->table_lock);
+    return has_masks ? event : NULL;
 }
 
 void hl_pfm_table_free(struct hl_pfm_table *table)

@@ -24,6 +24,9 @@ struct hl_pfm_event {
     const struct hl_catalog_event *entry;
     const struct hl_catalog_event *more_masks; /* a built-in entry that adds to it, or NULL */
     const char **mask_names; /* of an entry, where some are spelled without the vendor's dots */
+
+    struct hl_generic_event *system; /* `generic` again, for tracepoints */
+    bool has_masks;                  /* of the system; under the library's lock */
 };
 
 /* Those of its entry, and then the added ones. False past the last. */
@@ -41,6 +44,13 @@ struct hl_pfm_table {
 /* Makes it on first use. NULL when memory runs out. */
 const struct hl_pfm_table *hl_pfm_table(struct hl_pfm_library *library,
                                         const struct hl_pfm_pmu *pmu);
+
+/*
+ * The event at `place` in a table that is made. Reading all tracepoints takes 20 ms, so a system's
+ * are read only here. NULL when memory runs out.
+ */
+const struct hl_pfm_event *hl_pfm_whole_event(struct hl_pfm_library *library,
+                                              const struct hl_pfm_pmu *pmu, size_t place);
 
 /* The event's place, or HL_NO_NAME. */
 uint32_t hl_pfm_table_find(const struct hl_pfm_table *table, struct hl_span name);

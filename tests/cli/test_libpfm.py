@@ -1,8 +1,10 @@
 """Our libpfm.so.4, with its built-in tables, beside the real one: one binary, run against both."""
 import itertools
+import os
 import random
 import re
 import subprocess
+from pathlib import Path
 
 import libpfm
 import pytest
@@ -155,3 +157,16 @@ def test_papis_presets_work_on_other_cpus(installed, ours, vendor_catalog, can_m
     papi["HWLENS_CATALOG"] = vendor_catalog
     available = re.findall(r"^(PAPI_\w+) +\w+ +Yes", installed("papi_avail")(env=papi).stdout, re.M)
     assert {"PAPI_TOT_CYC", "PAPI_TOT_INS"} <= set(available)
+
+
+def test_tracepoints_have_the_kernels_ids(probe, ours):
+    events = Path("/sys/kernel/tracing/events")
+    if not os.access(events / "sched/sched_switch/id", os.R_OK):
+        pytest.skip("tracefs cannot be read")
+    ids = {f"perf::{path.parent.parent.name}:{path.parent.name}": (int(path.read_text()), 0)
+           for path in events.glob("*/*/id")}
+    listed = set(probe("names", env=ours).stdout.split())
+    assert {name for name in listed if re.match(r"perf::[a-z0-9_-]+:", name)} <= set(ids) <= listed
+    some = list(ids)[::50]
+    assert [libpfm.configs(answer) for answer in libpfm.answers(probe, some, ours)] == \
+        [ids[name] for name in some]

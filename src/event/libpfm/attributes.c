@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/compiler.h"
+#include "base/octets.h"
 
 // clang-format off
 #define FLAG(name, description) {{name, sizeof(name) - 1}, true, 0, 1, description}
@@ -54,17 +55,29 @@ uint64_t hl_modifiers_of_layer(enum hl_layer layer)
 
 void hl_attributes_begin(struct hl_attributes *attributes, uint64_t accepted)
 {
-    memset(attributes, 0, offsetof(struct hl_attributes, values));
+    memset(attributes, 0, offsetof(struct hl_attributes, fault_place));
+    attributes->fault_place = (struct hl_span){0};
     attributes->own_rules = hl_modifier_rules;
     attributes->accepted = accepted;
 }
 
+static size_t length_of_word(struct hl_span text)
+{
+    size_t length = 0;
+    for (; length + 8 <= text.length; length += 8) {
+        uint64_t octet = hl_load_octet(text.text + length);
+        uint64_t ends = hl_octet_matches(octet, ':') | hl_octet_matches(octet, '.');
+        if (ends != 0)
+            return length + (size_t)__builtin_ctzll(ends) / 8;
+    }
+    while (length < text.length && text.text[length] != ':' && text.text[length] != '.')
+        length++;
+    return length;
+}
+
 struct hl_span hl_take_word(struct hl_span *rest)
 {
-    struct hl_span word = {rest->text, 0};
-    while (word.length < rest->length && word.text[word.length] != ':' &&
-           word.text[word.length] != '.')
-        word.length++;
+    struct hl_span word = {rest->text, length_of_word(*rest)};
     if (word.length == rest->length)
         *rest = (struct hl_span){0};
     else
@@ -154,17 +167,31 @@ static bool parse_flag(struct hl_span text, uint64_t *value)
     return *value || letter == '0' || letter == 'n' || letter == 'f';
 }
 
-static bool find_modifier(const struct hl_attributes *attributes, struct hl_span name,
-                          enum hl_modifier *modifier)
+static inline bool find_among(const struct hl_modifier_rule *rules, uint64_t among,
+                              struct hl_span name, enum hl_modifier *modifier)
 {
-    for (uint64_t among = attributes->accepted; among != 0; among &= among - 1) {
+    char initial = hl_lower(name.text[0]);
+    for (; among != 0; among &= among - 1) {
         *modifier = (enum hl_modifier)__builtin_ctzll(among);
-        struct hl_span known = hl_modifier_rule(attributes->own_rules, *modifier)->name;
-        if (known.length == name.length && known.text[0] == hl_lower(name.text[0]) &&
-            (name.length == 1 || hl_span_is_ignoring_case(name, known.text)))
+        const struct hl_span *known = &rules[*modifier].name;
+        if (known->length == name.length && known->text[0] == initial &&
+            (name.length == 1 || memcmp(name.text, known->text, name.length) == 0 ||
+             hl_span_is_ignoring_case(name, known->text)))
             return true;
     }
     return false;
+}
+
+/* The PMU's u, k and h come first. No other name is in both lists, and perf_events' are commoner.
+ */
+static bool find_modifier(const struct hl_attributes *attributes, struct hl_span name,
+                          enum hl_modifier *modifier)
+{
+    uint64_t accepted = attributes->accepted;
+    uint64_t early = accepted & attributes->own_levels;
+    return find_among(attributes->own_rules, early, name, modifier) ||
+           find_among(hl_modifier_rules, accepted & HL_PERF_MODIFIERS, name, modifier) ||
+           find_among(attributes->own_rules, accepted & HL_PMU_MODIFIERS & ~early, name, modifier);
 }
 
 static void fail_range(struct hl_attributes *attributes, enum hl_stage stage,

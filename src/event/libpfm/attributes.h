@@ -110,9 +110,10 @@ enum hl_stage { HL_STAGE_WORDS, HL_STAGE_REPEATS, HL_STAGE_BITS, HL_STAGE_PERF }
 
 #define HL_MOST_ATTRIBUTES 64
 
-/* One event as it is being encoded. Begin with hl_attributes_begin: the arrays are left unset. */
+/* One event as it is being encoded. hl_attributes_begin sets it as far as `fault_place`. */
 struct hl_attributes {
     const struct hl_modifier_rule *own_rules;
+    uint64_t own_levels; /* those of `own_rules` that stand for privilege levels */
     uint64_t accepted;
     uint64_t given;
     bool zero_is_absent; /* for a modifier of the PMU whose values start at 1 */

@@ -117,6 +117,13 @@ static void add_raw_mask(struct hl_imported_encoding *encoding, struct hl_attrib
         encoding->mask_bits = encoding->attributes.raw_mask;
 }
 
+static bool may_be_mask(const struct hl_libpfm_event_record *event,
+                        const struct hl_attribute *attribute)
+{
+    return !attribute->value.text && event->masks.count > 0 &&
+           (attribute->text.length > 1 || !(event->flags & HL_ROW_NO_LETTER_MASK));
+}
+
 /* `aliases` counts the masks that have stood for others, since a table could go in a circle. */
 static void read_attributes(struct hl_imported_encoding *encoding, struct hl_span rest,
                             unsigned *aliases)
@@ -127,7 +134,7 @@ static void read_attributes(struct hl_imported_encoding *encoding, struct hl_spa
         struct hl_libpfm_mask mask;
         if (hl_is_raw_mask(attribute.name))
             add_raw_mask(encoding, attribute);
-        else if (attribute.value.text || encoding->event.is.masks.count == 0 ||
+        else if (!may_be_mask(&encoding->event.is, &attribute) ||
                  !hl_libpfm_find_mask(encoding->pmu, &encoding->event, attribute.text, &mask))
             hl_attributes_add_modifier(attributes, attribute);
         else if (mask.is.same_as == 0 || ++*aliases > ALIAS_LIMIT)
@@ -260,8 +267,9 @@ static void begin(struct hl_imported_encoding *encoding)
 {
     const struct hl_scheme *scheme = hl_scheme_of(encoding->pmu);
     const struct hl_libpfm_event *event = &encoding->event;
-    const size_t start = offsetof(struct hl_imported_encoding, registers);
+    const size_t start = offsetof(struct hl_imported_encoding, mask_bits);
     memset((char *)encoding + start, 0, offsetof(struct hl_imported_encoding, attributes) - start);
+    memset(encoding->registers, 0, sizeof(encoding->registers));
     encoding->registers[HL_REGISTER_SELECT] =
         scheme->select ? scheme->select(event) : hl_wide_value(event->is.code);
     encoding->needed_modifiers = event->is.needed_modifiers;
@@ -273,6 +281,7 @@ static void begin(struct hl_imported_encoding *encoding)
     struct hl_attributes *attributes = &encoding->attributes;
     hl_attributes_begin(attributes, hl_imported_modifiers(encoding->pmu, event, encoding->layer));
     attributes->own_rules = scheme->modifiers;
+    attributes->own_levels = scheme->level_modifiers;
     attributes->zero_is_absent = encoding->layer == HL_LAYER_ANY;
 }
 

@@ -79,9 +79,11 @@ static bool add_on_targets(struct hl_request *request, struct hl_targets targets
     size_t first = request->list->events.count;
     /* Only the vendor's entry tells which counters can hold the event, and its unit. */
     struct hl_catalog_event namesake;
-    bool has_namesake = hl_find_namesake(
-        targets.items[0], encoding->event.name,
-        encoding->attributes.mask_count > 0 ? encoding->attributes.masks[0] : "", &namesake);
+    bool has_namesake =
+        !request->list->needs_only_attrs &&
+        hl_find_namesake(targets.items[0], encoding->event.name,
+                         encoding->attributes.mask_count > 0 ? encoding->attributes.masks[0] : "",
+                         &namesake);
     for (size_t i = 0; i < targets.count; i++) {
         struct hl_event *event = hl_request_add(request, targets.items[i]);
         if (!event)

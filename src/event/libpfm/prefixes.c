@@ -175,7 +175,9 @@ const struct hl_prefix *hl_find_prefix(struct hl_request *request, struct hl_spa
     struct hl_encoder *encoder = request->encoder;
     for (size_t i = 0; i < encoder->prefixes.count; i++) {
         const struct hl_prefix *prefix = &encoder->prefixes.items[i];
-        if (prefix->name.length == name.length && hl_span_is_ignoring_case(name, prefix->name.text))
+        if (prefix->name.length == name.length &&
+            (memcmp(name.text, prefix->name.text, name.length) == 0 ||
+             hl_span_is_ignoring_case(name, prefix->name.text)))
             return prefix;
     }
     struct hl_prefix prefix = {0};

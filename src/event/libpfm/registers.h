@@ -31,8 +31,8 @@ struct hl_imported_encoding {
     uint64_t config1;
     bool has_config1;
 
-    /* From here to `attributes`, all starts at zero. */
     uint64_t registers[HL_REGISTER_COUNT];
+    /* From here to `attributes`, all starts at zero. */
     uint64_t mask_bits;   /* from the unit mask up */
     uint32_t typed_flags; /* of the masks that were typed */
     uint32_t fixed_modifiers;

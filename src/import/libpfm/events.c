@@ -171,7 +171,10 @@ static bool store_event(struct hl_table_reader *reader, uint64_t place,
         return hl_fail_memory(error);
     event.masks = (struct hl_range){hl_sections_count(sections, HL_SECTION_LIBPFM_MASKS),
                                     (uint32_t)reader->masks.count};
+    event.flags |= HL_ROW_NO_LETTER_MASK;
     for (size_t i = 0; i < reader->masks.count; i++) {
+        if (strlen(hl_sections_string(sections, reader->masks.items[i].name)) == 1)
+            event.flags &= ~(uint32_t)HL_ROW_NO_LETTER_MASK;
         if (reader->masks.items[i].flags & HL_ROW_PRECISE)
             event.flags |= HL_ROW_HAS_PRECISE_MASK;
         hl_sections_add(sections, HL_SECTION_LIBPFM_MASKS, &reader->masks.items[i]);
