@@ -100,7 +100,8 @@ def write_ninja_graph(folder: Path) -> None:
     for edge in range(1, NINJA_EDGES):
         inputs = sorted({generator.randrange(edge) for _ in range(4)})
         lines.append(f"build out/{edge}: join " + " ".join(f"out/{node}" for node in inputs))
-    folder.mkdir()
+    # Even a dry run makes this folder, and an unprivileged one could not.
+    (folder / "out").mkdir(parents=True)
     (folder / "build.ninja").write_text("\n".join(lines) + "\n")
 
 
