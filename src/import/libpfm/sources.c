@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/encoding.h"
 #include "base/file.h"
 #include "import/archive.h"
 
@@ -35,6 +36,14 @@ bool hl_libpfm_sources_add(struct hl_libpfm_sources *sources, const char *path, 
     sources->texts.items[number] = text;
     sources->texts.count = sources->paths.list.count;
     return true;
+}
+
+static bool add_file(struct hl_libpfm_sources *sources, const char *path, struct hl_buffer *text,
+                     struct hl_error *error)
+{
+    return hl_decode_text(text, path, error) &&
+           hl_libpfm_sources_add(sources, path,
+                                 (struct hl_span){hl_buffer_string(text), text->size}, error);
 }
 
 /* The part from the top of the release on, or NULL for a file that holds no table. */
@@ -67,8 +76,7 @@ static bool read_folder(struct hl_libpfm_sources *sources, const char *folder,
         text.size = 0;
         done = descriptor >= 0 &&
                hl_read_to_end(descriptor, path, HL_LIBPFM_SOURCE_LIMIT, &text, error) &&
-               hl_libpfm_sources_add(sources, path + strlen(folder) + 1,
-                                     (struct hl_span){hl_buffer_string(&text), text.size}, error);
+               add_file(sources, path + strlen(folder) + 1, &text, error);
         if (descriptor >= 0)
             close(descriptor);
     }
@@ -99,12 +107,14 @@ static bool read_entries(struct hl_libpfm_sources *sources, struct archive *read
         la_int64_t size = archive_entry_size(entry);
         if (!check_room(sources, (uint64_t)size, error))
             return false;
+        text->size = 0;
         char *room = hl_buffer_reserve(text, (size_t)size);
         if (!room)
             return hl_fail_memory(error);
         if (archive_read_data(reader, room, (size_t)size) != size)
             return fail_to_unpack(reader, path, error);
-        if (!hl_libpfm_sources_add(sources, name, (struct hl_span){room, (size_t)size}, error))
+        text->size = (size_t)size;
+        if (!add_file(sources, name, text, error))
             return false;
     }
     return true;

@@ -68,9 +68,8 @@ static size_t operator_length(const char *at)
 bool hl_tokenize(const char *file, struct hl_span text, struct hl_token_list *list,
                  struct hl_error *error)
 {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
     const char *end = hl_span_end(text);
-    const char *at = text.text + (hl_starts_with(text.text, byte_order_mark) ? 3 : 0);
+    const char *at = text.text;
     struct hl_token token = {.file = file, .line = 1, .starts_line = true};
     while ((at = skip_space(at, end, &token)) < end) {
         const char *start = at;
