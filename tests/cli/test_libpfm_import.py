@@ -61,7 +61,8 @@ def test_the_power_units_occupancy_has_its_own_edge_and_invert(imported):
 
 
 def test_a_tarball_saved_on_windows_and_one_cut_short(own, tmp_path):
-    made_up.write(tmp_path / "libpfm-9", lambda text: "\ufeff" + text.lstrip().replace("\n", "\r\n"))
+    made_up.write(tmp_path / "libpfm-9",
+                  lambda text: "\ufeff" + text.lstrip().replace("\n", "\r\n"))
     tarball = tmp_path / shutil.make_archive(str(tmp_path / "a"), "tar", tmp_path, "libpfm-9")
     assert own.json("catalog", "import", tarball)["warnings"] == []
     tarball.write_bytes(tarball.read_bytes().partition(b"DEMO_ROUTE")[0])
