@@ -7,7 +7,8 @@ enum { FARTHEST_PAGE = 64, FARTHEST_RANGE_CHECK = 1024, MOST_UNCHECKED_ENTRIES =
 
 struct table {
     uint64_t address;
-    uint8_t holder; /* the register that its address is put in, or HL_NO_REGISTER */
+    uint8_t holder;    /* the register that its address is put in, or HL_NO_REGISTER */
+    bool needs_anchor; /* as addresses or distances from itself, its entries lead nowhere */
 };
 
 struct search {
@@ -95,12 +96,14 @@ static bool list_tables(struct search *search)
     for (size_t i = 0; i < search->count; i++) {
         const struct hl_instruction *instruction = &search->instructions[i];
         struct table table = {address_taken(search, instruction), HL_NO_REGISTER};
+        if (!table.address)
+            continue;
+        table.needs_anchor = !may_be_table(search, table.address);
         /* Any bytes can be a table of short entries. */
         bool is_built = instruction->operation == HL_CODE_ADD;
         if (instruction->operation == HL_CODE_ADDRESS_OF || is_built)
             table.holder = instruction->result.number;
-        if (table.address && (is_built || may_be_table(search, table.address)) &&
-            !add_table(search, table))
+        if ((is_built || !table.needs_anchor) && !add_table(search, table))
             return false;
     }
     return true;
@@ -218,6 +221,17 @@ static void find_range_check(const struct search *search, const struct hl_instru
     }
 }
 
+/* As in the stubs of a PLT, where the address may take an instruction of its own. */
+static bool loads_fixed_word(const struct search *search, uint32_t jump,
+                             const struct hl_instruction *load)
+{
+    const struct hl_memory_operand *memory = &load->access.memory;
+    if (memory->index != HL_NO_REGISTER || memory->base >= HL_GENERAL_REGISTERS)
+        return memory->index == HL_NO_REGISTER && memory->base == HL_REGISTER_IP;
+    const struct hl_instruction *page = last_writer(search, jump, load, memory->base);
+    return page && takes_fixed_address(page);
+}
+
 /* False for a call in the form of a jump, through a plain pointer. */
 static bool read_dispatch(const struct search *search, uint32_t jump, struct dispatch *dispatch)
 {
@@ -226,11 +240,10 @@ static bool read_dispatch(const struct search *search, uint32_t jump, struct dis
     if (!load)
         return true; /* computed gotos can share one jump */
     const struct hl_memory_operand *memory = &load->access.memory;
-    bool is_indexed = memory->index != HL_NO_REGISTER;
-    if (!is_indexed && memory->base == HL_REGISTER_IP)
+    if (loads_fixed_word(search, jump, load))
         return false;
     /* Unoptimised code adds the index first, and interpreters keep targets in their own data. */
-    if (!is_indexed || memory->scale != load->access.size)
+    if (memory->index == HL_NO_REGISTER || memory->scale != load->access.size)
         return true;
     dispatch->entry_size = load->access.size;
     dispatch->holder = memory->base;
@@ -311,6 +324,7 @@ static bool add_dispatch(struct search *search, const struct dispatch *dispatch)
     for (size_t i = 0; i < search->tables.count; i++) {
         const struct table *table = &search->tables.items[i];
         if ((!has_own || table->holder == dispatch->holder) &&
+            (dispatch->anchor || !table->needs_anchor) &&
             !add_table_of_either_kind(search, dispatch, table->address))
             return false;
     }
