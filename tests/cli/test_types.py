@@ -61,6 +61,29 @@ def test_thread_local_variables(ask, build, compiler):
         "level_in_thread.sizes[1]\tstruct level"]
 
 
+@heavy
+@pytest.mark.parametrize("compiler", [["aarch64-linux-gnu-g++"],
+                                      ["clang++", "--target=aarch64-linux-gnu"]])
+def test_scoped_thread_local_variables_on_arm(ask, compile_program, installed, tmp_path, compiler):
+    installed("aarch64-linux-gnu-g++")
+    source = tmp_path / "scoped.cpp"
+    source.write_text("""
+        struct [[gnu::abi_tag("v2")]] Tagged { int id; };
+        thread_local char hits;
+        static thread_local bool own;
+        namespace shop { thread_local int hits; static thread_local float own;
+                         thread_local Tagged tagged; namespace till { thread_local double hits; } }
+        namespace { thread_local wchar_t hidden; }
+        int main() { return ++hits + (own = !own) + ++shop::own + ++hidden; }""")
+    program = compile_program(source, "-g", *compiler[1:], compiler=compiler[0])
+    expected = {"hits": "char", "_ZL3own": "bool", "_ZN4shop4hitsE": "int",
+                "_ZN4shopL3ownE": "float", "_ZN4shop6taggedB2v2E": "struct Tagged",
+                "_ZN4shop4till4hitsE": "double", "_ZN12_GLOBAL__N_16hiddenE": "wchar_t"}
+    symbols = symbols_of(program)
+    answers = ask(program, [f"thread-local {symbols[name][0]}" for name in expected]).answers
+    assert [answer.split("\t")[1] for answer in answers] == list(expected.values())
+
+
 @pytest.mark.parametrize("version", ["-gdwarf-4", "-gdwarf-5"])
 def test_bit_fields_in_the_other_byte_order(ask, compile_program, installed, tmp_path, version):
     installed("ld.lld")

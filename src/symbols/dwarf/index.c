@@ -1,6 +1,7 @@
 #include "symbols/dwarf/index.h"
 
 #include "base/text.h"
+#include "symbols/demangle.h"
 #include "symbols/dwarf/split.h"
 #include "symbols/dwarf/units.h"
 
@@ -83,12 +84,29 @@ static bool match_thread_local(struct hl_debug_info *info, const struct hl_defin
     return longest > 0;
 }
 
+/* Of "shop::(anonymous namespace)::label[abi:cxx11]", as the skimmer hashes it. */
+static uint64_t hash_qualified_name(char *name)
+{
+    uint64_t hash = 0;
+    for (char *part, *rest; (part = strtok_r(name, ":", &rest)); name = NULL) {
+        bool has_tag = hl_ends_with(part, "[abi");
+        part[strcspn(part, "[")] = '\0';
+        hash = hl_hash_scoped_name(hash, strcmp(part, "(anonymous namespace)") == 0 ? "" : part);
+        if (has_tag)
+            break;
+    }
+    return hash;
+}
+
 /* Compilers for aarch64 give a thread-local variable no location, which leaves only its name. */
 static bool find_unplaced(struct hl_debug_info *info, const char *name, Dwarf_Die *variable)
 {
-    if (hl_starts_with(name, "_ZL")) /* static, in C++ */
-        name += strspn(name + 3, "0123456789") + 3;
-    return find(info, HL_FINDING_UNPLACED, hl_hash_scoped_name(0, name), variable);
+    struct hl_arena arena = {0};
+    char *qualified = hl_arena_string(&arena, hl_demangle(name, &arena));
+    bool found =
+        qualified && find(info, HL_FINDING_UNPLACED, hash_qualified_name(qualified), variable);
+    hl_arena_free(&arena);
+    return found;
 }
 
 static bool find_thread_local(struct hl_debug_info *info, const struct hl_symbol *symbol,

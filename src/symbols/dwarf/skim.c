@@ -4,7 +4,7 @@
 
 enum { DEEPEST_SCOPE = 64, DEEPEST_OUTLINE = 1024 };
 
-struct hl_declared_record {
+struct hl_declared_name {
     uint64_t offset; /* in the unit */
     uint64_t hash;
 };
@@ -236,18 +236,12 @@ static void note_variable(struct walk *walk, const struct entry *entry)
         add_finding(walk, entry, HL_FINDING_VARIABLE, value);
 }
 
-static void note_unplaced(struct walk *walk, const struct entry *entry)
+/* A class or variable may be defined outside its scope, with a reference to its declaration there.
+ */
+static const struct hl_declared_name *declaration_of(const struct walk *walk,
+                                                     const struct entry *entry)
 {
-    const char *name = string_of(walk, entry->name);
-    if (name)
-        add_finding(walk, entry, HL_FINDING_UNPLACED, hl_hash_scoped_name(0, name));
-}
-
-/* A nested class may be defined outside its scope, with a reference to its declaration there. */
-static const struct hl_declared_record *declaration_of(const struct walk *walk,
-                                                       const struct entry *entry)
-{
-    const struct hl_declared_record *declared = walk->skimmer->declared.items;
+    const struct hl_declared_name *declared = walk->skimmer->declared.items;
     uint64_t offset = entry->specification.number;
     if (entry->specification.form < DW_FORM_ref1 || entry->specification.form > DW_FORM_ref_udata)
         return NULL;
@@ -257,17 +251,17 @@ static const struct hl_declared_record *declaration_of(const struct walk *walk,
 }
 
 /* Gives the hash of its qualified name. */
-static uint64_t note_record(struct walk *walk, const struct entry *entry, bool is_declaration,
-                            uint64_t scope)
+static uint64_t note_by_name(struct walk *walk, const struct entry *entry,
+                             enum hl_finding_kind kind, bool is_declaration, uint64_t scope)
 {
-    const struct hl_declared_record *declaration = declaration_of(walk, entry);
+    const struct hl_declared_name *declaration = declaration_of(walk, entry);
     const char *name = string_of(walk, entry->name);
     uint64_t hash = declaration ? declaration->hash : hl_hash_scoped_name(scope, name ? name : "");
     if (is_declaration)
         walk->out_of_memory |= !hl_array_push(&walk->skimmer->declared,
-                                              (struct hl_declared_record){entry->offset, hash});
+                                              (struct hl_declared_name){entry->offset, hash});
     else if (name || declaration)
-        add_finding(walk, entry, HL_FINDING_RECORD, hash);
+        add_finding(walk, entry, kind, hash);
     return hash;
 }
 
@@ -276,19 +270,19 @@ static uint64_t note_record(struct walk *walk, const struct entry *entry, bool i
  * unnamed scope gets a hash that no declaration has.
  */
 static uint64_t visit(struct walk *walk, const struct hl_abbreviation *abbreviation,
-                      uint64_t offset, uint64_t scope)
+                      uint64_t offset, uint64_t scope, bool is_local)
 {
     struct entry entry = {.offset = offset};
     read_attributes(walk, abbreviation, &entry);
     if (abbreviation->tag == DW_TAG_variable) {
-        if (entry.location.form == 0 && scope == 0)
-            note_unplaced(walk, &entry);
+        if (entry.location.form == 0 && !is_local)
+            note_by_name(walk, &entry, HL_FINDING_UNPLACED, abbreviation->is_declaration, scope);
         note_variable(walk, &entry);
         note_location_list(walk, entry.location);
         return scope + 1;
     }
     if (abbreviation->tag != DW_TAG_namespace)
-        return note_record(walk, &entry, abbreviation->is_declaration, scope);
+        return note_by_name(walk, &entry, HL_FINDING_RECORD, abbreviation->is_declaration, scope);
     const char *name = string_of(walk, entry.name);
     return hl_hash_scoped_name(scope, name ? name : "");
 }
@@ -301,8 +295,7 @@ static bool is_record(unsigned tag)
 static bool is_wanted(const struct hl_abbreviation *abbreviation)
 {
     unsigned tag = abbreviation->tag;
-    return is_record(tag) || tag == DW_TAG_namespace ||
-           (tag == DW_TAG_variable && !abbreviation->is_declaration);
+    return is_record(tag) || tag == DW_TAG_namespace || tag == DW_TAG_variable;
 }
 
 /* Whether static variables, classes or functions may be among its children. */
@@ -329,7 +322,10 @@ bool hl_skim_definitions(struct hl_skimmer *skimmer, const struct hl_raw_unit *u
     skimmer->findings.count = skimmer->declared.count = 0;
     if (!start(&walk, skimmer, unit))
         return false;
-    uint64_t scopes[DEEPEST_SCOPE] = {0};
+    struct scope {
+        uint64_t hash;
+        bool is_local; /* in a function */
+    } scopes[DEEPEST_SCOPE] = {0};
     for (size_t depth = 0; walk.cursor.left > 0;) {
         uint64_t offset = position(&walk);
         const struct hl_abbreviation *abbreviation = read_code(&walk);
@@ -337,9 +333,11 @@ bool hl_skim_definitions(struct hl_skimmer *skimmer, const struct hl_raw_unit *u
             depth -= depth > 0;
             continue;
         }
-        uint64_t scope = scopes[HL_MIN(depth, DEEPEST_SCOPE - 1)], inner = scope + 1;
+        struct scope scope = scopes[HL_MIN(depth, DEEPEST_SCOPE - 1)];
+        struct scope inner = {scope.hash + 1, true};
         if (is_wanted(abbreviation))
-            inner = visit(&walk, abbreviation, offset, scope);
+            inner = (struct scope){visit(&walk, abbreviation, offset, scope.hash, scope.is_local),
+                                   scope.is_local};
         else if (!skip_entry(&walk, abbreviation))
             continue;
         if (abbreviation->has_children && ++depth < DEEPEST_SCOPE)

@@ -17,7 +17,7 @@ struct hl_raw_unit {
 enum hl_finding_kind {
     HL_FINDING_VARIABLE,
     HL_FINDING_THREAD_LOCAL,
-    HL_FINDING_UNPLACED, /* a variable of the outermost scope that has no location */
+    HL_FINDING_UNPLACED, /* a variable outside functions that has no location */
     HL_FINDING_RECORD,
 };
 
@@ -54,7 +54,7 @@ struct hl_skimmer {
     bool is_damaged;
 
     struct hl_abbreviation_cache abbreviations;
-    HL_ARRAY(struct hl_declared_record) declared;
+    HL_ARRAY(struct hl_declared_name) declared;
     HL_ARRAY(struct hl_outline_scope) scopes;
     HL_ARRAY(uint32_t) functions;
 };
