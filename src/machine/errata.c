@@ -1,5 +1,7 @@
 #include "machine/errata.h"
 
+#include <fnmatch.h>
+
 #include "base/text.h"
 #include "machine/identity.h"
 
@@ -8,12 +10,18 @@ enum { ANY_VENDOR = INTEL | AMD | POWER | OTHER };
 
 #define LINUX(major, minor) ((major) << 16 | (minor))
 
+/* Alder, Raptor, Meteor and Arrow Lake, Sierra Forest and Grand Ridge. */
+static const char *const with_e_cores[] = {"*-6-9[7A]-*", "*-6-A[ACF]-*", "*-6-B[567AEF]-*",
+                                           "*-6-C[56]-*", NULL};
+static const char *const from_zen_4[] = {"*-25-[167A]?-*", "*-2[6-9]-*-*", NULL};
+
 static const struct erratum {
     const char *name;
     unsigned vendors;
     const char *text;
-    unsigned first, last; /* the releases that are known to have it; 0 for no bound */
-    /* Distributions backport, so what a sample shows by itself is mended on any release. */
+    unsigned first, last;    /* the releases that are known to have it; 0 for no bound */
+    const char *const *cpus; /* likewise, as patterns of their IDs; NULL for all */
+    /* Distributions backport, so what a sample shows by itself is mended everywhere. */
     bool shows_in_samples;
 } errata[HL_ERRATUM_COUNT] = {
     [HL_ERRATUM_PMU_WITHOUT_CPUS] =
@@ -31,7 +39,7 @@ static const struct erratum {
          "an event's code decides whether its precise samples have a data source"},
     [HL_ERRATUM_STORE_AS_LOAD] = {"store-as-load", INTEL,
                                   "the store event of E-cores calls its samples loads",
-                                  .first = LINUX(6, 0), .last = LINUX(6, 8),
+                                  .first = LINUX(6, 0), .last = LINUX(6, 8), .cpus = with_e_cores,
                                   .shows_in_samples = true},
     [HL_ERRATUM_PEBS_COLLISIONS] =
         {"pebs-collisions", INTEL,
@@ -54,7 +62,7 @@ static const struct erratum {
     [HL_ERRATUM_IBS_NEAR_CACHE_AS_REMOTE] =
         {"ibs-near-cache-as-remote", AMD,
          "IBS calls another CCX's cache remote, and does not add that it is on this node",
-         .first = LINUX(6, 1), .last = LINUX(6, 1), .shows_in_samples = true},
+         .first = LINUX(6, 1), .last = LINUX(6, 1), .cpus = from_zen_4, .shows_in_samples = true},
 
     [HL_ERRATUM_NO_ADDRESS_IS_ALL_ONES] = {"no-address-is-all-ones", POWER,
                                            "a sample without an address has one of all ones"},
@@ -125,9 +133,22 @@ unsigned hl_machine_errata(struct hl_machine *machine)
     return errata_of_machine(machine, false);
 }
 
+static bool matches_any(const char *const *patterns, const char *cpuid)
+{
+    while (*patterns && fnmatch(*patterns, cpuid, 0) != 0)
+        patterns++;
+    return *patterns != NULL;
+}
+
 unsigned hl_machine_known_errata(struct hl_machine *machine)
 {
-    return errata_of_machine(machine, true);
+    const char *cpuid = hl_machine_identity(machine)->cpuid;
+    unsigned set = errata_of_machine(machine, true);
+    for (enum hl_erratum at = 0; cpuid && at < HL_ERRATUM_COUNT; at++) {
+        if (errata[at].cpus && !matches_any(errata[at].cpus, cpuid))
+            set &= ~(1U << at);
+    }
+    return set;
 }
 
 const char *hl_erratum_name(enum hl_erratum erratum)

@@ -39,7 +39,7 @@ enum hl_erratum {
 unsigned hl_errata_of(const char *architecture, const char *cpuid, const char *release);
 unsigned hl_machine_errata(struct hl_machine *machine);
 
-/* Those that the machine's release is known to have, to tell the user of. */
+/* Those that the machine's release and CPU are known to have, to tell the user of. */
 unsigned hl_machine_known_errata(struct hl_machine *machine);
 
 /* "store-as-load"; and a clause that says what the kernel does. */

@@ -243,6 +243,17 @@ def test_the_doctor_names_the_errata_of_a_kernel(hwlens, tmp_path, release, know
     assert {name for name in found["errata allowed for"].split(", ") if "ibs" in name} == known
 
 
+@pytest.mark.heavy
+@pytest.mark.parametrize("machine, name, is_named", [
+    ("alderlake", "store-as-load", True), ("sapphirerapids", "store-as-load", False),
+    ("amdzen2", "ibs-near-cache-as-remote", False)])
+def test_the_doctor_names_the_errata_of_a_cpu(hwlens, tmp_path, machine, name, is_named):
+    tree = sysfs.build(machine, tmp_path)
+    tree.settings(osrelease="6.1.0-18-amd64")
+    found = {row["check"]: row["finding"] for row in hwlens.rows("doctor", "--sysfs", tree)}
+    assert (name in found["errata allowed for"]) == is_named
+
+
 def test_the_manual_lists_every_erratum():
     names = re.findall(r'[A-Z]\] =\s+\{\s*"([a-z-]+)"', (ROOT / "src/machine/errata.c").read_text())
     listed = re.findall(r"(?m)^\| `([a-z-]+)` \|", (ROOT / "docs/errata.md").read_text())
