@@ -21,10 +21,14 @@ static void add_share(struct hl_buffer *out, const char *before, uint64_t sample
 
 static void describe_samples(struct hl_buffer *out, const struct hl_event_summary *event)
 {
+    static const char *const charged[] = {[HL_STOPS_AFTER] = "ran last",
+                                          [HL_STOPS_ON] = "it interrupted",
+                                          [HL_STOP_UNKNOWN] = "it interrupted or that ran last"};
     const struct hl_event_totals *totals = &event->totals;
     add_count(out, totals->samples, "sample");
     if (event->kind == HL_MEASURE_TIME) {
-        hl_buffer_add_text(out, " of time, each charged to the access that ran last.");
+        hl_buffer_format(out, " of time, each charged to the access that %s.",
+                         charged[event->timer_stop]);
         add_share(out, " ", totals->with_address, totals, " got an address");
         add_share(out, ", ", totals->less_certain, totals, " a less certain one");
         if (totals->object_only > 0)

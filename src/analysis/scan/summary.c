@@ -8,6 +8,21 @@
 #include "base/text.h"
 #include "perfdata/extension.h"
 
+/* Only x86-64 has no calibration. */
+static enum hl_timer_stop timer_stop_of(const struct hl_setting_list *properties)
+{
+    unsigned seen = 0;
+    struct hl_stop_finding found;
+    for (size_t i = 0; i < properties->count; i++) {
+        if (strcmp(properties->items[i].name, HL_PROPERTY_TIMER_STOP) == 0 &&
+            hl_stop_finding_parse(properties->items[i].value, &found))
+            seen |= 1U << found.stop;
+    }
+    if (seen == 1U << HL_STOPS_ON)
+        return HL_STOPS_ON;
+    return seen & ~(1U << HL_STOPS_AFTER) ? HL_STOP_UNKNOWN : HL_STOPS_AFTER;
+}
+
 struct hl_event_summary hl_event_summary(const struct hl_scan *scan, size_t event,
                                          enum hl_summary_scope scope)
 {
@@ -24,6 +39,7 @@ struct hl_event_summary hl_event_summary(const struct hl_scan *scan, size_t even
                 : totals.with_latency > 0 ? HL_WEIGHED_BY_LATENCY
                                           : HL_WEIGHED_BY_SAMPLES,
         .kernel_left_out = session->recording->events.items[event].attr.exclude_kernel,
+        .timer_stop = timer_stop_of(&session->recording->features.properties),
         .totals = totals,
     };
 }

@@ -3,6 +3,7 @@
 
 #include "analysis/scan/scan.h"
 #include "base/table.h"
+#include "sample/timer_stop.h"
 
 enum hl_weight_unit { HL_WEIGHED_BY_PERIOD, HL_WEIGHED_BY_LATENCY, HL_WEIGHED_BY_SAMPLES };
 
@@ -12,6 +13,7 @@ struct hl_event_summary {
     enum hl_measure_kind kind;
     enum hl_weight_unit unit;
     bool kernel_left_out;
+    enum hl_timer_stop timer_stop; /* unknown also when the kinds of core differ */
     struct hl_event_totals totals;
 };
 
