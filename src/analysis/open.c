@@ -1,5 +1,7 @@
 #include "analysis/open.h"
 
+#include <elf.h>
+
 #include "analysis/data/sites.h"
 #include "analysis/session/binaries.h"
 #include "analysis/source/measure.h"
@@ -75,6 +77,20 @@ static bool assume_kernel(struct hl_session *session, struct hl_error *error)
     return session->has_kernel_mapping || hl_history_add(session->history, &everywhere, error);
 }
 
+/*
+ * No recording states them. An aarch64 kernel has pages of 4, 16 or 64 KiB, and its vDSO fills one
+ * of the larger kinds. A huge page is what a page of 8-byte table entries maps.
+ */
+static struct hl_page_shifts page_shifts_of(const struct hl_session *session)
+{
+    uint32_t machine = session->recording->features.elf_machine;
+    if (machine == EM_PPC64)
+        return (struct hl_page_shifts){16, 21};
+    uint64_t alignment = machine == EM_AARCH64 ? hl_history_vdso_alignment(session->history) : 0;
+    uint8_t base = alignment >= 64 << 10 ? 16 : alignment >= 16 << 10 ? 14 : 12;
+    return (struct hl_page_shifts){base, (uint8_t)(2 * base - 3)};
+}
+
 static bool read_history(struct hl_session *session, const struct hl_session_options *options,
                          struct hl_error *error)
 {
@@ -89,9 +105,12 @@ static bool read_history(struct hl_session *session, const struct hl_session_opt
     if (session->tracked_heap &&
         !(session->tracker_label = hl_labels_add(session->labels, HL_HEAP_TRACKER_FILE)))
         return hl_fail_memory(error);
-    return hl_heap_seal(&session->heap, error) &&
-           (!options->kallsyms || assume_kernel(session, error)) &&
-           hl_history_seal(session->history, error);
+    if (!hl_heap_seal(&session->heap, error) ||
+        (options->kallsyms && !assume_kernel(session, error)) ||
+        !hl_history_seal(session->history, error))
+        return false;
+    session->pages = page_shifts_of(session);
+    return true;
 }
 
 static uint32_t line_size_of(const struct hl_features *features)

@@ -322,6 +322,17 @@ const struct hl_space *hl_history_kernel(const struct hl_history *history)
     return history->kernel;
 }
 
+uint64_t hl_history_vdso_alignment(const struct hl_history *history)
+{
+    uint64_t bits = 0;
+    for (size_t i = 0; i < history->mappings.count; i++) {
+        const struct hl_mapping *mapping = &history->mappings.items[i];
+        if (mapping->backing->kind == HL_BACKING_VDSO)
+            bits |= mapping->start | (mapping->last + 1);
+    }
+    return bits & -bits;
+}
+
 size_t hl_history_backing_count(const struct hl_history *history)
 {
     return history->backings.count;

@@ -36,5 +36,8 @@ struct hl_thread hl_history_thread(const struct hl_history *history, uint32_t pi
 
 const struct hl_space *hl_history_kernel(const struct hl_history *history);
 
+/* The largest power of two that divides the bounds of every vDSO; 0 when there is none. */
+uint64_t hl_history_vdso_alignment(const struct hl_history *history);
+
 size_t hl_history_backing_count(const struct hl_history *history);
 const struct hl_backing *hl_history_backing(const struct hl_history *history, size_t index);

@@ -199,3 +199,18 @@ def test_no_evidence_no_advice(hwlens, tmp_path):
                                           for _ in range(count)])
         assert advice_of(hwlens, path) == []
         assert "What to try" not in hwlens("report", "-i", path).stdout
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize("page, size, is_advised", [
+    (4096, 128 * MIB, True), (65536, 128 * MIB, False), (65536, 2048 * MIB, True)])
+def test_data_must_fill_a_huge_page_of_its_kernel(hwlens, tmp_path, page, size, is_advised):
+    recording, generator = Recording(arch="aarch64"), random.Random(1)
+    recording.event()
+    recording.mmap(HEAP - MIB, page, "[vdso]")
+    recording.mmap(HEAP, size, access="rw-p")
+    for _ in range(2000):
+        recording.sample(ip=0x400000, addr=HEAP + generator.randrange(size),
+                         data_src=words.DRAM | TLB_MISS, weight=200)
+    advice = advice_of(hwlens, recording.write(tmp_path / "p"))
+    assert any(item["kind"] == "huge pages" for item in advice) == is_advised

@@ -14,6 +14,7 @@ TABLES = "tests/programs/tables.c"
 HEAP = 0x7f0000000000
 KIB, MIB = 1 << 10, 1 << 20
 NO_ACCESS, UNKNOWN_CODE, PAGE_FAULT = 2, 6, 8
+BASE_PAGE, HUGE_PAGE = 32, 64
 
 
 def machine(has_caches=True):
@@ -45,6 +46,22 @@ def timer(path, has_caches=True, **counts):
 
 def by_data(hwlens, path):
     return {row["data"]: row for row in hwlens.rows("report", "-i", path, "-s", "data")}
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize("stops, charged", [
+    ([], "ran last"), (["after"], "ran last"), (["on", "on"], "it interrupted"),
+    (["unknown"], "it interrupted or that ran last"),
+    (["on", "after"], "it interrupted or that ran last")])
+def test_the_report_says_which_access_a_tick_went_to(hwlens, tmp_path, stops, charged):
+    recording = Recording(arch="aarch64")
+    recording.property("source", "timer")
+    for cpu, stop in enumerate(stops):
+        recording.property("timer stop", f"1 {stop} 0x41 0 0 0 {cpu}")
+    recording.event("cpu-clock", type=1, config=0, fields=PLAIN_FIELDS + " ADDR DATA_SRC RAW")
+    recording.sample(ip=0x400000, addr=HEAP, data_src=words.word(), raw=bytes([1, 0, 8, 0]))
+    text = hwlens("report", "-i", recording.write(tmp_path / "p")).stdout
+    assert f"charged to the access that {charged}." in " ".join(text.split())
 
 
 def test_the_verdict_comes_first_and_adds_up(hwlens, tmp_path):
@@ -179,3 +196,23 @@ def test_cached_not_waiting(hwlens, sandbox, compile_program, shared, mode):
     program = compile_program(shared / "faults/programs/cached_not_waiting.c", "-O2", "-g")
     path, _ = sandbox.record(program, mode)
     assert hwlens("report", "-i", path).stdout.startswith("The program is not memory-bound")
+
+
+@pytest.mark.parametrize("arch, vdso, flag, page", [
+    ("aarch64", 64 * KIB, BASE_PAGE, 64 * KIB),
+    *(pytest.param(*case, marks=pytest.mark.heavy) for case in (
+        ("aarch64", 8 * KIB, BASE_PAGE, 4 * KIB), ("aarch64", 16 * KIB, 0, 16 * KIB),
+        ("aarch64", 16 * KIB, HUGE_PAGE, 32 * MIB), ("aarch64", 64 * KIB, HUGE_PAGE, 512 * MIB),
+        ("x86_64", 16 * KIB, BASE_PAGE, 4 * KIB)))])
+def test_pages_are_those_of_the_recorded_kernel(hwlens, tmp_path, arch, vdso, flag, page):
+    recording, generator, size = Recording(arch=arch), random.Random(1), 2048 * MIB
+    recording.property("source", "timer")
+    recording.event("cpu-clock", type=1, config=0, fields=PLAIN_FIELDS + " ADDR DATA_SRC RAW")
+    recording.mmap(HEAP - MIB, vdso, "[vdso]")
+    recording.mmap(HEAP, size, "/table", access="rw-p")
+    for _ in range(3000):
+        recording.sample(ip=0x400000, addr=HEAP + generator.randrange(size), period=1000000,
+                         data_src=words.word(), raw=bytes([1, 0, 8, flag]))
+    row = by_data(hwlens, recording.write(tmp_path / "p"))["[table]"]
+    assert size / 1.9 <= row["pages"] * page <= 1.9 * size
+    assert row["huge_pages"] == (flag == HUGE_PAGE if flag else None)

@@ -1,10 +1,8 @@
 #include "analysis/footprint/caches.h"
 
-#include <elf.h>
-
 #include "machine/cpu_list.h"
 
-enum { POWER_PAGE_SHIFT = 16, MOST_CACHES = 8192 };
+enum { MOST_CACHES = 8192 };
 
 static bool serves(const struct hl_recorded_cache *cache, uint32_t cpu)
 {
@@ -44,12 +42,11 @@ static uint64_t bytes_of(const struct hl_recorded_cache *cache)
     return kibibytes * 1024;
 }
 
-struct hl_cache_sizes hl_cache_sizes_of(const struct hl_features *features, uint32_t line_size,
-                                        uint32_t cpu)
+struct hl_cache_sizes hl_cache_sizes_of(const struct hl_session *session, uint32_t cpu)
 {
-    struct hl_cache_sizes sizes = {(unsigned)__builtin_ctz(line_size),
-                                   features->elf_machine == EM_PPC64 ? POWER_PAGE_SHIFT
-                                                                     : HL_BASE_PAGE_SHIFT};
+    const struct hl_features *features = &session->recording->features;
+    struct hl_cache_sizes sizes = {(unsigned)__builtin_ctz(session->line_size),
+                                   session->pages.base};
     sizes.page_shift = HL_MAX(sizes.page_shift, sizes.line_shift);
     for (; sizes.count < HL_COUNT(sizes.bytes); sizes.count++) {
         const struct hl_recorded_cache *cache = find_cache(features, sizes.count + 1, cpu);

@@ -28,8 +28,8 @@ static uint8_t page_shift_of(const struct hl_session *session, const struct hl_a
     if (session->measures[access->event].kind != HL_MEASURE_TIME)
         return access->page_size ? (uint8_t)__builtin_ctzll(access->page_size) : 0;
     if (access->timer_flags & HL_TIMER_HUGE_PAGE)
-        return HL_HUGE_PAGE_SHIFT;
-    return access->timer_flags & HL_TIMER_BASE_PAGE ? HL_BASE_PAGE_SHIFT : 0;
+        return session->pages.huge;
+    return access->timer_flags & HL_TIMER_BASE_PAGE ? session->pages.base : 0;
 }
 
 static void offer(const struct hl_batch *batch, const struct hl_access *access, uint64_t hash)

@@ -74,8 +74,7 @@ static bool find_caches(struct hl_estimate_inputs *inputs, const struct hl_sessi
     uint32_t *numbers = hl_arena_alloc(&inputs->arena, cpus->count, sizeof(*numbers));
     if (!ranked || !numbers)
         return false;
-    input->caches = hl_cache_sizes_of(features, session->line_size,
-                                      (uint32_t)*hl_map_key_at(cpus, ranked->number));
+    input->caches = hl_cache_sizes_of(session, (uint32_t)*hl_map_key_at(cpus, ranked->number));
     for (size_t at = 0; at < HL_MIN(cpus->count, MOST_CPUS_LOOKED_UP); at++)
         numbers[ranked[at].number] = hl_cache_number(
             features, input->caches.count, (uint32_t)*hl_map_key_at(cpus, ranked[at].number));

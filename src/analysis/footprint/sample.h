@@ -7,8 +7,8 @@
 /* The upper bits of a place tell address spaces apart. */
 enum { HL_PLACE_BITS = 48 };
 
-/* The usual ones. */
-enum { HL_BASE_PAGE_SHIFT = 12, HL_HUGE_PAGE_SHIFT = 21 };
+/* The usual one, from which the count of larger pages is scaled. */
+enum { HL_HUGE_PAGE_SHIFT = 21 };
 
 struct hl_data_sample {
     uint64_t place; /* equal for the same memory, through whichever process */

@@ -102,8 +102,7 @@ static struct hl_table *caches_table(const struct hl_session *session)
 {
     static const struct hl_column columns[] = {{"name"}, {"bytes"}};
     struct hl_table *table = hl_table_new(columns, HL_COUNT(columns));
-    struct hl_cache_sizes caches =
-        hl_cache_sizes_of(&session->recording->features, session->line_size, HL_NO_CPU);
+    struct hl_cache_sizes caches = hl_cache_sizes_of(session, HL_NO_CPU);
     for (unsigned level = 0; level < caches.count; level++)
         hl_table_add(table, hl_text(hl_fit_name((enum hl_fit)(HL_FITS_L1 + level))),
                      hl_unsigned(caches.bytes[level]));

@@ -20,6 +20,11 @@ enum {
     HL_MOST_WORKERS = 256,
 };
 
+/* Of the recorded kernel's base pages and transparent huge pages. */
+struct hl_page_shifts {
+    uint8_t base, huge;
+};
+
 struct hl_session {
     struct hl_recording *recording;
     struct hl_history *history;
@@ -31,6 +36,7 @@ struct hl_session {
     bool tracked_heap;
     uint64_t time_quantum; /* of the key `time`, in nanoseconds */
     uint32_t line_size;    /* the recording's, or else the usual one of its architecture */
+    struct hl_page_shifts pages;
     bool hides_inlined;
     unsigned workers;
     struct hl_progress progress;
