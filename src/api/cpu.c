@@ -123,15 +123,15 @@ static bool copy_attr(const struct hl_event_list *list, size_t row, void *attr, 
             "only a machine that has the PMU %s can tell its type; hwlens_encode gives the rest",
             event->pmu);
 
-    struct hl_perf_attr whole = event->attr;
-    whole.size = (uint32_t)size;
-    for (size_t at = size; at < sizeof(whole); at++) {
-        if (((const char *)&whole)[at] != 0)
-            return hl_fail(cause, HL_ERROR_UNSUPPORTED, "%s needs a newer, larger perf_event_attr",
-                           event->name);
-    }
-    memset(attr, 0, size);
-    memcpy(attr, &whole, HL_MIN(size, sizeof(whole)));
+    static const struct hl_perf_attr zero;
+    size_t shared = HL_MIN(size, sizeof(zero));
+    if (memcmp((const char *)&event->attr + shared, &zero, sizeof(zero) - shared) != 0)
+        return hl_fail(cause, HL_ERROR_UNSUPPORTED, "%s needs a newer, larger perf_event_attr",
+                       event->name);
+    memcpy(attr, &event->attr, shared);
+    memset((char *)attr + shared, 0, size - shared);
+    memcpy((char *)attr + offsetof(struct hl_perf_attr, size), &(uint32_t){(uint32_t)size},
+           sizeof(uint32_t));
     return true;
 }
 

@@ -17,3 +17,10 @@ static inline uint64_t hl_octet_matches(uint64_t octet, uint8_t byte)
     uint64_t others = octet ^ HL_EIGHT_OF(byte);
     return ~(((others & HL_EIGHT_OF(0x7f)) + HL_EIGHT_OF(0x7f)) | others) & HL_EIGHT_OF(0x80);
 }
+
+/* Cheaper, but only the lowest bit that it sets is sure to be a match. */
+static inline uint64_t hl_octet_first_match(uint64_t octet, uint8_t byte)
+{
+    uint64_t others = octet ^ HL_EIGHT_OF(byte);
+    return (others - HL_EIGHT_OF(1)) & ~others & HL_EIGHT_OF(0x80);
+}

@@ -181,7 +181,7 @@ static bool search_table(struct hl_event_search *search, const struct visit *vis
 bool hl_search_next_event(struct hl_event_search *search, struct hl_catalog_event *event)
 {
     for (struct visit visit; current_visit(search, &visit); search->step++, search->probes = 0) {
-        if (visit.table.has_events && search_table(search, &visit, event))
+        if (visit.table.event_count > 0 && search_table(search, &visit, event))
             return true;
     }
     return false;

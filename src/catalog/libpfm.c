@@ -79,7 +79,8 @@ static uint32_t find(const struct hl_catalog_image *image, enum hl_section secti
             continue;
         const char *known = text_in(image, text);
         /* Most programs spell names as the tables do. */
-        if ((strncmp(known, name.text, name.length) == 0 && known[name.length] == '\0') ||
+        if (((size_t)text + name.length < image->sections[HL_SECTION_LIBPFM_STRINGS].count &&
+             known[name.length] == '\0' && memcmp(known, name.text, name.length) == 0) ||
             hl_span_is_ignoring_case(name, known))
             return index - range.first;
     }

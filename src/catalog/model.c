@@ -49,9 +49,11 @@ static void add_tables(struct hl_model *model, const struct hl_catalog_image *im
     uint32_t table;
     for (uint32_t i = 0; model->table_count < HL_MODEL_MOST_TABLES &&
                          hl_image_read_in(image, HL_SECTION_MODEL_TABLES, tables, i, &table);
-         i++)
+         i++) {
+        struct hl_range events = hl_image_table(image, table).events;
         model->tables[model->table_count++] =
-            (struct hl_model_table){image, table, hl_image_table(image, table).events.count > 0};
+            (struct hl_model_table){image, table, events.first, events.count};
+    }
 }
 
 static void start_model(struct hl_model *model, const struct hl_catalog *catalog, uint32_t index)

@@ -14,7 +14,8 @@
 struct hl_model_table {
     const struct hl_catalog_image *image;
     uint32_t index;
-    bool has_events; /* many hold only PMUs or metrics, and a search for an event skips them */
+    uint32_t first_event;
+    uint32_t event_count; /* many hold only PMUs or metrics, and a search for an event skips them */
 };
 
 struct hl_model {

@@ -1,16 +1,16 @@
 #include "catalog/position.h"
 
-static struct hl_range range_of(const struct hl_table_record *table, enum hl_section section)
+static struct hl_range range_of(const struct hl_model_table *table, enum hl_section section)
 {
     switch (section) {
-    case HL_SECTION_PMUS:
-        return table->pmus;
     case HL_SECTION_EVENTS:
-        return table->events;
+        return (struct hl_range){table->first_event, table->event_count};
+    case HL_SECTION_PMUS:
+        return hl_image_table(table->image, table->index).pmus;
     case HL_SECTION_METRICS:
-        return table->metrics;
+        return hl_image_table(table->image, table->index).metrics;
     default:
-        return table->groups;
+        return hl_image_table(table->image, table->index).groups;
     }
 }
 
@@ -18,11 +18,9 @@ bool hl_model_position(const struct hl_model *model, enum hl_section section, si
                        struct hl_position *position)
 {
     for (unsigned i = 0; i < model->table_count; i++) {
-        struct hl_model_table table = model->tables[i];
-        struct hl_table_record record = hl_image_table(table.image, table.index);
-        struct hl_range range = range_of(&record, section);
+        struct hl_range range = range_of(&model->tables[i], section);
         if (index < range.count) {
-            *position = (struct hl_position){table, range.first + (uint32_t)index};
+            *position = (struct hl_position){model->tables[i], range.first + (uint32_t)index};
             return true;
         }
         index -= range.count;

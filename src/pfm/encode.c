@@ -100,6 +100,10 @@ static pfm_err_t set_type(const struct hl_pfm_library *library,
                           const struct hl_pfm_encoding *encoding, struct hl_perf_attr *attr)
 {
     bool is_core = encoding->pmu->type == PFM_PMU_TYPE_CORE;
+    if (is_core && !encoding->event && encoding->imported_pmu.is.kernel_names == 0) {
+        attr->type = HL_TYPE_RAW;
+        return PFM_SUCCESS;
+    }
     bool is_other_units =
         is_core && encoding->event && encoding->hardware.target->kind != HL_EVENT_CORE;
     const struct hl_pmu *unit = is_other_units

@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "base/compiler.h"
-#include "base/octets.h"
 
 // clang-format off
 #define FLAG(name, description) {{name, sizeof(name) - 1}, true, 0, 1, description}
@@ -61,40 +60,6 @@ void hl_attributes_begin(struct hl_attributes *attributes, uint64_t accepted)
     attributes->accepted = accepted;
 }
 
-static size_t length_of_word(struct hl_span text)
-{
-    size_t length = 0;
-    for (; length + 8 <= text.length; length += 8) {
-        uint64_t octet = hl_load_octet(text.text + length);
-        uint64_t ends = hl_octet_matches(octet, ':') | hl_octet_matches(octet, '.');
-        if (ends != 0)
-            return length + (size_t)__builtin_ctzll(ends) / 8;
-    }
-    while (length < text.length && text.text[length] != ':' && text.text[length] != '.')
-        length++;
-    return length;
-}
-
-struct hl_span hl_take_word(struct hl_span *rest)
-{
-    struct hl_span word = {rest->text, length_of_word(*rest)};
-    if (word.length == rest->length)
-        *rest = (struct hl_span){0};
-    else
-        *rest = (struct hl_span){word.text + word.length + 1, rest->length - word.length - 1};
-    return word;
-}
-
-struct hl_attribute hl_take_attribute(struct hl_span *rest)
-{
-    struct hl_span text = hl_take_word(rest);
-    const char *equals = memchr(text.text, '=', text.length);
-    if (!equals)
-        return (struct hl_attribute){.text = text, .name = text};
-    size_t length = (size_t)(equals - text.text);
-    return (struct hl_attribute){text, {text.text, length}, {equals + 1, text.length - length - 1}};
-}
-
 bool hl_attributes_fail(struct hl_attributes *attributes, enum hl_stage stage, enum hl_fault fault,
                         struct hl_span place, const char *reason)
 {
@@ -133,7 +98,13 @@ bool hl_parse_c_number(struct hl_span text, uint64_t *number)
 {
     if (text.length == 0)
         return false;
-    if (text.text[0] != '0' && hl_parse_unsigned(text, 10, number))
+    enum { DIGITS_THAT_FIT = 19 };
+    uint64_t decimal = 0;
+    size_t length = 0;
+    for (; length < text.length && hl_is_digit(text.text[length]); length++)
+        decimal = decimal * 10 + (uint64_t)(text.text[length] - '0');
+    *number = decimal;
+    if (length == text.length && length <= DIGITS_THAT_FIT && text.text[0] != '0')
         return true;
     /* The span ends at a colon, dot, comma, brace, space or NUL, and so does any number. */
     char *end;

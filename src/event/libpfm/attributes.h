@@ -6,6 +6,7 @@
 #pragma once
 
 #include "base/text.h"
+#include "event/libpfm/words.h"
 #include "machine/attr.h"
 
 /* In the order in which libpfm4 lists them. */
@@ -133,18 +134,7 @@ struct hl_attributes {
     const char *masks[HL_MOST_ATTRIBUTES + 2]; /* the tables' own strings; two may be defaults */
 };
 
-/* NAME or NAME=VALUE */
-struct hl_attribute {
-    struct hl_span text;
-    struct hl_span name;
-    struct hl_span value; /* its text is NULL when there is none */
-};
-
 void hl_attributes_begin(struct hl_attributes *attributes, uint64_t accepted);
-
-/* Takes the text before the next colon or dot. After the last, the text of `rest` is NULL. */
-struct hl_span hl_take_word(struct hl_span *rest);
-struct hl_attribute hl_take_attribute(struct hl_span *rest);
 
 /* Notes the fault and returns false. */
 bool hl_attributes_fail(struct hl_attributes *attributes, enum hl_stage stage, enum hl_fault fault,
