@@ -42,6 +42,7 @@ struct hl_request {
     const char *preferred_pmu; /* may be NULL */
     struct hl_event_list *list;
     const char *text; /* the list's copy of the event that is being encoded */
+    bool is_trial;    /* so that a refusal need not be explained */
 };
 
 /* The same words can mean several things, so each reading of them may decline. */

@@ -215,6 +215,17 @@ def test_each_correction_is_intels_value(command):
     assert len(names) > 40
 
 
+@pytest.mark.parametrize("model", ["haswellx", "alderlake", "goldmont", "icelakex"])
+def test_a_cores_name_without_a_prefix_has_the_vendors_value(command, model):
+    names = sorted({row["name"] for row in command.rows("list", "--model", model)
+                    if row["pmu"].startswith("cpu") and row["name"].count(".") == 1})
+
+    def events(strings):
+        return {(row["event"].replace(":", "."), row["pmu"], row["config"], row["config1"])
+                for row in command.rows("encode", "--model", model, "-", input="\n".join(strings))}
+    assert events(names) <= events([name.replace(".", ":") for name in names]) and len(names) > 50
+
+
 @pytest.mark.parametrize("release", libpfm.SUITES)
 def test_spr_keeps_every_name_and_correction(probe, installed, catalog, shared, release):
     rows = tables.read(shared, "sapphire-rapids-core.tsv")

@@ -1,6 +1,7 @@
 #include "event/libpfm/compare.h"
 
 #include "event/libpfm/prefixes.h"
+#include "event/libpfm/settle.h"
 
 #define NAME_LIMIT 256
 
@@ -27,6 +28,14 @@ bool hl_entry_has_config(const struct hl_event_target *target, const struct hl_c
     uint64_t words[HL_CONFIG_WORDS] = {0};
     return place(target, entry, words) && words[0] == encoding->config &&
            words[1] == encoding->config1;
+}
+
+bool hl_entry_prevails(const struct hl_event_target *target, const struct hl_catalog_event *entry,
+                       const struct hl_imported_encoding *encoding)
+{
+    uint64_t words[HL_CONFIG_WORDS] = {0};
+    const uint64_t theirs[] = {encoding->config, encoding->config1};
+    return place(target, entry, words) && !hl_libpfm_prevails(target->kind, words, theirs);
 }
 
 /* False when libpfm4 does not have the name. */

@@ -8,6 +8,10 @@
 bool hl_entry_has_config(const struct hl_event_target *target, const struct hl_catalog_event *entry,
                          const struct hl_imported_encoding *encoding);
 
+/* Whether a name without a prefix gives the entry's value, and not this one. */
+bool hl_entry_prevails(const struct hl_event_target *target, const struct hl_catalog_event *entry,
+                       const struct hl_imported_encoding *encoding);
+
 /* Whether the entry's name, spelled for libpfm4, is refused or means something else. */
 bool hl_libpfm_disagrees(struct hl_encoder *encoder, const struct hl_catalog_event *entry);
 

@@ -123,7 +123,8 @@ enum hl_read_verdict hl_read_imported(struct hl_request *request, struct hl_unit
                 return HL_READ_FAILED;
             reading = HL_READ_DONE;
         } else if (reading != HL_READ_DONE) {
-            *lacks_mask = hl_attributes_lack_mask(&encoding.attributes);
+            *lacks_mask = hl_attributes_lack_mask(&encoding.attributes) ||
+                          (encoding.attributes.fault == HL_FAULT_MASK && encoding.groups == 0);
             reading = hl_read_if(refuse(request, name, &encoding));
         }
     }

@@ -3,7 +3,10 @@
 
 #include "event/request.h"
 
-/* On the units that have the name. After a failure, `lacks_mask` is as hl_attributes_lack_mask. */
+/*
+ * On the units that have the name. After a failure, `lacks_mask` tells whether another table might
+ * know the mask, or need none.
+ */
 enum hl_read_verdict hl_read_imported(struct hl_request *request, struct hl_units units,
                                       struct hl_span name, struct hl_span rest, bool *lacks_mask);
 

@@ -76,7 +76,8 @@ static void offer(struct walk *walk, const struct hl_libpfm_mask *mask)
         .description = mask ? hl_libpfm_text(pmu, mask->is.description) : about_event,
         .details = mask ? about_event : "",
         .flags = mask ? mask->is.flags | (event->is.flags & HL_ROW_DEPRECATED) : event->is.flags,
-        .needs_prefix = has_namesake && !mask,
+        .needs_prefix =
+            has_namesake && (!mask || hl_entry_prevails(target, &namesake, &walk->encoding)),
         .encoding = &walk->encoding,
     };
     walk->take(walk->context, &row);

@@ -6,6 +6,7 @@
 #include "event/libpfm/imported_reading.h"
 #include "event/libpfm/outcome.h"
 #include "event/libpfm/prefixes.h"
+#include "event/libpfm/settle.h"
 #include "event/names.h"
 #include "event/probes.h"
 #include "event/suggest.h"
@@ -35,10 +36,13 @@ static bool add_hardware(struct hl_request *request, const struct hl_event_targe
     encoding.event = event;
     encoding.layer = HL_LAYER_PERF_EXTENDED;
     encoding.ignores_default_mask = false;
-    if (!hl_encode_hardware(&encoding, rest))
+    if (!hl_encode_hardware(&encoding, rest)) {
+        if (request->is_trial)
+            return false;
         return encoding.attributes.fault == HL_FAULT_NO_FIELD
                    ? hl_refuse_entry(request, name.text, target, event->name, &encoding.misfit)
                    : refuse_masks(request, name, &encoding.attributes, event);
+    }
 
     struct hl_event *added = hl_request_add(request, target);
     if (!added)
@@ -106,21 +110,59 @@ static enum hl_read_verdict read_catalogs(struct hl_request *request,
                    : add_on_any_target(request, name, rest);
 }
 
+/* Spares the work of explaining a refusal, and leaves the request's error as it is. */
+static bool try_catalogs(const struct hl_request *request, const struct hl_targets *targets,
+                         struct hl_span name, struct hl_span rest)
+{
+    struct hl_error ignored;
+    struct hl_request trial = *request;
+    ignored.kind = HL_ERROR_INPUT;
+    trial.scanner.error = &ignored;
+    trial.is_trial = true;
+    return read_catalogs(&trial, targets, name, rest) == HL_READ_DONE;
+}
+
+/* For a string that the built-in or vendor's table has taken, as the events from `first` on. */
+static bool read_imported_too(struct hl_request *request, struct hl_units units, bool has_prefix,
+                              struct hl_span name, struct hl_span rest, size_t first)
+{
+    struct hl_event_list *list = request->list;
+    size_t middle = list->events.count;
+    bool is_bare_core = !has_prefix && list->events.items[first].kind == HL_EVENT_CORE;
+    if (is_bare_core && middle - first >= request->encoder->view.cores.count)
+        return true;
+
+    bool lacks_mask = false;
+    enum hl_read_verdict reading = hl_read_imported(request, units, name, rest, &lacks_mask);
+    if (reading == HL_READ_DONE)
+        return hl_settle_readings(request, first, middle, has_prefix);
+    list->events.count = middle;
+    return reading == HL_READ_DECLINED || lacks_mask || is_bare_core ||
+           (rest.text && rest.text[-1] == '.');
+}
+
 /*
- * libpfm4's tables come first, and the vendor's supply what they lack. A dot after the name is the
- * vendor's spelling, which gives the vendor's value, except on an uncore PMU of libpfm4's.
+ * Each kind of table supplies what the other lacks, and settle.h decides between them. A dot after
+ * the name is the vendor's spelling, which gives the vendor's value, except on an uncore PMU of
+ * libpfm4's.
  */
 static enum hl_read_verdict read_either(struct hl_request *request, struct hl_units units,
                                         const struct hl_targets *targets, struct hl_span name,
                                         struct hl_span rest)
 {
+    if (units.count == 0)
+        return read_catalogs(request, targets, name, rest);
+    size_t first = request->list->events.count;
     bool has_dot = rest.text && rest.text[-1] == '.';
-    bool vendors_first =
-        has_dot && !(targets && units.count > 0 && (units.items->pmu.is.flags & HL_PMU_IS_UNCORE));
+    bool vendors_first = has_dot && !(targets && (units.items->pmu.is.flags & HL_PMU_IS_UNCORE));
     enum hl_read_verdict vendors =
         vendors_first ? read_catalogs(request, targets, name, rest) : HL_READ_DECLINED;
     if (vendors == HL_READ_DONE)
         return vendors;
+    /* After a prefix, the vendor's value serves only for a caveat. */
+    if (!vendors_first && !(targets && request->list->needs_only_attrs) &&
+        try_catalogs(request, targets, name, rest))
+        return hl_read_if(read_imported_too(request, units, targets, name, rest, first));
 
     bool lacks_mask = false;
     enum hl_read_verdict reading = hl_read_imported(request, units, name, rest, &lacks_mask);
@@ -128,11 +170,7 @@ static enum hl_read_verdict read_either(struct hl_request *request, struct hl_un
         return vendors_first ? vendors : read_catalogs(request, targets, name, rest);
     if (reading == HL_READ_DONE || vendors_first || !(lacks_mask || has_dot))
         return reading;
-    struct hl_error first_fault = *request->scanner.error;
-    if (read_catalogs(request, targets, name, rest) == HL_READ_DONE)
-        return HL_READ_DONE;
-    *request->scanner.error = first_fault;
-    return HL_READ_FAILED;
+    return hl_read_if(try_catalogs(request, targets, name, rest));
 }
 
 static bool add_generic(struct hl_request *request, const struct hl_generic_event *event,

@@ -2,12 +2,13 @@
 
 #include "event/libpfm/hardware.h"
 
-enum { SPR = 1 << 0, GNR = 1 << 1, ADL = 1 << 2, ICL = 1 << 3 };
+enum { SPR = 1 << 0, GNR = 1 << 1, ADL = 1 << 2, ICL = 1 << 3, GRT = 1 << 4, GLM = 1 << 5 };
 
 static const struct {
     const char *name;
     unsigned bit;
-} pmus[] = {{"spr", SPR}, {"emr", SPR}, {"gnr", GNR}, {"adl_glc", ADL}, {"icl", ICL}, {"icx", ICL}};
+} pmus[] = {{"spr", SPR}, {"emr", SPR}, {"gnr", GNR},     {"adl_glc", ADL},
+            {"icl", ICL}, {"icx", ICL}, {"adl_grt", GRT}, {"glm", GLM}};
 
 static const struct right_row {
     const char *event;
@@ -21,11 +22,14 @@ static const struct right_row {
     {"CPU_CLK_UNHALTED", "C01", ADL, 0x10ec},
     {"CPU_CLK_UNHALTED", "C02", ADL, 0x20ec},
     {"CPU_CLK_UNHALTED", "C0_WAIT", ADL, 0x70ec},
+    {"CPU_CLK_UNHALTED", "CORE", GRT | GLM, 0x3c},
+    {"CPU_CLK_UNHALTED", "CORE_P", GLM, 0x3c},
     {"CPU_CLK_UNHALTED", "DISTRIBUTED", ADL, 0x2ec},
     {"CPU_CLK_UNHALTED", "PAUSE", ADL, 0x40ec},
     {"CPU_CLK_UNHALTED", "PAUSE_INST", ADL, 0x10440ec},
+    {"CPU_CLK_UNHALTED", "REF", GLM, 0x300},
     {"CPU_CLK_UNHALTED", "REF_TSC", ADL, 0x300},
-    {"CPU_CLK_UNHALTED", "THREAD", SPR | GNR | ADL, 0x3c},
+    {"CPU_CLK_UNHALTED", "THREAD", SPR | GNR | ADL | GRT, 0x3c},
     {"EXE", "AMX_BUSY", SPR | GNR, 0x2b7},
     {"FRONTEND_RETIRED", "MISP_ANT", GNR, 0x2c6, 0x9},
     {"INST_RETIRED", "ANY", SPR | ADL, 0xc0},
