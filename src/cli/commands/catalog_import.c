@@ -1,3 +1,6 @@
+#include <limits.h>
+#include <stdlib.h>
+
 #include "catalog/locate.h"
 #include "cli/messages.h"
 #include "cli/present.h"
@@ -10,7 +13,8 @@ static struct hl_table *import(const char *source, const char *destination, stru
     struct hl_progress progress = hl_progress_bar();
     struct hl_libpfm_sources libpfm = {0};
     struct hl_table *table = NULL;
-    const char *origin = *hl_base_name(source) ? hl_base_name(source) : source;
+    char absolute[PATH_MAX]; /* so that "." has a name */
+    const char *origin = hl_base_name(realpath(source, absolute) ? absolute : source);
     if (hl_libpfm_sources_read(&libpfm, source, error))
         table = libpfm.texts.count > 0 ? hl_libpfm_import(&libpfm, origin, destination, error)
                                        : hl_vendor_import(source, destination, &progress, error);

@@ -137,7 +137,7 @@ bool hl_libpfm_sources_read(struct hl_libpfm_sources *sources, const char *path,
                 read_entries(sources, reader, path, &text, error);
     hl_buffer_free(&text);
     archive_read_free(reader);
-    return done;
+    return done && (sources->texts.count == 0 || hl_check_gzip(path, error));
 }
 
 void hl_libpfm_sources_free(struct hl_libpfm_sources *sources)
