@@ -104,7 +104,7 @@ def vendor_catalog(request, hwlens, tmp_path_factory):
     with cache_lock("vendor-tables"):
         result = Program(ROOT / "scripts/import-catalog")(hwlens.path, "--catalog", path,
                                                           timeout=1200)
-    if not path.exists():
+    if "apt has no kernel source" in result.stderr:
         pytest.skip(result.stderr)
     return path
 

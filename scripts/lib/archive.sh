@@ -56,6 +56,7 @@ APT::Architecture "$architecture";
 APT::Sandbox::User "$(id -un)";
 APT::Update::Error-Mode "any";
 Acquire::Languages "none";
+Acquire::Retries::Delay::Maximum "1";
 Acquire::IndexTargets::deb { DEP-11::DefaultEnabled "false"; CNF::DefaultEnabled "false";
   Contents-deb::DefaultEnabled "false"; };
 Dir::Cache "$folder/cache" { pkgcache "pkgcache.bin"; srcpkgcache ""; };
