@@ -13,6 +13,7 @@ enum {
     PERIOD_NS = 25000,
     USUAL_NS = 3000000,
     LONGEST_NS = 12000000,
+    LONGEST_PASS_NS = 1000000, /* beyond this, the thread or its virtual CPU was not running */
     ENOUGH_SAMPLES = 40,
     LEAST_SAMPLES = 20,
     RING_PAGES = 4,
@@ -119,15 +120,14 @@ struct hl_stop_counts hl_sample_stalls(struct hl_machine *machine,
     if (links && hl_ring_map(&ring, machine, RING_PAGES)) {
         shuffle(links, 0);
         hl_machine_ioctl(machine, ring.descriptor, PERF_EVENT_IOC_ENABLE, 0);
-        uint64_t start = hl_machine_now(machine);
-        for (uint64_t now = start;
-             now - start < (counts.all < ENOUGH_SAMPLES ? LONGEST_NS : USUAL_NS);
-             now = hl_machine_now(machine)) {
-            const struct link *first = shuffle(links, now);
+        for (uint64_t spent = 0; spent < (counts.all < ENOUGH_SAMPLES ? LONGEST_NS : USUAL_NS);) {
+            uint64_t start = hl_machine_now(machine);
+            const struct link *first = shuffle(links, start);
             for (size_t i = 0; i < LINKS; i++)
                 loop->evict(&links[i]);
             loop->follow(first);
             count_samples(&ring, &layout, loop, &counts);
+            spent += HL_MIN(hl_machine_now(machine) - start, LONGEST_PASS_NS);
         }
     }
     hl_ring_unmap(&ring, machine);

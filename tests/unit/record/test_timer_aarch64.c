@@ -4,6 +4,7 @@
 #include "record/timer/site.h"
 #include "record/timer/stall.h"
 #include "support/code.h"
+#include "support/fake_machine.h"
 #include "support/test.h"
 
 #define ARRAY UINT64_C(0xffff10000000)
@@ -162,7 +163,30 @@ TEST(only_an_instruction_that_faulted_lately_is_in_a_fault)
         hl_faulted_lately(&faults, &(struct hl_sample){.pid = 7, .time = 1 << 30}, 0x1000));
 }
 
-RUN_TESTS(cmocka_unit_test(the_calibration_decides_between_neighbours),
+static struct fake_machine *busy;
+static unsigned passes;
+
+static void evict_nothing(const void *line)
+{
+    (void)line;
+}
+
+static void lose_the_cpu_once(const void *link)
+{
+    (void)link;
+    busy->now += passes++ == 0 ? 50000000 : 1000000;
+}
+
+TEST(time_off_the_cpu_does_not_end_the_calibration)
+{
+    busy = fake_machine_new();
+    hl_sample_stalls(busy->machine, &(struct hl_stalling_loop){evict_nothing, lose_the_cpu_once});
+    assert_in_range(passes, 12, 13); /* without samples it takes its longest, 12 ms */
+    fake_machine_free(busy);
+}
+
+RUN_TESTS(cmocka_unit_test(time_off_the_cpu_does_not_end_the_calibration),
+          cmocka_unit_test(the_calibration_decides_between_neighbours),
           cmocka_unit_test(without_it_the_access_that_may_miss_is_taken_and_marked),
           cmocka_unit_test(an_update_is_a_store_too),
           cmocka_unit_test(a_lost_pointer_is_computed_again),
