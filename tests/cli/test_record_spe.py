@@ -54,6 +54,14 @@ def test_samples_that_come_late_name_the_block_of_their_time(hwlens, record):
 
 
 @pytest.mark.heavy
+def test_the_window_of_top_has_the_samples_and_their_blocks(hwlens, record):
+    result = hwlens.json("report", "-s", "data,level", "-i", f"{record()}.window")
+    assert sites(result) == {"first_site": 1, "second_site": 2}
+    assert {(row["level"], row["weight"] / row["samples"]) for row in result["rows"]} == {
+        ("local RAM", 300)}
+
+
+@pytest.mark.heavy
 def test_a_sample_that_comes_too_late_names_no_other_block(hwlens, record):
     result = hwlens.json("report", "-s", "data", "-i", record("flood"))
     assert sites(result)["second_site"] == 2

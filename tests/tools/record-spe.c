@@ -1,21 +1,27 @@
 /*
  * Records a real program, with heap tracking, on a machine whose Arm SPE is simulated. Each line
  * that the program prints through heap_probe.h becomes a load. Stopping the event is slow here, so
- * that the recorder seldom does it and the samples come late. Usage: record-spe FILE PROGRAM...
+ * that the recorder seldom does it and the samples come late. FILE.window gets what `top` would
+ * read. Usage: record-spe FILE PROGRAM...
  */
+#include <limits.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
+#include "perfdata/writer.h"
 #include "record/existing.h"
-#include "record/recorder.h"
+#include "record/window/window.h"
 #include "support/fake_spe.h"
 
 enum { DRAM = 14, LATENCY = 300, DISABLING_MICROSECONDS = 3000 };
+#define WINDOW_NS UINT64_C(600000000000)
 
 static struct hl_error error;
+static uint64_t newest; /* when records last reached the window */
 
 static void require(bool condition)
 {
@@ -75,6 +81,29 @@ static void follow(struct fake_spe *spe, struct hl_recorder *recorder, pid_t chi
     }
 }
 
+static void add_to_window(void *context, const struct hl_buffer *records)
+{
+    struct hl_window *window = context;
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC_RAW, &now);
+    newest = (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+    hl_window_add(window, records, newest);
+}
+
+static void write_window(const struct hl_window *window, struct hl_recorder *recorder,
+                         const char *recording)
+{
+    char path[PATH_MAX];
+    snprintf(path, sizeof(path), "%s.window", recording);
+    struct hl_writer *writer =
+        hl_writer_open(path, &(struct hl_writer_options){0}, &recorder->features,
+                       &recorder->transcript.events, &error);
+    require(writer);
+    hl_window_copy(window, newest, hl_writer_records(writer));
+    require(hl_writer_finish(writer, &error));
+    hl_writer_free(writer);
+}
+
 int main(int argc, char **argv)
 {
     require(argc > 2 || hl_fail(&error, HL_ERROR_USAGE, "usage: record-spe FILE PROGRAM..."));
@@ -88,6 +117,9 @@ int main(int argc, char **argv)
                                           HL_SAMPLING_HARDWARE, .command_pid = getpid()};
     struct hl_recorder_options options = {argv[1], .heap = hl_heap_tracking_start(argv[2], &error)};
     struct hl_recorder recorder = {0};
+    struct hl_window window = {&recorder, WINDOW_NS};
+    options.observe = add_to_window;
+    options.observer_context = &window;
     require(options.heap && hl_recorder_open(&recorder, &request, &options, &error) &&
             hl_recorder_start(&recorder, &error) &&
             hl_destination_commit(&recorder.destination, &error));
@@ -99,7 +131,9 @@ int main(int argc, char **argv)
     follow(&spe, &recorder, child, ends[0]);
     waitpid(child, &status, 0);
     require(hl_recorder_finish(&recorder, &error));
+    write_window(&window, &recorder, argv[1]);
 
+    hl_window_free(&window);
     hl_recorder_close(&recorder);
     hl_heap_tracking_free(options.heap);
     hl_encoder_close(request.encoder);
