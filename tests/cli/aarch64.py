@@ -101,6 +101,7 @@ class Guest:
             f"{path.relative_to(self.root)}\n" for path in self.root.rglob("*")))
         console = self.qemu(
             "-M", "virt", "-cpu", cpu, "-smp", cores, "-icount", "shift=0,sleep=off", "-m", "1G",
+            "-seed", "1", "-rtc", "clock=vm",  # neither the host's randomness nor its time
             "-nographic", "-nodefaults", "-serial", "stdio", "-nic", "none", "-no-reboot",
             "-chardev", f"file,id=results,path={results}", "-device", "pci-serial,chardev=results",
             "-kernel", self.system / "vmlinuz", "-initrd", archive,

@@ -60,11 +60,14 @@ def neoverse(installed, tmp_path_factory):
         record("book", "./order_book"),
         "hwlens report -i book -s data,field,sym,srcline --format json >book.json",
         *(record(example, f"./{example} 6000000") for example in EXAMPLES),
+        # The emulated cores take turns, so a short round of watching may meet no store.
+        "for try in 1 2 3 4 5 6; do",
         record("watched", "./sharing false 15000000", "--watch"),
+        "if hwlens dump -i watched | grep -q 'SAMPLE.*watchpoints'; then break; fi; done",
         record("orders", "./layouts order 50000 2000000"),
         record("thread-local", "./known_data thread-local 20"),
         record("fresh-pages", "./known_data fresh-pages 30"),
-        record("lua", "lua5.4 records.lua", "-g"),
+        record("lua", "lua5.4 records.lua", "-g", "-F 16000"),
         "echo 2 >/proc/sys/kernel/perf_event_paranoid",
         f'su nobody -c "{record("unprivileged", "./order_book")}"',
     ]), cores=2)
@@ -86,7 +89,7 @@ def newest(installed, tmp_path_factory):
     guest.run("\n".join([
         *(record(f"{build}-{case}", f"./{build} {case} 8", "-g", "--no-heap")
           for build in STACK_BUILDS for case in STACKS),
-        record("stream", "./known_data stream 30", "--no-heap"),
+        record("stream", "./known_data stream 70", "--no-heap"),
         "hwlens record --source page-faults -o holders ./global_holders",
         "cp track-heap /bin",
         *(f"track-heap ./heap_cases {case} >{case}.probes" for case in HEAP_CASES),
