@@ -54,5 +54,5 @@ if(HWLENS_ISAL)
   pkg_check_modules(ISAL QUIET IMPORTED_TARGET libisal)
 endif()
 
-# Gives Zydis::Zydis. Without it, everything works but timer sampling.
+# Gives Zydis::Zydis. Without it, everything works but reading x86-64 instructions.
 find_package(zydis 4 QUIET CONFIG)
