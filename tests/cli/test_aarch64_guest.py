@@ -64,7 +64,7 @@ def neoverse(installed, tmp_path_factory):
         "for try in 1 2 3 4 5 6; do",
         record("watched", "./sharing false 15000000", "--watch"),
         "if hwlens dump -i watched | grep -q 'SAMPLE.*watchpoints'; then break; fi; done",
-        record("orders", "./layouts order 50000 2000000"),
+        record("orders", "./layouts order 50000 7000000"),
         record("thread-local", "./known_data thread-local 20"),
         record("fresh-pages", "./known_data fresh-pages 30"),
         record("lua", "lua5.4 records.lua", "-g", "-F 16000"),
