@@ -88,6 +88,9 @@ IN_WITNESS static int serve(void *argument)
 
 void hl_witness_start(struct hl_witness *witness)
 {
+#ifdef __SANITIZE_THREAD__
+    return; /* it takes every clone for a fork, and resets the state that the two share */
+#endif
     struct hl_witness_memory *memory = malloc(sizeof(*memory));
     if (!memory || socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, memory->ends) != 0) {
         free(memory);

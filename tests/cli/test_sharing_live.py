@@ -18,7 +18,7 @@ def build(compile_program):
     return lambda case, *flags: compile_program(CONTENTION, "-O2", "-g", f"-D{case}", *flags)
 
 
-def skip_if_threads_seldom_met(hwlens, path):
+def threads_met(hwlens, path):
     """Goes by the samples' times alone, so a wrong verdict cannot lead to a skip."""
     running = defaultdict(set)
     for record in hwlens.rows("dump", "-i", path):
@@ -27,9 +27,12 @@ def skip_if_threads_seldom_met(hwlens, path):
             running[record["time"] // 1_000_000].add((record["tid"], cpu))
     together = sum(len({tid for tid, _ in seen}) > 1 and len({cpu for _, cpu in seen}) > 1
                    for seen in running.values())
-    if together < 50 or together < len(running) / 3:
-        pytest.skip(f"the machine is too busy: the threads ran at once in {together} of "
-                    f"{len(running)} ms")
+    return together >= 50 and together >= len(running) / 3
+
+
+def skip_if_threads_seldom_met(hwlens, path):
+    if not threads_met(hwlens, path):
+        pytest.skip("the machine is too busy: the threads seldom ran at once")
 
 
 @pytest.fixture
@@ -42,7 +45,7 @@ def lines_of(hwlens, sandbox):
                 pytest.skip(process.stderr)
             rows = [row for row in hwlens.rows("sharing", "-i", path)
                     if not row["data"].startswith("pace")]
-            if rows or not expects_some:
+            if not expects_some or (rows and threads_met(hwlens, path)):
                 return rows
         skip_if_threads_seldom_met(hwlens, path)
         return rows
