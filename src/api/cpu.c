@@ -128,7 +128,7 @@ static bool copy_attr(const struct hl_event_list *list, size_t row, void *attr, 
     if (memcmp((const char *)&event->attr + shared, &zero, sizeof(zero) - shared) != 0)
         return hl_fail(cause, HL_ERROR_UNSUPPORTED, "%s needs a newer, larger perf_event_attr",
                        event->name);
-    memcpy(attr, &event->attr, shared);
+    memmove(attr, &event->attr, shared); /* GCC would make a slow `rep movs` of memcpy */
     memset((char *)attr + shared, 0, size - shared);
     memcpy((char *)attr + offsetof(struct hl_perf_attr, size), &(uint32_t){(uint32_t)size},
            sizeof(uint32_t));

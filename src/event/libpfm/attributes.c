@@ -173,32 +173,35 @@ static void fail_range(struct hl_attributes *attributes, enum hl_stage stage,
         attributes->fault_modifier = modifier;
 }
 
-void hl_attributes_add_modifier(struct hl_attributes *attributes, struct hl_attribute attribute)
+void hl_attributes_add_modifier(struct hl_attributes *attributes,
+                                const struct hl_attribute *attribute)
 {
     enum hl_modifier modifier;
-    if (!find_modifier(attributes, attribute.name, &modifier)) {
-        hl_attributes_fail(attributes, HL_STAGE_WORDS, HL_FAULT_UNKNOWN_ATTRIBUTE, attribute.name,
+    if (!find_modifier(attributes, attribute->name, &modifier)) {
+        hl_attributes_fail(attributes, HL_STAGE_WORDS, HL_FAULT_UNKNOWN_ATTRIBUTE, attribute->name,
                            "is no mask or modifier of this event");
         return;
     }
     const struct hl_modifier_rule *rule = hl_modifier_rule(attributes->own_rules, modifier);
     uint64_t value;
-    if (!(rule->is_flag ? parse_flag : hl_parse_c_number)(attribute.value, &value)) {
-        fail_range(attributes, HL_STAGE_WORDS, modifier, attribute.text);
+    if (!(rule->is_flag ? parse_flag : hl_parse_c_number)(attribute->value, &value)) {
+        fail_range(attributes, HL_STAGE_WORDS, modifier, attribute->text);
         return;
     }
-    if (!count_one(attributes, attribute.text) ||
+    if (!count_one(attributes, attribute->text) ||
         (value < rule->smallest && modifier < HL_MODIFIER_USER && attributes->zero_is_absent))
         return;
     if (hl_attributes_have(attributes, modifier) && attributes->values[modifier] != value)
-        hl_attributes_fail(attributes, HL_STAGE_REPEATS, HL_FAULT_ALREADY_SET, attribute.text,
+        hl_attributes_fail(attributes, HL_STAGE_REPEATS, HL_FAULT_ALREADY_SET, attribute->text,
                            "contradicts an earlier value");
     if (value < rule->smallest || value > rule->largest)
         fail_range(attributes, modifier < HL_MODIFIER_USER ? HL_STAGE_BITS : HL_STAGE_PERF,
-                   modifier, attribute.text);
+                   modifier, attribute->text);
     attributes->given |= UINT64_C(1) << modifier;
     attributes->values[modifier] = value;
-    attributes->places[modifier] = attribute.text;
+    /* Member by member: one wide load of two fresh stores would stall. */
+    attributes->places[modifier].text = attribute->name.text;
+    attributes->places[modifier].length = attribute->text.length;
 }
 
 bool hl_attributes_lack_mask(const struct hl_attributes *attributes)

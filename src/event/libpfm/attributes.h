@@ -171,7 +171,8 @@ bool hl_attributes_add_raw_mask(struct hl_attributes *attributes, struct hl_attr
                                 bool is_taken, unsigned width);
 
 /* For an attribute that is no mask. */
-void hl_attributes_add_modifier(struct hl_attributes *attributes, struct hl_attribute attribute);
+void hl_attributes_add_modifier(struct hl_attributes *attributes,
+                                const struct hl_attribute *attribute);
 
 /* Whether the fault is only a word that other tables might know as a mask. */
 bool hl_attributes_lack_mask(const struct hl_attributes *attributes);

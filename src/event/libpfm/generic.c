@@ -140,7 +140,7 @@ static void read_attributes(struct hl_generic_encoding *encoding, struct hl_span
         struct hl_attribute attribute = hl_take_attribute(&rest);
         const struct hl_generic_mask *mask = find_mask(encoding->event, attribute.text);
         if (!mask) {
-            hl_attributes_add_modifier(attributes, attribute);
+            hl_attributes_add_modifier(attributes, &attribute);
         } else if (hl_attributes_add_mask(attributes, mask->name, attribute.text)) {
             if (*groups >> mask->group & 1)
                 hl_attributes_fail(attributes, HL_STAGE_BITS,

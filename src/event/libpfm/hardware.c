@@ -283,7 +283,7 @@ static void read_attributes(struct hl_hardware_encoding *encoding, struct hl_spa
                  take_mask(encoding, &attribute, &rest, mask))
             add_mask(encoding, mask, attribute.text, masks);
         else
-            hl_attributes_add_modifier(attributes, attribute);
+            hl_attributes_add_modifier(attributes, &attribute);
     }
 }
 

@@ -136,7 +136,7 @@ static void read_attributes(struct hl_imported_encoding *encoding, struct hl_spa
             add_raw_mask(encoding, attribute);
         else if (!may_be_mask(&encoding->event.is, &attribute) ||
                  !hl_libpfm_find_mask(encoding->pmu, &encoding->event, attribute.text, &mask))
-            hl_attributes_add_modifier(attributes, attribute);
+            hl_attributes_add_modifier(attributes, &attribute);
         else if (mask.is.same_as == 0 || ++*aliases > ALIAS_LIMIT)
             add_typed_mask(encoding, &mask, attribute.text);
         else
