@@ -2,6 +2,7 @@
 import os
 import re
 
+import builds
 import pytest
 from conftest import BUILD, ROOT, Program
 from live import needs_timer
@@ -19,8 +20,13 @@ def test_commands_that_install_nothing(installed, can_measure, tmp_path):
               for block in re.findall(r"```sh\n(.*?)```", page.read_text(), re.S)
               if "sudo" not in block]
     assert len(blocks) > 10
+    installed("cmake")("--install", builds.release(installed), "--prefix", tmp_path / "prefix")
+    libraries = next(tmp_path.glob("prefix/lib*/**/libhwlens.so")).parent
+    shell = installed("bash").with_environment(
+        PATH=f"{BUILD}:{os.environ['PATH']}", PKG_CONFIG_PATH=libraries / "pkgconfig",
+        LD_LIBRARY_PATH=libraries)
     for block in blocks:
-        installed("bash")("-ec", block, cwd=tmp_path, env={"PATH": f"{BUILD}:{os.environ['PATH']}"})
+        shell("-ec", block, cwd=tmp_path)
 
 
 def test_the_reference_is_current(hwlens):
