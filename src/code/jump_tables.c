@@ -7,8 +7,8 @@ enum { FARTHEST_PAGE = 64, FARTHEST_RANGE_CHECK = 1024, MOST_UNCHECKED_ENTRIES =
 
 struct table {
     uint64_t address;
-    uint8_t holder;    /* the register that its address is put in, or HL_NO_REGISTER */
-    bool needs_anchor; /* as addresses or distances from itself, its entries lead nowhere */
+    uint8_t holder;         /* the register that its address is put in, or HL_NO_REGISTER */
+    bool has_garbage_first; /* read as an address, or as a distance from the table */
 };
 
 struct search {
@@ -98,12 +98,12 @@ static bool list_tables(struct search *search)
         struct table table = {address_taken(search, instruction), HL_NO_REGISTER};
         if (!table.address)
             continue;
-        table.needs_anchor = !may_be_table(search, table.address);
+        table.has_garbage_first = !may_be_table(search, table.address);
         /* Any bytes can be a table of short entries. */
         bool is_built = instruction->operation == HL_CODE_ADD;
         if (instruction->operation == HL_CODE_ADDRESS_OF || is_built)
             table.holder = instruction->result.number;
-        if ((is_built || !table.needs_anchor) && !add_table(search, table))
+        if ((is_built || !table.has_garbage_first) && !add_table(search, table))
             return false;
     }
     return true;
@@ -318,13 +318,14 @@ static bool add_dispatch(struct search *search, const struct dispatch *dispatch)
 {
     if (dispatch->table)
         return add_table_of_either_kind(search, dispatch, dispatch->table);
+    bool skips_garbage = dispatch->anchor || dispatch->most_entries < MOST_ENTRIES;
     bool has_own = dispatch->anchor != 0; /* any table would seem to fit an anchor */
     for (size_t i = 0; i < search->tables.count && dispatch->holder != HL_NO_REGISTER; i++)
         has_own |= search->tables.items[i].holder == dispatch->holder;
     for (size_t i = 0; i < search->tables.count; i++) {
         const struct table *table = &search->tables.items[i];
         if ((!has_own || table->holder == dispatch->holder) &&
-            (dispatch->anchor || !table->needs_anchor) &&
+            (skips_garbage || !table->has_garbage_first) &&
             !add_table_of_either_kind(search, dispatch, table->address))
             return false;
     }
