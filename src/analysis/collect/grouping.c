@@ -2,9 +2,9 @@
 
 struct shared {
     struct hl_collector collector;
+    bool is_of_code;
     HL_ARRAY(struct hl_grouping *) members;
-    struct hl_grouping
-        *by_instruction; /* and by the members' other keys; NULL while there is one */
+    struct hl_grouping *source; /* by instruction, or by all their keys; NULL while there is one */
 };
 
 /* The name is the backing, or one of these. */
@@ -48,19 +48,21 @@ static void copy_pair(uint64_t *row, size_t offset, const uint64_t *from, size_t
         memcpy(row + offset, from + from_offset, 2 * sizeof(*row));
 }
 
-static bool add_row(const struct hl_grouping *member, struct hl_tally *rows,
-                    const struct hl_grouping *source, const uint64_t *from)
+static bool add_row(const struct shared *shared, const struct hl_grouping *member,
+                    struct hl_tally *rows, const uint64_t *from)
 {
+    const struct hl_grouping *source = shared->source;
     struct hl_resolver *resolver = member->collector.scan->resolver;
     struct hl_mapping mapping;
-    const struct hl_access access = access_at(resolver, hl_row_value(source, from, 0), &mapping);
+    struct hl_access access = {0};
+    if (shared->is_of_code)
+        access = access_at(resolver, hl_row_value(source, from, 0), &mapping);
     uint64_t row[HL_MOST_ROW_WORDS] = {from[0]};
     for (size_t at = 0; at < member->keys.count; at++) {
         const struct hl_key *key = member->keys.items[at];
         struct hl_key_value value =
-            key->reads_only_instruction
-                ? key->value_of(resolver, &access)
-                : hl_row_value(source, from, hl_key_index(&source->keys, key));
+            shared->is_of_code ? key->value_of(resolver, &access)
+                               : hl_row_value(source, from, hl_key_index(&source->keys, key));
         uint64_t *words = row + member->key_offsets[at];
         if (hl_key_has_name(key->form))
             *words++ = value.name;
@@ -77,13 +79,13 @@ static bool add_row(const struct hl_grouping *member, struct hl_tally *rows,
 static bool fill_members(struct hl_collector *collector)
 {
     const struct shared *shared = (const struct shared *)collector;
-    struct hl_grouping *source = shared->by_instruction;
+    struct hl_grouping *source = shared->source;
     bool done = true;
     for (size_t at = 0; source && done && at < shared->members.count; at++) {
         struct hl_grouping *member = shared->members.items[at];
         struct hl_tally rows = member->tally;
         for (struct hl_tally_walk walk = {&source->tally}; done && hl_tally_next(&walk);)
-            done = add_row(member, &rows, source, walk.row);
+            done = add_row(shared, member, &rows, walk.row);
         done = done && hl_tally_merge(&member->tally, &rows, 1);
         hl_tally_free(&rows);
     }
@@ -97,23 +99,27 @@ static void free_shared(struct hl_collector *collector)
     hl_array_free(&((struct shared *)collector)->members);
 }
 
-static struct shared *shared_of(struct hl_scan *scan)
+static struct shared *shared_of(struct hl_scan *scan, bool is_of_code)
 {
     static const struct hl_collector_ops ops = {
         .size = sizeof(struct shared), .end_first_pass = fill_members, .free = free_shared};
     for (size_t at = 0; at < scan->collectors.count; at++) {
-        if (scan->collectors.items[at]->ops == &ops)
-            return (struct shared *)scan->collectors.items[at];
+        struct shared *known = (struct shared *)scan->collectors.items[at];
+        if (known->collector.ops == &ops && known->is_of_code == is_of_code)
+            return known;
     }
-    return hl_scan_add(scan, &ops, 0);
+    struct shared *added = hl_scan_add(scan, &ops, 0);
+    if (added)
+        added->is_of_code = is_of_code;
+    return added;
 }
 
 /* Any other key would multiply the rows. */
-static bool can_share(const struct hl_grouping *grouping)
+static bool can_share(const struct hl_grouping *grouping, bool is_of_code)
 {
     for (size_t at = 0; at < grouping->keys.count; at++) {
         const struct hl_key *key = grouping->keys.items[at];
-        if (!key->reads_only_instruction && !key->reads_only_identity)
+        if (is_of_code ? !key->reads_only_instruction : !key->reads_only_identity)
             return false;
     }
     return !(grouping->extra_sums & HL_SUM_INCLUSIVE);
@@ -135,13 +141,15 @@ const struct hl_grouping *hl_collect_grouping(struct hl_scan *scan, struct hl_ke
                                               unsigned extra_sums)
 {
     struct hl_grouping *grouping = hl_grouping_new(scan, keys, extra_sums);
-    struct shared *shared = grouping && can_share(grouping) ? shared_of(scan) : NULL;
+    bool is_of_code = keys.count > 0 && keys.items[0]->reads_only_instruction;
+    struct shared *shared =
+        grouping && can_share(grouping, is_of_code) ? shared_of(scan, is_of_code) : NULL;
     if (!shared)
         return grouping;
     scan->failed |= !hl_array_push(&shared->members, grouping);
     if (shared->members.count == 2)
-        shared->by_instruction = hl_grouping_new(scan, HL_KEYS(&instruction_key), 0);
-    for (size_t at = 0; shared->by_instruction && at < shared->members.count; at++)
-        take_over(shared->by_instruction, shared->members.items[at]);
+        shared->source = hl_grouping_new(scan, is_of_code ? HL_KEYS(&instruction_key) : keys, 0);
+    for (size_t at = 0; shared->source && at < shared->members.count; at++)
+        take_over(shared->source, shared->members.items[at]);
     return grouping;
 }

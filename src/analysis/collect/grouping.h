@@ -1,7 +1,7 @@
 /*
- * Groups each event's samples by a list of keys. Where a scan has several groupings by code and
- * data, samples are grouped just once, by instruction and data, and those are made from the rows.
- * A grouping is complete when the first pass has ended.
+ * Groups each event's samples by a list of keys. Where a scan has several groupings by code alone,
+ * or by data alone, samples are grouped just once, and those are made from the rows. Code and data
+ * are kept apart, since their pairs can be millions. A grouping is complete after the first pass.
  */
 #pragma once
 

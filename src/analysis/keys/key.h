@@ -35,7 +35,7 @@ struct hl_key {
     const char *missing; /* why there may be no number */
     hl_describer *describe;
     bool reads_only_instruction; /* its backing, position and symbol, and whether there is one */
-    bool reads_only_identity;    /* and has few values for each instruction; only a few keys may */
+    bool reads_only_identity;    /* only a few keys may, since one row holds them all */
     bool takes_folded;           /* it reads only what analysis/decode/fold.h keeps */
     hl_key_filler *fill; /* for the commonest keys, where a call for each access would show */
     const char *help;    /* for a key that users can name */
