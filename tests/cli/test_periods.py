@@ -50,6 +50,21 @@ def test_equal_periods_change_nothing(hwlens, tmp_path):
 
 
 @pytest.mark.heavy
+@pytest.mark.parametrize("follows, unit", [(None, "latency"), ("ip", "latency times period"),
+                                           ("addr", "latency times period")])
+def test_periods_count_unless_they_are_only_jitter(hwlens, tmp_path, follows, unit):
+    generator = random.Random(18)
+    recording = Recording()
+    recording.event()
+    for _ in range(4000):
+        choices = {name: generator.randrange(2) for name in (None, "ip", "addr")}
+        recording.sample(ip=0x400000 + choices["ip"], addr=(RARE, OFTEN)[choices["addr"]],
+                         data_src=words.DRAM, weight=200, period=(1000, 2000)[choices[follows]])
+    result = hwlens.json("sharing", "-i", recording.write(tmp_path / "perf.data"))
+    assert result["events"][0]["weighted_by"] == unit
+
+
+@pytest.mark.heavy
 def test_the_pages_findings_rank_by_period(hwlens, tmp_path):
     page = hwlens("report", "-i", write(tmp_path, (10, 10000)), "--format", "html").stdout
     assert re.search(r"costliest data is [^,]*often[^%]* 99\.7% of the latency times period", page)

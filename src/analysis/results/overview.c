@@ -31,6 +31,12 @@ static bool has_section(const struct hl_measure *measure, enum hl_measure_kind k
     }
 }
 
+/* Of a scaled scan's rows, only these are copied. */
+static bool is_shown(const struct hl_scan *scan, enum hl_section section)
+{
+    return !scan->is_scaled || section == HL_SECTION_DATA || section == HL_SECTION_CODE;
+}
+
 static bool add_row(struct hl_overview *overview, struct hl_overview_row row)
 {
     row.percent = hl_percent(row.weight, overview->collector.scan->totals.events[row.event].weight);
@@ -170,7 +176,7 @@ static bool finish(struct hl_collector *collector)
         size_t first = overview->rows.count;
         for (enum hl_section section = 0; section < HL_SECTION_COUNT; section++) {
             if (has_section(&scan->session->measures[event], kind, section) &&
-                !add_section(overview, event, section))
+                is_shown(scan, section) && !add_section(overview, event, section))
                 return false;
         }
         if (overview->scaled &&
@@ -219,9 +225,11 @@ static const struct hl_ranking *collect_section(struct hl_scan *scan, enum hl_se
     }
 }
 
-static bool is_needed(const struct hl_session *session, enum hl_section section)
+static bool is_needed(const struct hl_scan *scan, enum hl_section section)
 {
-    for (size_t event = 0; event < hl_session_event_count(session); event++) {
+    const struct hl_session *session = scan->session;
+    for (size_t event = 0; is_shown(scan, section) && event < hl_session_event_count(session);
+         event++) {
         if (has_section(&session->measures[event], session->measures[event].kind, section))
             return true;
     }
@@ -235,7 +243,7 @@ static struct hl_overview *collect(struct hl_scan *scan, size_t top,
         .size = sizeof(struct hl_overview), .finish = finish, .free = free_overview};
     struct hl_overview *overview = hl_scan_add(scan, &ops, 0);
     for (enum hl_section section = 0; overview && section < HL_SECTION_COUNT; section++) {
-        if (section == HL_SECTION_LEVEL || !is_needed(scan->session, section))
+        if (section == HL_SECTION_LEVEL || !is_needed(scan, section))
             continue;
         overview->rankings[section] = collect_section(scan, section, top);
     }
