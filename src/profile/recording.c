@@ -169,7 +169,7 @@ struct hwlens_table *hwlens_annotate(struct hwlens_recording *recording, const c
         !hl_api_check_text(function, "function", &cause))
         return hl_api_null(error, &cause);
     struct hl_scan *scan = hl_scan_new(inside(recording), NULL);
-    const struct hl_sampled_functions *functions = hl_collect_sampled_functions(scan);
+    const struct hl_sampled_functions *functions = hl_collect_sampled_functions(scan, 1);
     struct hl_annotation *annotation =
         hl_scan_run(scan, &cause)
             ? hl_annotate(functions, &(struct hl_annotation_options){function}, &cause)

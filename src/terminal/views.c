@@ -56,7 +56,7 @@ static void collect(struct hl_view_results *results, enum hl_view_name view, boo
     if (view == HL_VIEW_REPORT)
         results->overview = hl_collect_overview(scan, REPORT_ROWS);
     if (view == HL_VIEW_ANNOTATION)
-        results->functions = hl_collect_sampled_functions(scan);
+        results->functions = hl_collect_sampled_functions(scan, 1);
     if (view == HL_VIEW_SHARING) {
         hl_scan_scale(scan);
         results->sharing = hl_collect_sharing(scan, &(struct hl_sharing_options){SHARED_LINES});

@@ -42,6 +42,32 @@ def test_the_page_needs_nothing_else_and_leads_with_its_findings(hwlens, tmp_pat
         assert part in findings(page)
 
 
+@pytest.mark.heavy
+def test_a_large_recording_has_exact_totals_and_estimated_parts(hwlens, tmp_path):
+    made = Recording()
+    made.event()
+    for start, name in ((0x400000, "reader"), (0x500000, "writer"), (0x600000, "rare")):
+        made.mmap(start, 0x1000, f"/bin/{name}")
+    made.mmap(0x10000000, 0x1000, "/data/hot", access="rw-s")
+    made.mmap(0x20000000, 0x1000, "/data/cold", access="rw-s")
+    for _ in range(3000):
+        for ip, address, count in ((0x400000, 0x10000000, 400), (0x500000, 0x10000000, 200),
+                                   (0x400000, 0x20000000, 120), (0x500000, 0x20000000, 80)):
+            made.sample(ip=ip, addr=address, weight=100, data_src=words.DRAM, count=count)
+    made.sample(ip=0x600000, addr=0x20000000, weight=100, data_src=words.DRAM)
+    path = made.write(tmp_path / "p")
+    page, other = (hwlens("report", "--format", "html", "-i", path, "-j", jobs).stdout
+                   for jobs in (1, 3))
+    assert page == other and '"rare"' in page
+    said = findings(page)
+    assert re.search(r"costliest data is [^%]*hot[^%]* 75\.0%", said)
+    assert re.search(r"costliest code is [^%]*reader[^%]* 65\.0%", said)
+    assert float(re.search(r"costliest use, with ([\d.]+)%", said)[1]) == pytest.approx(50, abs=0.3)
+    assert "estimated from one sample in 6." in said
+    filtered = findings(hwlens("report", "--format", "html", "-i", path, "-t", "load").stdout)
+    assert "costliest use, with 50.0%" in filtered and "one sample in" not in filtered
+
+
 def test_addresses_outside_any_mapping_do_not_count_as_named(hwlens, tmp_path):
     made = Recording()
     made.event(fields=MEMORY_FIELDS)

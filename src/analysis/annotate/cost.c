@@ -58,8 +58,11 @@ bool hl_sum_code_cost(struct hl_code_cost *cost, const struct hl_sampled_functio
     bool done = true;
     for (size_t at = 0; done && at < rows->count; at++) {
         const struct hl_instruction_samples *row = rows->items[at];
-        sums = (struct hl_sums){sums.samples + row->samples, sums.weight + row->weight,
-                                sums.timed + row->timed, sums.latency + row->latency};
+        if (hl_row_adds_up(functions, row))
+            sums = (struct hl_sums){sums.samples + row->samples, sums.weight + row->weight,
+                                    sums.timed + row->timed, sums.latency + row->latency};
+        if (!row->data)
+            continue;
         done = cast(&fields, label_of(scan->resolver, &hl_field_key, row->field), row->weight) &&
                cast(&data, label_of(scan->resolver, &hl_data_key, row->data), row->weight) &&
                cast(&levels, level_of(functions, event, row), row->weight);

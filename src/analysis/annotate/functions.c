@@ -17,8 +17,12 @@ static struct hl_key_value instruction_of(struct hl_resolver *resolver,
                                  mapping ? hl_access_code_position(access) : 0};
 }
 
-const struct hl_key hl_sampled_instruction_key = {
-    .form = HL_KEY_OWNED_ADDRESS, .needs = HL_NEED_CODE, .value_of = instruction_of};
+HL_DEFINE_FILLER(fill_instruction, instruction_of, true)
+
+const struct hl_key hl_sampled_instruction_key = {.form = HL_KEY_OWNED_ADDRESS,
+                                                  .needs = HL_NEED_CODE,
+                                                  .value_of = instruction_of,
+                                                  .fill = fill_instruction};
 
 static void describe_unnamed(struct hl_buffer *out, const void *dso, uint64_t start)
 {
@@ -54,9 +58,8 @@ static struct hl_sampled_function function_at(struct hl_resolver *resolver,
 }
 
 static bool add_row(struct hl_sampled_functions *functions, struct hl_map *numbers,
-                    const uint64_t *row)
+                    const struct hl_grouping *grouping, const uint64_t *row)
 {
-    const struct hl_grouping *grouping = functions->grouping;
     struct hl_key_value instruction = hl_row_value(grouping, row, INSTRUCTION);
     if (!instruction.name)
         return true;
@@ -73,16 +76,30 @@ static bool add_row(struct hl_sampled_functions *functions, struct hl_map *numbe
         *number = functions->list.count - 1;
 
     struct hl_sums sums = hl_row_sums(grouping, row);
+    struct hl_instruction_samples added = {*number,     instruction.number, .samples = sums.samples,
+                                           sums.weight, sums.timed,         sums.latency};
+    if (grouping != functions->totals) {
+        added.field = hl_key_identity(hl_row_value(grouping, row, FIELD));
+        added.data = hl_key_identity(hl_row_value(grouping, row, DATA));
+        added.level = hl_row_label(grouping, row, LEVEL);
+    }
     struct hl_sampled_function *function = &functions->list.items[*number];
-    function->samples += sums.samples;
-    function->weight += sums.weight;
+    if (hl_row_adds_up(functions, &added)) {
+        function->samples += sums.samples;
+        function->weight += sums.weight;
+    }
     function->row_count++;
-    return hl_array_push(&functions->rows, (struct hl_instruction_samples){
-                                               *number, instruction.number,
-                                               hl_key_identity(hl_row_value(grouping, row, FIELD)),
-                                               hl_key_identity(hl_row_value(grouping, row, DATA)),
-                                               hl_row_label(grouping, row, LEVEL), sums.samples,
-                                               sums.weight, sums.timed, sums.latency});
+    return hl_array_push(&functions->rows, added);
+}
+
+static bool take_rows(struct hl_sampled_functions *functions, struct hl_map *numbers,
+                      struct hl_grouping *grouping)
+{
+    bool done = true;
+    for (struct hl_tally_walk walk = {&grouping->tally}; done && hl_tally_next(&walk);)
+        done = add_row(functions, numbers, grouping, walk.row);
+    hl_tally_free(&grouping->tally);
+    return done;
 }
 
 static int compare_rows(const void *left_pointer, const void *right_pointer)
@@ -107,11 +124,9 @@ static bool list_functions(struct hl_collector *collector)
 {
     struct hl_sampled_functions *functions = (struct hl_sampled_functions *)collector;
     struct hl_map numbers = hl_map_make(5, sizeof(size_t));
-    bool done = true;
-    for (struct hl_tally_walk walk = {&functions->grouping->tally}; done && hl_tally_next(&walk);)
-        done = add_row(functions, &numbers, walk.row);
+    bool done = take_rows(functions, &numbers, functions->grouping) &&
+                (!functions->totals || take_rows(functions, &numbers, functions->totals));
     hl_map_free(&numbers);
-    hl_tally_free(&functions->grouping->tally);
     if (!done)
         return false;
     hl_array_sort(&functions->rows, compare_rows);
@@ -130,16 +145,25 @@ static void free_functions(struct hl_collector *collector)
     hl_array_free(&functions->rows);
 }
 
-const struct hl_sampled_functions *hl_collect_sampled_functions(struct hl_scan *scan)
+const struct hl_sampled_functions *hl_collect_sampled_functions(struct hl_scan *scan,
+                                                                uint64_t stride)
 {
-    static const struct hl_collector_ops ops = {
-        .size = sizeof(struct hl_sampled_functions), .end_first_pass = list_functions, .free = free_functions};
+    static const struct hl_collector_ops ops = {.size = sizeof(struct hl_sampled_functions),
+                                                .end_first_pass = list_functions,
+                                                .free = free_functions};
     struct hl_sampled_functions *functions = hl_scan_add(scan, &ops, 0);
-    if (functions)
-        functions->grouping = hl_grouping_new(
-            scan, HL_KEYS(&hl_sampled_instruction_key, &hl_field_key, &hl_data_key, &hl_level_key),
-            HL_SUM_LATENCY);
-    if (functions && hl_session_has(scan->session, HL_MEASURE_TIME))
+    if (!functions)
+        return NULL;
+    functions->stride = stride;
+    functions->grouping = hl_grouping_new(
+        scan, HL_KEYS(&hl_sampled_instruction_key, &hl_field_key, &hl_data_key, &hl_level_key),
+        HL_SUM_LATENCY);
+    if (functions->grouping && stride > 1) {
+        functions->grouping->stride = stride;
+        functions->totals =
+            hl_grouping_new(scan, HL_KEYS(&hl_sampled_instruction_key), HL_SUM_LATENCY);
+    }
+    if (hl_session_has(scan->session, HL_MEASURE_TIME))
         functions->footprints = hl_collect_footprints(scan);
     return functions;
 }

@@ -111,19 +111,35 @@ static bool start(const struct hl_collector *collector, void *state)
     return true;
 }
 
-static bool add(const struct hl_collector *collector, void *own, const struct hl_batch *batch)
+static bool add_accesses(const struct hl_grouping *grouping, struct state *state,
+                         struct hl_resolver *resolver, const struct hl_access *accesses,
+                         size_t count)
+{
+    uint64_t rows[HL_BATCH_SIZE * HL_MOST_ROW_WORDS];
+    fill_keys(grouping, resolver, accesses, count, rows);
+    fill_sums(grouping, accesses, count, rows);
+    bool added = hl_tally_add(&state->tally, rows, count);
+    for (size_t i = 0; grouping->inclusive_offset && added && i < count; i++)
+        added = accesses[i].frame_count == 1 || add_callers(grouping, state, resolver, &accesses[i],
+                                                            rows + i * state->tally.row_words);
+    return added;
+}
+
+static bool add(const struct hl_collector *collector, void *state, const struct hl_batch *batch)
 {
     const struct hl_grouping *grouping = (const struct hl_grouping *)collector;
-    struct state *state = own;
-    uint64_t rows[HL_BATCH_SIZE * HL_MOST_ROW_WORDS];
-    fill_keys(grouping, batch->resolver, batch->accesses, batch->count, rows);
-    fill_sums(grouping, batch->accesses, batch->count, rows);
-    bool added = hl_tally_add(&state->tally, rows, batch->count);
-    for (size_t i = 0; grouping->inclusive_offset && added && i < batch->count; i++)
-        added = batch->accesses[i].frame_count == 1 ||
-                add_callers(grouping, state, batch->resolver, &batch->accesses[i],
-                            rows + i * state->tally.row_words);
-    return added;
+    if (grouping->stride <= 1)
+        return add_accesses(grouping, state, batch->resolver, batch->accesses, batch->count);
+    /* By a hash, so that the choice does not fall in step with a loop. */
+    uint64_t largest_hash = UINT64_MAX / grouping->stride;
+    struct hl_access chosen[HL_BATCH_SIZE];
+    size_t count = 0;
+    for (size_t at = 0; at < batch->count; at++) {
+        const struct hl_access *access = &batch->accesses[at];
+        if (hl_hash_mix(hl_hash_mix(access->time, access->address), at) <= largest_hash)
+            chosen[count++] = *access;
+    }
+    return add_accesses(grouping, state, batch->resolver, chosen, count);
 }
 
 static bool merge(struct hl_collector *collector, void *state)

@@ -28,6 +28,7 @@ struct hl_grouping {
     struct hl_collector collector;
     struct hl_key_list keys;
     unsigned extra_sums;
+    uint64_t stride; /* above 1, it takes one sample in so many: the same ones in every grouping */
     /* A row is its event plus one, then the words of each key, then pairs of sums. */
     struct hl_tally tally;
     uint8_t key_offsets[HL_MOST_KEYS];

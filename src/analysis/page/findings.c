@@ -215,6 +215,12 @@ static void say_of_recording(const struct subject *whole)
     else
         say(whole, HL_FINDING_SHARING, "%s The worst is in %.200s (%s).", sharing->finding,
             sharing->lines.items->data, hl_sharing_verdict_name(sharing->lines.items->verdict));
+    uint64_t stride = results->steps->functions->stride;
+    if (stride > 1)
+        say(whole, HL_FINDING_BASIS,
+            "The cost of each object, function and instruction is exact. How it divides among "
+            "fields, lines and data is estimated from one sample in %" PRIu64 ".",
+            stride);
     uint64_t lost = hl_recording_lost(results->scan->session->recording);
     if (lost > 0)
         say(whole, HL_FINDING_BASIS, "Of all samples, %" PRIu64 " were lost.", lost);

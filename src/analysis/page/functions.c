@@ -64,6 +64,8 @@ static void add_function(struct maker *maker, struct hl_table *table,
 {
     struct hl_sums sums = {function->samples, function->weight};
     for (size_t at = 0; at < function->row_count; at++) {
+        if (!hl_row_adds_up(maker->results->steps->functions, &function->rows[at]))
+            continue;
         sums.timed += function->rows[at].timed;
         sums.latency += function->rows[at].latency;
     }

@@ -122,14 +122,15 @@ static void add_object(struct maker *maker, struct hl_table *table, size_t rank)
     struct hl_sums sums = hl_row_sums(results->objects->grouping, row);
     struct hl_footprint footprint =
         hl_footprint_of(results->verdicts->footprints, maker->event, data);
+    bool was_missed = object.fields.count == 0 && results->steps->functions->stride > 1;
+    uint64_t unmapped = was_missed ? 0 : sums.weight - weight_of(object.fields);
     hl_table_add(table, HL_PAGE_COST(sums, maker->whole), hl_unsigned(rank),
                  hl_text(hl_row_label(results->objects->grouping, row, 0)),
                  hl_text(hl_row_evidence(results->evidence, row)),
                  hl_unsigned_unless_zero(footprint.bytes), hl_text(hl_fit_name(footprint.fits)),
                  hl_text(hl_pattern_name(footprint.pattern)), hl_text(footprint.note),
                  hl_unsigned(object.fields.count), hl_unsigned(object.lines.count),
-                 hl_unsigned(object.callers.count),
-                 hl_real(hl_percent(sums.weight - weight_of(object.fields), maker->whole)));
+                 hl_unsigned(object.callers.count), hl_real(hl_percent(unmapped, maker->whole)));
 }
 
 struct hl_table *hl_objects_table(const struct hl_page_results *results, size_t event,

@@ -30,9 +30,10 @@ const struct hl_page *hl_collect_page(struct hl_scan *scan, const struct hl_page
     struct hl_page *page = hl_scan_add(scan, &ops, 0);
     if (page) {
         page->options = *options;
-        page->results = hl_collect_page_results(scan);
         struct hl_scan *scaled = hl_scaled_scan(scan);
-        page->judged = scaled ? hl_collect_page_results(scaled) : page->results;
+        page->results =
+            hl_collect_page_results(scan, HL_PAGE_TABLES | (scaled ? 0 : HL_PAGE_FINDINGS));
+        page->judged = scaled ? hl_collect_page_results(scaled, HL_PAGE_FINDINGS) : page->results;
     }
     return page;
 }

@@ -7,21 +7,32 @@
 
 enum { OBJECTS = 1000, LAYOUTS = 24, CONTENDED_LINES = 400, FEWEST_ROWS = 5 };
 
-struct hl_page_results hl_collect_page_results(struct hl_scan *scan)
+static void collect_tables(struct hl_page_results *results)
+{
+    struct hl_scan *scan = results->scan;
+    results->evidence = hl_collect_row_evidence(scan, HL_KEYS(&hl_data_key));
+    results->layouts = hl_collect_layouts(scan, &(struct hl_layout_options){.top = LAYOUTS});
+    results->heat = hl_collect_heat(scan);
+    if (scan->session->recording->features.memory.count > 0)
+        results->nodes = hl_collect_ranking(scan, HL_KEYS(&hl_node_key, &hl_data_node_key), 0, 0);
+    if (results->steps && results->steps->by_callers)
+        results->stacks = hl_collect_stacks(scan, HL_STACKS_BY_SYMBOL);
+}
+
+struct hl_page_results hl_collect_page_results(struct hl_scan *scan, unsigned parts)
 {
     struct hl_page_results results = {scan};
     results.objects = hl_collect_ranking(scan, HL_KEYS(&hl_data_key), HL_SUM_LATENCY, OBJECTS);
-    results.evidence = hl_collect_row_evidence(scan, HL_KEYS(&hl_data_key));
-    results.advice = results.objects ? hl_collect_advice(scan, results.objects->grouping) : NULL;
-    results.verdicts = results.advice ? results.advice->verdicts : NULL;
-    results.layouts = hl_collect_layouts(scan, &(struct hl_layout_options){.top = LAYOUTS});
-    results.steps = hl_collect_steps(scan);
-    results.sharing = hl_collect_sharing(scan, &(struct hl_sharing_options){CONTENDED_LINES});
-    results.heat = hl_collect_heat(scan);
-    if (scan->session->recording->features.memory.count > 0)
-        results.nodes = hl_collect_ranking(scan, HL_KEYS(&hl_node_key, &hl_data_node_key), 0, 0);
-    if (results.steps && results.steps->by_callers)
-        results.stacks = hl_collect_stacks(scan, HL_STACKS_BY_SYMBOL);
+    if (!results.objects)
+        return results;
+    results.steps = hl_collect_steps(scan, results.objects->grouping);
+    if (parts & HL_PAGE_FINDINGS) {
+        results.advice = hl_collect_advice(scan, results.objects->grouping);
+        results.sharing = hl_collect_sharing(scan, &(struct hl_sharing_options){CONTENDED_LINES});
+    }
+    results.verdicts = results.advice ? results.advice->verdicts : hl_collect_cost_verdicts(scan);
+    if (parts & HL_PAGE_TABLES)
+        collect_tables(&results);
     return results;
 }
 

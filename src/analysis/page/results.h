@@ -24,8 +24,14 @@ struct hl_page_results {
     const struct hl_stacks *stacks; /* NULL without callers */
 };
 
-/* `scan` is not NULL. */
-struct hl_page_results hl_collect_page_results(struct hl_scan *scan);
+/* Both have objects, verdicts and steps. */
+enum hl_page_part {
+    HL_PAGE_TABLES = 1 << 0,
+    HL_PAGE_FINDINGS = 1 << 1, /* advice and sharing */
+};
+
+/* `scan` is not NULL. What other parts than `parts` need stays NULL. */
+struct hl_page_results hl_collect_page_results(struct hl_scan *scan, unsigned parts);
 
 /* An event's share of a number of rows for the whole page. */
 size_t hl_rows_for_event(const struct hl_page_results *results, size_t rows);

@@ -3,10 +3,13 @@
 #include "analysis/collect/grouping.h"
 #include "analysis/keys/callers.h"
 #include "analysis/keys/data.h"
+#include "analysis/page/extrapolate.h"
 #include "symbols/source.h"
 
 enum { INSTRUCTION, FIELD, DATA, CALLERS };
 enum { STEP_KEY_WORDS = 8, FUNCTION_KEY_WORDS = 4 };
+/* Each sample can add a pair of an instruction and data, and more would hardly move a share. */
+enum { MOST_TAKEN_WHOLE = 2000000, CHOSEN_SAMPLES = 400000 };
 
 struct maker {
     struct hl_steps *steps;
@@ -105,9 +108,11 @@ static bool add_function(struct maker *maker, const struct hl_sampled_function *
         const struct hl_step path = {function->event, NULL,       row->data,    row->field,
                                      function,        line,       NULL,         row->samples,
                                      row->weight,     row->timed, row->latency, row->address};
-        if (!add_step(maker, HL_FIELDS_OF_DATA, &path) ||
-            !add_step(maker, HL_LINES_OF_DATA, &path) || !add_step(maker, HL_DATA_OF_CODE, &path) ||
-            (maker->steps->by_callers && !remember_instruction(maker, &path)))
+        if (maker->steps->by_callers && !remember_instruction(maker, &path))
+            return false;
+        if (row->data &&
+            !(add_step(maker, HL_FIELDS_OF_DATA, &path) &&
+              add_step(maker, HL_LINES_OF_DATA, &path) && add_step(maker, HL_DATA_OF_CODE, &path)))
             return false;
     }
     return true;
@@ -197,6 +202,15 @@ static bool add_steps(struct maker *maker)
     return done;
 }
 
+static bool extrapolate(struct hl_steps *steps)
+{
+    hl_extrapolate_code_steps(&steps->lists[HL_DATA_OF_CODE]);
+    return hl_extrapolate_data_steps(&steps->lists[HL_FIELDS_OF_DATA], steps->by_data,
+                                     steps->chosen_by_data) &&
+           hl_extrapolate_data_steps(&steps->lists[HL_LINES_OF_DATA], steps->by_data,
+                                     steps->chosen_by_data);
+}
+
 static bool finish(struct hl_collector *collector)
 {
     struct hl_steps *steps = (struct hl_steps *)collector;
@@ -213,7 +227,7 @@ static bool finish(struct hl_collector *collector)
             qsort_r(steps->lists[kind].items, steps->lists[kind].count, sizeof(struct hl_step),
                     compare_steps, maker.resolver);
     }
-    return done;
+    return done && (!steps->chosen_by_data || extrapolate(steps));
 }
 
 static void free_steps(struct hl_collector *collector)
@@ -231,14 +245,21 @@ static bool has_callers(const struct hl_session *session)
     return false;
 }
 
-const struct hl_steps *hl_collect_steps(struct hl_scan *scan)
+const struct hl_steps *hl_collect_steps(struct hl_scan *scan, const struct hl_grouping *by_data)
 {
     static const struct hl_collector_ops ops = {
         .size = sizeof(struct hl_steps), .finish = finish, .free = free_steps};
     struct hl_steps *steps = hl_scan_add(scan, &ops, 0);
     if (!steps)
         return NULL;
-    steps->functions = hl_collect_sampled_functions(scan);
+    uint64_t samples = hl_recording_samples(scan->session->recording);
+    /* How many a filter leaves is not known yet. */
+    bool is_thinned = samples > MOST_TAKEN_WHOLE && hl_filter_is_empty(scan->filter);
+    uint64_t stride = is_thinned ? samples / CHOSEN_SAMPLES : 1;
+    steps->functions = hl_collect_sampled_functions(scan, stride);
+    steps->by_data = by_data;
+    if (stride > 1 && (steps->chosen_by_data = hl_grouping_new(scan, HL_KEYS(&hl_data_key), 0)))
+        steps->chosen_by_data->stride = stride;
     if (has_callers(scan->session))
         steps->by_callers = hl_collect_grouping(
             scan,

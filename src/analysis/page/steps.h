@@ -1,35 +1,11 @@
 /*
  * The costs along the path from an object to its fields, lines and callers, and from a function to
- * its data. All but the callers are derived from the sampled instructions, after the scan.
+ * its data. All but the callers are derived from the sampled instructions, after the scan. In a
+ * large recording those come from a part of the samples, and divide their owner's exact cost.
  */
 #pragma once
 
-#include "analysis/annotate/functions.h"
-#include "symbols/source_frame.h"
-
-enum hl_step_kind {
-    HL_FIELDS_OF_DATA,  /* by `field` */
-    HL_LINES_OF_DATA,   /* by `field`, `function` and `line` */
-    HL_CALLERS_OF_DATA, /* by those and `callers` */
-    HL_DATA_OF_CODE,    /* by `data` */
-    HL_CALLERS_OF_CODE, /* by `callers` */
-    HL_STEP_KIND_COUNT,
-};
-
-/* What its kind does not tell apart is zeroed. */
-struct hl_step {
-    size_t event;
-    const void *owner;                           /* the data or the function that it leads from */
-    const struct hl_data_identity *data, *field; /* values of those keys */
-    const struct hl_sampled_function *function;
-    struct hl_source_line line; /* its file is a label; zeroed without line information */
-    const char *callers;
-    uint64_t samples, weight, timed, latency;
-    uint64_t address; /* of a line's costliest instruction */
-
-    /* Private. */
-    uint64_t address_weight, last_address, last_weight;
-};
+#include "analysis/page/step.h"
 
 struct hl_step_list {
     const struct hl_step *items; /* the costliest first */
@@ -42,10 +18,13 @@ struct hl_steps {
 
     /* Private. */
     const struct hl_grouping *by_callers; /* NULL without call chains */
-    HL_ARRAY(struct hl_step) lists[HL_STEP_KIND_COUNT];
+    const struct hl_grouping *by_data;
+    struct hl_grouping *chosen_by_data; /* NULL when all samples are taken */
+    struct hl_step_array lists[HL_STEP_KIND_COUNT];
 };
 
-const struct hl_steps *hl_collect_steps(struct hl_scan *scan);
+/* `by_data` is a grouping of the same scan by hl_data_key. */
+const struct hl_steps *hl_collect_steps(struct hl_scan *scan, const struct hl_grouping *by_data);
 
 /* `owner` is a value of hl_data_key, or one of `functions`. */
 struct hl_step_list hl_steps_from(const struct hl_steps *steps, enum hl_step_kind kind,

@@ -35,7 +35,7 @@ static int show_annotation(struct hl_scan *scan, void *context)
 {
     struct request *request = context;
     struct hl_error error;
-    const struct hl_sampled_functions *functions = hl_collect_sampled_functions(scan);
+    const struct hl_sampled_functions *functions = hl_collect_sampled_functions(scan, 1);
     struct hl_annotation *annotation =
         hl_scan_run(scan, &error) ? hl_annotate(functions, &request->annotation, &error) : NULL;
     int status = annotation ? present(request, annotation) : hl_say_error(&error);

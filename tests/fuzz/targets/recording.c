@@ -90,7 +90,7 @@ static void show_diff(const struct hl_session *session, struct hl_output *output
 static void show_annotation(struct hl_scan *scan, struct hl_output *output)
 {
     struct hl_error error;
-    const struct hl_sampled_functions *functions = hl_collect_sampled_functions(scan);
+    const struct hl_sampled_functions *functions = hl_collect_sampled_functions(scan, 1);
     struct hl_annotation *annotation =
         hl_scan_run(scan, &error)
             ? hl_annotate(functions, &(struct hl_annotation_options){0}, &error)
