@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Reports on Arm SPE packets beside perf's. Usage: spe.py [RECORDS]
 
-HWLENS_BENCH_PERF names another perf than the newest, which `scripts/test --all` fetches.
+HWLENS_PERF names another perf than the newest, which `scripts/test --all` fetches.
 """
 import json
 import os
@@ -15,7 +15,7 @@ KEYS = "mem,sym,dso"
 MOST_MEGABYTES = 160
 FEW = 1600
 NEWEST_PERF = ROOT / "build/cache/newest-perf/perf"
-PERF = os.environ.get("HWLENS_BENCH_PERF", str(NEWEST_PERF) if NEWEST_PERF.exists() else "perf")
+PERF = os.environ.get("HWLENS_PERF", str(NEWEST_PERF) if NEWEST_PERF.exists() else "perf")
 THEIRS = [PERF, "report", "--stdio", "--mem-mode", "--itrace=M", "-n", "-s", KEYS, "-i"]
 
 
