@@ -235,6 +235,20 @@ def test_a_long_recording_is_thinned_with_the_same_verdicts_on_any_threads(hwlen
     assert one == four and [row["line"] for row in one["rows"]] == [hex(LINE)]
 
 
+@pytest.mark.heavy
+def test_a_slice_of_time_with_too_many_samples_is_shortened(hwlens, tmp_path):
+    recording = Recording()
+    recording.event()
+    recording.mmap(LINE, 0x1000, access="rw-p")
+    for tick in range(4000):
+        for thread, cpu, offset in [(1, 0, 0), (2, 1, 8), (3, 2, 64)]:
+            recording.sample(tid=1000 + thread, cpu=cpu, addr=LINE + offset, data_src=STORE,
+                             time=(90 << 23) + 2000 * tick + thread, count=49)
+    path = recording.write(tmp_path / "p")
+    one, four = (hwlens.json("sharing", "-i", path, "--jobs", count) for count in (1, 4))
+    assert one == four and [row["line"] for row in one["rows"]] == [hex(LINE)]
+
+
 @pytest.mark.parametrize("blind, cause", [
     ([UNDECODED], "25% of the samples are in code that could not be decoded"),
     ([AFTER_JUMP] * 4, "For 57% of the samples the access is not known"),

@@ -2,6 +2,7 @@
 
 enum {
     SAMPLES_KEPT = 1 << 16,
+    MOST_SAMPLES_KEPT = 4 * SAMPLES_KEPT,
     PERIODS_PER_SLICE = 32,
     SHORTEST_SLICE_SHIFT = 23, /* 8 ms */
     LONGEST_SLICE_SHIFT = 40,
@@ -16,7 +17,30 @@ struct state {
     struct hl_timed_samples samples;
     uint64_t slice; /* of the last sample, plus one */
     bool keeps_slice;
+    unsigned halvings;
 };
+
+static bool is_in_kept_part(const struct hl_timeline *timeline, unsigned halvings, uint64_t time)
+{
+    uint64_t length = UINT64_C(1) << timeline->slice_shift;
+    return (time & (length - 1)) < length >> halvings;
+}
+
+/* With very many CPUs, even one slice can hold too much. The order of samples plays no part. */
+static void shorten_slices(const struct hl_timeline *timeline, struct hl_timed_samples *samples,
+                           unsigned *halvings)
+{
+    for (;; ++*halvings) {
+        size_t kept = 0;
+        for (size_t at = 0; at < samples->count; at++) {
+            if (is_in_kept_part(timeline, *halvings, samples->items[at].time))
+                samples->items[kept++] = samples->items[at];
+        }
+        samples->count = kept;
+        if (kept <= MOST_SAMPLES_KEPT)
+            return;
+    }
+}
 
 static bool samples_memory(enum hl_measure_kind kind)
 {
@@ -27,7 +51,8 @@ static bool keep(const struct hl_timeline *timeline, struct state *state,
                  const struct hl_access *access)
 {
     enum hl_measure_kind kind = timeline->collector.scan->session->measures[access->event].kind;
-    if (access->time == HL_NO_TIME || !samples_memory(kind))
+    if (access->time == HL_NO_TIME || !samples_memory(kind) ||
+        !is_in_kept_part(timeline, state->halvings, access->time))
         return true;
     struct hl_timed_sample sample = {
         .time = access->time,
@@ -57,17 +82,21 @@ static bool add(const struct hl_collector *collector, void *own, const struct hl
         if (state->keeps_slice && !keep(timeline, state, &batch->accesses[at]))
             return false;
     }
+    if (state->samples.count > MOST_SAMPLES_KEPT)
+        shorten_slices(timeline, &state->samples, &state->halvings);
     return true;
 }
 
 static bool merge(struct hl_collector *collector, void *own)
 {
-    struct hl_timed_samples *all = &((struct hl_timeline *)collector)->by_thread;
-    const struct hl_timed_samples *more = &((struct state *)own)->samples;
-    for (size_t at = 0; at < more->count; at++) {
-        if (!hl_array_push(all, more->items[at]))
+    struct hl_timeline *timeline = (struct hl_timeline *)collector;
+    const struct state *state = own;
+    for (size_t at = 0; at < state->samples.count; at++) {
+        if (!hl_array_push(&timeline->by_thread, state->samples.items[at]))
             return false;
     }
+    timeline->halvings = HL_MAX(timeline->halvings, state->halvings);
+    shorten_slices(timeline, &timeline->by_thread, &timeline->halvings);
     return true;
 }
 

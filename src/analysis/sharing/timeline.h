@@ -24,6 +24,7 @@ struct hl_timeline {
     uint32_t line_size;
     unsigned slice_shift;
     uint64_t stride;    /* one slice in so many is kept */
+    unsigned halvings;  /* of the part that is kept of each, from its start */
     uint64_t period;    /* that was asked for, in nanoseconds; 0 if it is no span of time */
     uint64_t usual_gap; /* between two samples of a thread */
     uint64_t most_gap;  /* between those of a thread that is taken to have kept running */
