@@ -7,9 +7,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "cli/command.h"
 #include "cli/messages.h"
-
-enum { LOADER_FAILURE_STATUS = 127 };
 
 typedef void any_function(void);
 
@@ -21,8 +20,8 @@ static inline any_function *find(any_function *_Atomic *known, const char *file,
     void *library = dlopen(file, RTLD_LAZY);
     void *address = library ? dlsym(library, name) : NULL;
     if (!address) {
-        hl_say("the installation is incomplete: %s", dlerror());
-        _exit(LOADER_FAILURE_STATUS);
+        hl_say("cannot load a library: %s", dlerror());
+        _exit(HL_EXIT_FAILED);
     }
     memcpy((void *)&function, (const void *)&address, sizeof(function));
     atomic_store_explicit(known, function, memory_order_release);
