@@ -50,8 +50,10 @@ function layoutPicture(layout, event, profile) {
     lines ? `, an estimated ${lines.toFixed(1)} lines for each visit` : "");
   // The parts of a split are new arrays, so where the old objects started says nothing of them.
   const after = ({kind, size, cold_size: coldSize, lines_after: lines}) => (kind === "split"
-    ? [heading("After the split, the hot part", size, lines), draw(members.filter(member => !member.cold), "split_offset", size, 0),
-      heading("The cold part, in a second array", coldSize), draw(members.filter(member => member.cold), "split_offset", coldSize, 0)]
+    ? [heading("After the split, the hot part", size, lines),
+      draw(members.filter(member => !member.cold), "split_offset", size, 0),
+      heading("The cold part, in a second array", coldSize),
+      draw(members.filter(member => member.cold), "split_offset", coldSize, 0)]
     : [heading("After reordering", size, lines), draw(members, "new_offset", size)]);
   return [element("p", {}, words(layout.finding)),
     heading(best ? "Before" : "Now", layout.size, best && best.lines_before), draw(members, "offset", layout.size),
