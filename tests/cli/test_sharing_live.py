@@ -75,6 +75,8 @@ def remedy_case(case, verdict, advice, marks=pytest.mark.heavy):
 ])
 def test_a_remedy_ends_the_contention(build, lines_of, case, verdict, advice):
     line, = lines_of(build(case), "-g", expects_some=True)
+    if case == "QUEUE" and any(end["loads"] == end["stores"] for end in line["accesses"]):
+        pytest.skip("no plain load was sampled, as when both threads run on one core")
     assert line["verdict"] == verdict and re.search(advice, line["remedy"]), line
     assert lines_of(build(case, "-DFIXED")) == []
 
