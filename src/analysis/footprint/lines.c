@@ -11,6 +11,8 @@ enum {
     FEWEST_PAIRS = 3,
     AMPLE_PAIRS = 12, /* these give the number to within about 30% */
     MOST_SINGLES_PER_PAIR = 20,
+    WEAK_EVIDENCE = 4,    /* chance reaches this about once in 400 times */
+    STRONG_EVIDENCE = 12, /* and this once in two million */
 };
 
 /* How many regions were hit at all, and how often. */
@@ -39,25 +41,36 @@ static bool pairs_are_telling(struct census census)
     return census.twice >= AMPLE_PAIRS && census.thrice <= 3 * even_thrice + 2;
 }
 
+/* The log-likelihood ratio of `pairs` that gave `lines`, against there being `more` lines. */
+static double evidence_against(double more, double lines, double pairs)
+{
+    return pairs > 0 && more > lines ? pairs * (log(more / lines) - 1 + lines / more) : 0;
+}
+
+/* Chance gives a dense table extra pairs now and then, so weak evidence only lowers its extent. */
+static double weigh_against_extent(double extent, double by_pairs, double pairs)
+{
+    double evidence = evidence_against(extent, by_pairs, pairs);
+    double trust = fmin(1, (evidence - WEAK_EVIDENCE) / (STRONG_EVIDENCE - WEAK_EVIDENCE));
+    return trust > 0 ? extent * pow(by_pairs / extent, trust) : extent;
+}
+
 double hl_estimate_lines(const uint64_t *lines, size_t count, struct hl_line_hints hints)
 {
-    double by_pairs = 0, margin = 1, pairs = 0;
+    double by_pairs = 0, pairs = 0;
     for (unsigned shift = hints.least_shift;; shift++) {
         struct census census = take_census(lines, count, shift);
         double region = fmax(1, ldexp(hints.density, (int)shift));
         /* Once nine samples in ten fall in a region that another hit, few regions are unseen. */
-        if (census.once * 10 <= (double)count || shift == LARGEST_SHIFT) {
-            double extent = census.hit * region;
-            return by_pairs > 0 && by_pairs * margin < extent ? by_pairs : extent;
-        }
+        if (census.once * 10 <= (double)count || shift == LARGEST_SHIFT)
+            return weigh_against_extent(census.hit * region, by_pairs, pairs);
         if (!pairs_are_telling(census) || census.twice < 2 * pairs)
             continue;
         /* More pairs give a better estimate, unless it is larger than chance explains. */
         double estimate = (census.hit + census.once * census.once / (2 * census.twice)) * region;
-        if (by_pairs == 0 || estimate <= by_pairs * margin) {
+        if (evidence_against(estimate, by_pairs, pairs) < WEAK_EVIDENCE) {
             by_pairs = estimate;
             pairs = census.twice;
-            margin = 1 + AMPLE_PAIRS / census.twice + 2 / sqrt(census.twice);
         }
     }
 }

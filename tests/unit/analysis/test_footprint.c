@@ -89,6 +89,19 @@ TEST(tables_of_every_size)
     }
 }
 
+/* With few samples, some runs hit far more lines twice than the size of the table suggests. */
+TEST(chance_repeats_seldom_shrink_a_table)
+{
+    enum { RUNS = 3000 };
+    unsigned wrong = 0;
+    begin(1);
+    for (unsigned run = 0; run < RUNS; run++, stream.count = 0) {
+        gather(0, 60 << run % 3, 0, 128 * KIB);
+        wrong += estimate()->bytes < 64 * KIB;
+    }
+    assert_in_range(wrong, 0, RUNS / 1000);
+}
+
 TEST(a_few_lines_all_over_a_large_table)
 {
     FOR_EACH_SEED
@@ -377,6 +390,7 @@ TEST(the_reservoir_is_bounded_and_the_same_in_any_order)
 
 RUN_TESTS(
     cmocka_unit_test(tables_of_every_size), cmocka_unit_test(a_few_lines_all_over_a_large_table),
+    cmocka_unit_test(chance_repeats_seldom_shrink_a_table),
     cmocka_unit_test(skewed_use_goes_by_most_of_the_time),
     cmocka_unit_test(the_costliest_phase_counts), cmocka_unit_test(a_working_set_that_moves_on),
     cmocka_unit_test(objects_compete_only_while_both_are_in_use),
