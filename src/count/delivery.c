@@ -69,8 +69,9 @@ bool hl_deliver_regions(struct hl_delivery *delivery, const struct hl_marks *mar
         occasion.elapsed = region->elapsed.value;
         for (size_t i = 0; i < count; i++)
             readings[i] = hl_mean_reading(&region->counts[i]);
-        if (!deliver_each_scope(delivery, readings, occasion, hl_names_text(&marks->names, number),
-                                &calls, error))
+        const char *scope = hl_names_text(&marks->names, number);
+        if (!deliver_each_scope(delivery, readings, occasion, scope,
+                                hl_is_region_scope(scope) ? &calls : NULL, error))
             return false;
     }
     return true;

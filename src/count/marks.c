@@ -150,11 +150,26 @@ static int compare_ended(const void *left_item, const void *right_item)
                : HL_COMPARE(left->thread->tid, right->thread->tid);
 }
 
+/* Regions may nest, so their sum is no total. */
+static bool add_thread_totals(struct hl_marks *marks, const struct hl_metric_context *context,
+                              struct hl_reading *readings)
+{
+    for (size_t at = 0; at < marks->of_threads.threads.count; at++) {
+        const struct hl_marking_thread *thread = &marks->of_threads.threads.items[at];
+        const char *scope = hl_arena_format(&marks->arena, HL_WHOLE_RUN_SCOPE "/%s", thread->label);
+        if (thread->in_any.ends > 0 &&
+            !(scope && add_region(marks, scope, &thread->in_any, context, readings)))
+            return false;
+    }
+    return true;
+}
+
 bool hl_marks_add_run(struct hl_marks *marks, const struct hl_metric_context *context,
                       struct hl_reading *readings, struct hl_warnings *warnings)
 {
     struct ended_regions ended = {0};
-    bool added = list_ended(&ended, &marks->current, NULL, warnings);
+    bool added = add_thread_totals(marks, context, readings) &&
+                 list_ended(&ended, &marks->current, NULL, warnings);
     for (size_t at = 0; added && at < marks->of_threads.threads.count; at++) {
         const struct hl_marking_thread *thread = &marks->of_threads.threads.items[at];
         added = list_ended(&ended, &thread->regions, thread, warnings);

@@ -1,5 +1,7 @@
 #include "count/thread_marks.h"
 
+#include <string.h>
+
 #include "count/open.h"
 #include "count/state.h"
 
@@ -15,12 +17,15 @@ static struct hl_marking_thread *add_thread(struct hl_thread_marks *marks, pid_t
 {
     if (marks->by_tid.key_words == 0)
         marks->by_tid = hl_map_make(1, sizeof(size_t));
+    size_t width = marks->model->open.count;
+    struct hl_raw_count *room = hl_arena_alloc(&marks->arena, 2 * width + 1, sizeof(*room));
     struct hl_marking_thread thread = {tid, hl_arena_string(&marks->arena, label)};
-    size_t *index = thread.label && hl_array_reserve(&marks->threads, 1)
+    size_t *index = room && thread.label && hl_array_reserve(&marks->threads, 1)
                         ? hl_map_insert(&marks->by_tid, &(uint64_t){(uint32_t)tid}, NULL)
                         : NULL;
     if (!index)
         return NULL;
+    thread.in_any = (struct hl_counted_region){.at_start = room, .totals = room + width};
     *index = marks->threads.count++;
     marks->threads.items[*index] = thread;
     return &marks->threads.items[*index];
@@ -64,6 +69,22 @@ static void stop_counting(const struct hl_thread_marks *marks, struct hl_marking
     if (thread->regions.counters != marks->model)
         hl_counters_free(thread->regions.counters);
     thread->regions.counters = marks->model;
+    thread->in_any.start_time = 0;
+    memset(thread->in_any.at_start, 0, marks->model->open.count * sizeof(*thread->in_any.at_start));
+}
+
+/* The thread's counters run just while it is in a region, and the end has read them. */
+static void add_up_to_end(struct hl_marking_thread *thread)
+{
+    const struct hl_counters *counters = thread->regions.counters;
+    struct hl_counted_region *in_any = &thread->in_any;
+    uint64_t now = hl_counters_time(counters);
+    in_any->elapsed += now - in_any->start_time;
+    in_any->start_time = now;
+    hl_counters_add_growth(counters, in_any->at_start, counters->tallies.items, in_any->totals);
+    for (size_t at = 0; at < counters->tallies.count; at++)
+        in_any->at_start[at] = counters->tallies.items[at];
+    in_any->ends++;
 }
 
 bool hl_thread_marks_apply(struct hl_thread_marks *marks, const struct hl_mark *mark,
@@ -87,6 +108,8 @@ bool hl_thread_marks_apply(struct hl_thread_marks *marks, const struct hl_mark *
         thread->depth = mark->is_end ? thread->depth - 1 : thread->depth + 1;
         marks->region_count += !is_known;
     }
+    if (applied && mark->is_end)
+        add_up_to_end(thread);
     if (thread->depth == 0)
         stop_counting(marks, thread);
     return applied;

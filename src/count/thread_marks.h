@@ -11,6 +11,7 @@ struct hl_marking_thread {
     const char *label; /* "comm-1234" */
     uint64_t depth;    /* of all its regions */
     struct hl_regions regions;
+    struct hl_counted_region in_any; /* up to its last end, with nested regions counted once */
 };
 
 /* Set `model`, and zero the rest. */

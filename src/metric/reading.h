@@ -70,8 +70,8 @@ struct hl_occasion {
 };
 
 /* Our own scopes. The first two may end in "/" and one of perf's. Regions overlap the rest. */
-#define HL_REGION_SCOPE "region:" /* then its name */
-#define HL_WHOLE_RUN_SCOPE "(all)"
+#define HL_REGION_SCOPE "region:"  /* then its name */
+#define HL_WHOLE_RUN_SCOPE "(all)" /* of a thread: all its time in regions */
 #define HL_OTHER_THREADS_SCOPE "(others)"
 
 bool hl_is_region_scope(const char *scope);

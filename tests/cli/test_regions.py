@@ -1,5 +1,6 @@
 """Regions and names of memory, in the library and under `stat` and `record`."""
 import json
+import re
 import signal
 import subprocess
 
@@ -56,6 +57,25 @@ def test_stat_counts_marked_regions(hwlens, tool, tmp_path, more):
     assert values(rows, "scope", "seconds") == pytest.approx(
         {scope: time / 1e9
          for scope, time in values(result["rows"], "scope", "duration_time").items()})
+
+
+def test_a_threads_nested_regions_count_once_in_the_bottleneck(hwlens, tool, tmp_path):
+    tree, counts = tmp_path / "tree.json", tmp_path / "counts"
+    share = f"10 * page\\-faults / {PAGES}"
+    tree.write_text(json.dumps([
+        {"MetricName": name, "MetricExpr": formula, "ScaleUnit": "1%", "MetricGroup": "TopdownL1"}
+        for name, formula in (("tma_backend_bound", share), ("tma_retiring", f"100 - {share}"))]))
+    hwlens("stat", "--regions", "--per-thread", "--topdown", "--metric-file", tree, "--all-user",
+           "-j", "-o", counts, "--", tool("regions").path, "nested")
+    live = json.loads(counts.read_text())
+    saved = json.loads(hwlens("metrics", "--metric-file", tree, "--format", "json", counts).stdout)
+    for result in (live, saved):
+        shares = values(result["rows"], "scope", "tma_backend_bound")
+        assert {scope.split("/")[0]: share for scope, share in shares.items()} == pytest.approx(
+            {"(all)": 70, "outer": 40, "inner": 40, "overlapping": 30}, abs=2)
+        overall = re.search(r"tma_backend_bound is ([\d.]+)%", result["bottleneck"]["text"])
+        assert float(overall[1]) == pytest.approx(70, abs=2)
+    assert not any("disagrees" in warning for warning in saved["warnings"])
 
 
 @pytest.mark.heavy
@@ -159,6 +179,6 @@ def test_threads_in_different_regions_at_once(hwlens, program, tmp_path):
         rounds.setdefault(scope.split("/")[0], []).append(round(faults / PAGES))
     assert {region: sorted(each) for region, each in rounds.items()} == {
         "both": [2], "first": [1], "second": [1], "in each thread": [1, 1, 1, 1], "even": [1, 3],
-        "odd": [2, 4], "child": [1]}
+        "odd": [2, 4], "child": [1], "(all)": [1, 3, 4, 4, 5]}
     assert [warning for warning in result["warnings"] if "millisecond" not in warning] == [
         "the region 'last' is left open; what followed its last begin is not in its counts"]

@@ -108,6 +108,27 @@ static void count_regions(const char *how)
     }
 }
 
+/* 7 * PAGES faults are in a region. The last PAGES of them are in one that is left open too. */
+static void nest_regions(void)
+{
+    begin("outer");
+    fault(PAGES);
+    begin("inner");
+    fault((size_t)2 * PAGES);
+    begin("overlapping");
+    fault(PAGES);
+    end("inner");
+    end("outer");
+    fault((size_t)2 * PAGES);
+    end("overlapping");
+    fault(PAGES);
+    begin("left open");
+    begin("inner");
+    fault(PAGES);
+    end("inner");
+    fault(PAGES);
+}
+
 static void *work_by_number(void *number)
 {
     char name[16];
@@ -217,6 +238,8 @@ int main(int argc, char **argv)
 {
     if (argc == 3 && strcmp(argv[1], "regions") == 0)
         count_regions(argv[2]);
+    else if (argc == 2 && strcmp(argv[1], "nested") == 0)
+        nest_regions();
     else if (argc == 2 && strcmp(argv[1], "workers") == 0)
         run_workers();
     else if (argc == 4 && strcmp(argv[1], "control") == 0)

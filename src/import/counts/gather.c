@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "import/counts/forms.h"
 #include "import/counts/groups.h"
 #include "import/counts/number.h"
 #include "metric/evaluator.h"
@@ -90,7 +91,8 @@ static void apply_time_event(struct hl_gatherer *gatherer, const struct hl_gathe
     struct hl_occasion source = gatherer->places.items[row->place].occasion;
     bool is_first =
         row->place == 0 || gatherer->places.items[row->place - 1].occasion.time < source.time;
-    if (elapsed && !hl_is_region_scope(source.scope)) /* which has a time of its own */
+    bool has_own_time = source.scope && hl_scope_has_region(hl_span_of(source.scope));
+    if (elapsed && !has_own_time)
         seconds = reconcile(gatherer, seconds, source.elapsed);
     for (size_t at = row->place; at < (is_first ? gatherer->places.count : row->place + 1); at++) {
         struct hl_occasion *occasion = &gatherer->places.items[at].occasion;
