@@ -64,10 +64,7 @@ static bool add_table(struct hl_count_output *output, const struct hl_results *r
     table = hl_table_finish(table, error);
     if (!table)
         return false;
-    if (is_table(output, HL_FORMAT_TEXT))
-        hl_text_counts(&output->output, table, 0);
-    else
-        hl_table_stream_add(&output->stream, table);
+    hl_table_stream_add(&output->stream, table);
     hl_table_free(table);
     return true;
 }
@@ -90,6 +87,10 @@ static bool add_rows(struct hl_count_output *output, const struct hl_results *re
 {
     if (output->format.prometheus)
         return hl_prometheus_add(&output->exposition, results, occasion) || hl_fail_memory(error);
+    if (is_table(output, HL_FORMAT_TEXT)) {
+        hl_text_counts(&output->output, output->columns, results, occasion);
+        return true;
+    }
     if (!output->format.separator)
         return add_table(output, results, occasion, error);
     struct hl_separated_layout layout = {

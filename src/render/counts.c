@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "base/text.h"
-#include "metric/reading.h"
 #include "print/escape.h"
 #include "print/number.h"
 #include "print/width.h"
@@ -17,36 +16,20 @@
 #define BOLD "\033[1m"
 #define PLAIN "\033[0m"
 
-enum {
-    TIME,
-    RUN,
-    SCOPE,
-    CGROUP,
-    KIND,
-    NAME,
-    VALUE,
-    UNIT,
-    COVERAGE,
-    SPREAD,
-    NOTE,
-    FLAGGED,
-    PMU,
-    KEY_COUNT
-};
-static const char *const keys[KEY_COUNT] = {
-    "time", "run",      "scope",  "cgroup", "kind",    "name", "value",
-    "unit", "coverage", "spread", "note",   "flagged", "pmu",
-};
-
 /* perf's words for a missing count, which the note then need not repeat. */
 static const char *const absences[] = {"not counted", "not supported", "unavailable"};
 
 /* The clause of a note that the coverage beside it stands for. */
 #define ESTIMATED "estimated from part of the time"
 
-static const char *text_of(struct hl_value value)
+static const char *or_empty(const char *text)
 {
-    return value.kind == HL_VALUE_TEXT ? value.text : "";
+    return text ? text : "";
+}
+
+static bool has_value(const struct hl_reading *reading)
+{
+    return reading->state == HL_READING_COUNTED && isfinite(reading->value);
 }
 
 /* Fills what was written from `start` on to `width` columns, with one blank at least. */
@@ -64,23 +47,24 @@ static unsigned decimals_for(double value)
 }
 
 /* Returns what is left of the note. */
-static const char *add_value(struct hl_buffer *out, const struct hl_value *row)
+static const char *add_value(struct hl_buffer *out, const struct hl_result *result)
 {
-    const char *note = text_of(row[NOTE]);
+    const struct hl_reading *reading = &result->reading;
+    const char *note = or_empty(reading->note);
     struct hl_number_form form = {.width = VALUE_WIDTH, .grouped = true};
-    if (row[VALUE].kind == HL_VALUE_UNSIGNED) {
+    if (has_value(reading) && reading->is_whole) {
         /* Read back, "2,000 msec" could be two milliseconds. */
-        form.decimals = *text_of(row[UNIT]) && row[VALUE].number < 1000000 ? 2 : 0;
-        hl_text_digits(out, row[VALUE].number * (form.decimals ? 100 : 1), false, form);
+        form.decimals = *or_empty(result->unit) && reading->whole < 1000000 ? 2 : 0;
+        hl_text_digits(out, reading->whole * (form.decimals ? 100 : 1), false, form);
         return note;
     }
-    if (row[VALUE].kind == HL_VALUE_REAL) {
-        form.decimals = decimals_for(row[VALUE].real);
-        hl_text_fixed(out, row[VALUE].real, form);
+    if (has_value(reading)) {
+        form.decimals = decimals_for(reading->value);
+        hl_text_fixed(out, reading->value, form);
         return note;
     }
     const char *absence = absences[1];
-    for (size_t at = 0; at < HL_COUNT(absences); at++) {
+    for (size_t at = 0; *note && at < HL_COUNT(absences); at++) {
         if (hl_starts_with(note, absences[at])) {
             absence = absences[at];
             note += strlen(absence);
@@ -93,47 +77,49 @@ static const char *add_value(struct hl_buffer *out, const struct hl_value *row)
     return note;
 }
 
-static void add_place(struct hl_buffer *out, const struct hl_value *row, bool has_time)
+static void add_place(struct hl_buffer *out, unsigned columns, const struct hl_occasion *occasion)
 {
-    if (row[TIME].kind == HL_VALUE_REAL)
-        hl_text_fixed(out, row[TIME].real,
+    bool has_run = (columns & HL_RESULT_RUN) && occasion->run > 0;
+    if ((columns & HL_RESULT_TIME) && isfinite(occasion->time))
+        hl_text_fixed(out, occasion->time,
                       (struct hl_number_form){.decimals = 9, .width = TIME_WIDTH});
-    else if (has_time && row[RUN].kind == HL_VALUE_NULL)
+    else if ((columns & HL_RESULT_TIME) && !has_run)
         hl_buffer_format(out, "%*s", TIME_WIDTH, "summary");
-    if (row[RUN].kind == HL_VALUE_UNSIGNED)
-        hl_buffer_format(out, " run %-3llu", (unsigned long long)row[RUN].number);
-    if (row[SCOPE].kind == HL_VALUE_TEXT) {
+    if (has_run)
+        hl_buffer_format(out, " run %-3u", occasion->run);
+    if (occasion->scope) {
         hl_buffer_add_char(out, ' ');
         size_t start = out->size;
-        hl_escape_terminal(out, row[SCOPE].text);
-        bool is_wide = hl_is_region_scope(row[SCOPE].text) ||
-                       hl_starts_with(row[SCOPE].text, HL_WHOLE_RUN_SCOPE);
+        hl_escape_terminal(out, occasion->scope);
+        bool is_wide = hl_is_region_scope(occasion->scope) ||
+                       hl_starts_with(occasion->scope, HL_WHOLE_RUN_SCOPE);
         pad_to(out, start, is_wide ? REGION_WIDTH : SCOPE_WIDTH);
     }
 }
 
-static void add_name(struct hl_buffer *out, const struct hl_value *row)
+static void add_name(struct hl_buffer *out, const struct hl_result *result, const char *cgroup)
 {
-    const char *name = text_of(row[NAME]), *pmu = text_of(row[PMU]);
+    const char *name = or_empty(result->name), *pmu = or_empty(result->pmu);
     hl_escape_terminal(out, name);
     if (*pmu && !strstr(name, pmu)) {
         hl_buffer_add_text(out, " [");
         hl_escape_terminal(out, pmu);
         hl_buffer_add_char(out, ']');
     }
-    if (row[CGROUP].kind == HL_VALUE_TEXT) {
+    if (cgroup) {
         hl_buffer_add_char(out, ' ');
-        hl_escape_terminal(out, row[CGROUP].text);
+        hl_escape_terminal(out, cgroup);
     }
 }
 
 /* Remarks go after the mark that perf's do, so that this text can be read back like perf's. */
-static void add_remarks(struct hl_buffer *out, const struct hl_value *row, const char *note,
-                        size_t unit_start)
+static void add_remarks(struct hl_buffer *out, unsigned columns, const struct hl_result *result,
+                        const char *note, size_t unit_start)
 {
+    const struct hl_reading *reading = &result->reading;
     const char *estimated = strstr(note, ESTIMATED);
     size_t length = estimated ? (size_t)(estimated - note) : strlen(note);
-    bool flagged = row[FLAGGED].kind == HL_VALUE_BOOLEAN && row[FLAGGED].boolean;
+    bool flagged = result->flagged == HL_ANSWER_YES;
     if (length > 0 || flagged) {
         pad_to(out, unit_start, UNIT_WIDTH + NAME_WIDTH);
         hl_buffer_add_text(out, !flagged     ? "# "
@@ -144,64 +130,52 @@ static void add_remarks(struct hl_buffer *out, const struct hl_value *row, const
         hl_escape_terminal(out, hl_buffer_string(&clauses));
         hl_buffer_free(&clauses);
     }
-    if (row[SPREAD].kind == HL_VALUE_REAL) {
+    if ((columns & HL_RESULT_SPREAD) && reading->has_spread && isfinite(reading->spread)) {
         pad_to(out, unit_start, UNIT_WIDTH + NAME_WIDTH);
         hl_buffer_add_text(out, "( +- ");
-        hl_text_fixed(out, row[SPREAD].real, (struct hl_number_form){.decimals = 2, .width = 5});
+        hl_text_fixed(out, reading->spread, (struct hl_number_form){.decimals = 2, .width = 5});
         hl_buffer_add_text(out, "% )");
     }
-    if (row[VALUE].kind != HL_VALUE_NULL && row[COVERAGE].kind == HL_VALUE_REAL &&
-        row[COVERAGE].real < 1) {
+    if (has_value(reading) && reading->coverage < 1) {
         pad_to(out, unit_start, UNIT_WIDTH + NAME_WIDTH);
         hl_buffer_add_char(out, '(');
-        hl_text_fixed(out, HL_MIN(100 * row[COVERAGE].real, 99.99),
+        hl_text_fixed(out, HL_MIN(100 * reading->coverage, 99.99),
                       (struct hl_number_form){.decimals = 2});
         hl_buffer_add_text(out, "%)");
     }
 }
 
 /* An equals sign sets a metric apart from a count. A long unit follows the name. */
-static void add_line(struct hl_output *output, const struct hl_value *row, bool has_time)
+static void add_line(struct hl_output *output, unsigned columns, const struct hl_result *result,
+                     const struct hl_occasion *occasion)
 {
     struct hl_buffer *out = &output->text;
-    bool bold = output->colour && row[FLAGGED].kind == HL_VALUE_BOOLEAN && row[FLAGGED].boolean;
-    const char *unit = text_of(row[UNIT]);
-    bool is_metric = strcmp(text_of(row[KIND]), "metric") == 0;
+    bool bold = output->colour && result->flagged == HL_ANSWER_YES;
+    const char *unit = or_empty(result->unit);
+    bool is_metric = result->metric != NULL;
     bool unit_is_long = is_metric && hl_text_width(unit, strlen(unit)) >= UNIT_WIDTH;
 
     hl_buffer_add_text(out, bold ? BOLD : "");
-    add_place(out, row, has_time);
-    const char *note = add_value(out, row);
+    add_place(out, columns, occasion);
+    const char *note = add_value(out, result);
     hl_buffer_add_char(out, ' ');
     size_t start = out->size;
     hl_escape_terminal(out, unit_is_long ? "" : unit);
     pad_to(out, start, UNIT_WIDTH);
     hl_buffer_add_text(out, is_metric ? "= " : "");
-    add_name(out, row);
+    add_name(out, result, occasion->cgroup);
     if (unit_is_long) {
         hl_buffer_add_text(out, " (");
         hl_escape_terminal(out, unit);
         hl_buffer_add_char(out, ')');
     }
-    add_remarks(out, row, note, start);
+    add_remarks(out, columns, result, note, start);
     hl_buffer_add_text(out, bold ? PLAIN "\n" : "\n");
 }
 
-void hl_text_counts(struct hl_output *output, const struct hl_table *table, size_t top)
+void hl_text_counts(struct hl_output *output, unsigned columns, const struct hl_results *results,
+                    const struct hl_occasion *occasion)
 {
-    size_t columns[KEY_COUNT];
-    for (size_t key = 0; key < KEY_COUNT; key++) {
-        columns[key] = 0;
-        while (columns[key] < table->columns.count &&
-               strcmp(table->columns.items[columns[key]].key, keys[key]) != 0)
-            columns[key]++;
-    }
-    size_t count = top > 0 ? HL_MIN(top, table->row_count) : table->row_count;
-    for (size_t at = 0; at < count && hl_output_drain(output); at++) {
-        struct hl_value row[KEY_COUNT];
-        for (size_t key = 0; key < KEY_COUNT; key++)
-            row[key] = columns[key] < table->columns.count ? hl_table_row(table, at)[columns[key]]
-                                                           : HL_NULL;
-        add_line(output, row, columns[TIME] < table->columns.count);
-    }
+    for (size_t at = 0; at < results->count && hl_output_drain(output); at++)
+        add_line(output, columns, &results->items[at], occasion);
 }

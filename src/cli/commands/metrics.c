@@ -59,17 +59,17 @@ static bool print_results(void *context, const struct hl_results *results,
     /* A CSV header is written once, before it is known what later runs hold. */
     printer->columns |=
         presentation->format == HL_FORMAT_CSV ? EVERY_COLUMN : columns_for(results, occasion);
-    struct hl_table *table = hl_result_table_new(printer->columns);
-    hl_result_table_add(table, printer->columns, &shown, occasion);
-    if (!hl_table_finish(table, error))
-        return false;
     if (is_text) {
-        hl_text_counts(&printer->output, table, 0);
+        hl_text_counts(&printer->output, printer->columns, &shown, occasion);
         hl_topdown_report_place(&printer->report, occasion, &printer->output);
     } else {
+        struct hl_table *table = hl_result_table_new(printer->columns);
+        hl_result_table_add(table, printer->columns, &shown, occasion);
+        if (!hl_table_finish(table, error))
+            return false;
         hl_table_stream_add(&printer->stream, table);
+        hl_table_free(table);
     }
-    hl_table_free(table);
     return hl_output_drain(&printer->output) ||
            hl_fail(error, HL_ERROR_SYSTEM, "cannot write to %s", printer->output.name);
 }

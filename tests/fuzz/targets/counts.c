@@ -14,7 +14,7 @@ static bool show(void *context, const struct hl_results *results,
     hl_result_table_add(table, columns, results, occasion);
     if (!hl_table_finish(table, error))
         return false;
-    hl_text_counts(context, table, 0);
+    hl_text_counts(context, columns, results, occasion);
     hl_table_free(table);
     return true;
 }
