@@ -132,6 +132,11 @@ bool hl_is_region_scope(const char *scope)
     return scope && hl_starts_with(scope, HL_REGION_SCOPE);
 }
 
+bool hl_is_scope_of_marks(const char *scope)
+{
+    return hl_is_region_scope(scope) || (scope && hl_starts_with(scope, HL_WHOLE_RUN_SCOPE));
+}
+
 struct hl_occasion hl_occasion_make(void)
 {
     return (struct hl_occasion){.time = NAN, .elapsed = NAN, .user = NAN, .system = NAN};

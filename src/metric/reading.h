@@ -75,6 +75,7 @@ struct hl_occasion {
 #define HL_OTHER_THREADS_SCOPE "(others)"
 
 bool hl_is_region_scope(const char *scope);
+bool hl_is_scope_of_marks(const char *scope); /* either of the first two */
 
 /* An occasion of which nothing is known. */
 struct hl_occasion hl_occasion_make(void);

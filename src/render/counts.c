@@ -91,9 +91,7 @@ static void add_place(struct hl_buffer *out, unsigned columns, const struct hl_o
         hl_buffer_add_char(out, ' ');
         size_t start = out->size;
         hl_escape_terminal(out, occasion->scope);
-        bool is_wide = hl_is_region_scope(occasion->scope) ||
-                       hl_starts_with(occasion->scope, HL_WHOLE_RUN_SCOPE);
-        pad_to(out, start, is_wide ? REGION_WIDTH : SCOPE_WIDTH);
+        pad_to(out, start, hl_is_scope_of_marks(occasion->scope) ? REGION_WIDTH : SCOPE_WIDTH);
     }
 }
 

@@ -3,7 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "import/counts/forms.h"
 #include "import/counts/groups.h"
 #include "import/counts/number.h"
 #include "metric/evaluator.h"
@@ -91,8 +90,7 @@ static void apply_time_event(struct hl_gatherer *gatherer, const struct hl_gathe
     struct hl_occasion source = gatherer->places.items[row->place].occasion;
     bool is_first =
         row->place == 0 || gatherer->places.items[row->place - 1].occasion.time < source.time;
-    bool has_own_time = source.scope && hl_scope_has_region(hl_span_of(source.scope));
-    if (elapsed && !has_own_time)
+    if (elapsed && !hl_is_scope_of_marks(source.scope)) /* which has a time of its own */
         seconds = reconcile(gatherer, seconds, source.elapsed);
     for (size_t at = row->place; at < (is_first ? gatherer->places.count : row->place + 1); at++) {
         struct hl_occasion *occasion = &gatherer->places.items[at].occasion;
