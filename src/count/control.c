@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "count/gates.h"
 
 /* perf sends the NUL too, and programs that are written for it read all five bytes. */
 static const char acknowledgement[] = "ack\n";
@@ -81,23 +82,56 @@ static void acknowledge(const struct hl_control *control, struct hl_warnings *wa
         hl_warn(warnings, "--control: nobody reads the acknowledgements");
 }
 
-static bool is_command(struct hl_span word)
+struct command {
+    struct hl_span word;
+    struct hl_span event; /* empty for all */
+};
+
+static struct command pending_command(const struct hl_control *control)
+{
+    struct hl_span text = hl_span_trim((struct hl_span){control->pending, control->pending_size});
+    const char *blank = memchr(text.text, ' ', text.length);
+    blank = blank ? blank : hl_span_end(text);
+    return (struct command){hl_span_between(text.text, blank),
+                            hl_span_trim(hl_span_between(blank, hl_span_end(text)))};
+}
+
+static bool is_known(struct hl_span word)
 {
     return hl_span_is(word, "enable") || hl_span_is(word, "disable") || hl_span_is(word, "ping");
+}
+
+static bool switch_events(const struct hl_control *control, struct command command,
+                          struct hl_counters *counters, struct hl_warnings *warnings,
+                          struct hl_error *error)
+{
+    bool on = hl_span_is(command.word, "enable");
+    if (command.event.length == 0)
+        return hl_switch_all_events(counters, on, error);
+    if (control->switches_only_all)
+        hl_warn(warnings, "--control: single events are not switched for a command's --per-thread");
+    else if (hl_switch_event(counters, command.event, on, error))
+        hl_warn(warnings, "--control: single events were switched, so counts may cover different "
+                          "times, and metrics that combine them mislead");
+    else if (error->kind == HL_ERROR_NOT_FOUND)
+        hl_warn(warnings, "--control: %s", error->message);
+    else
+        return false;
+    return true;
 }
 
 static bool run_pending(struct hl_control *control, struct hl_counters *counters,
                         struct hl_warnings *warnings, struct hl_error *error)
 {
-    struct hl_span word = hl_span_trim((struct hl_span){control->pending, control->pending_size});
+    struct command command = pending_command(control);
     control->pending_size = 0;
-    if (word.length == 0)
+    if (command.word.length == 0)
         return true;
-    if (!is_command(word))
+    if (!is_known(command.word))
         hl_warn(warnings, "--control: '%.*s' is ignored; the commands are enable, disable and ping",
-                HL_SPAN_ARGUMENTS(word));
-    if ((hl_span_is(word, "enable") && !hl_counters_start(counters, error)) ||
-        (hl_span_is(word, "disable") && !hl_counters_stop(counters, error)))
+                HL_SPAN_ARGUMENTS(command.word));
+    else if (!hl_span_is(command.word, "ping") &&
+             !switch_events(control, command, counters, warnings, error))
         return false;
     acknowledge(control, warnings);
     return true;
@@ -124,7 +158,7 @@ bool hl_control_serve(struct hl_control *control, struct hl_counters *counters,
         }
     }
     /* perf also takes a command that nothing ends, and its sender then waits for the answer. */
-    return !is_command((struct hl_span){control->pending, control->pending_size}) ||
+    return !is_known(pending_command(control).word) ||
            run_pending(control, counters, warnings, error);
 }
 

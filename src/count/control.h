@@ -4,9 +4,10 @@
 #include "count/counters.h"
 
 struct hl_control {
-    int commands;         /* -1 when there is none, or its writers are gone */
-    int acknowledgements; /* or -1 */
-    char pending[64];     /* the start of a command */
+    int commands;           /* -1 when there is none, or its writers are gone */
+    int acknowledgements;   /* or -1 */
+    bool switches_only_all; /* the counts come from the kernel's reports, which pass no gates */
+    char pending[256];      /* the start of a command */
     size_t pending_size;
 };
 

@@ -116,7 +116,7 @@ void hl_counters_close(struct hl_counters *counters)
             hl_machine_unmap_event(counters->machine, event->page, (size_t)sysconf(_SC_PAGESIZE));
         hl_machine_close_event(counters->machine, event->descriptor);
     }
-    counters->tallies.count = 0;
+    counters->tallies.count = counters->gated.count = 0;
     counters->is_running = false;
     counters->earlier_time = 0;
 }
@@ -128,6 +128,7 @@ void hl_counters_free(struct hl_counters *counters)
     hl_counters_close(counters);
     hl_array_free(&counters->open);
     hl_array_free(&counters->tallies);
+    hl_array_free(&counters->gated);
     hl_array_free(&counters->list);
     hl_array_free(&counters->states);
     hl_warnings_free(&counters->warnings);
@@ -226,18 +227,6 @@ static bool read_tallies(struct hl_counters *counters, size_t first, size_t coun
     return true;
 }
 
-const struct hl_raw_counts *hl_counters_read(struct hl_counters *counters, struct hl_error *error)
-{
-    for (size_t i = 0; i < counters->open.count;) {
-        const struct hl_open_event *event = &counters->open.items[i];
-        size_t count = event->reads_as_group ? event->group_size : 1;
-        if (!read_pages(counters, i, count) && !read_tallies(counters, i, count, error))
-            return NULL;
-        i += count;
-    }
-    return &counters->tallies;
-}
-
 /*
  * A total can step back for a moment while an exiting child's counts move to its parent, and times
  * from rdtsc and from read() can differ by a few nanoseconds.
@@ -247,24 +236,52 @@ static uint64_t growth(uint64_t before, uint64_t after)
     return after > before ? after - before : 0;
 }
 
+static void add_growth(const struct hl_counters *counters, size_t open, struct hl_raw_count before,
+                       struct hl_raw_count after, struct hl_raw_count *total)
+{
+    bool is_level = hl_counter_unit(counters, counters->open.items[open].counter, 0)->snapshot;
+    total->count = is_level ? after.count : total->count + growth(before.count, after.count);
+    total->enabled += growth(before.enabled, after.enabled);
+    total->running += growth(before.running, after.running);
+}
+
+void hl_counters_add_growth(const struct hl_counters *counters, const struct hl_raw_count *before,
+                            const struct hl_raw_count *after, struct hl_raw_count *totals)
+{
+    for (size_t i = 0; i < counters->open.count; i++)
+        add_growth(counters, i, before[i], after[i], &totals[i]);
+}
+
+static const struct hl_raw_counts *pass_gates(struct hl_counters *counters)
+{
+    for (size_t i = 0; i < counters->gated.count; i++) {
+        struct hl_open_event *event = &counters->open.items[i];
+        if (!event->is_off)
+            add_growth(counters, i, event->at_gate, counters->tallies.items[i],
+                       &counters->gated.items[i]);
+        event->at_gate = counters->tallies.items[i];
+    }
+    return &counters->gated;
+}
+
+const struct hl_raw_counts *hl_counters_read(struct hl_counters *counters, struct hl_error *error)
+{
+    for (size_t i = 0; i < counters->open.count;) {
+        const struct hl_open_event *event = &counters->open.items[i];
+        size_t count = event->reads_as_group ? event->group_size : 1;
+        if (!read_pages(counters, i, count) && !read_tallies(counters, i, count, error))
+            return NULL;
+        i += count;
+    }
+    return counters->gated.count > 0 ? pass_gates(counters) : &counters->tallies;
+}
+
 static struct hl_reading reading_between(const struct hl_event *unit, struct hl_raw_count before,
                                          struct hl_raw_count after)
 {
     return hl_reading_make(unit->snapshot ? after.count : growth(before.count, after.count),
                            growth(before.enabled, after.enabled),
                            growth(before.running, after.running), unit->scale);
-}
-
-void hl_counters_add_growth(const struct hl_counters *counters, const struct hl_raw_count *before,
-                            const struct hl_raw_count *after, struct hl_raw_count *totals)
-{
-    for (size_t i = 0; i < counters->open.count; i++) {
-        bool is_level = hl_counter_unit(counters, counters->open.items[i].counter, 0)->snapshot;
-        totals[i].count =
-            is_level ? after[i].count : totals[i].count + growth(before[i].count, after[i].count);
-        totals[i].enabled += growth(before[i].enabled, after[i].enabled);
-        totals[i].running += growth(before[i].running, after[i].running);
-    }
 }
 
 static void finish_scope(const struct hl_counters *counters, struct hl_reading *readings)
@@ -276,6 +293,8 @@ static void finish_scope(const struct hl_counters *counters, struct hl_reading *
         } else if (state->missing) {
             readings[i] = (struct hl_reading){HL_READING_UNSUPPORTED, .note = state->missing};
         } else if (readings[i].state != HL_READING_ABSENT) {
+            if (counters->gated.count > 0 && readings[i].enabled == 0)
+                hl_readings_set_disabled(&readings[i], 1);
             readings[i].sources = (uint32_t)counters->plan->events.items[state->event].units.count;
             readings[i].note = readings[i].note ? readings[i].note : state->note;
         }

@@ -91,6 +91,8 @@ static bool prepare(struct runner *runner, struct hl_error *error)
     runner->counters = hl_counters_new(job->machine, job->plan, flags, error);
     if (!runner->counters || !make_target(runner, error))
         return false;
+    if (job->control)
+        job->control->switches_only_all = runner->target.reports_threads;
     runner->delivery = (struct hl_delivery){job->sink, job->metrics, job->evaluator_flags,
                                             runner->counters, &runner->target};
     runner->reading_count = runner->target.scopes.count * hl_counters_list(runner->counters)->count;

@@ -27,7 +27,9 @@ struct hl_open_event {
     bool reads_as_group;
     bool starts_on_exec;
     bool inherits;
-    void *page; /* for reading without a system call; or NULL */
+    bool is_off;                 /* see gates.h */
+    struct hl_raw_count at_gate; /* its tally when that last passed the gate */
+    void *page;                  /* for reading without a system call; or NULL */
 };
 
 struct hl_counters {
@@ -48,6 +50,7 @@ struct hl_counters {
     size_t scope_count;
     HL_ARRAY(struct hl_open_event) open;
     struct hl_raw_counts tallies; /* one for each of `open` */
+    struct hl_raw_counts gated;   /* the same once an event has been switched; else empty */
 };
 
 static inline const struct hl_event *hl_counter_unit(const struct hl_counters *counters,

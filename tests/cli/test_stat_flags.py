@@ -58,6 +58,38 @@ def test_control_is_perfs(hwlens, perf, tool, tmp_path, form):
         os.close(descriptor)
 
 
+def test_control_switches_single_events(hwlens, perf, tool, tmp_path):
+    paths = [tmp_path / "commands", tmp_path / "answers"]
+    for path in paths:
+        os.mkfifo(path)
+    for program in (hwlens, perf):
+        done = program("stat", "-D", -1, "--control", f"fifo:{paths[0]},{paths[1]}", "-x,", "-e",
+                       "major-faults:u,page-faults:u,minor-faults:u", "--", tool("regions").path,
+                       "control-each", *paths)
+        found = counts(done.stderr)
+        assert found["major-faults"] == "<not counted>"
+        assert int(found["page-faults"]) == pytest.approx(3 * PAGES, abs=20)
+        assert int(found["minor-faults"]) == pytest.approx(6 * PAGES, abs=20)
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize("options, commands, is_counted, warning", [
+    ((), "enable cs\nenable\n", True, "different times"),
+    ((), "enable nothing\n", False, "no event is named 'nothing'"),
+    (("--per-thread",), "enable task-clock\n", False, "not switched"),
+])
+def test_control_says_what_single_events_mean(hwlens, tmp_path, options, commands, is_counted,
+                                              warning):
+    paths = [tmp_path / "commands", tmp_path / "answers"]
+    for path in paths:
+        os.mkfifo(path)
+    script = f'printf %s "$2" >"$0"; head -c {5 * len(commands.splitlines())} "$1" >/dev/null'
+    result = stat(hwlens, *options, "-D", -1, "--control", f"fifo:{paths[0]},{paths[1]}", "-e",
+                  "task-clock,cs", "--", "sh", "-c", script, *paths, commands)
+    assert bool(result["rows"][0]["value"]) == is_counted
+    assert any(warning in text for text in result["warnings"])
+
+
 @pytest.mark.heavy
 def test_time_while_disabled_is_not_elapsed(hwlens):
     result = stat(hwlens, "-D", -1, "--control", "fd:0", "-e", "task-clock", "--", "sleep", 0.1,

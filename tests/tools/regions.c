@@ -178,6 +178,19 @@ static void control(const char *command_path, const char *answer_path)
     fault(PAGES);
 }
 
+/* 3 * PAGES page faults are counted, and 6 * PAGES minor faults. */
+static void control_each(const char *command_path, const char *answer_path)
+{
+    static const char *const steps[] = {"enable page-faults:u\n", "enable minor-faults:u\n",
+                                        "disable page-faults:u", "disable minor-faults:u\n"};
+    int commands = open(command_path, O_WRONLY), answers = open(answer_path, O_RDONLY);
+    static const size_t pages[] = {1, 2, 4, 1};
+    for (size_t at = 0; at < 4; at++) {
+        command(commands, answers, steps[at], strlen(steps[at]));
+        fault(pages[at] * PAGES);
+    }
+}
+
 static void name(char *pages, size_t first, size_t count, const char *text)
 {
     size_t page = (size_t)getpagesize();
@@ -244,6 +257,8 @@ int main(int argc, char **argv)
         run_workers();
     else if (argc == 4 && strcmp(argv[1], "control") == 0)
         control(argv[2], argv[3]);
+    else if (argc == 4 && strcmp(argv[1], "control-each") == 0)
+        control_each(argv[2], argv[3]);
     else if (argc >= 2 && strcmp(argv[1], "names") == 0)
         name_memory(argv[2], false);
     else if (argc == 2 && strcmp(argv[1], "names-and-wait") == 0)
