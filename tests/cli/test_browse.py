@@ -209,7 +209,8 @@ def test_suspending(browsing):
 
 def test_it_ends_with_its_terminal_even_if_hangups_are_ignored(terminal):
     samples.everything().write(terminal.folder / "perf.data")
-    terminal.run("hwlens", "browse", before="trap '' HUP;", until=OPEN)
+    # The SIGCONT of a hangup can cancel the stop that the leak check waits for.
+    terminal.run("hwlens", "browse", before="trap '' HUP; LSAN_OPTIONS=detect_leaks=0", until=OPEN)
     descriptors = f"/proc/{terminal.pid}/fd/0"
     assert os.path.islink(descriptors)
     terminal("kill-server")
