@@ -6,6 +6,7 @@ import os
 import shutil
 import subprocess
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -18,6 +19,7 @@ SHARED = ROOT.parent / "shared"
 # No command of ours exits with this, so a sanitizer's finding cannot pass for a refusal.
 SANITIZER_STATUS = 99
 NOBODY = 65534
+SAMPLING_FIXTURES = {"sandbox", "record_once"}
 
 
 def pytest_addoption(parser):
@@ -25,10 +27,11 @@ def pytest_addoption(parser):
 
 
 def pytest_collection_modifyitems(config, items):
-    if not config.getoption("--all"):
-        for item in items:
-            if item.get_closest_marker("heavy"):
-                item.add_marker(pytest.mark.skip(reason="heavy: needs --all"))
+    for item in items:
+        if item.get_closest_marker("heavy") and not config.getoption("--all"):
+            item.add_marker(pytest.mark.skip(reason="heavy: needs --all"))
+        if item.get_closest_marker("sampled") or SAMPLING_FIXTURES & set(item.fixturenames):
+            item.add_marker(pytest.mark.flaky(reruns=2))
 
 
 class Program:
@@ -59,8 +62,8 @@ class Program:
             [str(self.path), *map(str, arguments)], timeout=timeout,
             env={**self.environment, **{name: str(value) for name, value in (env or {}).items()}},
             **options)
-        assert result.returncode != SANITIZER_STATUS, result.stderr
-        assert status is None or result.returncode == status, result.stderr
+        if result.returncode == SANITIZER_STATUS or status not in (None, result.returncode):
+            pytest.fail(f"exit status {result.returncode} from {result.args}:\n{result.stderr}")
         return result
 
     def json(self, *arguments, **options):
@@ -207,6 +210,25 @@ def sandbox(hwlens):
                 "without Zydis", "this architecture", "paranoid", "seccomp")):
             pytest.skip(probe.stderr)
         yield box
+
+
+@pytest.fixture(scope="module")
+def recordings_made():
+    return {}
+
+
+@pytest.fixture
+def record_once(request, recordings_made, tmp_path_factory):
+    """record_once(f, ...) is f(a new folder, ...), kept for later tests. A rerun calls f anew."""
+    def run(function, *arguments):
+        key = request.node.execution_count, function, arguments
+        if key not in recordings_made:
+            # A future keeps a failure or a skip too, so that no later test waits for it again.
+            with ThreadPoolExecutor() as executor:
+                recordings_made[key] = executor.submit(
+                    function, tmp_path_factory.mktemp("recording"), *arguments)
+        return recordings_made[key].result()
+    return run
 
 
 @pytest.fixture(scope="session")

@@ -39,9 +39,8 @@ def record(name, command, *options):
     return f"hwlens record -F 8000 {' '.join(options)} -o '{name}' -- {command} >'{name}.out'"
 
 
-@pytest.fixture(scope="module")
-def neoverse(installed, tmp_path_factory):
-    guest = aarch64.Guest(installed, tmp_path_factory.mktemp("neoverse"))
+def run_on_neoverse(folder, installed):
+    guest = aarch64.Guest(installed, folder)
     for source in ("examples/order_book.c", "tests/programs/counted_loop.c",
                    "tests/programs/layouts.c", "tests/programs/known_data.c"):
         guest.compile(source, "-O2", "-g", FEW_LOCALS)
@@ -74,10 +73,9 @@ def neoverse(installed, tmp_path_factory):
     return guest
 
 
-@pytest.fixture(scope="module")
-def newest(installed, tmp_path_factory):
+def run_on_newest(folder, installed):
     """With pointer authentication and SVE."""
-    guest = aarch64.Guest(installed, tmp_path_factory.mktemp("newest"))
+    guest = aarch64.Guest(installed, folder)
     for name, flags in STACK_BUILDS.items():
         guest.compile("tests/programs/call_stacks.c", *flags, name=name)
     guest.compile("tests/programs/known_data.c", "-O3", "-march=armv8.2-a+sve", FEW_LOCALS)
@@ -96,6 +94,16 @@ def newest(installed, tmp_path_factory):
         "track-heap ./heap_containers >containers.probes",
     ]), cpu="max,pauth-impdef=on")
     return guest
+
+
+@pytest.fixture
+def neoverse(record_once, installed):
+    return record_once(run_on_neoverse, installed)
+
+
+@pytest.fixture
+def newest(record_once, installed):
+    return record_once(run_on_newest, installed)
 
 
 def reading(guest, name):

@@ -18,7 +18,7 @@ FLAGS = ["-O2", "-g", "-fipa-cp-clone"]
 LOAD_FROM_L1, LOAD_FROM_RAM = 0x142, 0x1042
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def recorded(sandbox, compile_program):
     program = compile_program(SOURCE, *FLAGS)
     return program, sandbox.record(program)[0]

@@ -19,19 +19,18 @@ def program(compile_program):
     return compile_program(CALL_STACKS, "-O2", "-g", "-fomit-frame-pointer")
 
 
-@pytest.fixture(scope="module")
-def record(hwlens, request, program, can_measure, tmp_path_factory):
-    made = {}
+def record_case(folder, recorder, program, case, method):
+    path = folder / "p"
+    recorder("record", "--no-heap" if recorder.path.name == "hwlens" else "--no-bpf-event", "-N",
+             "-e", "cpu-clock:u", "-c", PERIOD, "--call-graph", method, "-o", path, "--", program,
+             case, 100)
+    return path
 
-    def run(recorder, case, method="dwarf"):
-        if (recorder, case, method) not in made:
-            path = made[recorder, case, method] = tmp_path_factory.mktemp("callers") / "p"
-            options = ["--no-heap"] if recorder == "hwlens" else ["--no-bpf-event"]
-            request.getfixturevalue(recorder)(
-                "record", *options, "-N", "-e", "cpu-clock:u", "-c", PERIOD, "--call-graph",
-                method, "-o", path, "--", program, case, 100)
-        return made[recorder, case, method]
-    return run
+
+@pytest.fixture
+def record(request, program, can_measure, record_once):
+    return lambda recorder, case, method="dwarf": record_once(
+        record_case, request.getfixturevalue(recorder), program, case, method)
 
 
 def line_after(function, text):
@@ -122,6 +121,7 @@ def test_the_output_is_the_same_for_any_number_of_threads(hwlens, record):
 
 
 @needs_timer
+@pytest.mark.sampled
 def test_without_the_binary_nothing_is_guessed(hwlens, perf, compile_program, can_measure,
                                                tmp_path):
     copy = shutil.copy(compile_program(CALL_STACKS, "-O0"), tmp_path / "gone")

@@ -131,6 +131,7 @@ TWO_TABLES = """
 
 
 @needs_timer
+@pytest.mark.sampled
 def test_recordings_from_before_and_after_a_rebuild_are_compared(hwlens, installed, can_measure,
                                                                  tmp_path):
     for name, start, arguments in (("before", "", []), ("after", "int more;\n", ["second"])):

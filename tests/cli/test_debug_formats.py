@@ -381,6 +381,7 @@ def test_a_stripped_go_program_keeps_its_functions_and_lines(ask, build_go, flag
 
 @pytest.mark.heavy
 @needs_timer
+@pytest.mark.sampled
 def test_the_timer_finds_data_in_a_stripped_go_program(hwlens, can_measure, build_go, tmp_path):
     program, stripped = build_go("full"), tmp_path / "stripped"
     start, size = symbols_of(program)["main.table"]

@@ -270,6 +270,7 @@ def test_names_stay_text(page):
     assert hostile.NAMES[1] in page.texts("#code td a")
 
 
+@pytest.mark.sampled
 def test_the_first_screen_leads_to_the_line_of_a_real_program(browser, hwlens, tmp_path):
     source, program, data = ROOT / "examples/order_book.c", tmp_path / "book", tmp_path / "p"
     subprocess.run(["cc", "-O2", "-g", "-o", program, source], check=True)

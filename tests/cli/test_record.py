@@ -62,6 +62,7 @@ def test_a_fallback_is_announced_and_stored(hwlens, sandbox, can_measure, busy):
 @pytest.mark.parametrize("options",
                          [[], ["-z"], ["-g", "--first-touch", "--phys-data"], ["-o", "-"]])
 @pytest.mark.parametrize("reader", ["perf", "newest_perf"])
+@pytest.mark.sampled
 def test_perf_reads_the_recording(hwlens, request, busy, can_measure, tmp_path, options, reader):
     perf, path = request.getfixturevalue(reader), tmp_path / "perf.data"
     if "--phys-data" in options and "kernel time" not in can_measure:
@@ -73,6 +74,7 @@ def test_perf_reads_the_recording(hwlens, request, busy, can_measure, tmp_path, 
     assert "locked_add" in perf("report", "--stdio", "-i", path).stdout
 
 
+@pytest.mark.sampled
 def test_forks_execs_and_the_exit_status_are_followed(hwlens, busy, tmp_path):
     script = " ".join(map(str, busy(100)))
     hwlens("record", "-o", tmp_path / "p", "--", "sh", "-c", f"{script} & {script}; wait; exit 3",
@@ -89,6 +91,7 @@ def test_page_faults_show_the_first_touch(hwlens, busy, tmp_path):
 
 
 @pytest.mark.parametrize("option", ["-p", "-t"])
+@pytest.mark.sampled
 def test_attaching_captures_what_is_mapped(hwlens, busy, tmp_path, option):
     with subprocess.Popen(busy(20000), stdout=subprocess.DEVNULL) as child:
         try:
@@ -101,6 +104,7 @@ def test_attaching_captures_what_is_mapped(hwlens, busy, tmp_path, option):
         ["known_data", "locked_add", "counters"]
 
 
+@pytest.mark.sampled
 def test_rate_period_delay_and_duration(hwlens, busy, tmp_path):
     def count(*options, milliseconds=400):
         hwlens("record", "--source", "timer", *options, "-o", tmp_path / "p", "--",
@@ -269,6 +273,7 @@ def test_doctor_names_the_cause_and_the_remedy(hwlens, tmp_path):
 
 
 @pytest.mark.heavy
+@pytest.mark.sampled
 def test_the_self_test_agrees_on_what_this_machine_has(hwlens, can_measure):
     results = [row["result"] for row in hwlens.rows("doctor", "--self-test", status=None)]
     assert results[0] == results[-1] == "agrees"

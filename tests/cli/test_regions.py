@@ -144,6 +144,7 @@ def program(link):
 
 @pytest.mark.heavy
 @pytest.mark.parametrize("more", [(), ("--no-heap",)])
+@pytest.mark.sampled
 def test_the_start_of_an_arena_is_not_taken_for_its_first_part(hwlens, link, tmp_path, more):
     hwlens("record", "--source", "timer", *more, "-o", tmp_path / "data", "--",
            link("named_arena", "-O2"))

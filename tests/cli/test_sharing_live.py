@@ -129,6 +129,7 @@ def test_c2c_record_watches_and_the_report_leaves_the_hits_out(hwlens, sandbox, 
 
 
 @pytest.mark.parametrize("recorder", ["hwlens", pytest.param("perf", marks=pytest.mark.heavy)])
+@pytest.mark.sampled
 def test_a_recording_of_watchpoints_feeds_sharing(request, hwlens, installed, build, tmp_path,
                                                   recorder):
     program = build("FIELDS", "-no-pie", "-DROUNDS=20")

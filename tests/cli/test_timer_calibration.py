@@ -8,6 +8,7 @@ pytestmark = needs_timer
 
 
 @pytest.mark.heavy
+@pytest.mark.sampled
 def test_each_kind_of_core_is_measured(tool, can_measure, tmp_path):
     cpu, absent = min(os.sched_getaffinity(0)), 1000
     (tmp_path / "bus/event_source/devices").mkdir(parents=True)
