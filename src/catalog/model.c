@@ -179,6 +179,13 @@ void hl_model_generic(const struct hl_catalog *catalog, struct hl_model *model)
     make_built_in(model, catalog, index_of(&catalog->built_in, "generic"));
 }
 
+struct hl_model hl_model_without_imports(const struct hl_model *model)
+{
+    struct hl_model built_in = *model;
+    built_in.table_count = built_in.built_in_count;
+    return built_in;
+}
+
 bool hl_model_of_cpu(const struct hl_catalog *catalog, const char *identifier,
                      struct hl_model *model)
 {

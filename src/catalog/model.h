@@ -50,6 +50,8 @@ bool hl_model_of_cpu(const struct hl_catalog *catalog, const char *identifier,
 /* Only what every machine has: the generic hardware, cache, software and tool events. */
 void hl_model_generic(const struct hl_catalog *catalog, struct hl_model *model);
 
+struct hl_model hl_model_without_imports(const struct hl_model *model);
+
 /* For the PMU prefix of libpfm4's syntax: spr, skx_unc_imc0. */
 bool hl_model_of_libpfm_name(const struct hl_catalog *catalog, struct hl_span name,
                              struct hl_model *model, struct hl_libpfm_name *found);

@@ -130,6 +130,17 @@ static bool add_on_mixed_cores(struct hl_request *request, struct hl_span name,
     return true;
 }
 
+/* The built-in tables come first here, since each look into the imported ones is a page fault. */
+static bool find_universal(const struct hl_model *model, struct hl_span name,
+                           struct hl_catalog_event *entry)
+{
+    struct hl_event_search search;
+    if (memchr(name.text, '.', name.length))
+        return false;
+    hl_search_events(&search, model, name, (struct hl_span){"", 0}, HL_SPELLING_LIBPFM);
+    return hl_search_next_event(&search, entry) && is_universal(entry);
+}
+
 static enum hl_read_verdict read_catalog_name(struct hl_request *request, struct hl_span name,
                                               const struct hl_terms *terms)
 {
@@ -138,6 +149,8 @@ static enum hl_read_verdict read_catalog_name(struct hl_request *request, struct
     struct hl_event_search search;
     struct hl_catalog_event entry;
     struct hl_targets cores;
+    if (find_universal(&view->model, name, &entry))
+        return hl_read_entry(request, name.text, &entry, terms);
     hl_search_events(&search, &view->model, name, (struct hl_span){"", 0}, HL_SPELLING_VENDOR);
     while (hl_search_next_event(&search, &entry)) {
         if (is_universal(&entry)) {

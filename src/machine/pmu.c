@@ -134,8 +134,9 @@ static void collect_pmus(struct hl_machine *machine, struct hl_pmu_list *list, b
 {
     const struct hl_string_list *names = hl_machine_pmu_names(machine);
     for (size_t i = 0; i < names->count; i++) {
-        /* A server has a hundred of these, and start-up should not read them. */
-        if (only_core && hl_starts_with(names->items[i], "uncore_"))
+        /* A server has a hundred uncore units, and start-up should not read them. */
+        if (only_core &&
+            (hl_starts_with(names->items[i], "uncore_") || is_in_software(names->items[i])))
             continue;
         const struct hl_pmu *pmu = pmu_at(machine, i);
         if (pmu && (pmu->is_core || !only_core))

@@ -7,12 +7,10 @@
 #include "metric/hierarchy.h"
 
 static bool add_metrics(struct hl_metric_library *library, const struct hl_model *model,
-                        bool with_imported, struct hl_error *error)
+                        struct hl_error *error)
 {
     struct hl_catalog_metric metric;
     for (size_t at = 0; hl_model_next_metric(model, &at, &metric);) {
-        if (metric.imported && !with_imported)
-            break;
         struct hl_metric_definition definition = {
             .name = metric.name,
             .expression = metric.formula,
@@ -35,13 +33,14 @@ static bool add_metrics(struct hl_metric_library *library, const struct hl_model
 bool hl_metric_library_add_model(struct hl_metric_library *library, const struct hl_model *model,
                                  struct hl_error *error)
 {
-    return add_metrics(library, model, true, error) && hl_complete_hierarchy(library, error);
+    return add_metrics(library, model, error) && hl_complete_hierarchy(library, error);
 }
 
 bool hl_metric_library_add_built_in(struct hl_metric_library *library, const struct hl_model *model,
                                     struct hl_error *error)
 {
-    return add_metrics(library, model, false, error);
+    struct hl_model built_in = hl_model_without_imports(model);
+    return add_metrics(library, &built_in, error);
 }
 
 static bool identify(void *encoder, const char *event, const char *pmu,
