@@ -19,7 +19,7 @@
  */
 #define IN_WITNESS __attribute__((no_sanitize("address")))
 
-enum { STACK_BYTES = 64 << 10, KERNEL_SIGNAL_SET_BYTES = _NSIG / 8, CHECK_MILLISECONDS = 20 };
+enum { STACK_BYTES = 32 << 10, KERNEL_SIGNAL_SET_BYTES = _NSIG / 8, CHECK_MILLISECONDS = 20 };
 
 struct hl_witness_memory {
     int ends[2]; /* of the channel */

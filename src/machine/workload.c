@@ -120,9 +120,10 @@ static int await_exec(const struct hl_workload *workload)
 
 bool hl_workload_release(struct hl_workload *workload, struct hl_error *error)
 {
-    if (workload->hands_over_pipes && workload->interrupts)
+    bool is_released = send(workload->channel, "", 1, MSG_NOSIGNAL) == 1;
+    if (workload->hands_over_pipes && workload->interrupts) /* while the child is in exec */
         hl_let_go_of_inherited_pipes(&workload->interrupts->witness);
-    int cause = send(workload->channel, "", 1, MSG_NOSIGNAL) == 1 ? await_exec(workload) : ESRCH;
+    int cause = is_released ? await_exec(workload) : ESRCH;
     close_channel(workload);
     if (cause == 0)
         return true;
