@@ -16,12 +16,16 @@ const struct hl_command *const hl_commands[] = {
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_executable(hwlens ${sources} ${command_sources} ${CMAKE_CURRENT_BINARY_DIR}/command_list.c)
-target_link_libraries(hwlens PRIVATE hwlens_modules)
+# libc comes first, since it has libm's frexp and ldexp too.
+target_link_libraries(hwlens PRIVATE c hwlens_modules)
 set_target_properties(hwlens PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
   HWLENS_STATIC_DEPENDENCIES ${HWLENS_STATIC_DEPENDENCIES})
 
 # libarchive's tar writer shares a file with a list of all formats, which need XML and cryptography.
 target_link_options(hwlens PRIVATE LINKER:--gc-sections)
+
+# Binding at the start is cheaper than binding in both processes after a fork.
+target_link_options(hwlens PRIVATE LINKER:-z,now)
 
 # See lazy_libraries.c. The installed libraries link both as usual, so packages depend on them.
 target_link_options(hwlens PRIVATE LINKER:--as-needed)

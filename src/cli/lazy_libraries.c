@@ -1,6 +1,7 @@
 /*
- * Zydis and ISA-L come without archives, and loading them takes an eighth of the time of `stat`.
- * So the command defines the functions that it uses, and each loads its library when first called.
+ * Zydis and ISA-L come without archives, and libm's goes only with a static libc. Loading the three
+ * takes a sixth of the time of `stat`. So the command defines the functions that it uses, and each
+ * loads its library when first called.
  */
 #include <dlfcn.h>
 #include <stdatomic.h>
@@ -33,6 +34,34 @@ static inline any_function *find(any_function *_Atomic *known, const char *file,
         static any_function *_Atomic known;            \
         (__typeof__(name) *)find(&known, file, #name); \
     })
+
+#ifdef __GLIBC__
+#include <gnu/lib-names.h>
+#include <math.h>
+
+#define OF_ONE(type, name)               \
+    type name(double x)                  \
+    {                                    \
+        return LOADED(LIBM_SO, name)(x); \
+    }
+
+#define OF_TWO(name)                        \
+    double name(double x, double y)         \
+    {                                       \
+        return LOADED(LIBM_SO, name)(x, y); \
+    }
+
+OF_ONE(long long, llround)
+OF_ONE(double, log)
+OF_ONE(double, log10)
+OF_ONE(double, round)
+OF_ONE(double, sqrt)
+OF_TWO(fmax)
+OF_TWO(fmin)
+OF_TWO(fmod)
+OF_TWO(hypot)
+OF_TWO(pow)
+#endif
 
 #ifdef HL_ZYDIS_FILE
 #include <Zydis/Zydis.h>

@@ -16,7 +16,7 @@ enum kind {
 enum { REST = 0, MOST_FIELDS = 15 };
 
 struct field {
-    const char *name;
+    char name[24]; /* pointers would have several pages relocated at every start */
     enum kind kind;
     unsigned size;
 };
