@@ -12,9 +12,14 @@ enum {
     WORTH_A_WORD = 1,
 };
 
+static double slow_percent(const struct hl_cost_verdict *verdict)
+{
+    return verdict->memory + verdict->contended + verdict->page_faults;
+}
+
 static enum hl_bound bound_of(const struct hl_cost_verdict *verdict)
 {
-    double slow = verdict->memory + verdict->contended + verdict->page_faults;
+    double slow = slow_percent(verdict);
     if (slow >= BOUND)
         return HL_MEMORY_BOUND;
     if (slow + verdict->in_l3 >= BOUND && verdict->in_l3 > slow)
@@ -62,7 +67,11 @@ static void describe_time(struct hl_buffer *out, const struct hl_cost_verdict *v
         [HL_CACHE_BOUND] = "The program is bound by the L3 cache",
         [HL_NOT_MEMORY_BOUND] = "The program is not memory-bound",
     };
-    hl_buffer_format(out, "%s: ", openings[verdict->bound]);
+    bool is_partly_l3 =
+        verdict->bound == HL_PARTLY_MEMORY_BOUND && slow_percent(verdict) < PARTLY_BOUND;
+    hl_buffer_format(out, "%s: ",
+                     is_partly_l3 ? "The program is partly bound by the L3 cache"
+                                  : openings[verdict->bound]);
     if (activity->has_cache_sizes || activity->samples[HL_ACTIVITY_DATA] == 0) {
         hl_buffer_format(out,
                          "an estimated %.0f%% of the time goes to data that probably misses the "
