@@ -13,7 +13,8 @@ from typing import Any
 from harness import HWLENS, ROOT, Command, output_of, run_once, scratch
 from programs import CACHE, FLAGS, build_ninja, run, unpack, workload
 
-CASES = ["lookups", "gather", "chain", "sweep", "list", "columns", "scratch", "straddle"]
+CASES = ["lookups", "gather", "chain", "sweep", "list", "columns", "fixed-columns", "row-pointers",
+         "scratch", "straddle"]
 COUNT_KEYS = 'BEGIN { for (i = 0; i < 1500000; i++) seen["user" (i * 7919 % 500000)]++ }'
 RUNS = 7
 
@@ -30,7 +31,7 @@ def compare(name: str, advice: dict[str, Any], before: Command, after: Command) 
     pairs = [(run_once(before).seconds, run_once(after).seconds) for _ in range(RUNS)]
     old, new = (statistics.median(times) for times in zip(*pairs))
     wins = sum(second < first for first, second in pairs)
-    print(f"{name:<9} {advice['kind']:<12} {advice['percent']:3.0f}% at stake  {old:6.3f} s ->"
+    print(f"{name:<13} {advice['kind']:<12} {advice['percent']:3.0f}% at stake  {old:6.3f} s ->"
           f" {new:6.3f} s  {100 * (new / old - 1):+4.0f}%  faster in {wins} of {RUNS}"
           f"{'' if wins >= RUNS - 1 else '  NO CLEAR GAIN'}", flush=True)
 

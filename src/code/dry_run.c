@@ -244,6 +244,34 @@ static struct value tested_by(const struct machine *machine, const struct hl_ins
     return machine->registers[general ? __builtin_ctzll(general) : HL_REGISTER_FLAGS];
 }
 
+static const struct hl_instruction *before(const struct hl_loop *loop, size_t at, size_t distance)
+{
+    return &loop->items[(at + loop->count - distance) % loop->count];
+}
+
+/* An inner loop runs only once here, but the code after it may count on its having reached its end.
+ */
+static void finish_inner_loop(struct machine *machine, const struct hl_loop *loop, size_t at)
+{
+    const struct hl_instruction *branch = &loop->items[at], *compare = before(loop, at, 1);
+    if (branch->outline.condition != HL_IF_NOT_EQUAL || branch->outline.target > branch->address ||
+        branch->outline.target == loop->items[(at + 1) % loop->count].address ||
+        compare->operation != HL_CODE_COMPARE || compare->access.op)
+        return;
+    const struct hl_operand *sides[] = {&compare->left, &compare->right};
+    for (size_t distance = 2; distance < loop->count; distance++) {
+        const struct hl_instruction *earlier = before(loop, at, distance);
+        for (size_t side = 0; side < HL_COUNT(sides); side++) {
+            if (sides[side]->kind == HL_OPERAND_REGISTER &&
+                earlier->written & HL_REGISTER_BIT(sides[side]->number)) {
+                machine->registers[sides[side]->number].number =
+                    operand(machine, sides[!side], (struct value){0}).number;
+                return;
+            }
+        }
+    }
+}
+
 static void clobber(struct machine *machine, hl_register_set registers)
 {
     for (unsigned number = 0; number < HL_NO_REGISTER; number++) {
@@ -277,6 +305,8 @@ void hl_dry_run(const struct hl_architecture *architecture, const struct hl_loop
             accesses[at].wraps = address.wraps;
             accesses[at].decides =
                 outline->flow == HL_FLOW_BRANCH && tested_by(&machine, instruction).is_from_first;
+            if (outline->flow == HL_FLOW_BRANCH)
+                finish_inner_loop(&machine, loop, at);
             if (outline->flow != HL_FLOW_CALL)
                 execute(&machine, instruction, address, at);
             else if (outline->target != loop->items[(at + 1) % loop->count].address)

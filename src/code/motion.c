@@ -7,6 +7,7 @@ enum {
     LONGEST_CREEP = 64,     /* of uneven steps, as in bits[i / 8] */
     LONGEST_STEP = 1 << 16, /* of an index that wraps around; a longer one is a hash */
     MOST_PIECES = 128,
+    LINE_SIZE = 64,
 };
 
 /* In 32 bits, so that it does not matter where a narrow index would have overflowed. */
@@ -147,6 +148,13 @@ static struct hl_motion motion_in_loop(const struct hl_function *function, uint6
     return motion;
 }
 
+/* The rows of a matrix of pointers lie anywhere. */
+static bool may_skip_lines(struct hl_motion motion)
+{
+    return motion.kind == HL_MOTION_STEPS_UNKNOWN || motion.kind == HL_MOTION_SCATTERS ||
+           motion.gap >= LINE_SIZE;
+}
+
 struct hl_motion hl_motion_of(const struct hl_function *function, uint64_t address)
 {
     struct hl_instruction instruction;
@@ -156,9 +164,10 @@ struct hl_motion hl_motion_of(const struct hl_function *function, uint64_t addre
         return (struct hl_motion){HL_MOTION_STEPS};
     uint64_t exit = 0;
     struct hl_motion motion = motion_in_loop(function, address, &exit);
-    if (motion.kind == HL_MOTION_STEPS_UNKNOWN && exit != 0 &&
-        motion_in_loop(function, address, &exit).kind == HL_MOTION_STEPS)
-        motion.kind = HL_MOTION_COLUMN;
+    if (may_skip_lines(motion) && exit != 0) {
+        struct hl_motion outer = motion_in_loop(function, address, &exit);
+        motion.is_column = outer.kind == HL_MOTION_STEPS && !may_skip_lines(outer);
+    }
     motion.has_index = instruction.access.memory.index != HL_NO_REGISTER;
     return motion;
 }

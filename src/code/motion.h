@@ -8,7 +8,6 @@ enum hl_motion_kind {
     HL_MOTION_FIXED,
     HL_MOTION_STEPS,         /* by a constant: see `gap` */
     HL_MOTION_STEPS_UNKNOWN, /* by the same amount each turn, which the code does not tell */
-    HL_MOTION_COLUMN,        /* likewise, and each run of the loop starts a little further on */
     HL_MOTION_SCATTERS,      /* computed from loaded values, a hash or a call */
     HL_MOTION_CHASES,        /* its pointer was loaded through the previous turn's */
 };
@@ -17,6 +16,7 @@ struct hl_motion {
     enum hl_motion_kind kind;
     uint64_t gap;   /* the longest run of bytes that the loop steps over without touching it */
     bool has_index; /* the instruction adds an index register */
+    bool is_column; /* it may skip lines, and each run of the loop starts a little further on */
 };
 
 /* `function` may be NULL. */

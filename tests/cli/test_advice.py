@@ -38,7 +38,8 @@ def advised(hwlens, sandbox, compile_program):
     ("list", "flatten", {"prefetch", "align"}),
     ("histogram", "not memory-bound", {"prefetch", "huge pages"}),
     pytest.param("gather", "prefetch", {"flatten", "align"}, marks=pytest.mark.heavy),
-    pytest.param("columns", "interchange", {"prefetch"}, marks=pytest.mark.heavy),
+    *(pytest.param(case, "interchange", {"prefetch"}, marks=pytest.mark.heavy)
+      for case in ("columns", "fixed-columns", "row-pointers")),
     pytest.param("straddle", "align", {"flatten", "split"}, marks=pytest.mark.heavy),
     pytest.param("scratch", "reuse", {"huge pages"}, marks=pytest.mark.heavy),
 ])

@@ -135,6 +135,35 @@ CASE columns(void)
     return sum;
 }
 
+enum { WIDTH = 4096 };
+
+CASE fixed_columns(void)
+{
+    uint64_t sum = 0, (*matrix)[WIDTH] = (uint64_t(*)[WIDTH])make_table();
+    for (int round = 0; round < 4; round++) {
+        for (int outer = 0; outer < WIDTH; outer++) {
+            for (int inner = 0; inner < WIDTH; inner++)
+                sum +=
+                    (APPLY == INTERCHANGE ? matrix[outer][inner] : matrix[inner][outer]) >> round;
+        }
+    }
+    return sum;
+}
+
+CASE row_pointers(void)
+{
+    uint64_t size = side, sum = 0, *table = make_table(), **rows = allocate(size * sizeof(*rows));
+    for (uint64_t at = 0; at < size; at++)
+        rows[at] = table + at * 7919 % size * size;
+    for (int round = 0; round < 4; round++, size = side) {
+        for (uint64_t outer = 0; outer < size; outer++) {
+            for (uint64_t inner = 0; inner < size; inner++)
+                sum += APPLY == INTERCHANGE ? rows[outer][inner] : rows[inner][outer];
+        }
+    }
+    return sum;
+}
+
 CASE scratch(void)
 {
     enum { SIZE = 40 << 20, ROUNDS = 20 };
@@ -191,9 +220,17 @@ int main(int argc, char **argv)
         const char *name;
         uint64_t (*run)(void);
     } cases[] = {
-        {"lookups", lookups}, {"gather", gather},     {"chain", chain},
-        {"sweep", sweep},     {"list", list},         {"columns", columns},
-        {"scratch", scratch}, {"straddle", straddle}, {"histogram", histogram},
+        {"lookups", lookups},
+        {"gather", gather},
+        {"chain", chain},
+        {"sweep", sweep},
+        {"list", list},
+        {"columns", columns},
+        {"scratch", scratch},
+        {"straddle", straddle},
+        {"histogram", histogram},
+        {"fixed-columns", fixed_columns},
+        {"row-pointers", row_pointers},
     };
     for (size_t at = 0; argc == 2 && at < sizeof(cases) / sizeof(*cases); at++) {
         if (strcmp(argv[1], cases[at].name) == 0)

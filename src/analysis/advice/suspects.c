@@ -4,6 +4,7 @@
 #include "analysis/keys/data.h"
 #include "analysis/sharing/classes.h"
 #include "base/text.h"
+#include "code/motion.h"
 #include "symbols/code.h"
 #include "symbols/fields.h"
 
@@ -120,6 +121,7 @@ static struct hl_hot_access describe(struct hl_resolver *resolver,
     if (!binary || !hl_object_address(binary, access->code_position, &hot.address))
         return hot;
     hot.function = hl_object_function_at(binary, hot.address);
+    hot.is_column = hl_motion_of(hot.function, hot.address).is_column;
     struct hl_source_frame frame = hl_object_own_frame(binary, hot.address);
     hot.is_in_library = hl_object_is_runtime_library(binary) || hl_is_library(&frame);
     if (frame.where.file && !hot.is_in_library) {

@@ -12,6 +12,7 @@ struct hl_hot_access {
     const char *field; /* "struct order.price" */
     const char *line;  /* "book.c:35", unless it is a library's */
     bool is_in_library;
+    bool is_column; /* see code/motion.h */
 };
 
 /* A row of the key `data`. The percentages are of the event. */

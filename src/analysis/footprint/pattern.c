@@ -22,10 +22,10 @@ static enum hl_pattern sweep_by_period(const struct hl_trail *trail, unsigned li
 static enum hl_pattern sweep_by_code(struct hl_motion motion, const struct hl_trail *trail,
                                      unsigned line_shift)
 {
-    if (motion.kind == HL_MOTION_STEPS_UNKNOWN)
+    if (motion.kind == HL_MOTION_STEPS_UNKNOWN && !motion.is_column)
         return sweep_by_period(trail, line_shift);
-    return motion.kind == HL_MOTION_COLUMN || motion.gap >> line_shift ? HL_PATTERN_STRIDED
-                                                                       : HL_PATTERN_SEQUENTIAL;
+    return motion.is_column || motion.gap >> line_shift ? HL_PATTERN_STRIDED
+                                                        : HL_PATTERN_SEQUENTIAL;
 }
 
 static enum hl_pattern pattern_of_steps(struct hl_motion motion, const struct hl_trail *trail,
@@ -54,7 +54,6 @@ enum hl_pattern hl_pattern_of(struct hl_motion motion, const struct hl_trail *ow
         return hl_trail_advances(trail, 0.9) ? sweep_by_period(own, line_shift) : HL_PATTERN_RANDOM;
     case HL_MOTION_STEPS:
     case HL_MOTION_STEPS_UNKNOWN:
-    case HL_MOTION_COLUMN:
         return pattern_of_steps(motion, trail, line_shift);
     default:
         if (hl_trail_is_unordered(trail))

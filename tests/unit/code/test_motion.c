@@ -6,7 +6,7 @@
 
 #ifdef HL_HAVE_ZYDIS
 
-static void expect_motion(const char *text, enum hl_motion_kind kind, uint64_t gap)
+static struct hl_motion motion_of(const char *text)
 {
     struct hl_arena arena = {0};
     struct hl_error error;
@@ -15,6 +15,12 @@ static void expect_motion(const char *text, enum hl_motion_kind kind, uint64_t g
     assert_true(hl_function_scan(&function, &code->code, code->range, &arena, &error));
     struct hl_motion motion = hl_motion_of(&function, code->bar);
     hl_arena_free(&arena);
+    return motion;
+}
+
+static void expect_motion(const char *text, enum hl_motion_kind kind, uint64_t gap)
+{
+    struct hl_motion motion = motion_of(text);
     if (motion.kind != kind || motion.gap != gap)
         fail_msg("%s: kind %d and gap %d", text, motion.kind, (int)motion.gap);
 }
@@ -44,9 +50,34 @@ TEST(steps_from_a_register)
 {
     /* 1: add (%rdi),%rax; add %rdx,%rdi; cmp %rsi,%rdi; jb 1b; ret */
     expect_motion("| 4803074801d74839f772f5c3", HL_MOTION_STEPS_UNKNOWN, 0);
+}
+
+TEST(columns)
+{
     /* 2: mov %r8,%rdi; 1: add (%rdi),%rax; add %rdx,%rdi; cmp %rsi,%rdi; jb 1b; add $8,%r8;
      * jmp 2b */
-    expect_motion("4c89c7 | 4803074801d74839f772f54983c008ebec", HL_MOTION_COLUMN, 0);
+    assert_true(motion_of("4c89c7 | 4803074801d74839f772f54983c008ebec").is_column);
+    /* The same with add $4096,%rdi */
+    assert_true(motion_of("4c89c7 | 4803074881c7001000004839f772f14983c008ebe8").is_column);
+    /* 2: lea -0x2000000(%rdx),%rax; 1: add (%rax),%rbx; add $0x4000,%rax; cmp %rdx,%rax; jne 1b;
+     * lea 8(%rax),%rdx; jmp 2b */
+    assert_true(motion_of("488d82000000fe | 4803184805004000004839d075f2488d5008ebe5").is_column);
+    /* 2: mov %r8,%rdi; 1: mov (%rdi),%rdx; add (%rdx,%rcx,8),%rax; add $8,%rdi; cmp %rsi,%rdi;
+     * jne 1b; inc %rcx; jmp 2b */
+    assert_true(motion_of("4c89c7488b17 | 480304ca4883c7084839f775f048ffc1ebe8").is_column);
+}
+
+TEST(nested_loops_that_walk_no_columns)
+{
+    /* 2: mov %r8,%rdi; 1: add (%rdi),%rax; add $4096,%rdi; cmp %rsi,%rdi; jb 1b; nop; jmp 2b */
+    assert_false(motion_of("4c89c7 | 4803074881c7001000004839f772f10f1f4000ebe8").is_column);
+    /* 2: nop; 1: add (%rdi),%rax; add $4096,%rdi; cmp %rsi,%rdi; jb 1b; add $8,%r8; jmp 2b */
+    assert_false(motion_of("0f1f00 | 4803074881c7001000004839f772f14983c008ebe8").is_column);
+    /* 2: mov %r8,%rdi; 1: add (%rdi),%rax; add $8,%rdi; cmp %rsi,%rdi; jb 1b; add $8,%r8; jmp 2b */
+    assert_false(motion_of("4c89c7 | 4803074883c7084839f772f44983c008ebeb").is_column);
+    /* 2: nop; 1: mov (%rdi),%rdx; add (%rdx,%rcx,8),%rax; add $8,%rdi; cmp %rsi,%rdi; jb 1b;
+     * inc %rcx; jmp 2b */
+    assert_false(motion_of("0f1f00488b17 | 480304ca4883c7084839f772f048ffc1ebe8").is_column);
 }
 
 TEST(scattered_addresses)
@@ -90,6 +121,7 @@ TEST(no_motion)
 }
 
 RUN_TESTS(cmocka_unit_test(constant_steps), cmocka_unit_test(steps_from_a_register),
+          cmocka_unit_test(columns), cmocka_unit_test(nested_loops_that_walk_no_columns),
           cmocka_unit_test(scattered_addresses), cmocka_unit_test(pointer_chases),
           cmocka_unit_test(no_motion))
 

@@ -36,7 +36,7 @@ bool hl_advise_prefetch(const struct hl_advice_evidence *evidence, struct hl_adv
         const struct hl_suspect *suspect = &evidence->suspects.items[at];
         const struct hl_hot_access *hottest = &suspect->hottest;
         if (suspect->footprint.pattern != HL_PATTERN_RANDOM || hottest->is_in_library ||
-            suspect->in_memory < HL_LEAST_ADVISED_PERCENT ||
+            hottest->is_column || suspect->in_memory < HL_LEAST_ADVISED_PERCENT ||
             has_advice_at(items, first, hottest->line))
             continue;
         enum hl_dependence dependence = hl_dependence_of(hottest->function, hottest->address);
