@@ -5,9 +5,9 @@
 #include "sample/data_source.h"
 #include "sample/data_source_level.h"
 #include "sample/timer_access.h"
+#include "symbols/fields.h"
 #include "symbols/source.h"
 #include "symbols/symbols.h"
-#include "symbols/types.h"
 
 /* Where an address lay. Each member is NULL when it is not known. */
 struct hl_place {
@@ -67,8 +67,8 @@ struct hl_data_identity {
     const struct hl_type *type;          /* NULL when not known */
     uint64_t offset; /* in the type, or without one in the block; HL_NO_OFFSET */
     enum hl_type_evidence evidence;
-    uint8_t size;    /* of the access, from the sample or the instruction; 0 when not known */
-    bool is_indexed; /* `offset` is in an array, and stands for any of its elements */
+    struct hl_access_width width; /* from the sample or the instruction */
+    bool is_indexed;              /* `offset` is in an array, and stands for any of its elements */
 };
 
 /* The one variable or allocation that holds an address. Zeroed outside any. */

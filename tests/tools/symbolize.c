@@ -81,7 +81,8 @@ static void print_variable(struct hl_object *object, const struct hl_symbol *sym
     if (!symbol || !hl_object_variable(object, symbol, &variable) || !variable.type)
         return;
     struct hl_buffer path = {0};
-    hl_type_path(variable.type, address - symbol->address, 0, MOST_ELEMENTS, &path);
+    hl_type_path(variable.type, address - symbol->address, (struct hl_access_width){0},
+                 MOST_ELEMENTS, &path);
     printf("%s%s\t%s", variable.name, hl_buffer_string(&path), variable.type->name);
     hl_buffer_free(&path);
 }
@@ -131,7 +132,7 @@ static void answer_accesses(struct question *question)
         struct hl_buffer field = {0};
         if (access->type) {
             hl_buffer_add_text(&field, access->type->name);
-            hl_type_path(access->type, access->offset, access->size, 0, &field);
+            hl_type_path(access->type, access->offset, access->width, 0, &field);
         }
         printf("\t%" PRIu64 ";%s;%s;%s", access->address, outcomes[access->outcome],
                hl_buffer_string(&field), access->variable ? access->variable : "");

@@ -109,7 +109,7 @@ static const char *field_label(struct hl_resolver *resolver, const struct hl_kep
         !hl_type_has_fields(hl_type_innermost(access->type)))
         return NULL;
     const struct hl_access typed = {
-        .identity = {access->data->object, access->type, access->offset}};
+        .identity = {access->data->object, access->type, access->offset, .width = access->width}};
     return hl_access_label(resolver, &hl_field_key, &typed);
 }
 

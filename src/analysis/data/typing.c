@@ -107,7 +107,7 @@ static bool holds_something_else(const struct hl_access *access,
 {
     const struct hl_type *type = access->block.type;
     return access->identity.evidence == HL_EVIDENCE_ALLOCATION_SITE && hl_type_is_byte(type) &&
-           instruction && !hl_is_read_as_bytes(type, instruction->size);
+           instruction && !hl_is_read_as_bytes(type, instruction->width.size);
 }
 
 /* Whether the address lies where an instruction's own local or global variable can be. */
@@ -149,7 +149,10 @@ static void type_access(struct hl_resolver *resolver, struct hl_access *access,
         (access->block.type ? combine : type_by_instruction)(access, instruction);
     else if (!access->block.type || holds_something_else(access, instruction))
         leave_untyped(access, evidence_of(instruction));
-    access->identity.size = access->size || !instruction ? access->size : instruction->size;
+    bool has_its_width = instruction && !(access->flags & HL_ACCESS_WHOLE_WATCHPOINT) &&
+                         (access->size == 0 || access->size == instruction->width.size);
+    access->identity.width =
+        has_its_width ? instruction->width : (struct hl_access_width){access->size};
 }
 
 void hl_type_accesses(struct hl_resolver *resolver, struct hl_access *accesses, size_t count)

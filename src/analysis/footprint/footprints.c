@@ -62,6 +62,7 @@ static void offer(const struct hl_batch *batch, const struct hl_access *access, 
         .code_position = hl_access_code_position(access),
         .type = access->identity.type,
         .offset = access->identity.offset,
+        .width = access->identity.width,
         .source = access->source,
     };
     hl_buffer_add(batch->in_order, &kept, sizeof(kept));

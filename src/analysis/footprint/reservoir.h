@@ -21,8 +21,9 @@ struct hl_kept_access {
     uint64_t code_position;
 
     /* For advice. */
-    const struct hl_type *type; /* these two are the access's identity's */
+    const struct hl_type *type; /* these three are the access's identity's */
     uint64_t offset;
+    struct hl_access_width width;
     uint64_t source;
 };
 

@@ -47,12 +47,12 @@ static struct hl_key_value untyped_part(struct hl_resolver *resolver,
 
 /* Types of one name are one, whichever binary they come from. */
 static struct hl_key_value type_part(struct hl_resolver *resolver, const struct hl_type *type,
-                                     uint64_t offset, uint8_t size)
+                                     uint64_t offset, struct hl_access_width width)
 {
     return intern(resolver, TYPE_PATH, hl_label_text(&resolver->labeler, type->name),
                   offset == HL_NO_OFFSET ? HL_EMPTY_PATH
-                                         : hl_type_path(type, offset, size, 0, NULL),
-                  (struct hl_data_identity){.type = type, .offset = offset, .size = size});
+                                         : hl_type_path(type, offset, width, 0, NULL),
+                  (struct hl_data_identity){.type = type, .offset = offset, .width = width});
 }
 
 /* Whether the object is a pool, or other memory that its own name does not give this type. */
@@ -91,11 +91,12 @@ static struct hl_key_value data_of(struct hl_resolver *resolver, const struct hl
         return object_part(resolver, object, HL_NO_OFFSET);
     if (!type)
         return untyped_part(resolver, access, MOST_BYTES_APART);
-    uint64_t path = hl_type_path(type, offset, access->identity.size, HL_WHOLE_ARRAYS, NULL);
-    return path == HL_EMPTY_PATH ? object_part(resolver, object, HL_NO_OFFSET)
-                                 : intern(resolver, OBJECT_PATH, object, path,
-                                          (struct hl_data_identity){object, type, offset,
-                                                                    .size = access->identity.size});
+    uint64_t path = hl_type_path(type, offset, access->identity.width, HL_WHOLE_ARRAYS, NULL);
+    return path == HL_EMPTY_PATH
+               ? object_part(resolver, object, HL_NO_OFFSET)
+               : intern(resolver, OBJECT_PATH, object, path,
+                        (struct hl_data_identity){object, type, offset,
+                                                  .width = access->identity.width});
 }
 
 HL_DEFINE_FILLER(fill_data, data_of, false)
@@ -103,7 +104,8 @@ HL_DEFINE_FILLER(fill_data, data_of, false)
 static struct hl_key_value type_of(struct hl_resolver *resolver, const struct hl_access *access)
 {
     const struct hl_data_identity *identity = &access->identity;
-    return identity->type ? type_part(resolver, hl_type_innermost(identity->type), HL_NO_OFFSET, 0)
+    return identity->type ? type_part(resolver, hl_type_innermost(identity->type), HL_NO_OFFSET,
+                                      identity->width)
                           : object_part(resolver, identity->object, HL_NO_OFFSET);
 }
 
@@ -120,7 +122,7 @@ static struct hl_key_value field_of(struct hl_resolver *resolver, const struct h
         identity->offset != HL_NO_OFFSET && record != identity->type && record->size > 0;
     return type_part(resolver, record,
                      is_element ? identity->offset % record->size : identity->offset,
-                     identity->size);
+                     identity->width);
 }
 
 static struct hl_key_value evidence_of(struct hl_resolver *resolver, const struct hl_access *access)
@@ -136,7 +138,7 @@ static void add_offset(struct hl_buffer *out, const struct hl_data_identity *par
         hl_buffer_format(out, "+0x%" PRIx64, part->offset);
         return;
     }
-    hl_type_path(part->type, part->offset, part->size, part->object ? HL_WHOLE_ARRAYS : 0, out);
+    hl_type_path(part->type, part->offset, part->width, part->object ? HL_WHOLE_ARRAYS : 0, out);
     /* Any element of an array of scalars is just the array. */
     while (hl_ends_with(hl_buffer_string(out), "[]"))
         out->size -= strlen("[]");

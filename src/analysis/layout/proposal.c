@@ -266,7 +266,8 @@ static const char *prepare(struct proposer *proposer)
                "unnamed bit fields or #pragma pack.";
     proposer->frame.pinned = count_pinned(proposer);
     for (size_t at = 0; at < type->declared_count; at++)
-        proposer->is_hot[at] = hl_hot_op(request->visits, hl_member_extent(type, at)) != 0;
+        proposer->is_hot[at] =
+            hl_hot_op(request->visits, hl_bits_of(hl_member_extent(type, at))) != 0;
     proposer->problem = (struct hl_order_problem){
         &proposer->frame, request->visits,          &proposer->conflicts,
         proposer->is_hot, request->subject->starts, is_element(request->visits),

@@ -8,11 +8,11 @@ enum { MOST_OPENED_ROWS = 4096 };
 struct drawing {
     const struct hl_rows_request *request;
     HL_ARRAY(struct hl_layout_row) rows;
-    HL_ARRAY(struct hl_extent) extents; /* of each row */
+    HL_ARRAY(struct hl_bit_extent) extents; /* of each row */
     bool failed;
 };
 
-static void add_row(struct drawing *drawing, struct hl_layout_row row, struct hl_extent extent)
+static void add_row(struct drawing *drawing, struct hl_layout_row row, struct hl_bit_extent extent)
 {
     drawing->failed |=
         !hl_array_push(&drawing->extents, extent) || !hl_array_push(&drawing->rows, row);
@@ -25,7 +25,7 @@ static void add_hole(struct drawing *drawing, const struct hl_layout_row *parent
         add_row(drawing,
                 (struct hl_layout_row){HL_LAYOUT_HOLE, .depth = depth, parent->offset + from,
                                        to - from, HL_NO_OFFSET},
-                (struct hl_extent){parent->offset + from, parent->offset + to - 1});
+                hl_bits_of((struct hl_extent){parent->offset + from, parent->offset + to - 1}));
 }
 
 static int compare_members(const void *left_pointer, const void *right_pointer)
@@ -73,7 +73,12 @@ static void add_member(struct drawing *drawing, const struct hl_type *type,
         extent = hl_member_extent(type, index);
     else if (hl_member_data_size(member) == 0)
         extent = (struct hl_extent){1, 0};
-    add_row(drawing, row, extent);
+    struct hl_bit_extent bits = hl_bits_of(extent);
+    if (member->bits != 0) {
+        bits.first += member->first_bit;
+        bits.last = bits.first + member->bits - 1;
+    }
+    add_row(drawing, row, bits);
     if (drawing->rows.count < MOST_OPENED_ROWS &&
         (row.kind == HL_LAYOUT_GROUP || hl_type_has_fields(member->type)))
         add_members(drawing, member->type, &row, depth + 1, hl_member_data_size(member));
@@ -110,46 +115,55 @@ static void add_members(struct drawing *drawing, const struct hl_type *type,
     add_row(drawing,
             (struct hl_layout_row){HL_LAYOUT_FIELD, virtual_base, "(virtual bases)", depth,
                                    parent->offset + end, size - end, parent->new_offset + end},
-            (struct hl_extent){parent->offset + end, parent->offset + size - 1});
+            hl_bits_of((struct hl_extent){parent->offset + end, parent->offset + size - 1}));
 }
 
-static bool holds(const struct drawing *drawing, size_t row, uint64_t offset)
+static bool holds(const struct drawing *drawing, size_t row, struct hl_bit_extent bits)
 {
-    struct hl_extent extent = drawing->extents.items[row];
-    return extent.first <= offset && offset <= extent.last;
+    return hl_bits_overlap(drawing->extents.items[row], bits);
 }
 
 /* A byte may be a field of one member of a union, and a hole of another. */
-static bool holds_in_field(const struct drawing *drawing, size_t row, uint64_t offset)
+static bool holds_in_field(const struct drawing *drawing, size_t row, struct hl_bit_extent bits)
 {
     const struct hl_layout_row *rows = drawing->rows.items;
-    if (!holds(drawing, row, offset) || rows[row].kind == HL_LAYOUT_HOLE)
+    if (!holds(drawing, row, bits) || rows[row].kind == HL_LAYOUT_HOLE)
         return false;
     size_t at = row + 1;
     for (; at < drawing->rows.count && rows[at].depth > rows[row].depth; at++) {
-        if (rows[at].depth == rows[row].depth + 1 && holds_in_field(drawing, at, offset))
+        if (rows[at].depth == rows[row].depth + 1 && holds_in_field(drawing, at, bits))
             return true;
     }
     return at == row + 1;
 }
 
 /* Among the rows of one depth from `first` on, and then among the members of each. */
-static void share_out(struct drawing *drawing, size_t first, unsigned depth, uint64_t offset,
-                      double percent)
+static void share_out(struct drawing *drawing, size_t first, unsigned depth,
+                      struct hl_bit_extent bits, double percent)
 {
     struct hl_layout_row *rows = drawing->rows.items;
     size_t in_fields = 0, all = 0, end = first;
     for (; end < drawing->rows.count && rows[end].depth >= depth; end++) {
-        all += rows[end].depth == depth && holds(drawing, end, offset);
-        in_fields += rows[end].depth == depth && holds_in_field(drawing, end, offset);
+        all += rows[end].depth == depth && holds(drawing, end, bits);
+        in_fields += rows[end].depth == depth && holds_in_field(drawing, end, bits);
     }
     for (size_t at = first; at < end; at++) {
-        if (rows[at].depth != depth || !(in_fields ? holds_in_field : holds)(drawing, at, offset))
+        if (rows[at].depth != depth || !(in_fields ? holds_in_field : holds)(drawing, at, bits))
             continue;
         double part = percent / (double)(in_fields ? in_fields : all);
         rows[at].percent += part;
-        share_out(drawing, at + 1, depth + 1, offset, part);
+        share_out(drawing, at + 1, depth + 1, bits, part);
     }
+}
+
+/* An access is charged to its first byte, unless it may be for any of some bit fields. */
+static struct hl_bit_extent charged_bits(const struct hl_type *type,
+                                         const struct hl_placed_use *placed)
+{
+    struct hl_bit_extent bits = hl_bits_at(placed->offset, placed->use->width);
+    if (!hl_type_has_bit_field(type, bits))
+        bits.last = bits.first;
+    return bits;
 }
 
 /* The uses are in order of offset. */
@@ -161,15 +175,19 @@ static void add_costs(struct drawing *drawing)
     uint64_t weight = 0;
     for (size_t at = 0; at < count; at++) {
         weight += uses[at].use->event == request->event ? uses[at].use->weight : 0;
-        if (at + 1 < count && uses[at + 1].offset == uses[at].offset)
-            continue;
-        share_out(drawing, 0, 0, uses[at].offset, hl_percent(weight, request->event_weight));
+        struct hl_bit_extent bits = charged_bits(request->subject->type, &uses[at]);
+        if (at + 1 < count) {
+            struct hl_bit_extent next = charged_bits(request->subject->type, &uses[at + 1]);
+            if (next.first == bits.first && next.last == bits.last)
+                continue;
+        }
+        share_out(drawing, 0, 0, bits, hl_percent(weight, request->event_weight));
         weight = 0;
     }
 }
 
-static void add_use(const struct hl_visits *visits, struct hl_extent extent, uint8_t *thread_ops,
-                    struct hl_layout_row *row)
+static void add_use(const struct hl_visits *visits, struct hl_bit_extent extent,
+                    uint8_t *thread_ops, struct hl_layout_row *row)
 {
     unsigned hot = hl_hot_op(visits, extent);
     if (!hot)

@@ -2,7 +2,6 @@
 
 #include "code/calls.h"
 #include "symbols/code.h"
-#include "symbols/fields.h"
 #include "symbols/typing/parts.h"
 #include "symbols/typing/typing.h"
 
@@ -27,8 +26,8 @@ void hl_touches_add(struct hl_touches *touches, struct hl_touch touch)
 {
     for (size_t at = 0; at < touches->count; at++) {
         struct hl_touch *known = &touches->items[at];
-        if (known->member == touch.member && known->extent.first == touch.extent.first &&
-            known->extent.last == touch.extent.last && known->is_certain >= touch.is_certain &&
+        if (known->member == touch.member && known->bits.first == touch.bits.first &&
+            known->bits.last == touch.bits.last && known->is_certain >= touch.is_certain &&
             (known->is_certain == touch.is_certain || (known->op & touch.op) == touch.op)) {
             known->op |= touch.op;
             return;
@@ -49,6 +48,7 @@ static void widen_to_array(const struct hl_type *type, uint32_t line, struct hl_
     uint64_t first = touch->extent.first - inside;
     touch->is_anywhere = type->size > line || type->count <= 1;
     touch->extent = (struct hl_extent){first, first + HL_MAX(type->size, 1) - 1};
+    touch->bits = hl_bits_of(touch->extent);
 }
 
 static double lines_of(const struct hl_touches *touches, struct hl_starts starts)
@@ -110,12 +110,15 @@ static void add_bytes(const struct hl_subject *subject, struct hl_touch touch, b
     if (is_indexed)
         widen_to_array(type, subject->starts.line, &touch);
     struct hl_extent whole = touch.extent;
+    struct hl_bit_extent bits = touch.bits;
     for (touch.member = 0; touch.member < type->declared_count; touch.member++) {
         struct hl_extent own = hl_member_extent(type, touch.member);
         if (!overlap(whole, own) || only_spills_into(type, touch.member, whole))
             continue;
         touch.extent =
             (struct hl_extent){HL_MAX(whole.first, own.first), HL_MIN(whole.last, own.last)};
+        touch.bits = (struct hl_bit_extent){HL_MAX(bits.first, hl_bits_of(own).first),
+                                            HL_MIN(bits.last, hl_bits_of(own).last)};
         if (presence == EVIDENT)
             hl_touches_add(touches, touch);
         else
@@ -123,9 +126,12 @@ static void add_bytes(const struct hl_subject *subject, struct hl_touch touch, b
     }
 }
 
-static struct hl_touch touch_at(uint64_t offset, unsigned size, unsigned op, bool is_certain)
+static struct hl_touch touch_at(uint64_t offset, struct hl_access_width width, unsigned op,
+                                bool is_certain)
 {
-    return (struct hl_touch){.extent = {offset, offset + HL_MAX(size, 1) - 1},
+    struct hl_bit_extent bits = hl_bits_at(offset, width);
+    return (struct hl_touch){.extent = {bits.first / 8, bits.last / 8},
+                             .bits = bits,
                              .op = op & (HL_OP_LOAD | HL_OP_STORE),
                              .is_certain = is_certain};
 }
@@ -193,7 +199,7 @@ static void add_access(struct search *search, const struct holder *holder,
     bool has_index = other->is_indexed && hl_type_has_array_at(other->type, other->offset);
     bool has_same_pointer = other->context.object == holder->context->object;
     struct hl_touch touch =
-        touch_at(offset, other->size, other->op, holder->is_always && runs_with);
+        touch_at(offset, other->width, other->op, holder->is_always && runs_with);
     if (search->presence == EVIDENT) {
         if ((has_same_pointer || (runs_with && (has_index || use->is_indexed))) &&
             (touch.is_certain || is_frequent(request, other)))
@@ -221,8 +227,8 @@ static void add_argument(struct search *search, uint64_t offset, bool is_always)
     const struct hl_subject *subject = search->request->subject;
     if (offset > 0 && is_always == (search->presence == EVIDENT) &&
         hl_type_has_array_at(subject->type, offset))
-        add_bytes(subject, touch_at(offset, 1, 0, is_always), false, search->presence,
-                  search->touches);
+        add_bytes(subject, touch_at(offset, (struct hl_access_width){1}, 0, is_always), false,
+                  search->presence, search->touches);
 }
 
 static void follow_calls(struct search *search, const struct holder *caller);
@@ -284,7 +290,7 @@ static void add_around_call(const struct hl_touch_request *request, struct hl_ty
             other->outcome != HL_TYPED_AS_LOCAL &&
             hl_place_within((struct hl_record_place){other->type, other->offset},
                             request->subject->type, &offset))
-            add_bytes(request->subject, touch_at(offset, other->size, other->op, false),
+            add_bytes(request->subject, touch_at(offset, other->width, other->op, false),
                       other->is_indexed, IF_HIDDEN, touches);
     }
 }
@@ -312,7 +318,7 @@ bool hl_touches_find(const struct hl_touch_request *request, struct hl_touches *
 {
     const struct hl_record_use *use = request->sampled.use;
     touches->count = 0;
-    add_bytes(request->subject, touch_at(request->sampled.offset, use->size, use->op, true),
+    add_bytes(request->subject, touch_at(request->sampled.offset, use->width, use->op, true),
               use->is_indexed, EVIDENT, touches);
     if (!use->instruction)
         return false;

@@ -6,13 +6,15 @@
 #pragma once
 
 #include "analysis/layout/lines.h"
+#include "symbols/fields.h"
 
 enum { HL_MOST_TOUCHES = 128 };
 
 /* Within one member. */
 struct hl_touch {
-    uint32_t member;         /* among the type's `declared` */
-    struct hl_extent extent; /* in the type */
+    uint32_t member;           /* among the type's `declared` */
+    struct hl_extent extent;   /* in the type */
+    struct hl_bit_extent bits; /* those of the extent that count */
     uint8_t op;
     bool is_anywhere; /* in an array of more than a line, which starts at the extent */
     bool is_certain;  /* it goes to the same object each time; others may be skipped */
@@ -47,3 +49,8 @@ void hl_touches_add_hidden(struct hl_touches *touches, struct hl_touch touch,
 
 /* Of a member, in its record; one that objects may extend has no end. Empty if it has no bytes. */
 struct hl_extent hl_member_extent(const struct hl_type *record, size_t index);
+
+static inline struct hl_bit_extent hl_bits_of(struct hl_extent bytes)
+{
+    return (struct hl_bit_extent){8 * bytes.first, 8 * bytes.last + 7};
+}

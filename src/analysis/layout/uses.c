@@ -48,8 +48,8 @@ static bool add_use(struct hl_map *uses, struct hl_resolver *resolver,
         (uintptr_t)use->instruction,
         (uintptr_t)access->identity.object,
         (uint64_t)use->event << 32 | use->tid,
-        (uint64_t)(use->op << 16 | use->size << 8 | use->is_indexed << 2 | use->is_container << 1 |
-                   use->is_fault),
+        (uint64_t)(use->op << 16 | use->width.size << 8 | use->is_indexed << 2 |
+                   use->is_container << 1 | use->is_fault),
     };
     bool is_new;
     struct hl_record_use *sum = hl_map_insert(uses, key, &is_new);
@@ -71,7 +71,7 @@ static struct hl_record_use use_of(struct hl_resolver *resolver, const struct hl
         .event = access->event,
         .tid = access->tid,
         .op = (uint8_t)hl_access_direction(access),
-        .size = access->size,
+        .width.size = access->size,
         .is_fault = access->flags & HL_ACCESS_IN_FAULT ||
                     session->measures[access->event].kind == HL_MEASURE_PAGE_FAULTS,
         .samples = 1,
@@ -83,7 +83,7 @@ static struct hl_record_use use_of(struct hl_resolver *resolver, const struct hl
         use.instruction = instruction;
         use.binary = hl_session_object(session, access->code.mapping->backing);
         use.op = instruction->op & (HL_OP_LOAD | HL_OP_STORE);
-        use.size = instruction->size;
+        use.width = instruction->width;
     }
     return use;
 }

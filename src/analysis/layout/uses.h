@@ -32,7 +32,8 @@ struct hl_record_use {
     struct hl_object *binary;
     const struct hl_data_identity *data; /* the earliest sample's value of hl_data_key */
     uint32_t event, tid;
-    uint8_t op, size;
+    uint8_t op;
+    struct hl_access_width width;
     bool is_indexed;   /* the place stands for any element of an array */
     bool is_container; /* of a large array of records, whose element has the same samples */
     bool is_fault;

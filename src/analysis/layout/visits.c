@@ -30,7 +30,7 @@ static int compare_sites(const struct hl_placed_use *left, const struct hl_place
          other->instruction ? other->instruction->address : 0},
         {left->is_member, right->is_member},
         {one->op, other->op},
-        {one->size, other->size},
+        {one->width.size, other->width.size},
         {one->is_indexed, other->is_indexed},
     };
     for (size_t at = 0; at < HL_COUNT(keys); at++) {
@@ -103,7 +103,7 @@ static bool steps_through_elements(const struct hl_record_use *use, uint64_t siz
 static bool only_sets_up(const struct hl_visit *visit, uint64_t all_cost)
 {
     return !visit->is_concurrent && visit->cost * 100 < all_cost * COSTLIEST_SET_UP &&
-           hl_visit_op(visit, (struct hl_extent){0, UINT64_MAX}, true) ==
+           hl_visit_op(visit, (struct hl_bit_extent){0, UINT64_MAX}, true) ==
                (HL_ANY_USE | HL_OP_STORE);
 }
 
@@ -185,25 +185,24 @@ bool hl_visits_find(const struct hl_scan *scan, const struct hl_subject *subject
     return done;
 }
 
-unsigned hl_visit_op(const struct hl_visit *visit, struct hl_extent extent, bool only_certain)
+unsigned hl_visit_op(const struct hl_visit *visit, struct hl_bit_extent bits, bool only_certain)
 {
     unsigned op = 0;
-    for (size_t at = 0; extent.first <= extent.last && at < visit->touch_count; at++) {
+    for (size_t at = 0; at < visit->touch_count; at++) {
         const struct hl_touch *touch = &visit->touches[at];
-        if (touch->extent.first <= extent.last && extent.first <= touch->extent.last &&
-            touch->is_certain >= only_certain)
+        if (hl_bits_overlap(touch->bits, bits) && touch->is_certain >= only_certain)
             op |= HL_ANY_USE | touch->op;
     }
     return op;
 }
 
-unsigned hl_hot_op(const struct hl_visits *visits, struct hl_extent extent)
+unsigned hl_hot_op(const struct hl_visits *visits, struct hl_bit_extent bits)
 {
     static const unsigned ops[] = {HL_ANY_USE, HL_OP_LOAD, HL_OP_STORE};
     uint64_t heat[HL_COUNT(ops)] = {0};
     for (size_t at = 0; at < visits->count; at++) {
         const struct hl_visit *visit = &visits->items[at];
-        unsigned op = hl_visit_op(visit, extent, false);
+        unsigned op = hl_visit_op(visit, bits, false);
         uint64_t added =
             visit->cost * 100 / (visit->is_concurrent ? HOT_BESIDE_COSTLIEST : HOT_AT_OTHER_TIMES);
         for (size_t kind = 0; kind < HL_COUNT(ops); kind++)

@@ -40,10 +40,10 @@ bool hl_visits_find(const struct hl_scan *scan, const struct hl_subject *subject
 enum { HL_ANY_USE = HL_OP_NOT_AVAILABLE };
 
 /* What a visit does to some bytes. */
-unsigned hl_visit_op(const struct hl_visit *visit, struct hl_extent extent, bool only_certain);
+unsigned hl_visit_op(const struct hl_visit *visit, struct hl_bit_extent bits, bool only_certain);
 
 /* The same for all visits, leaving out what is too rare to call hot. */
-unsigned hl_hot_op(const struct hl_visits *visits, struct hl_extent extent);
+unsigned hl_hot_op(const struct hl_visits *visits, struct hl_bit_extent bits);
 
 /* `offsets` has one for each member; those at HL_NO_OFFSET are left out. */
 double hl_visit_lines(const struct hl_visit *visit, const struct hl_type *type,

@@ -44,7 +44,7 @@ static const char *name_by_type(struct hl_resolver *resolver, const struct hl_da
     if (!lock)
         return NULL;
     struct hl_buffer text = {0};
-    hl_type_path(lock, offset, data->size, HL_ALL_INDEXES, &text);
+    hl_type_path(lock, offset, data->width, HL_ALL_INDEXES, &text);
     size_t length = strlen(field) - (hl_ends_with(field, hl_buffer_string(&text)) ? text.size : 0);
     text.size = 0;
     hl_buffer_format(&text, "%.*s", (int)length, field);

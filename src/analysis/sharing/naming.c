@@ -62,7 +62,7 @@ const char *hl_use_field(struct hl_resolver *resolver, const struct hl_line *lin
         if (!variable && hl_block_is_array_of(&access.block, data->type))
             hl_buffer_format(&text, "[%" PRIu64 "]",
                              (access.address - access.block.start) / data->type->size);
-        hl_type_path(data->type, data->offset, data->size, data->is_indexed ? 0 : HL_ALL_INDEXES,
+        hl_type_path(data->type, data->offset, data->width, data->is_indexed ? 0 : HL_ALL_INDEXES,
                      &text);
     }
     return hl_label_take(&resolver->labeler, &text);

@@ -183,17 +183,19 @@ static void read_operation(const struct decoded *decoded, struct hl_instruction 
     }
 }
 
-/* Testing a register against itself sets the flags as comparing it with zero does. */
+/* An AND without a result. Of a register with itself, it is a comparison with zero. */
 static void read_test(const struct decoded *decoded, struct hl_instruction *instruction)
 {
     const ZydisDecodedOperand *operands = decoded->operands;
-    if (decoded->instruction.mnemonic != ZYDIS_MNEMONIC_TEST ||
-        operands[0].type != ZYDIS_OPERAND_TYPE_REGISTER || operands[1].type != operands[0].type ||
-        operands[1].reg.value != operands[0].reg.value)
+    if (decoded->instruction.mnemonic != ZYDIS_MNEMONIC_TEST)
         return;
-    instruction->operation = HL_CODE_COMPARE;
+    bool is_with_itself = operands[0].type == ZYDIS_OPERAND_TYPE_REGISTER &&
+                          operands[1].type == operands[0].type &&
+                          operands[1].reg.value == operands[0].reg.value;
+    instruction->operation = is_with_itself ? HL_CODE_COMPARE : HL_CODE_AND;
     instruction->left = operand_of(&operands[0]);
-    instruction->right = (struct hl_operand){.kind = HL_OPERAND_CONSTANT};
+    instruction->right = is_with_itself ? (struct hl_operand){.kind = HL_OPERAND_CONSTANT}
+                                        : operand_of(&operands[1]);
 }
 
 static enum hl_instruction_cost cost_of(ZydisMnemonic mnemonic,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/array.h"
-#include "symbols/types.h"
+#include "symbols/fields.h"
 #include "symbols/typing/block_order.h"
 
 /* What a type rests on, from the weakest to the strongest; then why there is none. */
@@ -43,13 +43,13 @@ struct hl_passed_value {
 struct hl_access_type {
     uint64_t address; /* of the instruction */
     enum hl_typing_outcome outcome;
-    const struct hl_type *type; /* NULL without one. Never an array: its element stands for it. */
-    uint64_t offset;            /* in the type */
-    bool is_indexed;            /* `offset` is in an array, and stands for any of its elements */
-    uint8_t size;               /* of the access; 0 when it says nothing of the field */
-    uint8_t op;                 /* enum hl_source_op */
-    const char *variable;       /* HL_TYPED_AS_LOCAL: its name, or NULL for a temporary */
-    const char *function;       /* that declares the variable, inlined or not; may be NULL */
+    const struct hl_type *type;   /* NULL without one. Never an array: its element stands for it. */
+    uint64_t offset;              /* in the type */
+    bool is_indexed;              /* `offset` is in an array, and stands for any of its elements */
+    struct hl_access_width width; /* its size is 0 when it says nothing of the field */
+    uint8_t op;                   /* enum hl_source_op */
+    const char *variable;         /* HL_TYPED_AS_LOCAL: its name, or NULL for a temporary */
+    const char *function;         /* that declares the variable, inlined or not; may be NULL */
     struct hl_access_context context;
 };
 

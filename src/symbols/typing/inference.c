@@ -3,6 +3,7 @@
 #include "code/constants.h"
 #include "symbols/dwarf/layout.h"
 #include "symbols/fields.h"
+#include "symbols/typing/bit_fields.h"
 #include "symbols/typing/context.h"
 #include "symbols/typing/implied.h"
 #include "symbols/typing/merges.h"
@@ -50,14 +51,14 @@ static struct hl_access_type type_access(const struct hl_solver *solver,
     const struct hl_instruction *instruction = &subject->graph.instructions[index];
     const struct hl_memory_access *access = &instruction->access;
     struct hl_access_type result = {instruction->address, HL_UNTYPED_TEMPORARY,
-                                    .size = access->size, .op = access->op};
+                                    .width.size = access->size, .op = access->op};
     if (access->is_implicit && !instruction->is_string)
         return result;
 
     /* Prefetches and block moves say nothing by their size. */
     if (access->op == HL_OP_PREFETCH || instruction->is_string)
-        result.size = 0;
-    struct hl_target target = hl_solver_target(solver, index, 0, result.size);
+        result.width.size = 0;
+    struct hl_target target = hl_solver_target(solver, index, 0, result.width.size);
     const struct hl_fact *pointer = &target.place.pointer;
     if (!target.place.is_located) {
         result.outcome = pointer->kind == HL_FACT_PENDING ? HL_UNTYPED_POINTER : pointer->evidence;
@@ -138,7 +139,8 @@ bool hl_infer_types(struct hl_typing_subject *subject, struct hl_inference *infe
         if (subject->graph.instructions[index].access.op)
             done = hl_array_push(&inference->accesses, type_access(&solver, variables, index));
     }
-    done = done && hl_find_contexts(&solver.values, inference);
+    done = done && hl_narrow_to_bit_fields(&solver.values, inference) &&
+           hl_find_contexts(&solver.values, inference);
     hl_array_free(&solver.claims.list);
     hl_bindings_free(&solver.bindings);
     hl_array_free(&solver.values.list);

@@ -22,8 +22,8 @@ enum hl_verdict_on_types hl_reconcile_types(const struct hl_type *block_type, ui
         {{HL_FACT_POINTER, HL_TYPED_BY_FLOW, block_type, .offset = offset}},
         {{HL_FACT_POINTER, HL_TYPED_BY_FLOW, access->type, .offset = access->offset}},
     };
-    hl_candidate_locate(&both[0], access->size);
-    hl_candidate_locate(&both[1], access->size);
+    hl_candidate_locate(&both[0], access->width.size);
+    hl_candidate_locate(&both[1], access->width.size);
     const struct hl_candidate *best = hl_most_specific(both, 2);
     /* That a block is an array was only guessed from its size, and a pool holds several types. */
     if (!best && is_array && access->outcome == HL_TYPED_BY_VARIABLE)

@@ -393,6 +393,10 @@ static void step(struct builder *builder, hl_values_observer *observe, void *con
         operands->base = builder->now.terms[memory->base];
     if (memory->index < HL_GENERAL_REGISTERS)
         operands->index = builder->now.terms[memory->index];
+    if (instruction->left.kind == HL_OPERAND_REGISTER)
+        operands->left = builder->now.terms[instruction->left.number];
+    if (instruction->right.kind == HL_OPERAND_REGISTER)
+        operands->right = builder->now.terms[instruction->right.number];
     operands->stack_pointer = builder->now.terms[builder->architecture->stack_pointer];
     if (observe(context, &builder->now, builder->index))
         forget_words(builder, frame_address(builder), instruction->access.size);

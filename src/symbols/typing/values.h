@@ -45,10 +45,11 @@ struct hl_value {
 /* What an instruction's operands held. Its address is base + index * scale + displacement. */
 struct hl_operand_values {
     struct hl_term base, index, stack_pointer;
-    struct hl_term sum;        /* base + index * scale, if a variable was found to equal it */
-    struct hl_term passed;     /* what it stores or returns */
-    struct hl_term reloaded;   /* from the frame */
-    struct hl_term *arguments; /* of a call, in the architecture's order */
+    struct hl_term left, right; /* where they are registers */
+    struct hl_term sum;         /* base + index * scale, if a variable was found to equal it */
+    struct hl_term passed;      /* what it stores or returns */
+    struct hl_term reloaded;    /* from the frame */
+    struct hl_term *arguments;  /* of a call, in the architecture's order */
 };
 
 enum { HL_MOST_FRAME_WORDS = 160, HL_MOST_PLACES = HL_GENERAL_REGISTERS + HL_MOST_FRAME_WORDS };

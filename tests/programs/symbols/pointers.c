@@ -81,7 +81,7 @@ CASE long in_an_array(struct shape *shapes, long index)
     return shapes[index].height;
 }
 
-/* struct object.{type|encoding|age} */
+/* struct object.age */
 CASE unsigned one_of_several_bit_fields(volatile struct object *object)
 {
     return object->age;
