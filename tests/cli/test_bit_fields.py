@@ -85,5 +85,5 @@ def test_reports_charge_the_bit_field_alone(hwlens, tool, build, tmp_path, compi
     expected = {f"struct {struct}.{field}": pytest.approx(20) for struct, field in used.items()}
     assert {row["field"]: row["percent"]
             for row in hwlens.rows("report", "-i", path, "-s", "field")} == expected
-    assert {f"{row['type']}.{row['field']}": row["percent"]
-            for row in hwlens.rows("layout", "-i", path) if row["percent"] or row["used"]} == expected
+    rows = [row for row in hwlens.rows("layout", "-i", path) if row["percent"] or row["used"]]
+    assert {f"{row['type']}.{row['field']}": row["percent"] for row in rows} == expected

@@ -116,6 +116,19 @@ def test_each_way_to_a_type(accesses, compile_program, installed, target):
     assert len(expected) > 10 and found == expected
 
 
+@pytest.mark.parametrize("compiler, flags", [
+    ("g++", ""), ("clang++", "-ffunction-sections -fuse-ld=lld -Wl,--icf=all")])
+def test_merged_functions_lend_no_types(accesses, compile_program, installed, compiler, flags):
+    installed("ld.lld")
+    program = compile_program(PROGRAMS / "merged.cpp", "-O2", "-g", *flags.split(),
+                              compiler=compiler)
+    for function, own in ("use_apples", "struct apple.weight"), ("use_pears", "struct pear.price"):
+        named = {field for _, field, _ in accesses(program, function).values() if "." in field}
+        assert named <= {own}
+    assert "double" in {field for _, field, _ in accesses(program, "use_numbers").values()}
+    assert not any("." in field for _, field, _ in accesses(program, "use_numbers").values())
+
+
 def test_a_huge_function_is_refused(tool, compile_program, tmp_path):
     (tmp_path / "huge.c").write_text(
         'int main(void) { __asm__(".rept 200001; incq (%rdi); .endr"); }')

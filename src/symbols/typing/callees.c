@@ -1,6 +1,7 @@
 #include "symbols/typing/callees.h"
 
 #include <dwarf.h>
+#include <string.h>
 
 #include "base/text.h"
 #include "symbols/dwarf/layout.h"
@@ -103,12 +104,22 @@ const struct hl_type *hl_callee_result(struct hl_callees *callees,
                : NULL;
 }
 
+/* Compilers and linkers merge functions of equal code, and keep the types of one. */
+static bool stands_for_another(struct hl_callees *callees, const struct hl_instruction *call,
+                               Dwarf_Die *definition)
+{
+    struct declaration *called = find_declaration(callees, call);
+    const char *name = called ? hl_entry_qualified_name(callees->info, &called->entry) : NULL;
+    const char *own = name ? hl_entry_qualified_name(callees->info, definition) : NULL;
+    return own && strcmp(name, own) != 0;
+}
+
 /* By its location at the entry, which unlike the prototype also holds for a compiler's clones. */
 const struct hl_type *hl_callee_parameter(struct hl_callees *callees,
                                           const struct hl_instruction *call, unsigned number)
 {
     Dwarf_Die function, child;
-    if (!find_definition(callees, call, &function))
+    if (!find_definition(callees, call, &function) || stands_for_another(callees, call, &function))
         return NULL;
     HL_FOR_EACH_CHILD (child, &function) {
         Dwarf_Attribute location;

@@ -68,6 +68,19 @@ static enum preference compare_records(const struct hl_candidate *first,
     return NEITHER;
 }
 
+/*
+ * What a pointer is later passed as may be a reuse of its memory, or the parameter of a function
+ * that was merged with another. It does not turn an array of numbers into something else.
+ */
+static bool refines(const struct hl_candidate *record, const struct hl_candidate *scalar)
+{
+    const struct hl_type *element = hl_type_innermost(scalar->pointer.type);
+    return record->pointer.evidence != HL_TYPED_BY_LATER_USE ||
+           scalar->pointer.evidence == HL_TYPED_BY_LATER_USE || !record->is_located ||
+           hl_type_is_byte(element) || element->kind == HL_TYPE_RECORD ||
+           hl_same_type(record->part.type, element);
+}
+
 static enum preference compare(const struct hl_candidate *first, const struct hl_candidate *second)
 {
     if (first->is_located != second->is_located)
@@ -76,7 +89,7 @@ static enum preference compare(const struct hl_candidate *first, const struct hl
         first->pointer.offset == second->pointer.offset)
         return FIRST;
     if (is_record(first) != is_record(second))
-        return first_if(is_record(first));
+        return first_if(is_record(first) ? refines(first, second) : !refines(second, first));
     if (!is_record(first))
         return first_if(scalar_rank(first) >= scalar_rank(second));
     if (first->is_located)

@@ -153,6 +153,38 @@ static bool add_variable(struct reader *reader, Dwarf_Die *scope, struct hl_loca
     }
 }
 
+static bool has_number(Dwarf_Die *entry, unsigned attribute, uint64_t number)
+{
+    uint64_t own;
+    return hl_entry_number(entry, attribute, &own) && own == number;
+}
+
+static Dwarf_Die origin_of(Dwarf_Die entry)
+{
+    Dwarf_Attribute attribute;
+    for (int depth = 0;
+         depth < HL_DEEPEST_ENTRY && dwarf_attr(&entry, DW_AT_abstract_origin, &attribute); depth++)
+        dwarf_formref_die(&attribute, &entry);
+    return entry;
+}
+
+/*
+ * gcc splits a function in two, and merges the second parts of a template's instances where their
+ * code is the same. The part that is left has the types of just one of them.
+ */
+static bool is_part_of_another_instance(Dwarf_Die *inlined, Dwarf_Die *function)
+{
+    uint64_t line, column;
+    if (!hl_entry_number(inlined, DW_AT_call_line, &line) ||
+        !has_number(function, DW_AT_decl_line, line) ||
+        !has_number(inlined, DW_AT_decl_line, line) ||
+        !hl_entry_number(function, DW_AT_decl_column, &column) ||
+        !has_number(inlined, DW_AT_decl_column, column))
+        return false;
+    Dwarf_Die own = origin_of(*inlined), outer = origin_of(*function);
+    return hl_entry_key(&own) != hl_entry_key(&outer);
+}
+
 /* `extent` is the nearest scope that has addresses, and `function` the nearest with a name. */
 static bool add_scope(struct reader *reader, Dwarf_Die *scope, Dwarf_Die *extent,
                       Dwarf_Die *function, int depth)
@@ -164,6 +196,9 @@ static bool add_scope(struct reader *reader, Dwarf_Die *scope, Dwarf_Die *extent
         if (tag == DW_TAG_variable || tag == DW_TAG_formal_parameter) {
             done = add_variable(reader, extent,
                                 (struct hl_location){.variable = child, .function = *function});
+        } else if (tag == DW_TAG_inlined_subroutine &&
+                   is_part_of_another_instance(&child, function)) {
+            continue;
         } else if (depth < HL_DEEPEST_ENTRY &&
                    (tag == DW_TAG_lexical_block || tag == DW_TAG_inlined_subroutine ||
                     tag == DW_TAG_GNU_formal_parameter_pack)) {

@@ -18,9 +18,13 @@ enum hl_verdict_on_types hl_reconcile_types(const struct hl_type *block_type, ui
 {
     if (passes_through(block_type, offset, access))
         return HL_BLOCK_TYPE_WINS;
+    /* Between two structs, even a later use raises a doubt: the block may be a pool. */
+    bool is_weak = access->outcome == HL_TYPED_BY_LATER_USE &&
+                   hl_type_innermost(block_type)->kind != HL_TYPE_RECORD;
     struct hl_candidate both[] = {
         {{HL_FACT_POINTER, HL_TYPED_BY_FLOW, block_type, .offset = offset}},
-        {{HL_FACT_POINTER, HL_TYPED_BY_FLOW, access->type, .offset = access->offset}},
+        {{HL_FACT_POINTER, is_weak ? HL_TYPED_BY_LATER_USE : HL_TYPED_BY_FLOW, access->type,
+          .offset = access->offset}},
     };
     hl_candidate_locate(&both[0], access->width.size);
     hl_candidate_locate(&both[1], access->width.size);

@@ -118,6 +118,16 @@ CASE struct item *returned_later(void *block)
     return block;
 }
 
+/* double, (function) * */
+CASE double numbers_put_to_another_use_later(double *numbers)
+{
+    double first = *(volatile double *)numbers;
+    escape(NULL);
+    struct item *item = (struct item *)numbers;
+    escape(item);
+    return first;
+}
+
 /* none */
 CASE long cast_on_the_other_branch(void *block, int is_item)
 {
