@@ -22,12 +22,26 @@ struct scanned_pages {
 
 enum { IS_PRESENT = 1 << 3, IS_HUGE = 1 << 6 };
 
-uint8_t hl_page_size_flag(uint32_t tid, uint64_t address)
+void hl_page_map_close(struct hl_page_map *map)
 {
+    if (map->pid != 0)
+        close(map->descriptor);
+    map->pid = 0;
+}
+
+static bool open_map(struct hl_page_map *map, uint32_t pid, uint32_t tid)
+{
+    hl_page_map_close(map);
     char path[sizeof("/proc/4294967295/pagemap")];
     snprintf(path, sizeof(path), "/proc/%" PRIu32 "/pagemap", tid);
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0)
+    map->descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    map->pid = map->descriptor >= 0 ? pid : 0;
+    return map->pid != 0;
+}
+
+uint8_t hl_page_size_flag(struct hl_page_map *map, uint32_t pid, uint32_t tid, uint64_t address)
+{
+    if (pid == 0 || (map->pid != pid && !open_map(map, pid, tid)))
         return 0;
     uint64_t page = (uint64_t)sysconf(_SC_PAGESIZE), start = address - address % page;
     struct scanned_pages found = {0};
@@ -40,9 +54,10 @@ uint8_t hl_page_size_flag(uint32_t tid, uint64_t address)
         .all_of = IS_PRESENT,
         .wanted = IS_HUGE,
     };
-    int count = ioctl(descriptor, SCAN_PAGES, &scan);
-    close(descriptor);
-    if (count != 1)
+    /* After an exec the descriptor shows nothing, so the next call opens the map again. */
+    if (ioctl(map->descriptor, SCAN_PAGES, &scan) != 1) {
+        hl_page_map_close(map);
         return 0;
+    }
     return found.categories & IS_HUGE ? HL_TIMER_HUGE_PAGE : HL_TIMER_BASE_PAGE;
 }

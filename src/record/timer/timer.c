@@ -22,6 +22,7 @@ struct hl_timer_decoder {
     struct hl_arena reasons;
     uint64_t decoded, overwritten; /* samples */
     uint64_t next_page_check;      /* a time */
+    struct hl_page_map page_map;
     bool charges_faults;
     struct hl_recent_faults recent_faults;
     struct hl_calibration calibration;
@@ -245,7 +246,8 @@ static void check_page_size(struct hl_timer_decoder *decoder, const struct hl_sa
     if (access->address == 0 || sample->time < decoder->next_page_check)
         return;
     decoder->next_page_check = sample->time + NANOSECONDS_BETWEEN_CHECKS;
-    access->flags |= hl_page_size_flag(sample->tid, access->address);
+    access->flags |=
+        hl_page_size_flag(&decoder->page_map, sample->pid, sample->tid, access->address);
 }
 
 struct hl_timer_access hl_timer_decode(struct hl_timer_decoder *decoder, struct hl_sample *sample)
@@ -316,6 +318,7 @@ void hl_timer_decoder_free(struct hl_timer_decoder *decoder)
     for (size_t i = 0; i < decoder->binaries.count; i++)
         hl_binary_close(*(struct hl_binary **)hl_map_value_at(&decoder->binaries, i));
     hl_map_free(&decoder->binaries);
+    hl_page_map_close(&decoder->page_map);
     hl_jit_code_free(&decoder->jit);
     hl_calibration_free(&decoder->calibration);
     hl_map_free(&decoder->failures);
