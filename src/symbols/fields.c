@@ -152,7 +152,7 @@ uint64_t hl_type_path(const struct hl_type *type, uint64_t offset, struct hl_acc
     struct hl_bit_extent bits = hl_bits_at(offset, width);
     uint64_t hash = HL_EMPTY_PATH, trimmed = hash;
     while (has_parts(type) && (type->kind != HL_TYPE_ARRAY || most_elements != HL_WHOLE_ARRAYS)) {
-        const struct hl_member *member;
+        const struct hl_member *member = NULL;
         if (type->kind == HL_TYPE_ARRAY) {
             uint64_t index = bits.first / 8 / type->element->size;
             bool shown = index < type->count && type->count <= most_elements;
@@ -179,7 +179,7 @@ uint64_t hl_type_path(const struct hl_type *type, uint64_t offset, struct hl_acc
 bool hl_type_parts_at_array(const struct hl_type *type, uint64_t one, uint64_t other)
 {
     while (has_parts(type)) {
-        const struct hl_member *member, *others;
+        const struct hl_member *member = NULL, *others = NULL;
         if (type->kind == HL_TYPE_ARRAY) {
             type = type->element;
             if (one / type->size != other / type->size)
@@ -201,7 +201,7 @@ bool hl_type_parts_at_array(const struct hl_type *type, uint64_t one, uint64_t o
 const struct hl_type *hl_type_scalar_at(const struct hl_type *type, uint64_t offset)
 {
     while (has_parts(type)) {
-        const struct hl_member *member;
+        const struct hl_member *member = NULL;
         if (type->kind == HL_TYPE_ARRAY) {
             offset %= type->element->size;
             type = type->element;
