@@ -18,9 +18,22 @@ static inline uint64_t hl_octet_matches(uint64_t octet, uint8_t byte)
     return ~(((others & HL_EIGHT_OF(0x7f)) + HL_EIGHT_OF(0x7f)) | others) & HL_EIGHT_OF(0x80);
 }
 
-/* Cheaper, but only the lowest bit that it sets is sure to be a match. */
-static inline uint64_t hl_octet_first_match(uint64_t octet, uint8_t byte)
+/* Sixteen bytes, for the compiler's vector operations. A comparison sets all bits of a match. */
+typedef char hl_sixteen __attribute__((vector_size(16)));
+
+static inline hl_sixteen hl_load_sixteen(const char *text)
 {
-    uint64_t others = octet ^ HL_EIGHT_OF(byte);
-    return (others - HL_EIGHT_OF(1)) & ~others & HL_EIGHT_OF(0x80);
+    hl_sixteen bytes;
+    memcpy(&bytes, text, sizeof(bytes));
+    return bytes;
+}
+
+/* The place of the first match, or 16. */
+static inline size_t hl_first_match(hl_sixteen matches)
+{
+    uint64_t low = hl_load_octet((const char *)&matches);
+    uint64_t high = hl_load_octet((const char *)&matches + 8);
+    if ((low | high) == 0)
+        return 16;
+    return (low ? 0 : 8) + (size_t)__builtin_ctzll(low ? low : high) / 8;
 }

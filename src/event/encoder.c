@@ -102,6 +102,9 @@ static bool add_group(struct hl_request *request)
 static bool add_list(struct hl_request *request)
 {
     struct hl_scanner *scanner = &request->scanner;
+    struct hl_event_syntax lone;
+    if (hl_scan_lone_event(scanner, &lone) && lone.text.length <= HL_EVENT_TEXT_LIMIT)
+        return hl_read_event(request, &lone);
     if (strnlen(scanner->start, HL_EVENT_TEXT_LIMIT + 1) > HL_EVENT_TEXT_LIMIT)
         return hl_fail(scanner->error, HL_ERROR_LIMIT, "a list of events can have at most %d bytes",
                        HL_EVENT_TEXT_LIMIT);

@@ -108,7 +108,8 @@ struct hl_event {
 struct hl_event_list {
     HL_ARRAY(struct hl_event) events;
     size_t origin_count;
-    bool needs_only_attrs; /* which spares looking up counters, periods and units */
+    /* Spares looking up counters, periods and units. Names last only as long as the text. */
+    bool needs_only_attrs;
     struct hl_arena arena;
 };
 

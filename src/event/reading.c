@@ -96,12 +96,17 @@ static bool read_head(struct hl_request *request, const struct hl_event_syntax *
     if (event->head.text[0] == 'm' && hl_is_breakpoint(event->head.text))
         return hl_add_breakpoint(request, event->head, &event->terms, modifiers);
 
+    const char *colon = memchr(event->head.text, ':', event->head.length);
+    const char *end = hl_span_end(event->head);
+    if (colon && colon + 1 < end && colon[1] == ':' && !event->has_terms)
+        return hl_read_prefixed(
+            request, (struct hl_span){event->head.text, (size_t)(colon - event->head.text)},
+            (struct hl_span){colon + 2, (size_t)(end - colon - 2)});
+
     struct parts parts = {0};
     hl_span_cut(event->head, ':', &parts.first, &parts.rest);
     if (parts.rest.text)
         hl_span_cut(parts.rest, ':', &parts.second, &parts.third);
-    if (parts.third.text && parts.second.length == 0 && !event->has_terms)
-        return hl_read_prefixed(request, parts.first, parts.third);
 
     bool perf_shaped = hl_are_modifiers(parts.rest);
     enum hl_read_verdict reading =
@@ -137,12 +142,16 @@ bool hl_read_event(struct hl_request *request, const struct hl_event_syntax *eve
     struct hl_event_list *list = request->list;
     size_t first = list->events.count;
     struct hl_span modifiers = {0};
-    request->text = hl_arena_substring(&list->arena, event->text.text, event->text.length);
+    request->text = list->needs_only_attrs && *hl_span_end(event->text) == '\0'
+                        ? event->text.text
+                        : hl_arena_substring(&list->arena, event->text.text, event->text.length);
     if (!request->text)
         return hl_fail_memory(request->scanner.error);
     if (!read_head(request, event, &modifiers))
         return false;
     list->origin_count++;
+    if (modifiers.length + event->modifiers.length == 0)
+        return true;
 
     struct hl_event *added = list->events.items + first;
     size_t count = list->events.count - first;

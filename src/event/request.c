@@ -26,21 +26,20 @@ struct hl_event *hl_request_add(struct hl_request *request, const struct hl_even
     }
     size_t index = list->events.count++;
     struct hl_event *event = &list->events.items[index];
-    *event = (struct hl_event){
-        .text = request->text,
-        .name = request->text,
-        .pmu = target->name,
-        .kind = target->kind,
-        .attr = {.type = target->type, .size = sizeof(event->attr)},
-        .pmu_present = target->present,
-        .type_known = target->type_known,
-        .config_known = true,
-        .origin = list->origin_count,
-        .leader = index,
-        .cpus = target->cpus,
-        .scale = 1,
-        .unit = "",
-    };
+    explicit_bzero(event, sizeof(*event)); /* GCC would make a slow `rep stos` of an initializer */
+    event->text = event->name = request->text;
+    event->pmu = target->name;
+    event->kind = target->kind;
+    event->attr.type = target->type;
+    event->attr.size = sizeof(event->attr);
+    event->pmu_present = target->present;
+    event->type_known = target->type_known;
+    event->config_known = true;
+    event->origin = list->origin_count;
+    event->leader = index;
+    event->cpus = target->cpus;
+    event->scale = 1;
+    event->unit = "";
     return event;
 }
 

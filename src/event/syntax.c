@@ -124,6 +124,19 @@ bool hl_scan_event(struct hl_scanner *scanner, struct hl_event_syntax *event)
     return true;
 }
 
+bool hl_scan_lone_event(const struct hl_scanner *scanner, struct hl_event_syntax *event)
+{
+    struct hl_span text = {scanner->next, strcspn(scanner->next, ",{}/")};
+    if (text.length == 0 || *hl_span_end(text) != '\0' || hl_is_space(text.text[0]) ||
+        hl_is_space(text.text[text.length - 1]))
+        return false;
+    event->text = event->head = text;
+    event->has_terms = false;
+    event->modifiers = (struct hl_span){hl_span_end(text), 0};
+    event->terms.count = 0;
+    return true;
+}
+
 bool hl_parse_raw_code(struct hl_span text, uint64_t *config)
 {
     if (text.length < 2 || text.text[0] != 'r')

@@ -52,6 +52,9 @@ struct hl_span hl_scan_modifiers(struct hl_scanner *scanner);
 
 bool hl_scan_event(struct hl_scanner *scanner, struct hl_event_syntax *event);
 
+/* The usual case, in one pass: all that is left is one event without terms. */
+bool hl_scan_lone_event(const struct hl_scanner *scanner, struct hl_event_syntax *event);
+
 /* Takes terms up to `end`, which is '/' in an event and NUL in the definition of an alias. */
 bool hl_scan_terms(struct hl_scanner *scanner, char end, struct hl_terms *terms);
 

@@ -153,15 +153,16 @@ static inline bool find_among(const struct hl_modifier_rule *rules, uint64_t amo
     return false;
 }
 
-/* The PMU's u, k and h come first. No other name is in both lists, and perf_events' are commoner.
- */
+/* The PMU's u, k and h come first. No other name is in both lists. */
 static bool find_modifier(const struct hl_attributes *attributes, struct hl_span name,
                           enum hl_modifier *modifier)
 {
     uint64_t accepted = attributes->accepted;
-    uint64_t early = accepted & attributes->own_levels;
+    uint64_t early = name.length == 1 ? accepted & attributes->own_levels : 0;
+    uint64_t of_perf =
+        name.length == 1 ? HL_LEVEL_MODIFIERS : HL_PERF_MODIFIERS & ~HL_LEVEL_MODIFIERS;
     return find_among(attributes->own_rules, early, name, modifier) ||
-           find_among(hl_modifier_rules, accepted & HL_PERF_MODIFIERS, name, modifier) ||
+           find_among(hl_modifier_rules, accepted & of_perf, name, modifier) ||
            find_among(attributes->own_rules, accepted & HL_PMU_MODIFIERS & ~early, name, modifier);
 }
 

@@ -254,11 +254,12 @@ static bool read_kernel_event(struct hl_request *request, struct hl_span prefix,
 bool hl_read_prefixed(struct hl_request *request, struct hl_span prefix_name, struct hl_span text)
 {
     struct hl_span name = hl_take_word(&text);
-    if (hl_span_is_ignoring_case(prefix_name, "perf"))
+    bool may_be_perf = hl_lower(prefix_name.text[0]) == 'p';
+    if (may_be_perf && hl_span_is_ignoring_case(prefix_name, "perf"))
         return read_kernel_event(request, prefix_name, name, text);
 
     enum hl_read_verdict reading;
-    if (hl_span_is_ignoring_case(prefix_name, "perf_raw")) {
+    if (may_be_perf && hl_span_is_ignoring_case(prefix_name, "perf_raw")) {
         reading = read_raw(request, name, text);
         return reading != HL_READ_DECLINED
                    ? reading == HL_READ_DONE

@@ -298,7 +298,7 @@ static bool finish_server_uncore(struct hl_imported_encoding *encoding)
     return set_select_and_filters(encoding);
 }
 
-static const struct hl_scheme schemes[HL_SCHEME_COUNT] = {
+const struct hl_scheme hl_schemes[HL_SCHEME_COUNT] = {
     [HL_SCHEME_PLAIN] = {.finish = finish_plain},
     [HL_SCHEME_INTEL_CORE] = {intel_core, HL_COUNT(intel_core), 0x3, UNIT_MASK_SHIFT,
                               .finish = finish_intel_core},
@@ -310,11 +310,6 @@ static const struct hl_scheme schemes[HL_SCHEME_COUNT] = {
     [HL_SCHEME_AMD] = {amd, HL_COUNT(amd), 0x23, .select = select_of_amd, .finish = finish_amd},
     [HL_SCHEME_ARM] = {arm, HL_COUNT(arm), 0x7, .levels_exclude = true, .finish = finish_arm},
 };
-
-const struct hl_scheme *hl_scheme_of(const struct hl_libpfm_pmu *pmu)
-{
-    return &schemes[pmu->is.scheme];
-}
 
 struct hl_bits hl_bits_of_modifier(const struct hl_imported_encoding *encoding, unsigned modifier)
 {

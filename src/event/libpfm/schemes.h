@@ -15,7 +15,12 @@ struct hl_scheme {
     bool (*finish)(struct hl_imported_encoding *encoding);
 };
 
-const struct hl_scheme *hl_scheme_of(const struct hl_libpfm_pmu *pmu);
+extern const struct hl_scheme hl_schemes[HL_SCHEME_COUNT];
+
+static inline const struct hl_scheme *hl_scheme_of(const struct hl_libpfm_pmu *pmu)
+{
+    return &hl_schemes[pmu->is.scheme];
+}
 
 /* Where a modifier of the PMU is, for this event. */
 struct hl_bits hl_bits_of_modifier(const struct hl_imported_encoding *encoding, unsigned modifier);

@@ -16,12 +16,12 @@ struct hl_attribute {
 static HL_ALWAYS_INLINE size_t hl_word_length(struct hl_span text, char other)
 {
     size_t length = 0;
-    for (; length + 8 <= text.length; length += 8) {
-        uint64_t octet = hl_load_octet(text.text + length);
-        uint64_t ends = hl_octet_first_match(octet, ':') | hl_octet_first_match(octet, '.') |
-                        hl_octet_first_match(octet, (uint8_t)other);
-        if (ends != 0)
-            return length + (size_t)__builtin_ctzll(ends) / 8;
+    for (; length + 16 <= text.length; length += 16) {
+        hl_sixteen bytes = hl_load_sixteen(text.text + length);
+        size_t end =
+            hl_first_match((hl_sixteen)((bytes == ':') | (bytes == '.') | (bytes == other)));
+        if (end < 16)
+            return length + end;
     }
     while (length < text.length && text.text[length] != ':' && text.text[length] != '.' &&
            text.text[length] != other)
