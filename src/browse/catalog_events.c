@@ -110,7 +110,7 @@ static void add_entry(struct walk *walk, size_t index, const struct hl_catalog_e
         .name = hl_needs_its_pmu(entry) ? "tool/slots/" : entry->name,
         .pmu = walk->unit.name,
         .topic = walk->unit.is_generic ? entry->pmu : entry->topic,
-        .terms = spell_terms(walk, entry),
+        .terms = walk->rows->query->needs_no_terms ? NULL : spell_terms(walk, entry),
         .description = entry->description,
         .details = *entry->mask && !entry->imported ? walk->event_description : entry->details,
         .source = entry->imported ? "imported" : "built-in",

@@ -24,6 +24,18 @@ static void enter_unit(struct listing *listing, const struct hl_unit *unit)
                                            target->kind == HL_EVENT_UNCORE);
 }
 
+static const char *spell_terms(struct listing *listing, const struct hl_imported_encoding *encoding)
+{
+    struct hl_buffer *text = &listing->text;
+    hl_buffer_add_text(text, "config=0x");
+    hl_buffer_add_hex(text, encoding->config, 0);
+    if (encoding->config1 != 0) {
+        hl_buffer_add_text(text, ",config1=0x");
+        hl_buffer_add_hex(text, encoding->config1, 0);
+    }
+    return hl_event_rows_keep(listing->rows, text);
+}
+
 static void add_row(void *context, const struct hl_imported_row *found)
 {
     struct listing *listing = context;
@@ -47,14 +59,7 @@ static void add_row(void *context, const struct hl_imported_row *found)
     row.libpfm = hl_event_rows_keep(listing->rows, text);
     row.name =
         listing->rows->table->failed || found->needs_prefix ? row.libpfm : row.libpfm + prefix_size;
-
-    hl_buffer_add_text(text, "config=0x");
-    hl_buffer_add_hex(text, found->encoding->config, 0);
-    if (found->encoding->config1 != 0) {
-        hl_buffer_add_text(text, ",config1=0x");
-        hl_buffer_add_hex(text, found->encoding->config1, 0);
-    }
-    row.terms = hl_event_rows_keep(listing->rows, text);
+    row.terms = listing->rows->query->needs_no_terms ? NULL : spell_terms(listing, found->encoding);
     hl_event_rows_add(listing->rows, row);
 }
 

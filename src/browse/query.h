@@ -9,6 +9,7 @@ struct hl_query {
     struct hl_encoder *encoder; /* for the model */
     struct hl_machine *machine;
     const char *pattern; /* NULL for everything */
+    bool needs_no_terms; /* which spares spelling out each event's encoding */
 };
 
 /* A pattern with *, ? or [ must match all of a text; any other may be anywhere in it. Any case. */

@@ -26,6 +26,12 @@ struct hl_prefix {
     bool is_imported; /* otherwise the unit has only its targets */
 };
 
+/* Which of the encoder's units counts the catalog's entries with these two strings. */
+struct hl_unit_choice {
+    const char *pmu, *compat;
+    size_t unit;
+};
+
 struct hl_encoder {
     struct hl_machine *machine;
     struct hl_view view;
@@ -33,6 +39,7 @@ struct hl_encoder {
     HL_ARRAY(struct hl_prefix) prefixes;
     HL_ARRAY(struct hl_unit) units; /* of the model, once `has_units` */
     bool has_units;
+    struct hl_unit_choice last_compared;
     HL_ARRAY(struct hl_view *) other_views; /* of the models that prefixes have named */
 };
 

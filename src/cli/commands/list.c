@@ -73,7 +73,8 @@ static int run(const struct hl_command *command, int argc, char **argv)
     struct hl_cpu cpu;
     if (!hl_cpu_open(&cpu_options, &cpu, &error))
         return hl_say_error(&error);
-    struct hl_query query = {cpu.encoder, cpu.machine, pattern};
+    struct hl_query query = {cpu.encoder, cpu.machine, pattern,
+                             presentation.format == HL_FORMAT_TEXT && !choices.detailed};
     struct hl_table *table = list(&query, choices, &presentation, &error);
     int status = hl_present(&presentation, hl_cpu_check(&cpu, table, &error), &error);
     hl_cpu_close(&cpu);

@@ -38,6 +38,20 @@ bool hl_entry_prevails(const struct hl_event_target *target, const struct hl_cat
     return place(target, entry, words) && !hl_libpfm_prevails(target->kind, words, theirs);
 }
 
+/* `units.count` when there is none. A listing asks about one PMU many times in a row. */
+static size_t first_unit_for(struct hl_encoder *encoder, struct hl_units units,
+                             const struct hl_catalog_event *entry)
+{
+    struct hl_unit_choice *last = &encoder->last_compared;
+    if (last->pmu == entry->pmu && last->compat == entry->compat)
+        return last->unit;
+    *last = (struct hl_unit_choice){entry->pmu, entry->compat};
+    while (last->unit < units.count &&
+           !hl_target_counts(units.items[last->unit].targets.items[0], entry))
+        last->unit++;
+    return last->unit;
+}
+
 /* False when libpfm4 does not have the name. */
 static bool compare(struct hl_encoder *encoder, const struct hl_catalog_event *entry,
                     struct comparison *result)
@@ -47,19 +61,23 @@ static bool compare(struct hl_encoder *encoder, const struct hl_catalog_event *e
     size_t event_length = strcspn(entry->name, ".");
     if (length >= NAME_LIMIT || !hl_units_of_encoder(encoder, &units))
         return false;
-    for (size_t i = 0; i < units.count; i++) {
+    for (size_t i = first_unit_for(encoder, units, entry); i < units.count; i++) {
         result->unit = &units.items[i];
         result->encoding.pmu = &result->unit->pmu;
-        if (!hl_target_counts(result->unit->targets.items[0], entry))
-            continue;
         if (!hl_libpfm_find_event(result->encoding.pmu, (struct hl_span){entry->name, event_length},
                                   &result->encoding.event))
             return false;
+        const char *name = entry->name;
         for (size_t at = 0; at <= length; at++)
-            result->name[at] = (char)(entry->name[at] != '.' ? hl_upper(entry->name[at])
-                                      : at == event_length   ? ':'
-                                                             : '_');
-        result->encodes = hl_encode_imported_name(&result->encoding, result->name);
+            result->name[at] = name[at] == '.' ? '_' : hl_upper(name[at]);
+        struct hl_span rest = {0};
+        if (event_length < length) {
+            result->name[event_length] = ':';
+            rest = (struct hl_span){result->name + event_length + 1, length - event_length - 1};
+        }
+        result->encoding.layer = HL_LAYER_ANY;
+        result->encoding.default_levels = HL_ALL_LEVELS;
+        result->encodes = hl_encode_imported(&result->encoding, rest);
         return result->encodes || !hl_attributes_lack_mask(&result->encoding.attributes);
     }
     return false;
