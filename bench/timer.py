@@ -15,8 +15,8 @@ from typing import Any, Callable
 
 from harness import BUILD, HWLENS, ROOT, Command, output_of, scratch
 
-WORKLOADS = ["gather", "scatter", "search", "stream", "chase", "index-chase", "locked-add",
-             "false-sharing", "thread-local", "rep-movs", "jump-target"]
+WORKLOADS = ["gather", "scatter", "search", "stream", "chase", "index-chase", "pointers",
+             "locked-add", "false-sharing", "thread-local", "rep-movs", "jump-target"]
 QUERY = ("create table t as select random() a, hex(random()) b from generate_series(1, 300000);"
          "create index i on t(a); select count(distinct b) from t;")
 STEPS_IN_A_BURST = 100

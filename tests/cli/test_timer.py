@@ -54,6 +54,7 @@ def test_a_gather_is_charged_to_its_large_array(hwlens, record, compile_program)
     ("thread-local", "got an address", "LOAD", 8),
     ("rep-movs", "got an address", "LOAD", 1),
     pytest.param("scatter", "got an address", "STORE", 8, marks=pytest.mark.heavy),
+    pytest.param("pointers", "got an address", "LOAD", 8, marks=pytest.mark.heavy),
     pytest.param("search", "got an address", "LOAD", 8, marks=pytest.mark.heavy),
     pytest.param("stream", "got an address", "LOAD", 8, marks=pytest.mark.heavy),
     pytest.param("index-chase", "named the object but not the address", "LOAD", 8,

@@ -30,6 +30,7 @@ uint64_t small[SMALL_WORDS];
 _Thread_local uint64_t thread_local_table[LOCAL_WORDS];
 _Alignas(64) volatile uint64_t counters[8];
 
+static uint64_t *pointers[STEPS];
 static struct node *nodes;
 static struct node *position;
 static volatile uint64_t sink;
@@ -74,6 +75,22 @@ static void prepare_counters(void)
 static size_t successor(size_t place, size_t count)
 {
     return (place * 1664525 + 1013904223) % count;
+}
+
+static void prepare_pointers(void)
+{
+    prepare_large();
+    for (size_t i = 0; i < STEPS; i++)
+        pointers[i] = &large[next_random(&seed) % LARGE_WORDS];
+}
+
+/* Compilers load the word into the register that held its address. */
+NOT_INLINED static void follow_pointers(void)
+{
+    uint64_t sum = 0, factor = seed;
+    for (size_t i = 0; i < STEPS; i++)
+        sum += *pointers[i] >> (factor & 7);
+    sink = sum;
 }
 
 static void prepare_indices(void)
@@ -234,6 +251,7 @@ static const struct workload {
     {"search", prepare_large, search},
     {"chase", prepare_list, chase},
     {"index-chase", prepare_indices, chase_indices},
+    {"pointers", prepare_pointers, follow_pointers},
     {"stream", prepare_large, stream},
     {"locked-add", prepare_counters, locked_add},
     {"thread-local", prepare_thread_local, gather_thread_local},

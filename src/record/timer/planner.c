@@ -133,18 +133,30 @@ static enum hl_timer_outcome plan_address(struct hl_rewind *rewind,
     return HL_TIMER_OBJECT_ONLY;
 }
 
-/* Leaves the recipe as it is if the stack would not help. */
-static bool plan_from_stack(struct hl_rewind *rewind, const struct hl_memory_operand *memory,
-                            struct hl_arena *arena, struct hl_recipe *recipe)
+/* Makes the rewind's steps the first choice, and the recipe so far their fallback. */
+static bool prefer_steps(const struct hl_rewind *rewind, struct hl_arena *arena,
+                         struct hl_recipe *recipe)
 {
-    rewind->may_read_stack = true;
-    if (!hl_rewind_address(rewind, memory))
-        return true;
     recipe->otherwise = hl_arena_copy(arena, recipe, sizeof(*recipe));
     recipe->access.outcome = HL_TIMER_ADDRESS;
     recipe->access.flags |= HL_TIMER_RECOMPUTED;
     recipe->least_pointer = 0;
+    recipe->rereads = rewind->steps[rewind->step_count - 1].kind == HL_STEP_VERIFY;
     return recipe->otherwise && keep_steps(recipe, rewind->steps, rewind->step_count, arena);
+}
+
+/* These two leave the recipe as it is if they would not help. */
+static bool plan_from_memory(struct hl_rewind *rewind, struct hl_arena *arena,
+                             struct hl_recipe *recipe)
+{
+    return !hl_rewind_reread_address(rewind) || prefer_steps(rewind, arena, recipe);
+}
+
+static bool plan_from_stack(struct hl_rewind *rewind, const struct hl_memory_operand *memory,
+                            struct hl_arena *arena, struct hl_recipe *recipe)
+{
+    rewind->may_read_stack = true;
+    return !hl_rewind_address(rewind, memory) || prefer_steps(rewind, arena, recipe);
 }
 
 bool hl_plan_finished(const struct hl_function *function, struct hl_rewind *rewind,
@@ -160,7 +172,8 @@ bool hl_plan_finished(const struct hl_function *function, struct hl_rewind *rewi
     }
     return (recipe->access.outcome != HL_TIMER_OBJECT_ONLY &&
             recipe->access.outcome != HL_TIMER_OVERWRITTEN) ||
-           plan_from_stack(rewind, &instruction->access.memory, arena, recipe);
+           (plan_from_memory(rewind, arena, recipe) &&
+            plan_from_stack(rewind, &instruction->access.memory, arena, recipe));
 }
 
 bool hl_plan_skidded(const struct hl_function *function, struct hl_rewind *rewind,
@@ -170,7 +183,7 @@ bool hl_plan_skidded(const struct hl_function *function, struct hl_rewind *rewin
     recipe->access.flags = HL_TIMER_SKIDDED;
     if (!hl_rewind_address(rewind, &rewind->block[rewind->access].access.memory)) {
         recipe->access.outcome = HL_TIMER_OVERWRITTEN;
-        return true;
+        return plan_from_memory(rewind, arena, recipe);
     }
     recipe->access.flags |= rewind->recomputed ? HL_TIMER_RECOMPUTED : 0;
     return keep_steps(recipe, rewind->steps, rewind->step_count, arena);

@@ -1,5 +1,8 @@
 #include "record/timer/recipe.h"
 
+/* So near the stack pointer, memory has long been reused when the recorder gets to a sample. */
+enum { RED_ZONE = 128, RECENT_FRAMES = 64 * 1024 };
+
 static uint64_t operate(enum hl_code_operation operation, uint64_t left, uint64_t right)
 {
     switch (operation) {
@@ -37,24 +40,53 @@ static bool read_slot(const struct hl_timer_registers *registers, uint64_t addre
     return true;
 }
 
+static bool reread(const struct hl_timer_registers *registers, uint64_t address, uint64_t size,
+                   uint64_t *value)
+{
+    if (address - registers->stack_address + RED_ZONE < RED_ZONE + RECENT_FRAMES)
+        return read_slot(registers, address, size, value);
+    return registers->read_memory &&
+           registers->read_memory(registers->reader_context, address, size, value);
+}
+
+static bool take_step(const struct hl_recipe_step *step, const struct hl_timer_registers *registers,
+                      const uint64_t *values, uint64_t *value)
+{
+    uint64_t left = values[step->left], right = values[step->right], found;
+    switch (step->kind) {
+    case HL_STEP_CONSTANT:
+        *value = step->constant;
+        return true;
+    case HL_STEP_REGISTER:
+        *value = registers->values[step->left];
+        return true;
+    case HL_STEP_SIGN_EXTEND:
+        *value = hl_extend(left, (unsigned)step->constant, true);
+        return true;
+    case HL_STEP_STACK_SLOT:
+        return read_slot(registers, left, step->constant, value);
+    case HL_STEP_REREAD:
+        return reread(registers, left, step->constant, value);
+    case HL_STEP_VERIFY:
+        *value = left;
+        return reread(registers, left, step->constant, &found) &&
+               found == hl_extend(right, 8 * (unsigned)step->constant, false);
+    case HL_STEP_VECTOR_EIGHTH:
+        *value = registers->vector_bytes / 8;
+        return *value != 0;
+    default:
+        *value = operate(step->operation, left, right);
+        return true;
+    }
+}
+
 bool hl_recipe_evaluate(const struct hl_recipe *recipe, const struct hl_timer_registers *registers,
                         uint64_t *result)
 {
     uint64_t values[HL_RECIPE_MOST_STEPS] = {0};
     uint64_t value = 0;
     for (size_t i = 0; i < recipe->step_count; i++) {
-        const struct hl_recipe_step *step = &recipe->steps[i];
-        if (step->kind == HL_STEP_CONSTANT)
-            value = step->constant;
-        else if (step->kind == HL_STEP_REGISTER)
-            value = registers->values[step->left];
-        else if (step->kind == HL_STEP_SIGN_EXTEND)
-            value = hl_extend(values[step->left], (unsigned)step->constant, true);
-        else if (step->kind == HL_STEP_OPERATION)
-            value = operate(step->operation, values[step->left], values[step->right]);
-        else if (step->kind == HL_STEP_VECTOR_EIGHTH
-                     ? (value = registers->vector_bytes / 8) == 0
-                     : !read_slot(registers, values[step->left], step->constant, &value))
+        if (!take_step(&recipe->steps[i], registers, values, &value))
             return false;
         values[i] = value;
     }

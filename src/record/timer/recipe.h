@@ -7,13 +7,18 @@
 
 enum { HL_RECIPE_MOST_STEPS = 48 };
 
+/* Reads up to 8 bytes of the sampled process as they are now, some time after the sample. */
+typedef bool hl_memory_reader(void *context, uint64_t address, size_t size, uint64_t *value);
+
 struct hl_timer_registers {
     uint64_t values[HL_NO_REGISTER];
     const uint8_t *stack; /* a copy, from the stack pointer up */
     size_t stack_size;
     uint64_t stack_address;
-    enum hl_timer_stop stop; /* of the core that they are from */
-    unsigned vector_bytes;   /* of a scalable vector; 0 when not known */
+    enum hl_timer_stop stop;       /* of the core that they are from */
+    unsigned vector_bytes;         /* of a scalable vector; 0 when not known */
+    hl_memory_reader *read_memory; /* may be NULL */
+    void *reader_context;
 };
 
 static inline bool hl_samples_flags(const struct hl_sampled_registers *sampled)
@@ -34,6 +39,8 @@ enum hl_step_kind {
     HL_STEP_REGISTER,    /* the one numbered `left` */
     HL_STEP_SIGN_EXTEND, /* `left`, from `constant` bits */
     HL_STEP_STACK_SLOT,  /* the `constant` bytes at the address `left` */
+    HL_STEP_REREAD,      /* likewise, but also from elsewhere, where they may have changed */
+    HL_STEP_VERIFY,      /* `left`, if the `constant` bytes there are still the lowest of `right` */
     HL_STEP_OPERATION,
     HL_STEP_VECTOR_EIGHTH,
 };
@@ -49,12 +56,13 @@ struct hl_recipe_step {
 struct hl_recipe {
     struct hl_timer_access access; /* all but the address, which the last step gives */
     bool is_thread_local;          /* the thread's base must be added */
-    uint64_t least_pointer;        /* a result below this was an offset after all */
+    bool rereads;
+    uint64_t least_pointer; /* a result below this was an offset after all */
     const struct hl_recipe_step *steps;
     size_t step_count;
-    const struct hl_recipe *otherwise; /* for when a stack slot is not in the sample */
+    const struct hl_recipe *otherwise; /* for when memory cannot be read, or has changed */
 };
 
-/* False when it needs a stack slot or a vector's length that the sample does not have. */
+/* False when it needs memory or a vector's length that is not known, or fails its verification. */
 bool hl_recipe_evaluate(const struct hl_recipe *recipe, const struct hl_timer_registers *registers,
                         uint64_t *result);

@@ -142,13 +142,36 @@ static int slot_at(struct hl_rewind *rewind, size_t position)
                                                           .constant = slot->size});
 }
 
+static bool can_be_reread(const struct hl_instruction *instruction)
+{
+    const struct hl_memory_access *access = &instruction->access;
+    return access->op == HL_OP_LOAD && access->size > 0 && access->size <= sizeof(uint64_t) &&
+           !access->memory.is_thread_local && !access->memory.incalculable &&
+           !instruction->is_string && instruction->paired.kind == HL_OPERAND_OTHER;
+}
+
+static int memory_at(struct hl_rewind *rewind, size_t position)
+{
+    const struct hl_memory_access *access = &rewind->block[position].access;
+    if (!rewind->may_reread)
+        return slot_at(rewind, position);
+    int address = can_be_reread(&rewind->block[position])
+                      ? address_at(rewind, &access->memory, position)
+                      : HL_NO_RECIPE_STEP;
+    return address == HL_NO_RECIPE_STEP
+               ? address
+               : add_step(rewind, (struct hl_recipe_step){.kind = HL_STEP_REREAD,
+                                                          .left = (uint8_t)address,
+                                                          .constant = access->size});
+}
+
 static int operand_at(struct hl_rewind *rewind, const struct hl_operand *operand, size_t position,
                       bool is_signed)
 {
     if (operand->kind == HL_OPERAND_CONSTANT)
         return hl_rewind_constant(rewind, operand->constant);
     if (operand->kind == HL_OPERAND_MEMORY)
-        return extend(rewind, slot_at(rewind, position), operand->bits, is_signed);
+        return extend(rewind, memory_at(rewind, position), operand->bits, is_signed);
     if (operand->kind != HL_OPERAND_REGISTER)
         return HL_NO_RECIPE_STEP;
     return extend(rewind, value_at(rewind, operand->number, position), operand->bits, is_signed);
@@ -261,6 +284,27 @@ bool hl_rewind_address(struct hl_rewind *rewind, const struct hl_memory_operand 
     rewind->effort = 0;
     rewind->recomputed = false;
     return address_at(rewind, memory, rewind->access) != HL_NO_RECIPE_STEP;
+}
+
+bool hl_rewind_reread_address(struct hl_rewind *rewind)
+{
+    const struct hl_instruction *load = &rewind->block[rewind->access];
+    if (!can_be_reread(load) || load->result.kind != HL_OPERAND_REGISTER ||
+        load->result.bits < 8 * load->access.size ||
+        (load->operation != HL_CODE_MOVE && load->operation != HL_CODE_MOVE_SIGNED))
+        return false;
+    rewind->step_count = 0;
+    rewind->effort = 0;
+    int loaded = value_at(rewind, load->result.number, rewind->access + 1);
+    rewind->may_reread = true;
+    int address = address_at(rewind, &load->access.memory, rewind->access);
+    rewind->may_reread = false;
+    return loaded != HL_NO_RECIPE_STEP && address != HL_NO_RECIPE_STEP &&
+           add_step(rewind, (struct hl_recipe_step){.kind = HL_STEP_VERIFY,
+                                                    .left = (uint8_t)address,
+                                                    .right = (uint8_t)loaded,
+                                                    .constant = load->access.size}) !=
+               HL_NO_RECIPE_STEP;
 }
 
 bool hl_rewind_next_address(struct hl_rewind *rewind, const struct hl_memory_operand *memory)

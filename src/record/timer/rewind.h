@@ -16,7 +16,7 @@ struct hl_rewind {
     size_t count;
     size_t access; /* the one that is asked about: where the path begins */
     uint64_t sampled_address;
-    bool may_read_stack;
+    bool may_read_stack, may_reread;
 
     struct hl_recipe_step steps[HL_RECIPE_MOST_STEPS];
     size_t step_count;
@@ -40,6 +40,12 @@ int hl_rewind_operate(struct hl_rewind *rewind, enum hl_code_operation operation
 
 /* Starts the steps afresh with the address that `memory` had when the access ran. */
 bool hl_rewind_address(struct hl_rewind *rewind, const struct hl_memory_operand *memory);
+
+/*
+ * Likewise for a load, with the memory that its registers came from read again. Since that may have
+ * changed, the address counts only if it still holds what was loaded.
+ */
+bool hl_rewind_reread_address(struct hl_rewind *rewind);
 
 /* For a block that is yet to run from the sample on: the address that `memory` will have after it.
  */

@@ -5,7 +5,7 @@
 #include "code/architectures.h"
 #include "record/timer/binary.h"
 #include "record/timer/jit.h"
-#include "record/timer/page_size.h"
+#include "record/timer/page_map.h"
 #include "record/timer/recent_faults.h"
 #include "record/timer/thread_base.h"
 #include "sample/call_chain.h"
@@ -96,6 +96,7 @@ void hl_timer_note_fault(struct hl_timer_decoder *decoder, const struct hl_sampl
 static bool read_registers(const struct hl_timer_decoder *decoder, const struct hl_sample *sample,
                            struct hl_timer_registers *registers)
 {
+    registers->read_memory = NULL;
     registers->stop = hl_calibrated_stop(&decoder->calibration, sample->cpu);
     registers->vector_bytes = decoder->vector_bytes;
     const struct hl_architecture *host = hl_host_architecture();
@@ -250,6 +251,21 @@ static void check_page_size(struct hl_timer_decoder *decoder, const struct hl_sa
         hl_page_size_flag(&decoder->page_map, sample->pid, sample->tid, access->address);
 }
 
+struct sampled_memory {
+    struct hl_page_map *page_map;
+    const struct hl_sample *sample;
+};
+
+/* A fault could load a file, or wake the program's userfaultfd handler. */
+static bool read_resident_memory(void *context, uint64_t address, size_t size, uint64_t *value)
+{
+    const struct sampled_memory *memory = context;
+    uint32_t tid = memory->sample->tid;
+    *value = 0;
+    return hl_is_resident(memory->page_map, memory->sample->pid, tid, address, size) &&
+           hl_read_thread_memory(tid, address, value, size);
+}
+
 struct hl_timer_access hl_timer_decode(struct hl_timer_decoder *decoder, struct hl_sample *sample)
 {
     struct hl_timer_registers registers;
@@ -259,6 +275,9 @@ struct hl_timer_access hl_timer_decode(struct hl_timer_decoder *decoder, struct 
         !read_registers(decoder, sample, &registers))
         return (struct hl_timer_access){.outcome = HL_TIMER_NO_REGISTERS};
 
+    struct sampled_memory memory = {&decoder->page_map, sample};
+    registers.read_memory = read_resident_memory;
+    registers.reader_context = &memory;
     struct hl_timer_access access = decode_at(decoder, sample, &registers, false);
     check_page_size(decoder, sample, &access);
     decoder->decoded += access.outcome != HL_TIMER_UNKNOWN_CODE;

@@ -93,6 +93,62 @@ TEST(a_lost_index_gives_way_to_the_next_one)
     expect_object(SAMPLE("488b04c6 488b04c6 | ffc9 75f4 c3", SI = ARRAY, AX = 7), ARRAY + 56);
 }
 
+/* Pairs of an address and its word, up to a 0. */
+static bool read_words(void *context, uint64_t address, size_t size, uint64_t *value)
+{
+    for (const uint64_t *pair = context; pair[0] != 0; pair += 2) {
+        if (pair[0] == address) {
+            *value = hl_extend(pair[1], 8 * (unsigned)size, false);
+            return true;
+        }
+    }
+    return false;
+}
+
+#define MEMORY(...)                                           \
+    .read_memory = read_words, .reader_context = (uint64_t[]) \
+    {                                                         \
+        __VA_ARGS__, 0                                        \
+    }
+
+/* mov (%rax),%rdx; add $8,%rax; mov 16(%rdx),%rdx | ret */
+static const char through_pointer[] = "488b10 4883c008 488b5210 | c3";
+
+TEST(a_lost_pointer_is_read_again_if_it_still_leads_to_what_was_loaded)
+{
+    struct hl_timer_registers registers = {{AX = ARRAY + 8, DX = 77},
+                                           MEMORY(ARRAY, OTHER, OTHER + 16, 77)};
+    expect_recomputed(sample_once(through_pointer, registers), OTHER + 16);
+    registers.values DX = 78;
+    expect_none(sample_once(through_pointer, registers), HL_TIMER_OVERWRITTEN);
+    registers = (struct hl_timer_registers){{AX = ARRAY + 8, DX = 77}, MEMORY(ARRAY, OTHER)};
+    expect_none(sample_once(through_pointer, registers), HL_TIMER_OVERWRITTEN);
+}
+
+TEST(a_lost_index_is_read_again)
+{
+    /* movslq (%rdi),%rax; movsbl (%rsi,%rax,4),%eax | ret */
+    static const char gather[] = "486307 0fbe0486 | c3";
+    struct hl_timer_registers registers = {{DI = OTHER, SI = ARRAY, AX = 0xffffff80},
+                                           MEMORY(OTHER, 0xfffffffe, ARRAY - 8, 0x1280)};
+    expect_recomputed(sample_once(gather, registers), ARRAY - 8);
+    registers.values AX = 5;
+    expect_object(sample_once(gather, registers), ARRAY);
+}
+
+TEST(what_is_read_again_must_not_be_a_resting_cursor_or_a_reused_frame)
+{
+    struct hl_timer_registers registers = {{AX = ARRAY + 8}, MEMORY(ARRAY, OTHER, OTHER + 16, 0)};
+    struct place place = place_in(through_pointer);
+    expect_recomputed(sample_at(&place, registers), OTHER + 16);
+    expect_none(sample_at(&place, registers), HL_TIMER_OVERWRITTEN);
+    hl_arena_free(&place.arena);
+    for (uint64_t top = ARRAY - 4000; top <= ARRAY + 100; top += 4100) {
+        registers.values SP = top;
+        expect_none(sample_once(through_pointer, registers), HL_TIMER_OVERWRITTEN);
+    }
+}
+
 TEST(forms_of_address)
 {
     /* add -8(%rsi,%rdx,4), %eax | ret */
@@ -416,6 +472,9 @@ TEST(a_lost_base_comes_from_its_stack_slot)
 
 RUN_TESTS(cmocka_unit_test(a_lost_base_comes_from_its_stack_slot),
           cmocka_unit_test(a_lost_index_gives_way_to_the_next_one),
+          cmocka_unit_test(a_lost_pointer_is_read_again_if_it_still_leads_to_what_was_loaded),
+          cmocka_unit_test(a_lost_index_is_read_again),
+          cmocka_unit_test(what_is_read_again_must_not_be_a_resting_cursor_or_a_reused_frame),
           cmocka_unit_test(forms_of_address), cmocka_unit_test(direction_size_and_lock),
           cmocka_unit_test(what_has_no_address),
           cmocka_unit_test(overwritten_registers_are_recomputed),

@@ -1,4 +1,4 @@
-#include "record/timer/page_size.h"
+#include "record/timer/page_map.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -22,6 +22,8 @@ struct scanned_pages {
 
 enum { IS_PRESENT = 1 << 3, IS_HUGE = 1 << 6 };
 
+enum { ENTRY_PRESENT_BIT = 63 };
+
 void hl_page_map_close(struct hl_page_map *map)
 {
     if (map->pid != 0)
@@ -31,6 +33,8 @@ void hl_page_map_close(struct hl_page_map *map)
 
 static bool open_map(struct hl_page_map *map, uint32_t pid, uint32_t tid)
 {
+    if (pid == 0 || map->pid == pid)
+        return pid != 0;
     hl_page_map_close(map);
     char path[sizeof("/proc/4294967295/pagemap")];
     snprintf(path, sizeof(path), "/proc/%" PRIu32 "/pagemap", tid);
@@ -41,7 +45,7 @@ static bool open_map(struct hl_page_map *map, uint32_t pid, uint32_t tid)
 
 uint8_t hl_page_size_flag(struct hl_page_map *map, uint32_t pid, uint32_t tid, uint64_t address)
 {
-    if (pid == 0 || (map->pid != pid && !open_map(map, pid, tid)))
+    if (!open_map(map, pid, tid))
         return 0;
     uint64_t page = (uint64_t)sysconf(_SC_PAGESIZE), start = address - address % page;
     struct scanned_pages found = {0};
@@ -60,4 +64,18 @@ uint8_t hl_page_size_flag(struct hl_page_map *map, uint32_t pid, uint32_t tid, u
         return 0;
     }
     return found.categories & IS_HUGE ? HL_TIMER_HUGE_PAGE : HL_TIMER_BASE_PAGE;
+}
+
+bool hl_is_resident(struct hl_page_map *map, uint32_t pid, uint32_t tid, uint64_t address,
+                    size_t size)
+{
+    uint64_t page = (uint64_t)sysconf(_SC_PAGESIZE), entry;
+    if (address % page + size > page || !open_map(map, pid, tid))
+        return false;
+    if (pread(map->descriptor, &entry, sizeof(entry), (off_t)(address / page * sizeof(entry))) !=
+        sizeof(entry)) {
+        hl_page_map_close(map);
+        return false;
+    }
+    return entry >> ENTRY_PRESENT_BIT;
 }
