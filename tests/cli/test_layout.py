@@ -138,6 +138,31 @@ def test_fields_that_are_used_without_a_sample(hwlens, compile_program, tmp_path
         assert max(row["new_offset"] for row in rows) < 64
 
 
+SWEEP = """struct wide { long id, rest[24]; };
+long sweep(const struct wide *all, long count) {
+    long sum = 0;
+    for (long i = 0; i < count; i++) sum += all[i].id;
+    return sum;
+}
+int main(void) {}
+"""
+
+
+@pytest.mark.parametrize("flag", ["-Os", "-O2"], ids=["by index", "by pointer"])
+def test_a_sweep_shows_an_array_where_no_block_is_known(hwlens, compile_program, tmp_path, flag):
+    (tmp_path / "sweep.c").write_text(SWEEP)
+    program = compile_program(tmp_path / "sweep.c", flag, "-g", "-no-pie")
+    load, = re.findall(r"(\w+):.*\tadd +\(", output_of("objdump", "--disassemble=sweep", program))
+    recording = Recording()
+    recording.event(fields=MEMORY_FIELDS, precise_ip=2)
+    recording.mmap(0x400000, 0x10000, str(program), build_id=bytes.fromhex(build_id_of(program)))
+    recording.mmap(HEAP, 1 << 30, access="rw-p")
+    for at in range(100):
+        recording.sample(ip=int(load, 16), addr=HEAP + at * 9973 * 200, data_src=words.DRAM,
+                         weight=200)
+    assert layout_of(hwlens, recording.write(tmp_path / "data"), "wide")[2] == ["split"]
+
+
 @pytest.fixture(scope="module")
 def record(sandbox, compile_program):
     program = compile_program(SOURCE, "-O2", "-g")

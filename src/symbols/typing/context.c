@@ -69,12 +69,13 @@ static void find_forms(const struct hl_values *values, struct form *forms)
     }
     for (uint32_t number = HL_UNKNOWN_VALUE; number < values->list.count; number++) {
         const struct hl_value *value = &all[number];
-        if (forms[number].becomes != HL_NO_VALUE && value->kind != HL_VALUE_ZERO)
-            forms[number].hash = hl_hash_mix(0, forms[number].becomes);
-        else if (value->kind == HL_VALUE_SUM)
+        uint32_t becomes = forms[number].becomes;
+        if (value->kind == HL_VALUE_SUM)
             forms[number] = sum_of(values, forms, value->left, value->right, value->scale);
         else if (value->kind == HL_VALUE_LOAD)
             forms[number] = loaded_by(values, forms, value->instruction);
+        if (becomes != HL_NO_VALUE && value->kind != HL_VALUE_ZERO)
+            forms[number] = (struct form){hl_hash_mix(0, becomes), .step = forms[number].step};
     }
 }
 
