@@ -139,20 +139,22 @@ def test_fields_that_are_used_without_a_sample(hwlens, compile_program, tmp_path
 
 
 SWEEP = """struct wide { long id, rest[24]; };
-long sweep(const struct wide *all, long count) {
+long sweep(const struct wide *all) {
     long sum = 0;
-    for (long i = 0; i < count; i++) sum += all[i].id;
+    _Pragma("GCC unroll COPIES") for (long i = 0; i < 1 << 20; i++) sum += all[i].id;
     return sum;
 }
 int main(void) {}
 """
 
 
-@pytest.mark.parametrize("flag", ["-Os", "-O2"], ids=["by index", "by pointer"])
-def test_a_sweep_shows_an_array_where_no_block_is_known(hwlens, compile_program, tmp_path, flag):
-    (tmp_path / "sweep.c").write_text(SWEEP)
+@pytest.mark.parametrize("flag, copies", [("-Os", "1"), ("-O2", "1"), ("-O2", "16")],
+                         ids=["by index", "by pointer", "unrolled"])
+def test_a_sweep_shows_an_array_where_no_block_is_known(hwlens, compile_program, tmp_path, flag,
+                                                        copies):
+    (tmp_path / "sweep.c").write_text(SWEEP.replace("COPIES", copies))
     program = compile_program(tmp_path / "sweep.c", flag, "-g", "-no-pie")
-    load, = re.findall(r"(\w+):.*\tadd +\(", output_of("objdump", "--disassemble=sweep", program))
+    load = re.search(r"(\w+):.*\tadd +\(", output_of("objdump", "--disassemble=sweep", program))[1]
     recording = Recording()
     recording.event(fields=MEMORY_FIELDS, precise_ip=2)
     recording.mmap(0x400000, 0x10000, str(program), build_id=bytes.fromhex(build_id_of(program)))

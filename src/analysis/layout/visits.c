@@ -3,7 +3,7 @@
 enum {
     MOST_VISITS = 1024,
     MAIN_VISITS = 8, /* the costliest, for which other functions are searched too */
-    MOST_UNROLLING = 8,
+    MOST_UNROLLING = 32,
     CHEAPEST_MISS = 10, /* times the cost of a hit */
     /* Fields are hot from these percentages of the type's cost. */
     HOT_BESIDE_COSTLIEST = 1,
