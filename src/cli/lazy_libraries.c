@@ -35,7 +35,7 @@ static inline any_function *find(any_function *_Atomic *known, const char *file,
         (__typeof__(name) *)find(&known, file, #name); \
     })
 
-#ifdef __GLIBC__
+#if defined(HL_LOADS_LIBM) && defined(__GLIBC__)
 #include <gnu/lib-names.h>
 #include <math.h>
 
