@@ -29,10 +29,11 @@ static bool loads_pointer(const struct hl_instruction *instruction)
 static bool follows_link(const struct search *search, const struct path *path,
                          const struct hl_instruction *instruction)
 {
-    const struct hl_memory_operand *memory = &instruction->access.memory;
+    const struct hl_memory_operand *memory = &instruction->access.memory,
+                                   *link = &search->load->access.memory;
     return loads_pointer(instruction) && path->registers & HL_REGISTER_BIT(memory->base) &&
-           memory->index == HL_NO_REGISTER && !memory->is_thread_local &&
-           memory->displacement == search->load->access.memory.displacement;
+           memory->index == link->index && !memory->is_thread_local &&
+           memory->displacement == link->displacement;
 }
 
 static void track(const struct search *search, struct path *path,

@@ -9,6 +9,8 @@
 /* Of two registers that are simply added, only one this large is surely the pointer. */
 #define LEAST_SURE_POINTER (UINT64_C(1) << 32)
 
+enum { LARGEST_LINK_ARRAY = 1 << 20 };
+
 static bool is_calculable(const struct hl_memory_operand *memory)
 {
     return !memory->incalculable || memory->vector_eighths != 0;
@@ -85,19 +87,38 @@ static bool plan_array(struct hl_rewind *rewind, const struct hl_function *funct
     return hl_rewind_address(rewind, &rest);
 }
 
+static bool plan_ahead(struct hl_rewind *rewind, struct hl_rewind *ahead,
+                       const struct hl_memory_operand *memory)
+{
+    if (!hl_rewind_next_address(ahead, memory))
+        return false;
+    memcpy(rewind->steps, ahead->steps, sizeof(ahead->steps));
+    rewind->step_count = ahead->step_count;
+    rewind->recomputed = false;
+    return true;
+}
+
 /* The next element that a loop will read is as good as any for telling how much of it is in use. */
 static bool plan_next_turn(struct hl_rewind *rewind, const struct hl_function *function,
                            const struct hl_instruction *load)
 {
     struct hl_rewind ahead = {rewind->architecture, .count = HL_REWIND_MOST_INSTRUCTIONS,
                               .sampled_address = rewind->sampled_address};
-    if (!hl_find_next_turn(function, load, rewind->sampled_address, ahead.block, &ahead.count) ||
-        !hl_rewind_next_address(&ahead, &load->access.memory))
+    return hl_find_next_turn(function, load, rewind->sampled_address, ahead.block, &ahead.count) &&
+           plan_ahead(rewind, &ahead, &load->access.memory);
+}
+
+/* The link's place in the next node, so that the field is still the right one. */
+static bool plan_next_node(struct hl_rewind *rewind, const struct hl_function *function,
+                           const struct hl_instruction *load, struct hl_recipe *recipe)
+{
+    struct hl_memory_operand link = load->access.memory;
+    link.base = load->result.number;
+    if (link.index == link.base || !hl_is_pointer_chase(function, load))
         return false;
-    memcpy(rewind->steps, ahead.steps, sizeof(ahead.steps));
-    rewind->step_count = ahead.step_count;
-    rewind->recomputed = false;
-    return true;
+    recipe->least_pointer = (uint64_t)HL_MAX(link.displacement, 0) +
+                            (link.index == HL_NO_REGISTER ? 1 : LARGEST_LINK_ARRAY);
+    return plan_ahead(rewind, &(struct hl_rewind){rewind->architecture}, &link);
 }
 
 static enum hl_timer_outcome plan_address(struct hl_rewind *rewind,
@@ -118,19 +139,10 @@ static enum hl_timer_outcome plan_address(struct hl_rewind *rewind,
     if (hl_rewind_address(rewind, memory))
         return HL_TIMER_ADDRESS;
     if (plan_next_turn(rewind, function, instruction) ||
-        plan_array(rewind, function, memory, recipe))
+        plan_array(rewind, function, memory, recipe) ||
+        plan_next_node(rewind, function, instruction, recipe))
         return HL_TIMER_OBJECT_ONLY;
-    if (!hl_is_pointer_chase(function, instruction))
-        return HL_TIMER_OVERWRITTEN;
-
-    /* The link's place in the next node, so that the field is still the right one. */
-    rewind->step_count = 0;
-    rewind->recomputed = false;
-    int next = hl_rewind_sampled(rewind, instruction->result.number);
-    hl_rewind_operate(rewind, HL_CODE_ADD, next,
-                      hl_rewind_constant(rewind, (uint64_t)memory->displacement));
-    recipe->least_pointer = (uint64_t)HL_MAX(memory->displacement, 0) + 1;
-    return HL_TIMER_OBJECT_ONLY;
+    return HL_TIMER_OVERWRITTEN;
 }
 
 /* Makes the rewind's steps the first choice, and the recipe so far their fallback. */

@@ -93,6 +93,14 @@ TEST(a_lost_index_gives_way_to_the_next_one)
     expect_object(SAMPLE("488b04c6 488b04c6 | ffc9 75f4 c3", SI = ARRAY, AX = 7), ARRAY + 56);
 }
 
+TEST(a_child_chosen_by_an_index_names_the_next_node)
+{
+    /* 1: movzbl (%rsi),%eax; inc %rsi; mov 16(%rdi,%rax,8),%rdi | test %rdi,%rdi; jne 1b; ret */
+    static const char trie[] = "0fb606 48ffc6 488b7cc710 | 4885ff 75f0 c3";
+    expect_object(SAMPLE(trie, DI = ARRAY, AX = 3), ARRAY + 16 + 24);
+    expect_none(SAMPLE(trie, DI = 0, AX = 600), HL_TIMER_OVERWRITTEN);
+}
+
 /* Pairs of an address and its word, up to a 0. */
 static bool read_words(void *context, uint64_t address, size_t size, uint64_t *value)
 {
@@ -475,6 +483,7 @@ RUN_TESTS(cmocka_unit_test(a_lost_base_comes_from_its_stack_slot),
           cmocka_unit_test(a_lost_pointer_is_read_again_if_it_still_leads_to_what_was_loaded),
           cmocka_unit_test(a_lost_index_is_read_again),
           cmocka_unit_test(what_is_read_again_must_not_be_a_resting_cursor_or_a_reused_frame),
+          cmocka_unit_test(a_child_chosen_by_an_index_names_the_next_node),
           cmocka_unit_test(forms_of_address), cmocka_unit_test(direction_size_and_lock),
           cmocka_unit_test(what_has_no_address),
           cmocka_unit_test(overwritten_registers_are_recomputed),
