@@ -95,6 +95,7 @@ enum hl_access_flag {
     HL_ACCESS_IN_FAULT = 1 << 8,   /* timer: the time is that of a page fault; see `timer_flags` */
     HL_ACCESS_WATCHED = 1 << 9,    /* a watchpoint caught it */
     HL_ACCESS_WHOLE_WATCHPOINT = 1 << 10, /* `address` and `size` are those that were watched */
+    HL_ACCESS_HAS_RETURN_ADDRESS = 1 << 11,
 };
 
 struct hl_access {
@@ -137,7 +138,8 @@ struct hl_access {
     uint16_t instruction_latency; /* in cycles */
     uint16_t stage_latency;       /* until retirement on x86; in a pipeline stage on POWER */
 
-    struct hl_bytes raw; /* set only for an event that has IBS registers */
+    uint64_t return_address; /* set only with its flag: see struct hl_timer_access */
+    struct hl_bytes raw;     /* set only for an event that has IBS registers */
 };
 
 /* Accesses are handled in batches: enough to overlap cache misses, few enough to stay in L1. */

@@ -145,10 +145,9 @@ static void count_sample(struct hl_transcript *transcript, const struct hl_sampl
 static void set_access(struct hl_sample *sample, struct hl_timer_access access,
                        uint8_t raw[HL_TIMER_RAW_SIZE])
 {
-    hl_timer_pack(&access, raw);
     sample->addr = access.address;
     sample->data_src = hl_timer_data_source(&access);
-    sample->raw = (struct hl_bytes){raw, HL_TIMER_RAW_SIZE};
+    sample->raw = (struct hl_bytes){raw, hl_timer_pack(&access, raw)};
 }
 
 static void write_decoded_sample(struct hl_transcript *transcript, size_t event,

@@ -6,7 +6,7 @@
 #include "sample/data_source.h"
 
 enum { VERSION_BYTE, OUTCOME_BYTE, SIZE_BYTE, FLAGS_BYTE, DISTANCE_BYTES, HAS_IP_BYTE = 8 };
-enum { FIRST_VERSION_SIZE = 4 };
+enum { FIRST_VERSION_SIZE = 4, SECOND_VERSION_SIZE = 12 };
 
 uint64_t hl_timer_data_source(const struct hl_timer_access *access)
 {
@@ -17,16 +17,19 @@ uint64_t hl_timer_data_source(const struct hl_timer_access *access)
            HL_SOURCE(HL_SOURCE_LOCK, access->locked ? HL_LOCK_LOCKED : 0);
 }
 
-void hl_timer_pack(const struct hl_timer_access *access, uint8_t raw[HL_TIMER_RAW_SIZE])
+size_t hl_timer_pack(const struct hl_timer_access *access, uint8_t raw[HL_TIMER_RAW_SIZE])
 {
     memset(raw, 0, HL_TIMER_RAW_SIZE);
-    raw[VERSION_BYTE] = HL_TIMER_RAW_VERSION;
+    raw[VERSION_BYTE] = access->return_address ? 3 : 2;
     raw[OUTCOME_BYTE] = (uint8_t)access->outcome;
     raw[SIZE_BYTE] = access->size;
     raw[FLAGS_BYTE] = access->flags;
     uint32_t distance = htole32((uint32_t)access->access_distance);
     memcpy(raw + DISTANCE_BYTES, &distance, sizeof(distance));
     raw[HAS_IP_BYTE] = access->has_access_ip;
+    uint64_t return_address = htole64(access->return_address);
+    memcpy(raw + SECOND_VERSION_SIZE, &return_address, sizeof(return_address));
+    return return_address ? HL_TIMER_RAW_SIZE : SECOND_VERSION_SIZE;
 }
 
 bool hl_timer_unpack(uint64_t address, uint64_t data_source, const uint8_t *raw, size_t raw_size,
@@ -47,11 +50,15 @@ bool hl_timer_unpack(uint64_t address, uint64_t data_source, const uint8_t *raw,
         .op = (uint8_t)(hl_source_get(data_source, HL_SOURCE_OP) & ~HL_OP_NOT_AVAILABLE),
         .locked = hl_source_get(data_source, HL_SOURCE_LOCK) == HL_LOCK_LOCKED,
     };
-    if (raw[VERSION_BYTE] > 1 && raw_size >= HL_TIMER_RAW_SIZE && raw[HAS_IP_BYTE] & 1) {
+    if (raw[VERSION_BYTE] > 1 && raw_size >= SECOND_VERSION_SIZE && raw[HAS_IP_BYTE] & 1) {
         uint32_t distance;
         memcpy(&distance, raw + DISTANCE_BYTES, sizeof(distance));
         access->access_distance = (int32_t)le32toh(distance);
         access->has_access_ip = true;
+    }
+    if (raw[VERSION_BYTE] > 2 && raw_size >= HL_TIMER_RAW_SIZE) {
+        memcpy(&access->return_address, raw + SECOND_VERSION_SIZE, sizeof(uint64_t));
+        access->return_address = le64toh(access->return_address);
     }
     return true;
 }

@@ -6,6 +6,7 @@
  *
  *   version 1   a byte each: version, outcome, size, flags
  *   version 2   then access_distance in 4 bytes, lowest first; 1 if it is known, else 0; 3 zeros
+ *   version 3   then return_address in 8 bytes, lowest first; used only for a sample that has one
  *
  * Later versions keep the meaning of these.
  */
@@ -15,8 +16,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define HL_TIMER_RAW_VERSION 2
-#define HL_TIMER_RAW_SIZE 12
+#define HL_TIMER_RAW_SIZE 20 /* at most */
 
 /* The numbers are stored in files. */
 enum hl_timer_outcome {
@@ -60,11 +60,14 @@ struct hl_timer_access {
     bool has_access_ip; /* never in version 1: see symbols/timer_access.h */
     int32_t
         access_distance; /* the instruction that made the access is at the sample's ip less this */
+    /* What lay where a call leaves its return address, if that is code of another binary; or 0. */
+    uint64_t return_address;
 };
 
 /* ADDR is `access->address`. */
 uint64_t hl_timer_data_source(const struct hl_timer_access *access);
-void hl_timer_pack(const struct hl_timer_access *access, uint8_t raw[HL_TIMER_RAW_SIZE]);
+/* Returns the size. */
+size_t hl_timer_pack(const struct hl_timer_access *access, uint8_t raw[HL_TIMER_RAW_SIZE]);
 
 /* For a sample of a cpu-clock event. False when hwlens did not decode it. */
 bool hl_timer_unpack(uint64_t address, uint64_t data_source, const uint8_t *raw, size_t raw_size,

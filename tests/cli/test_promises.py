@@ -107,6 +107,12 @@ def test_timer_samples_of_version_2(hwlens):
     assert "an estimate for page faults" in str(report["warnings"])
 
 
+def test_timer_samples_of_version_3(hwlens):
+    rows = hwlens.rows("dump", "-i", STORED / "recording-timer-3.data")
+    assert [(row["access_ip"], row["addr"], row["access_size"])
+            for row in rows if row["record"] == "SAMPLE"] == [("0x400100", "0x7000", 8)] * 2
+
+
 def test_a_calibration_of_version_1(hwlens):
     path = STORED / "recording-timer-stop-1.data"
     assert [list(kind.values()) for kind in hwlens.json("info", "-i", path)["timer_stops"]] == [

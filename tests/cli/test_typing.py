@@ -129,6 +129,17 @@ def test_merged_functions_lend_no_types(accesses, compile_program, installed, co
     assert not any("." in field for _, field, _ in accesses(program, "use_numbers").values())
 
 
+def test_an_address_from_the_thread_pointer(accesses, compile_program, tmp_path):
+    (tmp_path / "own.c").write_text("""
+        _Thread_local struct bin { long low, count, high; } bins[8];
+        long sum(long n) { long s = 0; while (n-- > 0) s += bins[n].count; return s; }
+        long take(long i) { return __atomic_add_fetch(&bins[i].high, 1, 0); }""")
+    program = compile_program(tmp_path / "own.c", "-O2", "-g", "-shared", "-fPIC",
+                              "-ftls-model=initial-exec")
+    for function, field in ("sum", "struct bin.count"), ("take", "struct bin.high"):
+        assert {name for _, name, _ in accesses(program, function).values() if name} == {field}
+
+
 def test_a_huge_function_is_refused(tool, compile_program, tmp_path):
     (tmp_path / "huge.c").write_text(
         'int main(void) { __asm__(".rept 200001; incq (%rdi); .endr"); }')

@@ -63,3 +63,29 @@ const struct hl_access_type *hl_instruction_type(struct hl_resolver *resolver,
     bool has_skidded = direction * op != 0 && !(direction & op);
     return known->type == &not_known || has_skidded ? NULL : known->type;
 }
+
+const struct hl_access_type *hl_lent_type(struct hl_resolver *resolver,
+                                          const struct hl_access *access,
+                                          const struct hl_access_type *instruction)
+{
+    enum { AS_LENT = UINT8_MAX }; /* in place of an accuracy */
+    if (!(access->flags & HL_ACCESS_HAS_RETURN_ADDRESS) || !instruction || !instruction->argument)
+        return NULL;
+    /* Each argument is remembered at a byte of its own within the call. */
+    struct hl_access call = {.access_ip = access->return_address - instruction->argument};
+    call.code.mapping =
+        hl_resolve_code_mapping(resolver, access->space, call.access_ip, access->moment);
+    if (!call.code.mapping)
+        return NULL;
+    struct hl_known_instruction *known = hl_resolve_instruction(resolver, &call);
+    if (known->type_accuracy != AS_LENT) {
+        struct hl_object *binary = hl_session_object(resolver->session, call.code.mapping->backing);
+        uint64_t address;
+        known->type_accuracy = AS_LENT;
+        known->type = binary && hl_object_address(binary, known->position, &address)
+                          ? hl_object_lent_type(binary, address + instruction->argument,
+                                                instruction->argument)
+                          : NULL;
+    }
+    return known->type;
+}

@@ -6,6 +6,8 @@
 #include "symbols/typing/parts.h"
 #include "symbols/typing/reconcile.h"
 
+_Static_assert(HL_ANYWHERE == HL_NO_OFFSET, "an identity takes its offset from an instruction");
+
 static enum hl_type_evidence evidence_of(const struct hl_access_type *instruction)
 {
     static const uint8_t by_outcome[] = {
@@ -126,6 +128,15 @@ static bool address_agrees(const struct hl_access *access, const struct hl_acces
            object->kind == HL_DATA_UNMAPPED || object->kind == HL_DATA_NO_ADDRESS;
 }
 
+/* The caller does not know which part is touched, so only a block of bytes yields to it. */
+static const struct hl_access_type *weigh_lent_type(const struct hl_access *access,
+                                                    const struct hl_access_type *lent)
+{
+    const struct hl_type *own = access->block.type;
+    return !own || (hl_type_is_byte(hl_type_innermost(own)) && !hl_type_is_byte(lent->type)) ? lent
+                                                                                             : NULL;
+}
+
 static void type_access(struct hl_resolver *resolver, struct hl_access *access,
                         const struct hl_access_type *instruction)
 {
@@ -133,6 +144,9 @@ static void type_access(struct hl_resolver *resolver, struct hl_access *access,
         leave_untyped(access, HL_NO_TYPE_TRACKER);
         return;
     }
+    const struct hl_access_type *lent = hl_lent_type(resolver, access, instruction);
+    if (lent && address_agrees(access, lent))
+        instruction = weigh_lent_type(access, lent);
     static const struct hl_access_type refuted = {.outcome = HL_UNTYPED_CONFLICT};
     if (instruction && !address_agrees(access, instruction))
         instruction = &refuted;
@@ -146,13 +160,15 @@ static void type_access(struct hl_resolver *resolver, struct hl_access *access,
     if (access->block.type)
         type_by_block(access);
     if (has_type)
-        (access->block.type ? combine : type_by_instruction)(access, instruction);
+        (access->block.type && instruction != lent ? combine : type_by_instruction)(access,
+                                                                                    instruction);
     else if (!access->block.type || holds_something_else(access, instruction))
         leave_untyped(access, evidence_of(instruction));
     bool has_its_width = instruction && !(access->flags & HL_ACCESS_WHOLE_WATCHPOINT) &&
                          (access->size == 0 || access->size == instruction->width.size);
-    access->identity.width =
-        has_its_width ? instruction->width : (struct hl_access_width){access->size};
+    access->identity.width = instruction && instruction == lent ? (struct hl_access_width){0}
+                             : has_its_width                    ? instruction->width
+                                             : (struct hl_access_width){access->size};
 }
 
 void hl_type_accesses(struct hl_resolver *resolver, struct hl_access *accesses, size_t count)

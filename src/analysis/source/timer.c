@@ -35,6 +35,10 @@ static void decode(const struct hl_measure *measure, const struct hl_sample *sam
         access->flags |= HL_ACCESS_LESS_CERTAIN;
     if (timer.address != 0 && timer.flags & HL_TIMER_SKIDDED)
         access->flags |= HL_ACCESS_SKIDDED;
+    if (timer.return_address != 0) {
+        access->flags |= HL_ACCESS_HAS_RETURN_ADDRESS;
+        access->return_address = timer.return_address;
+    }
     if (timer.flags & HL_TIMER_PAGE_FAULT)
         access->flags |= HL_ACCESS_IN_FAULT;
     if (timer.outcome == HL_TIMER_OBJECT_ONLY)

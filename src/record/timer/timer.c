@@ -1,5 +1,6 @@
 #include "record/timer/timer.h"
 
+#include <string.h>
 #include <sys/prctl.h>
 
 #include "code/architectures.h"
@@ -188,6 +189,21 @@ static uint64_t thread_base(struct hl_timer_decoder *decoder, const struct hl_co
     return thread->base;
 }
 
+/* A report takes the types in memcpy from its caller, and checks that this is one. */
+static uint64_t foreign_return_address(struct hl_timer_decoder *decoder, uint32_t pid,
+                                       const struct hl_code_mapping *own,
+                                       const struct hl_timer_registers *registers)
+{
+    uint8_t link_register = hl_host_architecture()->sampled->link_register;
+    uint64_t word = 0;
+    if (link_register != HL_NO_REGISTER)
+        word = registers->values[link_register];
+    else if (registers->stack_size >= sizeof(word))
+        memcpy(&word, registers->stack, sizeof(word));
+    const struct hl_code_mapping *mapping = hl_live_mapping(decoder->processes, pid, word);
+    return mapping && mapping != own ? word : 0;
+}
+
 static struct hl_timer_access decode_at(struct hl_timer_decoder *decoder,
                                         const struct hl_sample *sample,
                                         const struct hl_timer_registers *registers, bool in_fault)
@@ -203,6 +219,8 @@ static struct hl_timer_access decode_at(struct hl_timer_decoder *decoder,
     bool is_thread_local;
     struct hl_timer_access access = in_fault ? hl_site_fault(site, registers, &is_thread_local)
                                              : hl_site_access(site, registers, &is_thread_local);
+    if (access.has_access_ip)
+        access.return_address = foreign_return_address(decoder, sample->pid, mapping, registers);
     if (is_unlisted && !in_fault)
         access.flags |= HL_TIMER_UNLISTED_CODE | HL_TIMER_LESS_CERTAIN;
     if (is_thread_local && access.outcome <= HL_TIMER_OBJECT_ONLY) {

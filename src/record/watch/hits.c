@@ -66,12 +66,11 @@ bool hl_watch_hit_write(const struct hl_watch_hits *hits, const struct hl_record
         return false;
     struct hl_timer_access access = access_of(hits, sample);
     uint8_t raw[HL_TIMER_RAW_SIZE];
-    hl_timer_pack(&access, raw);
     sample->id = STORED_ID;
     sample->addr = access.address;
     sample->data_src = hl_timer_data_source(&access);
     struct hl_sample stored = *sample;
-    stored.raw = (struct hl_bytes){raw, sizeof(raw)};
+    stored.raw = (struct hl_bytes){raw, hl_timer_pack(&access, raw)};
     hl_sample_encode(out, &hits->stored_layout, &stored);
     return true;
 }

@@ -48,13 +48,19 @@ struct hl_access_type {
     bool is_indexed;              /* `offset` is in an array, and stands for any of its elements */
     struct hl_access_width width; /* its size is 0 when it says nothing of the field */
     uint8_t op;                   /* enum hl_source_op */
-    const char *variable;         /* HL_TYPED_AS_LOCAL: its name, or NULL for a temporary */
-    const char *function;         /* that declares the variable, inlined or not; may be NULL */
+    uint8_t argument;     /* in a string function, the pointer that it goes through, from 1; or 0 */
+    const char *variable; /* HL_TYPED_AS_LOCAL: its name, or NULL for a temporary */
+    const char *function; /* that declares the variable, inlined or not; may be NULL */
     struct hl_access_context context;
 };
+
+/* As an offset: what is passed to a string function may be read anywhere. */
+#define HL_ANYWHERE UINT64_MAX
 
 /* Of one function, while it is analysed. */
 struct hl_inference {
     HL_ARRAY(struct hl_access_type) accesses;
     HL_ARRAY(struct hl_passed_value) passed;
+    /* What it gives to string functions. Each has an `argument`, and the return address. */
+    HL_ARRAY(struct hl_access_type) lent;
 };

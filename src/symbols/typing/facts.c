@@ -108,7 +108,10 @@ static bool share_array(const struct hl_type *type, uint64_t first, uint64_t sec
 static bool merge_alike(struct hl_fact *first, const struct hl_fact *second)
 {
     uint64_t distance = second->offset - first->offset;
-    if (distance != 0 && !steps_whole_objects(first->type, distance) &&
+    /* A loop that runs down an array steps back from an element that is not known. */
+    bool is_in_stride = first->stride != 0 && magnitude(distance) % magnitude(first->stride) == 0 &&
+                        first->type->kind == HL_TYPE_ARRAY;
+    if (distance != 0 && !is_in_stride && !steps_whole_objects(first->type, distance) &&
         !share_array(first->type, first->offset, second->offset))
         return false;
     first->step = HL_MAX(first->step, second->step);
@@ -218,17 +221,25 @@ static bool find_in_neighbours(const struct hl_type *type, uint64_t offset, uint
            (size == 0 || size == part->type->size || size >= SMALLEST_VECTOR);
 }
 
+/* glibc reaches a chunk's neighbours by adding a size to it, and adds nothing else that varies. */
+static bool is_malloc_chunk(const struct hl_type *type)
+{
+    return strcmp(type->name, "struct malloc_chunk") == 0;
+}
+
 static bool locate_in_record(const struct hl_fact *pointer, unsigned size, struct hl_part *part)
 {
     const struct hl_type *type = pointer->type;
     uint64_t offset = pointer->offset, stride = magnitude(pointer->stride);
     if (find_in_neighbours(type, offset, pointer->step, stride, size, part))
         return true;
+    if (stride != 0 && is_malloc_chunk(type))
+        return hl_part_find(type, offset, 0, size, part);
     if (steps_whole_objects(type, stride) && !type->open_ended &&
         find_in_neighbours(type, offset, stride, 0, size, part))
         return true;
     /* In p->a[i - 1], the constant leads to just before the array. */
-    return stride == size &&
+    return (stride == size || (type->kind == HL_TYPE_ARRAY && stride == type->element->size)) &&
            find_in_neighbours(type, offset + stride, pointer->step, stride, size, part);
 }
 

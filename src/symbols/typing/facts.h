@@ -8,6 +8,7 @@ enum hl_fact_kind {
     HL_FACT_PENDING, /* no path to it has been followed yet */
     HL_FACT_NUMBER,  /* or a pointer of which nothing is known */
     HL_FACT_GLOBAL,  /* an address in the object */
+    HL_FACT_THREAD,  /* an address from the thread pointer */
     HL_FACT_FRAME,   /* an address from the stack pointer that is the value `root` */
     HL_FACT_POINTER, /* an address from the start of a `type` */
 };

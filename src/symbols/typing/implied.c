@@ -1,11 +1,5 @@
 #include "symbols/typing/implied.h"
 
-#include <dwarf.h>
-#include <string.h>
-
-#include "base/text.h"
-#include "symbols/typing/parts.h"
-
 const struct hl_binding **hl_variables_of_values(const struct hl_bindings *bindings,
                                                  const struct hl_values *values)
 {
@@ -48,18 +42,4 @@ const struct hl_type *hl_jump_table_type(const struct hl_typing_subject *subject
                         last->left.kind == HL_OPERAND_REGISTER &&
                         read->result.number == last->left.number;
     return read == last || reads_target ? &table : NULL;
-}
-
-/* The C library writes strlen and its like in assembly, which has no parameters in DWARF. */
-const struct hl_type *hl_string_type(struct hl_typing_subject *subject, uint32_t instruction)
-{
-    static const struct hl_type character = {HL_TYPE_SCALAR, "char", 1, 1};
-    static const char *const names[] = {
-        "strlen",      "strnlen", "strchr",  "strrchr", "strcmp", "strncmp", "strcasecmp",
-        "strncasecmp", "strcpy",  "strncpy", "stpcpy",  "strcat", NULL};
-    if (subject->language != DW_LANG_Mips_Assembler ||
-        !hl_is_read_as_bytes(&character, subject->graph.instructions[instruction].access.size))
-        return NULL;
-    const char *name = dwarf_diename(&subject->function);
-    return name && hl_starts_with_any(name + strspn(name, "_"), names) ? &character : NULL;
 }

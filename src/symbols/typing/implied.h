@@ -1,4 +1,4 @@
-/* Types for accesses that no pointer explains: spilled variables, jump tables and C strings. */
+/* Types for accesses that no pointer explains: spilled variables and jump tables. */
 #pragma once
 
 #include "symbols/typing/access_type.h"
@@ -12,7 +12,6 @@ const struct hl_binding **hl_variables_of_values(const struct hl_bindings *bindi
 struct hl_location *hl_spilled_variable(const struct hl_values *values,
                                         const struct hl_binding **variables, uint32_t instruction);
 
-/* Each is NULL unless it is what the instruction reads. */
+/* NULL unless it is what the instruction reads. */
 const struct hl_type *hl_jump_table_type(const struct hl_typing_subject *subject,
                                          uint32_t instruction);
-const struct hl_type *hl_string_type(struct hl_typing_subject *subject, uint32_t instruction);

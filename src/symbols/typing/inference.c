@@ -7,6 +7,7 @@
 #include "symbols/typing/context.h"
 #include "symbols/typing/implied.h"
 #include "symbols/typing/merges.h"
+#include "symbols/typing/string_functions.h"
 #include "symbols/typing/uses.h"
 
 static void set_type(struct hl_access_type *access, const struct hl_type *type, uint64_t offset,
@@ -70,6 +71,32 @@ static struct hl_access_type type_access(const struct hl_solver *solver,
     if (target.variable)
         set_variable(&result, subject->info, target.variable);
     return result;
+}
+
+/* A pointer to the start of a struct may be for all of it; one into an array stays there. */
+static bool add_lent(const struct hl_solver *solver, uint32_t call, struct hl_inference *inference)
+{
+    struct hl_typing_subject *subject = solver->values.subject;
+    for (unsigned at = 0; at < HL_STRING_POINTERS; at++) {
+        struct hl_target target =
+            hl_solver_pointee(solver, solver->values.operands[call].arguments[at], call);
+        const struct hl_fact *pointer = &target.place.pointer;
+        /* `header + 1` is seldom another header. */
+        if (!target.place.is_located ||
+            (target.place.is_neighbour && pointer->type->kind == HL_TYPE_RECORD))
+            continue;
+        struct hl_access_type lent = {hl_instruction_end(&subject->graph.instructions[call]),
+                                      .argument = (uint8_t)(at + 1)};
+        set_type(&lent, pointer->type, pointer->offset, pointer->evidence);
+        lent.is_indexed = lent.offset != 0 && target.place.part.is_buffer;
+        if (!lent.is_indexed && lent.type->kind == HL_TYPE_RECORD)
+            lent.offset = HL_ANYWHERE;
+        if (target.variable)
+            set_variable(&lent, subject->info, target.variable);
+        if (!hl_array_push(&inference->lent, lent))
+            return false;
+    }
+    return true;
 }
 
 struct ranges HL_ARRAY_OF(struct hl_code_range);
@@ -138,8 +165,11 @@ bool hl_infer_types(struct hl_typing_subject *subject, struct hl_inference *infe
     for (uint32_t index = 0; done && index < subject->graph.instruction_count; index++) {
         if (subject->graph.instructions[index].access.op)
             done = hl_array_push(&inference->accesses, type_access(&solver, variables, index));
+        if (done && hl_calls_string_function(subject, index))
+            done = add_lent(&solver, index, inference);
     }
     done = done && hl_narrow_to_bit_fields(&solver.values, inference) &&
+           hl_find_string_arguments(&solver.values, inference) &&
            hl_find_contexts(&solver.values, inference);
     hl_array_free(&solver.claims.list);
     hl_bindings_free(&solver.bindings);

@@ -1,5 +1,7 @@
 #include "symbols/typing/merges.h"
 
+#include "symbols/typing/string_functions.h"
+
 bool hl_merge_next_input(const struct hl_values *values, const struct hl_value *merge,
                          struct hl_merge_input *input)
 {
@@ -85,6 +87,9 @@ bool *hl_values_behind_addresses(const struct hl_values *values)
             mark(&marker, values->operands[i].index);
             mark(&marker, values->operands[i].sum);
         }
+        for (size_t at = 0;
+             at < HL_STRING_POINTERS && hl_calls_string_function(subject, (uint32_t)i); at++)
+            mark(&marker, values->operands[i].arguments[at]);
     }
     while (marker.count > 0) {
         const struct hl_value *value = &values->list.items[marker.waiting[--marker.count]];

@@ -47,6 +47,8 @@ static struct hl_fact as_pointer(const struct hl_solver *solver, struct hl_fact 
     struct hl_location *unused;
     if (fact.kind == HL_FACT_GLOBAL)
         return hl_global_at(solver->values.subject->info, fact);
+    if (fact.kind == HL_FACT_THREAD)
+        return hl_thread_local_at(solver->values.subject->info, fact);
     if (fact.kind != HL_FACT_FRAME)
         return fact;
     return hl_local_at(&solver->bindings, &solver->values, fact, instruction,
@@ -81,8 +83,11 @@ struct hl_fact hl_solver_fact(const struct hl_solver *solver, struct hl_term ter
 static struct hl_fact add_to_address(const struct hl_solver *solver, struct hl_fact address,
                                      struct hl_fact rest, uint64_t scale, uint32_t root)
 {
-    if (address.kind == HL_FACT_GLOBAL && !hl_fact_is_constant(&rest))
-        address = hl_global_at(solver->values.subject->info, address);
+    bool is_in_variable =
+        address.kind == HL_FACT_GLOBAL ||
+        (address.kind == HL_FACT_THREAD && address.offset != 0 && address.stride == 0);
+    if (is_in_variable && !hl_fact_is_constant(&rest))
+        address = as_pointer(solver, address, 0, NULL);
     return hl_fact_add(address, rest, scale, root);
 }
 
@@ -115,6 +120,14 @@ static struct hl_target choose_target(const struct hl_solver *solver,
     if (count > 0 && !best)
         failure->evidence = HL_UNTYPED_CONFLICT;
     return best ? (struct hl_target){*best} : (struct hl_target){target.place};
+}
+
+struct hl_target hl_solver_pointee(const struct hl_solver *solver, struct hl_term term,
+                                   uint32_t instruction)
+{
+    struct candidates found;
+    gather(solver, term, instruction, &found);
+    return choose_target(solver, &found, hl_fact_constant(0), 0, instruction, 0);
 }
 
 /* An operand without a pointer: a table at a fixed address, or data of the thread or the CPU. */
@@ -224,9 +237,13 @@ static struct hl_fact derive_load(const struct hl_solver *solver, const struct h
     struct hl_typing_subject *subject = solver->values.subject;
     const struct hl_operand_values *operands = &solver->values.operands[load->instruction];
     struct hl_fact base = computed_fact(solver, operands->base);
-    uint64_t address =
-        base.offset +
-        (uint64_t)subject->graph.instructions[load->instruction].access.memory.displacement;
+    const struct hl_memory_operand *memory =
+        &subject->graph.instructions[load->instruction].access.memory;
+    uint64_t address = base.offset + (uint64_t)memory->displacement;
+    /* On x86-64, the word that the thread pointer leads to holds that pointer. */
+    if (memory->is_thread_local && subject->code->architecture->thread_header_size == 0 &&
+        operands->base.value == HL_NO_VALUE && operands->index.value == HL_NO_VALUE && address == 0)
+        return (struct hl_fact){HL_FACT_THREAD};
     if (base.kind == HL_FACT_GLOBAL && operands->index.value == HL_NO_VALUE &&
         hl_got_holds(&subject->info->object->got, address))
         return hl_got_word(subject->info, address);

@@ -23,6 +23,10 @@ struct hl_target {
     struct hl_location *variable;
 };
 
+/* What a term points to at an instruction. */
+struct hl_target hl_solver_pointee(const struct hl_solver *solver, struct hl_term term,
+                                   uint32_t instruction);
+
 /* What an instruction touches, `skipped` bytes into its operand. */
 struct hl_target hl_solver_target(const struct hl_solver *solver, uint32_t instruction,
                                   uint64_t skipped, unsigned size);

@@ -10,14 +10,19 @@ static struct hl_typed_function keep(struct hl_debug_info *info,
     struct hl_arena *arena = &info->object->arena;
     struct hl_typed_function kept = {.count = inference->accesses.count,
                                      .otherwise = HL_UNTYPED_NO_ACCESS,
-                                     .passed_count = inference->passed.count};
+                                     .passed_count = inference->passed.count,
+                                     .lent_count = inference->lent.count};
     if (kept.count > 0)
         kept.accesses =
             hl_arena_copy(arena, inference->accesses.items, kept.count * sizeof(*kept.accesses));
     if (kept.passed_count > 0)
         kept.passed =
             hl_arena_copy(arena, inference->passed.items, kept.passed_count * sizeof(*kept.passed));
-    if ((kept.accesses || kept.count == 0) && (kept.passed || kept.passed_count == 0))
+    if (kept.lent_count > 0)
+        kept.lent =
+            hl_arena_copy(arena, inference->lent.items, kept.lent_count * sizeof(*kept.lent));
+    if ((kept.accesses || kept.count == 0) && (kept.passed || kept.passed_count == 0) &&
+        (kept.lent || kept.lent_count == 0))
         return kept;
     hl_debug_info_out_of_memory(info);
     return (struct hl_typed_function){.otherwise = HL_UNTYPED_NO_ACCESS};
@@ -36,6 +41,7 @@ static struct hl_typed_function analyse(struct hl_debug_info *info, const struct
         result = keep(info, &inference);
     hl_array_free(&inference.accesses);
     hl_array_free(&inference.passed);
+    hl_array_free(&inference.lent);
     hl_callees_free(&subject.callees);
     hl_arena_free(&subject.arena);
     return result;
@@ -71,6 +77,17 @@ struct hl_typed_function hl_object_typed_function(struct hl_object *object, uint
         result = typed_function(info, &function);
     hl_debug_info_unlock(info);
     return result;
+}
+
+const struct hl_access_type *hl_object_lent_type(struct hl_object *object, uint64_t return_address,
+                                                 unsigned argument)
+{
+    struct hl_typed_function caller = hl_object_typed_function(object, return_address - 1);
+    for (size_t at = 0; at < caller.lent_count; at++) {
+        if (caller.lent[at].address == return_address && caller.lent[at].argument == argument)
+            return &caller.lent[at];
+    }
+    return NULL;
 }
 
 const struct hl_access_type *hl_object_access_type(struct hl_object *object, uint64_t address)

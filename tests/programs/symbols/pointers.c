@@ -40,6 +40,11 @@ struct object {
     unsigned type : 4, encoding : 4, age : 24;
 };
 
+struct malloc_chunk {
+    size_t previous_size, size;
+    struct malloc_chunk *next;
+};
+
 struct item *newest;
 __attribute__((tls_model("initial-exec"))) _Thread_local struct item *own;
 volatile long sink;
@@ -61,6 +66,12 @@ CASE long through_a_global(void)
 CASE long through_a_thread_local(void)
 {
     return own->key;
+}
+
+/* struct malloc_chunk.size */
+CASE size_t next_chunk_of_glibc(struct malloc_chunk *chunk)
+{
+    return ((struct malloc_chunk *)((char *)chunk + (chunk->size & ~7UL)))->size;
 }
 
 /* struct item.other */
