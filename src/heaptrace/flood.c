@@ -4,8 +4,9 @@
 
 enum {
     USES_TO_HIDE = 8,
-    ALWAYS_SHORT_LIVED = 252, /* about 64 blocks in a row */
-    CREDIT_PER_NEW_BLOCK = 4, /* so a list can be built with three temporaries for each node */
+    ALWAYS_SHORT_LIVED = 252,     /* about 64 blocks in a row */
+    CREDIT_PER_NEW_BLOCK = 4,     /* so a list can be built with three temporaries for each node */
+    SPENT_TO_COUNT_PAGES = 40000, /* of the credit for HL_FLOODED */
     SMALLEST_BLOCK = 8,
     SIZE_CLASS = 24,
     ENTRY_BYTES = 16, /* of the heap, for each entry of the table of addresses */
@@ -75,6 +76,9 @@ static void settle(int64_t allocations, int64_t at_hidden_addresses, int64_t fre
                                 : is_churning ? HL_CHURNING
                                 : is_busy     ? HL_BUSY
                                               : HL_CALM;
+    bool counts_pages = is_flooded || account.spent[HL_FLOODED] > SPENT_TO_COUNT_PAGES;
+    if (counts_pages != hl_flood.counts_pages)
+        hl_flood.counts_pages = counts_pages;
     if (level != hl_flood_level())
         change_level(level);
 }
@@ -152,7 +156,7 @@ static bool note_address(uintptr_t address, size_t size, unsigned caller)
     return hides;
 }
 
-/* More bytes than a page has cannot all be live. They are counted before the flood begins. */
+/* More bytes than a page has cannot all be live. They are counted once a flood is near. */
 static bool note_page(uintptr_t address, size_t size, bool may_hide)
 {
     _Atomic uint32_t *entry = hl_flood_page_entry(address);
@@ -176,6 +180,6 @@ bool hl_flood_note_allocation(uintptr_t address, size_t size, unsigned caller)
         note_large(address);
     /* Temporaries that are hidden by their address do not cost the page its other names. */
     return (level >= HL_CHURNING && note_address(address, size, caller)) ||
-           (level >= HL_BUSY && size < HL_LOG_LARGE_SIZE &&
-            note_page(address, size, level == HL_FLOODED));
+           (atomic_load_explicit(&hl_flood.counts_pages, memory_order_relaxed) &&
+            size < HL_LOG_LARGE_SIZE && note_page(address, size, level == HL_FLOODED));
 }

@@ -42,6 +42,7 @@ union hl_flood_address {
 /* An entry that is lost to another address or page makes that one visible again, which is safe. */
 extern struct hl_flood {
     _Atomic enum hl_flood_level level;
+    _Atomic bool counts_pages;
     _Atomic uint64_t addresses[HL_FLOOD_ADDRESSES];
     /* For each caller, a moving share of its blocks whose address was soon used again. */
     _Atomic uint8_t short_lived[1 << HL_FLOOD_CALLER_BITS];
@@ -122,9 +123,10 @@ static HL_ALWAYS_INLINE bool hl_flood_hides_allocation(uintptr_t address, size_t
     if (HL_LIKELY(hl_flood_level() == HL_FLOODED && size < HL_LOG_LARGE_SIZE &&
                   hl_flood_hides_page(address)))
         return true;
-    if (HL_UNLIKELY(!hl_flood_hides_address(address, size) ||
-                    atomic_load_explicit(&hl_flood.short_lived[caller], memory_order_relaxed) <
-                        HL_FLOOD_MOSTLY_SHORT_LIVED))
+    /* The caller first, as its entry is more likely to be in the cache. */
+    if (HL_UNLIKELY(atomic_load_explicit(&hl_flood.short_lived[caller], memory_order_relaxed) <
+                        HL_FLOOD_MOSTLY_SHORT_LIVED ||
+                    !hl_flood_hides_address(address, size)))
         return false;
     union hl_flood_address known = hl_flood_address_at(address);
     if (HL_UNLIKELY(known.last_caller != caller)) {

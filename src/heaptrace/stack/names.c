@@ -15,13 +15,17 @@ static _Atomic uint64_t defined[1 << DEFINED_BITS];
  * By return address and stack pointer. A layout is only a guess: one that is wrong or half written
  * gives a name that was never defined.
  */
-static alignas(32) volatile struct hl_stack_layout layouts[1 << LAYOUT_BITS][WAYS];
+static alignas(64) struct guess {
+    alignas(32) volatile struct hl_stack_layout layout;
+    _Atomic uint64_t last_name; /* a defined one, which spares a cache miss in `defined` */
+} guesses[1 << LAYOUT_BITS][WAYS];
 
 static _Atomic uint64_t unloads;
 
+/* No multiplication waits for the one before. */
 static inline uint64_t mix(uint64_t hash, uint64_t word)
 {
-    return ((hash << 32 | hash >> 32) ^ word) * MULTIPLIER;
+    return (hash << 23 | hash >> 41) ^ word * MULTIPLIER;
 }
 
 static inline uint64_t first_hash(uintptr_t return_address, enum hl_site_kind kind, bool is_deep)
@@ -33,7 +37,7 @@ static inline uint64_t first_hash(uintptr_t return_address, enum hl_site_kind ki
 
 static inline uint64_t name_from(uint64_t hash)
 {
-    return (hash >> HL_LOG_SMALL_BITS | 1) << HL_LOG_SMALL_BITS;
+    return (hash * MULTIPLIER >> HL_LOG_SMALL_BITS | 1) << HL_LOG_SMALL_BITS;
 }
 
 static inline _Atomic uint64_t *defined_entry(uint64_t name)
@@ -79,7 +83,7 @@ static uint64_t define(uint64_t name, enum hl_site_kind kind, const uint64_t *fr
 
 __attribute__((noinline)) static uint64_t name_by_walking(const struct hl_call *call,
                                                           enum hl_site_kind kind, bool is_deep,
-                                                          volatile struct hl_stack_layout *ways)
+                                                          struct guess *ways)
 {
     struct hl_stack stack;
     if (!hl_walk_callers(*call, is_deep, &stack))
@@ -90,8 +94,8 @@ __attribute__((noinline)) static uint64_t name_by_walking(const struct hl_call *
             hash = mix(hash, stack.frames[at]);
         return define(name_from(hash), kind, stack.frames, stack.count);
     }
-    ways[1] = ways[0];
-    ways[0] = stack.layout;
+    ways[1].layout = ways[0].layout;
+    ways[0].layout = stack.layout;
     return define(name_by_layout(hash, &stack.layout, call->stack_pointer, UINTPTR_MAX), kind,
                   stack.frames, stack.count);
 }
@@ -100,12 +104,16 @@ uint64_t hl_name_stack(const struct hl_call *call, enum hl_site_kind kind, bool 
 {
     uint64_t hash = first_hash(call->return_address, kind, is_deep);
     uintptr_t end = hl_readable_end(call->stack_pointer);
-    volatile struct hl_stack_layout *ways =
-        layouts[hl_hash_slot(call->return_address + call->stack_pointer + is_deep, LAYOUT_BITS)];
-    for (unsigned way = 0; way < WAYS; way++) {
-        uint64_t name = name_by_layout(hash, &ways[way], call->stack_pointer, end);
-        if (HL_LIKELY(is_defined(name)))
+    struct guess *ways =
+        guesses[hl_hash_slot(call->return_address + call->stack_pointer + is_deep, LAYOUT_BITS)];
+    for (struct guess *way = ways; way < ways + WAYS; way++) {
+        uint64_t name = name_by_layout(hash, &way->layout, call->stack_pointer, end);
+        if (HL_LIKELY(name == atomic_load_explicit(&way->last_name, memory_order_acquire)))
             return name;
+        if (is_defined(name)) {
+            atomic_store_explicit(&way->last_name, name, memory_order_release);
+            return name;
+        }
     }
     return name_by_walking(call, kind, is_deep, ways);
 }
