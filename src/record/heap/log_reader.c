@@ -5,6 +5,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/pages.h"
+
 /* The program can write anything into the log, so nothing in it may lead a read astray. */
 
 bool hl_log_reader_open(struct hl_log_reader *reader, bool stamps_are_cycles,
@@ -113,6 +115,9 @@ bool hl_log_reader_next(struct hl_log_reader *reader, uint64_t limit, struct hl_
     else
         *run = reader->runs[--reader->run_count];
     sift_down(reader, 0);
+    /* The writer's CPU has the next block, which can travel while this batch is applied. */
+    for (size_t at = 0; next == end && at < run->end; at += HL_CACHE_LINE / sizeof(*words))
+        __builtin_prefetch(reader->log->blocks[run->block].words + at);
     return true;
 }
 

@@ -6,6 +6,9 @@
 
 enum { MOST_THREAD_LOCAL_BLOCKS = 4096, SIZE_BITS = 48, LARGEST_HIDDEN = 1 << 20 };
 
+/* A block that follows the last one this closely is in the cache already. */
+enum { NEAR_BYTES = 256 };
+
 static void lose_block(void *sites, uint32_t site, uint64_t size, bool is_hidden)
 {
     if (is_hidden)
@@ -175,8 +178,10 @@ void hl_program_apply(struct hl_tracked_program *program, const struct hl_log_en
                       size_t count)
 {
     const struct hl_log_entry *end = entries + count;
-    for (const struct hl_log_entry *entry = entries; entry < end; entry++)
-        hl_small_blocks_prefetch(&program->small, entry->address);
+    for (const struct hl_log_entry *entry = entries; entry < end; entry++) {
+        if (entry == entries || entry->address - entry[-1].address >= NEAR_BYTES)
+            hl_small_blocks_prefetch(&program->small, entry->address);
+    }
     bool applied = true;
     for (const struct hl_log_entry *entry = entries; applied && entry < end; entry++) {
         program->sites.store->now = entry->stamp;

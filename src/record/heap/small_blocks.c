@@ -35,12 +35,35 @@ static unsigned spacing_of(const struct hl_shadow_page *page)
     return page->is_tight ? TIGHT_SPACING_BITS : USUAL_SPACING_BITS;
 }
 
+/* Arenas at multiples of 64 MiB do not collide. */
+static inline struct hl_recent_twig *recent_twig(struct hl_small_blocks *blocks, uint64_t number)
+{
+    uint64_t twig = number >> HL_TREE_LEVEL_BITS;
+    return &blocks->recent[(twig ^ twig >> 8) % HL_SMALL_RECENT_TWIGS];
+}
+
+/* NULL if only a walk of the tree can tell. */
+static inline struct hl_tree_node *recent_leaf(struct hl_small_blocks *blocks, uint64_t number)
+{
+    const struct hl_recent_twig *recent = recent_twig(blocks, number);
+    return recent->number == number >> HL_TREE_LEVEL_BITS ? hl_twig_leaf(recent->twig, number)
+                                                          : NULL;
+}
+
+static inline struct hl_shadow_page *page_at_hand(struct hl_small_blocks *blocks, uint64_t number)
+{
+    struct hl_tree_node *leaf = recent_leaf(blocks, number);
+    return HL_LIKELY(leaf && leaf->owners == 1) ? (void *)leaf->children : NULL;
+}
+
 static struct hl_shadow_page *fetch_page(struct hl_small_blocks *blocks, uint64_t number,
                                          bool is_tight)
 {
     struct hl_shadow_page *page = hl_tree_own(
         &blocks->pages, number, sizeof(*page) + (USUAL_SLOTS << is_tight) * sizeof(struct slot));
-    blocks->recent[number % HL_SMALL_RECENT_PAGES] = (struct hl_recent_page){number, page};
+    if (page)
+        *recent_twig(blocks, number) = (struct hl_recent_twig){
+            number >> HL_TREE_LEVEL_BITS, hl_tree_twig(&blocks->pages, number)};
     if (!page || !is_tight || page->is_tight)
         return page;
     page->is_tight = true;
@@ -54,10 +77,9 @@ static struct hl_shadow_page *fetch_page(struct hl_small_blocks *blocks, uint64_
 static inline struct hl_shadow_page *own_page(struct hl_small_blocks *blocks, uint64_t number,
                                               bool is_tight)
 {
-    const struct hl_recent_page *recent = &blocks->recent[number % HL_SMALL_RECENT_PAGES];
-    return HL_LIKELY(recent->number == number && recent->page && recent->page->is_tight >= is_tight)
-               ? recent->page
-               : fetch_page(blocks, number, is_tight);
+    struct hl_shadow_page *page = page_at_hand(blocks, number);
+    return HL_LIKELY(page && page->is_tight >= is_tight) ? page
+                                                         : fetch_page(blocks, number, is_tight);
 }
 
 static bool is_live(struct slot slot)
@@ -80,8 +102,8 @@ static inline void clear(struct hl_small_blocks *blocks, struct hl_shadow_page *
     }
 }
 
-bool hl_small_blocks_add(struct hl_small_blocks *blocks, uint64_t start, uint64_t size,
-                         uint32_t site)
+__attribute__((noinline)) static bool displace(struct hl_small_blocks *blocks, uint64_t start,
+                                               uint64_t size, uint32_t site)
 {
     size_t offset = start % PAGE_BYTES;
     size_t last = offset + size - 1;
@@ -103,18 +125,27 @@ bool hl_small_blocks_add(struct hl_small_blocks *blocks, uint64_t start, uint64_
     return page != NULL;
 }
 
+/* In a growing heap most blocks come after all others of their page. */
+bool hl_small_blocks_add(struct hl_small_blocks *blocks, uint64_t start, uint64_t size,
+                         uint32_t site)
+{
+    size_t offset = start % PAGE_BYTES;
+    struct hl_shadow_page *page = page_at_hand(blocks, start >> PAGE_BITS);
+    if (!page || offset < page->used_end || offset + size > PAGE_BYTES || page->is_tight ||
+        offset % (1 << USUAL_SPACING_BITS) != 0)
+        return displace(blocks, start, size, site);
+    page->used_end = (uint16_t)(offset + 1);
+    page->slots[offset >> USUAL_SPACING_BITS] = (struct slot){.size = size, .site = site};
+    return true;
+}
+
 void hl_small_blocks_prefetch(struct hl_small_blocks *blocks, uint64_t start)
 {
-    uint64_t number = start >> PAGE_BITS;
-    const struct hl_recent_page *recent = &blocks->recent[number % HL_SMALL_RECENT_PAGES];
-    if (number != blocks->prefetched_number) {
-        blocks->prefetched_number = number;
-        blocks->prefetched =
-            recent->number == number ? recent->page : hl_tree_find(&blocks->pages, number);
-    }
-    if (blocks->prefetched) {
-        __builtin_prefetch(blocks->prefetched);
-        __builtin_prefetch(&blocks->prefetched->slots[start % PAGE_BYTES >> USUAL_SPACING_BITS]);
+    const struct hl_tree_node *leaf = recent_leaf(blocks, start >> PAGE_BITS);
+    if (leaf) {
+        const struct hl_shadow_page *page = (const void *)leaf->children;
+        __builtin_prefetch(leaf);
+        __builtin_prefetch(&page->slots[start % PAGE_BYTES >> USUAL_SPACING_BITS]);
     }
 }
 
@@ -122,8 +153,7 @@ bool hl_small_blocks_remove(struct hl_small_blocks *blocks, uint64_t start, stru
 {
     uint64_t number = start >> PAGE_BITS;
     /* The free of a large block must not make a page. */
-    if (blocks->recent[number % HL_SMALL_RECENT_PAGES].number != number &&
-        !hl_tree_find(&blocks->pages, number))
+    if (!recent_leaf(blocks, number) && !hl_tree_find(&blocks->pages, number))
         return false;
     struct hl_shadow_page *page = own_page(blocks, number, false);
     struct slot *slot = page ? &page->slots[start % PAGE_BYTES >> spacing_of(page)] : NULL;

@@ -6,7 +6,7 @@
 
 #include "record/heap/tree.h"
 
-enum { HL_SMALL_MOST_SITES = 1 << 19, HL_SMALL_RECENT_PAGES = 256 };
+enum { HL_SMALL_MOST_SITES = 1 << 19, HL_SMALL_RECENT_TWIGS = 256 };
 
 /* What holds an address. */
 struct hl_holder {
@@ -23,12 +23,10 @@ struct hl_small_blocks {
     void *context;
     struct hl_tree pages;
     bool has_hidden_blocks;
-    uint64_t prefetched_number;
-    const struct hl_shadow_page *prefetched; /* never read, so it may be stale */
-    struct hl_recent_page {
+    struct hl_recent_twig {
         uint64_t number;
-        struct hl_shadow_page *page; /* not shared with another process */
-    } recent[HL_SMALL_RECENT_PAGES];
+        const struct hl_tree_node *twig; /* not shared with another process */
+    } recent[HL_SMALL_RECENT_TWIGS];
 };
 
 /* The size is below HL_LOG_LARGE_SIZE. It displaces the blocks that began inside it. */

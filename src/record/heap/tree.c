@@ -5,21 +5,25 @@
 
 #include "base/compiler.h"
 
-enum { LEVEL_BITS = 8, FANOUT = 1 << LEVEL_BITS, BRANCH_SIZE = FANOUT * sizeof(void *) };
-
-/* A branch, or at the lowest level a leaf with the caller's bytes in place of the children. */
-struct hl_tree_node {
-    uint32_t owners;
-    uint32_t size;
-    struct hl_tree_node *children[];
+enum {
+    LEVEL_BITS = HL_TREE_LEVEL_BITS,
+    FANOUT = 1 << LEVEL_BITS,
+    BRANCH_SIZE = FANOUT * sizeof(void *)
 };
+
+const struct hl_tree_node *hl_tree_twig(const struct hl_tree *tree, uint64_t key)
+{
+    const struct hl_tree_node *node =
+        tree->key_bits > 0 && key >> tree->key_bits == 0 ? tree->root : NULL;
+    for (unsigned bits = tree->key_bits; node && bits > LEVEL_BITS; bits -= LEVEL_BITS)
+        node = node->children[(key >> (bits - LEVEL_BITS)) % FANOUT];
+    return node;
+}
 
 const void *hl_tree_find(const struct hl_tree *tree, uint64_t key)
 {
-    const struct hl_tree_node *node = key >> tree->key_bits == 0 ? tree->root : NULL;
-    for (unsigned bits = tree->key_bits; node && bits > 0; bits -= LEVEL_BITS)
-        node = node->children[(key >> (bits - LEVEL_BITS)) % FANOUT];
-    return node ? (const void *)node->children : NULL;
+    const struct hl_tree_node *leaf = hl_twig_leaf(hl_tree_twig(tree, key), key);
+    return leaf ? (const void *)leaf->children : NULL;
 }
 
 static struct hl_tree_node *replace(struct hl_tree_node **place, size_t size, bool is_branch)
@@ -52,7 +56,7 @@ static inline struct hl_tree_node *own(struct hl_tree_node **place, size_t size,
 
 void *hl_tree_own(struct hl_tree *tree, uint64_t key, size_t leaf_size)
 {
-    for (; HL_UNLIKELY(key >> tree->key_bits != 0); tree->key_bits += LEVEL_BITS) {
+    for (; HL_UNLIKELY(!tree->key_bits || key >> tree->key_bits); tree->key_bits += LEVEL_BITS) {
         struct hl_tree_node *root = NULL;
         if (tree->root && !replace(&root, BRANCH_SIZE, true))
             return NULL;

@@ -8,6 +8,15 @@
 #include <stddef.h>
 #include <stdint.h>
 
+enum { HL_TREE_LEVEL_BITS = 8 };
+
+/* A branch, or at the lowest level a leaf with the caller's bytes in place of the children. */
+struct hl_tree_node {
+    uint32_t owners;
+    uint32_t size;
+    struct hl_tree_node *children[];
+};
+
 /* A zeroed one is empty. */
 struct hl_tree {
     struct hl_tree_node *root;
@@ -22,6 +31,17 @@ const void *hl_tree_find(const struct hl_tree *tree, uint64_t key);
  * in place until the tree is shared or the leaf is asked for with a larger size, which adds zeros.
  */
 void *hl_tree_own(struct hl_tree *tree, uint64_t key, size_t leaf_size);
+
+/*
+ * The lowest branch above a key, or NULL. Once one of its leaves is owned, it stays in place until
+ * the tree is shared, so a caller can keep it as a short cut to the others.
+ */
+const struct hl_tree_node *hl_tree_twig(const struct hl_tree *tree, uint64_t key);
+
+static inline struct hl_tree_node *hl_twig_leaf(const struct hl_tree_node *twig, uint64_t key)
+{
+    return twig ? twig->children[key % (1 << HL_TREE_LEVEL_BITS)] : NULL;
+}
 
 struct hl_tree hl_tree_share(const struct hl_tree *tree);
 void hl_tree_free(struct hl_tree *tree);
