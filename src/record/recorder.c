@@ -109,9 +109,10 @@ bool hl_recorder_open(struct hl_recorder *recorder, const struct hl_sampling_req
     recorder->transcript.heap = options->heap;
     recorder->transcript.is_anonymous = request->is_anonymous;
     hl_binary_cache_start(&recorder->transcript.binaries, options->kept_binaries);
-    if (!hl_destination_prepare(&recorder->destination, options->path, error) ||
-        !hl_open_best_source(&recorder->choice, &recorder->streams, request, error) ||
-        !hl_transcript_prepare(&recorder->transcript, &recorder->choice, &recorder->streams, error))
+    if (!hl_open_best_source(&recorder->choice, &recorder->streams, request, error) ||
+        !hl_transcript_prepare(&recorder->transcript, &recorder->choice, &recorder->streams,
+                               error) ||
+        !hl_destination_prepare(&recorder->destination, options->path, error))
         return false;
     if (!describe_run(recorder, options) || !describe_calibration(recorder) ||
         !list_polled(recorder))

@@ -1,10 +1,13 @@
 """`record` and `doctor`: real recordings here, and the plans for other machines' hardware."""
 import os
+import platform
+import re
 import resource
 import signal
 import stat
 import subprocess
 import time
+from pathlib import Path
 
 import pytest
 import sysfs
@@ -277,3 +280,15 @@ def test_doctor_names_the_cause_and_the_remedy(hwlens, tmp_path):
 def test_the_self_test_agrees_on_what_this_machine_has(hwlens, can_measure):
     results = [row["result"] for row in hwlens.rows("doctor", "--self-test", status=None)]
     assert results[0] == results[-1] == "agrees"
+
+
+def test_a_broken_decoder_library_fails_before_the_command_starts(hwlens, can_measure, tmp_path):
+    name = re.search(rb"libZydis\.so[.0-9]*", Path(hwlens.path).read_bytes())
+    if not name or platform.machine() != "x86_64":
+        pytest.skip("the timer does not load Zydis here")
+    library = tmp_path / name.group().decode()
+    library.write_text("no library")
+    result = hwlens("record", "--source", "timer", "-o", tmp_path / "out.data", "--",
+                    "touch", tmp_path / "ran", env={"LD_LIBRARY_PATH": str(tmp_path)}, status=1)
+    assert "cannot load a library" in result.stderr
+    assert list(tmp_path.iterdir()) == [library]

@@ -58,6 +58,8 @@ struct hl_timer_decoder *hl_timer_decoder_new(struct hl_live_processes *processe
 {
     if (!hl_timer_available(error))
         return NULL;
+    /* The command loads the decoder's library on first use, and exits if it cannot. */
+    hl_host_architecture()->outline((const uint8_t[4]){0}, 4, 0, &(struct hl_outline){0});
     struct hl_timer_decoder *decoder = calloc(1, sizeof(*decoder));
     if (!decoder) {
         hl_error_set_memory(error);
