@@ -9,7 +9,7 @@ import json
 import sys
 from pathlib import Path
 
-from harness import HWLENS, Command, output_of, scratch, tool
+from harness import HWLENS, ROOT, Command, output_of, scratch, tool
 from programs import PROGRAMS, Workload, started, workload
 
 RUNS = 5
@@ -18,6 +18,9 @@ RECORD: Command = [HWLENS, "record", "-q", "-N", "-o", PATH]
 # The patterns of tools/allocate.c, with their counts and goals.
 PATTERNS = {"trees": (26_000_000, 1.3), "churn": (50_000_000, None), "list": (10_000_000, None)}
 GOAL_FOR_PROGRAMS = 1.1
+# A second program that builds trees, where it lies beside the checkout.
+CHURN_SOURCE, GOAL_FOR_CHURN = ROOT.parent / "shared/faults/programs/malloc_churn.c", 1.3
+NAMES = [*PATTERNS, CHURN_SOURCE.stem, *PROGRAMS]
 
 
 def timed(path: Path) -> Command:
@@ -56,14 +59,19 @@ def compare(name: str, work: Workload, goal: float | None) -> None:
 
 def main() -> None:
     print(f"{'':<16}{'alone':>9}{'--no-heap':>12}{'with heap':>12}{'recorder':>10}{'tracker':>10}")
-    for name in sys.argv[1:] or [*PATTERNS, *PROGRAMS]:
+    for name in sys.argv[1:] or NAMES:
         if name in PATTERNS:
             count, goal = PATTERNS[name]
             compare(name, Workload([tool("allocate"), name, count]), goal)
+        elif name == CHURN_SOURCE.stem and CHURN_SOURCE.exists():
+            output_of(["cc", "-O2", "-g", "-o", scratch(name), CHURN_SOURCE])
+            compare(name, Workload([scratch(name)]), GOAL_FOR_CHURN)
+        elif name == CHURN_SOURCE.stem:
+            print(f"skipped {name}: its source is absent")
         elif name in PROGRAMS:
             compare(name, workload(name, scratch("")), GOAL_FOR_PROGRAMS)
         else:
-            sys.exit(f"unknown name {name}: choose from {', '.join([*PATTERNS, *PROGRAMS])}")
+            sys.exit(f"unknown name {name}: choose from {', '.join(NAMES)}")
 
 
 if __name__ == "__main__":
