@@ -41,7 +41,7 @@ static bool add_line(struct hl_busiest_code *code, struct hl_resolver *resolver,
             return false;
         if (!use->key.ip)
             continue;
-        struct hl_code_row row = hl_code_row_of(resolver, hl_use_access(resolver, use).space, use);
+        struct hl_code_row row = hl_code_row_of(resolver, hl_use_thread(resolver, use).space, use);
         uint64_t words[sizeof(row) / sizeof(uint64_t)];
         if (!hl_tally_add(inferred, memcpy(words, &row, sizeof(row)), 1))
             return false;

@@ -67,7 +67,7 @@ bool hl_sharing_matrix_make(struct hl_sharing_matrix *matrix, struct hl_resolver
     for (size_t at = 0; done && at < count; at++) {
         const struct hl_use *use = sums.items[at].use;
         struct hl_sharing_thread thread = {use->pid, use->key.tid,
-                                           hl_use_access(resolver, use).comm,
+                                           hl_use_thread(resolver, use).comm,
                                            hl_percent(sums.items[at].weight, total_weight)};
         done = hl_array_push(&matrix->threads, thread);
     }

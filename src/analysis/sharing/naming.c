@@ -18,7 +18,7 @@ static uint32_t first_memory_event(const struct hl_session *session)
     return 0;
 }
 
-struct hl_access hl_use_access(struct hl_resolver *resolver, const struct hl_use *use)
+struct hl_access hl_use_thread(struct hl_resolver *resolver, const struct hl_use *use)
 {
     struct hl_access access = {
         .event = first_memory_event(resolver->session),
@@ -34,6 +34,12 @@ struct hl_access hl_use_access(struct hl_resolver *resolver, const struct hl_use
         .size = use->key.size,
     };
     hl_resolve_threads(resolver, &access, 1);
+    return access;
+}
+
+struct hl_access hl_use_access(struct hl_resolver *resolver, const struct hl_use *use)
+{
+    struct hl_access access = hl_use_thread(resolver, use);
     hl_identify_alone(resolver, &access);
     /* A scalar type does not tell the parts of a line apart, so use the offset instead. */
     const struct hl_type *type = access.identity.type;
@@ -111,7 +117,7 @@ const char *hl_name_threads(struct hl_resolver *resolver, const struct hl_use **
         uint32_t tid = uses[at]->key.tid;
         if ((at == 0 || tid != uses[at - 1]->key.tid) && ++threads <= MOST_THREADS_NAMED)
             hl_buffer_format(&text, "%s%s/%" PRIu32, at > 0 ? ", " : "",
-                             hl_use_access(resolver, uses[at]).comm, tid);
+                             hl_use_thread(resolver, uses[at]).comm, tid);
     }
     if (threads > MOST_THREADS_NAMED)
         hl_buffer_format(&text, " and %zu more", threads - MOST_THREADS_NAMED);

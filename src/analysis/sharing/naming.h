@@ -3,7 +3,10 @@
 
 #include "analysis/sharing/verdict.h"
 
-/* The use's first sample, with its thread, code, data and identity. */
+/* The use's first sample, with its thread and address space. */
+struct hl_access hl_use_thread(struct hl_resolver *resolver, const struct hl_use *use);
+
+/* With its code, data and identity too, for which a function may have to be typed. */
 struct hl_access hl_use_access(struct hl_resolver *resolver, const struct hl_use *use);
 
 /* With every index: "stats[2].hits", "struct slot[1].count", or without a type "stats+0x10". */
