@@ -5,12 +5,9 @@
 bool hl_decoder_init(struct hl_decoder *decoder, const struct hl_session *session, unsigned needs,
                      bool may_fold)
 {
-    const struct hl_recorded_events *events = &session->recording->events;
-    *decoder = (struct hl_decoder){session, calloc(events->count + 1, sizeof(*decoder->plans)),
-                                   .counter_values = hl_counter_values_make()};
-    for (uint32_t i = 0; decoder->plans && i < events->count; i++)
-        decoder->plans[i] =
-            hl_decode_plan_of(i, &events->items[i].layout, &session->measures[i], needs);
+    *decoder = (struct hl_decoder){
+        session, hl_decode_plans_of(&session->recording->events, session->measures, needs),
+        .counter_values = hl_counter_values_make()};
     return decoder->plans &&
            (!may_fold || !session->timed ||
             hl_folder_init(&decoder->folder, hl_recording_samples(session->recording)));
@@ -81,6 +78,7 @@ static void add_any(struct hl_decoder *decoder, const struct hl_record *record, 
         return;
     }
     access->moment = moment_of(decoder, sample.time, record->position);
+    access->event = event;
     hl_access_from_sample(&decoder->plans[event], &sample, access);
     if (measure->source->decode)
         measure->source->decode(measure, &sample, access);
@@ -101,15 +99,16 @@ static void add_any(struct hl_decoder *decoder, const struct hl_record *record, 
 static size_t decode_run(const struct hl_sample_run *given, struct hl_access *restrict accesses)
 {
     const struct hl_recorded_events events = *given->events;
-    const struct hl_sample_run run = {&events, given->plans, given->bytes, given->size,
+    const struct hl_decode_plan plan = *given->plan;
+    const struct hl_sample_run run = {&events, given->plans, &plan, given->bytes, given->size,
                                       given->most};
     size_t count = 0;
     for (const uint8_t *bytes = run.bytes; count < run.most; count++, bytes += run.size) {
         struct hl_record record;
-        const struct hl_decode_plan *plan = hl_run_sample(&run, bytes, &record);
-        if (HL_UNLIKELY(!plan))
+        accesses[count].event = hl_run_event(&run, bytes, &record);
+        if (HL_UNLIKELY(accesses[count].event == HL_NO_EVENT))
             break;
-        hl_access_from_flat(plan, &record, &accesses[count]);
+        hl_access_from_flat(&plan, &record, &accesses[count]);
     }
     return count;
 }
@@ -134,10 +133,14 @@ static bool add_flat(struct hl_decoder *decoder, struct hl_decoded *batch)
 {
     struct hl_chunk_walk *walk = &decoder->walk, ahead = *walk;
     struct hl_record first;
-    if (walk->swapped || !hl_chunk_next(&ahead, &first))
+    if (walk->swapped || !hl_chunk_next(&ahead, &first) || first.type != HL_RECORD_SAMPLE)
+        return false;
+    const struct hl_recorded_events *events = &decoder->session->recording->events;
+    uint32_t event = hl_event_of_sample(events, &first);
+    if (event == HL_NO_EVENT || first.size < decoder->plans[event].flat_size)
         return false;
     const struct hl_sample_run run = {
-        &decoder->session->recording->events, decoder->plans, walk->next, first.size,
+        events, decoder->plans, &decoder->plans[event], walk->next, first.size,
         HL_MIN(HL_BATCH_SIZE - batch->count, (uint32_t)walk->left / first.size)};
     struct hl_access *accesses = batch->accesses + batch->count;
     size_t taken = 0;

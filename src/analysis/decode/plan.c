@@ -1,13 +1,15 @@
 #include "analysis/decode/plan.h"
 
+enum { SHAPE_WORDS = 6 };
+
 static struct hl_planned_field field_at(bool present, size_t offset, uint64_t stand_in)
 {
     return present ? (struct hl_planned_field){offset, UINT64_MAX, 0}
                    : (struct hl_planned_field){0, 0, stand_in};
 }
 
-struct hl_decode_plan hl_decode_plan_of(uint32_t event, const struct hl_sample_layout *layout,
-                                        const struct hl_measure *measure, unsigned needs)
+static struct hl_decode_plan plan_of(const struct hl_sample_layout *layout,
+                                     const struct hl_measure *measure, unsigned needs)
 {
     const uint64_t usual =
         HL_SAMPLE_IP | HL_SAMPLE_TID | HL_SAMPLE_TIME | HL_SAMPLE_ADDR | HL_SAMPLE_DATA_SRC;
@@ -16,7 +18,6 @@ struct hl_decode_plan hl_decode_plan_of(uint32_t event, const struct hl_sample_l
     bool is_flat = layout->direct && !(fields & HL_SAMPLE_MIDDLE) && !measure->source->decode &&
                    !(needs & HL_NEED_RARE_FIELDS);
     struct hl_decode_plan plan = {
-        .event = event,
         .flat_size = is_flat ? (uint32_t)tail + layout->tail_size : HL_NOT_FLAT,
         .errata = measure->field_errata,
         .flags = fields & HL_SAMPLE_IP ? 0 : HL_ACCESS_NO_IP,
@@ -42,10 +43,35 @@ struct hl_decode_plan hl_decode_plan_of(uint32_t event, const struct hl_sample_l
     return plan;
 }
 
+struct hl_decode_plan *hl_decode_plans_of(const struct hl_recorded_events *events,
+                                          const struct hl_measure *measures, unsigned needs)
+{
+    struct hl_decode_plan *plans = calloc(events->count + 1, sizeof(*plans));
+    struct hl_map shapes = hl_map_make(SHAPE_WORDS, 0);
+    for (size_t at = 0; plans && at < events->count; at++) {
+        const struct hl_sample_layout *layout = &events->items[at].layout;
+        struct hl_decode_plan plan = plan_of(layout, &measures[at], needs);
+        /* The fields that are present decide the rest of a flat plan. */
+        const uint64_t key[SHAPE_WORDS] = {layout->fields,    plan.flat_size,
+                                           plan.errata,       plan.ibs_locality,
+                                           plan.sums_periods, plan.period.stand_in};
+        const void *shape = hl_map_insert(&shapes, key, NULL);
+        if (!shape) {
+            free(plans);
+            plans = NULL;
+            break;
+        }
+        plan.shape = (uint32_t)hl_map_index_of(&shapes, shape);
+        plan.id_offset = events->count > 1 ? events->items[0].layout.id : 0;
+        plans[at] = plan;
+    }
+    hl_map_free(&shapes);
+    return plans;
+}
+
 void hl_access_from_sample(const struct hl_decode_plan *plan, const struct hl_sample *sample,
                            struct hl_access *access)
 {
-    access->event = plan->event;
     access->samples = 1;
     access->pid = sample->pid;
     access->tid = sample->tid;

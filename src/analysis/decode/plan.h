@@ -23,23 +23,24 @@ struct hl_planned_field {
 };
 
 struct hl_decode_plan {
-    uint32_t event;
+    uint32_t shape;     /* the same for events whose plans are equal */
+    uint32_t id_offset; /* 0 where the recording has one event */
     uint32_t flat_size; /* of a sample of fixed shape, in the host's byte order; or HL_NOT_FLAT */
     unsigned errata;
     uint8_t flags;
     uint8_t ibs_locality;
     bool sums_periods;
-    bool
-        is_usual; /* it has the data source, and the four fields that follow each other from `ip` */
+    bool is_usual; /* it has the data source, and the four fields in a row from `ip` */
     struct hl_planned_field ip, pid, tid, time, address, cpu, period;
     struct hl_planned_field latency, source, physical_address, page_size;
 };
 
-struct hl_decode_plan hl_decode_plan_of(uint32_t event, const struct hl_sample_layout *layout,
-                                        const struct hl_measure *measure, unsigned needs);
+/* One for each event, to be freed. NULL when memory runs out. */
+struct hl_decode_plan *hl_decode_plans_of(const struct hl_recorded_events *events,
+                                          const struct hl_measure *measures, unsigned needs);
 
 /*
- * Sets all that the sample's own fields tell. hl_access_from_flat leaves out HL_NEED_RARE_FIELDS,
+ * Sets all that the sample's own fields tell, but its event. hl_access_from_flat leaves out HL_NEED_RARE_FIELDS,
  * and also weighs the access.
  */
 void hl_access_from_sample(const struct hl_decode_plan *plan, const struct hl_sample *sample,
@@ -92,7 +93,6 @@ static HL_ALWAYS_INLINE void hl_access_from_flat(const struct hl_decode_plan *re
     }
     uint64_t period = hl_planned_word(&plan->period, bytes) | plan->period.stand_in;
     uint64_t latency = hl_planned_word(&plan->latency, bytes);
-    access->event = plan->event;
     access->samples = 1;
     access->cpu = hl_planned_id(&plan->cpu, bytes);
     access->mode = (uint8_t)hl_cpu_mode_of(record->misc);
