@@ -12,6 +12,7 @@
 enum {
     WAITING_ROWS = 64,
     FIRST_SLOT_BITS = HL_TALLY_SHARD_BITS + 7, /* a shard has room for all the rows that wait */
+    CACHED_SLOT_BITS = 14,
     SLOT_BITS_FOR_THREADS = 15,
 };
 
@@ -134,6 +135,11 @@ static HL_ALWAYS_INLINE void pass_through_ring(struct hl_tally *tally,
     uint64_t *slots = tally->slots, *restrict ring = tally->waiting;
     unsigned bits = tally->slot_bits;
     size_t next = tally->next_waiting;
+    if (bits <= CACHED_SLOT_BITS) {
+        for (const uint64_t *row = rows; row < rows + count * words.row; row += words.row)
+            add_row(tally, slots, bits, row, hash_of(row, words.key), words);
+        return;
+    }
     for (const uint64_t *row = rows; row < rows + count * words.row; row += words.row) {
         uint64_t hash = hash_of(row, words.key);
         const uint64_t *slot = slots + (size_t)(hash >> (64 - bits)) * words.row;
