@@ -27,13 +27,32 @@ struct hl_map hl_map_make(size_t key_words, size_t value_size)
     return (struct hl_map){.key_words = key_words, .entry_words = key_words + value_words};
 }
 
-static inline size_t first_slot(const struct hl_map *map, const uint64_t *key)
+static inline uint32_t hash_of(const struct hl_map *map, const uint64_t *key)
 {
     uint64_t hash = 0;
     for (size_t word = 0; word < map->key_words; word++)
         hash = hl_hash_mix(hash, key[word]);
     /* One more round carries the last word's high bits down to the bits that pick the slot. */
-    return (size_t)hl_hash_mix(hash, 0) & (map->slot_count - 1);
+    return (uint32_t)hl_hash_mix(hash, 0);
+}
+
+static inline uint32_t low_bits(const struct hl_map *map, uint32_t word)
+{
+    return word & (uint32_t)(map->slot_count - 1);
+}
+
+static inline uint32_t slot_for(const struct hl_map *map, uint32_t hash, size_t index)
+{
+    return hash - low_bits(map, hash) + (uint32_t)index + 1;
+}
+
+/* The first slot from `at` on that is free or has the hash's high bits. It reads no entry. */
+static inline uint32_t next_candidate(const struct hl_map *map, uint32_t hash, uint32_t at)
+{
+    at = low_bits(map, at);
+    while ((map->slots[at] ^ hash) >= map->slot_count && map->slots[at])
+        at = low_bits(map, at + 1);
+    return at;
 }
 
 static inline bool same_key(const uint64_t *left, const uint64_t *right, size_t words)
@@ -45,19 +64,21 @@ static inline bool same_key(const uint64_t *left, const uint64_t *right, size_t 
 }
 
 /* The slot that holds the key, or the free one where it belongs. */
-static inline uint32_t *find_slot(const struct hl_map *map, const uint64_t *key, size_t slot)
+static inline uint32_t *find_slot(const struct hl_map *map, const uint64_t *key, uint32_t hash,
+                                  uint32_t first)
 {
-    while (map->slots[slot] &&
-           !same_key(hl_map_key_at(map, map->slots[slot] - 1), key, map->key_words))
-        slot = (slot + 1) & (map->slot_count - 1);
-    return &map->slots[slot];
+    for (uint32_t at = first;; at++) {
+        uint32_t *slot = &map->slots[at = next_candidate(map, hash, at)];
+        if (!*slot || same_key(hl_map_key_at(map, low_bits(map, *slot) - 1), key, map->key_words))
+            return slot;
+    }
 }
 
 /* Slots are small, so keeping half of them free is cheap and keeps probes short. */
 static bool grow(struct hl_map *map)
 {
     size_t slot_count = map->slot_count ? map->slot_count * 2 : FIRST_SLOT_COUNT;
-    if (slot_count / 2 >= UINT32_MAX)
+    if (slot_count > UINT32_MAX)
         return false;
     uint64_t *entries =
         reallocarray(map->entries, slot_count / 2, map->entry_words * sizeof(uint64_t));
@@ -72,31 +93,34 @@ static bool grow(struct hl_map *map)
     map->slots = slots;
     map->slot_count = slot_count;
     for (size_t index = 0; index < map->count; index++) {
-        size_t slot = first_slot(map, hl_map_key_at(map, index));
-        while (slots[slot])
-            slot = (slot + 1) & (slot_count - 1);
-        slots[slot] = (uint32_t)index + 1;
+        uint32_t hash = hash_of(map, hl_map_key_at(map, index)), at = hash;
+        while (slots[low_bits(map, at)])
+            at++;
+        slots[low_bits(map, at)] = slot_for(map, hash, index);
     }
     return true;
 }
 
 void *hl_map_find(const struct hl_map *map, const uint64_t *key)
 {
-    uint32_t entry = map->count > 0 ? *find_slot(map, key, first_slot(map, key)) : 0;
-    return entry ? hl_map_value_at(map, entry - 1) : NULL;
+    if (map->count == 0)
+        return NULL;
+    uint32_t hash = hash_of(map, key), slot = *find_slot(map, key, hash, hash);
+    return slot ? hl_map_value_at(map, low_bits(map, slot) - 1) : NULL;
 }
 
 /* There is room. */
-static inline void *insert_from(struct hl_map *map, const uint64_t *key, size_t first)
+static inline void *insert_from(struct hl_map *map, const uint64_t *key, uint32_t hash,
+                                uint32_t first)
 {
-    uint32_t *slot = find_slot(map, key, first);
+    uint32_t *slot = find_slot(map, key, hash, first);
     if (*slot == 0) {
         uint64_t *entry = map->entries + map->count * map->entry_words;
         for (size_t word = 0; word < map->entry_words; word++)
             entry[word] = word < map->key_words ? key[word] : 0;
-        *slot = (uint32_t)++map->count;
+        *slot = slot_for(map, hash, map->count++);
     }
-    return hl_map_value_at(map, *slot - 1);
+    return hl_map_value_at(map, low_bits(map, *slot) - 1);
 }
 
 void *hl_map_insert(struct hl_map *map, const uint64_t *key, bool *added)
@@ -104,7 +128,8 @@ void *hl_map_insert(struct hl_map *map, const uint64_t *key, bool *added)
     size_t count = map->count;
     if (count == map->slot_count / 2 && !grow(map))
         return NULL;
-    void *value = insert_from(map, key, first_slot(map, key));
+    uint32_t hash = hash_of(map, key);
+    void *value = insert_from(map, key, hash, hash);
     if (added)
         *added = map->count > count;
     return value;
@@ -117,18 +142,20 @@ bool hl_map_insert_many(struct hl_map *map, const uint64_t *keys, size_t stride,
         if (!grow(map))
             return false;
     }
-    size_t firsts[HL_MAP_BATCH];
+    uint32_t hashes[HL_MAP_BATCH], firsts[HL_MAP_BATCH];
+    for (size_t at = 0; at < count; at++)
+        hashes[at] = hash_of(map, keys + at * stride);
+    for (size_t at = 0; at < count; at++)
+        __builtin_prefetch(&map->slots[low_bits(map, hashes[at])]);
     for (size_t at = 0; at < count; at++) {
-        firsts[at] = first_slot(map, keys + at * stride);
-        __builtin_prefetch(&map->slots[firsts[at]]);
-    }
-    for (size_t at = 0; at < count; at++) {
-        const uint64_t *entry = hl_map_key_at(map, HL_MAX(map->slots[firsts[at]], 1) - 1);
+        firsts[at] = next_candidate(map, hashes[at], hashes[at]);
+        const uint64_t *entry =
+            hl_map_key_at(map, HL_MAX(low_bits(map, map->slots[firsts[at]]), 1) - 1);
         __builtin_prefetch(entry);
         __builtin_prefetch(entry + map->entry_words - 1);
     }
     for (size_t at = 0; at < count; at++)
-        values[at] = insert_from(map, keys + at * stride, firsts[at]);
+        values[at] = insert_from(map, keys + at * stride, hashes[at], firsts[at]);
     return true;
 }
 

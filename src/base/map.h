@@ -13,7 +13,7 @@ struct hl_map {
     size_t entry_words; /* the key, then the value */
     size_t count;
     uint64_t *entries;
-    uint32_t *slots; /* an entry's index plus one; zero is free */
+    uint32_t *slots; /* an entry's index plus one, under the high bits of its hash; zero is free */
     size_t slot_count;
 };
 
