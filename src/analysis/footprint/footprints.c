@@ -32,11 +32,11 @@ static uint8_t page_shift_of(const struct hl_session *session, const struct hl_a
     return access->timer_flags & HL_TIMER_BASE_PAGE ? session->pages.base : 0;
 }
 
-static void offer(const struct hl_batch *batch, const struct hl_access *access, uint64_t hash)
+static bool offer(struct hl_reservoir *reservoir, struct hl_resolver *resolver,
+                  const struct hl_access *access, uint64_t hash)
 {
-    struct hl_resolver *resolver = batch->resolver;
     if (access->flags & HL_ACCESS_IN_TRACKER)
-        return;
+        return true;
     struct hl_memory_identity memory = hl_access_memory(access);
     uint64_t place = memory.position + (memory.owner << HL_PLACE_BITS);
     bool knows_code = access->code.mapping && !(access->flags & HL_ACCESS_IP_FOLLOWS);
@@ -65,7 +65,7 @@ static void offer(const struct hl_batch *batch, const struct hl_access *access, 
         .width = access->identity.width,
         .source = access->source,
     };
-    hl_buffer_add(batch->in_order, &kept, sizeof(kept));
+    return hl_reservoir_add(reservoir, &kept);
 }
 
 static bool start(const struct hl_collector *collector, void *own)
@@ -78,6 +78,8 @@ static bool start(const struct hl_collector *collector, void *own)
 static bool add(const struct hl_collector *collector, void *own, const struct hl_batch *batch)
 {
     const struct hl_measure *measures = collector->scan->session->measures;
+    /* One serves all workers, so that memory does not grow with their number. */
+    struct hl_reservoir *reservoir = &((struct hl_footprints *)collector)->reservoir;
     struct state *state = own;
     for (const struct hl_access *access = batch->accesses; access < batch->accesses + batch->count;
          access++) {
@@ -92,20 +94,7 @@ static bool add(const struct hl_collector *collector, void *own, const struct hl
             continue;
         }
         uint64_t hash = hl_reservoir_hash(access);
-        if (hl_reservoir_takes(&((const struct hl_footprints *)collector)->reservoir, hash))
-            offer(batch, access, hash);
-    }
-    return true;
-}
-
-/* One reservoir serves all workers, so that memory does not grow with their number. */
-static bool take_offers(struct hl_collector *collector, const struct hl_buffer *bytes, bool *stop)
-{
-    (void)stop;
-    for (size_t at = 0; at < bytes->size; at += sizeof(struct hl_kept_access)) {
-        struct hl_kept_access access;
-        memcpy(&access, bytes->data + at, sizeof(access));
-        if (!hl_reservoir_add(&((struct hl_footprints *)collector)->reservoir, &access))
+        if (hl_reservoir_takes(reservoir, hash) && !offer(reservoir, batch->resolver, access, hash))
             return false;
     }
     return true;
@@ -165,7 +154,7 @@ static bool estimate_event(struct hl_footprints *footprints, const struct hl_kep
     return done;
 }
 
-static bool end_pass(struct hl_collector *collector)
+static bool estimate(struct hl_collector *collector)
 {
     struct hl_footprints *footprints = (struct hl_footprints *)collector;
     struct hl_reservoir *reservoir = &footprints->reservoir;
@@ -192,10 +181,9 @@ static const struct hl_collector_ops ops = {
     .state_size = sizeof(struct state),
     .start = start,
     .add = add,
-    .take_in_order = take_offers,
     .merge = merge,
     .free_state = free_state,
-    .end_pass = end_pass,
+    .end_first_pass = estimate,
     .free = free_footprints,
 };
 
@@ -208,6 +196,7 @@ const struct hl_footprints *hl_collect_footprints(struct hl_scan *scan)
     struct hl_footprints *footprints = hl_scan_add(scan, &ops, HL_NEED_IDENTITY);
     if (!footprints)
         return NULL;
+    footprints->reservoir.adding = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     footprints->by_data = hl_map_make(2, sizeof(struct hl_footprint));
     footprints->events = calloc(scan->totals.event_count + 1, sizeof(*footprints->events));
     scan->failed |= !footprints->events;

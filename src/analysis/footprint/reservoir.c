@@ -13,10 +13,14 @@ static void halve(struct hl_reservoir *reservoir)
 
 bool hl_reservoir_add(struct hl_reservoir *reservoir, const struct hl_kept_access *access)
 {
+    pthread_mutex_lock(&reservoir->adding);
     while (reservoir->kept.count == HL_MOST_KEPT_ACCESSES &&
            hl_reservoir_takes(reservoir, access->hash))
         halve(reservoir);
-    return !hl_reservoir_takes(reservoir, access->hash) || hl_array_push(&reservoir->kept, *access);
+    bool done =
+        !hl_reservoir_takes(reservoir, access->hash) || hl_array_push(&reservoir->kept, *access);
+    pthread_mutex_unlock(&reservoir->adding);
+    return done;
 }
 
 /* The hash comes before the address, so that samples without a time are in no telling order. */

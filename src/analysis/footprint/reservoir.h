@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include <pthread.h>
 #include <stdatomic.h>
 
 #include "analysis/access.h"
@@ -30,6 +31,7 @@ struct hl_kept_access {
 struct hl_reservoir {
     HL_ARRAY(struct hl_kept_access) kept;
     atomic_uint halvings; /* any thread may ask what it takes while one adds */
+    pthread_mutex_t adding;
 };
 
 static inline uint64_t hl_reservoir_hash(const struct hl_access *access)
@@ -43,7 +45,7 @@ static inline bool hl_reservoir_takes(const struct hl_reservoir *reservoir, uint
     return halvings < 64 && hash <= UINT64_MAX >> halvings;
 }
 
-/* False when memory runs out. */
+/* From any thread. False when memory runs out. */
 bool hl_reservoir_add(struct hl_reservoir *reservoir, const struct hl_kept_access *access);
 
 /* By event, then by time. */

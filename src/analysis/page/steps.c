@@ -211,7 +211,7 @@ static bool extrapolate(struct hl_steps *steps)
                                      steps->chosen_by_data);
 }
 
-static bool finish(struct hl_collector *collector)
+static bool list_steps(struct hl_collector *collector)
 {
     struct hl_steps *steps = (struct hl_steps *)collector;
     struct maker maker = {steps, collector->scan->resolver,
@@ -248,15 +248,17 @@ static bool has_callers(const struct hl_session *session)
 const struct hl_steps *hl_collect_steps(struct hl_scan *scan, const struct hl_grouping *by_data)
 {
     static const struct hl_collector_ops ops = {
-        .size = sizeof(struct hl_steps), .finish = finish, .free = free_steps};
-    struct hl_steps *steps = hl_scan_add(scan, &ops, 0);
-    if (!steps)
-        return NULL;
+        .size = sizeof(struct hl_steps), .end_first_pass = list_steps, .free = free_steps};
     uint64_t samples = hl_recording_samples(scan->session->recording);
     /* How many a filter leaves is not known yet. */
     bool is_thinned = samples > MOST_TAKEN_WHOLE && hl_filter_is_empty(scan->filter);
     uint64_t stride = is_thinned ? samples / CHOSEN_SAMPLES : 1;
-    steps->functions = hl_collect_sampled_functions(scan, stride);
+    /* Added first, so that they are listed before the steps are. */
+    const struct hl_sampled_functions *functions = hl_collect_sampled_functions(scan, stride);
+    struct hl_steps *steps = hl_scan_add(scan, &ops, 0);
+    if (!steps)
+        return NULL;
+    steps->functions = functions;
     steps->by_data = by_data;
     if (stride > 1 && (steps->chosen_by_data = hl_grouping_new(scan, HL_KEYS(&hl_data_key), 0)))
         steps->chosen_by_data->stride = stride;

@@ -40,12 +40,16 @@ struct hl_collector_ops {
     bool (*take_in_order)(struct hl_collector *collector, const struct hl_buffer *bytes,
                           bool *stop);
 
-    /* After a pass: `merge` and `free_state` for each state, then these two. */
+    /* After a pass: `merge` and `free_state` for each state, then `end_pass`. */
     bool (*merge)(struct hl_collector *collector, void *state);
     void (*free_state)(void *state);
-    bool (*end_first_pass)(
-        struct hl_collector *collector); /* also for one that had no part in it */
     bool (*end_pass)(struct hl_collector *collector);
+
+    /*
+     * For all collectors, the oldest first, on the caller's thread. The other workers go on with
+     * any second pass meanwhile, so it must change nothing that they read.
+     */
+    bool (*end_first_pass)(struct hl_collector *collector);
 
     /* After the last pass, the newest collector first: so one can build on those that it added. */
     bool (*finish)(struct hl_collector *collector);

@@ -249,11 +249,20 @@ static bool may_fold(const struct hl_pass *pass)
     return all_take;
 }
 
+static bool do_other_work(const struct hl_pass *pass, struct hl_error *error)
+{
+    return !pass->meanwhile || pass->meanwhile(pass->context, error);
+}
+
 static bool scan_chunks_in_any_order(void *context, unsigned number, struct hl_error *error)
 {
     struct run *run = context;
     const struct hl_session *session = run->pass->session;
     size_t count = session->recording->chunks.count;
+    if (number == 0 && !do_other_work(run->pass, error)) {
+        atomic_store(&run->next_chunk, count);
+        return false;
+    }
     for (size_t chunk; (chunk = atomic_fetch_add(&run->next_chunk, 1)) < count;) {
         if (!scan_chunk(run, chunk, number, number, error)) {
             atomic_store(&run->next_chunk, count);
@@ -277,7 +286,7 @@ static bool scan_chunks(struct run *run, struct hl_error *error)
     size_t count = pass->session->recording->chunks.count;
     for (size_t at = 0; at < pass->collector_count; at++) {
         if (pass->collectors[at]->ops->take_in_order)
-            return hl_pipeline_run(
+            return do_other_work(pass, error) && hl_pipeline_run(
                 &(struct hl_pipeline){count, pass->workers, run, scan_chunk, finish_chunk}, error);
     }
     return hl_workers_run((unsigned)HL_MIN(pass->workers, count), scan_chunks_in_any_order, run,

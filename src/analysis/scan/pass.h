@@ -17,6 +17,9 @@ struct hl_pass {
     struct hl_scan_totals *totals;  /* to add to, or NULL */
     const atomic_bool *cancelled;   /* may be NULL */
     bool is_scaled;
+    /* May be NULL. The caller's thread does this before it joins the other workers. */
+    bool (*meanwhile)(void *context, struct hl_error *error);
+    void *context;
 };
 
 /* Ends with the collectors' states merged. */

@@ -66,25 +66,34 @@ static bool find_whole_span(struct hl_pass pass, struct hl_number_range *times,
     return done;
 }
 
+static bool end_first_pass(void *context, struct hl_error *error)
+{
+    const struct hl_scan *scan = context;
+    for (size_t at = 0; at < scan->collectors.count; at++) {
+        struct hl_collector *collector = scan->collectors.items[at];
+        if (collector->ops->end_first_pass && !collector->ops->end_first_pass(collector))
+            return hl_fail_memory(error);
+    }
+    return true;
+}
+
 static bool run_passes(struct hl_scan *scan, struct hl_pass pass, struct hl_collector **wanting,
                        struct hl_error *error)
 {
     pass.collectors = wanting;
-    for (pass.totals = &scan->totals;; pass.totals = NULL) {
+    pass.context = scan;
+    for (unsigned number = 0;; number++) {
+        pass.totals = number == 0 ? &scan->totals : NULL;
+        pass.meanwhile = number == 1 ? end_first_pass : NULL;
         pass.collector_count = 0;
         for (size_t at = 0; at < scan->collectors.count; at++) {
             if (scan->collectors.items[at]->wants_pass)
                 wanting[pass.collector_count++] = scan->collectors.items[at];
         }
-        if (pass.collector_count == 0 && !pass.totals)
-            return true;
+        if (pass.collector_count == 0 && number > 0)
+            return number > 1 || end_first_pass(scan, error);
         if (!hl_pass_run(&pass, error))
             return false;
-        for (size_t at = 0; pass.totals && at < scan->collectors.count; at++) {
-            struct hl_collector *collector = scan->collectors.items[at];
-            if (collector->ops->end_first_pass && !collector->ops->end_first_pass(collector))
-                return hl_fail_memory(error);
-        }
         for (size_t at = 0; at < pass.collector_count; at++) {
             wanting[at]->wants_pass = false;
             if (wanting[at]->ops->end_pass && !wanting[at]->ops->end_pass(wanting[at]))

@@ -153,7 +153,7 @@ static uint64_t usual_gap(const struct hl_timed_samples *samples)
     return UINT64_C(1) << HL_MIN(bits, LONGEST_SLICE_SHIFT);
 }
 
-static bool finish(struct hl_collector *collector)
+static bool sort_samples(struct hl_collector *collector)
 {
     struct hl_timeline *timeline = (struct hl_timeline *)collector;
     hl_array_sort(&timeline->by_thread, compare_by_thread);
@@ -199,7 +199,7 @@ struct hl_timeline *hl_collect_timeline(struct hl_scan *scan, uint32_t line_size
         .add = add,
         .merge = merge,
         .free_state = free_state,
-        .finish = finish,
+        .end_first_pass = sort_samples,
         .free = free_timeline,
     };
     struct hl_timeline *timeline = hl_scan_add(scan, &ops, HL_NEED_DATA_MAPPING);
