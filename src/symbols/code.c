@@ -28,6 +28,11 @@ const struct hl_function *hl_object_function_at(struct hl_object *object, uint64
     return hl_elf_function_at(code_of(object), address);
 }
 
+const struct hl_code_range *hl_object_function_range(struct hl_object *object, uint64_t address)
+{
+    return hl_elf_function_range(code_of(object), address);
+}
+
 bool hl_object_open_binary(struct hl_object *object, struct hl_elf *elf)
 {
     struct hl_error ignored;

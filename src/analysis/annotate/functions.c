@@ -46,11 +46,11 @@ static struct hl_sampled_function function_at(struct hl_resolver *resolver,
     *address = converted;
     function.binary = binary;
     function.symbol = place.symbol;
-    const struct hl_function *unnamed = place.name ? NULL : hl_object_function_at(binary, *address);
+    const struct hl_code_range *unnamed = place.name ? NULL : hl_object_function_range(binary, *address);
     if (place.symbol)
         function.range = (struct hl_code_range){place.symbol->address, place.symbol->size};
     if (unnamed) {
-        function.range = (struct hl_code_range){unnamed->start, unnamed->size};
+        function.range = *unnamed;
         function.name =
             hl_label(&resolver->labeler, describe_unnamed, function.dso, unnamed->start);
     }
@@ -95,7 +95,7 @@ static bool add_row(struct hl_sampled_functions *functions, struct hl_map *numbe
 static bool take_rows(struct hl_sampled_functions *functions, struct hl_map *numbers,
                       struct hl_grouping *grouping)
 {
-    bool done = true;
+    bool done = hl_array_reserve(&functions->rows, hl_tally_count(&grouping->tally));
     for (struct hl_tally_walk walk = {&grouping->tally}; done && hl_tally_next(&walk);)
         done = add_row(functions, numbers, grouping, walk.row);
     hl_tally_free(&grouping->tally);

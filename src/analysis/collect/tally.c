@@ -98,6 +98,14 @@ static size_t fullest_shard(const struct hl_tally *tally)
     return most;
 }
 
+size_t hl_tally_count(const struct hl_tally *tally)
+{
+    size_t count = 0;
+    for (size_t shard = 0; shard < HL_TALLY_SHARDS; shard++)
+        count += tally->row_counts[shard];
+    return count;
+}
+
 static bool grow(struct hl_tally *tally, unsigned slot_bits)
 {
     struct hl_tally old = *tally;

@@ -31,6 +31,9 @@ struct hl_tally {
 bool hl_tally_add(struct hl_tally *tally, const uint64_t *rows, size_t count);
 bool hl_tally_merge(struct hl_tally *into, struct hl_tally *from, unsigned workers);
 
+/* Leaves out the few rows that wait. */
+size_t hl_tally_count(const struct hl_tally *tally);
+
 /* for (struct hl_tally_walk walk = {tally}; hl_tally_next(&walk);) ... walk.row */
 struct hl_tally_walk {
     const struct hl_tally *tally;

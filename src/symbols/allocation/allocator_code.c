@@ -43,8 +43,9 @@ static bool is_allocator_function(const char *name)
         "tcache_init",  "je_",       "_rjem_",       "_mi_",          "mi_malloc",  "mi_free",
         "_ZN8tcmalloc", "tc_malloc", "tc_free",      "tc_new",        "tc_delete",  NULL,
     };
+    struct hl_span plain = plain_name(name);
     for (size_t i = 0; i < HL_COUNT(names); i++) {
-        if (hl_span_is(plain_name(name), names[i]))
+        if (hl_span_is(plain, names[i]))
             return true;
     }
     return hl_starts_with_any(name, prefixes);

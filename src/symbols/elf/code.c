@@ -78,15 +78,30 @@ const struct hl_code *hl_elf_code(const struct hl_elf_code *code)
     return code && code->has_instructions ? &code->functions.code : NULL;
 }
 
+static void lock_functions(struct hl_elf_code *code)
+{
+    pthread_mutex_lock(&code->lock);
+    if (!code->has_boundaries && !hl_elf_read_boundaries(code->elf, &code->functions.boundaries))
+        hl_array_free(&code->functions.boundaries);
+    code->has_boundaries = true;
+}
+
+const struct hl_code_range *hl_elf_function_range(struct hl_elf_code *code, uint64_t address)
+{
+    if (!hl_elf_code(code))
+        return NULL;
+    lock_functions(code);
+    const struct hl_code_range *range = hl_boundaries_find(&code->functions.boundaries, address);
+    pthread_mutex_unlock(&code->lock);
+    return range;
+}
+
 const struct hl_function *hl_elf_function_at(struct hl_elf_code *code, uint64_t address)
 {
     if (!hl_elf_code(code))
         return NULL;
     struct hl_error ignored;
-    pthread_mutex_lock(&code->lock);
-    if (!code->has_boundaries && !hl_elf_read_boundaries(code->elf, &code->functions.boundaries))
-        hl_array_free(&code->functions.boundaries);
-    code->has_boundaries = true;
+    lock_functions(code);
     const struct hl_function *function = hl_functions_at(&code->functions, address, &ignored);
     pthread_mutex_unlock(&code->lock);
     return function;

@@ -13,6 +13,7 @@ struct hl_elf_code *hl_elf_code_new(const struct hl_elf *elf, const struct hl_se
 /* NULL for a debug file, and without a decoder. */
 const struct hl_code *hl_elf_code(const struct hl_elf_code *code);
 
+const struct hl_code_range *hl_elf_function_range(struct hl_elf_code *code, uint64_t address);
 const struct hl_function *hl_elf_function_at(struct hl_elf_code *code, uint64_t address);
 
 void hl_elf_code_free(struct hl_elf_code *code);
