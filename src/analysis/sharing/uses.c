@@ -10,7 +10,7 @@ enum { LEAST_FOR_WARNING = 3, LEAST_SHARE_FOR_WARNING = 1 << 16 };
 #define WORDS_OF(type) (sizeof(type) / sizeof(uint64_t))
 #define TALLY_OF(row) ((struct hl_tally){WORDS_OF(row) - 1, WORDS_OF(row)})
 
-enum { KEY_WORDS = WORDS_OF(struct hl_use_key), SOURCE_BITS = 8 };
+enum { KEY_WORDS = WORDS_OF(struct hl_use_key), SOURCE_BITS = 8, MOST_OWN_CODE_ROWS = 75000 };
 _Static_assert(sizeof(struct hl_use_key) == 32, "the key has no padding");
 _Static_assert(HL_CLASSES_OF_USES < 1 << 22, "its classes fit");
 _Static_assert((int)HL_BATCH_SIZE <= (int)HL_MAP_BATCH, "a batch is inserted at once");
@@ -200,7 +200,17 @@ static bool add_lock_caller(struct hl_map *callers, struct hl_lock_caller caller
     return samples != NULL;
 }
 
-static bool describe_lines(const struct hl_line_uses *found, struct state *state,
+/* Pairs of data and code can be millions, and each worker would come to hold most of them. */
+static bool hand_over_code(struct hl_line_uses *found, struct hl_tally *code)
+{
+    pthread_mutex_lock(&found->handing_over);
+    bool done = hl_tally_merge(&found->code, code, 1);
+    pthread_mutex_unlock(&found->handing_over);
+    hl_tally_free(code);
+    return done;
+}
+
+static bool describe_lines(struct hl_line_uses *found, struct state *state,
                            const struct hl_batch *batch, struct hl_line_sample *samples,
                            size_t count)
 {
@@ -236,7 +246,8 @@ static bool describe_lines(const struct hl_line_uses *found, struct state *state
     }
     return add_uses(&state->uses, uses, use_count) &&
            hl_tally_add(&state->levels, levels[0], level_count) &&
-           hl_tally_add(&state->code, code[0], code_count);
+           hl_tally_add(&state->code, code[0], code_count) &&
+           (hl_tally_count(&state->code) < MOST_OWN_CODE_ROWS || hand_over_code(found, &state->code));
 }
 
 static bool start(const struct hl_collector *collector, void *own)
@@ -247,14 +258,14 @@ static bool start(const struct hl_collector *collector, void *own)
     state->uses = found->storage;
     state->lock_callers = found->lock_callers;
     state->levels = found->levels;
-    state->code = found->code;
+    state->code = TALLY_OF(struct hl_code_row);
     return !is_first_pass(found) ||
            hl_line_marks_init(&state->marks, hl_recording_samples(recording));
 }
 
 static bool add(const struct hl_collector *collector, void *own, const struct hl_batch *batch)
 {
-    const struct hl_line_uses *found = (const struct hl_line_uses *)collector;
+    struct hl_line_uses *found = (struct hl_line_uses *)collector;
     struct state *state = own;
     struct hl_line_sample samples[HL_BATCH_SIZE];
     size_t count = find_usable(found, state, batch, samples);
@@ -412,6 +423,7 @@ struct hl_line_uses *hl_collect_line_uses(struct hl_scan *scan, uint32_t line_si
     struct hl_line_uses *found = hl_scan_add(scan, &ops, HL_NEED_DATA_MAPPING);
     if (found) {
         found->line_size = line_size;
+        found->handing_over = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
         found->storage = hl_map_make(KEY_WORDS, sizeof(struct hl_use) - sizeof(struct hl_use_key));
         found->lock_callers = hl_map_make(WORDS_OF(struct hl_lock_caller) - 1, sizeof(uint64_t));
         found->levels = TALLY_OF(struct hl_level_row);

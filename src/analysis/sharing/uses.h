@@ -5,6 +5,8 @@
  */
 #pragma once
 
+#include <pthread.h>
+
 #include "analysis/collect/tally.h"
 #include "analysis/scan/scan.h"
 #include "analysis/sharing/marks.h"
@@ -79,6 +81,7 @@ struct hl_line_uses {
     /* Private. */
     struct hl_line_marks marks;
     struct hl_map storage;
+    pthread_mutex_t handing_over; /* guards `code` during a pass */
 };
 
 struct hl_line_uses *hl_collect_line_uses(struct hl_scan *scan, uint32_t line_size);
