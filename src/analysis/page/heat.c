@@ -61,17 +61,30 @@ static bool count_object(struct sums *sums, struct hl_resolver *resolver, struct
     return hl_tally_add(&sums->objects, row, 1);
 }
 
+/* Binary searches that go in step, so that none waits for its own last comparison. */
+static void find_bands(const struct hl_heat *heat, const struct hl_batch *batch,
+                       size_t *restrict bands)
+{
+    memset(bands, 0, batch->count * sizeof(*bands));
+    for (size_t left = BANDS; left > 1; left -= left / 2) {
+        for (size_t at = 0; at < batch->count; at++)
+            bands[at] +=
+                left / 2 * (heat->starts[bands[at] + left / 2] <= batch->accesses[at].address);
+    }
+}
+
 static bool add_cells(const struct hl_heat *heat, struct sums *sums, const struct hl_batch *batch)
 {
     struct hl_number_range times = heat->span->times;
     double intervals_per_time = INTERVALS / ((double)(times.last - times.first) + 1);
+    size_t bands[HL_BATCH_SIZE];
+    find_bands(heat, batch, bands);
     for (size_t at = 0; at < batch->count; at++) {
         const struct hl_access *access = &batch->accesses[at];
         if (access->address < heat->starts[0] || access->time == HL_NO_TIME ||
             access->event >= HL_PAGE_MAPPED_EVENTS)
             continue;
-        size_t band = hl_partition_point(i, BANDS, heat->starts[i] <= access->address);
-        band = HL_MIN(band, heat->band_count) - 1;
+        size_t band = HL_MIN(bands[at], heat->band_count - 1);
         size_t interval = (size_t)((double)(access->time - times.first) * intervals_per_time);
         sums->cells[access->event][band][HL_MIN(interval, INTERVALS - 1U)] += access->weight;
         if (hl_hash_mix(access->time, access->address) <= heat->largest_chosen_hash &&

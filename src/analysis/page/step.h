@@ -23,9 +23,6 @@ struct hl_step {
     const char *callers;
     uint64_t samples, weight, timed, latency;
     uint64_t address; /* of a line's costliest instruction */
-
-    /* Private. */
-    uint64_t address_weight, last_address, last_weight;
 };
 
 struct hl_step_array HL_ARRAY_OF(struct hl_step);

@@ -11,10 +11,16 @@ enum { STEP_KEY_WORDS = 8, FUNCTION_KEY_WORDS = 4 };
 /* Each sample can add a pair of an instruction and data, and more would hardly move a share. */
 enum { MOST_TAKEN_WHOLE = 2000000, CHOSEN_SAMPLES = 400000 };
 
+/* The value of a step's key. The rest is for finding a line's costliest instruction. */
+struct progress {
+    size_t number; /* in its list */
+    uint64_t most_weight, last_address, last_weight;
+};
+
 struct maker {
     struct hl_steps *steps;
     struct hl_resolver *resolver;
-    struct hl_map numbers[HL_STEP_KIND_COUNT]; /* in the lists */
+    struct hl_map progress[HL_STEP_KIND_COUNT];
     struct hl_map functions;                   /* by event and instruction; only with callers */
 };
 
@@ -35,14 +41,15 @@ static struct hl_step step_of_kind(enum hl_step_kind kind, const struct hl_step 
 }
 
 /* The instructions of a function come in the order of their addresses. */
-static void weigh_instruction(struct hl_step *step, const struct hl_step *path)
+static void weigh_instruction(struct hl_step *step, struct progress *progress,
+                              const struct hl_step *path)
 {
-    step->last_weight =
-        (step->last_address == path->address ? step->last_weight : 0) + path->weight;
-    step->last_address = path->address;
-    if (step->address_weight == 0 || step->last_weight > step->address_weight) {
+    progress->last_weight =
+        (progress->last_address == path->address ? progress->last_weight : 0) + path->weight;
+    progress->last_address = path->address;
+    if (progress->most_weight == 0 || progress->last_weight > progress->most_weight) {
         step->address = path->address;
-        step->address_weight = step->last_weight;
+        progress->most_weight = progress->last_weight;
     }
 }
 
@@ -58,17 +65,19 @@ static bool add_step(struct maker *maker, enum hl_step_kind kind, const struct h
                                           added.line.line,
                                           (uintptr_t)added.callers};
     bool is_new;
-    const void *entry = hl_map_insert(&maker->numbers[kind], key, &is_new);
-    if (!entry || (is_new && !hl_array_push(&maker->steps->lists[kind], added)))
+    struct hl_step_array *list = &maker->steps->lists[kind];
+    struct progress *progress = hl_map_insert(&maker->progress[kind], key, &is_new);
+    if (!progress || (is_new && !hl_array_push(list, added)))
         return false;
-    struct hl_step *step =
-        &maker->steps->lists[kind].items[hl_map_index_of(&maker->numbers[kind], entry)];
+    if (is_new)
+        progress->number = list->count - 1;
+    struct hl_step *step = &list->items[progress->number];
     step->samples += path->samples;
     step->weight += path->weight;
     step->timed += path->timed;
     step->latency += path->latency;
     if (kind == HL_LINES_OF_DATA)
-        weigh_instruction(step, path);
+        weigh_instruction(step, progress, path);
     return true;
 }
 
@@ -115,6 +124,9 @@ static bool add_function(struct maker *maker, const struct hl_sampled_function *
               add_step(maker, HL_LINES_OF_DATA, &path) && add_step(maker, HL_DATA_OF_CODE, &path)))
             return false;
     }
+    /* No other function has these steps. */
+    hl_map_free(&maker->progress[HL_LINES_OF_DATA]);
+    hl_map_free(&maker->progress[HL_DATA_OF_CODE]);
     return true;
 }
 
@@ -191,8 +203,10 @@ static int compare_steps(const void *left_pointer, const void *right_pointer, vo
 
 static bool add_steps(struct maker *maker)
 {
-    const struct hl_steps *steps = maker->steps;
-    bool done = true;
+    struct hl_steps *steps = maker->steps;
+    /* Growing would leave holes in the heap, while room that stays unused takes no memory. */
+    bool done = hl_array_reserve(&steps->lists[HL_LINES_OF_DATA], steps->functions->rows.count) &&
+                hl_array_reserve(&steps->lists[HL_DATA_OF_CODE], steps->functions->rows.count);
     for (size_t at = 0; done && at < steps->functions->list.count; at++)
         done = add_function(maker, &steps->functions->list.items[at]);
     if (!steps->by_callers)
@@ -218,11 +232,11 @@ static bool list_steps(struct hl_collector *collector)
                           .functions =
                               hl_map_make(FUNCTION_KEY_WORDS, sizeof(struct known_instruction))};
     for (size_t kind = 0; kind < HL_STEP_KIND_COUNT; kind++)
-        maker.numbers[kind] = hl_map_make(STEP_KEY_WORDS, sizeof(uint64_t));
+        maker.progress[kind] = hl_map_make(STEP_KEY_WORDS, sizeof(struct progress));
     bool done = add_steps(&maker);
     hl_map_free(&maker.functions);
     for (size_t kind = 0; kind < HL_STEP_KIND_COUNT; kind++) {
-        hl_map_free(&maker.numbers[kind]);
+        hl_map_free(&maker.progress[kind]);
         if (done && steps->lists[kind].count > 1)
             qsort_r(steps->lists[kind].items, steps->lists[kind].count, sizeof(struct hl_step),
                     compare_steps, maker.resolver);
