@@ -110,6 +110,23 @@ def test_namesakes_have_rows_of_their_own(hwlens, installed, can_measure, tmp_pa
         assert [row["samples"] for row in rows if row[key].startswith(name)] == [200, 100]
 
 
+def test_namesakes_of_equal_cost_are_in_the_order_of_their_binaries(hwlens, installed, tmp_path):
+    (tmp_path / "limit.c").write_text("const long limit = 1;")
+    installed("gcc")("-shared", "-fPIC", "limit.c", "-o", "limit.so", cwd=tmp_path)
+    symbols = installed("nm")(tmp_path / "limit.so").stdout
+    address = int(re.search(r"(\w+) R limit", symbols)[1], 16)
+    recording = Recording()
+    recording.event()
+    counts = [3, 1, 6, 2, 5, 4]
+    for number, count in enumerate(counts):
+        library, start = tmp_path / f"lib{number}.so", (number + 1) << 24
+        library.write_bytes((tmp_path / "limit.so").read_bytes())
+        recording.mmap(start, 1 << 20, str(library))
+        recording.sample(ip=start, addr=start + address, weight=60 // count, count=count)
+    rows = hwlens.rows("report", "-s", "data", "-i", recording.write(tmp_path / "perf.data"))
+    assert [(row["data"], row["samples"]) for row in rows] == [("limit", n) for n in counts]
+
+
 @needs_timer
 def test_a_site_that_moved_is_compared_with_itself(hwlens, sandbox, compile_program, tmp_path):
     (tmp_path / "named_data.c").write_text("\n" + (ROOT / SOURCE).read_text())

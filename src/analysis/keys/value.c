@@ -3,7 +3,21 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "analysis/keys/data.h"
+
 #define NANOSECONDS UINT64_C(1000000000)
+
+/* Different variables can have one label. The object is NULL for a type. */
+static int compare_namesakes(const struct hl_data_object *left, const struct hl_data_object *right)
+{
+    if (!left || !right)
+        return HL_COMPARE(left != NULL, right != NULL);
+    int order = strcmp(left->binary ? hl_object_path(left->binary) : "",
+                       right->binary ? hl_object_path(right->binary) : "");
+    /* A binary's symbols lie in one array, by address; so do the sites, in the recording's order. */
+    order = order != 0 ? order : HL_COMPARE((uintptr_t)left->symbol, (uintptr_t)right->symbol);
+    return order != 0 ? order : HL_COMPARE((uintptr_t)left->site, (uintptr_t)right->site);
+}
 
 int hl_key_compare(struct hl_resolver *resolver, const struct hl_key *key, struct hl_key_value left,
                    struct hl_key_value right)
@@ -15,7 +29,10 @@ int hl_key_compare(struct hl_resolver *resolver, const struct hl_key *key, struc
         return HL_COMPARE(left.name, right.name);
     if (!left.name || !right.name)
         return left.name ? -1 : 1;
-    return strcmp(hl_key_label(resolver, key, left), hl_key_label(resolver, key, right));
+    int order = strcmp(hl_key_label(resolver, key, left), hl_key_label(resolver, key, right));
+    return order != 0 || key->form != HL_KEY_DESCRIBED
+               ? order
+               : compare_namesakes(hl_key_identity(left)->object, hl_key_identity(right)->object);
 }
 
 struct hl_column hl_key_column(const struct hl_key *key)

@@ -3,6 +3,7 @@
 #include "analysis/collect/grouping.h"
 #include "analysis/keys/callers.h"
 #include "analysis/keys/data.h"
+#include "analysis/keys/value.h"
 #include "analysis/page/extrapolate.h"
 #include "symbols/source.h"
 
@@ -177,9 +178,7 @@ static int compare_texts(const char *one, const char *other)
 static int compare_parts(struct hl_resolver *resolver, const struct hl_key *key,
                          const struct hl_data_identity *one, const struct hl_data_identity *other)
 {
-    return one == other ? 0
-                        : strcmp(hl_key_label(resolver, key, hl_key_name(one)),
-                                 hl_key_label(resolver, key, hl_key_name(other)));
+    return hl_key_compare(resolver, key, hl_key_name(one), hl_key_name(other));
 }
 
 static int compare_owners(const struct hl_step *step, size_t event, const void *owner)
