@@ -9,8 +9,10 @@
 enum {
     COMPRESSED_WITH_ZSTD = 2, /* ELFCOMPRESS_ZSTD, which glibc 2.36 lacks */
     /* A checkpoint takes about 55 KB, and a read first inflates half an interval on average. */
-    CHECKPOINT_INTERVAL = 768 << 10,
-    SKIP_SIZE = 256 << 10,
+    SHORTEST_INTERVAL = 128 << 10,
+    LONGEST_INTERVAL = 768 << 10,
+    USUAL_CHECKPOINTS = 256,
+    SKIP_SIZE = 64 << 10,
     MOST_PASSES = 3,
     ALWAYS_ALLOWED_SIZE = 256 << 20,
     MOST_EXPANSION = 1000,
@@ -103,7 +105,9 @@ static bool inflate_next(struct hl_section_contents *contents, void *bytes, size
     struct hl_inflater_position *reader = &contents->reader;
     size_t count = contents->checkpoints.count;
     uint64_t last = count > 0 ? contents->checkpoints.items[count - 1].offset : 0;
-    if (reader->offset >= last + CHECKPOINT_INTERVAL && !add_checkpoint(contents))
+    uint64_t interval =
+        HL_MIN(HL_MAX(contents->size / USUAL_CHECKPOINTS, SHORTEST_INTERVAL), LONGEST_INTERVAL);
+    if (reader->offset >= last + interval && !add_checkpoint(contents))
         return hl_fail_memory(error);
 
     const uint8_t *first_input = hl_inflater_next_input(reader->inflater);
