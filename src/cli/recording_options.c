@@ -1,5 +1,7 @@
 #include "cli/recording_options.h"
 
+#include <malloc.h>
+
 #include "analysis/keys/keys.h"
 #include "base/file.h"
 #include "base/text.h"
@@ -83,6 +85,9 @@ struct hl_session *hl_open_recording(const struct hl_recording_options *options,
     if (!hl_check_output(session.path, output, error))
         return NULL;
     session.progress = hl_progress_bar();
+    /* Left to adapt, malloc comes to keep large arrays in its heap, where growing leaves holes. */
+    mallopt(M_MMAP_THRESHOLD, 1 << 20);
+    mallopt(M_TRIM_THRESHOLD, 8 << 20);
     return hl_session_open(&session, error);
 }
 
