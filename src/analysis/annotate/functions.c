@@ -46,7 +46,8 @@ static struct hl_sampled_function function_at(struct hl_resolver *resolver,
     *address = converted;
     function.binary = binary;
     function.symbol = place.symbol;
-    const struct hl_code_range *unnamed = place.name ? NULL : hl_object_function_range(binary, *address);
+    const struct hl_code_range *unnamed =
+        place.name ? NULL : hl_object_function_range(binary, *address);
     if (place.symbol)
         function.range = (struct hl_code_range){place.symbol->address, place.symbol->size};
     if (unnamed) {

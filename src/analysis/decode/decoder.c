@@ -100,8 +100,8 @@ static size_t decode_run(const struct hl_sample_run *given, struct hl_access *re
 {
     const struct hl_recorded_events events = *given->events;
     const struct hl_decode_plan plan = *given->plan;
-    const struct hl_sample_run run = {&events, given->plans, &plan, given->bytes, given->size,
-                                      given->most};
+    const struct hl_sample_run run = {&events,      given->plans, &plan,
+                                      given->bytes, given->size,  given->most};
     size_t count = 0;
     for (const uint8_t *bytes = run.bytes; count < run.most; count++, bytes += run.size) {
         struct hl_record record;
@@ -140,7 +140,11 @@ static bool add_flat(struct hl_decoder *decoder, struct hl_decoded *batch)
     if (event == HL_NO_EVENT || first.size < decoder->plans[event].flat_size)
         return false;
     const struct hl_sample_run run = {
-        events, decoder->plans, &decoder->plans[event], walk->next, first.size,
+        events,
+        decoder->plans,
+        &decoder->plans[event],
+        walk->next,
+        first.size,
         HL_MIN(HL_BATCH_SIZE - batch->count, (uint32_t)walk->left / first.size)};
     struct hl_access *accesses = batch->accesses + batch->count;
     size_t taken = 0;

@@ -62,8 +62,8 @@ static size_t read_run(const struct hl_sample_run *given, struct hl_moment_span 
 {
     const struct hl_recorded_events events = *given->events;
     const struct hl_decode_plan plan = *given->plan;
-    const struct hl_sample_run run = {&events, given->plans, &plan, given->bytes, given->size,
-                                      plan.is_usual ? given->most : 0};
+    const struct hl_sample_run run = {&events,      given->plans, &plan,
+                                      given->bytes, given->size,  plan.is_usual ? given->most : 0};
     const uint64_t time_count = HL_MIN(now.time_count, HL_NO_TIME - now.first_time);
     size_t count = 0;
     for (const uint8_t *bytes = run.bytes; count < run.most; count++, bytes += run.size) {
@@ -73,8 +73,8 @@ static size_t read_run(const struct hl_sample_run *given, struct hl_moment_span 
         if (HL_UNLIKELY(event == HL_NO_EVENT))
             break;
         hl_access_from_flat(&plan, &record, &access);
-        if (HL_UNLIKELY(access.time - now.first_time >= time_count ||
-                        access.weight > MOST_WEIGHT || access.pid == HL_NO_TASK))
+        if (HL_UNLIKELY(access.time - now.first_time >= time_count || access.weight > MOST_WEIGHT ||
+                        access.pid == HL_NO_TASK))
             break;
         uint64_t context = access.pid | (uint64_t)(access.address != 0) << HAS_ADDRESS_AT |
                            (uint64_t)(access.latency != 0) << HAS_LATENCY_AT |

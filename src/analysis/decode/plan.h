@@ -40,8 +40,8 @@ struct hl_decode_plan *hl_decode_plans_of(const struct hl_recorded_events *event
                                           const struct hl_measure *measures, unsigned needs);
 
 /*
- * Sets all that the sample's own fields tell, but its event. hl_access_from_flat leaves out HL_NEED_RARE_FIELDS,
- * and also weighs the access.
+ * Sets all that the sample's own fields tell, but its event. hl_access_from_flat leaves out
+ * HL_NEED_RARE_FIELDS, and also weighs the access.
  */
 void hl_access_from_sample(const struct hl_decode_plan *plan, const struct hl_sample *sample,
                            struct hl_access *access);

@@ -16,8 +16,8 @@ struct hl_sample_run {
 };
 
 /* HL_NO_EVENT where the run ends early. */
-static HL_ALWAYS_INLINE uint32_t hl_run_event(const struct hl_sample_run *run,
-                                              const uint8_t *bytes, struct hl_record *record)
+static HL_ALWAYS_INLINE uint32_t hl_run_event(const struct hl_sample_run *run, const uint8_t *bytes,
+                                              struct hl_record *record)
 {
     hl_record_at(bytes, HL_RECORD_MAX_SIZE, false, record);
     if (HL_UNLIKELY(record->size != run->size || record->type != HL_RECORD_SAMPLE))

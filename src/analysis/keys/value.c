@@ -14,7 +14,8 @@ static int compare_namesakes(const struct hl_data_object *left, const struct hl_
         return HL_COMPARE(left != NULL, right != NULL);
     int order = strcmp(left->binary ? hl_object_path(left->binary) : "",
                        right->binary ? hl_object_path(right->binary) : "");
-    /* A binary's symbols lie in one array, by address; so do the sites, in the recording's order. */
+    /* A binary's symbols lie in one array, by address; so do the sites, in the recording's order.
+     */
     order = order != 0 ? order : HL_COMPARE((uintptr_t)left->symbol, (uintptr_t)right->symbol);
     return order != 0 ? order : HL_COMPARE((uintptr_t)left->site, (uintptr_t)right->site);
 }

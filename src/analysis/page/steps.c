@@ -22,7 +22,7 @@ struct maker {
     struct hl_steps *steps;
     struct hl_resolver *resolver;
     struct hl_map progress[HL_STEP_KIND_COUNT];
-    struct hl_map functions;                   /* by event and instruction; only with callers */
+    struct hl_map functions; /* by event and instruction; only with callers */
 };
 
 /* Keeps of a whole path what the kind tells apart. */

@@ -29,8 +29,8 @@ struct worker {
     struct hl_decoder decoder;
     struct hl_decoded decoded;
     struct hl_frame_reader frames;
-    struct hl_scan_totals totals;
-    void *states[]; /* one for each collector */
+    struct hl_scan_totals totals, scaled; /* the latter has only its events counted */
+    void *states[];                       /* one for each collector */
 };
 
 static void keep_if(struct worker *worker,
@@ -51,22 +51,53 @@ static void keep_if(struct worker *worker,
     decoded->count = kept;
 }
 
-static bool collect(struct worker *worker, size_t matched, size_t slot)
+static bool is_scaled(const struct hl_pass *pass)
+{
+    return pass->scaled_totals || pass->unscaled_count < pass->collector_count;
+}
+
+static void scale_weights(const struct hl_session *session, struct hl_access *accesses,
+                          size_t count)
+{
+    for (struct hl_access *access = accesses; access < accesses + count; access++) {
+        if (!session->measures[access->event].sums_periods)
+            access->weight *= HL_MAX(access->period, 1);
+    }
+}
+
+static void count_events(struct hl_scan_totals *totals, const struct hl_batch *batch)
+{
+    hl_event_totals_count(totals->events, batch->accesses, batch->count);
+    hl_event_totals_count(totals->unmatched, batch->accesses + batch->count, batch->unmatched);
+}
+
+static bool show_batch(struct worker *worker, struct hl_batch batch, size_t slot, size_t first,
+                       size_t end)
 {
     const struct hl_pass *pass = worker->run->pass;
-    struct hl_batch batch = {worker->resolver, worker->decoded.accesses, matched,
-                             worker->decoded.count - matched};
-    if (pass->totals) {
-        hl_event_totals_count(worker->totals.events, batch.accesses, batch.count);
-        hl_event_totals_count(worker->totals.unmatched, batch.accesses + matched, batch.unmatched);
-    }
-    for (size_t at = 0; at < pass->collector_count; at++) {
+    for (size_t at = first; at < end; at++) {
         const struct hl_collector *collector = pass->collectors[at];
         batch.in_order = &worker->run->ordered[slot * pass->collector_count + at].bytes;
         if (!collector->ops->add(collector, worker->states[at], &batch) || batch.in_order->failed)
             return false;
     }
     return !worker->resolver->labeler.failed;
+}
+
+static bool collect(struct worker *worker, size_t matched, size_t slot)
+{
+    const struct hl_pass *pass = worker->run->pass;
+    struct hl_batch batch = {worker->resolver, worker->decoded.accesses, matched,
+                             worker->decoded.count - matched};
+    if (pass->totals)
+        count_events(&worker->totals, &batch);
+    if (!show_batch(worker, batch, slot, 0, pass->unscaled_count))
+        return false;
+    if (is_scaled(pass))
+        scale_weights(pass->session, worker->decoded.accesses, worker->decoded.count);
+    if (pass->scaled_totals)
+        count_events(&worker->scaled, &batch);
+    return show_batch(worker, batch, slot, pass->unscaled_count, pass->collector_count);
 }
 
 /* They were aimed at a few lines, so they would distort every share. Returns how many stay. */
@@ -84,15 +115,6 @@ static size_t set_watch_hits_aside(const struct hl_session *session, struct hl_a
     return kept;
 }
 
-static void scale_weights(const struct hl_session *session, struct hl_access *accesses,
-                          size_t count)
-{
-    for (struct hl_access *access = accesses; access < accesses + count; access++) {
-        if (!session->measures[access->event].sums_periods)
-            access->weight *= HL_MAX(access->period, 1);
-    }
-}
-
 /* Each step comes after the filters that can spare it work. False when memory runs out. */
 static bool process_batch(struct worker *worker, size_t slot)
 {
@@ -102,8 +124,6 @@ static bool process_batch(struct worker *worker, size_t slot)
     struct hl_access *accesses = worker->decoded.accesses;
     const size_t *count = &worker->decoded.count;
 
-    if (worker->run->pass->is_scaled)
-        scale_weights(resolver->session, accesses, *count);
     hl_resolve_threads(resolver, accesses, *count);
     if (selection->tests_samples)
         keep_if(worker, hl_selection_takes_sample);
@@ -142,6 +162,7 @@ static void free_worker(struct worker *worker)
     for (size_t at = 0; at < pass->collector_count; at++)
         free_state(pass->collectors[at], &worker->states[at]);
     hl_scan_totals_free(&worker->totals);
+    hl_scan_totals_free(&worker->scaled);
     hl_frame_reader_free(&worker->frames);
     hl_decoder_free(&worker->decoder);
     free(worker);
@@ -162,7 +183,8 @@ static bool start_worker(const struct run *run, unsigned number)
     bool done = worker->resolver &&
                 hl_decoder_init(&worker->decoder, pass->session, run->needs, run->may_fold) &&
                 hl_scan_totals_init(&worker->totals, hl_session_event_count(pass->session),
-                                    pass->selection->filter->conditions.count);
+                                    pass->selection->filter->conditions.count) &&
+                hl_scan_totals_init(&worker->scaled, hl_session_event_count(pass->session), 0);
     for (size_t at = 0; done && at < pass->collector_count; at++) {
         const struct hl_collector *collector = pass->collectors[at];
         worker->states[at] = hl_allocate_table(1, collector->ops->state_size + HL_CACHE_LINE);
@@ -217,6 +239,11 @@ static bool merge_worker(const struct hl_pass *pass, struct worker *worker)
     worker->totals.cut_short = worker->frames.cut_short;
     if (pass->totals)
         hl_scan_totals_add(pass->totals, &worker->totals);
+    struct hl_scan_totals scaled = worker->totals;
+    scaled.events = worker->scaled.events;
+    scaled.unmatched = worker->scaled.unmatched;
+    if (pass->scaled_totals)
+        hl_scan_totals_add(pass->scaled_totals, &scaled);
     for (size_t at = 0; at < pass->collector_count; at++) {
         struct hl_collector *collector = pass->collectors[at];
         if (collector->ops->merge && !collector->ops->merge(collector, worker->states[at]))
@@ -243,7 +270,7 @@ static unsigned needs_of(const struct hl_pass *pass)
 
 static bool may_fold(const struct hl_pass *pass)
 {
-    bool all_take = !pass->selection->tests_samples && !pass->is_scaled;
+    bool all_take = !pass->selection->tests_samples && !is_scaled(pass);
     for (size_t at = 0; at < pass->collector_count; at++)
         all_take &= pass->collectors[at]->takes_folded;
     return all_take;
@@ -286,8 +313,10 @@ static bool scan_chunks(struct run *run, struct hl_error *error)
     size_t count = pass->session->recording->chunks.count;
     for (size_t at = 0; at < pass->collector_count; at++) {
         if (pass->collectors[at]->ops->take_in_order)
-            return do_other_work(pass, error) && hl_pipeline_run(
-                &(struct hl_pipeline){count, pass->workers, run, scan_chunk, finish_chunk}, error);
+            return do_other_work(pass, error) &&
+                   hl_pipeline_run(
+                       &(struct hl_pipeline){count, pass->workers, run, scan_chunk, finish_chunk},
+                       error);
     }
     return hl_workers_run((unsigned)HL_MIN(pass->workers, count), scan_chunks_in_any_order, run,
                           error);

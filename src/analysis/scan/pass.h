@@ -10,13 +10,12 @@
 struct hl_pass {
     const struct hl_session *session;
     const struct hl_selection *selection;
-    struct hl_collector *const *collectors;
-    size_t collector_count;
+    struct hl_collector *const *collectors; /* those that take scaled weights come last */
+    size_t collector_count, unscaled_count;
     unsigned workers;
     struct hl_resolver **resolvers; /* one for each worker; made when it first has work */
-    struct hl_scan_totals *totals;  /* to add to, or NULL */
-    const atomic_bool *cancelled;   /* may be NULL */
-    bool is_scaled;
+    struct hl_scan_totals *totals, *scaled_totals; /* to add to; either may be NULL */
+    const atomic_bool *cancelled;                  /* may be NULL */
     /* May be NULL. The caller's thread does this before it joins the other workers. */
     bool (*meanwhile)(void *context, struct hl_error *error);
     void *context;

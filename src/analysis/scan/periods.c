@@ -6,11 +6,10 @@
 
 enum { MOST_CHUNKS = 32, GROUP_BITS = 10, PAGE_BITS = 12 };
 
-/* The ways in which samples are grouped, by a hash, to see whether their periods are only jitter.
- */
+/* Periods that are only jitter move no share, in any of these ways of grouping samples. */
 enum { BY_THREAD_AND_TIME, BY_INSTRUCTION, BY_PAGE, BY_SOURCE, WAYS };
 
-/* No share moves by more than half of the periods' deviation, taken relative to their mean. */
+/* A share moves by at most half of this: the periods' standard deviation over their mean. */
 #define LEAST_DEVIATION 0.1
 #define LEAST_MOVED_SHARE 0.02
 

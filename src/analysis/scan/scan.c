@@ -60,7 +60,7 @@ static bool find_whole_span(struct hl_pass pass, struct hl_number_range *times,
     struct hl_time_span span = {{&hl_time_span_ops}};
     pass.selection = &(struct hl_selection){&everything};
     pass.collectors = &(struct hl_collector *){&span.collector};
-    pass.collector_count = 1;
+    pass.collector_count = pass.unscaled_count = 1;
     bool done = hl_pass_run(&pass, error);
     *times = span.times;
     return done;
@@ -68,28 +68,41 @@ static bool find_whole_span(struct hl_pass pass, struct hl_number_range *times,
 
 static bool end_first_pass(void *context, struct hl_error *error)
 {
-    const struct hl_scan *scan = context;
-    for (size_t at = 0; at < scan->collectors.count; at++) {
-        struct hl_collector *collector = scan->collectors.items[at];
-        if (collector->ops->end_first_pass && !collector->ops->end_first_pass(collector))
-            return hl_fail_memory(error);
+    for (const struct hl_scan *scan = context; scan; scan = scan->scaled) {
+        for (size_t at = 0; at < scan->collectors.count; at++) {
+            struct hl_collector *collector = scan->collectors.items[at];
+            if (collector->ops->end_first_pass && !collector->ops->end_first_pass(collector))
+                return hl_fail_memory(error);
+        }
     }
     return true;
 }
 
-static bool run_passes(struct hl_scan *scan, struct hl_pass pass, struct hl_collector **wanting,
-                       struct hl_error *error)
+/* `wanting` has room for all the collectors. */
+static struct hl_pass plan_pass(struct hl_scan *first, struct hl_pass pass, unsigned number,
+                                struct hl_collector **wanting)
 {
     pass.collectors = wanting;
-    pass.context = scan;
-    for (unsigned number = 0;; number++) {
-        pass.totals = number == 0 ? &scan->totals : NULL;
-        pass.meanwhile = number == 1 ? end_first_pass : NULL;
-        pass.collector_count = 0;
+    pass.meanwhile = number == 1 ? end_first_pass : NULL;
+    pass.context = first;
+    for (struct hl_scan *scan = first; scan; scan = scan->scaled) {
         for (size_t at = 0; at < scan->collectors.count; at++) {
             if (scan->collectors.items[at]->wants_pass)
                 wanting[pass.collector_count++] = scan->collectors.items[at];
         }
+        if (!scan->is_scaled)
+            pass.unscaled_count = pass.collector_count;
+        if (number == 0)
+            *(scan->is_scaled ? &pass.scaled_totals : &pass.totals) = &scan->totals;
+    }
+    return pass;
+}
+
+static bool run_passes(struct hl_scan *scan, struct hl_pass common, struct hl_collector **wanting,
+                       struct hl_error *error)
+{
+    for (unsigned number = 0;; number++) {
+        struct hl_pass pass = plan_pass(scan, common, number, wanting);
         if (pass.collector_count == 0 && number > 0)
             return number > 1 || end_first_pass(scan, error);
         if (!hl_pass_run(&pass, error))
@@ -106,14 +119,11 @@ static bool collect(struct hl_scan *scan, struct hl_error *error)
 {
     struct hl_resolver *resolvers[HL_MOST_WORKERS] = {scan->resolver};
     struct hl_selection selection = {0};
-    struct hl_pass pass = {scan->session,
-                           &selection,
-                           .workers = scan->workers,
-                           .resolvers = resolvers,
-                           .cancelled = scan->cancelled,
-                           .is_scaled = scan->is_scaled};
+    struct hl_pass pass = {scan->session, &selection, .workers = scan->workers,
+                           .resolvers = resolvers, .cancelled = scan->cancelled};
     struct hl_number_range span = {0};
-    struct hl_collector **wanting = calloc(scan->collectors.count + 1, sizeof(void *));
+    size_t count = scan->collectors.count + (scan->scaled ? scan->scaled->collectors.count : 0);
+    struct hl_collector **wanting = calloc(count + 1, sizeof(void *));
     bool done = (wanting || hl_fail_memory(error)) &&
                 (scan->filter->time_shares.count == 0 || find_whole_span(pass, &span, error)) &&
                 hl_selection_make(&selection, scan->session, scan->filter, span, error) &&
@@ -125,12 +135,8 @@ static bool collect(struct hl_scan *scan, struct hl_error *error)
     return done;
 }
 
-static bool run(struct hl_scan *scan, struct hl_error *error)
+static bool finish(struct hl_scan *scan, struct hl_error *error)
 {
-    if (scan->failed)
-        return hl_fail_memory(error);
-    if (!collect(scan, error))
-        return false;
     for (size_t at = scan->collectors.count; at-- > 0;) {
         struct hl_collector *collector = scan->collectors.items[at];
         if (collector->ops->finish && !collector->ops->finish(collector))
@@ -141,13 +147,12 @@ static bool run(struct hl_scan *scan, struct hl_error *error)
 
 bool hl_scan_run(struct hl_scan *scan, struct hl_error *error)
 {
-    if (!scan)
+    if (!scan || scan->failed || (scan->scaled && scan->scaled->failed))
         return hl_fail_memory(error);
-    if (scan->scaled) {
+    if (scan->scaled)
         scan->scaled->workers = scan->workers;
-        scan->scaled->cancelled = scan->cancelled;
-    }
-    return (!scan->scaled || run(scan->scaled, error)) && run(scan, error);
+    return collect(scan, error) && (!scan->scaled || finish(scan->scaled, error)) &&
+           finish(scan, error);
 }
 
 static void free_scan(struct hl_scan *scan)

@@ -36,8 +36,8 @@ struct hl_scan {
 struct hl_scan *hl_scan_new(const struct hl_session *session, const struct hl_filter *filter);
 
 /*
- * For findings beside results that weigh as perf does: a scan of the same samples that is scaled,
- * and is run and freed with this one. NULL where it would give the same shares.
+ * For findings beside results that weigh as perf does: a scan of the same samples that is scaled.
+ * It shares this one's passes, and is freed with it. NULL where it would give the same shares.
  */
 struct hl_scan *hl_scaled_scan(struct hl_scan *scan);
 

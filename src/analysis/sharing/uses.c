@@ -247,7 +247,8 @@ static bool describe_lines(struct hl_line_uses *found, struct state *state,
     return add_uses(&state->uses, uses, use_count) &&
            hl_tally_add(&state->levels, levels[0], level_count) &&
            hl_tally_add(&state->code, code[0], code_count) &&
-           (hl_tally_count(&state->code) < MOST_OWN_CODE_ROWS || hand_over_code(found, &state->code));
+           (hl_tally_count(&state->code) < MOST_OWN_CODE_ROWS ||
+            hand_over_code(found, &state->code));
 }
 
 static bool start(const struct hl_collector *collector, void *own)
