@@ -56,6 +56,15 @@ struct finder {
     bool failed;
 };
 
+/* Of records with one hash, and so the same members. */
+static int compare_member_types(const struct hl_type *one, const struct hl_type *other)
+{
+    int order = 0;
+    for (size_t at = 0; order == 0 && at < HL_MIN(one->declared_count, other->declared_count); at++)
+        order = strcmp(one->declared[at].type->name, other->declared[at].type->name);
+    return order;
+}
+
 static size_t add_subject(struct finder *finder, const struct hl_type *type)
 {
     uint64_t hash = hash_type(type);
@@ -63,7 +72,13 @@ static size_t add_subject(struct finder *finder, const struct hl_type *type)
     if (number && *number == 0 && hl_array_push(finder->subjects, (struct hl_subject){type, hash}))
         *number = finder->subjects->count;
     finder->failed |= !number || *number == 0;
-    return number ? *number : 0;
+    if (!number || *number == 0)
+        return 0;
+    /* Which was met first is chance. */
+    struct hl_subject *subject = &finder->subjects->items[*number - 1];
+    if (compare_member_types(type, subject->type) < 0)
+        subject->type = type;
+    return *number;
 }
 
 static size_t number_of(struct finder *finder, const struct hl_type *type)
