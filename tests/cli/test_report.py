@@ -197,3 +197,27 @@ def test_the_overview_keeps_functions_of_one_name_apart(hwlens, tmp_path):
     rows = hwlens.rows("report", "--symfs", tmp_path, "-i", recording.write(tmp_path / "made"))
     assert [(row["name"], row["percent"]) for row in rows if row["section"] == "code"] == [
         ("lookup", 70), ("lookup", 30)]
+
+
+def test_sums_of_repeated_samples_outgrow_any_field(hwlens, tmp_path):
+    recording = Recording()
+    recording.event()
+    recording.mmap(CODE, 0x1000, "/opt/server")
+    cases = [(70_000, 1), (5, (1 << 31) - 1), (3, 1 << 31), (2, (1 << 32) - 1)]
+    for number, (count, weight) in enumerate(cases):
+        recording.sample(ip=CODE + number, weight=weight, count=count)
+    rows = hwlens.rows("report", "-s", "sym", "-i", recording.write(tmp_path / "perf.data"))
+    assert sorted((row["samples"], row["weight"]) for row in rows) == sorted(
+        (count, count * weight) for count, weight in cases)
+
+
+def test_events_that_differ_only_in_their_fixed_period_take_turns(hwlens, tmp_path):
+    recording = Recording()
+    periods = {"cycles": 1000, "instructions": 7, "branches": 1000}
+    for name, period in periods.items():
+        recording.event(name, type=0, fields="IDENTIFIER IP TID TIME", period=period)
+    for event in [0, 2, 1, 1, 0, 2] * 50:
+        recording.sample(event=event, ip=CODE)
+    rows = hwlens.rows("report", "-s", "tid", "-i", recording.write(tmp_path / "perf.data"))
+    assert {row["event"]: row["weight"] for row in rows} == {
+        name: 100 * period for name, period in periods.items()}

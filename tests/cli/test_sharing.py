@@ -322,3 +322,21 @@ def test_one_sampled_store_among_anothers_loads_is_enough_and_says_so(hwlens, tm
         recording.sample(tid=1002, cpu=cpu, addr=LINE + (8 if tick == 50 else 64), data_src=STORE)
     rows = hwlens.rows("sharing", "-i", recording.write(tmp_path / "p"))
     assert [row["note"].startswith("only one store") for row in rows] == [True] * lines
+
+
+@pytest.mark.heavy
+def test_the_busiest_code_is_found_among_many_instructions(hwlens, tmp_path):
+    """Only its sum over the whole recording puts the first instruction before the second."""
+    recording = recording_of([(1, 0, STORE), (2, 8, words.LOCAL_HITM)])
+    recording.mmap(0x1000000, 0x100000, "/opt/large")
+
+    def store(offset, count=1):
+        recording.sample(tid=1001, ip=0x1000000 + offset, addr=LINE, data_src=STORE, count=count)
+    for offset in range(0x1000, 0x1000 + 170_000):
+        store(offset)
+        if offset % 1000 == 0:
+            store(0xa0)
+    store(0xb0, count=160)
+    row = hwlens.rows("sharing", "-i", recording.write(tmp_path / "perf.data"), "-j", 1)[0]
+    places = re.findall(r"\w+\[\w+]", row["accesses"][0]["code"])
+    assert places == ["large[a0]", "large[b0]", "server[1]"]
