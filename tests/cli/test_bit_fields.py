@@ -48,10 +48,10 @@ def accesses_in(tool, program):
             for name, answer in zip(FUNCTIONS, answers)}
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize("compiler, level", [
-    ("gcc", "-O2"), ("clang", "-O2"),
-    *(pytest.param(*case, marks=pytest.mark.heavy) for case in [
-        ("gcc", "-O0"), ("gcc", "-Os"), ("clang", "-O0"), ("aarch64-linux-gnu-gcc", "-O2")])])
+    ("gcc", "-O0"), ("gcc", "-O2"), ("gcc", "-Os"), ("clang", "-O0"), ("clang", "-O2"),
+    ("aarch64-linux-gnu-gcc", "-O2")])
 def test_the_instructions_tell_the_bit_field(tool, build, compiler, level):
     found = accesses_in(tool, build(compiler, level))
     wrong, vague = {}, {}
@@ -67,7 +67,7 @@ def test_the_instructions_tell_the_bit_field(tool, build, compiler, level):
     assert len(vague) <= (0.7 if "aarch64" in compiler else 0.05) * len(FUNCTIONS), vague
 
 
-@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+@pytest.mark.parametrize("compiler", ["gcc", pytest.param("clang", marks=pytest.mark.heavy)])
 def test_reports_charge_the_bit_field_alone(hwlens, tool, build, tmp_path, compiler):
     program = build(compiler, "-O2")
     found = accesses_in(tool, program)

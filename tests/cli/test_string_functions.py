@@ -16,7 +16,7 @@ SOURCE = ROOT / "tests/programs/lent.c"
 LIBRARY, CALLER, HEAP = 0x7f1000000000, 0x7f2000000000, 0x900000
 
 
-@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+@pytest.mark.parametrize("compiler", ["gcc", pytest.param("clang", marks=pytest.mark.heavy)])
 def test_each_side_of_a_copy(hwlens, compile_program, tmp_path, compiler):
     library = compile_program("tests/programs/lent_copy.s", "-gdwarf-5", "-shared")
     caller = compile_program(SOURCE, "-O2", "-g", "-shared", "-fPIC", "-U_FORTIFY_SOURCE",

@@ -134,6 +134,19 @@ def test_an_address_in_the_heap_refutes_a_local_variable(hwlens, program, tmp_pa
     assert (row["field"], row["evidence"]) == ("[heap]", "none: conflicting types")
 
 
+def test_an_allocators_thread_local_data_is_no_free_block(hwlens, compile_program, tmp_path):
+    (tmp_path / "own.c").write_text("""
+        _Thread_local struct cache { long size, hits; } cache;
+        void free(void *block) { __atomic_add_fetch(&cache.hits, 1, 0); }
+        int main(void) {}""")
+    program = compile_program(tmp_path / "own.c", "-O2", "-g", "-no-pie", "-fno-pie",
+                              compiler="clang")
+    recording = recording_of(program, fields=MEMORY_FIELDS, precise_ip=2)
+    recording.mmap(0x900000, 0x1000, access="rw-p")
+    recording.sample(ip=locked_add(program, "free")[0], addr=0x900000, data_src=words.L1_HIT)
+    assert first_row(hwlens, recording, tmp_path)["field"] == "struct cache.hits"
+
+
 def test_a_kernel_with_dwarf(hwlens, program, tmp_path):
     """A program stands in for vmlinux, moved as KASLR would."""
     (tmp_path / "vmlinux").write_bytes(program.read_bytes())

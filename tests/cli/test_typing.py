@@ -117,7 +117,8 @@ def test_each_way_to_a_type(accesses, compile_program, installed, target):
 
 
 @pytest.mark.parametrize("compiler, flags", [
-    ("g++", ""), ("clang++", "-ffunction-sections -fuse-ld=lld -Wl,--icf=all")])
+    ("g++", ""),
+    pytest.param("clang++", "-ffunction-sections -fuse-ld=lld -Wl,--icf=all", marks=heavy)])
 def test_merged_functions_lend_no_types(accesses, compile_program, installed, compiler, flags):
     installed("ld.lld")
     program = compile_program(PROGRAMS / "merged.cpp", "-O2", "-g", *flags.split(),

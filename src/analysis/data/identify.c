@@ -1,5 +1,6 @@
 #include "analysis/data/identify.h"
 
+#include "analysis/data/instruction.h"
 #include "analysis/data/typing.h"
 #include "symbols/allocation/allocator_code.h"
 
@@ -145,12 +146,20 @@ static bool may_be_heap(const struct hl_access *access, const struct hl_heap *he
             mapping->backing->kind == HL_BACKING_ANONYMOUS);
 }
 
+/* Without the tracker, a thread's own data is anonymous memory like the allocator's. */
+static bool is_thread_local(struct hl_resolver *resolver, const struct hl_access *access)
+{
+    const struct hl_access_type *instruction = hl_instruction_type(resolver, access);
+    return instruction && instruction->is_thread_local;
+}
+
 static void find_outside_variables(struct hl_resolver *resolver, struct hl_access *access)
 {
     const struct hl_heap *heap = &resolver->session->heap;
     const struct hl_heap_object *allocation =
         heap->sites.count ? hl_heap_find(heap, access->pid, access->address, access->time) : NULL;
-    if (may_be_heap(access, heap, allocation) && is_in_allocator(resolver, access))
+    if (may_be_heap(access, heap, allocation) && is_in_allocator(resolver, access) &&
+        !is_thread_local(resolver, access))
         access->identity.object = &allocator;
     else if (allocation)
         find_tracked(resolver, access, allocation);

@@ -45,6 +45,7 @@ struct hl_access_type {
     enum hl_typing_outcome outcome;
     const struct hl_type *type;   /* NULL without one. Never an array: its element stands for it. */
     uint64_t offset;              /* in the type */
+    bool is_thread_local;         /* its address counts from the thread pointer */
     bool is_indexed;              /* `offset` is in an array, and stands for any of its elements */
     struct hl_access_width width; /* its size is 0 when it says nothing of the field */
     uint8_t op;                   /* enum hl_source_op */

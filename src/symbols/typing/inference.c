@@ -52,7 +52,8 @@ static struct hl_access_type type_access(const struct hl_solver *solver,
     const struct hl_instruction *instruction = &subject->graph.instructions[index];
     const struct hl_memory_access *access = &instruction->access;
     struct hl_access_type result = {instruction->address, HL_UNTYPED_TEMPORARY,
-                                    .width.size = access->size, .op = access->op};
+                                    .width.size = access->size, .op = access->op,
+                                    .is_thread_local = access->memory.is_thread_local};
     if (access->is_implicit && !instruction->is_string)
         return result;
 
