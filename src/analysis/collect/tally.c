@@ -272,6 +272,13 @@ bool hl_tally_merge(struct hl_tally *into, struct hl_tally *from, unsigned worke
                merge_shards, &(struct merge){into, from}, &never);
 }
 
+void hl_tally_clear(struct hl_tally *tally)
+{
+    if (tally->slots)
+        memset(tally->slots, 0, HL_TALLY_SHARDS * shard_size(tally));
+    memset(tally->row_counts, 0, sizeof(tally->row_counts));
+}
+
 void hl_tally_free(struct hl_tally *tally)
 {
     if (tally->slots)

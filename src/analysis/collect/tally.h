@@ -52,4 +52,6 @@ static inline bool hl_tally_next(struct hl_tally_walk *walk)
     return false;
 }
 
+/* Keeps the memory, for one that was merged from and is to fill again. */
+void hl_tally_clear(struct hl_tally *tally);
 void hl_tally_free(struct hl_tally *tally);

@@ -135,37 +135,41 @@ static bool add_uses(struct hl_map *sums, const struct hl_use *uses, size_t coun
     return true;
 }
 
-static struct hl_use use_of(const struct hl_batch *batch, const struct hl_line_sample *sample,
-                            bool in_detail)
+static HL_ALWAYS_INLINE struct hl_use use_of(const struct hl_line_uses *found,
+                                             const struct hl_batch *batch,
+                                             const struct hl_line_sample *sample, bool is_suspect)
 {
     const struct hl_session *session = batch->resolver->session;
     const struct hl_access *access = sample->access;
-    struct hl_use use = {
-        .key = {sample->line, .tid = access->tid, .classes = sample->classes & HL_CLASSES_WRITING},
+    bool is_inferred = session->measures[access->event].source->infers_access;
+    bool in_detail = is_suspect || is_inferred;
+    bool has_weight = !(sample->classes & HL_CLASS_BIT(WATCHED)) || found->has_only_watchpoints;
+    int32_t node =
+        in_detail ? hl_features_cpu(&session->recording->features, access->cpu).node : -1;
+    uint64_t access_ip = access->flags & HL_ACCESS_NO_IP ? 0 : access->access_ip;
+    return (struct hl_use){
+        .key =
+            {
+                .memory = in_detail ? hl_access_memory(access) : sample->line,
+                .ip = is_inferred ? access_ip : 0,
+                .tid = access->tid,
+                .classes = sample->classes & (in_detail ? HL_CLASSES_OF_USES : HL_CLASSES_WRITING),
+                .whole_watchpoint = in_detail && access->flags & HL_ACCESS_WHOLE_WATCHPOINT,
+                .less_certain = in_detail && access->flags & HL_ACCESS_LESS_CERTAIN,
+                .size = in_detail ? access->size : 0,
+            },
         .samples = 1,
-        .weight = access->weight,
+        .weight = has_weight ? access->weight : 0,
         .first_time = access->time,
         .last_time = access->time,
+        .nodes = node < 0 ? 0 : UINT64_C(1) << HL_MIN(node, 63),
         .address = access->address,
-        .access_ip = access->flags & HL_ACCESS_NO_IP ? 0 : access->access_ip,
+        .access_ip = access_ip,
         .pid = access->pid,
         .moment = access->moment,
         .mode = access->mode,
         .is_selected = access < batch->accesses + batch->count,
     };
-    bool is_inferred = session->measures[access->event].source->infers_access;
-    if (in_detail || is_inferred) {
-        int32_t node = hl_features_cpu(&session->recording->features, access->cpu).node;
-        use.nodes = node < 0 ? 0 : UINT64_C(1) << HL_MIN(node, 63);
-        use.key = (struct hl_use_key){hl_access_memory(access),
-                                      is_inferred ? use.access_ip : 0,
-                                      access->tid,
-                                      sample->classes & HL_CLASSES_OF_USES,
-                                      (access->flags & HL_ACCESS_WHOLE_WATCHPOINT) != 0,
-                                      (access->flags & HL_ACCESS_LESS_CERTAIN) != 0,
-                                      access->size};
-    }
-    return use;
 }
 
 struct hl_code_row hl_code_row_of(struct hl_resolver *resolver, const struct hl_space *space,
@@ -206,8 +210,21 @@ static bool hand_over_code(struct hl_line_uses *found, struct hl_tally *code)
     pthread_mutex_lock(&found->handing_over);
     bool done = hl_tally_merge(&found->code, code, 1);
     pthread_mutex_unlock(&found->handing_over);
-    hl_tally_free(code);
+    hl_tally_clear(code);
     return done;
+}
+
+/* Without a branch, since the statuses come at random. Returns how many it lists. */
+static size_t list_with_status(const struct hl_line_sample *samples,
+                               const enum hl_line_status *statuses, size_t count,
+                               enum hl_line_status wanted, const struct hl_line_sample **listed)
+{
+    size_t found = 0;
+    for (size_t at = 0; at < count; at++) {
+        listed[found] = &samples[at];
+        found += statuses[at] == wanted;
+    }
+    return found;
 }
 
 static bool describe_lines(struct hl_line_uses *found, struct state *state,
@@ -215,37 +232,37 @@ static bool describe_lines(struct hl_line_uses *found, struct state *state,
                            size_t count)
 {
     enum hl_line_status statuses[HL_BATCH_SIZE];
-    uint64_t levels[HL_BATCH_SIZE][WORDS_OF(struct hl_level_row)];
+    const struct hl_line_sample *listed[HL_BATCH_SIZE + 1];
+    struct hl_level_row levels[HL_BATCH_SIZE];
     uint64_t code[HL_BATCH_SIZE][WORDS_OF(struct hl_code_row)];
     struct hl_use uses[HL_BATCH_SIZE];
-    size_t use_count = 0, level_count = 0, code_count = 0;
+    size_t level_count = 0, code_count = 0;
     hl_line_marks_test(&found->marks, samples, count, statuses);
-    for (size_t at = 0; at < count; at++) {
-        if (statuses[at] == HL_LINE_QUIET)
-            continue;
-        struct hl_use *use = &uses[use_count++];
-        *use = use_of(batch, &samples[at], statuses[at] == HL_LINE_SUSPECT);
-        if (samples[at].classes & HL_CLASS_BIT(WATCHED) && !found->has_only_watchpoints)
-            use->weight = 0;
-        if (statuses[at] != HL_LINE_SUSPECT)
-            continue;
-        struct hl_lock_caller caller = {samples[at].line, .word = 0, .samples = 1};
+    size_t suspects = list_with_status(samples, statuses, count, HL_LINE_SUSPECT, listed);
+    size_t use_count = suspects + list_with_status(samples, statuses, count, HL_LINE_UNDERSAMPLED,
+                                                   listed + suspects);
+    for (size_t at = 0; at < suspects; at++)
+        uses[at] = use_of(found, batch, listed[at], true);
+    for (size_t at = suspects; at < use_count; at++)
+        uses[at] = use_of(found, batch, listed[at], false);
+    for (size_t at = 0; at < suspects; at++) {
+        const struct hl_line_sample *sample = listed[at];
+        struct hl_lock_caller caller = {sample->line, .word = 0, .samples = 1};
         if (found->collector.needs & HL_NEED_CALLERS &&
-            (caller.function = lock_caller_of(samples[at].access)) &&
+            (caller.function = lock_caller_of(sample->access)) &&
             !add_lock_caller(&state->lock_callers, caller))
             return false;
-        struct hl_level_row level = {samples[at].classes & ~HL_CLASSES_OF_USES, samples[at].line,
-                                     1};
-        if (level.classes)
-            memcpy(levels[level_count++], &level, sizeof(level));
-        if (!use->key.ip) {
+        uint32_t classes = sample->classes & ~HL_CLASSES_OF_USES;
+        levels[level_count] = (struct hl_level_row){classes, sample->line, 1};
+        level_count += classes != 0;
+        if (!uses[at].key.ip) {
             struct hl_code_row row =
-                hl_code_row_of(batch->resolver, samples[at].access->space, use);
+                hl_code_row_of(batch->resolver, sample->access->space, &uses[at]);
             memcpy(code[code_count++], &row, sizeof(row));
         }
     }
     return add_uses(&state->uses, uses, use_count) &&
-           hl_tally_add(&state->levels, levels[0], level_count) &&
+           hl_tally_add(&state->levels, (const uint64_t *)levels, level_count) &&
            hl_tally_add(&state->code, code[0], code_count) &&
            (hl_tally_count(&state->code) < MOST_OWN_CODE_ROWS ||
             hand_over_code(found, &state->code));
