@@ -7,6 +7,7 @@
 #include "symbols/typing/context.h"
 #include "symbols/typing/implied.h"
 #include "symbols/typing/merges.h"
+#include "symbols/typing/needed.h"
 #include "symbols/typing/string_functions.h"
 #include "symbols/typing/uses.h"
 

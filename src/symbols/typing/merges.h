@@ -16,7 +16,3 @@ bool hl_merge_next_input(const struct hl_values *values, const struct hl_value *
 
 /* Turns each merge of one term with itself into an alias. */
 void hl_merges_simplify(struct hl_values *values);
-
-/* For each value, whether an address is computed from it, here or by a string function. NULL when
- * memory runs out. */
-bool *hl_values_behind_addresses(const struct hl_values *values);
