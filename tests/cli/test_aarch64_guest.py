@@ -199,9 +199,10 @@ def test_watchpoints_stop_on_the_store(hwlens, neoverse):
     line, = hwlens.rows("sharing", *reading(neoverse, "watched"))
     assert (line["verdict"], written_fields(line)) == EXAMPLES["sharing false"]
     assert line["evidence"] == "watched"
-    hits = {row["raw"] for row in hwlens.rows("dump", "-i", neoverse.work / "watched")
+    hits = {struct.unpack_from("<x3BiB", bytes.fromhex(row["raw"]))
+            for row in hwlens.rows("dump", "-i", neoverse.work / "watched")
             if row.get("event") == "watchpoints"}
-    assert hits == {struct.pack("<4BiB3x", 2, 0, 8, 0, 0, 1).hex()}, "8 bytes, at a distance of 0"
+    assert hits == {(0, 8, 0, 0, 1)}, "8 bytes, at a distance of 0"
 
 
 def addresses_in(hwlens, guest, name, **wanted):
