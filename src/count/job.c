@@ -313,6 +313,7 @@ static bool run_once(struct runner *runner, uint32_t pass, bool is_last, struct 
         .interrupts = job->interrupts,
         .hands_over_pipes = job->hands_over_pipes && is_last,
         .has_time_limit = job->time_limit > 0 || job->interval_limit > 0,
+        .shares_memory = true,
     };
     if (job->counts_regions) {
         if (!hl_marks_begin_run(&runner->marks, runner->counters, error))

@@ -3,6 +3,8 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <sched.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -17,6 +19,20 @@ enum {
     STATUS_SIGNAL_BASE = 128,
     GRACE_MILLISECONDS = 2000, /* between SIGTERM and SIGKILL */
     STOP_CHECK_MILLISECONDS = 50,
+    STACK_BYTES = 32 << 10,
+};
+
+/* A sanitizer keeps state for each thread, which two processes cannot share. */
+#ifdef HL_SANITIZED
+#define CAN_SHARE_MEMORY false
+#else
+#define CAN_SHARE_MEMORY true
+#endif
+
+struct hl_workload_start {
+    struct hl_workload_options options;
+    int ends[2]; /* of the channel */
+    _Alignas(16) char stack[];
 };
 
 static ssize_t receive(int channel, void *bytes, size_t size)
@@ -38,8 +54,13 @@ static void leave_terminal(int stand_in)
     }
 }
 
-static _Noreturn void run_child(const struct hl_workload_options *options, int channel)
+/* If it shares memory it shares errno, so no call may fail until the parent waits for the exec. */
+static int run_child(void *argument)
 {
+    const struct hl_workload_start *start = argument;
+    const struct hl_workload_options *options = &start->options;
+    int channel = start->ends[1];
+    close(start->ends[0]);
     if (options->interrupts)
         hl_interrupts_undo(options->interrupts);
     if (options->output_to_standard_error)
@@ -58,6 +79,25 @@ static _Noreturn void run_child(const struct hl_workload_options *options, int c
     _exit(cause == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN);
 }
 
+static pid_t start_child(struct hl_workload *workload, const struct hl_workload_start *start)
+{
+    size_t size = STACK_BYTES;
+    for (char *const *word = start->options.arguments; *word; word++)
+        size += 16; /* execvpe copies the list to the stack for a script without #! */
+    if (CAN_SHARE_MEMORY && start->options.shares_memory &&
+        (workload->start = malloc(sizeof(*start) + size))) {
+        *workload->start = *start;
+        pid_t pid =
+            clone(run_child, workload->start->stack + size, CLONE_VM | SIGCHLD, workload->start);
+        if (pid > 0)
+            return pid;
+        free(workload->start); /* emulators refuse it */
+        workload->start = NULL;
+    }
+    pid_t pid = fork();
+    return pid == 0 ? run_child((void *)start) : pid;
+}
+
 bool hl_workload_prepare(struct hl_workload *workload, const struct hl_workload_options *options,
                          struct hl_error *error)
 {
@@ -72,11 +112,7 @@ bool hl_workload_prepare(struct hl_workload *workload, const struct hl_workload_
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return hl_fail_errno(error, "cannot start %s", workload->name);
 
-    pid_t pid = fork();
-    if (pid == 0) {
-        close(ends[0]);
-        run_child(options, ends[1]);
-    }
+    pid_t pid = start_child(workload, &(struct hl_workload_start){*options, {ends[0], ends[1]}});
     if (pid < 0) {
         hl_error_set_errno(error, "cannot start %s", workload->name);
         close(ends[0]);
@@ -120,10 +156,9 @@ static int await_exec(const struct hl_workload *workload)
 
 bool hl_workload_release(struct hl_workload *workload, struct hl_error *error)
 {
-    bool is_released = send(workload->channel, "", 1, MSG_NOSIGNAL) == 1;
-    if (workload->hands_over_pipes && workload->interrupts) /* while the child is in exec */
+    int cause = send(workload->channel, "", 1, MSG_NOSIGNAL) == 1 ? await_exec(workload) : ESRCH;
+    if (workload->hands_over_pipes && workload->interrupts) /* while the command is loading */
         hl_let_go_of_inherited_pipes(&workload->interrupts->witness);
-    int cause = is_released ? await_exec(workload) : ESRCH;
     close_channel(workload);
     if (cause == 0)
         return true;
@@ -155,6 +190,8 @@ static bool collect(struct hl_workload *workload, int flags)
         return false;
 
     workload->finished = true;
+    free(workload->start);
+    workload->start = NULL;
     workload->signal_number = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     if (workload->interrupts)
         workload->interrupts->command_signal = workload->signal_number;

@@ -21,6 +21,8 @@ struct hl_workload_options {
     int terminal_stand_in;
     bool hands_over_pipes; /* no later command needs them: see hl_let_go_of_inherited_pipes */
     bool has_time_limit;   /* which SIGSTOP to the command must not suspend */
+    /* Until the exec, which is quicker than a fork. Only without threads or signal handlers. */
+    bool shares_memory;
 };
 
 struct hl_workload {
@@ -29,7 +31,8 @@ struct hl_workload {
     struct hl_interrupts *interrupts; /* or NULL */
     bool has_time_limit;
     bool hands_over_pipes;
-    int channel; /* to the waiting child; -1 once it is released */
+    int channel;                     /* to the waiting child; -1 once it is released */
+    struct hl_workload_start *start; /* the stack of a child that shares memory, or NULL */
     bool finished;
     int exit_status;    /* as a shell gives it: 128 + N after signal N, 127 or 126 if exec failed */
     int signal_number;  /* that ended it, or 0 */

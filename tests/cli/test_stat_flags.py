@@ -132,3 +132,10 @@ def test_a_thread_that_outlives_the_command_is_not_taken_for_it(hwlens, tmp_path
 def test_two_events_with_one_name_are_pointed_out(hwlens):
     result = stat(hwlens, "-e", "software/config=2,name=x/,software/config=3,name=x/", "--", "true")
     assert any("different events are named 'x'" in warning for warning in result["warnings"])
+
+
+def test_a_script_without_an_interpreter_line_gets_all_its_arguments(hwlens, tmp_path):
+    script = tmp_path / "script"
+    script.write_text('echo "$#"\n')
+    script.chmod(0o755)
+    assert hwlens("stat", "-e", "task-clock", "--", script, *["x"] * 20000).stdout == "20000\n"
