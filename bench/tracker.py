@@ -3,16 +3,18 @@
 
 Usage: tracker.py [NAME...]
 
-Ratios between runs are noisy on a shared machine. So the recorder's CPU time and the samples in the
-tracker are also given as shares of the program's own time in the same run."""
+On a shared machine a run can take twice as long as the next, so the fastest of each kind counts.
+The recorder's CPU time and the samples in the tracker are also given as shares of the program's own
+time in the same runs."""
 import json
+import math
 import sys
 from pathlib import Path
 
 from harness import HWLENS, ROOT, Command, output_of, scratch, tool
 from programs import PROGRAMS, Workload, started, workload
 
-RUNS = 5
+RUNS = 7
 PATH = scratch("tracker.data")
 RECORD: Command = [HWLENS, "record", "-q", "-N", "-o", PATH]
 # The patterns of tools/allocate.c, with their counts and goals.
@@ -43,17 +45,19 @@ def share_in_tracker() -> float:
 
 
 def compare(name: str, work: Workload, goal: float | None) -> None:
-    alone = untracked = tracked = recorder = tracker = 0.0
+    alone = untracked = tracked = math.inf
+    own = recorder = tracker = 0.0
     for _ in range(RUNS):
-        alone += cpu_seconds(work, [])[0]
-        untracked += cpu_seconds(work, [*RECORD, "--no-heap", "--"])[0]
+        alone = min(alone, cpu_seconds(work, [])[0])
+        untracked = min(untracked, cpu_seconds(work, [*RECORD, "--no-heap", "--"])[0])
         whole, program = cpu_seconds(work, [*RECORD, "--"])
-        tracked += whole
+        share = share_in_tracker()
+        tracked = min(tracked, whole)
         recorder += whole - program
-        tracker += program * share_in_tracker()
-    own = tracked - recorder - tracker
+        tracker += program * share
+        own += program * (1 - share)
     verdict = f"  (goal {goal}: {'met' if tracked / alone <= goal else 'MISSED'})" if goal else ""
-    print(f"{name:<16}{alone / RUNS:7.2f} s{untracked / alone:10.2f} x{tracked / alone:10.2f} x"
+    print(f"{name:<16}{alone:7.2f} s{untracked / alone:10.2f} x{tracked / alone:10.2f} x"
           f"{recorder / own:10.1%}{tracker / own:10.1%}{verdict}", flush=True)
 
 
