@@ -123,7 +123,8 @@ def test_doctor(neoverse):
 def test_the_pmu_counts_each_instruction(neoverse):
     fewer, more = ([row["value"] for row in saved_rows(neoverse, f"counts-{turns}")[:3]]
                    for turns in (TURNS, 3 * TURNS))
-    assert [b - a for a, b in zip(fewer, more)] == pytest.approx([3 * 2 * TURNS] * 3, rel=0.001)
+    # The emulator counts about 0.1% too many, and not the same in each run.
+    assert [b - a for a, b in zip(fewer, more)] == pytest.approx([3 * 2 * TURNS] * 3, rel=0.01)
 
 
 def test_more_events_than_counters_are_scaled(neoverse):
