@@ -1,5 +1,6 @@
 #include "machine/interrupts.h"
 
+#include <limits.h>
 #include <sys/signalfd.h>
 #include <unistd.h>
 
@@ -61,15 +62,20 @@ static bool is_stop(int number)
     return number == SIGTSTP || number == SIGTTIN || number == SIGTTOU;
 }
 
-/* A stop and SIGCONT cancel each other, also at the witness, whose answer is then of no use. */
+/*
+ * A stop and SIGCONT cancel each other, also at the witness, whose answer is then of no use. After
+ * several of them only the last is waiting, whichever kind that is.
+ */
 static bool is_cancelled(int number)
 {
+    if (number != SIGCONT && !is_stop(number))
+        return false;
+    /* This fails, but only after a killpg that has so far reached just the witness is done. */
+    setpgid(INT_MAX, 0);
     sigset_t waiting;
     sigpending(&waiting);
-    if (number == SIGCONT)
-        return sigismember(&waiting, SIGTSTP) || sigismember(&waiting, SIGTTIN) ||
-               sigismember(&waiting, SIGTTOU);
-    return is_stop(number) && sigismember(&waiting, SIGCONT);
+    return sigismember(&waiting, SIGCONT) || sigismember(&waiting, SIGTSTP) ||
+           sigismember(&waiting, SIGTTIN) || sigismember(&waiting, SIGTTOU);
 }
 
 /* About this process's own output or limits, or the witness's call to wake up. */

@@ -200,8 +200,8 @@ def test_death_by_a_signal(same, hwlens, folder, tool):
 def test_each_signal_arrives_once(hwlens, can_measure, build, folder, tool, send):
     sent = [signal.SIGHUP, signal.SIGHUP, signal.SIGINT, signal.SIGINT, signal.SIGINT,
             signal.SIGTERM, signal.SIGQUIT, signal.SIGUSR1, signal.SIGWINCH, signal.SIGRTMIN,
-            signal.SIGTSTP, signal.SIGCONT, signal.SIGTTOU, signal.SIGCONT, signal.SIGURG,
-            signal.SIGIO, signal.SIGXCPU, signal.SIGXFSZ]
+            *[signal.SIGTSTP, signal.SIGCONT, signal.SIGTTOU, signal.SIGCONT] * 100,
+            signal.SIGURG, signal.SIGIO, signal.SIGXCPU, signal.SIGXFSZ]
     command = [hwlens.path, tool, "-o", folder / "output", "--", build("signals.c")]
     with subprocess.Popen(command, env=hwlens.environment, stdout=subprocess.PIPE, text=True,
                           stderr=subprocess.DEVNULL, start_new_session=True) as process:
