@@ -158,7 +158,7 @@ bool hl_control_serve(struct hl_control *control, struct hl_counters *counters,
         }
     }
     /* perf also takes a command that nothing ends, and its sender then waits for the answer. */
-    return !is_known(pending_command(control).word) ||
+    return bytes[size - 1] == ' ' || !is_known(pending_command(control).word) ||
            run_pending(control, counters, warnings, error);
 }
 

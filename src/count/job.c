@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "count/delivery.h"
+#include "count/gates.h"
 #include "count/literals.h"
 #include "count/mean.h"
 #include "count/open.h"
@@ -214,7 +215,7 @@ static bool follow_run(struct runner *runner, struct hl_watch *watch, bool *all_
         if (!wait_until(runner, watch, runner->start + job->delay, &has_ended, error))
             return false;
         runner->start = runner->interval_start = hl_machine_now(job->machine);
-        if (!has_ended && !hl_counters_start(runner->counters, error))
+        if (!has_ended && !hl_switch_all_events(runner->counters, true, error))
             return false;
     }
     uint64_t limit = job->time_limit > 0 ? runner->start + job->time_limit : NEVER;

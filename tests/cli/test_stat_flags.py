@@ -91,6 +91,13 @@ def test_control_says_what_single_events_mean(hwlens, tmp_path, options, command
 
 
 @pytest.mark.heavy
+def test_the_end_of_a_delay_enables_every_event(hwlens):
+    result = stat(hwlens, "-D", 50, "--control", "fd:0", "-e", "cs,task-clock", "--", "sh", "-c",
+                  "sleep 1; sleep 0", input="disable cs\n")
+    assert result["rows"][1]["value"] > 0
+
+
+@pytest.mark.heavy
 def test_time_while_disabled_is_not_elapsed(hwlens):
     result = stat(hwlens, "-D", -1, "--control", "fd:0", "-e", "task-clock", "--", "sleep", 0.1,
                   input="ping\n")
