@@ -80,8 +80,10 @@ static size_t successor(size_t place, size_t count)
 static void prepare_pointers(void)
 {
     prepare_large();
-    for (size_t i = 0; i < STEPS; i++)
+    for (size_t i = 0; i < STEPS; i++) {
         pointers[i] = &large[next_random(&seed) % LARGE_WORDS];
+        *pointers[i] = seed;
+    }
 }
 
 /* Compilers load the word into the register that held its address. */

@@ -68,7 +68,8 @@ enum hl_pattern hl_pattern_of(struct hl_motion motion, const struct hl_trail *ow
 
 bool hl_holds_next_address(struct hl_motion motion, const struct hl_trail *own)
 {
-    if (motion.kind == HL_MOTION_CHASES && !motion.has_index)
+    if (!motion.has_index &&
+        (motion.kind == HL_MOTION_CHASES || is_most(own->rises + own->falls, own->moves)))
         return true;
     return is_most(own->moves - own->same_offset, own->moves);
 }

@@ -22,7 +22,7 @@ struct scanned_pages {
 
 enum { IS_PRESENT = 1 << 3, IS_HUGE = 1 << 6 };
 
-enum { ENTRY_PRESENT_BIT = 63 };
+enum { ENTRY_EXCLUSIVE_BIT = 56, ENTRY_FILE_BIT = 61, ENTRY_PRESENT_BIT = 63 };
 
 void hl_page_map_close(struct hl_page_map *map)
 {
@@ -77,5 +77,6 @@ bool hl_is_resident(struct hl_page_map *map, uint32_t pid, uint32_t tid, uint64_
         hl_page_map_close(map);
         return false;
     }
-    return entry >> ENTRY_PRESENT_BIT;
+    /* A read from outside would make the kernel copy a page that is shared since a fork. */
+    return entry >> ENTRY_PRESENT_BIT & (entry >> ENTRY_EXCLUSIVE_BIT | entry >> ENTRY_FILE_BIT);
 }

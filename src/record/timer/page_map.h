@@ -14,7 +14,7 @@ struct hl_page_map {
 /* HL_TIMER_BASE_PAGE or HL_TIMER_HUGE_PAGE, as it is now; 0 when not known, as before Linux 6.7. */
 uint8_t hl_page_size_flag(struct hl_page_map *map, uint32_t pid, uint32_t tid, uint64_t address);
 
-/* Whether the bytes lie in one page that can be read without a fault. */
+/* Whether the bytes lie in one page that can be read without a fault or a copy. */
 bool hl_is_resident(struct hl_page_map *map, uint32_t pid, uint32_t tid, uint64_t address,
                     size_t size);
 

@@ -153,7 +153,6 @@ static bool prefer_steps(const struct hl_rewind *rewind, struct hl_arena *arena,
     recipe->access.outcome = HL_TIMER_ADDRESS;
     recipe->access.flags |= HL_TIMER_RECOMPUTED;
     recipe->least_pointer = 0;
-    recipe->rereads = rewind->steps[rewind->step_count - 1].kind == HL_STEP_VERIFY;
     return recipe->otherwise && keep_steps(recipe, rewind->steps, rewind->step_count, arena);
 }
 

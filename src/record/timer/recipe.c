@@ -1,7 +1,11 @@
 #include "record/timer/recipe.h"
 
+#include "base/compiler.h"
+
 /* So near the stack pointer, memory has long been reused when the recorder gets to a sample. */
 enum { RED_ZONE = 128, RECENT_FRAMES = 64 * 1024 };
+
+enum { LARGEST_COMMON_VALUE = UINT16_MAX };
 
 static uint64_t operate(enum hl_code_operation operation, uint64_t left, uint64_t right)
 {
@@ -92,4 +96,18 @@ bool hl_recipe_evaluate(const struct hl_recipe *recipe, const struct hl_timer_re
     }
     *result = value;
     return true;
+}
+
+bool hl_recipe_proves_little(const struct hl_recipe *recipe,
+                             const struct hl_timer_registers *registers)
+{
+    const struct hl_recipe_step *last =
+        recipe->step_count > 0 ? &recipe->steps[recipe->step_count - 1] : NULL;
+    if (!last || last->kind != HL_STEP_VERIFY)
+        return false;
+    uint64_t loaded = 0;
+    hl_recipe_evaluate(&(struct hl_recipe){.steps = recipe->steps, .step_count = last->right + 1U},
+                       registers, &loaded);
+    loaded = hl_extend(loaded, 8 * (unsigned)last->constant, true);
+    return HL_MIN(loaded, -loaded) <= LARGEST_COMMON_VALUE;
 }

@@ -56,8 +56,7 @@ struct hl_recipe_step {
 struct hl_recipe {
     struct hl_timer_access access; /* all but the address, which the last step gives */
     bool is_thread_local;          /* the thread's base must be added */
-    bool rereads;
-    uint64_t least_pointer; /* a result below this was an offset after all */
+    uint64_t least_pointer;        /* a result below this was an offset after all */
     const struct hl_recipe_step *steps;
     size_t step_count;
     const struct hl_recipe *otherwise; /* for when memory cannot be read, or has changed */
@@ -66,3 +65,7 @@ struct hl_recipe {
 /* False when it needs memory or a vector's length that is not known, or fails its verification. */
 bool hl_recipe_evaluate(const struct hl_recipe *recipe, const struct hl_timer_registers *registers,
                         uint64_t *result);
+
+/* Whether it verifies its address by a small number, which another object may well hold too. */
+bool hl_recipe_proves_little(const struct hl_recipe *recipe,
+                             const struct hl_timer_registers *registers);

@@ -150,12 +150,23 @@ static bool can_be_reread(const struct hl_instruction *instruction)
            !instruction->is_string && instruction->paired.kind == HL_OPERAND_OTHER;
 }
 
+static bool is_stored_later(const struct hl_rewind *rewind, size_t position)
+{
+    for (size_t i = position; i < rewind->count; i++) {
+        const struct hl_memory_access *later = &rewind->block[i].access;
+        if (later->op & HL_OP_STORE &&
+            hl_same_memory(&later->memory, &rewind->block[position].access.memory))
+            return true;
+    }
+    return false;
+}
+
 static int memory_at(struct hl_rewind *rewind, size_t position)
 {
     const struct hl_memory_access *access = &rewind->block[position].access;
     if (!rewind->may_reread)
         return slot_at(rewind, position);
-    int address = can_be_reread(&rewind->block[position])
+    int address = can_be_reread(&rewind->block[position]) && !is_stored_later(rewind, position)
                       ? address_at(rewind, &access->memory, position)
                       : HL_NO_RECIPE_STEP;
     return address == HL_NO_RECIPE_STEP

@@ -16,15 +16,6 @@ void hl_scatter_add(struct hl_scatter *scatter, uint64_t address)
     scatter->recent[scatter->count++ % HL_RECENT_ADDRESSES] = address;
 }
 
-bool hl_was_recent(const struct hl_scatter *scatter, uint64_t address)
-{
-    for (uint64_t i = 0; i < HL_MIN(scatter->count, HL_RECENT_ADDRESSES); i++) {
-        if (scatter->recent[i] == address)
-            return true;
-    }
-    return false;
-}
-
 /* A quarter is enough, since in an array of a few megabytes many addresses are near by chance. */
 bool hl_is_scattered(const struct hl_scatter *scatter)
 {

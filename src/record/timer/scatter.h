@@ -15,8 +15,6 @@ struct hl_scatter {
 
 void hl_scatter_add(struct hl_scatter *scatter, uint64_t address);
 
-bool hl_was_recent(const struct hl_scatter *scatter, uint64_t address);
-
 /* Neither holds after a single address. */
 bool hl_is_scattered(const struct hl_scatter *scatter);
 bool hl_stays_cached(const struct hl_scatter *scatter);

@@ -126,27 +126,20 @@ struct hl_timer_site *hl_site_new(const struct hl_function *function, uint64_t a
                : NULL;
 }
 
-/* A cursor that has stopped moving since would give its last address to many samples. */
-static bool evaluate(const struct hl_recipe *recipe, const struct hl_scatter *earlier,
-                     const struct hl_timer_registers *registers, uint64_t *address)
-{
-    return hl_recipe_evaluate(recipe, registers, address) &&
-           !(recipe->rereads && hl_was_recent(earlier, *address));
-}
-
 /* False if the result shows that this access is not the one that ran. */
 static bool follow(const struct hl_timer_site *site, const struct hl_recipe *recipe,
-                   const struct hl_scatter *earlier, const struct hl_timer_registers *registers,
-                   struct hl_timer_access *access)
+                   const struct hl_timer_registers *registers, struct hl_timer_access *access)
 {
     *access = recipe->access;
     if (access->outcome > HL_TIMER_OBJECT_ONLY)
         return true;
     uint64_t address;
-    if (!evaluate(recipe, earlier, registers, &address)) {
+    if (!hl_recipe_evaluate(recipe, registers, &address)) {
         access->outcome = HL_TIMER_UNSUPPORTED;
-        return !recipe->otherwise || follow(site, recipe->otherwise, earlier, registers, access);
+        return !recipe->otherwise || follow(site, recipe->otherwise, registers, access);
     }
+    if (hl_recipe_proves_little(recipe, registers))
+        access->outcome = HL_TIMER_OBJECT_ONLY;
     /* A small negative number is no tagged address. */
     if (address << 8 >> 60 == 0)
         address &= ~site->sampled->address_tag;
@@ -186,8 +179,7 @@ static struct hl_timer_access own_access(const struct hl_timer_site *site, size_
                                          bool *is_thread_local)
 {
     struct hl_timer_access access;
-    follow(site, &site->operands[operand].recipe, &site->operands[operand].scatter, registers,
-           &access);
+    follow(site, &site->operands[operand].recipe, registers, &access);
     access.flags |= site->operand_count > 1 ? HL_TIMER_LESS_CERTAIN : 0;
     *is_thread_local = site->operands[operand].recipe.is_thread_local;
     return access;
@@ -229,7 +221,7 @@ static bool is_open(const struct hl_timer_site *site, struct way *way,
 {
     struct hl_timer_access access;
     if (!hl_traces_match(&way->traces, site->sampled, registers) ||
-        !follow(site, &way->recipe, &way->scatter, registers, &access))
+        !follow(site, &way->recipe, registers, &access))
         return false;
     if (access.outcome == HL_TIMER_ADDRESS)
         hl_scatter_add(&way->scatter, access.address);
@@ -288,7 +280,7 @@ static struct hl_timer_access stalled_access(const struct hl_timer_site *site,
 {
     struct hl_timer_access access = {.outcome = HL_TIMER_NO_ACCESS};
     if (site->stalled)
-        follow(site, &site->stalled->recipe, &site->stalled->scatter, registers, &access);
+        follow(site, &site->stalled->recipe, registers, &access);
     return access;
 }
 

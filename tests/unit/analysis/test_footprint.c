@@ -298,6 +298,10 @@ TEST(samples_that_only_name_the_object)
         add(0, CHASE, below(GIB / LINE) * LINE)->is_object_only = true;
         add(1, GATHER, 0)->is_object_only = true;
         add(2, GATHER, 0)->is_object_only = true;
+        struct hl_data_sample *item = add(3, GATHER, below(GIB / LINE) * LINE);
+        item->is_object_only = true;
+        item->block_start = item->place;
+        item->block_size = LINE;
     }
     stream.most_bytes[2] = 256 * KIB;
     expect(&estimate()[0], GIB, MEMORY, POINTER_CHASE);
@@ -306,6 +310,7 @@ TEST(samples_that_only_name_the_object)
     assert_contains(stream.rows[1].note, "no address");
     assert_true(stream.rows[1].shares[HL_DATA_COST_UNKNOWN] > 0.99);
     assert_true(stream.rows[2].shares[HL_DATA_COST_NEAR_CACHE] > 0.99);
+    expect(&stream.rows[3], GIB, MEMORY, RANDOM);
 }
 
 TEST(too_few_samples_and_no_caches)

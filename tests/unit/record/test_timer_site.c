@@ -124,12 +124,12 @@ static const char through_pointer[] = "488b10 4883c008 488b5210 | c3";
 
 TEST(a_lost_pointer_is_read_again_if_it_still_leads_to_what_was_loaded)
 {
-    struct hl_timer_registers registers = {{AX = ARRAY + 8, DX = 77},
-                                           MEMORY(ARRAY, OTHER, OTHER + 16, 77)};
+    struct hl_timer_registers registers = {{AX = ARRAY + 8, DX = 777777},
+                                           MEMORY(ARRAY, OTHER, OTHER + 16, 777777)};
     expect_recomputed(sample_once(through_pointer, registers), OTHER + 16);
-    registers.values DX = 78;
+    registers.values DX = 777778;
     expect_none(sample_once(through_pointer, registers), HL_TIMER_OVERWRITTEN);
-    registers = (struct hl_timer_registers){{AX = ARRAY + 8, DX = 77}, MEMORY(ARRAY, OTHER)};
+    registers = (struct hl_timer_registers){{AX = ARRAY + 8, DX = 777777}, MEMORY(ARRAY, OTHER)};
     expect_none(sample_once(through_pointer, registers), HL_TIMER_OVERWRITTEN);
 }
 
@@ -139,18 +139,18 @@ TEST(a_lost_index_is_read_again)
     static const char gather[] = "486307 0fbe0486 | c3";
     struct hl_timer_registers registers = {{DI = OTHER, SI = ARRAY, AX = 0xffffff80},
                                            MEMORY(OTHER, 0xfffffffe, ARRAY - 8, 0x1280)};
-    expect_recomputed(sample_once(gather, registers), ARRAY - 8);
+    /* Another element may hold so small a number too. */
+    expect(sample_once(gather, registers), HL_TIMER_OBJECT_ONLY, ARRAY - 8, HL_TIMER_RECOMPUTED);
     registers.values AX = 5;
     expect_object(sample_once(gather, registers), ARRAY);
 }
 
-TEST(what_is_read_again_must_not_be_a_resting_cursor_or_a_reused_frame)
+TEST(what_is_read_again_must_not_be_a_moved_cursor_or_a_reused_frame)
 {
-    struct hl_timer_registers registers = {{AX = ARRAY + 8}, MEMORY(ARRAY, OTHER, OTHER + 16, 0)};
-    struct place place = place_in(through_pointer);
-    expect_recomputed(sample_at(&place, registers), OTHER + 16);
-    expect_none(sample_at(&place, registers), HL_TIMER_OVERWRITTEN);
-    hl_arena_free(&place.arena);
+    struct hl_timer_registers registers = {{AX = ARRAY + 8, DX = 777777},
+                                           MEMORY(ARRAY, OTHER, OTHER + 16, 777777)};
+    /* mov -8(%rax),%rdx; mov %rcx,-8(%rax); mov 16(%rdx),%rdx | ret */
+    expect_none(sample_once("488b50f8 488948f8 488b5210 | c3", registers), HL_TIMER_OVERWRITTEN);
     for (uint64_t top = ARRAY - 4000; top <= ARRAY + 100; top += 4100) {
         registers.values SP = top;
         expect_none(sample_once(through_pointer, registers), HL_TIMER_OVERWRITTEN);
@@ -482,7 +482,7 @@ RUN_TESTS(cmocka_unit_test(a_lost_base_comes_from_its_stack_slot),
           cmocka_unit_test(a_lost_index_gives_way_to_the_next_one),
           cmocka_unit_test(a_lost_pointer_is_read_again_if_it_still_leads_to_what_was_loaded),
           cmocka_unit_test(a_lost_index_is_read_again),
-          cmocka_unit_test(what_is_read_again_must_not_be_a_resting_cursor_or_a_reused_frame),
+          cmocka_unit_test(what_is_read_again_must_not_be_a_moved_cursor_or_a_reused_frame),
           cmocka_unit_test(a_child_chosen_by_an_index_names_the_next_node),
           cmocka_unit_test(forms_of_address), cmocka_unit_test(direction_size_and_lock),
           cmocka_unit_test(what_has_no_address),
