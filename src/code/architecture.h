@@ -41,7 +41,6 @@ struct hl_architecture {
     uint8_t second_result;  /* of a pair of words */
     uint8_t pushed_by_call; /* bytes */
     uint8_t result_address; /* the argument that says where to put a large result */
-    uint8_t second_go_argument;
     uint8_t arguments[HL_MOST_REGISTER_ARGUMENTS];
     uint8_t argument_count;
     hl_register_set preserved; /* by calls; with the stack pointer */

@@ -76,8 +76,10 @@ def test_a_local_array_has_its_name_and_the_rest_a_reason(hwlens, sandbox, progr
 
 
 @pytest.mark.heavy
-def test_slices_and_maps_of_go(hwlens, sandbox, installed, tmp_path):
-    installed("go")("build", "-o", tmp_path / "bank", ROOT / "tests/programs/pooled_data.go",
+@pytest.mark.parametrize("mode", ["exe", "pie"])
+def test_slices_and_maps_of_go(hwlens, sandbox, installed, tmp_path, mode):
+    installed("go")("build", f"-buildmode={mode}", "-o", tmp_path / "bank",
+                    ROOT / "tests/programs/pooled_data.go",
                     env={"GOCACHE": tmp_path / "cache", "GOTOOLCHAIN": "local"})
     rows = hwlens.rows("report", "-i", sandbox.record(tmp_path / "bank")[0], "-s", "field")
     assert {row["field"] for row in rows if "Account." in row["field"]} == {

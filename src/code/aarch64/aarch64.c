@@ -100,7 +100,6 @@ const struct hl_architecture hl_aarch64 = {
     .frame_pointer = HL_AARCH64_FRAME,
     .result = 0,
     .second_result = 1,
-    .second_go_argument = 1,
     .result_address = 8,
     .arguments = {0, 1, 2, 3, 4, 5, 6, 7},
     .argument_count = 8,

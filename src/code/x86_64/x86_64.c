@@ -73,7 +73,6 @@ const struct hl_architecture hl_x86_64 = {
     .second_result = HL_X86_DX,
     .pushed_by_call = sizeof(uint64_t),
     .result_address = HL_X86_DI,
-    .second_go_argument = HL_X86_BX,
     .arguments = {HL_X86_DI, HL_X86_SI, HL_X86_DX, HL_X86_CX, HL_X86_R8, HL_X86_R9},
     .argument_count = 6,
     .preserved = HL_REGISTER_BIT(HL_X86_BX) | HL_REGISTER_BIT(HL_X86_BP) |

@@ -101,6 +101,7 @@ static struct hl_debug_info *create(struct hl_object *object)
     info->distinct = hl_map_make(1, sizeof(void *));
     info->inner_scopes = hl_map_make(1, sizeof(struct hl_entry_ranges));
     info->names = hl_map_make(1, sizeof(char *));
+    info->go_types = hl_map_make(1, sizeof(Dwarf_Die));
     open_dwarf(info);
     return info;
 }
@@ -154,6 +155,7 @@ void hl_debug_info_free(struct hl_debug_info *info)
         hl_array_free((struct hl_entry_ranges *)hl_map_value_at(&info->inner_scopes, i));
     hl_map_free(&info->inner_scopes);
     hl_map_free(&info->names);
+    hl_map_free(&info->go_types);
     dwarf_cfi_end(info->unwinding);
     hl_dwarf_file_close(&info->main);
     hl_dwarf_file_close(&info->supplementary);

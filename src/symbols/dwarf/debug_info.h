@@ -46,6 +46,7 @@ struct hl_debug_info {
     struct hl_map typed_functions; /* a function's entry to its struct hl_typed_function */
     struct hl_map inner_scopes;    /* a function or block to its struct hl_entry_ranges */
     struct hl_map names;           /* an entry to its qualified name */
+    struct hl_map go_types;        /* the address of a descriptor to its type's entry */
 };
 
 /* NULL, with nothing to unlock, when the object has no DWARF. */

@@ -1,6 +1,6 @@
 #include "symbols/typing/solver.h"
 
-#include "symbols/typing/go_maps.h"
+#include "symbols/typing/go_runtime.h"
 #include "symbols/typing/merges.h"
 #include "symbols/typing/variables.h"
 
@@ -260,16 +260,11 @@ static struct hl_fact derive_result(const struct hl_solver *solver, const struct
 {
     struct hl_typing_subject *subject = solver->values.subject;
     const struct hl_instruction *call = &subject->graph.instructions[result->instruction];
-    if (!hl_is_go_map_call(subject, call))
-        return hl_fact_of_type(subject->info, hl_callee_result(&subject->callees, call),
-                               HL_TYPED_BY_FLOW);
-    const struct hl_type *table = hl_solver_fact(solver, result->left, result->instruction).type;
-    const struct hl_type *value = hl_go_map_values(subject->info, table);
-    struct hl_fact descriptor = computed_fact(solver, result->right);
-    if (!value && descriptor.kind == HL_FACT_GLOBAL && descriptor.stride == 0)
-        value = hl_go_declared_map_values(subject, descriptor.offset);
-    return value ? (struct hl_fact){HL_FACT_POINTER, HL_TYPED_BY_FLOW, value, .is_alone = true}
-                 : hl_fact_unknown(0, HL_UNTYPED_POINTER);
+    struct hl_fact descriptor = computed_fact(solver, result->left), fact;
+    return hl_go_runtime_result(subject, call, &descriptor, &fact)
+               ? fact
+               : hl_fact_of_type(subject->info, hl_callee_result(&subject->callees, call),
+                                 HL_TYPED_BY_FLOW);
 }
 
 /* A loop steps through the variable that it started in; two branches may each bring another. */

@@ -337,10 +337,8 @@ static void call(struct builder *builder)
         builder->usual = copy_places(builder);
     bool is_go = values->subject->language == DW_LANG_Go;
     struct hl_value result = {HL_VALUE_RESULT};
-    if (is_go) {
-        result.left = builder->now.terms[architecture->second_go_argument];
-        result.right = builder->now.terms[architecture->result];
-    }
+    if (is_go)
+        result.left = builder->now.terms[architecture->result];
     for (unsigned number = 0; number < HL_GENERAL_REGISTERS; number++) {
         bool is_frame = number == architecture->stack_pointer ||
                         (number == architecture->frame_pointer && builder->now.has_frame_pointer);

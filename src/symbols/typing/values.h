@@ -26,7 +26,7 @@ enum hl_value_kind {
     HL_VALUE_SUM,      /* left + right * scale */
     HL_VALUE_MULTIPLE, /* of scale */
     HL_VALUE_LOAD,     /* from its instruction's operand */
-    HL_VALUE_RESULT,   /* of its instruction, a call; in Go, with arguments `right`, `left` */
+    HL_VALUE_RESULT,   /* of its instruction, a call; in Go, with the first argument `left` */
     HL_VALUE_SELECT,   /* left or right */
     HL_VALUE_MERGE,    /* what the predecessors of its instruction's block leave in `place` */
     HL_VALUE_ALIAS,    /* left: a merge whose inputs turned out equal */
