@@ -17,7 +17,7 @@ test_packages=(g++ binutils lld mold clang libcmocka-dev libpfm4-dev python3-pyt
 heavy_test_packages=(qemu-system-ppc qemu-system-arm g++-aarch64-linux-gnu
   qemu-user gcc-powerpc64le-linux-gnu libc6-dev-ppc64el-cross
   gcc-aarch64-linux-gnu libc6-dev-arm64-cross cpio sqlite3 papi-tools chromium chromium-driver
-  python3-selenium eslint zsh dpkg-dev file golang-go rustc dwz)
+  python3-selenium eslint zsh dpkg-dev file golang-go rustc gfortran dwz)
 
 fuzz_packages=(clang libclang-rt-dev libcmocka-dev python3-pytest)
 

@@ -54,8 +54,8 @@ static bool walk_scope(struct walk *walk, Dwarf_Die *scope, int depth)
             return false;
         if (tag == DW_TAG_imported_unit && hl_entry_reference(&child, DW_AT_import, &unit))
             hl_map_insert(&walk->imported, &(uint64_t){hl_entry_key(&unit)}, &is_new);
-        bool is_scope = is_record || tag == DW_TAG_namespace || tag == DW_TAG_subprogram ||
-                        tag == DW_TAG_lexical_block;
+        bool is_scope = is_record || tag == DW_TAG_namespace || tag == DW_TAG_module ||
+                        tag == DW_TAG_subprogram || tag == DW_TAG_lexical_block;
         if (depth < HL_DEEPEST_ENTRY && (is_scope || is_new) &&
             !walk_scope(walk, is_new ? &unit : &child, depth + 1))
             return false;

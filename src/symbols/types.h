@@ -10,7 +10,7 @@
 
 enum hl_type_kind {
     HL_TYPE_SCALAR,
-    HL_TYPE_POINTER, /* or a reference; dwarf/layout.h finds what it points to */
+    HL_TYPE_POINTER, /* or a reference, or an array descriptor; dwarf/layout.h has its target */
     HL_TYPE_RECORD,  /* a struct, class or union, or a Rust enum */
     HL_TYPE_ARRAY,
     HL_TYPE_OPAQUE, /* of a member whose type is described nowhere: it has a name and no size */

@@ -158,3 +158,24 @@ def test_rust_containers_and_boxes(hwlens, sandbox, installed, tmp_path, manglin
     assert not pushed["srcline"].startswith("held_data.rs:")
     table = hwlens.rows("layout", "-i", path, "HashMap<u64, u32>")
     assert {row["field"] for row in table} >= {"buckets", "control_bytes"}
+
+
+@pytest.mark.heavy
+def test_allocatable_arrays_of_fortran(hwlens, sandbox, installed, tmp_path):
+    installed("gfortran")("-O2", "-g", "-fno-inline", "-o", "particles",
+                          ROOT / "tests/programs/particles.f90", cwd=tmp_path)
+    path, _ = sandbox.record(tmp_path / "particles", options=["--source", "page-faults"])
+    rows = hwlens.rows("report", "-i", path, "-s", "data,field", "--top", "0")
+    sizes = {row["data"].split(", allocated")[0]: row["bytes"] for row in rows}
+    assert sizes["world::particles (struct world::particle[])"] == 64 << 18
+    assert sizes["world::cells (integer(kind=8)[])"] == 8 << 20
+    assert sizes["world::grid.density (real(kind=4)[])"] == 4 << 20
+    assert "struct world::particle.mass" in {row["field"] for row in rows}
+
+    def members(name):
+        return [(row["field"], row["offset"], row["size"])
+                for row in hwlens.rows("layout", "-i", path, name) if row["field"]]
+    # Bounds start at 1 unless they are given. A descriptor has 5 words, and 3 for each dimension.
+    assert members("particle") == [("place", 0, 24), ("mass", 24, 8), ("neighbours", 32, 32)]
+    assert members("mesh") == [("density", 0, 88), ("steps", 88, 4)]
+    assert "particles(i)%mass = i" in hwlens("annotate", "-i", path, "world::weigh").stdout

@@ -84,12 +84,22 @@ static const char *find_inlined(const struct hl_sampled_function *function, cons
     return NULL;
 }
 
+/* Fortran's symbols differ from the names in its source: `MAIN__`, `__grid_MOD_sweep`. */
+static bool has_source_name(const struct hl_sampled_function *function, const char *name)
+{
+    struct hl_source_frame outermost;
+    return function->symbol && function->row_count > 0 &&
+           hl_object_frames(function->binary, function->rows[0].address, &outermost, 1) == 1 &&
+           hl_match_function_name(outermost.function, name) >= HL_NAME_MATCHES_LOOSELY;
+}
+
 static bool choose_named(const struct hl_sampled_functions *functions, const char *name,
                          enum hl_name_match match, struct hl_chosen_functions *chosen)
 {
     for (size_t at = 0; at < functions->list.count; at++) {
         const struct hl_sampled_function *function = &functions->list.items[at];
-        bool is_whole = is_named(function, name, match);
+        bool is_whole = is_named(function, name, match) ||
+                        (match == HL_NAME_MATCHES_LOOSELY && has_source_name(function, name));
         const char *inlined = is_whole ? NULL : find_inlined(function, name, match);
         if ((is_whole || inlined) &&
             !hl_array_push(chosen, (struct hl_chosen_function){function, inlined}))

@@ -4,13 +4,14 @@
 #include <inttypes.h>
 
 #include "base/text.h"
+#include "symbols/dwarf/arrays.h"
 #include "symbols/dwarf/index.h"
 #include "symbols/dwarf/library_types.h"
 #include "symbols/dwarf/members.h"
 #include "symbols/dwarf/type_name.h"
 #include "symbols/fields.h"
 
-enum { MOST_DIMENSIONS = 16, LARGEST_NATURAL_ALIGNMENT = 16 };
+enum { LARGEST_NATURAL_ALIGNMENT = 16 };
 
 /* Pointers are followed only on request, or one variable would pull in every type. */
 struct layout {
@@ -146,10 +147,11 @@ static uint64_t hash_target(Dwarf_Die target)
     return hash_text(hl_hash_mix(size, line), dwarf_diename(&target));
 }
 
-static const struct hl_type *convert_pointer(struct hl_debug_info *info, Dwarf_Die *entry)
+static const struct hl_type *convert_pointer(struct hl_debug_info *info, Dwarf_Die *entry,
+                                             uint64_t size)
 {
-    struct layout layout = {.type = {.kind = HL_TYPE_POINTER, .size = address_size(entry)}};
-    layout.type.alignment = natural_alignment(info, layout.type.size);
+    struct layout layout = {.type = {.kind = HL_TYPE_POINTER, .size = size}};
+    layout.type.alignment = natural_alignment(info, address_size(entry));
     if (!hl_entry_reference(entry, DW_AT_type, &layout.target))
         layout.target = (Dwarf_Die){0};
     return intern_as(info, entry, layout, layout.target.addr ? hash_target(layout.target) : 0);
@@ -170,16 +172,6 @@ static const struct hl_type *convert_typedef(struct hl_debug_info *info, Dwarf_D
         return type;
     renamed.type.is_value |= is_value;
     return intern_as(info, entry, renamed, (uintptr_t)type);
-}
-
-static uint64_t count_of(Dwarf_Die *range)
-{
-    uint64_t count;
-    uint64_t lower = 0;
-    if (hl_entry_number(range, DW_AT_count, &count))
-        return count;
-    hl_entry_number(range, DW_AT_lower_bound, &lower);
-    return hl_entry_number(range, DW_AT_upper_bound, &count) ? count - lower + 1 : 0;
 }
 
 static const struct hl_type *array_of(struct hl_debug_info *info, const struct hl_type *element,
@@ -203,17 +195,15 @@ static const struct hl_type *array_of(struct hl_debug_info *info, const struct h
 
 static const struct hl_type *convert_array(struct hl_debug_info *info, Dwarf_Die *entry, int depth)
 {
-    uint64_t counts[MOST_DIMENSIONS];
-    size_t dimensions = 0;
-    Dwarf_Die range;
-    HL_FOR_EACH_CHILD (range, entry) {
-        if (dimensions == MOST_DIMENSIONS)
-            return NULL;
-        counts[dimensions++] = count_of(&range);
+    if (dwarf_hasattr(entry, DW_AT_data_location)) {
+        uint64_t size = hl_array_descriptor_size(entry, address_size(entry));
+        return size > 0 ? convert_pointer(info, entry, size) : NULL;
     }
-    const struct hl_type *type = convert_value(info, entry, depth);
-    while (dimensions > 0)
-        type = array_of(info, type, counts[--dimensions], dwarf_hasattr(entry, DW_AT_GNU_vector));
+    struct hl_dimensions dimensions;
+    const struct hl_type *type =
+        hl_array_dimensions(entry, &dimensions) ? convert_value(info, entry, depth) : NULL;
+    for (size_t at = dimensions.count; at-- > 0;)
+        type = array_of(info, type, dimensions.lengths[at], dwarf_hasattr(entry, DW_AT_GNU_vector));
     return type;
 }
 
@@ -285,7 +275,7 @@ static const struct hl_type *convert_new(struct hl_debug_info *info, Dwarf_Die *
     case DW_TAG_pointer_type:
     case DW_TAG_reference_type:
     case DW_TAG_rvalue_reference_type:
-        return convert_pointer(info, entry);
+        return convert_pointer(info, entry, address_size(entry));
     default:
         return convert_scalar(info, entry);
     }

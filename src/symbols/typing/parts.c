@@ -46,8 +46,10 @@ static void reach_scalar(struct search *search, struct hl_part part, uint64_t of
     const struct hl_type *type = part.type;
     bool is_pointer = type->kind == HL_TYPE_POINTER;
     bool is_within = offset + search->size <= type->size;
+    /* Fortran's array descriptors go on after the address. */
+    uint64_t address_size = is_pointer ? HL_MIN(type->size, sizeof(uint64_t)) : 0;
     bool fits = search->size == 0 || is_bit_field || type->kind == HL_TYPE_OPAQUE ||
-                (is_pointer ? offset == 0 && search->size >= type->size : offset == 0 || is_within);
+                (offset == 0 ? search->size >= address_size : offset >= address_size && is_within);
     if (!fits)
         return;
     const struct hl_type *pointer = search->found ? search->result->pointer : NULL;
