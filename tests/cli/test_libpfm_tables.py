@@ -15,6 +15,8 @@ pytestmark = pytest.mark.heavy
 
 MANUAL = (ROOT / "docs/libpfm.md").read_text()
 EVERY_PMU = dict(LIBPFM_ENCODE_INACTIVE=1)
+PMU_SHIFT = 21  # in the index of an event
+OBSOLETE_NUMBERS = (1, 5)  # PFM_PMU_GEN_IA64 and PFM_PMU_AMD64
 NOT_IMPORTED = ("netburst", "power_torrent", "perf")
 MODIFIERS = """u k u=0 k=1 e e=0 i c=1 c=3 c=256 t t=2 t=40 t=999 ldlat=30 ldlat=0 intx intxcp
     period=1000 freq=10 precise=2 mg mh=0 excl cpu=1 pinned h g hv bogus c 0x21 u=2 fe_thres=4 tf=1
@@ -161,6 +163,15 @@ def is_known_difference(string, theirs, own):
     return corrected or restored or several_states or two_kinds_of_mask or both_refuse
 
 
+def as_numbered_by(theirs, own):
+    """The host's core takes an obsolete number if it came after 4.13, as Zen 5 did."""
+    their_pmu, own_pmu = (int(answer.index) >> PMU_SHIFT for answer in (theirs, own))
+    if own_pmu not in OBSOLETE_NUMBERS:
+        return own
+    index = int(own.index) + (their_pmu - own_pmu << PMU_SHIFT)
+    return type(own)(*(part.replace(own.index, str(index), 1) for part in own))
+
+
 def test_names_and_generated_strings_encode_alike(probe, ours, real, current_names):
     generator = random.Random(19)
     strings = [string for names in current_names.values()
@@ -169,6 +180,7 @@ def test_names_and_generated_strings_encode_alike(probe, ours, real, current_nam
                            for library in (real, ours)))
     differing, compared = [], 0
     for string, theirs, own in pairs:
+        own = as_numbered_by(theirs, own)
         # Either library may find that the kernel lacks the PMU. For TOPDOWN_M, it gives no name.
         has_attr = not {theirs.perf[:3], own.perf[:3]} & {"-1 "} and "TOPDOWN_M" not in string
         parts = 4 if has_attr and "_unc_" not in string and "_l3" not in string else 2
