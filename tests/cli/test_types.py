@@ -197,11 +197,14 @@ def test_sites_without_dwarf_are_functions(ask, build, compile_program):
         f"{function} ?:0\t?" for _, function, _, _ in rows]
 
 
-def test_a_type_noted_at_the_call(ask, compile_program, tmp_path):
-    """No compiler here writes DW_AT_LLVM_alloc_type, so it takes the place of the callee."""
+@pytest.mark.parametrize("body, size", [
+    ("block = get();", 16),
+    ("long *count = get(); *count = 3; orders = (void *)(count + 1);", 8 + 3 * 16)])
+def test_a_type_noted_at_the_call(ask, compile_program, tmp_path, body, size):
+    """Only a new clang writes DW_AT_LLVM_alloc_type, so here it takes the place of the callee."""
     source = tmp_path / "noted.c"
-    source.write_text("struct order { long id; } example; void *block; void *get(void);\n"
-                      "void make(void) { block = get(); }\n")
+    source.write_text("struct order { long id, price; } *orders; void *block; void *get(void);\n"
+                      f"void make(void) {{ {body} }}\n")
     text = output_of("gcc", "-O2", "-gdwarf-5", "-dA", "-fPIC", "-S", "-o", "-", source)
     order = re.search(r"DIE \((\w+)\) DW_TAG_structure_type", text)[1]
     text = re.sub(r"0x7f(\s+\S+ \(DW_AT_call_origin\))", r"0x3e0e\1", text)
@@ -209,7 +212,7 @@ def test_a_type_noted_at_the_call(ask, compile_program, tmp_path):
     (tmp_path / "noted.s").write_text(text)
     binary = compile_program(tmp_path / "noted.s", "-shared", "-nostdlib")
     address = re.search(r"DW_AT_call_return_pc *: (\w+)", output_of("readelf", "-wi", binary))[1]
-    assert ask(binary, [f"site 8 {address}"]).answers == ["make noted.c:2\tstruct order"]
+    assert ask(binary, [f"site {size} {address}"]).answers == ["make noted.c:2\tstruct order"]
 
 
 @pytest.mark.parametrize("rounds", [20, pytest.param(400, marks=heavy)])

@@ -63,6 +63,16 @@ static bool is_one_record(const struct hl_type *type, uint64_t size)
     return type && type->kind == HL_TYPE_RECORD && (type->size == size || type->open_ended);
 }
 
+/* A compiler that notes the type of `new T[n]` says nothing of the count before the elements. */
+static uint8_t header_before(const struct hl_site_types *seen, const struct hl_type *type)
+{
+    for (size_t i = 0; i < seen->count; i++) {
+        if (seen->items[i].type == type)
+            return seen->items[i].header;
+    }
+    return 0;
+}
+
 static void gather_types(struct climb *climb, const struct hl_site_frame_reading *reading)
 {
     const struct hl_receipt *receipt = &reading->receipt;
@@ -71,8 +81,9 @@ static void gather_types(struct climb *climb, const struct hl_site_frame_reading
         climb->types = (struct hl_site_types){0};
         climb->bucket = reading->requested.is_bucket ? reading->requested.type : NULL;
         climb->bucket_object = climb->stack[climb->frames_read].object;
-        hl_site_types_add(&climb->types,
-                          (struct hl_site_type){climb->bucket ? NULL : reading->requested.type});
+        const struct hl_type *type = climb->bucket ? NULL : reading->requested.type;
+        hl_site_types_add(&climb->types, (struct hl_site_type){
+                                             type, .header = header_before(&receipt->types, type)});
         climb->has_final_types = true;
     } else if (returns_bytes(outermost) && receipt->onward.offset != climb->handover.offset) {
         /* An allocator that keeps a header in the block hands out only what follows it. */
