@@ -173,6 +173,17 @@ static bool note_page(uintptr_t address, size_t size, bool may_hide)
     return hides;
 }
 
+/* A block on the edge of hidden pages is hidden by itself, or an old name would stay under it. */
+static bool note_pages(uintptr_t address, size_t size, bool may_hide)
+{
+    bool hides_start =
+        (may_hide && hl_flood_hides_page(address)) || note_page(address, size, may_hide);
+    bool hides_end = may_hide && hl_flood_hides_page(address + size);
+    if (hides_start != hides_end)
+        hl_log(HL_LOG_HIDE, address, size, 0);
+    return hides_start || hides_end;
+}
+
 bool hl_flood_note_allocation(uintptr_t address, size_t size, unsigned caller)
 {
     enum hl_flood_level level = hl_flood_level();
@@ -181,5 +192,5 @@ bool hl_flood_note_allocation(uintptr_t address, size_t size, unsigned caller)
     /* Temporaries that are hidden by their address do not cost the page its other names. */
     return (level >= HL_CHURNING && note_address(address, size, caller)) ||
            (atomic_load_explicit(&hl_flood.counts_pages, memory_order_relaxed) &&
-            size < HL_LOG_LARGE_SIZE && note_page(address, size, level == HL_FLOODED));
+            size < HL_LOG_LARGE_SIZE && note_pages(address, size, level == HL_FLOODED));
 }

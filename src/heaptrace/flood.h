@@ -121,7 +121,7 @@ static HL_ALWAYS_INLINE bool hl_flood_hides_allocation(uintptr_t address, size_t
                                                        unsigned caller)
 {
     if (HL_LIKELY(hl_flood_level() == HL_FLOODED && size < HL_LOG_LARGE_SIZE &&
-                  hl_flood_hides_page(address)))
+                  hl_flood_hides_page(address) && hl_flood_hides_page(address + size)))
         return true;
     /* The caller first, as its entry is more likely to be in the cache. */
     if (HL_UNLIKELY(atomic_load_explicit(&hl_flood.short_lived[caller], memory_order_relaxed) <

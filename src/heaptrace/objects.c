@@ -11,7 +11,7 @@ static void log_sample(uintptr_t address, size_t size, const struct hl_call *cal
     if (name)
         hl_log(HL_LOG_SAMPLE, HL_FLOOD_INTERVAL, size, name);
     if (hl_flood_hides_address(address, size))
-        hl_log(HL_LOG_HIDE, address, size, 0);
+        hl_log(HL_LOG_HIDE, address, hl_flood_address_at(address).largest_size, 0);
 }
 
 void *hl_log_allocation(void *block, size_t size, uintptr_t return_address, uintptr_t stack_pointer,

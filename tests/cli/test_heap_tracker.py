@@ -117,6 +117,17 @@ def test_a_hidden_block_does_not_take_the_name_of_one_that_was_there(track, case
     assert {front["found"], back["found"]} <= {"untracked", "second"}
 
 
+@pytest.mark.parametrize("allocator", ALLOCATORS)
+@pytest.mark.parametrize("seed, steps", [(1, 500), (2, 8000), (3, 60000)])
+def test_a_block_has_its_own_site_or_none_at_any_rate(track, cases, allocator, seed, steps):
+    probes = track(cases, "shuffled", allocator=allocator, SEED=seed, PHASE_STEPS=steps)
+    misnamed = {probe["address"] - probe.get("offset", 0): probe for probe in probes
+                if probe["found"] not in (probe["label"], "untracked")}
+    # The manual has the one gap, which about one probe in 100,000 meets in a flood.
+    assert len(misnamed) <= (1 if steps > 10000 else 0), misnamed
+    assert sum(probe["found"] == probe["label"] for probe in probes) > 200
+
+
 @pytest.mark.heavy
 def test_totals_are_estimated_from_samples(track, cases):
     block, = track(cases, "sampled")

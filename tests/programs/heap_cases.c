@@ -256,6 +256,54 @@ static void straddled(void)
     }
 }
 
+static unsigned random_below(unsigned limit)
+{
+    return (unsigned)random() % limit;
+}
+
+struct shuffled_block {
+    char *start;
+    size_t size;
+    const char *site;
+};
+
+static void replace_block(struct shuffled_block *block, unsigned size_bits)
+{
+    size_t size = 1 + random_below(16U << random_below(size_bits - 3));
+    unsigned way = random_below(8);
+    if (way < 2) {
+        old_block = block->start;
+        *block = (struct shuffled_block){resized(size), size, "resized"};
+        return;
+    }
+    free(block->start);
+    *block = way == 2   ? (struct shuffled_block){0}
+             : way == 3 ? (struct shuffled_block){aligned(size), size, "aligned"}
+             : way < 6  ? (struct shuffled_block){first(size), size, "first"}
+                        : (struct shuffled_block){second(size), size, "second"};
+}
+
+/* Phases of PHASE_STEPS, each with its own sizes and its own number of blocks that change. */
+static void shuffled(void)
+{
+    enum { BLOCKS = 4096, PHASES = 40, PROBES_IN_PHASE = 50 };
+    static struct shuffled_block blocks[BLOCKS];
+    unsigned steps = (unsigned)strtoul(getenv("PHASE_STEPS"), NULL, 10);
+    srandom((unsigned)strtoul(getenv("SEED"), NULL, 10));
+    for (int phase = 0; phase < PHASES; phase++) {
+        unsigned changing = BLOCKS >> random_below(12), size_bits = 6 + random_below(12);
+        for (unsigned step = 0; step < steps; step++) {
+            replace_block(&blocks[random_below(changing)], size_bits);
+            if (step % (steps / PROBES_IN_PHASE) != 0)
+                continue;
+            const struct shuffled_block *block =
+                &blocks[random_below(random() % 2 ? changing : BLOCKS)];
+            if (block->start)
+                probe(block->site, block->start + random_below((unsigned)block->size));
+        }
+    }
+}
+
 SITE static void own_entry_points(void)
 {
     void *(*allocate)(size_t, int) = dlsym(RTLD_DEFAULT, getenv("ENTRY_POINT"));
@@ -282,6 +330,7 @@ int main(int argc, char **argv)
                  {"flood", flood},
                  {"sampled", sampled},
                  {"straddled", straddled},
+                 {"shuffled", shuffled},
                  {"own_entry_points", own_entry_points}};
     for (size_t index = 0; index < sizeof(cases) / sizeof(cases[0]); index++) {
         if (argc == 2 && strcmp(argv[1], cases[index].name) == 0)

@@ -61,14 +61,17 @@ static inline bool add_object(struct hl_tracked_program *program, const struct h
 static void free_block(struct hl_tracked_program *program, uint64_t start)
 {
     struct hl_holder block;
-    if (HL_UNLIKELY(!hl_small_blocks_remove(&program->small, start, &block))) {
-        struct hl_span_of_memory *span = hl_spans_starting_at(&program->large, start);
-        if (!span)
-            return;
-        block = span->holder;
+    bool is_small = hl_small_blocks_remove(&program->small, start, &block);
+    if (HL_LIKELY(is_small))
+        hl_sites_freed(&program->sites, block.site, 1, block.size);
+    /* A small block whose free was left out may lie where this large one began. */
+    struct hl_span_of_memory *span = !is_small || program->sites.misses_frees
+                                         ? hl_spans_starting_at(&program->large, start)
+                                         : NULL;
+    if (span) {
+        hl_sites_freed(&program->sites, span->holder.site, 1, span->holder.size);
         span->holder.size = 0;
     }
-    hl_sites_freed(&program->sites, block.site, 1, block.size);
 }
 
 static bool belongs_to_thread(uint32_t site)

@@ -82,6 +82,12 @@ static inline struct hl_shadow_page *own_page(struct hl_small_blocks *blocks, ui
                                                          : fetch_page(blocks, number, is_tight);
 }
 
+static inline struct slot *slot_at(struct hl_small_blocks *blocks, uint64_t start)
+{
+    struct hl_shadow_page *page = own_page(blocks, start >> PAGE_BITS, false);
+    return page ? &page->slots[start % PAGE_BYTES >> spacing_of(page)] : NULL;
+}
+
 static bool is_live(struct slot slot)
 {
     return slot.size > 0 && slot.site >= HL_SITE_KIND_COUNT;
@@ -155,28 +161,11 @@ bool hl_small_blocks_remove(struct hl_small_blocks *blocks, uint64_t start, stru
     /* The free of a large block must not make a page. */
     if (!recent_leaf(blocks, number) && !hl_tree_find(&blocks->pages, number))
         return false;
-    struct hl_shadow_page *page = own_page(blocks, number, false);
-    struct slot *slot = page ? &page->slots[start % PAGE_BYTES >> spacing_of(page)] : NULL;
+    struct slot *slot = slot_at(blocks, start);
     if (!slot || !is_live(*slot))
         return false;
     *block = (struct hl_holder){start, slot->size, slot->site};
     *slot = (struct slot){.size = slot->size, .site = HL_SITE_FREED};
-    return true;
-}
-
-bool hl_small_blocks_hide(struct hl_small_blocks *blocks, uint64_t start, uint64_t size)
-{
-    blocks->has_hidden_blocks = true;
-    if (size < HL_LOG_LARGE_SIZE)
-        return size == 0 || hl_small_blocks_add(blocks, start, size, HL_SITE_UNTRACKED);
-    for (uint64_t end = start + size, next; start < end; start = next) {
-        next = HL_MIN(end, start - start % PAGE_BYTES + PAGE_BYTES);
-        struct hl_shadow_page *page = own_page(blocks, start >> PAGE_BITS, false);
-        if (!page)
-            return false;
-        page->was_hidden = true;
-        clear(blocks, page, start % PAGE_BYTES, (next - 1) % PAGE_BYTES, true);
-    }
     return true;
 }
 
@@ -192,11 +181,45 @@ static bool find_start(const struct hl_shadow_page *page, uint64_t address, uint
     return false;
 }
 
+/* The nearest start of a block at or below the address, which no small block is a page beyond. */
+static bool find_nearest(const struct hl_small_blocks *blocks, uint64_t address, uint64_t *start)
+{
+    uint64_t number = address >> PAGE_BITS;
+    return find_start(hl_tree_find(&blocks->pages, number), address, start) ||
+           find_start(hl_tree_find(&blocks->pages, number - 1), (number << PAGE_BITS) - 1, start);
+}
+
+static void hide_block_that_reaches(struct hl_small_blocks *blocks, uint64_t address)
+{
+    uint64_t start;
+    struct slot *slot = find_nearest(blocks, address - 1, &start) ? slot_at(blocks, start) : NULL;
+    if (!slot || !is_live(*slot) || address - start >= slot->size)
+        return;
+    blocks->lost(blocks->context, slot->site, slot->size, true);
+    *slot = (struct slot){.size = slot->size, .site = HL_SITE_UNTRACKED};
+}
+
+bool hl_small_blocks_hide(struct hl_small_blocks *blocks, uint64_t start, uint64_t size)
+{
+    blocks->has_hidden_blocks = true;
+    if (size < HL_LOG_LARGE_SIZE)
+        return size == 0 || hl_small_blocks_add(blocks, start, size, HL_SITE_UNTRACKED);
+    hide_block_that_reaches(blocks, start);
+    for (uint64_t end = start + size, next; start < end; start = next) {
+        next = HL_MIN(end, start - start % PAGE_BYTES + PAGE_BYTES);
+        struct hl_shadow_page *page = own_page(blocks, start >> PAGE_BITS, false);
+        if (!page)
+            return false;
+        page->was_hidden = true;
+        clear(blocks, page, start % PAGE_BYTES, (next - 1) % PAGE_BYTES, true);
+    }
+    return true;
+}
+
 static bool hit_block(struct hl_small_blocks *blocks, uint64_t start, uint64_t address,
                       struct hl_holder *holder)
 {
-    struct hl_shadow_page *page = own_page(blocks, start >> PAGE_BITS, false);
-    struct slot *slot = page ? &page->slots[start % PAGE_BYTES >> spacing_of(page)] : NULL;
+    struct slot *slot = slot_at(blocks, start);
     if (!slot || address - start >= slot->size)
         return false;
     *holder = (struct hl_holder){start, slot->size, slot->site, slot->hit};
@@ -221,17 +244,16 @@ static bool is_under_hidden_block(const struct hl_shadow_page *page, uint64_t nu
 
 bool hl_small_blocks_hit(struct hl_small_blocks *blocks, uint64_t address, struct hl_holder *holder)
 {
-    uint64_t number = address >> PAGE_BITS, start;
+    uint64_t number = address >> PAGE_BITS, start = address;
     const struct hl_shadow_page *page = hl_tree_find(&blocks->pages, number);
     const struct hl_shadow_page *previous = hl_tree_find(&blocks->pages, number - 1);
     bool may_be_unlogged = (page && page->was_hidden) || (previous && previous->was_hidden);
-    bool is_found = (find_start(page, address, &start) ||
-                     find_start(previous, (number << PAGE_BITS) - 1, &start)) &&
-                    hit_block(blocks, start, address, holder);
+    bool is_found =
+        find_nearest(blocks, address, &start) && hit_block(blocks, start, address, holder);
     bool is_named = is_found && holder->site >= HL_SITE_KIND_COUNT;
-    bool is_doubtful = is_named && blocks->has_hidden_blocks &&
-                       (is_under_hidden_block(page, number, start, address) ||
-                        is_under_hidden_block(previous, number - 1, start, address));
+    bool is_doubtful =
+        blocks->has_hidden_blocks && (is_under_hidden_block(page, number, start, address) ||
+                                      is_under_hidden_block(previous, number - 1, start, address));
     if (!is_doubtful && (!may_be_unlogged || is_named))
         return is_found;
     *holder = (struct hl_holder){number << PAGE_BITS, PAGE_BYTES, HL_SITE_UNTRACKED, true};
