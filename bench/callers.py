@@ -2,9 +2,10 @@
 """How many stacks `record -g` completes, and a report of a DWARF recording beside perf's."""
 import argparse
 import json
+import tempfile
 from pathlib import Path
 
-from harness import HWLENS, measure, output_of, scratch, show, show_ratio
+from harness import HWLENS, measure, output_of, scratch, show, show_ratio, unprivileged
 from programs import Workload, started, workload
 
 NAMES = ["lua", "sqlite", "redis", "ninja"]
@@ -38,12 +39,12 @@ def complete_share(path: Path) -> float:
 
 
 def completeness(folder: Path) -> None:
-    path = folder / "callers.data"
+    path, user = folder / "callers.data", unprivileged(folder)
     for name in NAMES:
         built = workload(name, folder)
         for label, work in ((f"{name} at -O2 -g", built),
                             (f"Debian's {name}", debians(name, built, folder))):
-            with started(work, [HWLENS, "record", "-q", "-g", "-o", path, "--"]):
+            with started(work, [*user, HWLENS, "record", "-q", "-g", "-o", path, "--"]):
                 pass
             report = json.loads(output_of([HWLENS, "report", "-i", path, "--format", "json"]))
             print(f"{label:<20} {complete_share(path):6.2f}% (goal 95) of "
@@ -77,7 +78,8 @@ def main() -> None:
     folder = scratch("callers")
     folder.mkdir(exist_ok=True)
     if options.only != "report":
-        completeness(folder)
+        with tempfile.TemporaryDirectory() as home:
+            completeness(Path(home))
     if options.only != "record":
         for name, hertz in (("sqlite", 4000), ("sqlite", 50000), ("ninja", 20000)):
             report_speed(folder, name, hertz)

@@ -12,6 +12,7 @@ from typing import Mapping, Optional, Sequence, Union
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / os.environ.get("HWLENS_BUILD", "build")
 HWLENS = BUILD / "hwlens"
+NOBODY = 65534
 
 Command = Sequence[Union[str, int, Path]]
 
@@ -35,6 +36,15 @@ def scratch(name: str) -> Path:
     folder = BUILD / "bench/data"
     folder.mkdir(parents=True, exist_ok=True)
     return folder / name
+
+
+def unprivileged(home: Path) -> list[str]:
+    """What runs a command as an ordinary user, who is given the folder."""
+    if os.geteuid() != 0:
+        return []
+    os.chown(home, NOBODY, NOBODY)
+    return ["setpriv", f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups",
+            "env", f"HOME={home}"]
 
 
 def output_of(command: Command, environment: Optional[Mapping[str, str]] = None) -> str:

@@ -16,11 +16,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from harness import HWLENS, Command, measure, output_of, scratch
+from harness import HWLENS, Command, measure, output_of, scratch, unprivileged
 from programs import Workload, started, workload
 
 PERF = os.environ.get("HWLENS_PERF", "perf")
-NOBODY = 65534
 
 
 @dataclass
@@ -38,14 +37,6 @@ CASES = {
     "redis-jemalloc": Case("redis-jemalloc", (70, 40)),
     "ninja": Case("ninja", (65, 45)),
 }
-
-
-def unprivileged(home: Path) -> list[str]:
-    if os.geteuid() != 0:
-        return []
-    os.chown(home, NOBODY, NOBODY)
-    return ["setpriv", f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups",
-            "env", f"HOME={home}"]
 
 
 def record_attached(work: Workload, user: list[str], recorder: Command) -> None:

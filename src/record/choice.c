@@ -299,20 +299,28 @@ static bool add_source(struct hl_choice *choice, const struct hl_sampling_reques
 static bool add_fault_event(struct hl_choice *choice, const struct hl_sampling_request *request,
                             enum hl_event_role role, struct hl_error *error)
 {
-    bool is_end = role == HL_ROLE_FAULT_END;
+    static const uint64_t periods[HL_ROLE_FAULT_PLACE + 1] = {
+        [HL_ROLE_FAULT_START] = HL_FAULT_START_PERIOD,
+        [HL_ROLE_FAULT_END] = HL_FAULT_END_PERIOD,
+        [HL_ROLE_FAULT_CALLERS] = HL_FAULT_CALLERS_PERIOD};
+    bool is_end = role == HL_ROLE_FAULT_END || role == HL_ROLE_FAULT_CALLERS;
     struct hl_sampling_request plain = {
         .machine = request->machine,
         .encoder = request->encoder,
-        .period = is_end                        ? HL_FAULT_END_PERIOD
-                  : role == HL_ROLE_FAULT_START ? HL_FAULT_START_PERIOD
-                                                : 0,
+        .period = periods[role],
         .frequency = role == HL_ROLE_FAULT_PLACE ? HL_RECENT_FAULT_FREQUENCY : 0,
         .page_sizes = is_end,
         .user_only = true,
     };
     if (!add_events(choice, &plain, is_end ? "minor-faults" : "page-faults", true, error))
         return false;
-    choice->events.items[choice->events.count - 1].role = role;
+    struct hl_chosen_event *added = &choice->events.items[choice->events.count - 1];
+    added->role = role;
+    if (role == HL_ROLE_FAULT_CALLERS) {
+        hl_ask_for_callers(added, request);
+        if (added->is_unwound)
+            added->attr.sample_stack_user = choice->events.items[0].attr.sample_stack_user;
+    }
     return true;
 }
 
@@ -325,7 +333,9 @@ static bool add_fault_events(struct hl_choice *choice, const struct hl_sampling_
         return timer->exclude_user || hl_timer_sees_faults() ||
                add_fault_event(choice, request, HL_ROLE_FAULT_PLACE, error);
     return request->user_only || (add_fault_event(choice, request, HL_ROLE_FAULT_START, error) &&
-                                  add_fault_event(choice, request, HL_ROLE_FAULT_END, error));
+                                  add_fault_event(choice, request, HL_ROLE_FAULT_END, error) &&
+                                  (!request->call_chains ||
+                                   add_fault_event(choice, request, HL_ROLE_FAULT_CALLERS, error)));
 }
 
 bool hl_choose(struct hl_choice *choice, const struct hl_sampling_request *request,

@@ -7,8 +7,14 @@
 #include "record/request.h"
 #include "sample/attr.h"
 
-/* The last two serve to estimate the timer's ticks in page faults, and are not stored. */
-enum hl_event_role { HL_ROLE_STORED, HL_ROLE_FAULT_START, HL_ROLE_FAULT_END, HL_ROLE_FAULT_PLACE };
+/* The others serve to charge the timer's ticks in page faults, and are not stored. */
+enum hl_event_role {
+    HL_ROLE_STORED,
+    HL_ROLE_FAULT_START,
+    HL_ROLE_FAULT_END,
+    HL_ROLE_FAULT_CALLERS,
+    HL_ROLE_FAULT_PLACE,
+};
 
 struct hl_chosen_event {
     const char *name;

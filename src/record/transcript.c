@@ -61,6 +61,8 @@ static bool add_decoders(struct hl_transcript *transcript, const struct hl_chose
     if (chosen->role == HL_ROLE_FAULT_END &&
         !(transcript->fault_time = calloc(1, sizeof(*transcript->fault_time))))
         return hl_fail_memory(error);
+    if (chosen->role == HL_ROLE_FAULT_CALLERS)
+        transcript->fault_time->samples_callers = true;
     if (!chosen->is_unwound || transcript->unwinder)
         return true;
     /* AMD's precise core events are IBS too. */
@@ -162,21 +164,25 @@ static void write_decoded_sample(struct hl_transcript *transcript, size_t event,
     hl_sample_encode(out, &transcript->events.items[event].layout, sample);
 }
 
-/* The timer is the first event. Its estimated ticks have no callers. */
-static void write_fault_ticks(struct hl_transcript *transcript, struct hl_sample *fault,
-                              struct hl_packer *out)
+/* The timer is the first event. */
+static void write_fault_ticks(struct hl_transcript *transcript, const struct hl_chosen_event *event,
+                              struct hl_sample *fault, struct hl_packer *out)
 {
     const struct hl_recorded_event *timer = &transcript->events.items[0];
     const struct hl_perf_attr *attr = &timer->attr;
     fault->period = attr->freq ? NANOSECONDS_PER_SECOND / attr->sample_freq : attr->sample_period;
-    uint64_t ticks =
-        hl_fault_ended(transcript->fault_time, fault, HL_MAX(fault->period, SHORTEST_TICK));
+    bool has_callers = event->role == HL_ROLE_FAULT_CALLERS;
+    uint64_t ticks = (has_callers ? hl_fault_ended_with_callers : hl_fault_ended)(
+        transcript->fault_time, fault, HL_MAX(fault->period, SHORTEST_TICK));
     if (ticks == 0)
         return;
 
     uint8_t raw[HL_TIMER_RAW_SIZE];
     const uint64_t chain[] = {HL_CONTEXT_USER, fault->ip, HL_CHAIN_CUT_SHORT};
-    fault->callchain = hl_words_of(chain, HL_COUNT(chain));
+    if (!has_callers)
+        fault->callchain = hl_words_of(chain, HL_COUNT(chain));
+    else if (event->is_unwound)
+        hl_live_unwind(transcript->unwinder, fault);
     set_access(fault, hl_timer_describe_fault(transcript->timer, fault), raw);
     for (; ticks > 0; ticks--) {
         hl_sample_encode(out, &timer->layout, fault);
@@ -227,8 +233,8 @@ static void take_sample(struct hl_transcript *transcript, const struct hl_record
         hl_fault_started(transcript->fault_time, &sample);
     } else if (role == HL_ROLE_FAULT_PLACE) {
         hl_timer_note_fault(transcript->timer, &sample);
-    } else if (role == HL_ROLE_FAULT_END) {
-        write_fault_ticks(transcript, &sample, out);
+    } else if (role == HL_ROLE_FAULT_END || role == HL_ROLE_FAULT_CALLERS) {
+        write_fault_ticks(transcript, &transcript->choice->events.items[event], &sample, out);
     } else {
         if (correct(transcript, event, &sample) ||
             transcript->kernel_layouts.items[event].fields & HL_SAMPLE_REGS_USER)

@@ -83,6 +83,14 @@ def test_page_faults_have_callers(record):
         [(("faulting", "touch"), 200)]
 
 
+def test_the_time_of_page_faults_has_callers(record):
+    stacks = record("churning")[1]
+    in_touch = {stack: count for stack, count in stacks.items() if stack[-1] == "touch"}
+    complete = sum(count for stack, count in in_touch.items()
+                   if stack[-3:-1] == ("main", "churning"))
+    assert complete >= max(20, 0.9 * sum(in_touch.values()))
+
+
 def test_a_deep_stack_needs_a_larger_copy(record):
     assert "--call-graph dwarf,65528" in record("deep")[2]
     _, stacks, messages = record("deep", "--call-graph", "dwarf,65528")

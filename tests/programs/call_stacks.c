@@ -214,6 +214,16 @@ FUNCTION void faulting(void)
     STAY();
 }
 
+FUNCTION void churning(void)
+{
+    size_t size = 256 * 4096;
+    while (clock() < end) {
+        char *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        touch(pages, size);
+        munmap(pages, size);
+    }
+}
+
 int main(int argc, char **argv)
 {
 #define CASE(function)      \
@@ -236,6 +246,7 @@ int main(int argc, char **argv)
         CASE(in_coroutine),
         CASE(deep),
         CASE(faulting),
+        CASE(churning),
     };
     for (size_t i = 0; argc == 3 && i < sizeof(cases) / sizeof(*cases); i++) {
         if (strcmp(argv[1], cases[i].name) == 0) {

@@ -3,6 +3,8 @@
 #include "base/array.h"
 #include "base/map.h"
 
+enum { SLOW_FAULT_NS = 20000 };
+
 static struct hl_faulting_thread *thread_of(struct hl_fault_time *faults, uint32_t tid)
 {
     struct hl_faulting_thread *thread = &faults->threads[hl_hash_slot(tid, HL_FAULT_SLOT_BITS)];
@@ -42,28 +44,63 @@ static uint64_t usual_duration(const struct hl_fault_durations *table, uint64_t 
     return durations.latest[(count - 1) / 2];
 }
 
+/* Clearing a huge page takes a hundred times as long as a small one. */
+static uint64_t process_key(const struct hl_sample *sample)
+{
+    return hl_hash_mix(sample->pid, sample->data_page_size << 32);
+}
+
+static uint64_t instruction_key(const struct hl_sample *sample)
+{
+    return hl_hash_mix(process_key(sample), sample->ip);
+}
+
+static uint64_t duration_of(const struct hl_fault_time *faults, const struct hl_sample *sample)
+{
+    uint64_t duration = usual_duration(faults->by_instruction, instruction_key(sample));
+    return duration > 0 ? duration : usual_duration(faults->by_process, process_key(sample));
+}
+
+/* Faults cannot have taken more time than has passed. */
+static uint64_t limit_to_time_since(uint64_t *last_time, uint64_t time, uint64_t spent)
+{
+    uint64_t passed = *last_time && *last_time < time ? time - *last_time : 0;
+    *last_time = time;
+    return HL_MIN(spent, passed);
+}
+
+static uint64_t take_ticks(uint64_t *uncharged, uint64_t spent, uint64_t tick)
+{
+    uint64_t ticks = (*uncharged + spent) / tick;
+    *uncharged = (*uncharged + spent) % tick;
+    return ticks;
+}
+
 uint64_t hl_fault_ended(struct hl_fault_time *faults, const struct hl_sample *sample, uint64_t tick)
 {
-    /* Clearing a huge page takes a hundred times as long as a small one. */
-    uint64_t process = hl_hash_mix(sample->pid, sample->data_page_size << 32);
-    uint64_t instruction = hl_hash_mix(process, sample->ip);
     struct hl_faulting_thread *thread = thread_of(faults, sample->tid);
     if (thread->start_address == sample->addr && thread->start_time > thread->end_time &&
         thread->start_time <= sample->time) {
-        add_duration(faults->by_process, process, sample->time - thread->start_time);
-        add_duration(faults->by_instruction, instruction, sample->time - thread->start_time);
+        uint64_t measured = sample->time - thread->start_time;
+        add_duration(faults->by_process, process_key(sample), measured);
+        add_duration(faults->by_instruction, instruction_key(sample), measured);
     }
+    if (thread->callers_time == 0)
+        thread->callers_time = sample->time;
 
-    uint64_t duration = usual_duration(faults->by_instruction, instruction);
-    if (duration == 0)
-        duration = usual_duration(faults->by_process, process);
-    /* Faults cannot have taken more time than has passed. */
-    uint64_t passed =
-        thread->end_time && thread->end_time < sample->time ? sample->time - thread->end_time : 0;
-    thread->end_time = sample->time;
-    faults->uncharged += HL_MIN(HL_FAULT_END_PERIOD * duration, passed);
+    uint64_t duration = duration_of(faults, sample);
+    bool is_own = !faults->samples_callers || duration >= SLOW_FAULT_NS;
+    uint64_t spent = limit_to_time_since(&thread->end_time, sample->time,
+                                         is_own ? HL_FAULT_END_PERIOD * duration : 0);
+    return take_ticks(&faults->uncharged, spent, tick);
+}
 
-    uint64_t ticks = faults->uncharged / tick;
-    faults->uncharged %= tick;
-    return ticks;
+uint64_t hl_fault_ended_with_callers(struct hl_fault_time *faults, const struct hl_sample *sample,
+                                     uint64_t tick)
+{
+    uint64_t duration = duration_of(faults, sample);
+    uint64_t spent =
+        limit_to_time_since(&thread_of(faults, sample->tid)->callers_time, sample->time,
+                            duration < SLOW_FAULT_NS ? HL_FAULT_CALLERS_PERIOD * duration : 0);
+    return take_ticks(&faults->uncharged_with_callers, spent, tick);
 }

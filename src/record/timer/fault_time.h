@@ -3,6 +3,9 @@
  * may sample two events: page-faults as a fault begins, and minor-faults as it ends. Where both
  * sample the same fault, that gives its duration. Each sampled end then stands for its period times
  * the usual duration, and is worth a tick of the timer once enough has added up.
+ *
+ * Copying the stack that often would flood the buffers. With callers, a third event samples ends
+ * far more seldom, and takes over the time of all but slow faults, which are too few for it.
  */
 #pragma once
 
@@ -11,11 +14,14 @@
 /* Without a common factor, they meet in every 272nd fault even after the counts have drifted. */
 enum { HL_FAULT_START_PERIOD = 16, HL_FAULT_END_PERIOD = 17 };
 
+/* It samples a thread that only faults about as often as the timer would. */
+enum { HL_FAULT_CALLERS_PERIOD = 509 };
+
 enum { HL_FAULT_SLOT_BITS = 9, HL_FAULT_DURATIONS = 5 };
 
 struct hl_faulting_thread {
     uint32_t tid;
-    uint64_t start_time, start_address, end_time; /* of its latest samples */
+    uint64_t start_time, start_address, end_time, callers_time; /* of its latest samples */
 };
 
 struct hl_fault_durations {
@@ -29,7 +35,8 @@ struct hl_fault_time {
     struct hl_faulting_thread threads[1 << HL_FAULT_SLOT_BITS];
     struct hl_fault_durations by_instruction[1 << HL_FAULT_SLOT_BITS];
     struct hl_fault_durations by_process[1 << HL_FAULT_SLOT_BITS];
-    uint64_t uncharged; /* nanoseconds */
+    uint64_t uncharged, uncharged_with_callers; /* nanoseconds */
+    bool samples_callers;
 };
 
 /* Samples must arrive in time order. */
@@ -38,3 +45,7 @@ void hl_fault_started(struct hl_fault_time *faults, const struct hl_sample *samp
 /* Returns how many ticks of `tick` nanoseconds to charge to this fault. */
 uint64_t hl_fault_ended(struct hl_fault_time *faults, const struct hl_sample *sample,
                         uint64_t tick);
+
+/* Likewise for the event that has callers. */
+uint64_t hl_fault_ended_with_callers(struct hl_fault_time *faults, const struct hl_sample *sample,
+                                     uint64_t tick);

@@ -8,7 +8,7 @@ enum { TICK = 1000000, SMALL = 4096, HUGE = 2 << 20, MEETING = 272 };
 
 struct run {
     struct hl_fault_time faults;
-    uint64_t now, starts, ends, ticks;
+    uint64_t now, starts, ends, ticks, ticks_with_callers;
 };
 
 static void fault(struct run *run, uint64_t page_size, uint64_t duration)
@@ -21,6 +21,8 @@ static void fault(struct run *run, uint64_t page_size, uint64_t duration)
     sample.data_page_size = page_size;
     if (++run->ends % HL_FAULT_END_PERIOD == 0)
         run->ticks += hl_fault_ended(&run->faults, &sample, TICK);
+    if (run->faults.samples_callers && run->ends % HL_FAULT_CALLERS_PERIOD == 0)
+        run->ticks_with_callers += hl_fault_ended_with_callers(&run->faults, &sample, TICK);
 }
 
 static struct run *new_run(void)
@@ -60,6 +62,21 @@ TEST(time_off_the_cpu_is_not_multiplied)
     free(run);
 }
 
+TEST(with_callers_each_fault_is_charged_once)
+{
+    struct run *run = new_run();
+    run->faults.samples_callers = true;
+    for (int i = 0; i < 100000; i++)
+        fault(run, SMALL, 2000);
+    assert_int_equal(run->ticks, 0);
+    assert_in_range(run->ticks_with_callers, 198, 200);
+    for (int i = 0; i < 10000; i++)
+        fault(run, HUGE, 100000);
+    assert_in_range(run->ticks, 970, 1000);
+    assert_in_range(run->ticks_with_callers, 198, 200);
+    free(run);
+}
+
 TEST(huge_pages_have_their_own_duration)
 {
     struct run *run = new_run();
@@ -72,4 +89,5 @@ TEST(huge_pages_have_their_own_duration)
 RUN_TESTS(cmocka_unit_test(time_adds_up_whatever_the_drift),
           cmocka_unit_test(nothing_is_charged_before_a_fault_was_timed),
           cmocka_unit_test(time_off_the_cpu_is_not_multiplied),
+          cmocka_unit_test(with_callers_each_fault_is_charged_once),
           cmocka_unit_test(huge_pages_have_their_own_duration))
