@@ -1,8 +1,10 @@
 """Timer sampling, end to end, on programs whose hot data is known by construction."""
 import json
+import re
 
 import pytest
 from binaries import asker, symbols_of
+from conftest import ROOT
 from live import KNOWN_DATA, needs_timer
 
 pytestmark = needs_timer
@@ -67,6 +69,14 @@ def test_each_kind_of_access_in_a_stripped_program(record, compile_program, work
     assert profile.share(lambda sample: sample["timer"] == timer
                          and sample.get("access_size") == size
                          and sample["source"].startswith(f"|OP {op}|LVL N/A|")) >= 0.7
+
+
+def test_functions_without_sizes_or_unwind_tables(record, compile_program, installed, tmp_path):
+    """As NASM writes them, for video codecs."""
+    text = installed("gcc")("-O2", "-fno-asynchronous-unwind-tables", "-fno-unwind-tables", "-S",
+                            "-o", "-", ROOT / KNOWN_DATA).stdout
+    (tmp_path / "unsized.s").write_text(re.sub(r"\t\.size\t.*, \.-.*", "", text))
+    assert record(compile_program(tmp_path / "unsized.s"), "gather", 300).share_on_data() >= 0.7
 
 
 @pytest.mark.heavy

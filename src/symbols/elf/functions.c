@@ -15,8 +15,20 @@ static bool add_frames(struct hl_boundaries *boundaries, const struct hl_elf *el
                                     elf->header.e_ident);
 }
 
-/* Go, and C built without unwind tables, have only these. */
-static bool add_symbols(struct hl_boundaries *boundaries, const struct hl_elf *elf)
+/* Up to the end of its section, if that holds code; otherwise 0. */
+static uint64_t room_after(const struct hl_elf *elf, const GElf_Sym *symbol)
+{
+    GElf_Shdr header;
+    bool is_code = symbol->st_shndx < SHN_LORESERVE &&
+                   gelf_getshdr(elf_getscn(elf->handle, symbol->st_shndx), &header) &&
+                   header.sh_flags & SHF_EXECINSTR &&
+                   symbol->st_value - header.sh_addr < header.sh_size;
+    return is_code ? header.sh_addr + header.sh_size - symbol->st_value : 0;
+}
+
+/* Go, and C built without unwind tables, have only these. NASM's have no size. */
+static bool add_symbols(struct hl_boundaries *boundaries, struct hl_boundaries *unsized,
+                        const struct hl_elf *elf)
 {
     size_t frame_count = boundaries->count;
     for (struct hl_elf_section section = {0}; hl_elf_next_section(elf, &section);) {
@@ -27,13 +39,38 @@ static bool add_symbols(struct hl_boundaries *boundaries, const struct hl_elf *e
         for (size_t i = 0; i < symbols.count; i++) {
             GElf_Sym symbol;
             struct hl_boundaries frames = {.items = boundaries->items, .count = frame_count};
-            if (hl_symbol_section_get(&symbols, i, &symbol) &&
-                GELF_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_shndx != SHN_UNDEF &&
-                symbol.st_size > 0 && !hl_boundaries_find(&frames, symbol.st_value) &&
-                !hl_array_push(boundaries, (struct hl_code_range){symbol.st_value, symbol.st_size}))
+            if (!hl_symbol_section_get(&symbols, i, &symbol) ||
+                GELF_ST_TYPE(symbol.st_info) != STT_FUNC || symbol.st_shndx == SHN_UNDEF ||
+                hl_boundaries_find(&frames, symbol.st_value))
+                continue;
+            struct hl_code_range range = {
+                symbol.st_value, symbol.st_size > 0 ? symbol.st_size : room_after(elf, &symbol)};
+            if (range.size > 0 && !hl_array_push(symbol.st_size > 0 ? boundaries : unsized, range))
                 return false;
         }
     }
+    return true;
+}
+
+/* Each is taken to end where the next function starts. */
+static bool add_unsized(struct hl_boundaries *boundaries, struct hl_boundaries *unsized)
+{
+    size_t known_count = boundaries->count;
+    hl_boundaries_sort(unsized);
+    for (size_t at = 0; at < unsized->count; at++) {
+        const struct hl_boundaries known = {.items = boundaries->items, .count = known_count};
+        struct hl_code_range range = unsized->items[at];
+        size_t next = hl_partition_point(i, known.count, known.items[i].start <= range.start);
+        if (next < known.count)
+            range.size = HL_MIN(range.size, known.items[next].start - range.start);
+        if (at + 1 < unsized->count)
+            range.size = HL_MIN(range.size, unsized->items[at + 1].start - range.start);
+        if (range.size > 0 && !hl_boundaries_find(&known, range.start) &&
+            !hl_array_push(boundaries, range))
+            return false;
+    }
+    if (boundaries->count > known_count)
+        hl_boundaries_sort(boundaries);
     return true;
 }
 
@@ -81,11 +118,14 @@ bool hl_elf_read_boundaries(const struct hl_elf *elf, struct hl_boundaries *boun
         return false;
     hl_boundaries_sort(boundaries);
     size_t frame_count = boundaries->count;
-    if (!add_symbols(boundaries, elf))
-        return false;
+    struct hl_boundaries unsized = {0};
+    bool done = add_symbols(boundaries, &unsized, elf);
     if (boundaries->count > frame_count)
         hl_boundaries_sort(boundaries);
-    return add_stubs(boundaries, elf) && add_stripped_go(boundaries, elf);
+    done = done && add_stubs(boundaries, elf) && add_stripped_go(boundaries, elf) &&
+           add_unsized(boundaries, &unsized);
+    hl_array_free(&unsized);
+    return done;
 }
 
 const struct hl_architecture *hl_elf_decoder(const struct hl_elf *elf)
