@@ -12,6 +12,8 @@
 /* The most that a sweep from memory is taken to wait for a line, in nanoseconds. */
 enum { SEQUENTIAL_LINE_TIME = 20 };
 
+enum { LONGEST_STALL = 3 /* samples */, THREAD_SLOT_BITS = 6 };
+
 struct work {
     const struct hl_estimate_input *input;
     HL_ARRAY(struct hl_working_set) sets;
@@ -41,7 +43,45 @@ static void order_by_row(struct work *work)
         work->by_row[next[input->samples[at].row]++] = &input->samples[at];
 }
 
-/* Leaves out the samples that hold the start of an array in place of an address in it. */
+/*
+ * A CPU that a hypervisor holds up can take the next tick before it has moved on. A few such
+ * repeats would make a huge table look small, while data that is really hot can spare them.
+ */
+static void mark_stalls(struct hl_sample_span samples)
+{
+    struct run {
+        const struct hl_data_sample *first;
+        unsigned length;
+    } runs[1 << THREAD_SLOT_BITS] = {0};
+    for (size_t at = 0; at < samples.count; at++) {
+        struct hl_data_sample *sample = samples.items[at];
+        struct run *run = &runs[hl_hash_slot(sample->tid, THREAD_SLOT_BITS)];
+        if (!run->first || run->first->tid != sample->tid || run->first->place != sample->place ||
+            run->first->instruction != sample->instruction)
+            *run = (struct run){sample, 1};
+        else if (++run->length <= LONGEST_STALL && !sample->is_object_only)
+            sample->original = run->first;
+    }
+}
+
+static void add_stalls_to_sets(struct work *work)
+{
+    const struct hl_estimate_input *input = work->input;
+    for (struct hl_data_sample *sample = input->samples; sample < input->samples + input->count;
+         sample++) {
+        const struct hl_data_sample *original = sample->original;
+        if (!original || original->set == 0)
+            continue;
+        sample->set = original->set;
+        sample->pattern = original->pattern;
+        sample->unwaited = original->unwaited;
+        work->sets.items[sample->set - 1].samples++;
+        work->sets.items[sample->set - 1].weight += sample->weight;
+    }
+}
+
+/* Leaves out stalls, and the samples that hold the start of an array in place of an address in it.
+ */
 static bool pick_usable(const struct work *work, struct hl_sample_span all,
                         struct hl_sample_span *usable)
 {
@@ -55,6 +95,8 @@ static bool pick_usable(const struct work *work, struct hl_sample_span all,
     bool done = hl_follow_trails(&trails, vague, input->caches.line_shift);
     for (size_t at = 0; done && at < all.count; at++) {
         struct hl_data_sample *sample = all.items[at];
+        if (sample->original)
+            continue;
         if (!sample->is_object_only || hl_holds_next_address(input->motions[sample->instruction],
                                                              hl_trail_of(&trails, sample)))
             usable->items[usable->count++] = sample;
@@ -144,6 +186,7 @@ static bool add_sets(struct work *work, size_t row, struct hl_sample_span sample
 static bool measure_row(struct work *work, size_t row)
 {
     struct hl_sample_span usable = {work->usable};
+    mark_stalls(samples_of(work, row));
     if (!pick_usable(work, samples_of(work, row), &usable) || !find_patterns(work->input, usable))
         return false;
     size_t sweeps = 0;
@@ -171,7 +214,7 @@ static bool measure_rest(struct work *work)
     struct hl_sample_span rest = {work->usable};
     for (struct hl_data_sample *sample = input->samples; sample < input->samples + input->count;
          sample++) {
-        if (sample->set == 0 && !sample->is_object_only &&
+        if (sample->set == 0 && !sample->is_object_only && !sample->original &&
             !hl_is_tiny(input->most_bytes[sample->row]))
             rest.items[rest.count++] = sample;
     }
@@ -191,6 +234,7 @@ static bool estimate(struct work *work, struct hl_footprint *rows)
     }
     if (!measure_rest(work))
         return false;
+    add_stalls_to_sets(work);
     for (size_t at = 0; at < input->count; at++)
         work->usable[at] = &input->samples[at];
     hl_compete(work->sets.items, (struct hl_sample_span){work->usable, input->count},

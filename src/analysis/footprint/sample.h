@@ -27,6 +27,7 @@ struct hl_data_sample {
     uint8_t pattern; /* enum hl_pattern */
     float unwaited;  /* the share of its time that a slow sweep cannot have spent on misses */
     uint32_t set;    /* its working set, plus one; or 0 */
+    const struct hl_data_sample *original; /* if this may be the same access, sampled again */
 };
 
 /* Some of the samples, in order of time unless said otherwise. */

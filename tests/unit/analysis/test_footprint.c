@@ -102,6 +102,19 @@ TEST(chance_repeats_seldom_shrink_a_table)
     assert_in_range(wrong, 0, RUNS / 1000);
 }
 
+TEST(a_cpu_that_is_held_up_does_not_shrink_a_table)
+{
+    for (uint64_t seed = 0; begin(seed), seed < SEEDS; seed++) {
+        while (stream.count < 1500) {
+            struct hl_data_sample *sample = add(0, GATHER, below(256 * MIB / 8) * 8);
+            for (uint64_t ticks = below(20) == 0 ? 1 + below(2) : 0; ticks > 0; ticks--)
+                add(0, GATHER, 0)->place = sample->place;
+        }
+        expect(estimate(), 256 * MIB, MEMORY, RANDOM);
+        assert_true(stream.rows->shares[HL_DATA_COST_MEMORY] > 0.95);
+    }
+}
+
 TEST(a_few_lines_all_over_a_large_table)
 {
     FOR_EACH_SEED
@@ -396,6 +409,7 @@ TEST(the_reservoir_is_bounded_and_the_same_in_any_order)
 RUN_TESTS(
     cmocka_unit_test(tables_of_every_size), cmocka_unit_test(a_few_lines_all_over_a_large_table),
     cmocka_unit_test(chance_repeats_seldom_shrink_a_table),
+    cmocka_unit_test(a_cpu_that_is_held_up_does_not_shrink_a_table),
     cmocka_unit_test(skewed_use_goes_by_most_of_the_time),
     cmocka_unit_test(the_costliest_phase_counts), cmocka_unit_test(a_working_set_that_moves_on),
     cmocka_unit_test(objects_compete_only_while_both_are_in_use),
