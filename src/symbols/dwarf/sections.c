@@ -84,6 +84,18 @@ bool hl_dwarf_sections_load(struct hl_dwarf_sections *sections, enum hl_dwarf_se
     return true;
 }
 
+void hl_dwarf_section_show(Elf_Scn *section, const void *bytes, size_t size)
+{
+    /* libdw reads the first up to elfutils 0.188, and the second since. */
+    Elf_Data *views[] = {elf_getdata(section, NULL), elf_rawdata(section, NULL)};
+    for (size_t at = 0; at < HL_COUNT(views); at++) {
+        if (views[at]) {
+            views[at]->d_buf = (void *)bytes;
+            views[at]->d_size = size;
+        }
+    }
+}
+
 /* Edits libelf's view of the section, not the file. Without `contents`, hides it. */
 static void present(struct hl_elf_section *section, const struct hl_section_contents *contents)
 {
@@ -95,11 +107,8 @@ static void present(struct hl_elf_section *section, const struct hl_section_cont
     if (raw)
         raw->d_type = ELF_T_BYTE;
     gelf_update_shdr(section->handle, &section->header);
-    Elf_Data *data = contents ? elf_getdata(section->handle, NULL) : NULL;
-    if (data) {
-        data->d_buf = (void *)contents->bytes;
-        data->d_size = contents->size;
-    }
+    if (contents)
+        hl_dwarf_section_show(section->handle, contents->bytes, contents->size);
 }
 
 Dwarf *hl_dwarf_sections_begin(struct hl_dwarf_sections *sections, struct hl_error *error)

@@ -55,6 +55,9 @@ const struct hl_dwarf_sections *hl_dwarf_sections_view(struct hl_dwarf_sections 
 bool hl_dwarf_sections_load(struct hl_dwarf_sections *sections, enum hl_dwarf_section first,
                             enum hl_dwarf_section last, struct hl_error *error);
 
+/* Makes libdw see other bytes for a section. Their size must not change once it has a handle. */
+void hl_dwarf_section_show(Elf_Scn *section, const void *bytes, size_t size);
+
 /* A libdw handle that sees whatever is loaded, now or later. End it before closing the sections. */
 Dwarf *hl_dwarf_sections_begin(struct hl_dwarf_sections *sections, struct hl_error *error);
 

@@ -78,12 +78,12 @@ static int extract(struct hl_debug_info *info, Dwarf_Die *skeleton, struct hl_er
     return descriptor;
 }
 
-static Elf_Data *strings_in_libelf(const struct hl_elf *elf)
+static Elf_Scn *section_of_strings(const struct hl_elf *elf)
 {
     struct hl_elf_section section = {0};
     while (hl_elf_next_section(elf, &section)) {
         if (hl_dwarf_section_of(&section) == HL_DEBUG_STR)
-            return elf_getdata(section.handle, NULL);
+            return section.handle;
     }
     return NULL;
 }
@@ -96,10 +96,11 @@ static bool tie_to_skeleton(struct hl_debug_info *info, Dwarf_Die *skeleton, int
                             Dwarf_Die *unit)
 {
     enum { PATH_SIZE = sizeof("/proc/self/fd/2147483647") };
-    Elf_Data *strings = strings_in_libelf(&info->main.sections.elf);
-    if (!strings)
+    Elf_Scn *strings = section_of_strings(&info->main.sections.elf);
+    const Elf_Data *data = strings ? elf_getdata(strings, NULL) : NULL;
+    if (!data)
         return false;
-    const Elf_Data real = *strings;
+    const Elf_Data real = *data;
     size_t offset = (uintptr_t)dwo_name(skeleton) - (uintptr_t)real.d_buf;
     size_t size = real.d_size + PATH_SIZE;
     char *shown = offset < real.d_size
@@ -108,9 +109,9 @@ static bool tie_to_skeleton(struct hl_debug_info *info, Dwarf_Die *skeleton, int
     if (shown == MAP_FAILED)
         return false;
     snprintf(shown + offset, PATH_SIZE, "/proc/self/fd/%d", descriptor);
-    strings->d_buf = shown;
+    hl_dwarf_section_show(strings, shown, real.d_size);
     bool tied = dwarf_cu_info(skeleton->cu, NULL, NULL, NULL, unit, NULL, NULL, NULL) == 0;
-    *strings = real;
+    hl_dwarf_section_show(strings, real.d_buf, real.d_size);
     munmap(shown, size);
     return tied && unit->addr;
 }
