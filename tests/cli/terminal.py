@@ -24,6 +24,7 @@ class Terminal:
         self.folder = folder
         self.tmux = tmux.with_environment(**{
             **hwlens.environment, "LC_ALL": "C.UTF-8", "NO_COLOR": "",
+            "LINES": "24", "COLUMNS": "80",
             "PATH": f"{BUILD}:{hwlens.environment['PATH']}"})
 
     def __call__(self, *arguments, **options):

@@ -187,7 +187,8 @@ def test_any_size(browsing):
         browsing("resize-window", "-x", width, "-y", height)
         browsing.press("?", "Down", "?", "Enter", "End", "PageUp", "Left")
         if width > 9:
-            eventually(lambda: browsing.text().split("\n")[height - 1].startswith(" Enter open"))
+            eventually(lambda: browsing.text().split("\n")[height - 1].startswith(" Enter open"),
+                       browsing.text)
     browsing("resize-window", "-x", 80, "-y", 24)
     browsing.press("Home")
     eventually(lambda: browsing.text() == before, browsing.text)
