@@ -12,7 +12,7 @@ optional_build_packages=(libzydis-dev libzycore-dev libisal-dev)
 
 test_packages=(g++ binutils lld mold clang libcmocka-dev libpfm4-dev python3-pytest
   python3-pytest-xdist python3-pytest-rerunfailures clang-format clang-tidy shellcheck flake8 mypy
-  git libjemalloc2 libtcmalloc-minimal4 libmimalloc2.0 musl-tools tmux)
+  git libjemalloc2 libtcmalloc-minimal4 libmimalloc-dev musl-tools tmux)
 
 heavy_test_packages=(qemu-system-ppc qemu-system-arm g++-aarch64-linux-gnu
   qemu-user gcc-powerpc64le-linux-gnu libc6-dev-ppc64el-cross

@@ -71,7 +71,7 @@ TEST(null_and_huge_arguments_are_errors)
 TEST(encoding_fills_exactly_the_callers_attribute)
 {
     struct hwlens_cpu *cpu = open_model("power10");
-    struct perf_event_attr *attr = malloc(PERF_ATTR_SIZE_VER0);
+    void *attr = malloc(PERF_ATTR_SIZE_VER0);
     assert_int_equal(hwlens_encode_attr(cpu, "cycles,PM_DATA_FROM_DL2L3_MOD:u", 1, attr,
                                         PERF_ATTR_SIZE_VER0, &error),
                      2);
