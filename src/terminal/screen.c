@@ -103,9 +103,9 @@ bool hl_screen_open(struct hl_error *error)
     tcgetattr(STDOUT_FILENO, &screen.modes);
     catch_signals(ending_signals, HL_COUNT(ending_signals), note_signal);
     catch_signals(crashing_signals, HL_COUNT(crashing_signals), restore_and_raise);
-    /* Or exported LINES and COLUMNS would fix the size for good. */
-    use_env(false);
-    use_tioctl(true);
+    /* ncurses would keep that size for good. A command under `top` has already started. */
+    unsetenv("LINES");
+    unsetenv("COLUMNS");
     screen.curses = newterm(NULL, stdout, stdin);
     if (!screen.curses) {
         hl_screen_close();
