@@ -135,7 +135,7 @@ bool hl_segment_walk(struct hl_segment *segment, const struct hl_data_source *so
 static bool starts_run_of_records(const uint8_t *bytes, size_t size, bool swapped)
 {
     for (unsigned count = 0; count < CONVINCING_RUN; count++) {
-        struct hl_record record;
+        struct hl_record record = {0};
         /* Only a few of the largest records fit in a window. */
         if (!hl_record_at(bytes, size, swapped, &record))
             return count >= 2 && (size < HL_RECORD_HEADER_SIZE ||

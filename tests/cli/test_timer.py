@@ -89,8 +89,9 @@ def test_other_ways_of_building(record, compile_program, workload, compiler, fla
     program = compile_program(KNOWN_DATA, *flags.split(), compiler=compiler)
     profile = record(program, workload, 400)
     if (compiler, flags, workload) == ("clang", "-O0", "thread-local"):
-        # The base came from memory and the load overwrote it, so no address may be given.
-        assert profile.share(lambda sample: sample["addr"] == "0x0") >= 0.7
+        # With clang 14 the base came from memory and the load overwrote it, so there is no address.
+        assert profile.share(lambda sample: sample["addr"] == "0x0"
+                             or profile.is_on_data(sample)) >= 0.7
     else:
         assert profile.share_on_data() >= 0.7
 

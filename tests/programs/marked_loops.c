@@ -34,14 +34,22 @@ static void mark_own_work(const char *name)
     hwlens_mark_end(name);
 }
 
-/* All threads are in their regions at once. */
-static void mark_section(const char *name, int rounds)
+static void mark_in_turn(void (*mark)(const char *name))
 {
-    hwlens_mark_begin(name);
+    for (int turn = 0; turn < 2; turn++) {
+        if (omp_get_thread_num() % 2 == turn)
+            mark(turn ? "odd" : "even");
 #pragma omp barrier
+    }
+}
+
+/* The region that begins first also ends first, or the two could pass for nested ones. */
+static void mark_section(int rounds)
+{
+    mark_in_turn(hwlens_mark_begin);
     for (int round = 0; round < rounds; round++)
         fault();
-    hwlens_mark_end(name);
+    mark_in_turn(hwlens_mark_end);
 }
 
 int main(int argc, char **argv)
@@ -56,7 +64,7 @@ int main(int argc, char **argv)
 
     if (argc > 1 && strcmp(argv[1], "sections") == 0) {
 #pragma omp parallel num_threads(THREADS)
-        mark_section(omp_get_thread_num() % 2 ? "odd" : "even", omp_get_thread_num() + 1);
+        mark_section(omp_get_thread_num() + 1);
     }
 
     if (fork() == 0) {

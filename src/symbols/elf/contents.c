@@ -32,11 +32,11 @@ static uint64_t read_elf_header(struct hl_section_contents *contents, uint32_t *
 {
     struct hl_cursor *stored = &contents->stored;
     bool wide = contents->elf->header.e_ident[EI_CLASS] == ELFCLASS64;
-    struct hl_cursor header =
-        hl_cursor_part(stored, wide ? sizeof(Elf64_Chdr) : sizeof(Elf32_Chdr));
-    *method = hl_cursor_u32(&header);
-    uint32_t narrow_size = hl_cursor_u32(&header);
-    return wide ? hl_cursor_u64(&header) : narrow_size;
+    *method = hl_cursor_u32(stored);
+    uint32_t narrow_size = hl_cursor_u32(stored);
+    uint64_t size = wide ? hl_cursor_u64(stored) : narrow_size;
+    hl_cursor_bytes(stored, wide ? sizeof(uint64_t) : sizeof(uint32_t)); /* the alignment */
+    return size;
 }
 
 static bool fail_damaged(const struct hl_section_contents *contents, struct hl_error *error)

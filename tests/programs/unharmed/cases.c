@@ -157,8 +157,8 @@ static void allow_only(const int *numbers, size_t count)
 static void seccomp_filter(void)
 {
     static const int allowed[] = {
-        SYS_write, SYS_exit_group,      SYS_brk,   SYS_mmap,     SYS_munmap,
-        SYS_clone, SYS_set_robust_list, SYS_wait4, SYS_getrandom};
+        SYS_write, SYS_exit_group,      SYS_brk,   SYS_mmap,      SYS_munmap,
+        SYS_clone, SYS_set_robust_list, SYS_wait4, SYS_getrandom, SYS_rt_sigprocmask};
     allow_only(allowed, COUNT(allowed));
     int status = 0;
     if (fork() != 0)
