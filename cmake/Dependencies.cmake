@@ -50,6 +50,11 @@ prefer_archives(LIBARCHIVE archive_read_support_format_tar archive acl z zstd lz
 prefer_archives(NCURSES newterm ncursesw tinfo)
 prefer_archives(ZLIB inflate z)
 prefer_archives(LZMA lzma_code lzma)
+if(ZLIB_ARCHIVES_LINK)
+  # libelf.a has a crc32 of its own, which clashes with zlib's if libarchive gets that one first.
+  set_property(TARGET PkgConfig::LIBARCHIVE APPEND PROPERTY INTERFACE_LINK_OPTIONS
+    "$<$<BOOL:$<TARGET_PROPERTY:HWLENS_STATIC_DEPENDENCIES>>:LINKER:-u,crc32,${z_ARCHIVE}>")
+endif()
 
 # libiberty comes as a static library, with no pkg-config file.
 find_library(IBERTY_LIBRARY iberty REQUIRED)

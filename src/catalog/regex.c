@@ -15,7 +15,7 @@ static const char *end_of_set(const char *at)
     for (; *at && *at != ']'; at++) {
         if (at[0] != '[' || !at[1] || !strchr(":.=", at[1]))
             continue;
-        at = strstr(at + 2, (char[]){at[1], ']', '\0'});
+        at = strstr(at + 2, ((char[]){at[1], ']', '\0'}));
         if (!at)
             return NULL;
         at++;

@@ -6,6 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#define CMOCKA_DISABLE_DEPRECATION_WARNINGS /* what replaces them is not in cmocka 1 */
 #include <cmocka.h>
 
 #include "base/error.h"

@@ -18,12 +18,15 @@ uint32_t hl_inner_pid(uint32_t pid)
     snprintf(path, sizeof(path), "/proc/%" PRIu32 "/status", pid);
     struct hl_buffer status = {0};
     struct hl_error ignored;
-    char *next = hl_read_file(path, LARGEST_STATUS, &status, &ignored)
-                     ? strstr(hl_buffer_string(&status), "\nNSpid:")
-                     : NULL;
+    const char *next = hl_read_file(path, LARGEST_STATUS, &status, &ignored)
+                           ? strstr(hl_buffer_string(&status), "\nNSpid:")
+                           : NULL;
     uint32_t inner = 0;
-    for (next = next ? next + strlen("\nNSpid:") : NULL; next && *next == '\t';)
-        inner = (uint32_t)strtoul(next + 1, &next, 10);
+    for (next = next ? next + strlen("\nNSpid:") : NULL; next && *next == '\t';) {
+        char *end;
+        inner = (uint32_t)strtoul(next + 1, &end, 10);
+        next = end;
+    }
     hl_buffer_free(&status);
     return inner;
 }
