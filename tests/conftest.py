@@ -43,7 +43,8 @@ class Program:
             **os.environ,
             "LC_ALL": "C",
             "DEBUGINFOD_URLS": "",
-            "ASAN_OPTIONS": f"exitcode={SANITIZER_STATUS}:allocator_may_return_null=1",
+            "ASAN_OPTIONS": f"exitcode={SANITIZER_STATUS}:allocator_may_return_null=1"
+                            ":disable_coredump=0",
             "UBSAN_OPTIONS": f"exitcode={SANITIZER_STATUS}:print_stacktrace=1",
             **{name: str(value) for name, value in environment.items()},
         }

@@ -8,10 +8,11 @@ import re
 import shutil
 import struct
 import threading
+from pathlib import Path
 
 import pytest
 from binaries import asker, build_id_of, heavy, output_of, symbols_of
-from conftest import ROOT
+from conftest import ROOT, Program
 from live import needs_timer
 from recordings import Recording
 
@@ -86,6 +87,16 @@ def test_compressed_sections(ask, build, method, flags):
             library, [f"frames {start + i}" for i in range(size)]).answers
     else:
         check_library(ask, library)
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize("flags", ["-gz", "-gsplit-dwarf -fdebug-prefix-map=/=/moved/"])
+def test_with_the_libdw_of_a_newer_release(tool, newest_perf, build, flags):
+    """It comes with that perf, and reads sections in another way."""
+    libraries = Path(newest_perf.path).parent / "root/usr/lib/x86_64-linux-gnu"
+    loader = Program(libraries / "ld-linux-x86-64.so.2", **tool("symbolize").environment)
+    symbolize = functools.partial(loader, "--library-path", libraries, tool("symbolize").path)
+    check_library(asker(symbolize), build(*flags.split(), padded=True))
 
 
 @pytest.mark.heavy
