@@ -61,8 +61,6 @@ static bool add_decoders(struct hl_transcript *transcript, const struct hl_chose
     if (chosen->role == HL_ROLE_FAULT_END &&
         !(transcript->fault_time = calloc(1, sizeof(*transcript->fault_time))))
         return hl_fail_memory(error);
-    if (chosen->role == HL_ROLE_FAULT_CALLERS)
-        transcript->fault_time->samples_callers = true;
     if (!chosen->is_unwound || transcript->unwinder)
         return true;
     /* AMD's precise core events are IBS too. */

@@ -61,18 +61,10 @@ static uint64_t duration_of(const struct hl_fault_time *faults, const struct hl_
     return duration > 0 ? duration : usual_duration(faults->by_process, process_key(sample));
 }
 
-/* Faults cannot have taken more time than has passed. */
-static uint64_t limit_to_time_since(uint64_t *last_time, uint64_t time, uint64_t spent)
+static uint64_t take_ticks(uint64_t *uncharged, uint64_t tick)
 {
-    uint64_t passed = *last_time && *last_time < time ? time - *last_time : 0;
-    *last_time = time;
-    return HL_MIN(spent, passed);
-}
-
-static uint64_t take_ticks(uint64_t *uncharged, uint64_t spent, uint64_t tick)
-{
-    uint64_t ticks = (*uncharged + spent) / tick;
-    *uncharged = (*uncharged + spent) % tick;
+    uint64_t ticks = *uncharged / tick;
+    *uncharged %= tick;
     return ticks;
 }
 
@@ -85,22 +77,22 @@ uint64_t hl_fault_ended(struct hl_fault_time *faults, const struct hl_sample *sa
         add_duration(faults->by_process, process_key(sample), measured);
         add_duration(faults->by_instruction, instruction_key(sample), measured);
     }
-    if (thread->callers_time == 0)
-        thread->callers_time = sample->time;
 
     uint64_t duration = duration_of(faults, sample);
-    bool is_own = !faults->samples_callers || duration >= SLOW_FAULT_NS;
-    uint64_t spent = limit_to_time_since(&thread->end_time, sample->time,
-                                         is_own ? HL_FAULT_END_PERIOD * duration : 0);
-    return take_ticks(&faults->uncharged, spent, tick);
+    /* Faults cannot have taken more time than has passed. */
+    uint64_t passed =
+        thread->end_time && thread->end_time < sample->time ? sample->time - thread->end_time : 0;
+    thread->end_time = sample->time;
+    bool awaits_callers = thread->has_had_callers && duration < SLOW_FAULT_NS;
+    *(awaits_callers ? &faults->awaiting_callers : &faults->uncharged) +=
+        HL_MIN(HL_FAULT_END_PERIOD * duration, passed);
+    return take_ticks(&faults->uncharged, tick);
 }
 
 uint64_t hl_fault_ended_with_callers(struct hl_fault_time *faults, const struct hl_sample *sample,
                                      uint64_t tick)
 {
-    uint64_t duration = duration_of(faults, sample);
-    uint64_t spent =
-        limit_to_time_since(&thread_of(faults, sample->tid)->callers_time, sample->time,
-                            duration < SLOW_FAULT_NS ? HL_FAULT_CALLERS_PERIOD * duration : 0);
-    return take_ticks(&faults->uncharged_with_callers, spent, tick);
+    thread_of(faults, sample->tid)->has_had_callers = true;
+    return duration_of(faults, sample) < SLOW_FAULT_NS ? take_ticks(&faults->awaiting_callers, tick)
+                                                       : 0;
 }

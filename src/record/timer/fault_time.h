@@ -5,7 +5,8 @@
  * the usual duration, and is worth a tick of the timer once enough has added up.
  *
  * Copying the stack that often would flood the buffers. With callers, a third event samples ends
- * far more seldom, and takes over the time of all but slow faults, which are too few for it.
+ * far more seldom, and is charged the time. That leaves slow faults, which are too few for it, and
+ * those of a thread that it has not reached yet.
  */
 #pragma once
 
@@ -21,7 +22,8 @@ enum { HL_FAULT_SLOT_BITS = 9, HL_FAULT_DURATIONS = 5 };
 
 struct hl_faulting_thread {
     uint32_t tid;
-    uint64_t start_time, start_address, end_time, callers_time; /* of its latest samples */
+    uint64_t start_time, start_address, end_time; /* of its latest samples */
+    bool has_had_callers;
 };
 
 struct hl_fault_durations {
@@ -35,8 +37,7 @@ struct hl_fault_time {
     struct hl_faulting_thread threads[1 << HL_FAULT_SLOT_BITS];
     struct hl_fault_durations by_instruction[1 << HL_FAULT_SLOT_BITS];
     struct hl_fault_durations by_process[1 << HL_FAULT_SLOT_BITS];
-    uint64_t uncharged, uncharged_with_callers; /* nanoseconds */
-    bool samples_callers;
+    uint64_t uncharged, awaiting_callers; /* nanoseconds */
 };
 
 /* Samples must arrive in time order. */

@@ -8,12 +8,15 @@ enum { TICK = 1000000, SMALL = 4096, HUGE = 2 << 20, MEETING = 272 };
 
 struct run {
     struct hl_fault_time faults;
+    bool samples_callers;
+    uint32_t thread;
     uint64_t now, starts, ends, ticks, ticks_with_callers;
 };
 
 static void fault(struct run *run, uint64_t page_size, uint64_t duration)
 {
-    struct hl_sample sample = {.pid = 7, .tid = 7, .ip = 0x1000, .addr = ++run->starts * SMALL};
+    struct hl_sample sample = {
+        .pid = 7, .tid = 7 + run->thread, .ip = 0x1000, .addr = ++run->starts * SMALL};
     sample.time = run->now += 500;
     if (run->starts % HL_FAULT_START_PERIOD == 0)
         hl_fault_started(&run->faults, &sample);
@@ -21,7 +24,7 @@ static void fault(struct run *run, uint64_t page_size, uint64_t duration)
     sample.data_page_size = page_size;
     if (++run->ends % HL_FAULT_END_PERIOD == 0)
         run->ticks += hl_fault_ended(&run->faults, &sample, TICK);
-    if (run->faults.samples_callers && run->ends % HL_FAULT_CALLERS_PERIOD == 0)
+    if (run->samples_callers && run->ends % HL_FAULT_CALLERS_PERIOD == 0)
         run->ticks_with_callers += hl_fault_ended_with_callers(&run->faults, &sample, TICK);
 }
 
@@ -65,7 +68,7 @@ TEST(time_off_the_cpu_is_not_multiplied)
 TEST(with_callers_each_fault_is_charged_once)
 {
     struct run *run = new_run();
-    run->faults.samples_callers = true;
+    run->samples_callers = true;
     for (int i = 0; i < 100000; i++)
         fault(run, SMALL, 2000);
     assert_int_equal(run->ticks, 0);
@@ -75,6 +78,21 @@ TEST(with_callers_each_fault_is_charged_once)
     assert_in_range(run->ticks, 970, 1000);
     assert_in_range(run->ticks_with_callers, 198, 200);
     free(run);
+}
+
+/* Each thread has counters of its own. */
+TEST(with_callers_short_lived_threads_keep_their_time)
+{
+    for (uint64_t faults = 400; faults <= 1000; faults += 600) {
+        struct run *run = new_run();
+        run->samples_callers = true;
+        for (; run->thread < 500; run->thread++, run->starts = run->ends = 0) {
+            for (uint64_t i = 0; i < faults; i++)
+                fault(run, SMALL, 2000);
+        }
+        assert_in_range(run->ticks + run->ticks_with_callers, faults * 9 / 10, faults);
+        free(run);
+    }
 }
 
 TEST(huge_pages_have_their_own_duration)
@@ -90,4 +108,5 @@ RUN_TESTS(cmocka_unit_test(time_adds_up_whatever_the_drift),
           cmocka_unit_test(nothing_is_charged_before_a_fault_was_timed),
           cmocka_unit_test(time_off_the_cpu_is_not_multiplied),
           cmocka_unit_test(with_callers_each_fault_is_charged_once),
+          cmocka_unit_test(with_callers_short_lived_threads_keep_their_time),
           cmocka_unit_test(huge_pages_have_their_own_duration))
