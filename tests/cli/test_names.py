@@ -161,9 +161,14 @@ def test_rust_containers_and_boxes(hwlens, sandbox, installed, tmp_path, manglin
 
 
 @pytest.mark.heavy
-def test_allocatable_arrays_of_fortran(hwlens, sandbox, installed, tmp_path):
+@pytest.mark.parametrize("shares_types", [False, True], ids=["plain", "dwz"])
+def test_allocatable_arrays_of_fortran(hwlens, sandbox, installed, tmp_path, shares_types):
     installed("gfortran")("-O2", "-g", "-fno-inline", "-o", "particles",
                           ROOT / "tests/programs/particles.f90", cwd=tmp_path)
+    if shares_types:
+        common = sandbox.folder / "particles.common"
+        shutil.copy(tmp_path / "particles", tmp_path / "twin")
+        installed("dwz")("-m", common, "particles", "twin", cwd=tmp_path)
     path, _ = sandbox.record(tmp_path / "particles", options=["--source", "page-faults"])
     rows = hwlens.rows("report", "-i", path, "-s", "data,field", "--top", "0")
     sizes = {row["data"].split(", allocated")[0]: row["bytes"] for row in rows}

@@ -2,16 +2,26 @@
 
 #include <dwarf.h>
 
+#include "base/text.h"
 #include "symbols/dwarf/type_name.h"
+
+/* The units that dwz makes state no language. There, gfortran's name for the index tells. */
+static uint64_t usual_lower_bound(Dwarf_Die *range)
+{
+    Dwarf_Sword bound;
+    if (dwarf_default_lower_bound(hl_entry_language(range), &bound) == 0)
+        return (uint64_t)bound;
+    Dwarf_Die index;
+    const char *name = hl_entry_reference(range, DW_AT_type, &index) ? dwarf_diename(&index) : NULL;
+    return name && hl_starts_with(name, "integer(kind=") ? 1 : 0;
+}
 
 static uint64_t length_of(Dwarf_Die *range)
 {
     uint64_t count, upper;
     if (hl_entry_number(range, DW_AT_count, &count))
         return count;
-    Dwarf_Sword usual = 0;
-    dwarf_default_lower_bound(hl_entry_language(range), &usual);
-    uint64_t lower = (uint64_t)usual;
+    uint64_t lower = usual_lower_bound(range);
     bool has_lower = !dwarf_hasattr(range, DW_AT_lower_bound) ||
                      hl_entry_number(range, DW_AT_lower_bound, &lower);
     return has_lower && hl_entry_number(range, DW_AT_upper_bound, &upper) ? upper - lower + 1 : 0;
