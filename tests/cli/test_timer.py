@@ -71,10 +71,13 @@ def test_each_kind_of_access_in_a_stripped_program(record, compile_program, work
                          and sample["source"].startswith(f"|OP {op}|LVL N/A|")) >= 0.7
 
 
-def test_functions_without_sizes_or_unwind_tables(record, compile_program, installed, tmp_path):
+@pytest.mark.parametrize("declaration", [r"\g<0>", r".globl \1"], ids=["typed", "untyped"])
+def test_functions_without_sizes_or_unwind_tables(record, compile_program, installed, tmp_path,
+                                                  declaration):
     """As NASM writes them, for video codecs."""
     text = installed("gcc")("-O2", "-fno-asynchronous-unwind-tables", "-fno-unwind-tables", "-S",
                             "-o", "-", ROOT / KNOWN_DATA).stdout
+    text = re.sub(r"\.type\t(.*), @function", declaration, text)
     (tmp_path / "unsized.s").write_text(re.sub(r"\t\.size\t.*, \.-.*", "", text))
     assert record(compile_program(tmp_path / "unsized.s"), "gather", 300).share_on_data() >= 0.7
 

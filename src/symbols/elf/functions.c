@@ -15,6 +15,13 @@ static bool add_frames(struct hl_boundaries *boundaries, const struct hl_elf *el
                                     elf->header.e_ident);
 }
 
+/* Assembly often gives a function no type. Its inner labels have none either, but are local. */
+static bool may_be_function(const GElf_Sym *symbol)
+{
+    bool is_entry = symbol->st_info == GELF_ST_INFO(STB_GLOBAL, STT_NOTYPE) && symbol->st_size == 0;
+    return (is_entry || GELF_ST_TYPE(symbol->st_info) == STT_FUNC) && symbol->st_shndx != SHN_UNDEF;
+}
+
 /* Up to the end of its section, if that holds code; otherwise 0. */
 static uint64_t room_after(const struct hl_elf *elf, const GElf_Sym *symbol)
 {
@@ -39,8 +46,7 @@ static bool add_symbols(struct hl_boundaries *boundaries, struct hl_boundaries *
         for (size_t i = 0; i < symbols.count; i++) {
             GElf_Sym symbol;
             struct hl_boundaries frames = {.items = boundaries->items, .count = frame_count};
-            if (!hl_symbol_section_get(&symbols, i, &symbol) ||
-                GELF_ST_TYPE(symbol.st_info) != STT_FUNC || symbol.st_shndx == SHN_UNDEF ||
+            if (!hl_symbol_section_get(&symbols, i, &symbol) || !may_be_function(&symbol) ||
                 hl_boundaries_find(&frames, symbol.st_value))
                 continue;
             struct hl_code_range range = {
