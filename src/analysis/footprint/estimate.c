@@ -186,7 +186,8 @@ static bool add_sets(struct work *work, size_t row, struct hl_sample_span sample
 static bool measure_row(struct work *work, size_t row)
 {
     struct hl_sample_span usable = {work->usable};
-    mark_stalls(samples_of(work, row));
+    if (work->input->sample_time > 0)
+        mark_stalls(samples_of(work, row));
     if (!pick_usable(work, samples_of(work, row), &usable) || !find_patterns(work->input, usable))
         return false;
     size_t sweeps = 0;
