@@ -55,18 +55,13 @@ static void index_types(struct hl_debug_info *info, uint64_t callee)
 }
 
 /* 0 when the file does not hold it. */
-static uint64_t word_at(const struct hl_elf *elf, uint64_t address)
+static uint64_t word_at(const struct hl_typing_subject *subject, uint64_t address)
 {
-    for (struct hl_elf_section section = {0}; hl_elf_next_section(elf, &section);) {
-        uint64_t offset = address - section.header.sh_addr;
-        if (section.header.sh_type != SHT_PROGBITS || !(section.header.sh_flags & SHF_ALLOC) ||
-            offset >= section.header.sh_size)
-            continue;
-        struct hl_cursor contents = hl_elf_contents(elf, &section);
-        hl_cursor_bytes(&contents, offset);
-        return hl_cursor_u64(&contents);
-    }
-    return 0;
+    uint8_t bytes[sizeof(uint64_t)];
+    return subject->code->read(subject->code->source, address, bytes, sizeof(bytes)) ==
+                   sizeof(bytes)
+               ? hl_load_u64(bytes, subject->info->object->binary.swapped)
+               : 0;
 }
 
 bool hl_go_runtime_result(struct hl_typing_subject *subject, const struct hl_instruction *call,
@@ -88,9 +83,8 @@ bool hl_go_runtime_result(struct hl_typing_subject *subject, const struct hl_ins
     if (descriptor->kind != HL_FACT_GLOBAL || descriptor->stride != 0)
         return true;
     index_types(info, callee->address);
-    uint64_t address = is_lookup
-                           ? word_at(&info->object->binary, descriptor->offset + MAP_VALUE_OFFSET)
-                           : descriptor->offset;
+    uint64_t address =
+        is_lookup ? word_at(subject, descriptor->offset + MAP_VALUE_OFFSET) : descriptor->offset;
     Dwarf_Die *entry = hl_map_find(&info->go_types, &address);
     const struct hl_type *type = entry ? hl_layout_of_type(info, entry) : NULL;
     if (type)
