@@ -311,16 +311,13 @@ static bool add_fault_event(struct hl_choice *choice, const struct hl_sampling_r
         .frequency = role == HL_ROLE_FAULT_PLACE ? HL_RECENT_FAULT_FREQUENCY : 0,
         .page_sizes = is_end,
         .user_only = true,
+        .call_chains = role == HL_ROLE_FAULT_CALLERS,
+        .only_frame_pointers = request->only_frame_pointers,
+        .stack_bytes = choice->events.items[0].attr.sample_stack_user,
     };
     if (!add_events(choice, &plain, is_end ? "minor-faults" : "page-faults", true, error))
         return false;
-    struct hl_chosen_event *added = &choice->events.items[choice->events.count - 1];
-    added->role = role;
-    if (role == HL_ROLE_FAULT_CALLERS) {
-        hl_ask_for_callers(added, request);
-        if (added->is_unwound)
-            added->attr.sample_stack_user = choice->events.items[0].attr.sample_stack_user;
-    }
+    choice->events.items[choice->events.count - 1].role = role;
     return true;
 }
 
