@@ -181,18 +181,21 @@ static bool find_start(const struct hl_shadow_page *page, uint64_t address, uint
     return false;
 }
 
-/* The nearest start of a block at or below the address, which no small block is a page beyond. */
-static bool find_nearest(const struct hl_small_blocks *blocks, uint64_t address, uint64_t *start)
+/* Likewise in its page or the one before, since a small block reaches no further. */
+static bool find_nearest(const struct hl_shadow_page *page, const struct hl_shadow_page *previous,
+                         uint64_t address, uint64_t *start)
 {
-    uint64_t number = address >> PAGE_BITS;
-    return find_start(hl_tree_find(&blocks->pages, number), address, start) ||
-           find_start(hl_tree_find(&blocks->pages, number - 1), (number << PAGE_BITS) - 1, start);
+    return find_start(page, address, start) ||
+           find_start(previous, address - address % PAGE_BYTES - 1, start);
 }
 
 static void hide_block_that_reaches(struct hl_small_blocks *blocks, uint64_t address)
 {
-    uint64_t start;
-    struct slot *slot = find_nearest(blocks, address - 1, &start) ? slot_at(blocks, start) : NULL;
+    uint64_t number = (address - 1) >> PAGE_BITS, start;
+    if (!find_nearest(hl_tree_find(&blocks->pages, number),
+                      hl_tree_find(&blocks->pages, number - 1), address - 1, &start))
+        return;
+    struct slot *slot = slot_at(blocks, start);
     if (!slot || !is_live(*slot) || address - start >= slot->size)
         return;
     blocks->lost(blocks->context, slot->site, slot->size, true);
@@ -249,7 +252,7 @@ bool hl_small_blocks_hit(struct hl_small_blocks *blocks, uint64_t address, struc
     const struct hl_shadow_page *previous = hl_tree_find(&blocks->pages, number - 1);
     bool may_be_unlogged = (page && page->was_hidden) || (previous && previous->was_hidden);
     bool is_found =
-        find_nearest(blocks, address, &start) && hit_block(blocks, start, address, holder);
+        find_nearest(page, previous, address, &start) && hit_block(blocks, start, address, holder);
     bool is_named = is_found && holder->site >= HL_SITE_KIND_COUNT;
     bool is_doubtful =
         blocks->has_hidden_blocks && (is_under_hidden_block(page, number, start, address) ||
